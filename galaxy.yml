@@ -1,0 +1,12 @@
+---
+namespace: noloop
+name: dns
+version: 0.1.0
+readme: README.md
+authors:
+  - The noloop.dns maintainers
+description: Finds and repairs the DNS loops and deadlocks that keep a Kubernetes cluster from starting
+license:
+  - GPL-3.0-or-later
+tags: [infrastructure, networking, kubernetes, dns, coredns, kubespray]
+dependencies: {}

@@ -1,0 +1,11 @@
+"""Paths on a node that more than one part of the collection knows."""
+
+from __future__ import annotations
+
+ETC_RESOLV_CONF = "/etc/resolv.conf"
+RESOLVED_UPLINK = "/run/systemd/resolve/resolv.conf"
+
+OUR_RESOLV_CONF = "/etc/kubernetes/noloop-resolv.conf"
+OUR_RANCHER_DROP_IN = "/etc/rancher/{product}/config.yaml.d/zz-noloop.yaml"
+KUBEADM_PATCHES = "/etc/kubernetes/patches"
+STATE_DIR = "/var/lib/noloop-dns"

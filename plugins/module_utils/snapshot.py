@@ -1,0 +1,147 @@
+"""What `resolver_facts` says about one node: the contract between nodes and the controller.
+
+Paths are as the node sees them, without `noloop_root`. Zones are lower case with no trailing dot, and the root
+zone is ".". Nothing here may hold a secret: connection plugins log it whole at -vvv.
+"""
+
+from __future__ import annotations
+
+from typing import Dict, List, TypedDict
+
+
+class Problem(TypedDict):
+    """A file that matters and that could not be read ("unreadable") or understood ("invalid")."""
+
+    kind: str
+    path: str
+    line: int  # 0 if it concerns the whole file
+    message: str
+
+
+class ResolvFile(TypedDict):
+    """A file in resolv.conf format."""
+
+    error: str  # "" if it was read; else why a kubelet can't read it either, such as "does not exist"
+    target: str  # the path once links are followed
+    text: str  # its nameserver, search, domain and options lines; other lines are blank, so numbers hold
+    ours: bool  # it is the file that this collection writes
+
+
+class Upstream(TypedDict):
+    """A server that a resolver asks for one zone."""
+
+    address: str  # as written, less port and server name
+    port: int
+    zone: str
+    tls: bool
+    source: str  # the file that names it
+
+
+class Listener(TypedDict):
+    address: str  # "*" for every address of the node
+    port: int
+
+
+class Resolver(TypedDict):
+    """A DNS daemon that runs on the node. A query goes to the upstreams of its longest matching zone."""
+
+    name: str  # "systemd-resolved", "dnsmasq", "NetworkManager's dnsmasq" or "unbound"
+    listeners: List[Listener]
+    upstreams: List[Upstream]  # in the daemon's order
+    local_zones: List[str]  # zones that it answers or refuses itself; a longer upstream zone wins
+    recursive: bool  # it resolves from the root what no upstream takes
+
+
+class Manager(TypedDict):
+    """A running program that writes resolver files."""
+
+    name: str  # "systemd-resolved", "NetworkManager", "resolvconf", "openresolv", "netconfig" or "dnsmasq"
+    upstream_file: str  # the resolv.conf of real upstreams that it keeps current (a key of `files`), or ""
+    upstreams: List[Upstream]  # what the network gave it, such as DHCP leases
+    search: List[str]
+    fallback: bool  # its servers are only systemd-resolved's FallbackDNS=, which any DNS= switches off
+
+
+class Excerpt(TypedDict):
+    """The keys that we need from a YAML or JSON file, as text for the controller to parse. Line numbers hold."""
+
+    path: str
+    text: str
+
+
+class Flag(TypedDict):
+    """One command line flag that bears on DNS."""
+
+    name: str  # without dashes
+    value: str
+    source: str  # the file that sets it
+
+
+class FlagPlace(TypedDict):
+    """Where a kubelet flag beats every other, and lasts."""
+
+    path: str  # an environment file, which need not exist yet; or a systemd drop-in of ours
+    variable: str  # "" for the drop-in
+
+
+class Kubelet(TypedDict):
+    """A stand-alone kubelet, as its unit would start it."""
+
+    installer: str  # "kubespray", "kubeadm", or "" if nothing tells
+    configured: bool  # false while the packages are there, but no installer has written the configuration
+    version: str  # such as "1.34.3", or ""
+    flags: List[Flag]  # in command line order: the last wins
+    running_flags: List[Flag]  # those of the running process; empty if there is none, and under noloop_root
+    configs: List[Excerpt]  # --config first, if it exists, then each file of --config-dir in the kubelet's order
+    drop_in_dir: str  # --config-dir, or ""
+    flag_place: FlagPlace
+
+
+class Rancher(TypedDict):
+    """RKE2 or k3s."""
+
+    product: str  # "rke2" or "k3s"
+    service: str  # the unit, such as "rke2-server"; "" if none is installed
+    server: bool
+    version: str  # such as "1.31.12", or ""
+    configs: List[Excerpt]  # config.yaml, then its drop-ins in order
+    environment: List[Flag]  # K3S_RESOLV_CONF and the like, under the flag's name; files beat them
+    flags: List[Flag]  # the unit's command line, which beats files
+    manifests: List[Excerpt]  # the CoreDNS HelmChartConfig and coredns-custom in server/manifests, if any
+
+
+class NameInUse(TypedDict):
+    """A host name that the node itself must resolve."""
+
+    name: str
+    purpose: str  # "API endpoint", "registry" or "Keystone"
+    source: str
+
+
+class DnsPod(TypedDict):
+    """A CoreDNS or node cache pod on this node, and its own copy of resolv.conf."""
+
+    program: str  # "coredns" or "node-cache"
+    name: str  # the pod's name or ""; at least one of name and uid is known
+    uid: str
+    nameservers: List[str]
+
+
+class Snapshot(TypedDict):
+    hostname: str
+    machine_id: str
+    addresses: List[str]  # not loopback; under noloop_root, those that /etc/hosts gives for the host name
+    os_release: Dict[str, str]  # ID, ID_LIKE and VERSION_ID
+    hosts: Dict[str, List[str]]  # /etc/hosts: lower-case name -> addresses
+    files: Dict[str, ResolvFile]  # /etc/resolv.conf, resolved's file, ours, and each that anything names
+    resolvers: List[Resolver]
+    managers: List[Manager]
+    kubelet: Kubelet | None
+    rancher: Rancher | None
+    static_pods: List[Excerpt]  # each file that the kubelet would run, whatever its extension
+    names: List[NameInUse]
+    kubeconfig: str  # an administrator's kubeconfig on this node, or ""
+    dns_pods: List[DnsPod]
+    digests: Dict[str, str]  # SHA-256 of each file that a plan may edit, ours included; no key if it is missing
+    unfinished: bool  # the journal holds a step that an earlier run did not finish
+    problems: List[Problem]

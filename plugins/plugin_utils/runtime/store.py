@@ -1,0 +1,41 @@
+"""State that the tasks of one ansible-playbook process share.
+
+It lives in files, not in facts: Ansible copies a fact for every host, may cache it between runs, and on some
+versions evaluates its text as a template. The folder is private, and Ansible removes it when it exits.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from ansible import constants
+
+
+def path_of(*key: str) -> Path:
+    return Path(constants.DEFAULT_LOCAL_TMP, "noloop", *(quote(part, safe="") + "_" for part in key))
+
+
+def save(value: Any, *key: str) -> None:
+    write_atomically(path_of(*key), json.dumps(value))
+
+
+def load(*key: str) -> Any:
+    """The value saved under the key, or None."""
+    try:
+        return json.loads(path_of(*key).read_text(encoding="utf-8"))
+    except FileNotFoundError:
+        return None
+
+
+def write_atomically(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(text.encode("utf-8", "replace"))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
