@@ -1,0 +1,73 @@
+"""resolv.conf as the kubelet reads it, which is not quite how libc does."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Iterable
+
+# Go's idea of white space. Python's also takes in the control characters 0x1c to 0x1f.
+_WORD = re.compile("[^\t\n\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
+_KEYWORDS = ("nameserver", "search", "domain", "options")
+
+
+@dataclass(frozen=True)
+class ResolvConf:
+    """Values are as written: the kubelet validates none. With an `error`, it starts no pod."""
+
+    nameservers: tuple[str, ...] = ()
+    search: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    error: str = ""
+    error_line: int = 0
+
+
+def parse(text: str) -> ResolvConf:
+    """Read `text` as the kubelet does: `domain` is ignored, and a byte order mark spoils the first line."""
+    nameservers: list[str] = []
+    search: list[str] = []
+    options: dict[str, str] = {}
+    error_line = 0
+    for number, line in enumerate(text.split("\n"), start=1):
+        keyword, *values = _WORD.findall(line) or [""]
+        if keyword == "nameserver" and values:
+            nameservers.append(values[0])
+        elif keyword == "nameserver":
+            error_line = error_line or number
+        elif keyword == "search":
+            search = [name[:-1] if name.endswith(".") else name for name in values if name != "."]
+        elif keyword == "options":
+            options.update((option.partition(":")[0], option) for option in values)
+    error = "a nameserver line has no address" if error_line else ""
+    return ResolvConf(tuple(nameservers), tuple(search), tuple(options.values()), error, error_line)
+
+
+def render(
+    nameservers: Iterable[str], search: Iterable[str] = (), options: Iterable[str] = (), header: str = ""
+) -> str:
+    """Write a resolv.conf under the comment `header`. Raises ValueError for a value that is not one word."""
+    lines = [line if line.startswith("#") else f"# {line}".rstrip() for line in header.splitlines()]
+    lines += [f"nameserver {_one_word(address)}" for address in nameservers]
+    for keyword, values in (("search", search), ("options", options)):
+        words = [_one_word(value) for value in values]
+        if words:
+            lines.append(" ".join([keyword, *words]))
+    return "".join(f"{line}\n" for line in lines)
+
+
+def significant_lines(text: str) -> str:
+    """`text` with every line blanked that no resolver reads, so that it parses the same and line numbers hold."""
+    kept = []
+    for line in text.split("\n"):
+        words = _WORD.findall(line)
+        if words[:1] == ["nameserver"]:
+            words = words[:2]
+        kept.append(" ".join(words) if words and words[0] in _KEYWORDS else "")
+    joined = "\n".join(kept).rstrip("\n")
+    return f"{joined}\n" if joined else ""
+
+
+def _one_word(value: str) -> str:
+    if not _WORD.fullmatch(value):
+        raise ValueError(f"{value!r} can't stand in a resolv.conf: it is not one word")
+    return value
