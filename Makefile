@@ -1,0 +1,83 @@
+# docs/testing.md describes each target. `make help` lists them.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(CURDIR)/$(VENV)/bin
+COLLECTION := $(VENV)/collections/ansible_collections/noloop/dns
+LINKS := $(addprefix $(COLLECTION)/,galaxy.yml meta playbooks plugins roles)
+PIP := -m pip install --quiet --disable-pip-version-check
+PYTEST = $(BIN)/pytest -q $(PYTEST_ARGS)
+TOOL := $(BIN)/python -m tests.lab.tools
+
+export PATH := $(BIN):$(PATH)
+export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/$(VENV)/collections
+
+# What `make test` runs, two at a time, so the longest come first.
+CI_TARGETS := test-live test-unit test-molecule test-compat lint
+
+.PHONY: help venv demo lint test test-unit test-molecule test-live test-compat test-hosts test-cluster namespaces
+.DELETE_ON_ERROR:
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 20
+
+demo: $(VENV)/.core $(LINKS) ## Find and repair the faults of an example fleet (no root)
+	@bash examples/demo.sh
+
+venv: $(VENV)/.dev $(LINKS) ## Install the development tools into .venv
+
+test: namespaces ## Everything that CI runs (root)
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target $(CI_TARGETS)
+
+lint: venv ## ruff, mypy and ansible-lint
+	ruff check .
+	ruff format --check .
+	mypy
+	ansible-lint --offline </dev/null
+
+test-unit: venv ## Unit, property and playbook tests (no root)
+	$(PYTEST) -n 2 $(wildcard tests/unit tests/properties tests/playbooks)
+
+test-molecule: namespaces ## Every role over ssh to light hosts (root)
+	$(PYTEST) tests/lab tests/scenarios/test_light_hosts.py
+
+test-live: namespaces ## Apply and roll back against a real API server (root)
+	$(PYTEST) -n 2 tests/live
+
+# The newest ansible-core no longer runs modules on Python 3.8.
+test-compat: venv .venv-oldest/.core .venv-newest/.core ## A sample on the oldest and the newest ansible-core (no root)
+	.venv-oldest/bin/ansible --version </dev/null | sed 1q
+	NOLOOP_TEST_VENV=$(CURDIR)/.venv-oldest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.8) $(PYTEST) -m compat tests/playbooks
+	.venv-newest/bin/ansible --version </dev/null | sed 1q
+	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.12) $(PYTEST) -m compat tests/playbooks
+
+test-hosts: namespaces ## Molecule on hosts with systemd and real resolver daemons (root; not in CI)
+	$(PYTEST) tests/scenarios/test_systemd_hosts.py
+
+test-cluster: namespaces ## Each failure and its repair on a real kubeadm cluster (root; not in CI)
+	$(PYTEST) -v tests/cluster
+
+namespaces: venv
+	@$(BIN)/python -m tests.lab
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.core: requirements-dev.txt | $(BIN)/python
+	$(BIN)/python $(PIP) --constraint $< ansible-core
+	@touch $@
+
+$(VENV)/.dev: requirements-dev.txt | $(VENV)/.core
+	$(BIN)/python $(PIP) --requirement $<
+	@touch $@
+
+# A folder of links, since one link to the checkout would contain itself.
+$(LINKS):
+	@mkdir -p $(@D)
+	@ln -sfn ../../../../../$(@F) $@
+
+.venv-oldest/.core: CORE := ansible-core==2.16.*
+.venv-newest/.core: CORE := ansible-core
+.venv-%/.core: requirements-dev.txt | venv
+	$$($(TOOL) python3.12) -m venv $(@D)
+	$(@D)/bin/python $(PIP) --upgrade --constraint $< '$(CORE)'
+	@touch $@
