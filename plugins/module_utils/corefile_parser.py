@@ -76,7 +76,7 @@ class Corefile:
     text: str
     servers: tuple[Server, ...]
     unresolved_imports: tuple[str, ...]
-    unresolved_paths: tuple[str, ...]  # the same patterns, made absolute
+    import_paths: tuple[str, ...]  # every file pattern, matched or not, made absolute
 
 
 def parse(
@@ -92,8 +92,7 @@ def parse(
         server = _server(stream)
         if server:
             servers.append(server)
-    unresolved = stream.unresolved
-    return Corefile(text, tuple(servers), tuple(dict.fromkeys(unresolved.values())), tuple(unresolved))
+    return Corefile(text, tuple(servers), tuple(dict.fromkeys(stream.unresolved)), tuple(stream.matches))
 
 
 def matches_import(pattern: str, path: str) -> bool:
@@ -107,7 +106,8 @@ class _Stream:
 
     def __init__(self, text: str, imports: Mapping[str, str], env: Mapping[str, str], directory: str) -> None:
         self.snippets: dict[str, list[Token]] = {}
-        self.unresolved: dict[str, str] = {}
+        self.unresolved: list[str] = []
+        self.matches: dict[str, list[str]] = {}  # absolute pattern -> keys of `imports`
         self._imports = imports
         self._env = env
         self._directory = directory
@@ -169,10 +169,12 @@ class _Stream:
         absolute = posixpath.normpath(posixpath.join(folder, pattern))
         if absolute.count("*") > 1 or absolute.count("?") > 1 or "[" in absolute:
             raise keyword.error(f"an import pattern may hold only one wildcard, and no brackets: {pattern}")
-        names = sorted((path, name) for name, path in self._paths.items() if matches_import(absolute, path))
-        if not names:
-            self.unresolved[absolute] = pattern
-        for _, name in names:
+        if absolute not in self.matches:
+            names = [name for name, path in self._paths.items() if matches_import(absolute, path)]
+            self.matches[absolute] = sorted(names, key=self._paths.__getitem__)
+        if not self.matches[absolute]:
+            self.unresolved.append(pattern)
+        for name in self.matches[absolute]:
             if name not in self._files:
                 self._files[name] = tokenize(self._imports[name], name)
             yield self._files[name]
@@ -235,7 +237,7 @@ def _block(stream: _Stream, opening: Token | None, nesting: int) -> tuple[tuple[
     """Read directives up to the closing brace. A server block without braces runs to the end."""
     if opening and nesting > MAX_NESTING:
         raise opening.error(f"blocks are nested more than {MAX_NESTING} deep")
-    directives = []
+    directives: list[Directive] = []
     while stream.expand_imports():
         closing = stream.take_if("}")
         if closing and not opening:
