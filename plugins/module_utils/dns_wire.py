@@ -54,7 +54,7 @@ def question(name: str, record_type: str = "A") -> Question:
         raise ValueError(f"{record_type!r} is not one of the record types {', '.join(TYPES)}")
     bare = name.lower()[:-1] if name.endswith(".") and name != "." else name.lower()
     valid = name.isascii() and len(bare) <= _MAX_NAME_BYTES - 2 and all(map(_LABEL.fullmatch, bare.split(".")))
-    if bare != "." and not valid:
+    if name != "." and not valid:
         raise ValueError(f"{name!r} is not a DNS name")
     return Question(bare, record_type.upper())
 
