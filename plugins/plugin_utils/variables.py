@@ -1,0 +1,139 @@
+"""Typed access to one host's inventory variables, as people type them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from ipaddress import ip_network
+from typing import Any
+
+from . import names
+from .addresses import Subnet, canonical, parse_address
+from .documents import load_all
+from .errors import InvalidInput
+
+EXPORTED = "noloop_exported_"
+_TRUTH = {
+    **dict.fromkeys(("true", "yes", "on", "y", "t", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "n", "f", "0"), False),
+}
+
+
+def suggestion(word: str, known: Sequence[str], cutoff: float = 0.6) -> str:
+    close = get_close_matches(word.lower(), known, n=1, cutoff=cutoff)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+@dataclass(frozen=True)
+class Variables:
+    """A variable that can't be evaluated is an error only once something asks for it."""
+
+    values: Mapping[str, Any] = field(default_factory=dict)
+    broken: Mapping[str, str] = field(default_factory=dict)  # name -> why it can't be evaluated
+    forced: frozenset[str] = frozenset()  # extra vars, which nothing overrides
+
+    def raw(self, name: str, default: Any = None) -> Any:
+        if name in self.broken:
+            raise InvalidInput(f"{name} can't be evaluated: {self.broken[name]}.")
+        value = self.values.get(name)
+        return default if value is None else value
+
+    def has(self, name: str) -> bool:
+        return self.raw(name) not in (None, "", [], {})
+
+    def text(self, name: str, default: str = "") -> str:
+        value = self.raw(name, "")
+        if isinstance(value, (list, dict)):
+            raise InvalidInput(f"{name} must be one value, not a list or a mapping.")
+        return str(value).strip() or default
+
+    def choice(self, name: str, choices: Sequence[str]) -> str:
+        """One of the choices; the first is the default."""
+        value = self.text(name, choices[0]).lower()
+        if value not in choices:
+            raise InvalidInput(f"{name} is {value!r}, not one of {', '.join(choices)}.{suggestion(value, choices)}")
+        return value
+
+    def boolean(self, name: str, default: bool = False) -> bool:
+        value = self.text(name).lower()
+        if value and value not in _TRUTH:
+            raise InvalidInput(f"{name} is {value!r}, which is neither true nor false.")
+        return _TRUTH.get(value, default)
+
+    def items(self, name: str, separators: str = r"[\s,;]+") -> list[Any]:
+        """A list, also where it is given as a string or as its only item."""
+        value = self._unquoted(name)
+        if isinstance(value, str):
+            return [word.strip() for word in re.split(separators, value) if word.strip()]
+        return [item for item in (value if isinstance(value, list) else [value]) if item is not None]
+
+    def words(self, name: str) -> list[str]:
+        items = self.items(name)
+        if any(isinstance(item, (list, dict)) for item in items):
+            raise InvalidInput(f"{name} must be a list of plain values.")
+        return [word for item in items for word in re.split(r"[\s,]+", str(item)) if word]
+
+    def mapping(self, name: str) -> dict[str, Any]:
+        value = self._unquoted(name) or {}
+        if not isinstance(value, dict):
+            raise InvalidInput(f"{name} must be a mapping.")
+        return value
+
+    def records(self, name: str) -> list[dict[str, Any]]:
+        items = self.items(name)
+        if not all(isinstance(item, dict) for item in items):
+            raise InvalidInput(f"{name} must be a list of mappings.")
+        return items
+
+    def addresses(self, name: str) -> tuple[str, ...]:
+        for word in self.words(name):
+            if parse_address(word) is None:
+                raise InvalidInput(f"{name} holds {word!r}, which is not an IP address.")
+        return tuple(dict.fromkeys(word if "%" in word else canonical(word) for word in self.words(name)))
+
+    def subnets(self, name: str) -> tuple[Subnet, ...]:
+        return parse_subnets(self.words(name), name)
+
+    def domain(self, name: str) -> str:
+        return parse_domain(self.text(name), name)
+
+    def is_exported(self, name: str) -> bool:
+        return name in self.values and self.values.get(EXPORTED + name) == self.values[name]
+
+    def without_exported(self) -> Variables:
+        """The operator's own values: what an earlier plan added is not evidence."""
+        values = dict(self.values)
+        for marker in [name for name in values if name.startswith(EXPORTED)]:
+            name, added = marker.removeprefix(EXPORTED), values.pop(marker)
+            value = values.get(name)
+            if value == added:
+                values.pop(name, None)
+            elif isinstance(value, list) and isinstance(added, list) and name != "upstream_dns_servers":
+                values[name] = [item for item in value if item not in added]
+            elif isinstance(value, dict) and isinstance(added, dict):
+                values[name] = {key: item for key, item in value.items() if key not in added}
+        return self if len(values) == len(self.values) else replace(self, values=values)
+
+    def _unquoted(self, name: str) -> Any:
+        value = self.raw(name)
+        if isinstance(value, str) and re.fullmatch(r"\s*(\[.*\]|\{.*\})\s*", value, re.DOTALL):
+            return load_all(value.strip(), name)[0]
+        return value
+
+
+def parse_subnets(words: Sequence[str], source: str) -> tuple[Subnet, ...]:
+    subnets = []
+    for word in words:
+        try:
+            subnets.append(ip_network(word.strip() if "/" in word else "", strict=False))
+        except ValueError:
+            raise InvalidInput(f"{source} holds {word!r}, which is not a subnet such as 10.96.0.0/12.") from None
+    return tuple(subnets)
+
+
+def parse_domain(text: str, source: str) -> str:
+    if text and not names.is_name(names.normal(text)):
+        raise InvalidInput(f"{source} holds {text!r}, which is not a domain name.")
+    return names.normal(text) if text else ""
