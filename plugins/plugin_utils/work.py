@@ -31,6 +31,7 @@ class ObjectWork(TypedDict):
     namespace: str
     name: str
     resource_version: str  # as it was read; "" if the object is to be created
+    generation: int  # its metadata.generation, or 0: while that holds, only the status has moved resource_version
     patch: dict[str, Any]  # a JSON merge patch
     owner: str  # who may put the old value back, such as "Helm release kube-system/occm"; or ""
 
