@@ -27,6 +27,7 @@ API_SERVICE, CLUSTER_DNS = "198.19.128.1", "198.19.128.10"
 MAX_NODES = 9
 PATIENCE = 300  # seconds; the kubelet's back-off alone can take minutes
 KUBEADM_CONFIG = "/root/kubeadm.yaml"
+PATCHES = "/etc/kubernetes/patches"
 ADMIN_CONF = "/etc/kubernetes/admin.conf"
 _KUBEADM_API = "kubeadm.k8s.io/v1beta4"
 
@@ -51,7 +52,7 @@ WantedBy=multi-user.target
 """
 _ETCD_UNIT = """\
 [Service]
-ExecStart=/usr/bin/etcd --data-dir /var/lib/lab-etcd --listen-client-urls http://127.0.0.1:2379 \
+ExecStart=/usr/bin/etcd --data-dir /var/lib/lab-etcd --listen-client-urls http://0.0.0.0:2379 \
 --advertise-client-urls http://127.0.0.1:2379
 Restart=always
 [Install]
@@ -130,6 +131,8 @@ class Cluster:
         node.seed({"/etc/systemd/system/etcd.service": _ETCD_UNIT, KUBEADM_CONFIG: self.init_configuration()})
         node.run("systemctl", "enable", "--now", "etcd")
         self.kubeadm(node, "init", "--config", KUBEADM_CONFIG, "--skip-phases=addon/coredns")
+        # Skipping the add-on has also marked it as disabled, for upgrades too.
+        self.kubeadm(node, "init", "phase", "upload-config", "kubeadm", "--config", KUBEADM_CONFIG)
         self._wait_for_service_rules(node)  # a CoreDNS that dials the API too early is unready for 30 s more
         manifest = self.kubeadm(
             node, "init", "phase", "addon", "coredns", "--config", KUBEADM_CONFIG, "--print-manifest"
@@ -149,18 +152,18 @@ class Cluster:
         node.seed({"/root/discovery.conf": discovery, KUBEADM_CONFIG: json.dumps(configuration)})
         self.kubeadm(node, "join", "--config", KUBEADM_CONFIG)
 
-    def upgrade(self, patches: str) -> None:
-        """The phases of `kubeadm upgrade` that rewrite the kubelet's configuration and CoreDNS."""
-
-        def flags(node: Node) -> list[str]:
-            return ["--patches", patches] if node.exists(patches) else []
-
-        self.kubeadm(self.control_plane, "upgrade", "apply", "phase", "upload-config", "all")
+    def upgrade(self) -> None:
+        """`kubeadm upgrade` to the same version. It rewrites the kubelets' files, the static pods and CoreDNS."""
         for node in self.nodes:
-            self.kubeadm(node, "upgrade", "node", "phase", "kubelet-config", *flags(node))
+            verb = ["apply", f"v{KUBERNETES_VERSION}", "--yes", "--force"] if node is self.control_plane else ["node"]
+            patches = ["--patches", PATCHES] if node.exists(PATCHES) else []
+            output = self.kubeadm(
+                node, "upgrade", *verb, *patches, "--skip-phases=preflight", "--certificate-renewal=false"
+            )
+            if node is self.control_plane:
+                assert "Applied essential addon: CoreDNS" in output, output
+                self.set_corefile(_for_old_coredns(self.corefile()))
             node.run("systemctl", "restart", "kubelet")
-        self.kubeadm(self.control_plane, "upgrade", "apply", "phase", "addon", "coredns", *flags(self.control_plane))
-        self.set_corefile(_for_old_coredns(self.corefile()))
 
     def cold_start(self) -> None:
         """Cut the power of every node, then boot them all."""

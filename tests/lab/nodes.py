@@ -62,6 +62,8 @@ class Node(Host):
         if not self.exists("/etc/lab-flavour"):
             self._configure()
         self._resume()
+        if "unbound" in self.flavour:  # it announces itself only after the boot has finished
+            wait_for(lambda: "nameserver 127.0.0.1" in self.read("/etc/resolv.conf"), f"unbound on {self.name}", 120)
         wait_for(lambda: self.run("getent", "ahostsv4", f"ns.{DOMAIN}"), f"DNS on {self.name}", 120, 0.5)
 
     def stop(self) -> None:

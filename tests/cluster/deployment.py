@@ -1,0 +1,168 @@
+"""A real cluster as its operator sees it: pods, names that resolve or don't, and the collection's playbooks."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from tests.lab import kubelet
+from tests.lab.ansible import Ansible, Run
+from tests.lab.cluster import API_SERVICE, PATIENCE, Cluster
+from tests.lab.network import Lab
+from tests.lab.node_image import CLIENT_IMAGE
+from tests.lab.nodes import Node
+from tests.lab.process import wait_for
+
+T = TypeVar("T")
+
+KEYSTONE, KEYSTONE_ADDRESS = "keystone.lab.test", "198.18.0.50"
+DNS_PODS = "--selector=k8s-app=kube-dns"
+
+_WATCHED_FILES = ("/etc", "/usr/lib/systemd/system", kubelet.CONFIG, kubelet.FLAGS)
+_pod_numbers = itertools.count(1)
+
+
+def eventually(condition: Callable[[], T], what: str) -> T:
+    return wait_for(condition, what, PATIENCE, 1)
+
+
+def client_pod(name: str, node: Node, **spec) -> dict:
+    """A pod with dig, getent and a shell."""
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": name, "labels": {"app": name}},
+        "spec": {
+            "nodeName": node.name,
+            "terminationGracePeriodSeconds": 0,
+            "containers": [{"name": "client", "image": CLIENT_IMAGE, "command": ["sleep", "86400"]}],
+            **spec,
+        },
+    }
+
+
+@dataclass
+class Deployment(Cluster):
+    variables: dict[str, object] = field(default_factory=dict)  # of the inventory
+    report: dict = field(default_factory=dict)  # of the latest run
+
+    @classmethod
+    @contextlib.contextmanager
+    def in_new_lab(cls, *records: str, **settings) -> Iterator["Deployment"]:
+        with Lab() as lab:
+            lab.upstream([f"{KEYSTONE}. A {KEYSTONE_ADDRESS}", *records])
+            yield cls(lab, **settings)
+
+    def add_nodes(self, **flavours: str) -> None:
+        for name, flavour in flavours.items():
+            self.add_node(name.replace("_", "-"), flavour)
+
+    def install(self) -> None:
+        self.init()
+        for node in self.nodes[1:]:
+            self.join(node)
+
+    def play(self, playbook: str, *arguments: str, check: bool = True) -> Run:
+        groups = {"kube_control_plane": self.nodes[:1], "kube_node": self.nodes[1:]}
+        self.ansible = Ansible(self.lab, groups, self.variables)
+        run = self.ansible.playbook(f"noloop.dns.{playbook}", *arguments, check=False, timeout=900)
+        print(run.output)  # pytest shows it if the test fails
+        assert not (check and run.returncode), f"{playbook}.yml failed"
+        self.report = self.ansible.report() if (self.ansible.output_dir / "report.json").exists() else {}
+        return run
+
+    def audit(self) -> list[dict]:
+        """The errors that an audit finds."""
+        run = self.play("audit", check=False)
+        errors = [finding for finding in self.report["findings"] if finding["severity"] == "error"]
+        assert bool(run.returncode) == bool(errors)
+        return errors
+
+    def state(self) -> dict:
+        """Every configuration file of the nodes, and every object in kube-system that a repair could change."""
+        state = {}
+        for node in self.nodes:
+            listing = ("-printf", r"%p\t%y %m %U:%G %l\n", "-type", "f", "-exec", "sha256sum", "--tag", "{}", "+")
+            for line in node.run("find", *_WATCHED_FILES, *listing).stdout.splitlines():
+                name, _, value = line.replace(" = ", "\t").partition("\t")
+                state[f"{node.name} {name}"] = value
+        for item in self.get("configmaps,deployments,daemonsets,services")["items"]:
+            content = {key: item.get(key) for key in ("data", "spec")}
+            content |= {key: item["metadata"].get(key, {}) for key in ("labels", "annotations")}
+            for counter in ("deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"):
+                content["annotations"].pop(counter, None)
+            state[f"{item['kind']} {item['metadata']['name']}"] = content
+        return state
+
+    def processes(self) -> dict:
+        """What a needless restart would change."""
+        started = ("systemctl", "show", "--property=InvocationID", "kubelet")
+        pods = {pod["metadata"]["name"]: pod["metadata"]["uid"] for pod in self.dns_pods()}
+        api_server = self.control_plane.run("pidof", "kube-apiserver").stdout
+        return {**{node.name: node.run(*started).stdout for node in self.nodes}, **pods, "API server": api_server}
+
+    def dns_pods(self) -> list[dict]:
+        return [pod for pod in self.get("pods", DNS_PODS)["items"] if "deletionTimestamp" not in pod["metadata"]]
+
+    def wait_for_dns(self) -> None:
+        def ready() -> bool:
+            statuses = [pod["status"].get("containerStatuses") for pod in self.dns_pods()]
+            return len(statuses) == 2 and all(status and status[0]["ready"] for status in statuses)
+
+        eventually(ready, "two ready CoreDNS pods")
+
+    def recreate_dns_pods(self) -> None:
+        self.kubectl("delete", "pods", DNS_PODS, "--grace-period=1")
+
+    def wait_for_log(self, text: str, *source: str) -> None:
+        eventually(lambda: text in self.kubectl("logs", "--tail=100", *source), f"{text!r} from {source}")
+
+    def event_messages(self) -> str:
+        return "\n".join(event["message"] for event in self.get("events")["items"])
+
+    @contextlib.contextmanager
+    def client(self, node: Node, **spec) -> Iterator[str]:
+        """The name of a new, running pod."""
+        name = f"client-{next(_pod_numbers)}"
+        eventually(lambda: self.apply(client_pod(name, node, **spec)) or True, "the API server")
+        eventually(lambda: self.execute(name, "echo", "up"), f"a pod on {node.name}")
+        yield name
+        self.kubectl("delete", "pod", name, "--wait=false")
+
+    def execute(self, pod: str, *command: str, **options) -> str:
+        return self.kubectl("exec", pod, "--", *command, **options)
+
+    def wait_for_address(self, pod: str, name: str, address: str) -> None:
+        eventually(lambda: self.execute(pod, "getent", "ahostsv4", name).split()[0] == address, f"{name} in {pod}")
+
+    def assert_pods_resolve(self) -> None:
+        """A new pod on each node resolves an inside and an outside name, and CoreDNS is ready."""
+        for node in self.nodes:
+            with self.client(node) as pod:
+                self.wait_for_address(pod, "kubernetes.default", API_SERVICE)
+                self.wait_for_address(pod, KEYSTONE, KEYSTONE_ADDRESS)
+        self.wait_for_dns()
+
+    @contextlib.contextmanager
+    def no_query_lost(self) -> Iterator[None]:
+        """Meanwhile a pod asks for inside and for uncached outside names, with no retry."""
+        script = f"""
+            ask() {{ dig +tries=1 +time=5 "$1" 2>&1 | grep -q "status: $2" && echo answered || echo "lost $1"; }}
+            until [ -e /stop ]; do
+                ask kubernetes.default.svc.{self.domain} NOERROR
+                ask "n$((n += 1)).lab.test" NXDOMAIN
+                sleep 0.1
+            done
+            echo finished; sleep 86400
+        """
+        container = {"name": "client", "image": CLIENT_IMAGE, "command": ["sh", "-c", script]}
+        with self.client(self.nodes[-1], containers=[container]) as pod:
+            self.wait_for_log("answered", pod)
+            yield
+            self.execute(pod, "sh", "-c", "sleep 7; touch /stop")  # past the lame-duck time of a CoreDNS that leaves
+            self.wait_for_log("finished", pod)
+            *results, _ = self.kubectl("logs", pod).splitlines()
+        print(f"{len(results)} queries")
+        assert len(results) > 20
+        assert [result for result in results if result != "answered"] == []

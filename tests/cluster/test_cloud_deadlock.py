@@ -1,0 +1,32 @@
+"""CoreDNS waits for the cloud controller, which waits for CoreDNS."""
+
+import contextlib
+
+from tests.cluster import cloud_controller
+from tests.cluster.deployment import Deployment, eventually
+from tests.cluster.scenario import Scenario
+
+
+class TestCloudControllerOnClusterDns(Scenario):
+    finding = "bootstrap-deadlock"
+
+    @contextlib.contextmanager
+    def build(self):
+        with Deployment.in_new_lab(external_cloud=True) as cluster:
+            cluster.add_nodes(cp="resolved", worker="resolved")
+            cluster.install()
+            cloud_controller.deploy(cluster, "ClusterFirstWithHostNet")
+            yield cluster
+
+    def see_failure(self, cluster):
+        cluster.wait_for_log("cannot resolve Keystone", cloud_controller.PODS)
+        reason = f"untolerated taint {{{cloud_controller.TAINT}"
+        eventually(lambda: reason in cluster.event_messages(), "the scheduler to give up")
+        assert [(pod["status"]["phase"], pod["spec"].get("nodeName")) for pod in cluster.dns_pods()] == [
+            ("Pending", None)
+        ] * 2
+
+    def see_cure(self, cluster):
+        cluster.wait_for_log("found Keystone", cloud_controller.PODS)
+        cluster.assert_pods_resolve()
+        assert cluster.get("daemonset", cloud_controller.NAME)["spec"]["template"]["spec"]["dnsPolicy"] == "Default"
