@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, List, TypedDict
+from typing import Any, TypedDict
 
 
 class _Target(TypedDict):
@@ -23,5 +23,5 @@ class Edit(_Target, total=False):
     content: str
     variable: str
     name: str
-    keys: List[str]
+    keys: list[str]
     value: Any

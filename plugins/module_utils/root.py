@@ -103,6 +103,9 @@ class Root:
         """False also for a link that leads nowhere, and behind a folder that we may not enter."""
         return self._mode(path) != 0
 
+    def is_file(self, path: str) -> bool:
+        return stat.S_ISREG(self._mode(path))
+
     def is_dir(self, path: str) -> bool:
         return stat.S_ISDIR(self._mode(path))
 

@@ -6,7 +6,7 @@ zone is ".". Nothing here may hold a secret: connection plugins log it whole at 
 
 from __future__ import annotations
 
-from typing import Dict, List, TypedDict
+from typing import TypedDict
 
 
 class Problem(TypedDict):
@@ -46,9 +46,9 @@ class Resolver(TypedDict):
     """A DNS daemon that runs on the node. A query goes to the upstreams of its longest matching zone."""
 
     name: str  # "systemd-resolved", "dnsmasq", "NetworkManager's dnsmasq" or "unbound"
-    listeners: List[Listener]
-    upstreams: List[Upstream]  # in the daemon's order
-    local_zones: List[str]  # zones that it answers or refuses itself; a longer upstream zone wins
+    listeners: list[Listener]
+    upstreams: list[Upstream]  # in the daemon's order
+    local_zones: list[str]  # zones that it answers or refuses itself; a longer upstream zone wins
     recursive: bool  # it resolves from the root what no upstream takes
 
 
@@ -57,13 +57,16 @@ class Manager(TypedDict):
 
     name: str  # "systemd-resolved", "NetworkManager", "resolvconf", "openresolv", "netconfig" or "dnsmasq"
     upstream_file: str  # the resolv.conf of real upstreams that it keeps current (a key of `files`), or ""
-    upstreams: List[Upstream]  # what the network gave it, such as DHCP leases
-    search: List[str]
+    upstreams: list[Upstream]  # what the network gave it, such as DHCP leases
+    search: list[str]
     fallback: bool  # its servers are only systemd-resolved's FallbackDNS=, which any DNS= switches off
 
 
 class Excerpt(TypedDict):
-    """The keys that we need from a YAML or JSON file, as text for the controller to parse. Line numbers hold."""
+    """The keys that we need from a YAML or JSON file, as JSON text with each key on its old line.
+
+    Repeated keys stay. A file that can't be read or parsed gives a Problem and "{}".
+    """
 
     path: str
     text: str
@@ -90,9 +93,9 @@ class Kubelet(TypedDict):
     installer: str  # "kubespray", "kubeadm", or "" if nothing tells
     configured: bool  # false while the packages are there, but no installer has written the configuration
     version: str  # such as "1.34.3", or ""
-    flags: List[Flag]  # in command line order: the last wins
-    running_flags: List[Flag]  # those of the running process; empty if there is none, and under noloop_root
-    configs: List[Excerpt]  # --config first, if it exists, then each file of --config-dir in the kubelet's order
+    flags: list[Flag]  # in command line order: the last wins
+    running_flags: list[Flag]  # those of the running process; empty if there is none, and under noloop_root
+    configs: list[Excerpt]  # --config first, if it exists, then each file of --config-dir in the kubelet's order
     drop_in_dir: str  # --config-dir, or ""
     flag_place: FlagPlace
 
@@ -104,10 +107,12 @@ class Rancher(TypedDict):
     service: str  # the unit, such as "rke2-server"; "" if none is installed
     server: bool
     version: str  # such as "1.31.12", or ""
-    configs: List[Excerpt]  # config.yaml, then its drop-ins in order
-    environment: List[Flag]  # K3S_RESOLV_CONF and the like, under the flag's name; files beat them
-    flags: List[Flag]  # the unit's command line, which beats files
-    manifests: List[Excerpt]  # the CoreDNS HelmChartConfig and coredns-custom in server/manifests, if any
+    configs: list[Excerpt]  # config.yaml, then its drop-ins in order
+    environment: list[Flag]  # K3S_RESOLV_CONF and the like, under the flag's name; files beat them
+    flags: list[Flag]  # the unit's command line, which beats files
+    manifests: list[Excerpt]  # the CoreDNS HelmChartConfig and coredns-custom in server/manifests, if any
+    kubelet_configs: list[Excerpt]  # the operator's KubeletConfiguration files, in order; flags beat them
+    drop_in: str  # where our drop-in belongs: OUR_RANCHER_DROP_IN, unless the unit names another --config
 
 
 class NameInUse(TypedDict):
@@ -124,24 +129,25 @@ class DnsPod(TypedDict):
     program: str  # "coredns" or "node-cache"
     name: str  # the pod's name or ""; at least one of name and uid is known
     uid: str
-    nameservers: List[str]
+    nameservers: list[str]
 
 
 class Snapshot(TypedDict):
     hostname: str
     machine_id: str
-    addresses: List[str]  # not loopback; under noloop_root, those that /etc/hosts gives for the host name
-    os_release: Dict[str, str]  # ID, ID_LIKE and VERSION_ID
-    hosts: Dict[str, List[str]]  # /etc/hosts: lower-case name -> addresses
-    files: Dict[str, ResolvFile]  # /etc/resolv.conf, resolved's file, ours, and each that anything names
-    resolvers: List[Resolver]
-    managers: List[Manager]
+    addresses: list[str]  # not loopback; under noloop_root, those that /etc/hosts gives for the host name
+    os_release: dict[str, str]  # ID, ID_LIKE and VERSION_ID
+    hosts: dict[str, list[str]]  # /etc/hosts: lower-case name -> addresses
+    files: dict[str, ResolvFile]  # /etc/resolv.conf, resolved's file, ours, and each that anything names
+    resolvers: list[Resolver]
+    managers: list[Manager]
     kubelet: Kubelet | None
     rancher: Rancher | None
-    static_pods: List[Excerpt]  # each file that the kubelet would run, whatever its extension
-    names: List[NameInUse]
+    static_pods: list[Excerpt]  # each file that the kubelet would run, whatever its extension
+    names: list[NameInUse]
     kubeconfig: str  # an administrator's kubeconfig on this node, or ""
-    dns_pods: List[DnsPod]
-    digests: Dict[str, str]  # SHA-256 of each file that a plan may edit, ours included; no key if it is missing
+    dns_pods: list[DnsPod]
+    digests: dict[str, str]  # SHA-256 of each file that a plan may edit, ours included; no key if it is missing
     unfinished: bool  # the journal holds a step that an earlier run did not finish
-    problems: List[Problem]
+    extra_args_file: str  # where this distribution's kubeadm package reads KUBELET_EXTRA_ARGS, installed or not
+    problems: list[Problem]
