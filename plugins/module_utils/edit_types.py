@@ -25,3 +25,7 @@ class Edit(_Target, total=False):
     name: str
     keys: list[str]
     value: Any
+
+
+class EditError(Exception):
+    """An edit can't be made safely. The message names the file and the cause, and quotes nothing from it."""

@@ -86,12 +86,21 @@ class Service:
             paths = survey.glob(pattern) if re.search(r"[*?\[]", pattern) else [pattern]
             self.environment_files = [*self.environment_files, *paths] if value else []
 
+    def _words(self) -> list[str]:
+        return split_words(self.exec_start.text.lstrip("@-:+!").replace("%%", "%"))
+
+    def shell_script(self) -> str | None:
+        """The script, if ExecStart= is `sh -c SCRIPT`."""
+        words = self._words()
+        is_shell = len(words) == 3 and posixpath.basename(words[0]) in ("sh", "bash") and words[1].endswith("c")
+        return words[2].replace("$$", "$") if is_shell else None
+
     def unexpanded(self) -> list[str]:
-        """The words of ExecStart=. Of `sh -c SCRIPT`, those of the script's last command."""
-        words = split_words(self.exec_start.text.lstrip("@-:+!").replace("%%", "%"))
-        if len(words) < 3 or posixpath.basename(words[0]) not in ("sh", "bash") or not words[1].endswith("c"):
-            return words
-        command = re.split(r";|&&", words[2].replace("$$", "$").rstrip("; "))[-1]
+        """The words of ExecStart=, or of its script's last command."""
+        script = self.shell_script()
+        if script is None:
+            return self._words()
+        command = re.split(r";|&&", script.rstrip("; "))[-1]
         return [re.sub(r"^\$\{(\w+)\}$", r"$\1", word) for word in split_words(command) if word != "exec"]
 
     def command(self) -> list[Word]:
