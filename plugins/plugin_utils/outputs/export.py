@@ -1,0 +1,107 @@
+"""The plan as an inventory folder, for running Kubespray without this collection.
+
+Shared values go to `kube_control_plane` and `kube_node`. Ansible ranks both above `all` and `k8s_cluster`, whether
+that is their parent or made by `group_by`, and they exist before Kubespray's first task and hold nodes added later.
+"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from ..errors import InvalidInput
+from ..plan import Setting
+from ..variables import EXPORTED
+from ..yaml_writer import dump_variables
+
+NOTES = "noloop.yml"
+NODE_FILE = EXPORTED + "node_file"
+
+_NAME = "zz-noloop.yml"  # of the files in one folder, Ansible reads this one last
+_GROUPS = ("kube_control_plane", "kube_node")
+_EXTENSIONS = ("", ".yml", ".yaml", ".json")  # Ansible reads only the first that exists, and a folder counts as ""
+_HEADER = f"Written by noloop.dns. See {NOTES} at the top of this inventory."
+_USAGE = """\
+Written by noloop.dns: Kubespray's own variables, set so that cluster DNS can start.
+Give this folder to every Kubespray run, after your own inventory:
+
+  ansible-playbook -i YOUR_INVENTORY -i THIS_FOLDER --become cluster.yml
+
+or copy its group_vars/ and host_vars/ into your inventory's folder.
+
+A list or mapping here holds your own items too, and replaces yours. After you change one
+of yours, or add a node, export again from your inventory alone."""
+_NODE_FILE_STEP = """\
+NOT ENOUGH BY ITSELF: the kubelet of {hosts} needs a file that no Kubespray variable can create.
+Write it before the first Kubespray run, and again after reset.yml, which removes it:
+
+  ansible -i YOUR_INVENTORY -i THIS_FOLDER {pattern} --become -m file -a 'path=/etc/kubernetes state=directory'
+  ansible -i YOUR_INVENTORY -i THIS_FOLDER {pattern} --become -m copy -a '{arguments}'"""
+_COPY_ARGUMENTS = (
+    f'{{"dest": "/etc/kubernetes/noloop-resolv.conf", "mode": "0644", "content": "{{{{ {NODE_FILE} }}}}"}}'
+)
+_CLASH = """\
+Ansible reads one file or one folder for each host and group, and you have the files below.
+A second -i works as it is. To copy instead, first turn each NAME.yml into NAME/main.yml,
+and export again: until then Ansible would read your file and pass over ours.
+"""
+
+
+def files(
+    shared: Mapping[str, Setting],
+    per_host: Mapping[str, Mapping[str, Setting]],
+    node_files: Mapping[str, str],
+    own_files: Collection[str] = (),
+) -> dict[str, str]:
+    """Text by relative path. `own_files` are those directly in the operator's `group_vars/` and `host_vars/`."""
+    contents = {f"group_vars/{group}": _variables(shared) for group in _GROUPS if shared}
+    for host in sorted({*per_host, *node_files}):
+        if "/" in host or host in (".", "..") or not host.isprintable():
+            raise InvalidInput(f"The host name {host!r} can't name a file in host_vars.", "Rename it in the inventory.")
+        text = _variables(per_host.get(host, {}), node_files.get(host), host)
+        if per_host.get(host) or host in node_files:
+            contents[f"host_vars/{host}"] = text
+    clashes = sorted(stem + ending for stem in contents for ending in _EXTENSIONS if stem + ending in own_files)
+    return {
+        NOTES: _notes(sorted(node_files), clashes),
+        **{_path(stem, own_files): text for stem, text in contents.items()},
+    }
+
+
+def _path(stem: str, own_files: Collection[str]) -> str:
+    """A folder would hide the operator's file of the same name, so beside one we take a name that ranks below it."""
+    taken = [index for index, ending in enumerate(_EXTENSIONS) if stem + ending in own_files]
+    free = _EXTENSIONS[taken[-1] + 1 :] if taken else ()
+    return stem + free[0] if free else f"{stem}/{_NAME}"
+
+
+def _variables(settings: Mapping[str, Setting], node_file: str | None = None, host: str = "") -> str:
+    values: dict[str, Any] = {}
+    for name in sorted(settings):
+        values[name] = settings[name].value
+        values[EXPORTED + name] = settings[name].added
+    if node_file is None:
+        return _document([_HEADER], values)
+    return _document([_HEADER, _node_file_step([host])], {**values, NODE_FILE: node_file})
+
+
+def _notes(needy_hosts: list[str], clashes: list[str]) -> str:
+    """The notes are an inventory file, because Kubespray's ansible.cfg has Ansible parse a README as one too."""
+    paragraphs = [_USAGE]
+    if needy_hosts:
+        paragraphs.append(_node_file_step(needy_hosts))
+    if clashes:
+        paragraphs.append(_CLASH + "".join(f"\n  {path}" for path in clashes))
+    return _document(paragraphs, {"all": {"children": {}}})
+
+
+def _node_file_step(hosts: list[str]) -> str:
+    return _NODE_FILE_STEP.format(
+        hosts=", ".join(hosts), pattern=shlex.quote(",".join(hosts)), arguments=_COPY_ARGUMENTS
+    )
+
+
+def _document(paragraphs: list[str], values: Mapping[str, Any]) -> str:
+    comments = "".join(f"# {line}".rstrip() + "\n" for line in "\n\n".join(paragraphs).splitlines())
+    return f"---\n{comments}{dump_variables(values)}"
