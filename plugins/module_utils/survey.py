@@ -15,6 +15,7 @@ from .yaml_nodes import Mapping, Node, YamlError
 
 MAX_INCLUDES = 1000  # files in one daemon's configuration
 MAX_INCLUDE_DEPTH = 20
+MAX_SHORT_TEXT = 1 << 18  # characters in a systemd unit or a file of variables
 MAX_RESOLV_LINES = 1 << 16  # characters in the lines of a resolv.conf that are no comments
 
 # These hold addresses of Services and of the node cache, which are not the node's own.
@@ -59,6 +60,14 @@ class Survey:
 
     def text(self, path: str) -> str:
         return (self.content(path) or b"").decode("utf-8", "replace")
+
+    def short_text(self, path: str) -> str:
+        """For a format that takes much memory to parse."""
+        text = self.text(path)
+        if len(text) <= MAX_SHORT_TEXT:
+            return text
+        self.report("invalid", path, f"is larger than {MAX_SHORT_TEXT} characters")
+        return ""
 
     def optional_text(self, path: str) -> str:
         """For a file whose absence can't hide a fault: no problem is reported."""

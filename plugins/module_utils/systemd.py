@@ -71,7 +71,7 @@ class Service:
             for key, value in settings(text, "Service"):
                 self._set(survey, key, value, path)
         for path in self.environment_files:
-            for name, value in env_file.parse(survey.text(path)).items():
+            for name, value in env_file.parse(survey.short_text(path)).items():
                 self.environment[name] = Word(value, path)
 
     def _set(self, survey: Survey, key: str, value: str, path: str) -> None:

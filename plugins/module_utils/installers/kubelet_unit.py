@@ -13,7 +13,7 @@ from ..paths import (
     RPM_KUBELET_ENV,
 )
 from ..snapshot import FlagPlace
-from ..survey import Survey
+from ..survey import MAX_SHORT_TEXT, Survey
 from ..systemd import Service, drop_in_paths, flags_in, unit_path
 
 KUBEADM_CONFIG = "/var/lib/kubelet/config.yaml"
@@ -24,7 +24,8 @@ _RPM_FAMILIES = {"rhel", "fedora", "centos", "suse", "amzn", "openeuler", "marin
 
 
 def os_release(survey: Survey) -> dict[str, str]:
-    values = env_file.parse(survey.optional_text("/etc/os-release") or survey.optional_text("/usr/lib/os-release"))
+    text = survey.optional_text("/etc/os-release") or survey.optional_text("/usr/lib/os-release")
+    values = env_file.parse(text[:MAX_SHORT_TEXT])
     return {key: values[key] for key in ("ID", "ID_LIKE", "VERSION_ID") if key in values}
 
 
@@ -44,7 +45,7 @@ def load(survey: Survey) -> Service | None:
     if path and not survey.text(path):
         return None
     drop_ins = sorted({*drop_in_paths(survey, "kubelet"), OUR_KUBELET_DROP_IN}, key=posixpath.basename)
-    files = [(each, survey.text(each)) for each in filter(None, [path, *drop_ins])]
+    files = [(each, survey.short_text(each)) for each in filter(None, [path, *drop_ins])]
     service = Service(survey, files)
     if not service.exec_start.text:
         service = Service(survey, _stock_unit(survey, has_package=False) + files)

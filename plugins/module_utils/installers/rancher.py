@@ -126,8 +126,8 @@ def _choose_unit(survey: Survey, product: str, config: str) -> str:
 def _service(survey: Survey, unit: str) -> Service:
     path = unit_path(survey, unit)
     stock = [f"/etc/default/{unit}", f"/etc/sysconfig/{unit}", f"/etc/systemd/system/{unit}.service.env"]
-    text = survey.text(path) if path else "[Service]\n" + "".join(f"EnvironmentFile=-{each}\n" for each in stock)
-    return Service(survey, [(path, text), *((each, survey.text(each)) for each in drop_in_paths(survey, unit))])
+    text = survey.short_text(path) if path else "[Service]\n" + "".join(f"EnvironmentFile=-{each}\n" for each in stock)
+    return Service(survey, [(path, text), *((each, survey.short_text(each)) for each in drop_in_paths(survey, unit))])
 
 
 def _public(survey: Survey, key: str, value: str) -> list[str]:

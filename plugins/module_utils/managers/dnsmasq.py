@@ -70,7 +70,7 @@ def is_network_managers(command: Sequence[str]) -> bool:
 
 def _debian_arguments(survey: Survey) -> list[str]:
     """What Debian's start script makes of its defaults file. Elsewhere there is none, and this is empty."""
-    values = env_file.parse_shell(survey.text(_DEFAULTS))
+    values = env_file.parse_shell(survey.short_text(_DEFAULTS))
     if values.get("IGNORE_RESOLVCONF") != "yes" and survey.root.exists(_RESOLVCONF_LEASES):
         values["RESOLV_CONF"] = values.get("RESOLV_CONF") or _RESOLVCONF_LEASES
     options = {"DNSMASQ_INTERFACE": "-i", "DNSMASQ_EXCEPT": "-I", "RESOLV_CONF": "-r", "CONFIG_DIR": "-7"}
@@ -180,7 +180,8 @@ class Daemon:
         servers += self._pushed + [each for path in self.resolv_files() for each in self._survey.servers_in(path)]
         own = {canonical(each) for each in addresses}
         own |= {"127.0.0.1", "::1", *map(canonical, self._survey.addresses)} if own & {"*", "0.0.0.0"} else set()
-        servers = [server for server in servers if endpoint(server) not in {(address, port) for address in own}]
+        itself = {(address, port) for address in own}
+        servers = [server for server in servers if endpoint(server) not in itself]
         default = [server for server in servers if server["zone"] == "."]
         special = {zone for zone, text, _ in routes if text != "#" and (zone != "." or not text)}
         for zone in (zone for zone, text, _ in routes if text == "#"):

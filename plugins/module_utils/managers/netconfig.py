@@ -17,7 +17,7 @@ def read(survey: Survey) -> Found:
     written = [path for path in (_FORWARDERS, _GENERATED) if survey.root.exists(path)]
     if not records and not written:
         return Found()
-    config = env_file.parse_shell(survey.text(_CONFIG))
+    config = env_file.parse_shell(survey.short_text(_CONFIG))
     search = list(survey.resolv_file(_GENERATED).search) if _GENERATED in written else []
     for path in written:
         servers = survey.servers_in(path)
@@ -25,7 +25,7 @@ def read(survey: Survey) -> Found:
             return Found([manager("netconfig", servers, search, path)])
     servers = [upstream(address, _CONFIG) for address in config.get("NETCONFIG_DNS_STATIC_SERVERS", "").split()]
     for path in records:
-        record = env_file.parse_shell(survey.text(path))
+        record = env_file.parse_shell(survey.short_text(path))
         servers += [upstream(address, path) for address in record.get("DNSSERVERS", "").split()]
         search += (record.get("DNSSEARCH") or record.get("DNSDOMAIN", "")).split()
     servers += [server for path in written for server in survey.servers_in(path)]

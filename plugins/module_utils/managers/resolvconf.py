@@ -31,7 +31,7 @@ def _openresolv(survey: Survey) -> Manager | None:
     records = survey.glob(f"{_STATE}/interfaces/*") + survey.glob(f"{_STATE}/keys/*")
     if not records:
         return None
-    config = env_file.parse_shell(survey.text(_OPENRESOLV_CONFIG))
+    config = env_file.parse_shell(survey.short_text(_OPENRESOLV_CONFIG))
     metrics = dict(posixpath.basename(path).partition(" ")[::-2] for path in survey.listdir(f"{_STATE}/metrics"))
     records.sort(key=lambda path: metrics.get(posixpath.basename(path), "~"))
     exclusive = [posixpath.basename(path).partition(" ")[2] for path in survey.listdir(f"{_STATE}/exclusive")]

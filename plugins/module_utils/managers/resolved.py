@@ -59,7 +59,7 @@ def _configuration(survey: Survey) -> dict[str, list[Word]]:
     main = [path for path in (f"{folder}/resolved.conf" for folder in _FOLDERS) if survey.root.exists(path)]
     config: dict[str, list[Word]] = {}
     for path in main[:1] + survey.drop_ins([f"{folder}/resolved.conf.d" for folder in _FOLDERS]):
-        for key, value in settings(survey.text(path), "Resolve"):
+        for key, value in settings(survey.short_text(path), "Resolve"):
             kept = config.get(key, []) if value and key in _LISTS else []
             config[key] = kept + [Word(word.strip("\"'"), path) for word in value.split()]
     return config
@@ -94,7 +94,7 @@ def _links(survey: Survey, tls: str) -> list[_Scope]:
 
 def _link(survey: Survey, index: str, tls: str) -> _Scope:
     paths = (f"{_NETWORKD_LINKS}/{index}", f"{_BUS_LINKS}/{index}")
-    networkd, bus = (env_file.parse(survey.text(path)) for path in paths)
+    networkd, bus = (env_file.parse(survey.short_text(path)) for path in paths)
     if networkd.get("OPER_STATE") in ("off", "no-carrier"):
         return _Scope([], [], False)
     tls = bus.get("DNSOVERTLS") or networkd.get("DNS_OVER_TLS") or tls

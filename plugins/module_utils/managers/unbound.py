@@ -116,7 +116,7 @@ def _servers(clause: _Clause, server: _Clause) -> Iterator[Upstream]:
 
 def _leases(survey: Survey) -> list[Upstream]:
     """resolvconf's hook sets these with unbound-control, so no file of unbound's names them."""
-    switch = env_file.parse_shell(survey.text("/etc/default/unbound")).get("USE_RESOLVCONF_FORWARDS")
+    switch = env_file.parse_shell(survey.short_text("/etc/default/unbound")).get("USE_RESOLVCONF_FORWARDS")
     is_disabled = survey.root.live and survey.root.exists(_HOOK) and not os.access(_HOOK, os.X_OK)
     if is_disabled or switch in ("no", "false", "0"):
         return []
