@@ -90,6 +90,14 @@ class Client:
     def version(self) -> str:
         return str(self._request("GET", "/version").get("gitVersion", ""))
 
+    def require_ready(self) -> None:
+        """Raises ApiDown until the server has started in full; before that, it may deny rights that we have."""
+        try:
+            self._request("GET", "/readyz", plain=True)
+        except ApiError as error:
+            if error.status not in (401, 403):
+                raise
+
     def get(self, target: Ref) -> Object | None:
         try:
             return self._request("GET", _path(target))
@@ -138,7 +146,7 @@ class Client:
         review = ref("authorization.k8s.io/v1", "SelfSubjectAccessReview")
         return bool(dig(self.create(review, {"spec": {"resourceAttributes": attributes}}), "status", "allowed"))
 
-    def _request(self, method: str, path: str, body: Object | None = None) -> Object:
+    def _request(self, method: str, path: str, body: Object | None = None, plain: bool = False) -> Object:
         try:
             status, content = self._exchange(method, path, body)
         except ssl.SSLCertVerificationError as error:
@@ -148,6 +156,10 @@ class Client:
             self._connection.close()
             reason = "timed out" if isinstance(error, socket.timeout) else getattr(error, "strerror", None) or error
             raise ApiDown(0, f"the API server {self.server} does not answer ({reason})") from None
+        if plain and status in (200, 500):
+            if status == 500:
+                raise ApiDown(status, f"the API server {self.server} is not ready")
+            return {}
         try:
             reply = dict(json.loads(content))
         except (ValueError, TypeError):

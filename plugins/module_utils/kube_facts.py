@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Callable, Iterator, List, TypedDict
+from typing import Callable, Iterator, TypedDict
 
 from . import kube_scrub
 from .kube_client import ApiError, Client, Object, Ref, describe, dig, ref, resource
@@ -20,9 +20,9 @@ _RKE2_COREDNS = ref("helm.cattle.io/v1", "HelmChartConfig", SYSTEM, "rke2-coredn
 
 
 class ClusterFacts(TypedDict):
-    objects: List[Object]
+    objects: list[Object]
     error: str  # why the cluster could not be read; then there are no objects
-    forbidden: List[str]  # such as "list services"
+    forbidden: list[str]  # such as "list services"
     server: str
     version: str
     unfinished: bool

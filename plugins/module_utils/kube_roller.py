@@ -1,0 +1,136 @@
+"""Recreate DNS pods while the others go on answering."""
+
+from __future__ import annotations
+
+import time
+from typing import Callable
+
+from .kube_client import ApiError, Client, Object, Ref, describe, dig, ref
+from .kube_gates import await_cluster
+from .kube_rolls import condition, is_ready, name_of, pods_of, progress, trouble
+from .step_types import Stop, Terms
+
+RETIRING = "noloop.dns/retiring"  # a pod that we have taken from its ReplicaSet; the value is that set's hash
+_HASH = "pod-template-hash"
+_DRAIN_SECONDS = 5  # for each node's proxy to drop an endpoint
+_CRASHES = 2
+_NO_ROOM = "no node has room for one more pod"
+
+
+class Roller:
+    """For one Deployment or DaemonSet. A failed replacement raises Stop, and leaves every other pod alone."""
+
+    def __init__(
+        self, client: Client, workload: Object, lingers: bool, terms: Terms, renew: Callable[[], None]
+    ) -> None:
+        """`lingers`: its pods answer for a while after they are told to end (the health plugin's `lameduck`)."""
+        self._client, self._workload, self._lingers, self._terms, self._renew = client, workload, lingers, terms, renew
+        self._namespace = workload["metadata"]["namespace"]
+        self._title = describe(ref("", workload["kind"], self._namespace, name_of(workload)))
+        self._desired = progress(workload).desired
+
+    def finish_interrupted(self) -> None:
+        for pod in self._client.each(ref("v1", "Pod", self._namespace), RETIRING):
+            if name_of(pod).startswith(name_of(self._workload)[:40]) and not pod["metadata"].get("deletionTimestamp"):
+                if len(pod["metadata"]["labels"]) == 1:  # drained, so its replacement was ready
+                    self._delete(pod)
+                else:
+                    self._retire(pod, min(self._desired, self._ready() + 1))
+
+    def recreate(self, names: list[str]) -> list[str]:
+        """Returns notes. Pods that serve nobody go first and together, so they can't hold up their own cure."""
+        pods = [pod for pod in self._pods() if name_of(pod) in names]
+        sick = [pod for pod in pods if not is_ready(pod)]
+        wanted = self._ready() + len(sick)
+        for pod in sick:
+            self._delete(pod)
+        fault = self._await_ready(wanted) if sick else ""
+        for name in [name_of(pod) for pod in pods if is_ready(pod)]:
+            self._renew()
+            self._replace(name)
+        return [f"{self._title}: {fault} (the pod before it was not ready either)"] if fault else []
+
+    def _replace(self, name: str) -> None:
+        pods = self._pods()
+        pod = next((pod for pod in pods if name_of(pod) == name), None)
+        wanted = sum(map(is_ready, pods))
+        if pod is None:
+            return
+        if self._workload["kind"] == "Deployment":
+            # Without its hash the pod leaves its ReplicaSet, which starts another, but it stays in the Service.
+            labels = {_HASH: None, RETIRING: pod["metadata"]["labels"][_HASH]}
+            self._retire(self._relabel(pod, labels), min(self._desired, wanted))
+        else:
+            self._delete(pod)
+            self._require(self._await_ready(wanted))
+
+    def _retire(self, pod: Object, wanted: int) -> None:
+        fault = self._await_ready(wanted, surging=True)
+        if fault and not (fault == _NO_ROOM and self._ready()):
+            self._relabel(pod, {_HASH: pod["metadata"]["labels"][RETIRING], RETIRING: None})
+            if fault == _NO_ROOM:
+                raise Stop(f"{self._title}: {fault}, and {name_of(pod)} is the only one; delete it when a gap will do")
+            self._require(f"{fault}, so {name_of(pod)} was kept")
+        if not self._lingers:
+            self._relabel(pod, {label: None for label in pod["metadata"]["labels"] if label != RETIRING})
+            time.sleep(_DRAIN_SECONDS)
+        self._delete(pod)
+        if fault:
+            self._require(self._await_ready(wanted))
+
+    def _await_ready(self, wanted: int, surging: bool = False) -> str:
+        crashes_before = {name_of(pod): _restarts(pod) for pod in self._pods()}
+
+        def fault() -> str:
+            pods = self._pods()
+            waiting = [pod for pod in pods if not is_ready(pod)]
+            if len(pods) - len(waiting) >= wanted:
+                return ""
+            waiting.sort(key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
+            if waiting and _restarts(waiting[0]) - crashes_before.get(name_of(waiting[0]), 0) >= _CRASHES:
+                raise Stop(f"the new pod {name_of(waiting[0])} keeps crashing")
+            if surging and waiting and len(pods) >= self._desired and all(map(_is_unschedulable, waiting)):
+                raise Stop(_NO_ROOM)
+            return f"the new {trouble(waiting[0])}" if waiting else "no new pod was created"
+
+        try:
+            return await_cluster(fault, self._terms["timeout"], self._terms["settle"])
+        except Stop as stop:
+            return str(stop)
+
+    def _require(self, fault: str) -> None:
+        if fault:
+            raise Stop(f"{self._title}: {fault}", gate=True)
+
+    def _pods(self) -> list[Object]:
+        return pods_of(self._client, self._workload)
+
+    def _ready(self) -> int:
+        return sum(map(is_ready, self._pods()))
+
+    def _ref(self, pod: Object) -> Ref:
+        return ref("v1", "Pod", self._namespace, name_of(pod))
+
+    def _delete(self, pod: Object) -> None:
+        self._client.delete(self._ref(pod), uid=pod["metadata"]["uid"])
+
+    def _relabel(self, pod: Object, labels: dict[str, str | None]) -> Object:
+        for _ in range(5):
+            current = self._client.get(self._ref(pod))
+            if current is None:
+                return {**pod, "metadata": {**pod["metadata"], "labels": {**pod["metadata"]["labels"], **labels}}}
+            try:
+                version = current["metadata"]["resourceVersion"]
+                return self._client.patch(self._ref(pod), {"metadata": {"labels": labels}}, version)
+            except ApiError as error:
+                if error.status != 409:
+                    raise
+        raise Stop(f"pod {name_of(pod)} changes too often to be relabelled")
+
+
+def _restarts(pod: Object) -> int:
+    return max((status.get("restartCount", 0) for status in dig(pod, "status", "containerStatuses") or []), default=0)
+
+
+def _is_unschedulable(pod: Object) -> bool:
+    return condition(pod, "PodScheduled").get("reason") == "Unschedulable"

@@ -1,0 +1,237 @@
+"""The steps of a repair, or of an undo, on one node. Each is in the journal before it is taken."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from typing import Any, Iterator, TypedDict
+
+from . import atomic_files, journal, node_change, node_health, node_lock
+from .edits import EditError, safe_diff
+from .node_change import FIRST, LAST, STATIC_POD, Change, Wanted, Write
+from .node_journal import JOURNAL, NodeJournal, content_of, digest
+from .root import FileError, Root
+from .step_types import Outcome, Stop, Terms
+
+READING_STEPS = ("inspect",)
+STEPS = (*READING_STEPS, "lock", "write", "restart", "close")
+
+_ADMIN_KUBECONFIGS = ("/etc/rancher/rke2/rke2.yaml", "/etc/rancher/k3s/k3s.yaml", "/etc/kubernetes/admin.conf")
+
+
+class Request(TypedDict):
+    root: str
+    terms: Terms
+    wanted: Wanted | None  # None for a run that leaves the node's files alone
+    finished: bool  # for "close": nothing more is to be done
+    verified: bool  # for "close": and no failed verification may undo it later
+
+
+def run(step: str, request: Request) -> Outcome:
+    try:
+        root = Root(request["root"])
+        if root.live and os.geteuid() != 0:
+            raise Stop("this needs root on the node: run with --become")
+        with _guard(step, root, request["terms"]):
+            return {} if step == "lock" else dict(getattr(_Node(root, request), step)())
+    except Stop as stop:
+        return {"stopped": str(stop), **stop.facts}
+    except (FileError, EditError, OSError) as error:
+        return {"stopped": str(error)}
+
+
+def _guard(step: str, root: Root, terms: Terms) -> contextlib.AbstractContextManager[None]:
+    if root.live and step == "inspect":
+        node_lock.require_free(terms)
+    elif root.live:
+        return node_lock.held(terms, release=step == "close")
+    return contextlib.nullcontext()
+
+
+@contextlib.contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Stop(f"{path} can't be written ({error.strerror})") from None
+
+
+class _Node:
+    def __init__(self, root: Root, request: Request) -> None:
+        self._root, self._request, self._terms = root, request, request["terms"]
+        self._log = NodeJournal(root)
+
+    @property
+    def _todo(self) -> dict[str, Any]:
+        return self._log.data["todo"]
+
+    def inspect(self) -> Outcome:
+        """All that the other steps would do, and whether they can."""
+        acts = self._terms["undo"] or self._request["wanted"]
+        change = self._change() if acts else Change()
+        due = self._due_restart(change) if acts else None
+        self._require_room(change)
+        pods = [node_health.program_of(write["path"]) for write in change.writes if write["stage"] == STATIC_POD]
+        pods += [pod["program"] for pod in self._static_pods_under_way(change) if acts]
+        restarts = bool(due and node_health.will_restart(due))
+        takes_api = bool(due and restarts and due["service"] in node_health.API_SERVICES and due["was_healthy"])
+        takes_api |= self._root.live and node_health.API_SERVER in pods and node_health.api_server_is_ready()
+        return {
+            "files": [{**write, "diff": self._diff(change, write)} for write in change.writes],
+            "restart": due["service"] if due else "",
+            "will_restart": restarts,
+            "was_healthy": bool(due and due["was_healthy"]),
+            "begun": bool(due and due["since"] not in ("", node_health.unit(due["service"]).invocation)),
+            "static_pods": list(dict.fromkeys(pods)) if self._root.live else [],
+            "takes_api": takes_api,
+            "has_journal": self._log.exists,
+            "unfinished": self._log.unfinished,
+            "unverified": bool(self._log.data["latest"]),
+            "broken_before": bool(self._log.data["latest"]) and self._log.data["broken_before"],
+            "cured": self._log.data["cured"],
+            "notes": change.notes,
+            "kubeconfig": next(filter(self._root.exists, _ADMIN_KUBECONFIGS), "") if self._root.live else "",
+            "hostname": os.uname().nodename.lower(),
+            "machine_ids": self._machine_ids(),
+        }
+
+    def write(self) -> Outcome:
+        change = self._change()
+        journal.record(self._log.data, change.entries, self._terms["cured"], self._terms["broken_before"])
+        self._log.data["todo"] = {
+            "undo": self._terms["undo"],
+            "kept": change.kept,
+            "service": change.service,
+            "writes": change.writes,
+            "reload": self._root.live and (self._todo.get("reload") or any(map(_is_unit_file, change.writes))),
+            "restart": self._due_restart(change),
+            "static_pods": self._static_pods_under_way(change),
+        }
+        self._save(*change.contents.values())
+
+        self._make(FIRST)
+        if self._todo["reload"]:
+            node_health.systemctl("daemon-reload")
+            self._todo["reload"] = False
+        due = self._todo["restart"]
+        if due and not due["since"]:
+            due["since"] = node_health.unit(due["service"]).invocation
+        if not self._root.live:
+            self._make(STATIC_POD)
+        if not (self._root.live and due):
+            self._make(LAST)
+        self._save()
+        return {} if self._root.live else self._finish(verified=True)
+
+    def restart(self) -> Outcome:
+        notes, began = [], time.time()
+        if self._todo["restart"]:
+            notes += node_health.restart(self._todo["restart"], self._terms)
+            self._todo["restart"] = None
+            self._save()
+        notes += self._await_static_pods()
+        for write in [write for write in self._todo["writes"] if write["stage"] == STATIC_POD]:
+            if self._todo["service"] and node_health.unit(self._todo["service"]).state == "active":
+                self._todo["static_pods"] = [node_health.due_pod_restart(node_health.program_of(write["path"]))]
+                self._save()
+            self._make_one(write)
+            notes += self._await_static_pods()
+        self._make(LAST)
+        self._save()
+        return {"notes": notes, "began": began}
+
+    def close(self) -> Outcome:
+        return self._finish(self._request["verified"]) if self._request["finished"] and self._log.exists else {}
+
+    def _change(self) -> Change:
+        wanted = self._request["wanted"]
+        if self._terms["undo"] or wanted is None:
+            return node_change.backward(self._root, self._log, self._terms)
+        return node_change.forward(self._root, self._log, wanted)
+
+    def _due_restart(self, change: Change) -> node_health.Restart | None:
+        """One that an earlier run recorded keeps its view of how healthy the unit was before we touched it."""
+        recorded: node_health.Restart | None = self._todo.get("restart")
+        if not self._root.live or (self._terms["undo"] and not change.restart and self._undoes_unread_files()):
+            return None
+        if recorded and any(write["stage"] == FIRST for write in change.writes):
+            return {**recorded, "since": ""}
+        return recorded or (node_health.due_restart(change.service) if change.restart else None)
+
+    def _undoes_unread_files(self) -> bool:
+        """Then the restart that was recorded for those files has lost its purpose."""
+        return any(entry["about"]["invocation"] for entry in journal.in_scope(self._log.data, self._terms["undo"]))
+
+    def _static_pods_under_way(self, change: Change) -> list[node_health.PodRestart]:
+        """Those whose manifest an earlier run replaced without seeing them come back."""
+        earlier = self._todo.get("writes", [])
+        unmade = [write for write in earlier if digest(content_of(self._root, write["path"])) == write["old"]]
+        ahead = {node_health.program_of(write["path"]) for write in unmade + change.writes}
+        return [pod for pod in self._todo.get("static_pods", []) if pod["program"] not in ahead]
+
+    def _await_static_pods(self) -> list[str]:
+        notes = [note for pod in self._todo["static_pods"] for note in node_health.await_pod(pod, self._terms)]
+        self._todo["static_pods"] = []
+        return notes
+
+    def _make(self, stage: str) -> None:
+        for write in [write for write in self._todo["writes"] if write["stage"] == stage]:
+            self._make_one(write)
+
+    def _make_one(self, write: Write) -> None:
+        path, place = write["path"], self._root.locate(write["path"])
+        if digest(content_of(self._root, path)) not in (write["old"], write["new"]):
+            raise node_change.edited_meanwhile(path)
+        content = self._log.copy(write["new"])
+        with _writing(path):
+            if content is None:
+                atomic_files.remove(place)
+            else:
+                atomic_files.make_folders(os.path.dirname(place))
+                atomic_files.replace(place, content, atomic_files.attributes_of(place))
+        self._todo["writes"] = [other for other in self._todo["writes"] if other != write]
+
+    def _finish(self, verified: bool) -> Outcome:
+        if self._todo.get("writes") or self._todo.get("restart") or self._todo.get("static_pods"):
+            return {}
+        if self._todo.get("undo"):
+            self._remove_traces()
+            journal.forget(self._log.data, self._todo["undo"], self._todo["kept"])
+        elif verified:
+            journal.settle(self._log.data)
+        self._log.data["todo"] = {}
+        self._save()
+        return {}
+
+    def _remove_traces(self) -> None:
+        entries = journal.in_scope(self._log.data, self._todo["undo"])
+        for entry in entries:
+            atomic_files.remove(atomic_files.draft_of(self._root.locate(entry["key"])))
+        for folder in sorted({folder for entry in entries for folder in entry["about"]["folders"]}, reverse=True):
+            atomic_files.remove_if_empty(self._root.locate(folder))
+
+    def _save(self, *contents: bytes | None) -> None:
+        with _writing(JOURNAL):
+            self._log.save(*contents)
+
+    def _require_room(self, change: Change) -> None:
+        size = sum(len(content or b"") for content in change.contents.values())
+        paths = [write["path"] for write in change.writes]
+        for path in [*paths, JOURNAL] if paths or change.restart else []:
+            with _writing(path):
+                atomic_files.require_writable(self._root.locate(path), size)
+
+    def _diff(self, change: Change, write: Write) -> list[tuple[str, str]]:
+        """Only the parts that the edits concern: the rest of the file may hold secrets."""
+        entries = journal.in_scope(self._log.data, "all") + change.entries
+        edits = {entry["key"]: entry["about"]["edits"] for entry in entries}[write["path"]]
+        return [safe_diff(edit, change.contents[write["old"]], change.contents[write["new"]]) for edit in edits]
+
+    def _machine_ids(self) -> list[str]:
+        paths = ("/etc/machine-id", "/proc/sys/kernel/random/boot_id") if self._root.live else ()
+        return [(content_of(self._root, path) or b"").decode("ascii", "ignore").strip() for path in paths]
+
+
+def _is_unit_file(write: Write) -> bool:
+    return "/systemd/" in write["path"] and not write["path"].endswith(".env")

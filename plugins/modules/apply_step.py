@@ -1,0 +1,46 @@
+"""Documentation of the action plugin of the same name."""
+
+DOCUMENTATION = r"""
+module: apply_step
+short_description: Take one step of applying, verifying or rolling back (internal)
+description:
+  - The role C(noloop.dns.apply) is a list of these steps. They share their state on the controller.
+  - A step that fails stops the steps after it, but only V(finish) fails as a task. So locks are always released,
+    and the state of each host is always reported.
+  - It is no interface. Use the roles.
+author: The noloop.dns maintainers (!UNKNOWN)
+options:
+  step:
+    description: The step.
+    type: str
+    required: true
+  parts:
+    description: For V(begin), any of V(kubelet), V(coredns), V(occm) and V(verify); or V(rollback).
+    type: list
+    elements: str
+  settings:
+    description: For V(begin), the role's variables by name.
+    type: dict
+  root:
+    description: For V(inspect_node) in a rollback, the host's C(noloop_root).
+    type: str
+attributes:
+  check_mode:
+    description: Tells each file, object and restart, and changes nothing.
+    support: full
+  diff_mode:
+    description: Shows the lines and fields that change, and hides what else a file holds.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Repair the cluster
+  ansible.builtin.import_playbook: noloop.dns.cluster
+"""
+
+RETURN = r"""
+next:
+  description: Which of the role's optional sequences are due, and the hosts that the steps for the cluster run on.
+  type: dict
+  returned: from the steps that decide
+"""

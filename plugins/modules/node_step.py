@@ -1,0 +1,55 @@
+"""Ansible module: one step of a repair on a node."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: node_step
+short_description: Take one step of a repair on a node (internal)
+description:
+  - M(noloop.dns.apply_step) calls this to check, lock, write files, restart the kubelet and keep the journal.
+  - It is no interface. Use the roles.
+author: The noloop.dns maintainers (!UNKNOWN)
+options:
+  step:
+    description: The step.
+    type: str
+    required: true
+  request:
+    description: The plan's work, and the terms of the run.
+    type: dict
+    required: true
+attributes:
+  check_mode:
+    description: Only the steps that read run in check mode.
+    support: partial
+    details: The step V(inspect) tells what the others would do.
+"""
+
+EXAMPLES = r"""
+- name: Repair the cluster
+  ansible.builtin.import_playbook: noloop.dns.cluster
+"""
+
+RETURN = r"""
+outcome:
+  description: What the step found. It has the key C(stopped), with the reason, if the run must not go on.
+  type: dict
+  returned: always
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import node_steps
+
+
+def main() -> None:
+    options = {"step": {"type": "str", "required": True}, "request": {"type": "dict", "required": True}}
+    module = AnsibleModule(options, supports_check_mode=True)
+    step = module.params["step"]
+    if step not in (node_steps.READING_STEPS if module.check_mode else node_steps.STEPS):
+        module.fail_json(msg=f"{step!r} is no step that can run now")
+    module.exit_json(changed=False, outcome=node_steps.run(step, module.params["request"]))
+
+
+if __name__ == "__main__":
+    main()

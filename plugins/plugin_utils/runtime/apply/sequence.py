@@ -1,0 +1,167 @@
+"""The steps by name, and those that decide what comes next. roles/apply/tasks has their order."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from ...errors import InvalidInput
+from ...variables import Variables
+from .. import store
+from . import on_cluster, on_nodes, state, summary, verification
+from .state import Node, Run, Settings, listed
+from .task import Result, Task, halt, show
+
+_SECONDS_PER_RESTART = 30
+
+
+def begin(task: Task) -> Result:
+    try:
+        settings = Settings.of(Variables(dict(task.args["settings"])))
+    except InvalidInput as error:
+        return {"failed": True, "msg": f"invalid-input: {error}"}
+    hosts = [str(host) for host in task.variables["ansible_play_batch"]]
+    run = Run([str(part) for part in task.args["parts"]], settings, hosts, lock_seconds=settings.lock_seconds)
+    state.stop("")
+    if run.rolls_back:
+        run.undo, run.kubeconfig = "all", str(task.args["settings"].get("noloop_kubeconfig") or "")
+        nodes = [Node(host) for host in hosts]
+    else:
+        work, works = state.work(), store.load("node-works")
+        run.hosts = [host for host in hosts if host in works]
+        run.kubeconfig, run.api_host, run.cured = work["kubeconfig"], work["api_host"], work["cured"]
+        run.api_down, run.broken_before = work["api_error"] if run.kubeconfig else "", work["broken_before"]
+        nodes = [
+            Node(host, works[host]["root"], works[host]["node_name"], works[host]["control_plane"])
+            for host in run.hosts
+        ]
+    for node in nodes:
+        node.save()
+    run.save()
+    return _next(task, run)
+
+
+def choose_hosts(task: Task) -> Result:
+    run = Run.load()
+    live = [node for node in state.nodes_of(run) if node.found and not node.root and not node.lost]
+    run.live = bool(live) or bool(run.kubeconfig)
+    if run.rolls_back and not run.kubeconfig:
+        door = next((node for node in live if node.found["kubeconfig"]), None)
+        run.api_host, run.kubeconfig = (door.host, door.found["kubeconfig"]) if door else ("", "")
+    if run.rolls_back and run.kubeconfig and task.variables.get("ansible_limit"):
+        run.kubeconfig = ""
+        run.notes.append("the cluster's objects were left, since --limit covers only a part of it")
+    run.witness = run.api_host or next(
+        (node.host for node in sorted(live, key=lambda node: not node.control_plane)), ""
+    )
+    run.save()
+    return _next(task, run)
+
+
+def preflight(task: Task) -> Result:
+    """The last step before the first write."""
+    run = Run.load()
+    nodes = state.nodes_of(run)
+    if run.kubeconfig and (run.undo or not run.api_down) and not state.stopped():
+        on_cluster.inspect(task, run, nodes)
+    if not state.stopped():
+        _decide(run, nodes)
+        refusal = run.undo != "latest" and run.changes and (_lacks_consent(run, nodes) or _comes_too_early(run))
+        if refusal:
+            run.failures.append(halt("preflight", {"stopped": refusal}))
+    if run.rolls_back and not state.stopped():
+        faults = [*run.cluster.get("cured", []), *(line for node in nodes for line in node.found.get("cured", []))]
+        for fault in dict.fromkeys(faults):
+            show(f"warning: this fault will return: {fault}", "bright purple")
+    run.save()
+    return _next(task, run)
+
+
+def judge(task: Task) -> Result:
+    run = Run.load()
+    undo = not run.undo and not task.check_mode and verification.plan_undo(run)
+    run.save()
+    return {"next": {**_next(task, run)["next"], "undo": undo}}
+
+
+def _decide(run: Run, nodes: list[Node]) -> None:
+    cluster = run.cluster if run.asks_cluster else {}
+    open_in_cluster = "has_journal" if run.undo else "unverified" if not run.changes else "unfinished"
+    run.acts |= any(node.takes_part for node in nodes) or bool(cluster.get(open_in_cluster))
+    run.acts |= run.changes and bool(cluster.get("has_steps"))
+    earlier = [found for found in (cluster, *(node.found for node in nodes)) if found.get("unverified")]
+    if earlier and not run.undo:  # what an undo would restore is the state before that change
+        run.broken_before = any(found["broken_before"] for found in earlier)
+
+    due = [node for node in nodes if node.takes_part and node.has_restarts]
+    interrupted = [node.host for node in due if node.found["begun"]]
+    telling = [
+        node.host for node in due if node.found["will_restart"] and node.found["was_healthy"] and not node.goes_alone
+    ]
+    run.canary = next(iter(interrupted + telling), "")
+    turns = sum(node.goes_alone for node in due) + math.ceil(len(due) / run.settings.batch_size)
+    run.lock_seconds = run.settings.lock_seconds + max(turns - 10, 0) * _SECONDS_PER_RESTART
+
+
+def _lacks_consent(run: Run, nodes: list[Node]) -> str:
+    """An API server that is down already has nothing to lose, and is not counted."""
+    taking = [node.host for node in nodes if node.takes_part and node.found["takes_api"] and not node.found["begun"]]
+    works = (store.load("node-works") or {}).values()
+    known = sum(work["control_plane"] for work in works) or sum(node.control_plane for node in nodes)
+    if not taking or run.settings.restart_api_server or (run.cluster.get("api_servers") or known) > 1:
+        return ""
+    return (
+        f"this restarts the cluster's only API server, on {listed(taking)}. Pods keep running, but the API is away"
+        " until it is back. Set noloop_restart_api_server=true to allow it"
+    )
+
+
+def _comes_too_early(run: Run) -> str:
+    """A pod that is recreated gets the file that its kubelet has now."""
+    if "coredns" not in run.parts or not run.cluster.get("has_steps"):
+        return ""
+    covered = run.hosts if "kubelet" in run.parts else []
+    waiting = [
+        host
+        for host, work in store.load("node-works").items()
+        if (work["edits"] or work["restart"]) and host not in covered and not store.load("apply-done", host)
+    ]
+    if waiting and any(server["reads_resolv_conf"] for server in state.work()["dns_servers"]):
+        return (
+            f"DNS pods would get the old resolv.conf of {listed(waiting)}: run the role noloop.dns.kubelet there first"
+        )
+    return ""
+
+
+def _next(task: Task, run: Run) -> Result:
+    """A task must be delegated to some host, also where its step runs on the controller or not at all."""
+    hosts = {"api_host": run.api_host or task.host, "witness": run.witness or task.host}
+    return {"next": {**hosts, "live": run.live, "batch_size": run.settings.batch_size, "undo": False}}
+
+
+STEPS: dict[str, Callable[[Task], Result]] = {
+    "begin": begin,
+    "inspect_node": on_nodes.inspect,
+    "choose_hosts": choose_hosts,
+    "preflight": preflight,
+    "lock_cluster": on_cluster.lock,
+    "lock_node": on_nodes.lock,
+    "read_before": verification.read_before,
+    "ask_before": verification.ask_before,
+    "record": on_cluster.record,
+    "write": on_nodes.write,
+    "restart_canary": on_nodes.restart_canary,
+    "restart_worker": on_nodes.restart_worker,
+    "restart_control_plane": on_nodes.restart_control_plane,
+    "await_nodes": on_cluster.await_nodes,
+    "rejoin": on_cluster.rejoin,
+    "patch": on_cluster.patch,
+    "roll": on_cluster.roll,
+    "recheck_node": on_nodes.recheck,
+    "read_after": verification.read_after,
+    "ask_after": verification.ask_after,
+    "judge": judge,
+    "close_node": on_nodes.close,
+    "close_cluster": on_cluster.close,
+    "finish": summary.finish,
+}

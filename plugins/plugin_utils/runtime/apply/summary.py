@@ -1,0 +1,141 @@
+"""The last step: say what state each host and the cluster are in, and fail if anything did."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ....module_utils.kube_client import describe
+from .. import store
+from . import on_nodes, state
+from .state import Node, Run, listed
+from .task import Result, Task, show
+
+_COLORS = {"applied": "green", "reverted": "yellow", "pending": "yellow", "unknown": "red"}
+_OUTPUTS = {"coredns": ("Corefile", "Corefile.nodelocal"), "occm": ("occm-values.yaml",)}
+
+
+def finish(task: Task) -> Result:
+    run = Run.load()
+    nodes = state.nodes_of(run)
+    failures = _grouped({node.host: node.errors for node in nodes}) + run.failures
+    if not task.check_mode:
+        failures += [entry["message"] for entry in run.cluster.get("reverted", []) if entry["owner"] and run.changes]
+    run.notes += [entry["message"] for entry in run.cluster.get("reverted", []) if not entry["owner"] and run.changes]
+    notes = _grouped({node.host: node.notes for node in nodes}) + list(dict.fromkeys(run.notes)) + _left_to_user(run)
+
+    if task.check_mode and run.changes and not failures:
+        _show_forecast(run, nodes)
+    elif not task.check_mode:
+        _show_statuses(run, nodes)
+    for note in notes:
+        show(f"note: {note}")
+    if not run.rolls_back:
+        _add_to_report(run, nodes, failures, notes, task.check_mode)
+    if failures:
+        verdict = _verdict(run, nodes)
+        show("\n".join([*(f"failed: {failure}" for failure in failures), verdict]), "red")
+        return {"failed": True, "msg": verdict}
+    _remember(run, nodes)
+    return {"next": {"replan": run.replan}}
+
+
+def _remember(run: Run, nodes: list[Node]) -> None:
+    """For the roles and plays that follow in this process."""
+    for node in nodes if "kubelet" in run.parts and not run.replan else []:
+        store.save(True, "apply-done", node.host)
+    if run.acts and run.changes:
+        store.save(True, "apply-changed")
+    if run.replan:
+        store.save(True, "apply-again")
+        show("The API server is back, so the cluster can be read and planned for.")
+
+
+def _grouped(texts: dict[str, list[str]]) -> list[str]:
+    hosts: dict[str, list[str]] = {}
+    for host, own in texts.items():
+        for text in own:
+            hosts.setdefault(text, []).append(host)
+    return [f"{listed(names)}: {text}" for text, names in hosts.items()]
+
+
+def _show_statuses(run: Run, nodes: list[Node]) -> None:
+    for status, color in _COLORS.items():
+        names = [node.host for node in nodes if node.status == status]
+        parts = ([listed(names)] if names else []) + (
+            ["the cluster's objects and pods"] * (run.cluster_status == status)
+        )
+        if parts:
+            show(f"{status}: {'; '.join(parts)}", color)
+    if run.rolls_back and not (run.acts or state.stopped() or run.failures):
+        show("There is nothing to roll back.")
+
+
+def _show_forecast(run: Run, nodes: list[Node]) -> None:
+    steps = {
+        node.host: [f"would {'write' if file['new'] else 'remove'} {file['path']}" for file in node.found["files"]]
+        + [f"would restart {name}" for name in on_nodes.restarts_of(node)]
+        for node in nodes
+        if node.takes_part
+    }
+    lines = _grouped(steps)
+    lines += [f"would change {describe(patch['target'])}" for patch in run.cluster.get("patches", [])]
+    lines += [
+        f"would recreate pods of {name}: {listed(pods)}" for name, pods in run.cluster.get("pods", {}).items() if pods
+    ]
+    for line in lines:
+        show(line, "yellow")
+
+
+def _left_to_user(run: Run) -> list[str]:
+    """Without a running cluster, a role's result is a file in the output folder."""
+    work = state.work()
+    if run.rolls_back or run.kubeconfig or work["installer"] == "kubespray":
+        return []
+    files = [Path(work["output_dir"], name) for part in run.parts for name in _OUTPUTS.get(part, ())]
+    found = [str(file) for file in files if file.exists()]
+    return [f"no running cluster was read, so its objects are yours to update from {', '.join(found)}"] if found else []
+
+
+def _verdict(run: Run, nodes: list[Node]) -> str:
+    statuses = {node.status for node in nodes} | {run.cluster_status}
+    again = f"run noloop.dns.{'rollback' if run.rolls_back else 'cluster'}"
+    if run.undo == "latest":
+        if state.stopped() or "unknown" in statuses or any(node.takes_part and not node.written for node in nodes):
+            return "The change failed, and undoing it did not finish: run noloop.dns.rollback."
+        if "applied" in statuses:
+            return "The change was undone where it failed or had not taken effect. The hosts marked applied keep it."
+        return "The change was undone, and the cluster is as it was before it."
+    if not run.changes:
+        return f"{run.verdict} Nothing was changed; noloop.dns.cluster repairs, and noloop.dns.rollback undoes.".strip()
+    if not any(node.written or node.lost for node in nodes) and not run.cluster_locked:
+        return "Nothing was changed."
+    back = "" if run.rolls_back else ", or noloop.dns.rollback to undo"
+    return f"{run.verdict} Once the cause is mended, {again} to finish{back}.".strip()
+
+
+def _add_to_report(run: Run, nodes: list[Node], failures: list[str], notes: list[str], check_mode: bool) -> None:
+    """Roles that run one after another add to the same section."""
+    section: dict[str, Any] = store.load("apply-report") or {"hosts": {}, "cluster": None, "notes": []}
+    for node in nodes:
+        if node.status and (node.has_steps or node.errors or node.host not in section["hosts"]):
+            section["hosts"][node.host] = {
+                "status": node.status,
+                "files": [file["path"] for file in node.found.get("files", [])],
+                "restarts": on_nodes.restarts_of(node),
+                "messages": node.errors + node.notes,
+            }
+    if run.cluster_status:
+        earlier = section["cluster"] or {"objects": [], "pods": []}
+        section["cluster"] = {
+            "status": run.cluster_status,
+            "objects": earlier["objects"] + [describe(patch["target"]) for patch in run.cluster.get("patches", [])],
+            "pods": earlier["pods"] + [name for names in run.cluster.get("pods", {}).values() for name in names],
+        }
+    section["notes"] = list(dict.fromkeys(section["notes"] + notes))
+    section.update(check_mode=check_mode, verified=run.answered and run.verified, failures=failures)
+    store.save(section, "apply-report")
+    path = Path(state.work()["output_dir"], "report.json")
+    report = json.loads(path.read_text(encoding="utf-8"))
+    store.write_atomically(path, json.dumps({**report, "apply": section}, indent=2) + "\n")

@@ -1,0 +1,49 @@
+---
+argument_specs:
+  main:
+    short_description: Apply the plan in a safe order, and verify it
+    description:
+      - Does the work of the roles C(kubelet), C(coredns), C(occm) and C(verify) as one change. The role C(plan) must
+        have run.
+    author: The noloop.dns maintainers (!UNKNOWN)
+    options:
+      noloop_restart_api_server:
+        description:
+          - Allow a restart of the cluster's only API server. Without it, a change that needs one is refused.
+        type: bool
+        default: false
+      noloop_batch_size:
+        description:
+          - How many workers restart their kubelet at a time, after the canary. Ansible's forks limit it too.
+        type: int
+        default: 5
+      noloop_timeout:
+        description:
+          - Seconds that each health gate waits.
+        type: int
+        default: 180
+      noloop_settle_seconds:
+        description:
+          - Seconds for which a kubelet or pod must stay healthy to pass its gate.
+        type: int
+        default: 5
+      noloop_lock_seconds:
+        description:
+          - Seconds after its last step at which a dead run's locks expire. A run with many restarts asks for more.
+        type: int
+        default: 900
+      noloop_verify:
+        description:
+          - Query cluster DNS after the change, and undo a change that broke it.
+        type: bool
+        default: true
+      noloop_verify_name:
+        description:
+          - An outside name that pods must be able to resolve. By default, one that the cluster is known to need.
+        type: str
+        default: ""
+      noloop_keep_edits:
+        description:
+          - Let a rollback leave the files and objects that were edited since, instead of refusing.
+        type: bool
+        default: false

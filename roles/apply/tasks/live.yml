@@ -1,0 +1,61 @@
+---
+- name: Lock the cluster
+  noloop.dns.apply_step:
+    step: lock_cluster
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.api_host }}"
+
+- name: Lock each node
+  noloop.dns.apply_step:
+    step: lock_node
+
+- name: Find the DNS pods before the change
+  noloop.dns.apply_step:
+    step: read_before
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.api_host }}"
+
+- name: Query cluster DNS before the change
+  noloop.dns.apply_step:
+    step: ask_before
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.witness }}"
+
+- name: Make the change
+  ansible.builtin.import_tasks: change.yml
+
+- name: Verify the files
+  noloop.dns.apply_step:
+    step: recheck_node
+
+- name: Verify the objects and pods
+  noloop.dns.apply_step:
+    step: read_after
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.api_host }}"
+
+- name: Verify that names resolve
+  noloop.dns.apply_step:
+    step: ask_after
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.witness }}"
+
+- name: Decide whether the change stays
+  noloop.dns.apply_step:
+    step: judge
+  run_once: true
+  register: _noloop_apply
+
+- name: Undo the change
+  ansible.builtin.include_tasks: undo.yml
+  when: _noloop_apply.next.undo
+
+- name: Close each node's journal, and unlock it
+  noloop.dns.apply_step:
+    step: close_node
+
+- name: Close the cluster's journal, and unlock it
+  noloop.dns.apply_step:
+    step: close_cluster
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.api_host }}"

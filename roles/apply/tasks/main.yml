@@ -1,0 +1,36 @@
+---
+# A step that fails makes those after it do nothing, and only the last task fails. See the action apply_step.
+- name: Begin
+  noloop.dns.apply_step:
+    step: begin
+    parts: "{{ _noloop_parts | default(['kubelet', 'coredns', 'occm', 'verify']) }}"
+    settings:
+      noloop_restart_api_server: "{{ noloop_restart_api_server }}"
+      noloop_batch_size: "{{ noloop_batch_size }}"
+      noloop_timeout: "{{ noloop_timeout }}"
+      noloop_settle_seconds: "{{ noloop_settle_seconds }}"
+      noloop_lock_seconds: "{{ noloop_lock_seconds }}"
+      noloop_verify: "{{ noloop_verify }}"
+      noloop_verify_name: "{{ noloop_verify_name }}"
+      noloop_keep_edits: "{{ noloop_keep_edits }}"
+      noloop_kubeconfig: "{{ noloop_kubeconfig | default('') }}"
+  run_once: true
+  any_errors_fatal: true
+  register: _noloop_apply
+
+- name: Check all that can be checked before the first write
+  ansible.builtin.import_tasks: preflight.yml
+
+- name: Change running machines
+  ansible.builtin.include_tasks: live.yml
+  when: _noloop_apply.next.live
+
+- name: Change folders that stand for machines
+  ansible.builtin.include_tasks: files.yml
+  when: not _noloop_apply.next.live
+
+- name: Report the result
+  noloop.dns.apply_step:
+    step: finish
+  run_once: true
+  any_errors_fatal: true

@@ -1,0 +1,4 @@
+---
+noloop_timeout: 180
+noloop_settle_seconds: 5
+noloop_lock_seconds: 900

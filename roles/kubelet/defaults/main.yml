@@ -1,0 +1,6 @@
+---
+noloop_restart_api_server: false
+noloop_batch_size: 5
+noloop_timeout: 180
+noloop_settle_seconds: 5
+noloop_lock_seconds: 900

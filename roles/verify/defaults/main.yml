@@ -1,0 +1,5 @@
+---
+noloop_verify_name: ""
+noloop_timeout: 180
+noloop_settle_seconds: 5
+noloop_lock_seconds: 900

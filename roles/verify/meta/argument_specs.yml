@@ -1,0 +1,31 @@
+---
+argument_specs:
+  main:
+    short_description: Check that the cluster is as planned, and that names resolve
+    description:
+      - Fails if a file, object or DNS pod differs from the plan, or if cluster DNS does not resolve an inside and an
+        outside name.
+      - Undoes a change that has not been verified before and that broke DNS, unless the state before it was broken
+        too.
+    author: The noloop.dns maintainers (!UNKNOWN)
+    options:
+      noloop_verify_name:
+        description:
+          - An outside name that pods must be able to resolve. By default, one that the cluster is known to need.
+        type: str
+        default: ""
+      noloop_timeout:
+        description:
+          - Seconds that each health gate waits.
+        type: int
+        default: 180
+      noloop_settle_seconds:
+        description:
+          - Seconds for which a kubelet or pod must stay healthy to pass its gate.
+        type: int
+        default: 5
+      noloop_lock_seconds:
+        description:
+          - Seconds after its last step at which a dead run's locks expire. A run with many restarts asks for more.
+        type: int
+        default: 900
