@@ -13,6 +13,7 @@ from .survey import Survey
 
 _TASKS = "/run/{}containerd/io.containerd.runtime.v2.task/k8s.io"
 _SANDBOXES = "/var/lib/containerd/io.containerd.grpc.v1.cri/sandboxes"
+_HOSTS_MOUNT = re.compile(r"/([0-9a-f-]{32,36})/etc-hosts /etc/hosts ")  # the kubelet's, from the pod's folder
 _PROGRAMS = {
     "coredns": re.compile(r"(rke2-coredns-rke2-)?coredns-(?!.*autoscaler)"),
     "node-cache": re.compile(r"node-?local-?dns-"),
@@ -30,8 +31,8 @@ def read(survey: Survey) -> list[DnsPod]:
 def _running(survey: Survey) -> Iterator[DnsPod]:
     for process in survey.processes or []:
         is_dns = process.name in _PROGRAMS
-        uid = re.search(r"/pods/([0-9a-f-]{32,36})/", process.read("mountinfo")) if is_dns else None
-        if not uid or process.shares("mnt"):  # on the node itself, every pod's volumes are among the mounts
+        uid = _HOSTS_MOUNT.search(process.read("mountinfo")) if is_dns else None
+        if not uid:
             continue
         try:
             text = Root(f"/proc/{process.pid}/root").read_text("/etc/resolv.conf")

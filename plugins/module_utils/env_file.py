@@ -30,7 +30,9 @@ def assignments(text: str) -> list[Assignment]:
         name = (match["name"] or "").rstrip()
         if match["value"] is not None and re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
             parts = [single or _unescape(double, r'["\\`$]') for single, double in _QUOTED.findall(match["quoted"])]
-            value = "".join(parts) + _unescape(match["bare"].rstrip(" \t"), ".")
+            bare = match["bare"].rstrip(" \t")
+            ends_in_escape = (len(bare) - len(bare.rstrip("\\"))) % 2  # which keeps the space after it
+            value = "".join(parts) + _unescape(match["bare"][: len(bare) + ends_in_escape], ".")
             found.append(Assignment(name, value, *match.span("value")))
     return found
 

@@ -30,7 +30,7 @@ _LINE = re.compile(r"( *)(.*)\n?")
 
 def documents(text: str) -> Iterator[Node]:
     """Each document of `text`, parsed when it is asked for. Raises YamlError."""
-    return _Parser(text).documents()
+    return _Parser(re.sub(r"\r(?!\n)", "\n", text)).documents()  # a lone CR ends a line too
 
 
 class _Parser:

@@ -40,6 +40,7 @@ _WITH_VALUE = {
     "i": "interface",
     "I": "except-interface",
     "p": "port",
+    "s": "domain",
 }
 _SWITCHES = {"R": "no-resolv", "b": "bogus-priv"}
 _LONG_WITH_VALUE = {*_WITH_VALUE.values(), "local", "rev-server", "servers-file"}
@@ -168,6 +169,10 @@ class Daemon:
             yield from ((zone, server.strip(), word.source) for zone in reverse_zones(subnet.strip()))
         for word in self._options.get("address", []):
             yield from ((zone_name(zone.strip("#*")), "", word.source) for zone in word.text.split("/")[1:-1] if zone)
+        for word in self._options.get("domain", []):
+            domain, *rest = (part.strip() for part in word.text.split(","))
+            if rest[1:] == ["local"]:
+                yield from ((zone, "", word.source) for zone in [zone_name(domain), *reverse_zones(rest[0])])
         for zone in PRIVATE_REVERSE_ZONES if "bogus-priv" in self._options else ():
             yield zone, "", ""
 

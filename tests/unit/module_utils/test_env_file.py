@@ -8,6 +8,7 @@ from plugins.module_utils.env_file import parse, parse_shell
     [
         ("A=1\nA = x y  \r\n", "x y"),
         ('A="x \\\ny"', "x y"),
+        ("A=x\\  ", "x "),
         ("A=x \\\n y", "x  y"),
         ('A="x\nB=y"', "x\nB=y"),
         ("A='x \\\" y'", 'x \\" y'),

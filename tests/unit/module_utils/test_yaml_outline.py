@@ -13,6 +13,7 @@ DOCUMENTS = [
     "base: &b\n  x: 1\n  z: 2\nmore:\n  <<: *b\n  z: 3\nlist: &l\n- 1\nagain: *l\n",
     '{"a":1,\n "b": [true, null, "x"], "c":{"d":"e"}}',
     "a: !!str 12\nb: yes\nc: 'no'\n? long\n: value\nd: [a: b, fd00::1]\n",
+    "a: 1\rb: 2",
     "",
 ]
 

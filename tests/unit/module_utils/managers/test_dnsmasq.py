@@ -13,6 +13,7 @@ RUNNING = {"/run/dnsmasq/dnsmasq.pid": "1\n", "/etc/resolv.conf": "nameserver 12
         ("address=/apps.example/192.0.2.80\naddress=/#/", [], ["apps.example", "."]),
         ("rev-server=10.96.0.0/15,10.96.0.10", [f"{n}.10.in-addr.arpa 10.96.0.10:53" for n in (96, 97)], []),
         ("server=192.0.2.11\nserver=127.0.0.1#5353\nserver=127.0.0.53", [". 127.0.0.1:5353", ". 127.0.0.53:53"], []),
+        ("domain=lan,10.1.0.0/16,local\ndomain=other", [], ["lan", "1.10.in-addr.arpa"]),
         ("port=5353", [". 127.0.0.1:53"], []),
         ("conf-file=/etc/dnsmasq.conf\nserver=10.0.0.1", [". 10.0.0.1:53"], []),
     ],
