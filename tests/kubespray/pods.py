@@ -6,6 +6,7 @@ CoreDNS also plays the node cache, which is built from it. No API server answers
 import contextlib
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tests.kubespray.site import Site, kubelet_file
 from tests.lab.hosts import Host
@@ -32,46 +33,56 @@ _NO_API = {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": "1
 _GET = "import sys, urllib.request as r; print(r.build_opener(r.ProxyHandler({})).open(sys.argv[1]).read().decode())"
 
 
+class Server(NamedTuple):
+    place: Place
+    address: str
+    metrics_port: int
+    daemon: Daemon
+
+
 def verdict(site: Site, host: Host, node_cache: bool = True) -> str:
-    """ "resolves", "loops", "no file" or what else went wrong, with the DNS pods on this host."""
+    """With the DNS pods on this host: "resolves", "loops", "no file", or what else went wrong."""
     if not host.exists(kubelet_file(host)):
         return "no file"
     with _servers(site, host, node_cache) as servers:
-        answers = []
-        for index, (place, address, metrics, _) in enumerate(servers):
-            for number in range(QUERIES):
-                answers.append(_ask(host, address, f"q{number}.s{index}.{host.name}.outside.test"))
-                if answers[-1] != ANSWER:
-                    break
-            if any("plugin/loop: Loop" in daemon.log for *_, daemon in servers):
+        for server in servers:
+            answers = list(_answers(servers[-1].place, server.address, host.name))
+            if any("plugin/loop: Loop" in other.daemon.log for other in servers) or _received(server) > len(answers):
                 return "loops"
-            if _received(place, metrics) > len(answers):
-                return "loops"
-        return "resolves" if set(answers) == {ANSWER} else f"answers {set(answers)}: {[s[-1].log[-500:] for s in servers]}"
+            if answers[-1] != ANSWER:
+                return f"{server.address} answers {answers[-1]!r}: {server.daemon.log[-2000:]}"
+    return "resolves"
 
 
 @contextlib.contextmanager
-def _servers(site: Site, host: Host, node_cache: bool) -> Iterator[list[tuple[Place, str, int, Daemon]]]:
+def _servers(site: Site, host: Host, node_cache: bool) -> Iterator[list[Server]]:
+    """The node cache in the host's network, then CoreDNS in one of its own."""
     lab, resolv_conf = site.lab, host.read(kubelet_file(host))
     pod = lab.namespace(f"pod{len(lab.places)}")
     lab.ip(pod, f"address add {CLUSTER_DNS}/32 dev lo", f"route add {NODE_CACHE}/32 via {host.address}")
     lab.ip(host, f"route replace {CLUSTER_DNS}/32 via {pod.address}", f"address replace {NODE_CACHE}/32 dev lo")
+    wanted = [(host, NODE_CACHE, 9253, "nodelocaldns")] * node_cache + [(pod, CLUSTER_DNS, 9153, "coredns")]
     with contextlib.ExitStack() as stack:
         stack.callback(pod.stop)
-        wanted = [(host, NODE_CACHE, 9253, "nodelocaldns")] * node_cache + [(pod, CLUSTER_DNS, 9153, "coredns")]
         servers = []
-        for place, address, metrics, name in wanted:
+        for place, address, port, name in wanted:
             command = ("unshare", "--mount", "sh", "-ec", _POD, "sh", resolv_conf, site.corefile(name), tool("coredns"))
-            servers.append((place, address, metrics, stack.enter_context(place.spawn(*command, env=_NO_API))))
-        wait_for(lambda: all("CoreDNS-" in s[-1].log or not s[-1].running for s in servers), "the DNS pods")
+            servers.append(Server(place, address, port, stack.enter_context(place.spawn(*command, env=_NO_API))))
+        wait_for(lambda: all("CoreDNS-" in s.daemon.log or not s.daemon.running for s in servers), "the DNS pods")
         yield servers
 
 
-def _ask(host: Host, address: str, name: str) -> str:
-    return host.run(tool("dig"), f"@{address}", "+short", "+tries=1", "+time=5", name, check=False).stdout.strip()
+def _answers(client: Place, address: str, label: str) -> Iterator[str]:
+    """Up to the first wrong one. Each name is new to every cache."""
+    for number in range(QUERIES):
+        name = f"q{number}.{address}.{label}.outside.test"
+        answer = client.run(tool("dig"), f"@{address}", "+short", "+tries=1", name, check=False).stdout.strip()
+        yield answer
+        if answer != ANSWER:
+            return
 
 
-def _received(place: Place, port: int) -> int:
+def _received(server: Server) -> int:
     """A server that has had more queries than were sent has had its own back."""
-    text = place.run("python3", "-c", _GET, f"http://127.0.0.1:{port}/metrics").stdout
+    text = server.place.run("/usr/bin/python3", "-c", _GET, f"http://127.0.0.1:{server.metrics_port}/metrics").stdout
     return round(sum(map(float, re.findall(r'^coredns_dns_requests_total\{.*type="A".*\} (\S+)', text, re.MULTILINE))))
