@@ -19,7 +19,6 @@ _FOLDERS = ("/etc/systemd", "/run/systemd", "/usr/local/lib/systemd", "/usr/lib/
 _NETWORKD_LINKS = "/run/systemd/netif/links"
 _BUS_LINKS = "/run/systemd/resolve/netif"  # what NetworkManager or resolvectl has set; it beats networkd
 _LISTS = ("DNS", "FallbackDNS", "Domains", "DNSStubListenerExtra")
-_LOCAL_ZONES = ("localhost", "invalid", "local")  # unless a domain routes them, these never go to a DNS server
 _BUILT_IN_FALLBACK = {"1.1.1.1", "8.8.8.8"}
 _YES = ("yes", "y", "true", "t", "on", "1")
 
@@ -47,7 +46,8 @@ def read(survey: Survey) -> Found:
     stubs = _stubs(config)
     itself = {(canonical(stub["address"]), stub["port"]) for stub in stubs}
     upstreams = [server for server in _with_routes(default, scopes) if endpoint(server) not in itself]
-    local_zones = [zone for zone in _LOCAL_ZONES if all(server["zone"] != zone for server in upstreams)]
+    routes_mdns = any(scope.servers and {".", "local"}.intersection(scope.zones) for scope in scopes)
+    local_zones = ["localhost", "invalid"] + ([] if routes_mdns else ["local"])
     fallback = not any(scope.servers for scope in scopes if scope.default_route) and _is_fallback(survey, config)
     return Found(
         [manager(_NAME, listed, search, RESOLVED_UPLINK, fallback)],

@@ -44,6 +44,11 @@ def test_routes(read_resolver, files, routes):
     assert read_resolver({**ETH0, **files})["routes"] == routes
 
 
+def test_dot_local_goes_to_no_server_unless_a_domain_routes_it(read_resolver):
+    assert "local" in read_resolver(ETH0)["local_zones"]
+    assert "local" not in read_resolver({VPN: "SERVERS=10.8.0.1\nDOMAINS=~.\n"})["local_zones"]
+
+
 def test_listeners(read_resolver):
     config = "[Resolve]\nDNSStubListener=no\nDNSStubListenerExtra=192.0.2.11\nDNSStubListenerExtra=udp:[::]:5353\n"
     assert read_resolver({**ETH0, CONFIG: config})["listens"] == ["192.0.2.11:53", "*:5353"]
