@@ -7,7 +7,7 @@ from tests.cluster.deployment import Deployment, eventually
 from tests.cluster.scenario import Scenario
 from tests.lab.cluster import CLUSTER_DNS, PATCHES
 
-CONSENT = {"noloop_restart_sole_api_server": True}
+CONSENT = {"noloop_restart_api_server": True}
 
 
 def api_server_log(cluster):

@@ -16,6 +16,7 @@ first process ends when the pipe from its owner closes. So the kernel removes ev
 even if the owner is killed. Namespaces have no names, so any number of labs can run at once.
 """
 
+import contextlib
 import functools
 import ipaddress
 import os
@@ -68,6 +69,7 @@ class Lab:
         self.logs = self.dir / "logs"
         self.hub = Place("hub", HUB_ADDRESS, self.logs)
         self.places: dict[str, Place] = {}
+        self.resources = contextlib.ExitStack()  # closed once every process has ended
         try:
             self._start_hub()
         except BaseException:
@@ -83,6 +85,7 @@ class Lab:
     def close(self) -> None:
         for place in [self.hub, *self.places.values()]:
             place.stop()
+        self.resources.close()
         shutil.rmtree(self.dir, ignore_errors=True)
 
     def upstream(self, records: Iterable[str] = (), address: str = HUB_ADDRESS) -> Upstream:
@@ -145,7 +148,8 @@ class Lab:
         for name in ("client", "host"):
             call(tool("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", self.dir / "keys" / name)
         (self.dir / "keys/known_hosts").write_text("* " + (self.dir / "keys/host.pub").read_text())
-        self.hub._hold(list(_UNSHARE), _HUB, self._resolv_conf("hub"), self.dir / "hosts")
+        tidy = ["sh", "-c", '"$@" && rm -rf "$0"', str(self.dir)]  # the hub ends by itself only if its owner has died
+        self.hub._hold([*tidy, *_UNSHARE], _HUB, self._resolv_conf("hub"), self.dir / "hosts")
         self.ip(self.hub, "link set lo up", "link add br0 address 02:00:00:00:00:01 up type bridge")
         self.add_hub_address(HUB_ADDRESS)
 

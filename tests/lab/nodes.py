@@ -3,13 +3,11 @@
     node = boot(lab, "cp", "resolved")   # see flavours.py; the lab needs an upstream that serves ns.lab.test
     node.stop(); node.start()            # a power cut
 
-They share the machine's kernel and need cgroup v1. So they stay out of `make test`, and one lab at a time uses them.
+They share the machine's kernel and need cgroup v1. So they stay out of `make test`, and labs take turns to use them.
 """
 
 import fcntl
-import functools
 import shlex
-from typing import IO
 
 from tests.lab import cgroups
 from tests.lab.flavours import ADDRESS, FLAVOURS
@@ -17,7 +15,7 @@ from tests.lab.hosts import UNSHARE, Host
 from tests.lab.network import DOMAIN, Lab
 from tests.lab.node_image import node_rootfs
 from tests.lab.process import wait_for
-from tests.lab.tools import CACHE, LabError
+from tests.lab.tools import CACHE
 
 # The kubelet would set these for the whole machine. It gets private files that already hold its values.
 _KUBELET_SYSCTLS = {
@@ -32,19 +30,18 @@ _OUTSIDE_OVERLAY = ("containerd", "kubelet")  # an overlay can't be the upper la
 
 
 def boot(lab: Lab, name: str, flavour: str) -> "Node":
+    node_rootfs()
+    if not any(isinstance(place, Node) for place in lab.places.values()):
+        _await_turn(lab)
     node = lab.add(Node(lab, name, lab.next_address(), flavour))
     node.start()
     return node
 
 
-@functools.cache
-def _claim_machine() -> IO[str]:
-    lock = (CACHE / "nodes.lock").open("w")
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise LabError("another lab with systemd hosts is running on this machine") from None
-    return lock
+def _await_turn(lab: Lab) -> None:
+    """Wait until no other lab on this machine has nodes. The turn lasts until the lab closes."""
+    lock = lab.resources.enter_context((CACHE / "nodes.lock").open("w"))
+    fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 class Node(Host):
@@ -55,7 +52,6 @@ class Node(Host):
 
     def start(self) -> None:
         rootfs = node_rootfs()
-        _claim_machine()
         self._groups = cgroups.Groups(f"{self.lab.dir.name}-{self.name}")
         self._boot(rootfs, self._script(), [*self._groups.launcher(), *UNSHARE, "--cgroup"])
         self.lab.connect(self, configure=False)

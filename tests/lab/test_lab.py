@@ -62,6 +62,7 @@ def test_a_killed_owner_leaves_no_process(tmp_path):
         assert sshd.exists()
         owner.kill()
     wait_for(lambda: not sshd.exists(), "the host to end")
+    wait_for(lambda: not any(tmp_path.iterdir()), "the lab's folder to go")
 
 
 def test_without_root_the_message_names_what_can_run(monkeypatch):
