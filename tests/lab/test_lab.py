@@ -47,11 +47,14 @@ def test_hosts_resolve_what_the_upstream_serves(lab):
     assert host.run("getent", "hosts", "new.lab.test").stdout.split() == ["198.18.0.50", "new.lab.test"]
 
 
-def test_ansible_reaches_a_host_over_ssh(lab, tmp_path):
-    host, play = lab.host("managed"), tmp_path / "play.yml"
+def test_ansible_reaches_the_host_of_its_own_lab(tmp_path):
+    play = tmp_path / "play.yml"
     play.write_text("[{hosts: all, gather_facts: false, tasks: [copy: {dest: /etc/greeting, content: hello}]}]")
-    assert Ansible(lab, {"kube_node": [host]}).playbook(play).changed == 1
-    assert host.read("/etc/greeting") == "hello"
+    with Lab() as first, Lab() as second:
+        for lab in (first, second):
+            host = lab.host("managed")  # at the same address in both
+            assert Ansible(lab, {"kube_node": [host]}).playbook(play).changed == 1
+            assert host.read("/etc/greeting") == "hello"
 
 
 def test_a_killed_owner_leaves_no_process(tmp_path):
