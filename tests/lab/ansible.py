@@ -62,7 +62,7 @@ class Ansible:
         host_vars: Mapping[str, Mapping[str, object]] | None = None,
     ):
         self.lab = lab
-        self.dir = Path(tempfile.mkdtemp(prefix="ansible-", dir=lab.dir))
+        self.dir = Path(tempfile.mkdtemp(prefix="a", dir=lab.dir))  # short, as it holds ssh's sockets
         self.output_dir = self.dir / "output"
         self.inventory = self.dir / "inventory.json"
         self.config = self.dir / "ansible.cfg"
@@ -111,7 +111,7 @@ class Ansible:
         keys = self.lab.dir / "keys"
         options = ["ControlMaster=auto", "ControlPersist=600", "ServerAliveInterval=20", "IdentityAgent=none"]
         options += ["KexAlgorithms=curve25519-sha256", f"UserKnownHostsFile={keys}/known_hosts"]
-        options += [f"ControlPath={self.lab.dir}/ssh-%h"]  # Ansible's own would be shared with other labs' hosts
+        options += [f"ControlPath={self.dir}/%r@%h"]  # Ansible's own would be shared with other labs' hosts
         return {
             "ansible_user": "root",
             "ansible_python_interpreter": NODE_PYTHON,
