@@ -37,9 +37,7 @@ def deploy(cluster: Deployment, dns_policy: str) -> None:
         "dnsPolicy": dns_policy,
         "serviceAccountName": NAME,
         "nodeSelector": {"node-role.kubernetes.io/control-plane": ""},
-        "tolerations": [
-            {"key": key, "effect": "NoSchedule"} for key in (TAINT, "node-role.kubernetes.io/control-plane")
-        ],
+        "tolerations": [{"key": key, "operator": "Exists"} for key in (TAINT, "node-role.kubernetes.io/control-plane")],
         "terminationGracePeriodSeconds": 0,
         "containers": [container],
         "volumes": [{"name": "cloud-config", "secret": {"secretName": "cloud-config"}}],

@@ -20,8 +20,9 @@ class TestCloudControllerOnClusterDns(Scenario):
 
     def see_failure(self, cluster):
         cluster.wait_for_log("cannot resolve Keystone", cloud_controller.PODS)
-        reason = f"untolerated taint {{{cloud_controller.TAINT}"
-        eventually(lambda: reason in cluster.event_messages(), "the scheduler to give up")
+        eventually(lambda: "untolerated taint" in cluster.event_messages(), "the scheduler to give up")
+        for node in cluster.get("nodes")["items"]:
+            assert cloud_controller.TAINT in [taint["key"] for taint in node["spec"]["taints"]]
         assert [(pod["status"]["phase"], pod["spec"].get("nodeName")) for pod in cluster.dns_pods()] == [
             ("Pending", None)
         ] * 2

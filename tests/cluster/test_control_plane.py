@@ -35,7 +35,7 @@ class TestApiServerOnClusterDns(Scenario):
 
     def see_failure(self, cluster):
         cluster.assert_pods_resolve()
-        assert ["cold-start" in error["moments"] for error in cluster.audit()] == [True]
+        assert ["cold-start" in error["moments"] for error in cluster.audit()] == [True]  # foreseen
         cluster.control_plane.sh("rm /var/log/pods/kube-system_kube-apiserver-*/*/*.log")
         cluster.cold_start()
         eventually(lambda: "Error creating leases" in api_server_log(cluster), "the API server to give up on etcd")

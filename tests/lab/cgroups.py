@@ -7,7 +7,8 @@ from pathlib import Path
 from tests.lab.tools import LabError
 
 ROOT = Path("/sys/fs/cgroup")
-LIMITS = {"memory.limit_in_bytes": 4 << 30, "pids.max": 4096}
+# By default a whole host would get the CPU share of one process.
+LIMITS = {"memory.limit_in_bytes": 4 << 30, "pids.max": 4096, "cpu.shares": 3072}
 
 # Runs outside the lab and waits for its owner's pipe to close, so it also cleans up after a crash.
 _JANITOR = """
