@@ -22,6 +22,7 @@ class Wanted(TypedDict):
     objects: list[dict[str, Any]]  # ObjectWork
     dns_servers: list[dict[str, Any]]  # DnsServerWork
     changed_nodes: list[str]  # whose pods get another resolv.conf from now on
+    names: list[str]  # that a new pod must resolve if the old one does; none where pods can't be asked
 
 
 class Patch(TypedDict):

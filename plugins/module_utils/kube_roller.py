@@ -5,14 +5,16 @@ from __future__ import annotations
 import time
 from typing import Callable
 
+from .dns_client import ask_all
 from .kube_client import ApiError, Client, Object, Ref, describe, dig, ref
 from .kube_gates import await_cluster
 from .kube_rolls import condition, is_ready, name_of, pods_of, progress, trouble
-from .step_types import Stop, Terms
+from .step_types import Stop, Terms, wait_until
 
 RETIRING = "noloop.dns/retiring"  # a pod that we have taken from its ReplicaSet; the value is that set's hash
 _HASH = "pod-template-hash"
 _DRAIN_SECONDS = 5  # for each node's proxy to drop an endpoint
+_ANSWER_SECONDS = 15
 _CRASHES = 2
 _NO_ROOM = "no node has room for one more pod"
 
@@ -21,9 +23,13 @@ class Roller:
     """For one Deployment or DaemonSet. A failed replacement raises Stop, and leaves every other pod alone."""
 
     def __init__(
-        self, client: Client, workload: Object, lingers: bool, terms: Terms, renew: Callable[[], None]
+        self, client: Client, workload: Object, lingers: bool, names: list[str], terms: Terms, renew: Callable[[], None]
     ) -> None:
-        """`lingers`: its pods answer for a while after they are told to end (the health plugin's `lameduck`)."""
+        """`lingers`: its pods answer for a while after they are told to end (the health plugin's `lameduck`).
+
+        `names`: what a new pod must resolve if the pod that it replaces does.
+        """
+        self._names = names
         self._client, self._workload, self._lingers, self._terms, self._renew = client, workload, lingers, terms, renew
         self._namespace = workload["metadata"]["namespace"]
         self._title = describe(ref("", workload["kind"], self._namespace, name_of(workload)))
@@ -31,11 +37,14 @@ class Roller:
 
     def finish_interrupted(self) -> None:
         for pod in self._client.each(ref("v1", "Pod", self._namespace), RETIRING):
-            if name_of(pod).startswith(name_of(self._workload)[:40]) and not pod["metadata"].get("deletionTimestamp"):
-                if len(pod["metadata"]["labels"]) == 1:  # drained, so its replacement was ready
-                    self._delete(pod)
-                else:
-                    self._retire(pod, min(self._desired, self._ready() + 1))
+            metadata = pod["metadata"]
+            replica_set = f"{name_of(self._workload)}-{metadata['labels'][RETIRING]}"
+            if metadata.get("generateName") != f"{replica_set}-" or metadata.get("deletionTimestamp"):
+                continue
+            if len(metadata["labels"]) == 1:  # drained, so its replacement was ready
+                self._delete(pod)
+            else:
+                self._retire(pod, min(self._desired, self._ready() + 1))
 
     def recreate(self, names: list[str]) -> list[str]:
         """Returns notes. Pods that serve nobody go first and together, so they can't hold up their own cure."""
@@ -65,7 +74,7 @@ class Roller:
             self._require(self._await_ready(wanted))
 
     def _retire(self, pod: Object, wanted: int) -> None:
-        fault = self._await_ready(wanted, surging=True)
+        fault = self._await_ready(wanted, surging=True) or self._reject_worse_than(pod)
         if fault and not (fault == _NO_ROOM and self._ready()):
             self._relabel(pod, {_HASH: pod["metadata"]["labels"][RETIRING], RETIRING: None})
             if fault == _NO_ROOM:
@@ -77,6 +86,23 @@ class Roller:
         self._delete(pod)
         if fault:
             self._require(self._await_ready(wanted))
+
+    def _reject_worse_than(self, old: Object) -> str:
+        """CoreDNS is ready whether or not its upstreams answer. Returns why the youngest pod was deleted, or ""."""
+        new = max(filter(is_ready, self._pods()), key=lambda pod: pod["metadata"]["creationTimestamp"], default=None)
+        expected = _resolved_by(old, self._names) if new else None
+        if new is None or not expected:
+            return ""
+
+        def fault() -> str:
+            resolved = _resolved_by(new, self._names)
+            missing = [] if resolved is None else sorted(expected - resolved)
+            return f"the new pod {name_of(new)} does not resolve {missing[0]}" if missing else ""
+
+        found = wait_until(fault, min(self._terms["timeout"], _ANSWER_SECONDS))
+        if found:
+            self._delete(new)
+        return found
 
     def _await_ready(self, wanted: int, surging: bool = False) -> str:
         crashes_before = {name_of(pod): _restarts(pod) for pod in self._pods()}
@@ -126,6 +152,15 @@ class Roller:
                 if error.status != 409:
                     raise
         raise Stop(f"pod {name_of(pod)} changes too often to be relabelled")
+
+
+def _resolved_by(pod: Object, names: list[str]) -> set[str] | None:
+    """None if nothing comes back at all, as when a network policy keeps this node from the pod."""
+    address = dig(pod, "status", "podIP")
+    replies = ask_all([address], [(name, kind) for name in names for kind in ("A", "AAAA")]) if address else []
+    if all(reply["status"] in ("timeout", "unreachable") for reply in replies):
+        return None
+    return {reply["name"] for reply in replies if reply["status"] == "answer"}
 
 
 def _restarts(pod: Object) -> int:

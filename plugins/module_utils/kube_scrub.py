@@ -16,7 +16,9 @@ _OWNERSHIP = re.compile(
     r"|objectset\.rio\.cattle\.io/(id|owner-)"
 )
 _SECRET_NAME = re.compile(r"secret|passw|pwd|token|credential|key|private|cert", re.IGNORECASE)
-_HOST_NAME = re.compile(r"host|server|endpoint|addr|domain|url|dns|upstream|issuer", re.IGNORECASE)
+_HOST_NAME = re.compile(
+    r"(host(name)?|server|endpoint|addr(ess)?|domain|url|dns|upstream|issuer)(e?s)?$", re.IGNORECASE
+)
 _DNS_FLAGS = re.compile(
     r"conf|basecorefile|corefile|dns\.port|p|localip|upstreamsvc|kubednscm|cloud-config|cloud-provider|resolv-conf"
     r"|service-cluster-ip-range|cluster-cidr"

@@ -240,7 +240,7 @@ class _Cluster:
 
         reverted = wait_until(fault, 0, self._terms["settle"] if any(work["owner"] for work in mine) else 0)
         if reverted:
-            raise Stop(reverted)
+            raise Stop(reverted, reverted=True)
 
     def _due(self, roll: Roll) -> list[Object]:
         workload = self._client.get(roll["target"])
@@ -254,7 +254,7 @@ class _Cluster:
             return []
         config = self._client.get(kube_rolls.config_map_of(roll)) if roll["config_map"] else None
         lingers = bool(_LAMEDUCK.search(dig(config, "data", "Corefile") or ""))
-        roller = Roller(self._client, workload, lingers, self._terms, self._lock.hold)
+        roller = Roller(self._client, workload, lingers, self._wanted["names"], self._terms, self._lock.hold)
         lost = kube_gates.lost_nodes(self._client)
         due = self._due(roll)
         stranded = [name_of(pod) for pod in due if pod["spec"]["nodeName"] in lost]

@@ -92,7 +92,7 @@ def _add_edits(change: Change, root: Root, log: NodeJournal, edits: list[Edit], 
         if new != old:
             place = root.locate(path)
             folders = [folder[len(root.prefix) :] for folder in atomic_files.missing_folders(os.path.dirname(place))]
-            facts = {**about, "edits": own, "attributes": atomic_files.attributes_of(place), "folders": folders}
+            facts = {**about, "edits": own, "folders": folders}
             change.add(path, old, new, about["stage"])
             change.entries.append(Entry(key=path, before=digest(old), after=digest(new), via=[], about=facts))
 
@@ -127,7 +127,7 @@ def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
 
 def _has_read(log: NodeJournal, change: Change, entries: list[Entry]) -> bool:
     """Whether the running kubelet may have started with a setting that the undo takes away."""
-    paths = {write["path"] for write in change.writes}
+    paths = {write["path"] for write in change.writes if write["stage"] == FIRST}
     interrupted = bool(log.data["todo"].get("restart"))
     before = {entry["about"]["invocation"] for entry in entries if interrupted or entry["key"] in paths} - {""}
     return bool(before) and before != {node_health.unit(change.service).invocation}

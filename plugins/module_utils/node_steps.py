@@ -230,7 +230,7 @@ class _Node:
 
     def _machine_ids(self) -> list[str]:
         paths = ("/etc/machine-id", "/proc/sys/kernel/random/boot_id") if self._root.live else ()
-        return [(content_of(self._root, path) or b"").decode("ascii", "ignore").strip() for path in paths]
+        return [self._root.read_text(path, limit=1024).strip() for path in filter(self._root.exists, paths)]
 
 
 def _is_unit_file(write: Write) -> bool:

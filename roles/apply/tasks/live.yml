@@ -48,7 +48,7 @@
 
 - name: Undo the change
   ansible.builtin.include_tasks: undo.yml
-  when: _noloop_apply.next.undo
+  when: _noloop_apply.next.sequence == "undo"
 
 - name: Close each node's journal, and unlock it
   noloop.dns.apply_step:

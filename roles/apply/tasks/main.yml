@@ -23,11 +23,11 @@
 
 - name: Change running machines
   ansible.builtin.include_tasks: live.yml
-  when: _noloop_apply.next.live
+  when: _noloop_apply.next.sequence == "live"
 
 - name: Change folders that stand for machines
   ansible.builtin.include_tasks: files.yml
-  when: not _noloop_apply.next.live
+  when: _noloop_apply.next.sequence == "files"
 
 - name: Report the result
   noloop.dns.apply_step:

@@ -15,3 +15,4 @@
     step: preflight
   run_once: true
   delegate_to: "{{ _noloop_apply.next.api_host }}"
+  register: _noloop_apply

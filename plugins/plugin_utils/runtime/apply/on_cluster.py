@@ -126,11 +126,12 @@ def roll(task: Task) -> Result:
     if not task.check_mode:
         outcome = task.on_cluster(run, "roll", wanted=wanted(run))
         pods = outcome.get("recreated", [])
-        if take(run, outcome) and run.cluster_status:
+        untouched = run.undo == "latest" and run.cluster_status == "pending" and not (pods or run.cluster["patches"])
+        if take(run, outcome) and run.cluster_status and not untouched:
             run.cluster_status = "reverted" if run.undo else "applied"
         run.save()
     result = {"changed": bool(pods), "pods": pods}
-    return {**result, "diff": [{"prepared": f"recreate pod {name}"} for name in pods]} if task.diff else result
+    return {**result, "diff": [{"prepared": f"recreate pod {name}\n"} for name in pods]} if task.diff else result
 
 
 def close(task: Task) -> Result:
@@ -149,15 +150,22 @@ def close(task: Task) -> Result:
 
 def wanted(run: Run) -> dict[str, Any]:
     if run.rolls_back:
-        return {"roles": [], "objects": [], "dns_servers": [], "changed_nodes": []}
+        return {"roles": [], "objects": [], "dns_servers": [], "changed_nodes": [], "names": []}
     work, roles = state.work(), [role for role in ROLES if role in run.parts]
     changed = [node.name for node in state.nodes_of(run) if node.found.get("files") or node.found.get("restart")]
+    asks_pods = run.api_host and run.settings.verify and not run.undo
     return {
         "roles": roles,
         "objects": [item for item in work["objects"] if item["role"] in roles or "verify" in run.parts],
         "dns_servers": work["dns_servers"] if {"coredns", "verify"} & set(run.parts) else [],
         "changed_nodes": changed,
+        "names": list(filter(None, names_to_resolve(run).values())) if asks_pods else [],
     }
+
+
+def names_to_resolve(run: Run) -> dict[str, str]:
+    work = state.work()
+    return {"inside": work["inside_name"], "outside": run.settings.verify_name or work["outside_name"]}
 
 
 def take(run: Run, outcome: Outcome) -> bool:
@@ -167,6 +175,8 @@ def take(run: Run, outcome: Outcome) -> bool:
         return True
     where = f"cluster, through {run.api_host}" if run.api_host else "cluster"
     run.failures.append(f"{where}: {halt(where, outcome)}")
+    if outcome.get("reverted"):
+        run.cluster_status = "reverted"
     if run.cluster_status and run.cluster_locked and (outcome.get("lost") or outcome.get("down")):
         run.cluster_status = "unknown"
     return False

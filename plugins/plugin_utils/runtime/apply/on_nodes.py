@@ -176,6 +176,6 @@ def _shown(task: Task, files: list[Outcome], restarts: list[str]) -> Result:
         for file in files
         for before, after in file["diff"]
     ]
-    diffs += [{"prepared": f"restart {name} on {task.host}"} for name in restarts]
+    diffs += [{"prepared": f"restart {name} on {task.host}\n"} for name in restarts]
     result = {"changed": bool(files or restarts), "files": [file["path"] for file in files], "restarts": restarts}
     return {**result, "diff": diffs} if task.diff else result

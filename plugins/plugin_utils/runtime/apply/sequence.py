@@ -81,7 +81,7 @@ def judge(task: Task) -> Result:
     run = Run.load()
     undo = not run.undo and not task.check_mode and verification.plan_undo(run)
     run.save()
-    return {"next": {**_next(task, run)["next"], "undo": undo}}
+    return {"next": {**_next(task, run)["next"], "sequence": "undo" if undo else ""}}
 
 
 def _decide(run: Run, nodes: list[Node]) -> None:
@@ -136,7 +136,8 @@ def _comes_too_early(run: Run) -> str:
 def _next(task: Task, run: Run) -> Result:
     """A task must be delegated to some host, also where its step runs on the controller or not at all."""
     hosts = {"api_host": run.api_host or task.host, "witness": run.witness or task.host}
-    return {"next": {**hosts, "live": run.live, "batch_size": run.settings.batch_size, "undo": False}}
+    sequence = "" if state.stopped() else "live" if run.live else "files"
+    return {"next": {**hosts, "sequence": sequence, "batch_size": run.settings.batch_size}}
 
 
 STEPS: dict[str, Callable[[Task], Result]] = {

@@ -175,7 +175,7 @@ def _faults(task: Task, run: Run, patience: int) -> Faults:
 
 def _query(task: Task, run: Run, pods: dict[str, str]) -> Faults:
     work = state.work()
-    names = {"inside": work["inside_name"], "outside": run.settings.verify_name or work["outside_name"]}
+    names = on_cluster.names_to_resolve(run)
     servers = {**{address: f"pod {name}" for address, name in pods.items()}, **dict.fromkeys(work["cluster_dns"], "")}
     if not run.witness or not servers:
         return {"inside": ["there is no node to ask from, or no DNS server to ask"]}

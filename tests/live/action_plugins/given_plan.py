@@ -1,0 +1,19 @@
+"""Stands in for the roles detect and plan, so that a test can give the role apply any work, a harmful one too."""
+
+import json
+from pathlib import Path
+
+from ansible.plugins.action import ActionBase
+from ansible_collections.noloop.dns.plugins.plugin_utils.runtime import store
+
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        work = json.loads(Path(self._task.args["path"]).read_text())
+        nodes = work.pop("nodes")
+        store.save(work, "work")
+        store.save(nodes, "node-works")
+        for host, node in nodes.items():
+            store.save(node, "node-work", host)
+        store.write_atomically(Path(work["output_dir"], "report.json"), "{}")
+        return {}

@@ -1,0 +1,2 @@
+kind: KubeletConfiguration
+resolvConf: /etc/kubernetes/noloop-resolv.conf # stock
