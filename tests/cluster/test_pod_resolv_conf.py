@@ -17,11 +17,14 @@ LONG = ".".join(["x" * 60] * 4)
 FILES = {
     "ordinary": f"{SERVER}search lab.test\noptions edns0 trust-ad\n",
     "stubs-and-junk": "nameserver 127.0.0.53\nnameserver fe80::1%3\nnameserver not-an-address\n",
-    "many-and-repeated": f"{SERVER}{SERVER}nameserver 198.18.0.2\nnameserver 198.18.0.3\nsearch a.test a.test cluster.local\n",
-    "last-line-wins": f"domain d.test\nsearch a.test\nsearch b.test. . C.test\noptions ndots:2 rotate\noptions ndots:3\n{SERVER}",
+    "many-and-repeated": f"{SERVER}{SERVER}nameserver 198.18.0.2\nnameserver 198.18.0.3\n"
+    "search a.test a.test cluster.local\n",
+    "last-line-wins": "domain d.test\nsearch a.test\nsearch b.test. . C.test\n"
+    f"options ndots:2 rotate\noptions ndots:3\n{SERVER}",
     "root-search": f"{SERVER}search .\n",
     "comments": "# nameserver 198.18.0.9\n; search no.test\n  nameserver\t198.18.0.1 # why\nsearch a.test # b.test\n",
-    "crlf-bom-and-case": "\ufeffnameserver 198.18.0.7\r\nNameserver 198.18.0.8\r\nnameserver 198.18.0.1\r\nsearch a.test\r",
+    "crlf-bom-and-case": "\ufeffnameserver 198.18.0.7\r\nNameserver 198.18.0.8\r\n"
+    "nameserver 198.18.0.1\r\nsearch a.test\r",
     "many-domains": f"{SERVER}search {' '.join(f'd{n}.test' for n in range(40))}\n",
     "long-domains": f"{SERVER}search {LONG}.{'y' * 20} {' '.join(f'd{n}.{LONG}' for n in range(10))}\n",
     "no-server": "search lab.test\n",
@@ -88,8 +91,10 @@ def assert_predicted(cluster, prefix, node_file):
             cluster_dns=[CLUSTER_DNS],
             namespace="kube-system",
         )
+        if ours == ResolvConf():  # given nothing, containerd before 1.6.34 and 1.7.20 copies the host's own file
+            ours = parse(cluster.nodes[1].read("/etc/resolv.conf"))
         predicted[kind] = list(ours.nameservers), list(ours.search), sorted(ours.options)
-    cluster.kubectl("delete", "pods", *pods)
+    cluster.kubectl("delete", "pods", *pods, "--wait=false")
     assert predicted == real
 
 
