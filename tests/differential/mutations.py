@@ -1,0 +1,51 @@
+"""Ways to break the checker on purpose, to show that the harness notices."""
+
+from unittest import mock
+
+from plugins.plugin_utils import routing
+from plugins.plugin_utils.graphs import asks
+
+
+def _first_upstream_only():
+    """As if a good first server made a forward safe."""
+    endpoints = asks.AskGraph.endpoints
+    return mock.patch.object(asks.AskGraph, "endpoints", lambda *args: iter(list(endpoints(*args))[:1]))
+
+
+def _loopback_is_ipv4():
+    return mock.patch.object(asks, "is_local", lambda address: address.startswith("127."))
+
+
+def _resolvers_have_no_zones():
+    """As if a resolver that sends the cluster domain back sent everything back."""
+    return mock.patch.object(asks, "upstreams_for", lambda resolver, name: resolver["upstreams"])
+
+
+def _loopback_has_no_ports():
+    """As if CoreDNS's second port were its first."""
+    locate = asks.AskGraph.locate
+
+    def at_port_53(graph, address, port, node, pod=None):
+        return locate(graph, address, 53 if pod is not None and asks.is_local(address) else port, node, pod)
+
+    return mock.patch.object(asks.AskGraph, "locate", at_port_53)
+
+
+def _nothing_falls_through():
+    """As if the kubernetes plugin kept every reverse name."""
+    authority = routing.Block._authority
+    return mock.patch.object(routing.Block, "_authority", lambda *args: authority(*args)._replace(falls_through=()))
+
+
+MUTATIONS = {
+    "first-upstream-only": _first_upstream_only,
+    "loopback-is-ipv4": _loopback_is_ipv4,
+    "resolvers-have-no-zones": _resolvers_have_no_zones,
+    "loopback-has-no-ports": _loopback_has_no_ports,
+    "nothing-falls-through": _nothing_falls_through,
+}
+
+
+def mutated(name):
+    """Return a context in which the checker is broken."""
+    return MUTATIONS[name]()
