@@ -22,7 +22,14 @@ OUTSIDE_NAME = "keystone.lab.test"
 INSIDE_NAME = "kubernetes.default.svc.cluster.local"
 IGNORANT_UPSTREAM = "198.18.0.2"
 CONFIG = "/var/lib/kubelet/config.yaml"
-WATCHED = ("/etc/kubernetes", "/etc/default/kubelet", "/etc/systemd/system/kubelet.service.d", "/var/lib/kubelet", "/var/lib/noloop-dns", "/run/noloop-dns.lock")  # fmt: skip
+WATCHED = (
+    "/etc/kubernetes",
+    "/etc/default/kubelet",
+    "/etc/systemd/system/kubelet.service.d",
+    "/var/lib/kubelet",
+    "/var/lib/noloop-dns",
+    "/run/noloop-dns.lock",
+)
 QUICK = {"noloop_settle_seconds": 0, "noloop_timeout": 60, "noloop_verify_name": OUTSIDE_NAME}
 
 _UNIT = """\
@@ -50,7 +57,13 @@ spec:
   dnsPolicy: {dns_policy}
   hostNetwork: true
 """
-_OBJECT_KINDS = (("apps/v1", "Deployment"), ("apps/v1", "DaemonSet"), ("apps/v1", "ReplicaSet"), ("v1", "ConfigMap"), ("v1", "Secret"))  # fmt: skip
+_OBJECT_KINDS = (
+    ("apps/v1", "Deployment"),
+    ("apps/v1", "DaemonSet"),
+    ("apps/v1", "ReplicaSet"),
+    ("v1", "ConfigMap"),
+    ("v1", "Secret"),
+)
 
 
 def manifest(dns_policy="Default", etcd="127.0.0.1"):
@@ -119,7 +132,14 @@ class World:
 
     def _boot(self, host):
         self.lab.ip(host, f"route add {CLUSTER_DNS} dev eth0")
-        host.run("dnsmasq", "--conf-file=/dev/null", "--no-resolv", f"--server={HUB_ADDRESS}", "--listen-address=127.0.0.1", "--bind-interfaces")  # fmt: skip
+        host.run(
+            "dnsmasq",
+            "--conf-file=/dev/null",
+            "--no-resolv",
+            f"--server={HUB_ADDRESS}",
+            "--listen-address=127.0.0.1",
+            "--bind-interfaces",
+        )
         reset_node(host)
 
     def reset(self):
