@@ -112,6 +112,8 @@ class Variables:
                 values.pop(name, None)
             elif isinstance(value, list) and isinstance(added, list) and name != "upstream_dns_servers":
                 values[name] = [item for item in value if item not in added]
+            elif isinstance(value, str) and isinstance(added, str) and "\n" in added:
+                values[name] = value.replace(added, "").rstrip("\n")
             elif isinstance(value, dict) and isinstance(added, dict):
                 values[name] = {key: item for key, item in value.items() if key not in added}
         return self if len(values) == len(self.values) else replace(self, values=values)

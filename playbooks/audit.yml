@@ -1,0 +1,17 @@
+---
+- name: Group the nodes
+  ansible.builtin.import_playbook: group.yml
+
+# The roles' argument specs would cost a task for each host. The plan checks the same variables, and reports them.
+- name: Audit cluster DNS
+  hosts: "{{ query('noloop.dns.hosts', 'all') }}"
+  gather_facts: false
+  strategy: linear
+  tags: [always]
+  tasks:
+    - name: Detect and plan
+      ansible.builtin.import_role:
+        name: noloop.dns.plan
+        rolespec_validate: false
+      vars:
+        _noloop_audit: true

@@ -1,0 +1,45 @@
+---
+- name: Group the nodes
+  ansible.builtin.import_playbook: group.yml
+
+# The roles' argument specs would cost a task for each host. The plan checks the same variables, and reports them.
+- name: Plan cluster DNS
+  hosts: "{{ query('noloop.dns.hosts', 'all') }}"
+  gather_facts: false
+  strategy: linear
+  tags: [always]
+  tasks:
+    - name: Detect and plan
+      ansible.builtin.import_role:
+        name: noloop.dns.plan
+        rolespec_validate: false
+
+    - name: Hand the cluster's variables to Kubespray
+      ansible.builtin.import_role:
+        name: noloop.dns.kubespray
+        tasks_from: shared
+        rolespec_validate: false
+
+- name: Hand each node's variables to Kubespray
+  hosts: "{{ query('noloop.dns.hosts', 'kubespray') }}"
+  gather_facts: false
+  any_errors_fatal: true
+  tags: [always]
+  tasks:
+    - name: Set them
+      ansible.builtin.import_role:
+        name: noloop.dns.kubespray
+        tasks_from: own
+        rolespec_validate: false
+
+- name: Apply the plan
+  hosts: "{{ query('noloop.dns.hosts', 'busy') }}"
+  gather_facts: false
+  strategy: linear
+  any_errors_fatal: true
+  tags: [always]
+  tasks:
+    - name: Apply and verify
+      ansible.builtin.import_role:
+        name: noloop.dns.apply
+        rolespec_validate: false

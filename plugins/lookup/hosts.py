@@ -1,0 +1,62 @@
+"""Lookup plugin: the hosts that a play of this collection has work for."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: hosts
+short_description: The hosts that a play of this collection has work for (internal)
+description:
+  - Ansible spends time on each task for each host, even on one that it skips. So the playbooks give a play only the
+    hosts that need it.
+  - It is no interface.
+author: The noloop.dns maintainers (!UNKNOWN)
+options:
+  _terms:
+    description:
+      - V(ungrouped) is the nodes that lack the variables of the group C(k8s_cluster), which Kubespray builds late.
+      - V(all) is every host, or the controller if there is none, so that an empty inventory can't pass.
+      - V(busy) is the hosts that the plan has work for, and V(kubespray) those with variables of their own.
+    type: list
+    elements: str
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Apply the plan
+  hosts: "{{ query('noloop.dns.hosts', 'busy') }}"
+  roles: [noloop.dns.apply]
+"""
+
+RETURN = r"""
+_list:
+  description: Host patterns. Where there is no host, one that matches none and draws no warning.
+  type: list
+  elements: str
+"""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.lookup import LookupBase
+
+from ..plugin_utils.runtime import inventory, store
+
+_GROUP = "k8s_cluster"
+
+
+class LookupModule(LookupBase):  # type: ignore[misc]
+    def run(self, terms: list[str], variables: dict[str, Any], **kwargs: Any) -> list[str]:
+        return [host for term in terms for host in _hosts(term, variables)] or ["!all"]
+
+
+def _hosts(term: str, variables: dict[str, Any]) -> list[str]:
+    groups = variables["groups"]
+    if term == "all":
+        return ["all" if groups.get("all") else "localhost"]
+    if term == "ungrouped":
+        folders = [*inventory.folders(variables), Path(variables["playbook_dir"])]
+        has_variables = _GROUP in groups or any(any(folder.glob(f"group_vars/{_GROUP}*")) for folder in folders)
+        members = set(groups.get(_GROUP, ()))
+        nodes = inventory.node_hosts(groups) if has_variables and inventory.is_grouped(groups) else []
+        return [host for host in nodes if host not in members]
+    return list((store.load("hosts") or {}).get(term, ()))

@@ -1,0 +1,37 @@
+"""Documentation of the action plugin of the same name."""
+
+DOCUMENTATION = r"""
+module: survey_step
+short_description: Take one step of detecting and planning (internal)
+description:
+  - The roles C(noloop.dns.detect) and C(noloop.dns.plan) are lists of these steps. They share their state on the
+    controller, so that no text from a node passes through a template.
+  - It is no interface. Use the roles.
+author: The noloop.dns maintainers (!UNKNOWN)
+options:
+  step:
+    description: The step.
+    type: str
+    required: true
+    choices: [begin, read_node, locate_api, read_cluster, plan]
+  reuse:
+    description: Do nothing if this play has taken the step already.
+    type: bool
+    default: false
+attributes:
+  check_mode:
+    description: Changes nothing on nodes. The outputs on the controller are written in check mode too.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Audit the cluster
+  ansible.builtin.import_playbook: noloop.dns.audit
+"""
+
+RETURN = r"""
+outcome:
+  description: The verdict, the time, and the ids of the findings.
+  type: dict
+  returned: from the step V(plan)
+"""

@@ -1,0 +1,166 @@
+"""bootstrap-deadlock and needs-cluster-dns: the cycles and dead ends of the graph of who waits for whom."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..addresses import parse_address, subnet_of
+from ..findings import Blame, Finding, Step, listing
+from ..graphs.asks import AskGraph
+from ..graphs.search import cyclic_components, shortest_path
+from ..graphs.waits import (
+    CLUSTER_DNS,
+    TAINT,
+    NameWait,
+    Vertex,
+    WaitGraph,
+    asks_cluster_dns_only,
+    cluster_answer,
+    looked_up,
+)
+from ..model import UNINITIALIZED, Node, State, Workload
+from ..names import ANY, describe
+
+
+def check_waits(graph: AskGraph) -> Iterator[Finding]:
+    if not graph.state.nodes:
+        return
+    waits = WaitGraph(graph.state)
+    for wait in waits.name_waits:
+        if path := shortest_path(CLUSTER_DNS, wait.workload, waits.successors):
+            yield _name_cycle(waits, wait, path)
+    if graph.state.facts.external_cloud:
+        yield from _scheduling_cycles(waits)
+    for workload in waits.workloads:
+        if not asks_cluster_dns_only(workload, graph.state):
+            yield from _dead_ends(workload, graph.state)
+
+
+def check_hosts(graph: AskGraph) -> Iterator[Finding]:
+    """A node must find its API server, and pull images, before any pod runs."""
+    state = graph.state
+    registries = list(dict.fromkeys(name for workload in state.workloads for name in workload.registries))
+    for node in state.nodes.values():
+        needed = [one["name"] for one in node.snapshot["names"] if one["purpose"] == "API endpoint"] + registries
+        needed = [name for name in needed if name not in node.snapshot["hosts"] and not parse_address(name)]
+        for name in needed if state.facts.settings.air_gapped else [ANY, *needed]:
+            if finding := _host_cycle(graph, node, name):
+                yield finding
+                break
+
+
+def _moments(state: State) -> tuple[str, ...]:
+    first_start = state.moment == "installed" and not all(node.deployed for node in state.nodes.values())
+    return ("installed", "cold-start") if first_start else ("cold-start",)
+
+
+def _hosts(workload: Workload) -> tuple[str, ...]:
+    return (workload.host,) if workload.host else ()
+
+
+def _name_cycle(waits: WaitGraph, wait: NameWait, path: list[Vertex]) -> Finding:
+    workload = waits.workloads[wait.workload]
+    is_past = TAINT in path and waits.has_initialised_node()
+    summary = f"{workload.name} ({workload.source}) and CoreDNS wait for each other."
+    if not wait.certain:
+        summary = f"{workload.name} ({workload.source}) starts only while it needs no name."
+    elif is_past:
+        summary += " Only nodes that are already initialised hide it: a rebuilt cluster would not start."
+    fix = f"Give {workload.name} dnsPolicy Default."
+    if workload.chosen_by_operator:
+        fix = f"Set the dnsPolicy in {workload.variable} to Default, or remove it from the inventory."
+    elif workload.openstack:
+        fix += " The overlay occm-values.yaml has it."
+    elif wait.certain and not is_past:
+        fix += " cluster.yml plans that."
+    return Finding(
+        code="bootstrap-deadlock",
+        summary=summary,
+        fix=fix,
+        hosts=_hosts(workload),
+        severity="error" if wait.certain and not is_past else "warning",
+        moments=_moments(waits.state)
+        + (("now",) if TAINT in path and waits.state.moment == "now" and not is_past else ()),
+        cycle=(wait.step, *waits.steps(path)),
+        blames=(Blame("policy", workload.key),),
+    )
+
+
+def _scheduling_cycles(waits: WaitGraph) -> Iterator[Finding]:
+    """Those in which no name takes part."""
+
+    def successors(vertex: Vertex) -> list[Vertex]:
+        return [awaited for awaited in waits.successors(vertex) if awaited != CLUSTER_DNS]
+
+    if TAINT in cyclic_components([TAINT], successors):
+        paths = (shortest_path(controller, TAINT, successors) for controller in successors(TAINT))
+        steps = waits.steps([TAINT, *min(filter(None, paths), key=len)])
+        yield Finding(
+            code="bootstrap-deadlock",
+            summary="No node can be initialised.",
+            fix=f"Let {steps[-1].who} tolerate the taint {UNINITIALIZED}.",
+            severity="warning" if waits.has_initialised_node() else "error",
+            moments=_moments(waits.state),
+            cycle=steps,
+        )
+
+
+def _dead_ends(workload: Workload, state: State) -> Iterator[Finding]:
+    unanswered = looked_up(workload, state)
+    for need in workload.needs:
+        answer, pinned = cluster_answer(need.host, state), workload.alias(need.host)
+        if answer is None:
+            continue
+        how, addresses = answer
+        summary = f"{workload.name} ({workload.source}) needs {need.host} ({need.source}), which only the cluster answers: {how}."
+        if need in unanswered:
+            code, summary = (
+                "needs-cluster-dns",
+                f"{summary} It uses the node's DNS, as it must in order to start first.",
+            )
+        elif addresses and pinned not in addresses and subnet_of(pinned, state.facts.network.service_subnets):
+            code, summary = (
+                "upstream-drift",
+                f"{summary} Its hostAliases say {pinned}, but the Service is at {addresses[0]}.",
+            )
+        else:
+            continue
+        fix = "Give the Service a fixed ClusterIP and add it to noloop_manifests, or publish the name in outside DNS."
+        if addresses:
+            fix = f"Pin the name to the ClusterIP {addresses[0]} with hostAliases (cluster.yml does) or in the node's /etc/hosts."
+        blames = (Blame("alias", workload.key, f"{need.host} {addresses[0]}"),) if addresses else ()
+        yield Finding(code, summary, fix, _hosts(workload), moments=(state.moment, "cold-start"), blames=blames)
+
+
+def _host_cycle(graph: AskGraph, node: Node, name: str) -> Finding | None:
+    servers = node.host_file.servers
+    reaches = [graph.reach(graph.host_server(address, node), address, name) for address in servers]
+    only_inside = name != ANY and cluster_answer(name, graph.state) is not None
+    if not only_inside and not (reaches and all(reach.cluster_only for reach in reaches)):
+        return None
+    ends = listing(dict.fromkeys(address for reach in reaches for address in reach.cluster))
+    how = (
+        "which only the cluster answers"
+        if only_inside
+        else f"and its /etc/resolv.conf leads to cluster DNS alone ({ends})"
+    )
+    fix = "Give the host a resolver outside the cluster. This collection never edits a host's own DNS set-up."
+    if name != ANY:
+        fix = f"Put {name} in the node's /etc/hosts, or let a resolver outside the cluster answer it."
+    elif graph.state.facts.installer == "kubespray":
+        fix += (
+            " Under Kubespray, set nameservers (with systemd-resolved, DNS on the link), switch off"
+            " disable_host_nameservers, or set resolvconf_mode to none."
+        )
+    return Finding(
+        code="bootstrap-deadlock",
+        summary=f"After a cold start the node can't resolve {describe(name)}.",
+        fix=fix,
+        hosts=(node.name,),
+        moments=("cold-start",) if graph.state.moment == "now" else ("installed", "cold-start"),
+        cycle=(
+            Step("the node", f"needs {'outside names' if name == ANY else name} to start pods, {how}"),
+            Step("cluster DNS", "is down until a node can pull images and reach the API server"),
+        ),
+        blames=(Blame("host", node.name),),
+    )

@@ -1,0 +1,70 @@
+"""upstream-drift: pinned addresses that are no longer a node's upstreams."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ...module_utils.corefile import comment_above
+from ..addresses import canonical
+from ..findings import Blame, Finding, Severity, listing
+from ..model import DnsServer
+from ..picture import Picture
+from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
+from ..routing import Forward
+
+PIN_MARK = "noloop.dns pinned:"
+_FOLLOW = "Run cluster.yml: it derives the addresses again."
+
+
+def is_pinned(server: DnsServer, forward: Forward) -> bool:
+    """Once somebody edits the line, it is theirs."""
+    return comment_above(server.text, forward.directive).split() == [*PIN_MARK.split(), *forward.targets]
+
+
+def check_drift(picture: Picture) -> Iterator[Finding]:
+    facts, state = picture.cluster.facts, picture.now.state
+    exported = facts.variables.is_exported(UPSTREAMS)
+    for host in picture.cluster.nodes:
+        node = picture.now.hosts[host]
+        kubelets = (graph.hosts[host].kubelet for graph in picture.graphs)
+        given = () if exported else plain_servers(read_upstreams(node.variables))
+        wanted = given or picture.upstreams(host)
+        for path in {kubelet.path for kubelet in kubelets if kubelet and node.file(kubelet.path).ours}:
+            spare = picture.installer.air_gap_servers(facts) if facts.settings.air_gapped else ()
+            yield from _drift(host, path, node.file(path).servers, wanted + spare, _FOLLOW, Blame("file", host))
+        if exported:
+            fix = "Run cluster.yml, and commit the inventory that it exports."
+            yield from _drift(host, f"{UPSTREAMS} in the exported inventory", facts.settings.upstreams, wanted, fix)
+        elif picture.upstreams(host):
+            fix = f"If the resolver has moved, change {UPSTREAMS}. If this is meant, accept the finding."
+            yield from _drift(host, UPSTREAMS, given, picture.upstreams(host), fix, severity="warning")
+    if facts.settings.upstreams:
+        return
+    for server in state.servers:
+        for index, forward in enumerate(server.router.forwards):
+            if server.editable and (is_pinned(server, forward) or _is_kubesprays_pin(picture, forward)):
+                blame, where = Blame("pin", server.key, forward=index), f"the Corefile in {server.source}"
+                for host in picture.cluster.nodes:
+                    yield from _drift(
+                        host, where, plain_servers(forward.targets), picture.upstreams(host), _FOLLOW, blame
+                    )
+
+
+def _is_kubesprays_pin(picture: Picture, forward: Forward) -> bool:
+    """Kubespray's Corefile has no room for a mark. Where its inventory would loop, the addresses must be ours."""
+    is_kubespray = picture.cluster.facts.installer == "kubespray"
+    return is_kubespray and forward.is_default and not forward.reads_resolv_conf and bool(picture.installed.cycles)
+
+
+def _drift(
+    host: str,
+    where: str,
+    pinned: Sequence[str],
+    upstreams: Sequence[str],
+    fix: str,
+    *blames: Blame,
+    severity: Severity = "error",
+) -> Iterator[Finding]:
+    if gone := [address for address in pinned if canonical(address) not in upstreams]:
+        summary = f"{listing(gone)} stands in {where}, but the node's upstreams are: {listing(upstreams) or 'none'}."
+        yield Finding("upstream-drift", summary, fix, (host,), severity, ("now",), blames=blames)

@@ -1,0 +1,73 @@
+"""resolv-conf-unusable and upstream-unreachable: what is wrong with a kubelet's file, short of a loop."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..addresses import is_local, why_unusable
+from ..findings import Blame, Finding
+from ..graphs.asks import AskGraph, Query
+from ..model import Node
+from ..names import ANY
+from .common import file_fix, kubelet_file, moments
+
+
+def check_files(graph: AskGraph) -> Iterator[Finding]:
+    for node in graph.state.nodes.values():
+        kubelet = kubelet_file(node)
+        subject = f"The kubelet's file {kubelet.path or '(an empty string)'}, set by {kubelet.source},"
+        if kubelet.path and node.file(kubelet.path).unread:
+            fix = "Set kube_resolv_conf to that path for one run, so that it is read."
+            yield Finding(
+                "not-inspected", f"{subject} was not read.", fix, (node.name,), "warning", moments(graph.state)
+            )
+        for code, fault in file_faults(graph, node, kubelet.path):
+            yield Finding(
+                code=code,
+                summary=f"{subject} {fault}.",
+                fix=file_fix(kubelet, graph.state),
+                hosts=(node.name,),
+                moments=moments(graph.state),
+                blames=(Blame("file", node.name),),
+            )
+
+
+def file_faults(graph: AskGraph, node: Node, path: str) -> Iterator[tuple[str, str]]:
+    """The code of each fault, and words to follow the file's name. An address that closes a loop is left to that check."""
+    file, network = node.file(path), graph.network
+    air_gapped = graph.state.facts.settings.air_gapped
+    if not path:
+        yield "resolv-conf-unusable", "makes the kubelet give pods 127.0.0.1"
+    elif file.error:
+        yield "resolv-conf-unusable", file.error
+    elif file.unread:
+        return
+    elif not file.servers:
+        is_opened = any(one.reads_resolv_conf for server in graph.state.servers for one in server.router.forwards)
+        if is_opened or not air_gapped:
+            yield "resolv-conf-unusable", "names no server"
+    elif all(map(network.serves_dns, file.servers)) and not air_gapped and not graph.names_to_files:
+        yield "resolv-conf-unusable", f"names only the cluster's own DNS ({', '.join(file.servers)})"
+    else:
+        for address in dict.fromkeys(file.servers):
+            reason = why_unusable(address, network)
+            if reason and not _is_judged_elsewhere(graph, node, address):
+                yield "upstream-unreachable", f"names {address}, which {reason}"
+
+
+def _is_judged_elsewhere(graph: AskGraph, node: Node, address: str) -> bool:
+    if graph.network.serves_dns(address):
+        return not graph.names_to_files or graph.locate(address, 53, node) is not None
+    coredns = graph.state.coredns
+    reads_it = coredns is not None and any(one.reads_resolv_conf for one in coredns.router.route(ANY).forwards)
+    return (
+        is_local(address)
+        and reads_it
+        and (address, "file") in graph.pod_servers(0, node)
+        and _is_itself(graph, node, address)
+    )
+
+
+def _is_itself(graph: AskGraph, node: Node, address: str) -> bool:
+    place = graph.locate(address, 53, node, 0)
+    return place is not None and Query(place, ANY) in graph.cycles

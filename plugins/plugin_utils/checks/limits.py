@@ -1,0 +1,57 @@
+"""nameserver-limit and search-list: entries that the kubelet drops, and search domains that take other names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ..findings import Finding, listing
+from ..graphs.asks import AskGraph
+from ..model import MAX_NAMESERVERS, Node, State
+from ..names import any_name_in, longest_match, normal
+from ..pod_dns import MAX_SEARCH_DOMAINS, MAX_SEARCH_LENGTH, cluster_search, fit_search
+from .common import kubelet_file, moments
+
+_PUBLIC_SUFFIX = re.compile(r"com|net|org|edu|gov|info|biz|dev|app|cloud|[a-z]{2}|(co|com|org|net|ac)\.[a-z]{2}")
+
+
+def check_limits(graph: AskGraph) -> Iterator[Finding]:
+    for node in graph.state.nodes.values():
+        for code, summary, fix in _limits(graph.state, node, kubelet_file(node).path):
+            yield Finding(code, summary, fix, (node.name,), "warning", moments(graph.state))
+
+
+def _limits(state: State, node: Node, path: str) -> Iterator[tuple[str, str, str]]:
+    conf = node.file(path).conf
+    if dropped := conf.nameservers[MAX_NAMESERVERS:]:
+        summary = f"The kubelet keeps the first {MAX_NAMESERVERS} servers in {path}, and drops {listing(dropped)}."
+        yield "nameserver-limit", summary, "Put the servers that matter first, or name fewer."
+    search = tuple(dict.fromkeys(cluster_search("kube-system", state.facts.domain) + conf.search))
+    if dropped := tuple(domain for domain in search if domain not in fit_search(search)):
+        limits = f"{MAX_SEARCH_DOMAINS} search domains and {MAX_SEARCH_LENGTH} characters, the cluster's three included"
+        yield (
+            "search-list",
+            f"A pod gets at most {limits}. From {path}, the kubelet drops {listing(dropped)}.",
+            "Name fewer.",
+        )
+    text = node.snapshot["files"][path]["text"] if path in node.snapshot["files"] else ""
+    if not conf.search and (line := re.search(r"(?m)^domain (\S+)", text)):
+        summary = f"The kubelet ignores the line `domain {line[1]}` in {path}, so pods don't search that domain."
+        yield "search-list", summary, "Use a `search` line instead."
+    for domain in map(normal, conf.search):
+        if why := _captures(state, node, domain):
+            summary = f"The search domain {domain} in {path} can capture outside names: pods try it first, and {why}."
+            yield "search-list", summary, "Take it off the node's search list, or give pods a file without it."
+
+
+def _captures(state: State, node: Node, domain: str) -> str:
+    if _PUBLIC_SUFFIX.fullmatch(domain):
+        return "anybody can register names under it"
+    name = any_name_in(domain)
+    block = state.coredns.router.block_for(name, state.coredns.router.main_port) if state.coredns else None
+    for template in block.named("template") if block else ():
+        options = {option.name for option in template.children}
+        zones = [normal(zone) for zone in template.args[2:]] or (block.zones if block else ())
+        if "answer" in options and "match" not in options and longest_match(name, zones):
+            return f"the Corefile's template on line {template.line} answers every name under it"
+    return ""

@@ -1,0 +1,145 @@
+"""forward-loop: the cycles of the graph of who asks whom."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ..addresses import canonical, is_local, with_port
+from ..findings import Blame, Finding, Step
+from ..graphs.asks import AskGraph, Hop, Query
+from ..graphs.search import reachable, shortest_path
+from ..model import DnsServer
+from ..names import ROOT, describe
+from .common import file_fix, kubelet_file, moments, variable_fix
+
+
+def check_loops(graph: AskGraph) -> Iterator[Finding]:
+    cycles = graph.cycles
+    shown: set[tuple[object, ...]] = set()
+    # CoreDNS's hops come first: a cycle through the node cache is then told from CoreDNS's side.
+    pods = [query for query in cycles if query.place.kind == "pod"]
+    ranks = {name: rank for rank, name in enumerate(graph.names)}
+    pods.sort(key=lambda query: (query.place.number, ranks.get(query.name, len(ranks)), query.place.host))
+    for query in pods:
+        for hop in graph.hops(query):
+            if hop.target and cycles.get(hop.target) == cycles[query] and _identity(hop) not in shown:
+                path = shortest_path(hop.target, query, graph.inward)
+                hops = [hop, *_hops_along(graph, path)]
+                shown.update(map(_identity, hops))
+                yield _finding(graph, hops, hops)
+    yield from _among_resolvers(graph, shown)
+
+
+def _among_resolvers(graph: AskGraph, shown: set[tuple[object, ...]]) -> Iterator[Finding]:
+    """Cycles that a pod sends queries into, without being part of them."""
+    if not any(query.place.kind == "resolver" for query in graph.cycles):
+        return
+    for hop in (hop for query in graph.starts for hop in graph.hops(query)):
+        if (
+            hop.target
+            and _identity(hop) not in shown
+            and graph.reach(hop.target.place, hop.address, hop.target.name).circles
+        ):
+            shown.add(_identity(hop))
+            yield _finding(graph, [hop, *_way_round(graph, hop.target)], [hop])
+
+
+def _way_round(graph: AskGraph, entry: Query) -> list[Hop]:
+    for query in reachable([entry], graph.among_resolvers):
+        for onward in graph.among_resolvers(query):
+            if back := shortest_path(onward, query, graph.among_resolvers):
+                return _hops_along(graph, shortest_path(entry, query, graph.among_resolvers) + back)
+    return []
+
+
+def _hops_along(graph: AskGraph, path: list[Query]) -> list[Hop]:
+    return [graph.inward(one)[other] for one, other in pairwise(path)]
+
+
+def _identity(hop: Hop) -> tuple[object, ...]:
+    return hop.asker.place, hop.forward, hop.address, hop.port, hop.zone
+
+
+def _finding(graph: AskGraph, hops: list[Hop], culprits: list[Hop]) -> Finding:
+    state, name = graph.state, hops[0].asker.name
+    host = hops[0].asker.place.host
+    by_file = [hop.asker.place.host for hop in hops if hop.origin == "file" and hop.forward]
+    hosts = by_file or [hop.asker.place.host for hop in hops if hop.asker.place.kind == "resolver"]
+    steps = tuple(_step(graph, hop, host if by_file else "") for hop in hops)
+    key = f"{describe(name)} {steps}"
+    for address in graph.hosts[host].addresses if by_file else ():
+        key = key.replace(f"{address} ", "its own address ").replace(f"{address}'", "its own address'")
+    return Finding(
+        code="forward-loop",
+        summary=f"A query for {describe(name)} can go round in a loop.",
+        fix=_fix(graph, culprits),
+        hosts=tuple(sorted(set(hosts))),
+        moments=moments(state),
+        cycle=steps,
+        blames=tuple(blame for hop in culprits for blame in _blames(graph, hop)),
+        key=key,
+    )
+
+
+def _server(graph: AskGraph, hop: Hop) -> DnsServer:
+    return graph.state.servers[hop.asker.place.number]
+
+
+def _variable(graph: AskGraph, hop: Hop) -> str:
+    settings = graph.state.facts.settings
+    return settings.variable_behind(_server(graph, hop).program, hop.forward, hop.word) if hop.forward else ""
+
+
+def _step(graph: AskGraph, hop: Hop, home: str) -> Step:
+    place, address = hop.asker.place, with_port(hop.address, hop.port)
+    if place.kind == "service":
+        return Step("the cluster DNS Service", "hands it to CoreDNS")
+    if place.kind == "resolver":
+        name = graph.resolver(place)["name"]
+        what = "everything" if hop.zone == ROOT else hop.zone
+        who = f"{name} on the node" if place.host == home else f"{name} on {place.host}"
+        return Step(who, f"sends {what} to {address} ({hop.origin})")
+    server = _server(graph, hop)
+    does = (
+        f"rewrites it to {describe(hop.target.name)}, and " if hop.target and hop.target.name != hop.asker.name else ""
+    )
+    does += f"forwards it to {address}"
+    if hop.origin == "file":
+        kubelet = kubelet_file(graph.hosts[place.host])
+        does += f", from the kubelet's file {kubelet.path or '(an empty string)'} (set by {kubelet.source})"
+    elif hop.origin:
+        setting = f"dnsPolicy {server.workload.dns_policy}" if hop.origin == "policy" else hop.origin
+        does += f", from its pod's own /etc/resolv.conf ({setting} in {server.workload.source})"
+    elif hop.forward:
+        does += f" ({_variable(graph, hop) or f'line {hop.forward.directive.line} of the Corefile in {server.source}'})"
+    if hop.target and hop.target.place == place:
+        does += ". In its pod, that is itself" if is_local(canonical(hop.address)) else ". That is its own address"
+    return Step(server.title, does)
+
+
+def _blames(graph: AskGraph, hop: Hop) -> Iterator[Blame]:
+    if hop.forward is None:
+        return
+    server = _server(graph, hop)
+    is_cache_to_coredns = server.program == "node-cache" and hop.target and hop.target.place.kind == "service"
+    if hop.origin == "file":
+        yield Blame("file", hop.asker.place.host)
+    elif hop.origin == "policy":
+        yield Blame("policy", server.workload.key)
+    elif server.editable and not _variable(graph, hop) and not is_cache_to_coredns:
+        yield Blame("forward", server.key, hop.word, server.router.forwards.index(hop.forward))
+
+
+def _fix(graph: AskGraph, hops: list[Hop]) -> str:
+    for hop in hops:
+        if variable := _variable(graph, hop):
+            return variable_fix(variable, hop.word)
+    hop = hops[0]
+    if hop.origin == "file":
+        return file_fix(kubelet_file(graph.hosts[hop.asker.place.host]), graph.state)
+    if hop.origin == "policy":
+        return f"Give {_server(graph, hop).workload.source} dnsPolicy Default. cluster.yml does that."
+    if hop.forward and hop.forward.directive.origin:
+        return f"Forward to real upstreams instead of {hop.word}, in the imported file {hop.forward.directive.origin}."
+    return f"Forward to real upstreams instead of {hop.word}. cluster.yml plans that Corefile."

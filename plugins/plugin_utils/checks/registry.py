@@ -1,0 +1,43 @@
+"""Every check. The same ones judge the cluster as found and as planned."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from ..findings import Finding, accept
+from ..graphs.asks import AskGraph
+from ..picture import Picture
+from .bootstrap import check_hosts, check_waits
+from .drift import check_drift
+from .files import check_files
+from .forwards import check_forwards
+from .ignored import check_ignored
+from .limits import check_limits
+from .loops import check_loops
+from .shadow import check_shadow
+from .split import check_split
+from .stale import check_stale_pods
+
+AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
+    check_loops,
+    check_files,
+    check_forwards,
+    check_waits,
+    check_hosts,
+    check_limits,
+    check_split,
+)
+ONCE: tuple[Callable[[Picture], Iterable[Finding]], ...] = (
+    check_shadow,
+    check_drift,
+    check_stale_pods,
+    check_ignored,
+)
+
+
+def judge(picture: Picture) -> list[tuple[str, Finding]]:
+    """Each finding, not yet merged, with the moment of the state that has it ("" for all)."""
+    found = [(graph.state.moment, one) for graph in picture.graphs for check in AT_EACH_MOMENT for one in check(graph)]
+    once = [("", finding) for check in ONCE for finding in check(picture)]
+    acceptances = picture.cluster.facts.settings.acceptances
+    return [(moment, accept(finding, acceptances)) for moment, finding in (*found, *once)]

@@ -1,0 +1,64 @@
+"""domain-shadowed: outside names that the cluster domain hides from pods."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..documents import text_at
+from ..findings import Blame, Finding, listing
+from ..model import State
+from ..names import any_name_in, normal, within
+from ..names_in_use import NameUse, names_in_use
+from ..picture import Picture
+from .common import moments
+
+
+def check_shadow(picture: Picture) -> Iterator[Finding]:
+    uses = names_in_use(picture.cluster)
+    for state in (graph.state for graph in picture.graphs):
+        if not (state.coredns and state.nodes):
+            continue
+        hidden: dict[tuple[str, str], list[NameUse]] = {}
+        for use in uses:
+            if state.coredns.router.route(use.name)[::2] == (use.name, "kubernetes"):
+                hidden.setdefault((use.purpose, use.source), []).append(use)
+        yield from (_finding(state, group) for group in hidden.values())
+        yield from _limits(state)
+
+
+def _finding(state: State, uses: list[NameUse]) -> Finding:
+    facts, first = state.facts, uses[0]
+    names = sorted({use.name for use in uses})
+    role = first.source if first.purpose in first.source else f"{first.purpose}, in {first.source}"
+    fix = "Pick another cluster domain before the install, or set noloop_unshadow to true to free the names in the Corefile."
+    if facts.settings.unshadow and facts.installer == "kubespray" and facts.domain in names:
+        fix = "Pick another dns_domain, or another name: Kubespray's Corefile has no variable by which noloop_unshadow could free the domain itself."
+    return Finding(
+        code="domain-shadowed",
+        summary=f"CoreDNS answers for the cluster domain {facts.domain} ({facts.domain_source}) itself, so pods can't resolve {listing(names)} ({role}).",
+        fix=fix,
+        hosts=tuple(sorted({use.host for use in uses if use.host})),
+        moments=moments(state),
+        blames=tuple(Blame("shadow", detail=name) for name in names),
+        key=f"{facts.domain} {role}",
+    )
+
+
+def _limits(state: State) -> Iterator[Finding]:
+    """What still goes wrong once names under the cluster domain are forwarded."""
+    domain = state.facts.domain
+    if not (state.coredns and state.facts.settings.unshadow):
+        return
+    for service in state.facts.objects.of_kind("Service"):
+        target = normal(text_at(service.body, "spec", "externalName"))
+        if within(target, domain) and not within(target, f"svc.{domain}"):
+            summary = (
+                f"The ExternalName {service.source} points at {target}, and CoreDNS looks for that inside the cluster."
+            )
+            fix = f"Let its clients use {target} itself, or point the Service at a name outside {domain}."
+            yield Finding("unshadow-limit", summary, fix, severity="warning", moments=moments(state))
+    if state.coredns.router.route(any_name_in(domain)).forwards and not state.facts.variables.boolean("noloop_probe"):
+        summary = f"If outside DNS has a wildcard under {domain}, it captures other names: that domain is on every pod's search path."
+        yield Finding(
+            "unshadow-limit", summary, "Run with noloop_probe to find out.", severity="warning", moments=moments(state)
+        )

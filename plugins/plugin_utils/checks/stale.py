@@ -1,0 +1,54 @@
+"""stale-dns-pod: a pod keeps its copy of resolv.conf until it is recreated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..addresses import canonical, why_unusable
+from ..documents import text_at
+from ..findings import Finding, listing
+from ..graphs.asks import AskGraph
+from ..model import DnsServer
+from ..picture import Picture
+
+
+class StalePod(NamedTuple):
+    server: DnsServer
+    host: str
+    name: str
+    holds: list[str]
+    fresh: list[str]
+
+
+def stale_pods(graph: AskGraph) -> Iterator[StalePod]:
+    """Only where the copy matters: the server forwards to it."""
+    names = {text_at(pod.body, "metadata", "uid"): pod.name for pod in graph.state.facts.objects.of_kind("Pod")}
+    for number, server in enumerate(graph.state.servers):
+        if not any(forward.reads_resolv_conf for forward in server.router.forwards):
+            continue
+        for node in graph.state.nodes.values():
+            for pod in node.snapshot["dns_pods"]:
+                name = names.get(pod["uid"], pod["name"]) if pod["uid"] else pod["name"]
+                is_known = not graph.state.facts.objects.live or name in names.values()
+                fresh = [address for address, _ in graph.pod_servers(number, node)]
+                differs = set(map(canonical, pod["nameservers"])) != set(map(canonical, fresh))
+                if pod["program"] == server.program and is_known and differs:
+                    yield StalePod(server, node.name, name or pod["uid"], pod["nameservers"], fresh)
+
+
+def check_stale_pods(picture: Picture) -> Iterator[Finding]:
+    if picture.planned:  # applying the plan recreates them
+        return
+    network = picture.cluster.facts.network
+    for pod in stale_pods(picture.now):
+        is_harmful = any(why_unusable(address, network) for address in pod.holds if address not in pod.fresh)
+        yield Finding(
+            code="stale-dns-pod",
+            summary=f"A running pod of {pod.server.title} forwards to {listing(pod.holds) or 'nothing'}, from an old copy "
+            f"of the kubelet's file. A new pod would get {listing(pod.fresh) or 'nothing'}.",
+            fix="Recreate the pod once the file is safe. cluster.yml does that, while enough pods stay ready.",
+            hosts=(pod.host,),
+            severity="error" if is_harmful else "warning",
+            moments=("now",),
+        )

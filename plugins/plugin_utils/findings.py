@@ -1,0 +1,126 @@
+"""Findings: their codes, how equal ones become one, and which of them the operator accepts."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning"]
+MOMENTS = ("now", "installed", "cold-start")
+CODES = (
+    "invalid-input",
+    "not-inspected",
+    "forward-loop",
+    "bootstrap-deadlock",
+    "resolv-conf-unusable",
+    "no-upstream",
+    "upstream-unreachable",
+    "domain-shadowed",
+    "needs-cluster-dns",
+    "upstream-drift",
+    "change-blocked",
+    "nameserver-limit",
+    "search-list",
+    "split-dns",
+    "stale-dns-pod",
+    "unshadow-limit",
+    "upstreams-disagree",
+    "setting-ignored",
+)
+
+
+class Step(NamedTuple):
+    """One hop of a cycle."""
+
+    who: str
+    does: str  # the rest of a sentence that starts with `who`
+
+
+class Blame(NamedTuple):
+    """What the planner could change to cure a finding."""
+
+    kind: Literal["file", "forward", "pin", "policy", "alias", "host", "shadow"]
+    subject: str = ""  # a host, or the key of a DNS server or a workload
+    detail: str = ""  # the forward's target, or the name that needs an alias
+    forward: int = 0  # its place among the Corefile's forwards
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    summary: str
+    fix: str
+    hosts: tuple[str, ...] = ()
+    severity: Severity = "error"
+    moments: tuple[str, ...] = ()
+    cycle: tuple[Step, ...] = ()
+    blames: tuple[Blame, ...] = ()
+    key: str = ""  # what makes it equal to another, if not its message
+    evidence: Literal["inferred", "probed"] = "inferred"
+    accepted: str | None = None  # the operator's reason, which may be empty
+    fixed_by_plan: bool = False
+
+    @property
+    def message(self) -> str:
+        return " ".join([self.summary, *(f"{step.who[0].upper()}{step.who[1:]} {step.does}." for step in self.cycle)])
+
+    @cached_property
+    def id(self) -> str:
+        """The same from run to run, whichever hosts have it."""
+        identity = f"{self.key or self.message}\n{self.severity}\n{self.accepted}"
+        return f"{self.code}-{hashlib.sha256(identity.encode('utf-8', 'replace')).hexdigest()[:10]}"
+
+    @property
+    def fatal(self) -> bool:
+        return self.severity == "error" and self.accepted is None
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    code: str
+    hosts: frozenset[str] = frozenset()  # empty for all
+    reason: str = ""
+
+
+def accept(finding: Finding, acceptances: Sequence[Acceptance]) -> Finding:
+    rules = [rule for rule in acceptances if rule.code == finding.code]
+    covered = {host for rule in rules for host in rule.hosts}
+    for rule in rules:
+        if not rule.hosts or (not rule.hosts.isdisjoint(finding.hosts) and covered.issuperset(finding.hosts)):
+            return replace(finding, accepted=rule.reason)
+    return finding
+
+
+def merge(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding for all hosts and moments that have it, errors first, in an order that depends on nothing else."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(finding.id, []).append(finding)
+    merged = [_merged(group) for group in groups.values()]
+    return sorted(merged, key=lambda one: (not one.fatal, one.severity, CODES.index(one.code), one.hosts, one.id))
+
+
+def _merged(group: list[Finding]) -> Finding:
+    first = min(group, key=lambda finding: finding.hosts)
+    hosts = tuple(sorted({host for finding in group for host in finding.hosts}))
+    varies = any(finding.cycle != first.cycle and finding.hosts != first.hosts for finding in group)
+    moments = {moment for finding in group for moment in finding.moments}
+    return replace(
+        first,
+        summary=f"{first.summary} For example, on {first.hosts[0]}:" if varies and first.hosts else first.summary,
+        hosts=hosts,
+        moments=tuple(moment for moment in MOMENTS if moment in moments),
+        blames=(),
+        fixed_by_plan=all(finding.fixed_by_plan for finding in group),
+    )
+
+
+def listing(items: Iterable[str], most: int = 6) -> str:
+    """Such as "a, b and c", or "a, b and 7 more"."""
+    words = list(items)
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

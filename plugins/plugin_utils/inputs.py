@@ -1,0 +1,42 @@
+"""All that a run has gathered, before any of it is interpreted."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ..module_utils.snapshot import Snapshot
+from .errors import InvalidInput
+from .variables import Variables
+
+Absence = Literal["", "limit", "excluded", "failed"]
+
+
+@dataclass(frozen=True)
+class HostInput:
+    name: str
+    snapshot: Snapshot | None = None
+    variables: Variables = field(default_factory=Variables)
+    control_plane: bool = False
+    absence: Absence = ""  # why there is no snapshot
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class LiveInput:
+    """What the API server said."""
+
+    objects: Sequence[Mapping[str, Any]] = ()
+    error: str = ""
+    forbidden: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Inputs:
+    hosts: Sequence[HostInput]
+    variables: Variables = field(default_factory=Variables)  # of the host that speaks for the cluster
+    grouped: bool = True  # the inventory has Kubespray's groups
+    manifests: Sequence[tuple[str, bytes]] = ()  # path and content
+    live: LiveInput | None = None  # None if there was no kubeconfig to ask with
+    problems: Sequence[InvalidInput] = ()

@@ -1,0 +1,126 @@
+"""Cures in the form of Kubespray's own variables. The operator's lists and maps are added to."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ...module_utils.paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
+from ..addresses import why_unusable
+from ..model import Node
+from ..plan import Setting
+from ..reading.settings import UPSTREAMS, ZONE_VARIABLES, plain_servers
+from ..variables import EXPORTED, Variables
+from .kubeadm import PATCH_TARGETS, pod_patch
+from .kubespray_hosts import FLAGS, NM_DNSMASQ, custom_flags, kubelet_file, overrides_inventory
+from .kubespray_workloads import PATCHES
+
+if TYPE_CHECKING:
+    from ..planner.draft import Draft
+
+FORWARD_OPTIONS = "dns_upstream_forward_extra_opts"
+# `except .` lets a query for the root name itself through.
+_REFUSE_ROOT = "template ANY ANY . {\n  match ^[.]$\n  rcode REFUSED\n  fallthrough\n}"
+_UNSET: dict[str, Any] = {
+    FORWARD_OPTIONS: {},
+    "coredns_additional_configs": "",
+    "nodelocaldns_additional_configs": "",
+    "external_openstack_cloud_controller_dns_policy": "ClusterFirst",
+    "kube_router_dns_policy": "ClusterFirstWithHostNet",
+}
+
+
+def cure_together(draft: Draft) -> None:
+    if draft.cluster.facts.settings.air_gapped:
+        _forward_nothing(draft)
+    else:
+        _keep_upstreams_behind_dnsmasq(draft)
+        _name_upstreams(draft)
+    _unshadow(draft)
+
+
+def express_in_variables(draft: Draft) -> None:
+    plan, variables = draft.plan, draft.cluster.facts.variables
+    for host, choice in plan.files.items():
+        node = draft.cluster.nodes[host]
+        if choice.path == kubelet_file(node).path:
+            continue
+        settings = plan.host_settings.setdefault(host, {})
+        settings["kube_resolv_conf"] = Setting(choice.path, choice.path)
+        if overrides_inventory(node) and FLAGS not in node.variables.forced:  # so that an inventory can carry it too
+            settings[FLAGS] = _added(custom_flags(node.variables), [f"--resolv-conf={choice.path}"])
+    for workload in draft.picture.installed.state.workloads:
+        if workload.key not in plan.workloads or workload.host or not workload.variable or workload.chosen_by_operator:
+            continue
+        if workload.name in PATCH_TARGETS and pod_patch(workload)["spec"]:
+            patch = {"target": workload.name, "type": "strategic", "patch": pod_patch(workload)}
+            plan.settings[PATCHES] = _added(variables.records(PATCHES), [patch])
+        elif workload.variable != PATCHES:
+            plan.settings[workload.variable] = Setting("Default", "Default")
+    for name in sorted(
+        {*plan.settings, *(name for own in plan.host_settings.values() for name in own)} & variables.forced
+    ):
+        draft.block(f"The cure needs {name}, but an extra variable (-e) overrides it.", "Move it to the inventory.")
+
+
+def without_old_export(node: Node) -> dict[str, Any]:
+    """Values that undo what an exported inventory added, for each variable that the plan no longer needs."""
+    own = node.variables.without_exported().values
+    unset = {**_UNSET, "kube_resolv_conf": RESOLVED_UPLINK if overrides_inventory(node) else ETC_RESOLV_CONF}
+    names = [marker.removeprefix(EXPORTED) for marker in node.variables.values if marker.startswith(EXPORTED)]
+    return {name: own.get(name, unset.get(name, [])) for name in names if name in node.variables.values}
+
+
+def _added(theirs: list[Any], ours: list[Any]) -> Setting:
+    return Setting([*theirs, *ours], ours)
+
+
+def _name_upstreams(draft: Draft) -> None:
+    """Then no DNS server reads the kubelet's file, and the cluster's own address in it does no harm."""
+    facts = draft.cluster.facts
+    if facts.settings.upstreams or UPSTREAMS in facts.variables.forced or not draft.blames("file"):
+        return
+    servers = _already_named(draft) if draft.cluster.absent else draft.picture.agreed_upstreams[:15]
+    if servers:
+        draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))
+        draft.point_default_forwards(servers)
+
+
+def _already_named(draft: Draft) -> tuple[str, ...]:
+    """On partial evidence the value stays as it is: Kubespray would otherwise render the loop again."""
+    server = draft.picture.now.state.coredns
+    forwards = [one for one in server.router.forwards if one.is_default] if server and server.config_map else []
+    named = draft.exported_upstreams or tuple(word for forward in forwards for word in forward.targets)
+    servers = plain_servers(named)
+    usable = len(servers) == len(named) and not any(why_unusable(one, draft.cluster.facts.network) for one in servers)
+    return servers if usable else ()
+
+
+def _keep_upstreams_behind_dnsmasq(draft: Draft) -> None:
+    """Kubespray copies /etc/resolv.conf to NetworkManager, where 127.0.0.1 would replace the real upstreams."""
+    for blame in draft.blames("host", "installed"):
+        node = draft.cluster.nodes[blame.subject]
+        upstreams = list(draft.picture.upstreams(node.name))
+        behind_dnsmasq = any(resolver["name"] == NM_DNSMASQ for resolver in node.resolvers)
+        if behind_dnsmasq and upstreams and not node.variables.boolean("disable_host_nameservers"):
+            setting = _added(list(node.variables.addresses("nameservers")), upstreams)
+            draft.plan.host_settings.setdefault(node.name, {})["nameservers"] = setting
+
+
+def _forward_nothing(draft: Draft) -> None:
+    variables: Variables = draft.cluster.facts.variables
+    draft.plan.settings[FORWARD_OPTIONS] = Setting(
+        {**variables.mapping(FORWARD_OPTIONS), "except": "."}, {"except": "."}
+    )
+    for name in ("coredns_additional_configs", "nodelocaldns_additional_configs"):
+        draft.plan.settings[name] = Setting(f"{variables.text(name)}\n{_REFUSE_ROOT}".lstrip(), _REFUSE_ROOT)
+
+
+def _unshadow(draft: Draft) -> None:
+    """A zone for each hidden name. The domain itself can't be one: it would take the Services with it."""
+    facts = draft.cluster.facts
+    names = sorted({blame.detail for blame in draft.blames("shadow", "installed")} - {facts.domain})
+    if names and facts.settings.unshadow:
+        named = draft.plan.variables(facts.variables).words(UPSTREAMS)
+        zone = {"zones": names, "nameservers": named or [ETC_RESOLV_CONF], "cache": 30}
+        variable = ZONE_VARIABLES["coredns"]
+        draft.plan.settings[variable] = _added(facts.variables.records(variable), [zone])

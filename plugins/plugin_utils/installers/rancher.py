@@ -1,0 +1,110 @@
+"""RKE2 and k3s. Their configuration files hold tokens, so a drop-in overrides them."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...module_utils.edit_types import Edit
+from ...module_utils.paths import OUR_RANCHER_DROP_IN
+from ..documents import text_at
+from ..model import Cluster, DnsServer, Facts, KubeletFile, Node, Workload
+from ..plan import Plan
+from ..reading.objects import SYSTEM, KubeObject
+from ..reading.rancher import automatic_file
+from ..reading.servers import Program
+from ..yaml_writer import dump
+from . import rke2_values, stock
+from .base import Installer, ObjectChange, api_server
+
+_CHART = "rke2-coredns"
+_OUR_SERVERS = "noloop.server"
+
+
+class _Rancher(Installer):
+    service_subnet = "10.43.0.0/16"
+    pod_subnet = "10.42.0.0/16"
+    patches_control_plane = False
+
+    def expected_workloads(self, facts: Facts, nodes: Sequence[Node]) -> list[Workload]:
+        workloads = []
+        for node in nodes:
+            pairs = (argument.partition("=") for argument in node.setup.options.get("kube-apiserver-arg", ()))
+            flags = [(f"--{name.lstrip('-')}", value) for name, _, value in pairs]
+            workloads += [replace(api_server("kube-apiserver-arg", flags), host=node.name)] if flags else []
+        return workloads
+
+    def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
+        return node.setup.next_start or automatic_file(self.name, "", node.files)
+
+    def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
+        rancher, current = node.snapshot["rancher"], node.setup.next_start
+        flags = {flag["name"] for flag in rancher["flags"]} if rancher else set()
+        settings: dict[str, object] = {"resolv-conf": path}
+        if (current and current.is_flag) or "resolv-conf" in flags:
+            if "kubelet-arg" in flags:
+                return []  # the unit's command line beats any file
+            settings["kubelet-arg+"] = [f"resolv-conf={path}"]
+        return [Edit(op="write", path=self._drop_in(node), content=f"# Written by noloop.dns.\n{dump(settings)}")]
+
+    def service(self, node: Node) -> str:
+        return node.snapshot["rancher"]["service"] if node.snapshot["rancher"] else ""
+
+    def _drop_in(self, node: Node) -> str:
+        """The last by name wins."""
+        rancher = node.snapshot["rancher"]
+        ours = rancher["drop_in"] if rancher else OUR_RANCHER_DROP_IN.format(product=self.name)
+        paths = [excerpt["path"] for excerpt in rancher["configs"]] if rancher else []
+        last = max([ours, *(path for path in paths if posixpath.dirname(path) == posixpath.dirname(ours))])
+        return last if last.endswith("noloop.yaml") else f"{posixpath.splitext(last)[0]}z-noloop.yaml"
+
+
+class Rke2(_Rancher):
+    name = "rke2"
+
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
+        text = rke2_values.corefile_from_values(_values(facts.objects.get("HelmChartConfig", _CHART)), facts.domain)
+        return {**super().stock_corefiles(facts, plan), "coredns": text}
+
+    def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
+        if server.program != "coredns":
+            return super().corefile_changes(cluster, server, text)
+        config = cluster.facts.objects.get("HelmChartConfig", _CHART)
+        patch = {"spec": {"valuesContent": rke2_values.values_with_corefile(_values(config), text)}}
+        change = ObjectChange("coredns", "helm.cattle.io/v1", "HelmChartConfig", f"{SYSTEM}/{_CHART}", patch, config)
+        return [_with_owner(change, cluster)]
+
+
+class K3s(_Rancher):
+    name = "k3s"
+    forwards_are_fixed = True
+
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
+        return {**super().stock_corefiles(facts, plan), "coredns": stock.k3s(facts.domain)}
+
+    def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
+        """k3s rewrites its Corefile at each start, but imports added server blocks from coredns-custom."""
+        if server.program != "coredns" or not text.startswith(server.text) or "custom/*.server" not in text:
+            return super().corefile_changes(cluster, server, text)
+        custom = cluster.facts.objects.get("ConfigMap", "coredns-custom")
+        blocks = (custom.data(_OUR_SERVERS) if custom else "") + text[len(server.text) :].lstrip("\n")
+        patch = {"data": {_OUR_SERVERS: blocks}}
+        return [
+            ObjectChange(
+                "coredns", "v1", "ConfigMap", f"{SYSTEM}/coredns-custom", patch, custom, custom.owner if custom else ""
+            )
+        ]
+
+
+def _values(config: KubeObject | None) -> str:
+    return text_at(config.body, "spec", "valuesContent") if config else ""
+
+
+def _with_owner(change: ObjectChange, cluster: Cluster) -> ObjectChange:
+    """A file in server/manifests is applied again at each start."""
+    for node in cluster.hosts:
+        for excerpt in node.snapshot["rancher"]["manifests"] if node.snapshot["rancher"] else ():
+            if change.kind in excerpt["text"]:
+                return replace(change, owner=f"the file {excerpt['path']} on {node.name}")
+    return replace(change, owner=change.object.owner if change.object else "")

@@ -1,0 +1,56 @@
+"""Stock Corefiles, for a cluster whose own was not given. They use no syntax that CoreDNS 1.7 lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from ..addresses import Network
+
+REVERSE_ZONES = ("in-addr.arpa", "ip6.arpa")
+
+
+def block(head: str, body: Iterable[str]) -> list[str]:
+    return [f"{head} {{", *(f"    {line}" for line in body), "}"]
+
+
+def server(keys: Sequence[str], body: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in block(" ".join(keys), body))
+
+
+def kubeadm(domain: str) -> str:
+    return server(
+        [".:53"],
+        [
+            "errors",
+            *block("health", ["lameduck 5s"]),
+            "ready",
+            *_kubernetes(domain, "ttl 30"),
+            "prometheus :9153",
+            *block("forward . /etc/resolv.conf", ["max_concurrent 1000"]),
+            *("cache 30", "loop", "reload", "loadbalance"),
+        ],
+    )
+
+
+def k3s(domain: str) -> str:
+    root = [
+        *("errors", "health", "ready"),
+        *_kubernetes(domain),
+        *block("hosts /etc/coredns/NodeHosts", ["ttl 60", "reload 15s", "fallthrough"]),
+        *("prometheus :9153", "cache 30", "loop", "reload", "loadbalance"),
+        "import /etc/coredns/custom/*.override",
+        "forward . /etc/resolv.conf",
+    ]
+    return server([".:53"], root) + "import /etc/coredns/custom/*.server\n"
+
+
+def node_cache(domain: str, network: Network) -> str:
+    common = ["errors", "cache 30", "reload", "loop", f"bind {' '.join(network.node_cache)}"]
+    inside = [*common, *block(f"forward . {network.cluster_dns[0]}", ["force_tcp"])]
+    zones = [server([f"{zone}:53"], inside) for zone in (domain, *REVERSE_ZONES)]
+    return "".join([*zones, server([".:53"], [*common, "forward . /etc/resolv.conf"])])
+
+
+def _kubernetes(domain: str, *options: str) -> list[str]:
+    reverse = " ".join(REVERSE_ZONES)
+    return block(f"kubernetes {domain} {reverse}", ["pods insecure", f"fallthrough {reverse}", *options])

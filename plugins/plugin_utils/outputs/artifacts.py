@@ -1,0 +1,67 @@
+"""The outputs beside the report."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from ...module_utils.paths import OUR_RESOLV_CONF
+from ...module_utils.resolv_conf import ResolvConf, render
+from ..installers import stock
+from ..pipeline import Planning
+from ..planner.delivery import patch_file
+from ..planner.files import HEADER
+from ..yaml_writer import dump
+from . import export
+
+COREFILES = {"coredns": "Corefile", "node-cache": "Corefile.nodelocal"}
+OCCM_VALUES = "occm-values.yaml"
+
+
+def files(planning: Planning) -> dict[str, str]:
+    """Text by name."""
+    draft = planning.draft
+    facts = draft.cluster.facts
+    servers = (*draft.picture.installed.state.servers, *draft.picture.now.state.servers)
+    found = {COREFILES[server.program]: server.text for server in servers}
+    found.setdefault(
+        "Corefile", "# The installer deploys no CoreDNS. This is a stock one.\n" + stock.kubeadm(facts.domain)
+    )
+    if facts.openstack:
+        found[OCCM_VALUES] = _occm_values(planning)
+    for change in planning.delivery.objects:
+        namespace, _, name = change.key.partition("/")
+        command = f"kubectl -n {namespace} patch {change.kind.lower()} {name} --type merge --patch-file THIS_FILE"
+        head = {
+            "apiVersion": change.api_version,
+            "kind": change.kind,
+            "metadata": {"name": name, "namespace": namespace},
+        }
+        note = "Merge it into the object's source, whose other settings it doesn't show, or run:"
+        found[patch_file(change)] = f"# Planned by noloop.dns. {note}\n# {command}\n{dump({**head, **change.patch})}"
+    return found
+
+
+def inventory(planning: Planning, own_files: Collection[str]) -> dict[str, str]:
+    """Text by path in the exported inventory; nothing for another installer."""
+    draft = planning.draft
+    if draft.cluster.facts.installer != "kubespray":
+        return {}
+    node_files = {
+        host: choice.content or _as_written(draft.cluster.nodes[host].file(choice.path).conf)
+        for host, choice in draft.plan.files.items()
+        if choice.path == OUR_RESOLV_CONF
+    }
+    return export.files(draft.plan.settings, draft.plan.host_settings, node_files, own_files)
+
+
+def _as_written(conf: ResolvConf) -> str:
+    return render(conf.nameservers, conf.search, conf.options, HEADER)
+
+
+def _occm_values(planning: Planning) -> str:
+    values: dict[str, object] = {"dnsPolicy": "Default"}
+    for workload in planning.draft.picture.now.state.workloads:
+        if workload.openstack and workload.host_aliases:
+            values["hostAliases"] = workload.alias_specs
+    why = "OCCM must find Keystone before CoreDNS can be scheduled, so it uses the node's DNS."
+    return f"# Values for the openstack-cloud-controller-manager chart, by noloop.dns.\n# {why}\n{dump(values)}"

@@ -1,0 +1,191 @@
+"""report.json. The terminal's and the browser's forms are made from it."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from typing import Any
+
+from ...module_utils.edit_types import Edit
+from ..findings import Finding
+from ..model import Node
+from ..pipeline import Planning, Result
+from ..planner.delivery import is_live, patch_file
+from ..yaml_writer import dump
+
+FORMAT = 1
+MANUAL = "docs/findings.md"
+_GAPS = ("invalid-input", "not-inspected")
+Json = dict[str, Any]
+
+
+def unfinished(time: str) -> Json:
+    """Stands in the place of the report while a run is under way, and stays if the run dies."""
+    finding = Finding(
+        "not-inspected", "The run that began at this time did not finish.", "See its output, and run again."
+    )
+    return _report(time, "", [finding], refused=True)
+
+
+def build(result: Result, time: str) -> Json:
+    planning = result.planning
+    report = _report(time, planning.found.cluster.facts.installer if planning else "", result.findings, result.refused)
+    if planning:
+        nodes = planning.found.cluster.nodes
+        report["assumptions"] = list(_assumptions(planning))
+        report["nodes"] = {host: _node(planning, node) for host, node in nodes.items()}
+        report["plan"] = _plan(planning)
+        report["changes"] = list(_changes(planning))
+    return report
+
+
+def statistics(report: Json) -> Json:
+    """For set_stats."""
+    findings = report["findings"]
+    return {
+        **{key: report[key] for key in ("verdict", "complete", "refused", "time")},
+        "errors": [one["id"] for one in findings if one["severity"] == "error" and not one["accepted"]],
+        "warnings": [one["id"] for one in findings if one["severity"] == "warning" and not one["accepted"]],
+        "accepted": [one["id"] for one in findings if one["accepted"]],
+    }
+
+
+def _report(time: str, installer: str, findings: list[Finding], refused: bool) -> Json:
+    complete = not any(finding.code in _GAPS and finding.accepted is None for finding in findings)
+    has_errors = any(finding.fatal and finding.code not in _GAPS for finding in findings)
+    return {
+        "format": FORMAT,
+        "time": time,
+        "verdict": "errors" if has_errors else "clean" if complete else "incomplete",
+        "complete": complete,
+        "refused": refused,
+        "installer": installer,
+        "findings": [_finding(finding) for finding in findings],
+        "assumptions": [],
+        "nodes": {},
+        "plan": {"hosts": {}, "workloads": {}, "kubespray": {}},
+        "changes": [],
+    }
+
+
+def _finding(finding: Finding) -> Json:
+    return {
+        "id": finding.id,
+        "code": finding.code,
+        "severity": finding.severity,
+        "moments": list(finding.moments),
+        "hosts": list(finding.hosts),
+        "fixed_by_plan": finding.fixed_by_plan,
+        "accepted": finding.accepted is not None,
+        "accepted_because": finding.accepted or "",
+        "evidence": finding.evidence,
+        "summary": finding.summary,
+        "cycle": [step._asdict() for step in finding.cycle],
+        "message": finding.message,
+        "fix": finding.fix,
+        "manual": f"{MANUAL}#{finding.code}",
+    }
+
+
+def _assumptions(planning: Planning) -> Iterator[str]:
+    cluster = planning.found.cluster
+    for server in cluster.servers:
+        if server.config_map is None:
+            yield f"The Corefile of {server.title} was not read. It is taken to be that of {server.source}."
+        elif patterns := [one for one in server.router.corefile.unresolved_imports if "/custom/" not in one]:
+            yield f"The Corefile of {server.title} imports {', '.join(patterns)}, taken to be empty."
+    if not cluster.facts.objects.live:
+        yield "No live cluster was read: the only workloads judged are static pods, noloop_manifests and the installer's."
+    if not cluster.facts.network.pod_subnets:
+        yield "The pod subnet is not known, so no upstream is checked against it. kube_pods_subnet gives it."
+    if not cluster.facts.variables.boolean("noloop_probe"):
+        yield "Resolvers outside the inventory are taken to answer, and not to ask the cluster. noloop_probe tests that."
+
+
+def _node(planning: Planning, node: Node) -> Json:
+    def seen(at: Node) -> Json | None:
+        if at.kubelet is None:
+            return None
+        return {
+            "resolv_conf": at.kubelet.path,
+            "set_by": at.kubelet.source,
+            "nameservers": list(at.file(at.kubelet.path).conf.nameservers),
+            "host_nameservers": list(at.host_file.conf.nameservers),
+        }
+
+    programs = [one["name"] for one in node.snapshot["managers"]] + [one["name"] for one in node.resolvers]
+    return {
+        "control_plane": node.control_plane,
+        "resolver": list(dict.fromkeys(programs)),
+        "upstreams": list(planning.found.upstreams(node.name)),
+        "now": seen(node),
+        "installed": seen(planning.found.installed.hosts[node.name]),
+    }
+
+
+def planned_file(planning: Planning, host: str) -> tuple[str, list[str]]:
+    """The kubelet's file under the plan, and its servers."""
+    picture = planning.draft.picture
+    node = picture.now.state.nodes.get(host) or picture.installed.state.nodes[host]
+    assert node.kubelet, "a state's nodes all run pods"
+    return node.kubelet.path, list(node.file(node.kubelet.path).servers)
+
+
+def _plan(planning: Planning) -> Json:
+    draft, hosts = planning.draft, {}
+    for host, change in planning.delivery.nodes.items():
+        path, servers = planned_file(planning, host)
+        hosts[host] = {
+            "resolv_conf": path,
+            "nameservers": servers,
+            "writes": list(dict.fromkeys(edit["path"] for edit in change.edits + change.static_pod_edits)),
+            "restart": change.restart,
+            "kubespray": {name: one.added for name, one in draft.plan.host_settings.get(host, {}).items()},
+        }
+    workloads = {
+        new.key: {"dns_policy": new.dns_policy, "host_aliases": new.alias_specs}
+        for graph in reversed(draft.found.graphs)
+        for old in graph.state.workloads
+        if (new := draft.plan.applied_to(old)) != old
+    }
+    return {
+        "hosts": hosts,
+        "workloads": dict(sorted(workloads.items())),
+        "kubespray": {name: one.added for name, one in sorted(draft.plan.settings.items())},
+    }
+
+
+def _changes(planning: Planning) -> Iterator[Json]:
+    """Equal changes on many hosts are one. Only lines that we write are shown: the rest of a file may be secret."""
+    draft = planning.draft
+    on_nodes: dict[tuple[str, str], list[str]] = {}
+    for host, change in planning.delivery.nodes.items():
+        for edit in change.edits + change.static_pod_edits:
+            on_nodes.setdefault((edit["path"], _edit_diff(edit)), []).append(host)
+    for (path, diff), hosts in on_nodes.items():
+        yield {"kind": "file", "target": path, "hosts": hosts, "diff": diff}
+    planned = {server.program: server for server in draft.picture.now.state.servers}
+    for server in draft.cluster.servers:
+        lines = difflib.unified_diff(server.text.splitlines(), planned[server.program].text.splitlines(), lineterm="")
+        if diff := "\n".join(list(lines)[2:]):
+            yield {"kind": "corefile", "target": server.key, "hosts": [], "diff": diff + "\n"}
+    for one in planning.delivery.objects:
+        yield {
+            "kind": "object",
+            "target": f"{one.kind} {one.key}",
+            "hosts": [],
+            "diff": "" if one.kind in ("ConfigMap", "HelmChartConfig") else _added(dump(one.patch)),
+            "patch_file": patch_file(one),
+            "live": is_live(draft, one),
+            "owner": one.owner,
+        }
+
+
+def _edit_diff(edit: Edit) -> str:
+    if edit["op"] == "flag":
+        return _added(f"{edit['variable'] or 'ExecStart'}: --{edit['name']}={edit['value']}")
+    return _added(edit["content"] if edit["op"] == "write" else dump({".".join(edit["keys"]): edit["value"]}))
+
+
+def _added(text: str) -> str:
+    return "".join(f"+{line}\n" for line in text.splitlines())

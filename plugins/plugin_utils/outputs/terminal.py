@@ -1,0 +1,87 @@
+"""The report's short form."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+
+from ..findings import listing
+from .report import Json
+
+_WIDTH = 108
+_MOST_FINDINGS = 30
+
+
+def paragraphs(report: Json, output_dir: str) -> Iterator[tuple[str, str]]:
+    """Each with its tone: "error", "warning", "change" or "ok"."""
+    findings = report["findings"]
+    for finding in findings[:_MOST_FINDINGS]:
+        yield "warning" if finding["accepted"] else finding["severity"], _finding(finding)
+    if len(findings) > _MOST_FINDINGS:
+        yield "warning", f"{len(findings) - _MOST_FINDINGS} more findings are in the report."
+    if not report["refused"] and (changes := list(_changes(report, output_dir))):
+        yield "change", "\n".join(["The plan:", *(_wrapped(line, "  - ") for line in changes)])
+    if report["assumptions"]:
+        yield "ok", "\n".join(["Assumed:", *(_wrapped(line, "  - ") for line in report["assumptions"])])
+    tone = {"clean": "ok", "incomplete": "warning", "errors": "error"}[report["verdict"]]
+    yield tone, f"{verdict(report)}\nReport: {output_dir}/report.html"
+
+
+def verdict(report: Json) -> str:
+    open_ones = [finding for finding in report["findings"] if not finding["accepted"]]
+    errors = [finding for finding in open_ones if finding["severity"] == "error"]
+    counts = f"{_count(len(errors), 'error')} and {_count(len(open_ones) - len(errors), 'warning')}"
+    sentence = f"{counts} on {_count(len(report['nodes']), 'inspected node')}."
+    if not report["complete"]:
+        sentence += " The audit is incomplete."
+    if report["refused"]:
+        left = listing(dict.fromkeys(finding["code"] for finding in errors if not finding["fixed_by_plan"]))
+        return f"{sentence} The plan can't cure {left}, so it changes nothing."
+    return f"{sentence} The plan cures every error." if errors else sentence
+
+
+def _finding(finding: Json) -> str:
+    label = "ACCEPTED" if finding["accepted"] else finding["severity"].upper()
+    where = f" on {listing(finding['hosts'])}" if finding["hosts"] else ""
+    notes = [*finding["moments"], *(["probed"] if finding["evidence"] == "probed" else [])]
+    lines = [_wrapped(f"{label} {finding['code']}{where}" + (f" ({', '.join(notes)})" if notes else ""), "")]
+    lines.append(_wrapped(finding["summary"], "  "))
+    lines += [_wrapped(f"{step['who']} {step['does']}", "    -> ") for step in finding["cycle"]]
+    lines.append(_wrapped(f"{finding['fix']} ({finding['manual']})", "  Fix: "))
+    return "\n".join(lines)
+
+
+def _changes(report: Json, output_dir: str) -> Iterator[str]:
+    moves: dict[tuple[str, bool], list[str]] = {}
+    for host, planned in report["plan"]["hosts"].items():
+        node = report["nodes"][host]
+        paths = {moment["resolv_conf"] for moment in (node["now"], node["installed"]) if moment}
+        if paths != {planned["resolv_conf"]} or planned["resolv_conf"] in planned["writes"]:
+            what = f"{planned['resolv_conf']} ({', '.join(planned['nameservers']) or 'no server'})"
+            moves.setdefault((what, planned["restart"]), []).append(host)
+    for (what, restart), hosts in list(moves.items())[:_MOST_FINDINGS]:
+        yield f"{listing(hosts)}: the kubelet gets {what}{', and restarts' if restart else ''}"
+    for key, workload in report["plan"]["workloads"].items():
+        aliases = [f"{name} at {alias['ip']}" for alias in workload["host_aliases"] for name in alias["hostnames"]]
+        yield f"{key} gets dnsPolicy {workload['dns_policy']}{f', and hostAliases for {listing(aliases)}' if aliases else ''}"
+    for name, value in report["plan"]["kubespray"].items():
+        is_plain = isinstance(value, list) and all(isinstance(item, str) for item in value)
+        yield f"Kubespray gets {name}{f': {listing(value)}' if is_plain else ''}"
+    for change in report["changes"]:
+        if change["kind"] == "object" and change["live"]:
+            yield f"{change['target']} is changed in the cluster"
+        elif change["kind"] == "object":
+            yield f"{change['target']} is yours to change, as no live one was read: {output_dir}/{change['patch_file']}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _wrapped(text: str, lead: str) -> str:
+    """Text from a node may hold control characters, which must not reach a terminal."""
+    plain = "".join(char if char.isprintable() else " " for char in text)
+    indent = " " * (len(lead) or 2)
+    return textwrap.fill(
+        plain, _WIDTH, initial_indent=lead, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )

@@ -1,0 +1,136 @@
+"""From all that was gathered to findings and a plan: model, check, plan, check again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from .checks.registry import judge
+from .errors import InvalidInput
+from .findings import Finding, accept, merge
+from .inputs import HostInput, Inputs
+from .model import Node
+from .picture import Picture
+from .planner import steps
+from .planner.delivery import Delivery, deliver
+from .planner.draft import Draft
+from .reading.cluster import read_cluster, read_objects
+from .reading.nodes import read_node
+from .reading.settings import UPSTREAMS
+
+_ONLY_WITH_PLAN = ("unshadow-limit",)
+
+
+@dataclass(frozen=True)
+class Planning:
+    found: Picture  # without the plan, and with any exported inventory
+    draft: Draft
+    delivery: Delivery
+
+
+@dataclass(frozen=True)
+class Result:
+    inputs: Inputs
+    findings: list[Finding]
+    planning: Planning | None = None  # None if the input was not understood
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.fatal]
+
+    @property
+    def refused(self) -> bool:
+        return any(not finding.fixed_by_plan for finding in self.errors)
+
+
+def run(inputs: Inputs) -> Result:
+    problems = [_invalid(problem) for problem in inputs.problems]
+    gaps = [finding for host in inputs.hosts for finding in _not_inspected(host)] + list(_cluster_gaps(inputs))
+    nodes = []
+    for host in inputs.hosts:
+        if host.snapshot and not any(problem["kind"] == "unreadable" for problem in host.snapshot["problems"]):
+            try:
+                nodes.append(read_node(host, host.snapshot))
+            except InvalidInput as error:
+                problems.append(_invalid(error, host.name))
+    if not inputs.hosts:
+        problems.append(
+            _invalid(InvalidInput("The inventory has no host.", "Give one with -i, and check that it is read."))
+        )
+    if problems or not nodes:
+        return Result(inputs, merge([*problems, *gaps]))
+    try:
+        return _planned(inputs, nodes, gaps)
+    except InvalidInput as error:
+        return Result(inputs, merge([_invalid(error), *gaps]))
+
+
+def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
+    objects = read_objects(inputs, nodes)
+    cluster = read_cluster(inputs, nodes, objects)
+    own = [replace(node, variables=node.variables.without_exported()) for node in nodes]
+    if all(mine.variables is node.variables for mine, node in zip(own, nodes, strict=True)):
+        draft = Draft(cluster)
+        found, verdict = draft.found, draft.first_verdict
+    else:  # findings are about the inventory as it stands, but the plan is derived without what we exported
+        exported = cluster.facts.settings.upstreams if inputs.variables.is_exported(UPSTREAMS) else ()
+        draft = Draft(
+            read_cluster(replace(inputs, variables=inputs.variables.without_exported()), own, objects), exported
+        )
+        found = Picture(cluster)
+        verdict = judge(found)
+    steps.complete(draft)
+    delivery = deliver(draft)
+    findings = _with_prospects([finding for _, finding in verdict], draft.findings)
+    findings += [accept(finding, cluster.facts.settings.acceptances) for finding in gaps]
+    return Result(inputs, merge(findings), Planning(found, draft, delivery))
+
+
+def _with_prospects(found: list[Finding], remaining: list[Finding]) -> list[Finding]:
+    """Mark what the plan cures, and add what stands in its way."""
+    left = {(finding.code, host) for finding in remaining if finding.fatal for host in finding.hosts or ("",)}
+    warned = {finding.id for finding in remaining}
+
+    def is_cured(finding: Finding) -> bool:
+        if not finding.fatal:
+            return finding.accepted is None and finding.id not in warned
+        return all((finding.code, host) not in left for host in finding.hosts or ("",))
+
+    judged = [replace(finding, fixed_by_plan=is_cured(finding)) for finding in found]
+    told = {(finding.id, finding.hosts) for finding in found}
+    news = (one for one in remaining if one.severity == "error" or one.code in _ONLY_WITH_PLAN)
+    return judged + [finding for finding in news if (finding.id, finding.hosts) not in told]
+
+
+def _invalid(error: InvalidInput, *hosts: str) -> Finding:
+    return Finding("invalid-input", str(error), error.fix, hosts, moments=("now",))
+
+
+def _not_inspected(host: HostInput) -> Iterator[Finding]:
+    def finding(summary: str, fix: str, fatal: bool = True) -> Finding:
+        return Finding("not-inspected", summary, fix, (host.name,), "error" if fatal else "warning", ("now",))
+
+    if host.absence == "limit":
+        summary = "The node was left out of this run, so nothing is known about it, and no cluster-wide value changes."
+        yield finding(summary, "Run without --limit to judge the whole cluster.", fatal=False)
+    elif host.absence == "excluded":
+        yield finding("The node is in noloop_exclude, so it was not read.", "Run again once it is back.", fatal=False)
+    elif host.snapshot is None:
+        yield finding(f"The node could not be read: {host.error}", "Bring it back, or name it in noloop_exclude.")
+    else:
+        for problem in host.snapshot["problems"]:
+            if problem["kind"] == "unreadable":
+                yield finding(f"{problem['path']} {problem['message']}.", "Run with --become, or correct the file.")
+
+
+def _cluster_gaps(inputs: Inputs) -> Iterator[Finding]:
+    if inputs.live and inputs.live.error:
+        summary = (
+            f"The cluster could not be read, so only the nodes and noloop_manifests are judged: {inputs.live.error}"
+        )
+        yield Finding(
+            "not-inspected", summary, "Run again once the API server answers.", severity="warning", moments=("now",)
+        )
+    elif inputs.live and inputs.live.forbidden:
+        summary = f"The kubeconfig may not {', '.join(inputs.live.forbidden)}, so part of the cluster was not read."
+        yield Finding("not-inspected", summary, "Use a kubeconfig with those rights.", moments=("now",))

@@ -1,0 +1,127 @@
+"""The planner's steps that change a Corefile."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...module_utils.paths import ETC_RESOLV_CONF
+from ..addresses import is_local
+from ..checks.drift import is_pinned
+from ..model import DnsServer
+from ..names import any_name_in
+from ..reading.settings import read_upstreams
+from ..routing import Forward
+from . import forward_edits
+
+if TYPE_CHECKING:
+    from .draft import Draft
+
+_MAX_TARGETS = 15
+
+
+def follow_settings(draft: Draft) -> None:
+    """The operator's upstreams, zones and air gap. Kubespray brings them to a healthy cluster itself."""
+    facts, installer = draft.cluster.facts, draft.picture.installer
+    settings = facts.settings
+    if facts.installer == "kubespray" and not (draft.blames("file") or draft.blames("forward")):
+        return
+    lists = {read_upstreams(node.variables) for node in draft.cluster.nodes.values()}
+    if settings.upstreams and not installer.forwards_are_fixed and (len(lists) == 1 or facts.installer == "kubespray"):
+        point_default_forwards(draft, settings.upstreams)
+    for server in _editable(draft):
+        for zone in settings.zones[server.program]:
+            server = forward_edits.add_zone(server, zone)
+        if settings.air_gapped:
+            inside = facts.network.cluster_dns if server.program == "node-cache" else ()
+            server = forward_edits.forward_nothing(server, inside)
+        _keep(draft, server)
+
+
+def point_default_forwards(draft: Draft, servers: Sequence[str]) -> None:
+    network = draft.cluster.facts.network
+    from_files = {
+        node.file(node.kubelet.path).servers
+        for graph in draft.picture.graphs
+        for node in graph.state.nodes.values()
+        if node.kubelet
+    }
+    for server in _editable(draft):
+        for index, forward in enumerate(server.router.forwards):
+            hosts = [target.host for target in forward.targets.values()]
+            is_cache_to_coredns = server.program == "node-cache" and set(hosts) <= set(network.cluster_dns)
+            has_them = set(forward.targets) == set(servers) or (
+                forward.reads_resolv_conf and from_files == {tuple(servers)}
+            )
+            if (forward.is_default or is_pinned(server, forward)) and not is_cache_to_coredns and not has_them:
+                keep = draft.picture.installer.resets_stock_corefile
+                server = forward_edits.set_targets(server, index, servers, pinned=False, keep=keep)
+        _keep(draft, server)
+
+
+def cure_forwards(draft: Draft) -> None:
+    """CoreDNS first: the node cache's forward may be wrong only because of it."""
+    for program in ("coredns", "node-cache"):
+        for server in _editable(draft):
+            blames = [
+                blame for kind in ("forward", "pin") for blame in draft.blames(kind) if blame.subject == server.key
+            ]
+            if server.program != program or not blames:
+                continue
+            original = server
+            for index in sorted({blame.forward for blame in blames}):
+                forward = original.router.forwards[index]
+                is_stale = is_pinned(original, forward) or any(
+                    one.kind == "pin" and one.forward == index for one in blames
+                )
+                bad = set(forward.targets) if is_stale else {one.detail for one in blames if one.forward == index}
+                server = _cured(draft, server, index, forward, bad, is_stale)
+            _keep(draft, server)
+        draft.judge_again()
+
+
+def cure_shadow(draft: Draft) -> None:
+    facts = draft.cluster.facts
+    names = sorted({blame.detail for blame in draft.blames("shadow")})
+    if not (names and facts.settings.unshadow):
+        return
+    for server in _editable(draft):
+        if server.program == "coredns":
+            only = [name for name in names if name != facts.domain] if facts.installer == "kubespray" else None
+            if only != []:
+                _keep(draft, forward_edits.unshadow(server, facts.domain, only or ()))
+
+
+def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: set[str], is_stale: bool) -> DnsServer:
+    picture, facts = draft.picture, draft.cluster.facts
+    good = [word for word in forward.targets if word not in bad]
+    names = picture.now.names_to(lambda one: one.directive.span == forward.directive.span)
+    behind = [
+        address
+        for word, target in forward.targets.items()
+        if word in bad and not is_stale and (target.kind, target.port) == ("address", 53) and not is_local(target.host)
+        for address in picture.behind(target.host, draft.cluster.lead.name, names, any_name_in(forward.zones[0]))
+    ]
+    targets, ours = list(dict.fromkeys([*good, *behind])), ()
+    if not targets:
+        # A pin would not survive the next start of k3s.
+        ours = () if facts.settings.upstreams or picture.installer.forwards_are_fixed else picture.agreed_upstreams
+        targets = list(facts.settings.upstreams or ours or [ETC_RESOLV_CONF])
+    pinned = bool(ours) and facts.installer != "kubespray"
+    return forward_edits.set_targets(
+        server, index, targets[:_MAX_TARGETS], pinned, picture.installer.resets_stock_corefile
+    )
+
+
+def _editable(draft: Draft) -> Iterator[DnsServer]:
+    """As the plan has them so far. A real Corefile serves nodes that were left out too, so it then stays."""
+    for server in draft.picture.now.state.servers:
+        if server.editable and not (server.config_map and draft.cluster.left_out):
+            yield replace(server, text=draft.plan.corefiles.get(server.key, server.text))
+
+
+def _keep(draft: Draft, server: DnsServer) -> None:
+    found = next(one for one in draft.cluster.servers if one.key == server.key)
+    if server.text != found.text:
+        draft.plan.corefiles[server.key] = server.text

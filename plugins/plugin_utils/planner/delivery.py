@@ -1,0 +1,128 @@
+"""How each change of a plan reaches the nodes and the cluster, and which ones can't."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils.edit_types import Edit
+from ..documents import text_at
+from ..installers.base import ObjectChange
+from ..model import Node, Workload
+from ..reading.objects import KubeObject
+from .draft import Draft
+
+
+@dataclass(frozen=True)
+class NodeChange:
+    edits: list[Edit]
+    static_pod_edits: list[Edit]
+    restart: bool
+
+
+@dataclass(frozen=True)
+class Delivery:
+    nodes: dict[str, NodeChange]
+    objects: list[ObjectChange]
+
+
+def deliver(draft: Draft) -> Delivery:
+    """A change that can't be delivered becomes an obstacle of the draft."""
+    cluster, installer = draft.cluster, draft.picture.installer
+    changed = [(one, new) for one in cluster.workloads if (new := draft.plan.applied_to(one)) != one]
+    objects = [
+        change
+        for server in cluster.servers
+        if server.key in draft.plan.corefiles
+        for change in installer.corefile_changes(cluster, server, draft.plan.corefiles[server.key])
+    ]
+    objects += [_workload_change(old, new, old.object) for old, new in changed if old.object and not old.static]
+    objects += installer.other_changes(cluster, draft.plan)
+    for change in objects:
+        _check_owner(draft, change)
+    _check_reach(draft)
+    static = [(old, new) for old, new in changed if old.static]
+    return Delivery({host: _node_change(draft, node, static) for host, node in cluster.nodes.items()}, objects)
+
+
+def _node_change(draft: Draft, node: Node, static: list[tuple[Workload, Workload]]) -> NodeChange:
+    installer, choice = draft.picture.installer, draft.plan.files.get(node.name)
+    edits: list[Edit] = []
+    pod_edits: list[Edit] = []
+    if choice and choice.content is not None:
+        edits.append(Edit(op="write", path=choice.path, content=choice.content))
+    coming = installer.next_file(draft.cluster, node, draft.plan)
+    if choice and any(one and one.path != choice.path for one in (node.setup.next_start, coming)):
+        settings = installer.kubelet_edits(draft.cluster, node, choice.path, draft.plan)
+        if not settings and node.setup.next_start and node.deployed and node.setup.next_start.path != choice.path:
+            why = f"The kubelet needs {choice.path}, but {node.setup.next_start.source} beats every file that we may write."
+            draft.block(why, "Take that flag off the unit's command line.", node.name)
+        edits += settings
+    for old, new in static:
+        if old.host == node.name:
+            pod_edits += [
+                Edit(op="yaml", path=old.source, keys=["spec", key], value=value)
+                for key, value in _spec(old, new).items()
+            ]
+        if old.host == node.name or (not old.host and node.control_plane):
+            edits += installer.control_plane_edits(node, new)
+    edits, pod_edits = list(_needed(node, edits)), list(_needed(node, pod_edits))
+    if edits and not (draft.cluster.writable or node.setup.installer):
+        why = "The host needs a change, but it has no kubelet and is in neither kube_control_plane nor kube_node."
+        draft.block(why, "Set noloop_installer if it is to be a node.", node.name)
+    return NodeChange(edits, pod_edits, restart=bool(choice and node.kubelet and node.kubelet.path != choice.path))
+
+
+def _needed(node: Node, edits: list[Edit]) -> Iterator[Edit]:
+    """Each with the digest of the file as it was read."""
+    for edit in edits:
+        digest = node.snapshot["digests"].get(edit["path"], "")
+        if edit["op"] != "write" or hashlib.sha256(edit["content"].encode()).hexdigest() != digest:
+            yield {**edit, "digest": digest}
+
+
+def _spec(old: Workload, new: Workload) -> dict[str, Any]:
+    spec: dict[str, Any] = {"dnsPolicy": new.dns_policy} if new.dns_policy != old.dns_policy else {}
+    return {**spec, "hostAliases": new.alias_specs} if new.host_aliases != old.host_aliases else spec
+
+
+def _workload_change(old: Workload, new: Workload, found: KubeObject) -> ObjectChange:
+    spec = {"spec": _spec(old, new)}
+    patch = spec if found.kind == "Pod" else {"spec": {"template": spec}}
+    role = "coredns" if old.role == "DNS" else "occm"
+    return ObjectChange(
+        role, text_at(found.body, "apiVersion") or "apps/v1", found.kind, found.key, patch, found, found.owner
+    )
+
+
+def is_live(draft: Draft, change: ObjectChange) -> bool:
+    """Whether we write it to the cluster. An object that wasn't read is created only where it is known to be missing."""
+    if change.object:
+        return change.object.live
+    read = draft.picture.now.state.coredns
+    return bool(read and read.config_map and read.config_map.live) and "Corefile" not in change.patch.get("data", {})
+
+
+def patch_file(change: ObjectChange) -> str:
+    return f"changes/{change.kind}.{change.key.replace('/', '.')}.yaml".lower()
+
+
+def _check_owner(draft: Draft, change: ObjectChange) -> None:
+    if change.owner and is_live(draft, change) and not draft.cluster.facts.settings.patch_owned:
+        draft.block(
+            f"{change.kind} {change.key} must change, but it belongs to {change.owner}, which would put the old value back.",
+            f"Make the change in {patch_file(change)} there (for OCCM's chart, pass occm-values.yaml), and run again. "
+            "To patch the object directly, set noloop_patch_owned to true.",
+        )
+
+
+def _check_reach(draft: Draft) -> None:
+    cluster = draft.cluster
+    if cluster.left_out and any(draft.blames(kind) for kind in ("forward", "pin", "policy")):
+        draft.block("The cure changes the whole cluster, and not every node was inspected.", "Run on all nodes.")
+    if cluster.facts.settings.air_gapped and draft.picture.installer.forwards_are_fixed and cluster.facts.objects.live:
+        if any(server.key in draft.plan.corefiles for server in cluster.servers if server.program == "coredns"):
+            why = f"An air gap needs a Corefile without its forward, and {cluster.facts.installer} rewrites that file at each start."
+            draft.block(why, "Disable the packaged CoreDNS, and deploy one with the Corefile from the outputs.")

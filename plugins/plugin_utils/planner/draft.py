@@ -1,0 +1,51 @@
+"""A plan in the making. After each step the checker judges it again, and the next step cures what remains."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import deepcopy
+
+from ..checks.registry import judge
+from ..findings import Blame, Finding, accept
+from ..model import Cluster
+from ..picture import Picture
+from ..plan import Plan
+from . import corefiles
+
+
+class Draft:
+    def __init__(self, cluster: Cluster, exported_upstreams: tuple[str, ...] = ()) -> None:
+        self.cluster = cluster
+        self.exported_upstreams = exported_upstreams
+        self.plan = Plan()
+        self.obstacles: list[Finding] = []  # why a cure is not possible
+        self.found = self.picture = Picture(cluster)
+        self.first_verdict = self._verdict = judge(self.picture)
+        self._judged = Plan()
+
+    def judge_again(self) -> None:
+        if self.plan != self._judged:
+            self._judged = deepcopy(self.plan)
+            self.picture = Picture(self.cluster, self.plan)
+            self._verdict = judge(self.picture)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those that remain under the plan."""
+        return [*(finding for _, finding in self._verdict if finding.code != "stale-dns-pod"), *self.obstacles]
+
+    def blames(self, kind: str, moment: str = "", at_first: bool = False) -> list[Blame]:
+        """What errors that the operator hasn't accepted point at."""
+        verdict = self.first_verdict if at_first else self._verdict
+        errors = (one for at, one in verdict if one.fatal and (not moment or moment == (at or one.moments[0])))
+        return list(dict.fromkeys(blame for finding in errors for blame in finding.blames if blame.kind == kind))
+
+    def refuse(self, finding: Finding) -> None:
+        self.obstacles.append(accept(finding, self.cluster.facts.settings.acceptances))
+
+    def block(self, why: str, fix: str, *hosts: str) -> None:
+        self.obstacles.append(Finding("change-blocked", why, fix, hosts, moments=("now",)))
+
+    def point_default_forwards(self, servers: Sequence[str]) -> None:
+        """For an installer that will name these upstreams itself."""
+        corefiles.point_default_forwards(self, servers)

@@ -1,0 +1,140 @@
+"""The planner's step that picks a file for each kubelet whose own is unsafe."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ...module_utils import resolv_conf
+from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
+from ..addresses import is_local, why_unusable, with_port
+from ..checks.common import variable_fix
+from ..checks.files import file_faults
+from ..findings import MOMENTS, Finding
+from ..model import MAX_NAMESERVERS, Node
+from ..names import is_name, normal, within
+from ..plan import FileChoice
+from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
+from .draft import Draft
+
+HEADER = "Written by noloop.dns for the kubelet. Each run of cluster.yml derives it again, so don't edit it."
+
+
+def cure_files(draft: Draft) -> None:
+    blames = draft.blames("file")
+    if draft.cluster.unread:  # no change to the Corefile can be counted on
+        blames += draft.blames("file", "now", at_first=True)
+    for host in sorted({blame.subject for blame in blames}):
+        node = draft.cluster.nodes[host]
+        path = next((path for path in _candidates(draft, node) if _is_safe(draft, node, path)), None)
+        kubelet = draft.picture.installed.hosts[host].kubelet
+        if path is not None:
+            draft.plan.files[host] = FileChoice(path)
+        elif kubelet and kubelet.variable and kubelet.path != OUR_RESOLV_CONF:
+            continue  # the operator's choice stands, and so does the error
+        elif (servers := _servers(draft, node)) is not None:
+            draft.plan.files[host] = FileChoice(OUR_RESOLV_CONF, _content(draft, node, servers))
+
+
+def keep_our_files(draft: Draft) -> None:
+    """An installer that doesn't know our file would point the kubelet elsewhere, and restart it for nothing."""
+    for host, node in draft.cluster.nodes.items():
+        coming = draft.picture.installed.hosts[host].kubelet
+        uses_ours = node.kubelet and node.kubelet.path == OUR_RESOLV_CONF
+        if uses_ours and coming and coming.path != OUR_RESOLV_CONF and not coming.variable:
+            draft.plan.files.setdefault(host, FileChoice(OUR_RESOLV_CONF))
+
+
+def _candidates(draft: Draft, node: Node) -> Iterator[str]:
+    coming = draft.picture.installed.hosts[node.name].kubelet
+    if coming and coming.variable:
+        yield coming.path
+        return
+    current = [kubelet.path for kubelet in (node.setup.running, node.setup.next_start, coming) if kubelet]
+    if current[0] == OUR_RESOLV_CONF:  # mending it needs no restart
+        yield OUR_RESOLV_CONF
+        return
+    yield from (path for path in current if path != OUR_RESOLV_CONF)
+    network = draft.cluster.facts.network
+    host_servers = [server for graph in draft.picture.graphs for server in graph.hosts[node.name].host_file.servers]
+    if not read_upstreams(node.variables) and not any(map(network.serves_dns, host_servers)):
+        yield ETC_RESOLV_CONF
+    yield from filter(None, (manager["upstream_file"] for manager in node.snapshot["managers"]))
+
+
+def _is_safe(draft: Draft, node: Node, path: str) -> bool:
+    picture = draft.picture
+    graphs = [graph for graph in picture.graphs if node.name in graph.state.nodes]
+    names = [name for graph in graphs for name in graph.names_to_files]
+    if draft.cluster.unread:
+        names += draft.found.now.names_to_files
+    for graph in graphs:
+        seen = graph.hosts[node.name]
+        file = seen.file(path)
+        if file.unread or any(file_faults(graph, seen, path)) or any(map(is_local, file.servers)):
+            return False
+        if any(picture.sends_back(address, node.name, names) for address in file.servers):
+            return False
+        if file.ours and not set(file.servers) <= set(_wanted(draft, node)):
+            return False
+    return True
+
+
+def _wanted(draft: Draft, node: Node) -> tuple[str, ...]:
+    facts = draft.cluster.facts
+    servers = plain_servers(read_upstreams(node.variables)) or draft.picture.upstreams(node.name)
+    return servers or (draft.picture.installer.air_gap_servers(facts) if facts.settings.air_gapped else ())
+
+
+def _servers(draft: Draft, node: Node) -> tuple[str, ...] | None:
+    """None, with a finding, if there are none to give."""
+    picture, facts = draft.picture, draft.cluster.facts
+    for address in plain_servers(read_upstreams(node.variables)):
+        reason = why_unusable(address, facts.network)
+        loops = is_local(address) or picture.sends_back(address, node.name, picture.outside_names)
+        if reason or loops:
+            summary = f"{UPSTREAMS} names {address}, which {reason or 'sends queries back to the cluster'}."
+            code = "forward-loop" if loops else "upstream-unreachable"
+            draft.refuse(Finding(code, summary, variable_fix(UPSTREAMS, address), (node.name,), moments=MOMENTS))
+            return None
+    servers = _wanted(draft, node)[:MAX_NAMESERVERS]
+    if servers or facts.settings.air_gapped:
+        return servers
+    summary = (
+        f"No upstream that pods can use is known for the node: {'; '.join(dict.fromkeys(_dead_ends(draft, node)))}."
+    )
+    fix = f"Name the site's resolvers in {UPSTREAMS}, or set noloop_air_gapped if there are none."
+    draft.refuse(Finding("no-upstream", summary, fix, (node.name,), moments=MOMENTS))
+    return None
+
+
+def _dead_ends(draft: Draft, node: Node) -> Iterator[str]:
+    network, file = draft.cluster.facts.network, node.host_file
+    if not file.conf.nameservers:
+        yield f"{ETC_RESOLV_CONF} {file.error or 'names no server'}"
+    for address in file.conf.nameservers:
+        yield f"{address} in {ETC_RESOLV_CONF} {why_unusable(address, network) or 'sends queries back to the cluster'}"
+    for resolver in node.resolvers:
+        default = [one for one in resolver["upstreams"] if one["zone"] == "."]
+        if not default:
+            yield f"{resolver['name']} {'resolves from the root, with no forwarder' if resolver['recursive'] else 'has no server'}"
+        for one in default:
+            reason = why_unusable(one["address"], network) or (
+                "needs TLS or another port, which no resolv.conf can say"
+                if one["tls"] or one["port"] != 53
+                else "leads back"
+            )
+            yield f"{resolver['name']}'s upstream {with_port(one['address'], one['port'])} {reason}"
+
+
+def _content(draft: Draft, node: Node, servers: tuple[str, ...]) -> str:
+    """With the node's search domains and options, less the cluster's own domains, which Kubespray adds to hosts."""
+    files = [node.host_file, *(node.file(manager["upstream_file"]) for manager in node.snapshot["managers"])]
+    conf = next((file.conf for file in files if file.conf.nameservers and not file.ours), node.host_file.conf)
+    search = [
+        name
+        for name in conf.search
+        if is_name(normal(name)) and not within(normal(name), f"svc.{draft.cluster.facts.domain}")
+    ]
+    options = [option for option in conf.options if re.fullmatch(r"[\w:-]+", option)]
+    return resolv_conf.render(servers, search, options, HEADER)

@@ -1,0 +1,139 @@
+"""Edits to a server's Corefile. Each takes and returns the server, so that they chain."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...module_utils import corefile
+from ...module_utils.paths import ETC_RESOLV_CONF
+from ..checks.drift import PIN_MARK, is_pinned
+from ..installers import stock
+from ..installers.kubespray_corefile import Zone
+from ..model import DnsServer
+from ..names import ROOT, any_name_in
+from ..routing import Block, Forward
+
+_ANSWERING = ("rewrite", "hosts", "template", "file", "auto", "secondary", "etcd", "k8s_external")
+
+
+def set_targets(server: DnsServer, index: int, targets: Sequence[str], pinned: bool, keep: bool) -> DnsServer:
+    """`pinned` marks them as ours. `keep` adds the option that stops kubeadm from taking the file for its own."""
+    forward = server.router.forwards[index]
+    if forward.directive.origin:
+        return server
+    server = replace(
+        server, text=corefile.set_args(server.text, forward.directive, [forward.directive.args[0], *targets])
+    )
+    forward = server.router.forwards[index]
+    if (
+        keep
+        and forward.is_default
+        and len(targets) == 1
+        and not forward.reads_resolv_conf
+        and not forward.has_option("policy")
+    ):
+        server = replace(server, text=corefile.add_child(server.text, forward.directive, ["policy", "random"]))
+    comment = " ".join([PIN_MARK, *targets]) if pinned else ""
+    return replace(
+        server, text=corefile.set_comment_above(server.text, server.router.forwards[index].directive, comment, PIN_MARK)
+    )
+
+
+def add_zone(server: DnsServer, zone: Zone) -> DnsServer:
+    """Give each of its zones that has none a server block, and each that has one its servers."""
+    missing = []
+    for key in zone.zones:
+        wanted = corefile.parse_key(key).zones
+        indexes = [index for index, forward in enumerate(server.router.forwards) if set(wanted) <= set(forward.zones)]
+        if not indexes and not any(set(wanted) & set(block.zones) for block in server.router.blocks):
+            missing.append(key if ":" in key or server.router.main_port == 53 else f"{key}:{server.router.main_port}")
+        for index in indexes:
+            forward = server.router.forwards[index]
+            if set(forward.zones) <= {name for one in zone.zones for name in corefile.zones_of(one)} and set(
+                forward.targets
+            ) != set(zone.nameservers):
+                server = set_targets(server, index, zone.nameservers, pinned=False, keep=False)
+    body = [
+        *_common(_root(server)),
+        *(f"rewrite {rule}" for rule in zone.rewrite),
+        f"forward . {' '.join(zone.nameservers)}",
+    ]
+    return _append(server, missing, [*body, f"cache {zone.cache or 30}"]) if missing else server
+
+
+def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
+    """Outside names get NXDOMAIN where the block allows it: on SERVFAIL, musl gives up the rest of its search list."""
+    removed = False
+    while forward := next((one for one in server.router.forwards if _leaves(one, cluster_dns)), None):
+        text = corefile.set_comment_above(server.text, forward.directive, "", PIN_MARK)
+        directive = replace(server, text=text).router.forwards[server.router.forwards.index(forward)].directive
+        server, removed = replace(server, text=corefile.remove_directive(text, directive)), True
+    root = _root(server)
+    if not removed or root is None or root.named(*_ANSWERING) or root.forwards or len(root.keys) > 1:
+        return server
+    nothing = stock.block("template ANY ANY", ["rcode NXDOMAIN"])
+    zones = [zone for one in root.authorities for zone in one.zones]
+    if not zones:
+        return replace(server, text=corefile.add_directive(server.text, root.server, nothing))
+    if any(zone in block.zones for block in server.router.blocks for zone in zones):
+        return server
+    port = root.keys[0][1]
+    server = replace(server, text=corefile.set_keys(server.text, root.server, [f"{zone}:{port}" for zone in zones]))
+    return _append(server, [f".:{port}"], [*_common(root), *nothing])
+
+
+def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsServer:
+    """Leave only the cluster's own zones with the kubernetes plugin. With `names`, free just those."""
+    router, port = server.router, server.router.main_port
+    block, outside = router.block_for(domain, port), router.route(any_name_in(ROOT)).forwards[:1]
+    if block is None or block.server.origin or not block.named("kubernetes"):
+        return server
+    forward = _source(server, outside[0].directive) if outside else [f"forward . {ETC_RESOLV_CONF}"]
+    if outside and is_pinned(server, outside[0]):
+        forward.insert(0, f"# {PIN_MARK} {' '.join(outside[0].targets)}")
+    # What the operator wrote for names under the domain must go on working.
+    hosts = [line for directive in block.named("hosts") for line in _source(server, directive)]
+    rules = [line for directive in block.named("rewrite") for line in _source(server, directive)] + hosts
+    outside_body = [*_common(block), *forward, "cache 30"]
+    if names:
+        return _append(server, [f"{name}:{port}" for name in names], outside_body)
+    own = [f"{zone}.{domain}:{port}" for zone in ("svc", "pod", "dns-version")]
+    cluster = [
+        line
+        for directive in block.named("kubernetes", "ready", "cache", "loadbalance")
+        for line in _source(server, directive)
+    ]
+    if domain in block.zones:
+        keys = [key for key in block.server.keys if corefile.zones_of(key) != (domain,)]
+        server = replace(server, text=corefile.set_keys(server.text, block.server, [*own, *keys]))
+    else:
+        server = _append(server, own, [*_common(block), *rules, *cluster, *(forward if block.rewrites else ())])
+    return _append(server, [f"{domain}:{port}"], [*hosts, *outside_body])
+
+
+def _leaves(forward: Forward, cluster_dns: Sequence[str]) -> bool:
+    is_outward = forward.is_default and not {target.host for target in forward.targets.values()} <= set(cluster_dns)
+    return (is_outward or forward.reads_resolv_conf) and not forward.directive.origin and ROOT not in forward.excepted
+
+
+def _root(server: DnsServer) -> Block | None:
+    return server.router.block_for(any_name_in(ROOT), server.router.main_port)
+
+
+def _common(block: Block | None) -> list[str]:
+    """A new block must listen and report where its neighbour does."""
+    shared = block.named("bind", "prometheus") if block else []
+    return ["errors", *(" ".join([directive.name, *directive.args]) for directive in shared)]
+
+
+def _source(server: DnsServer, directive: corefile.Directive) -> list[str]:
+    if directive.origin:
+        return []
+    first, _, rest = corefile.source_of(server.text, directive).partition("\n")
+    return [first.rstrip(), *textwrap.dedent(rest.replace("\r", "")).splitlines()]
+
+
+def _append(server: DnsServer, keys: Sequence[str], body: Sequence[str]) -> DnsServer:
+    return replace(server, text=corefile.append_server(server.text, stock.server(keys, body)))

@@ -1,0 +1,26 @@
+"""The order of cures: what serves the whole cluster comes before what restarts a node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from . import corefiles, files, workloads
+from .draft import Draft
+
+
+def complete(draft: Draft) -> None:
+    installer = draft.picture.installer
+    steps: tuple[Callable[[Draft], None], ...] = (
+        corefiles.follow_settings,
+        workloads.cure_policies,
+        corefiles.cure_forwards,
+        installer.cure_together,
+        corefiles.cure_shadow,
+        files.cure_files,
+        files.keep_our_files,
+        workloads.cure_names,
+        installer.finish,
+    )
+    for step in steps:
+        step(draft)
+        draft.judge_again()

@@ -1,0 +1,70 @@
+"""The file that a stand-alone kubelet really reads: flags beat drop-ins, which beat the configuration file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ...module_utils.paths import ETC_RESOLV_CONF
+from ...module_utils.snapshot import Flag, Kubelet
+from ..addresses import canonical
+from ..documents import load_one, text_at, texts_at
+from ..errors import InvalidInput
+from ..model import KubeletFile, KubeletSetup
+from ..variables import parse_domain
+
+_DROP_INS_SET_RESOLV_CONF = (1, 32)
+
+
+def version_of(text: str) -> tuple[int, ...]:
+    """An unknown version counts as the newest."""
+    match = re.search(r"(\d+)\.(\d+)(?:\.(\d+))?", text)
+    return tuple(int(part or 0) for part in match.groups()) if match else (999,)
+
+
+def read_kubelet(kubelet: Kubelet) -> KubeletSetup:
+    flags = {flag["name"]: flag["value"] for flag in kubelet["flags"]}
+    chosen = KubeletFile(ETC_RESOLV_CONF, "the kubelet's default")
+    in_config, cluster_dns, domain, ignored = None, [], "", []
+    for excerpt in kubelet["configs"]:
+        path = excerpt["path"]
+        config = load_one(excerpt["text"], path)
+        is_drop_in = bool(kubelet["drop_in_dir"]) and path.startswith(kubelet["drop_in_dir"].rstrip("/") + "/")
+        cluster_dns = texts_at(config, "clusterDNS") or cluster_dns
+        domain = parse_domain(text_at(config, "clusterDomain"), f"clusterDomain in {path}") or domain
+        ignored += [
+            f"The kubelet doesn't know the key {key} in {path}: it is spelt resolvConf."
+            for key in map(str, config)
+            if key != "resolvConf" and re.sub("[-_]", "", key.lower()) in ("resolvconf", "resolverconfig")
+        ]
+        value = config.get("resolvConf")
+        if value is None:
+            continue
+        if not isinstance(value, str):
+            raise InvalidInput(f"resolvConf in {path} is not a path.")
+        if is_drop_in and version_of(kubelet["version"]) < _DROP_INS_SET_RESOLV_CONF:
+            ignored.append(f"resolvConf in the drop-in {path} has no effect before kubelet 1.32.")
+            continue
+        chosen = KubeletFile(value, f"resolvConf in {path}")
+        in_config = in_config if is_drop_in else value
+    next_start = _by_flag(kubelet["flags"]) or chosen
+    running = (_by_flag(kubelet["running_flags"]) or chosen) if kubelet["running_flags"] else next_start
+    if not kubelet["configured"]:
+        return KubeletSetup(kubelet["installer"], next_start=_by_flag(kubelet["flags"]))
+    return KubeletSetup(
+        installer=kubelet["installer"] or "kubeadm",
+        running=next_start if running.path == next_start.path else running,
+        next_start=next_start,
+        in_config=in_config,
+        cluster_dns=tuple(map(canonical, flags["cluster-dns"].split(",") if flags.get("cluster-dns") else cluster_dns)),
+        domain=parse_domain(flags.get("cluster-domain", ""), "the kubelet's --cluster-domain") or domain,
+        external_cloud=flags.get("cloud-provider") == "external",
+        node_name=flags.get("hostname-override", "").lower(),
+        options={name: tuple(value.split(",")) for name, value in flags.items()},
+        ignored=tuple(ignored),
+    )
+
+
+def _by_flag(flags: Sequence[Flag]) -> KubeletFile | None:
+    flag = next((flag for flag in reversed(flags) if flag["name"] == "resolv-conf"), None)
+    return KubeletFile(flag["value"], f"--resolv-conf in {flag['source']}", is_flag=True) if flag else None

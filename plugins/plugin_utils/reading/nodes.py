@@ -1,0 +1,63 @@
+"""Turn a host's snapshot into a Node."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from ...module_utils import resolv_conf
+from ...module_utils.snapshot import Snapshot
+from ..addresses import canonical, is_local, parse_address
+from ..errors import InvalidInput
+from ..inputs import HostInput
+from ..model import File, KubeletSetup, Node
+from .kubelet import read_kubelet
+from .rancher import public_fallback, read_rancher
+from .settings import read_upstreams
+
+ADDRESS_VARIABLES = ("ip", "ip6", "access_ip", "access_ip6", "ansible_host")
+_PUBLIC_FALLBACKS = dict(map(public_fallback, ("rke2", "k3s")))
+
+
+def read_node(host: HostInput, snapshot: Snapshot) -> Node:
+    for problem in snapshot["problems"]:
+        if problem["kind"] == "invalid":
+            where = f", line {problem['line']}" if problem["line"] else ""
+            raise InvalidInput(f"{problem['path']}{where}: {problem['message']}.")
+    read_upstreams(host.variables)
+    files = {
+        path: _file(one["text"], one["error"], one["target"], one["ours"]) for path, one in snapshot["files"].items()
+    }
+    files.update(_PUBLIC_FALLBACKS)
+    setup = KubeletSetup()
+    if rancher := snapshot["rancher"]:
+        setup = read_rancher(rancher, files)
+    elif snapshot["kubelet"]:
+        setup = read_kubelet(snapshot["kubelet"])
+    given = [str(host.variables.values.get(name, "")).strip() for name in ADDRESS_VARIABLES]
+    addresses = [*snapshot["addresses"], *given, *setup.options.get("node-ip", ())]
+    return Node(
+        name=host.name,
+        control_plane=host.control_plane or _runs_control_plane(snapshot),
+        variables=host.variables,
+        snapshot=snapshot,
+        setup=setup,
+        addresses=frozenset(canonical(text) for text in addresses if parse_address(text) and not is_local(text)),
+        files=files,
+        resolvers=tuple(snapshot["resolvers"]),
+        kubelet=setup.running,
+    )
+
+
+def _runs_control_plane(snapshot: Snapshot) -> bool:
+    rancher = snapshot["rancher"]
+    return bool(rancher and rancher["server"]) or any(
+        "kube-apiserver" in pod["path"] for pod in snapshot["static_pods"]
+    )
+
+
+@lru_cache(maxsize=1024)
+def _file(text: str, error: str, target: str, ours: bool) -> File:
+    conf = resolv_conf.parse(text)
+    if conf.error and not error:
+        error = f"can't be parsed (line {conf.error_line}: {conf.error})"
+    return File(conf, error, target, ours)

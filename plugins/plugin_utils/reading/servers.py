@@ -1,0 +1,127 @@
+"""Find CoreDNS and the node cache among the cluster's objects."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from ...module_utils.paths import ETC_RESOLV_CONF
+from ..addresses import parse_address
+from ..documents import mapping_at, records_at, text_at
+from ..errors import InvalidInput
+from ..model import DnsServer, Facts, Workload
+from .objects import SYSTEM, KubeObject, Objects
+from .workloads import pod_spec
+
+Program = Literal["coredns", "node-cache"]
+_CACHE = re.compile(r"node-?local-?dns|node-cache")
+_COREDNS = re.compile(r"(^|-)(coredns|kube-dns)($|-secondary$|-upstream$)")
+_CUSTOM = "/etc/coredns/custom"
+
+
+def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
+    """The ConfigMaps of the cluster's own DNS. An application's CoreDNS, in its own namespace, is none of ours."""
+    found: dict[Program, KubeObject] = {}
+    for config_map in sorted(objects.of_kind("ConfigMap"), key=lambda one: (one.namespace == SYSTEM, -len(one.name))):
+        if "Corefile" not in mapping_at(config_map.body, "data"):
+            continue
+        if _CACHE.search(config_map.name):
+            found["node-cache"] = config_map
+        elif "kubernetes" in config_map.data("Corefile") or config_map.namespace == SYSTEM:
+            if _COREDNS.search(config_map.name) or "coredns" not in found:
+                found["coredns"] = config_map
+    return found
+
+
+def dns_services(objects: Objects) -> tuple[str, ...]:
+    return tuple(
+        address
+        for service in objects.of_kind("Service")
+        if service.namespace == SYSTEM
+        and (_COREDNS.search(service.name) or text_at(service.body, "spec", "selector", "k8s-app") == "kube-dns")
+        for address in service.cluster_ips()
+    )
+
+
+def cache_binds(objects: Objects) -> tuple[str, ...]:
+    config_map = corefile_maps(objects).get("node-cache")
+    lines = re.findall(r"(?m)^\s*bind\s+([^#\n]*)", config_map.data("Corefile")) if config_map else []
+    return tuple(dict.fromkeys(word for line in lines for word in line.split() if parse_address(word)))
+
+
+def dns_server(
+    program: Program, facts: Facts, workloads: Sequence[Workload], text: str = "", source: str = ""
+) -> DnsServer:
+    """With `text`, a server whose Corefile is assumed. Else the one among the objects."""
+    config_map = None if text else corefile_maps(facts.objects)[program]
+    is_cache = program == "node-cache"
+    key = config_map.key if config_map else f"{SYSTEM}/{'nodelocaldns' if is_cache else 'coredns'}"
+    workload = _workload_of(key, is_cache, workloads) or Workload(
+        key, "DNS", "its stock manifest", host_network=is_cache, dns_policy="Default"
+    )
+    server = DnsServer(
+        program=program,
+        key=key,
+        text=config_map.data("Corefile") if config_map else text,
+        source=config_map.source if config_map else source,
+        addresses=facts.network.node_cache if is_cache else facts.network.cluster_dns,
+        workload=workload,
+        config_map=config_map,
+        imports=dict(_imports(workload, facts.objects)),
+        env=_environment(workload),
+        pillars=_pillars(facts) if is_cache else {},
+    )
+    if not server.router.blocks:
+        raise InvalidInput(f"The Corefile in {server.source}, line 1, has no server block.")
+    return server
+
+
+def _pillars(facts: Facts) -> dict[str, str]:
+    """The placeholders of the node cache's stock manifest."""
+    values = {
+        "LOCAL__DNS": facts.network.node_cache[:1],
+        "DNS__SERVER": facts.network.cluster_dns[:1],
+        "CLUSTER__DNS": facts.network.cluster_dns[-1:],
+        "UPSTREAM__SERVERS": (ETC_RESOLV_CONF,),
+        "DNS__DOMAIN": (facts.domain,),
+    }
+    return {f"__PILLAR__{name}__": value[0] for name, value in values.items() if value}
+
+
+def _workload_of(key: str, is_cache: bool, workloads: Sequence[Workload]) -> Workload | None:
+    namespace, _, name = key.partition("/")
+    candidates = [
+        workload
+        for workload in workloads
+        if workload.role == "DNS" and workload.key.startswith(f"{namespace}/")
+        if bool(_CACHE.search(workload.name)) == is_cache
+    ]
+    mounting = [workload for workload in candidates if name in dict(_mounts(workload))]
+    return next(iter(mounting or candidates), None)
+
+
+def _mounts(workload: Workload) -> Iterator[tuple[str, str]]:
+    """Each ConfigMap that it mounts, and where."""
+    spec = pod_spec(workload.object) if workload.object else {}
+    volumes = {text_at(volume, "name"): text_at(volume, "configMap", "name") for volume in records_at(spec, "volumes")}
+    for container in records_at(spec, "containers"):
+        for mount in records_at(container, "volumeMounts"):
+            if volumes.get(text_at(mount, "name")):
+                yield volumes[text_at(mount, "name")], text_at(mount, "mountPath")
+
+
+def _imports(workload: Workload, objects: Objects) -> Iterator[tuple[str, str]]:
+    namespace, _, own_name = workload.key.partition("/")
+    for name, folder in list(_mounts(workload)) or [(own_name, "/etc/coredns"), ("coredns-custom", _CUSTOM)]:
+        if config_map := objects.get("ConfigMap", name, namespace):
+            for key in map(str, mapping_at(config_map.body, "data")):
+                if key != "Corefile":
+                    yield posixpath.join(folder, key), config_map.data(key)
+
+
+def _environment(workload: Workload) -> dict[str, str]:
+    containers = records_at(pod_spec(workload.object), "containers") if workload.object else []
+    variables = [variable for container in containers[:1] for variable in records_at(container, "env")]
+    return {text_at(variable, "name"): text_at(variable, "value") for variable in variables if "value" in variable}

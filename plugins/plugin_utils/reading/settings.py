@@ -1,0 +1,114 @@
+"""The collection's own variables, and the operator's wishes for upstreams."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils.corefile import parse_target, zones_of
+from ..addresses import canonical
+from ..errors import InvalidInput
+from ..findings import CODES, Acceptance
+from ..installers.kubespray_corefile import Zone, external_zones
+from ..routing import Forward
+from ..variables import Variables, suggestion
+
+INSTALLERS = ("auto", "kubespray", "kubeadm", "rke2", "k3s")
+UPSTREAMS = "upstream_dns_servers"
+ZONE_VARIABLES = {"coredns": "coredns_external_zones", "node-cache": "nodelocaldns_external_zones"}
+_MAX_UPSTREAMS = 15
+
+
+@dataclass(frozen=True)
+class Settings:
+    installer: str
+    acceptances: tuple[Acceptance, ...]
+    unshadow: bool
+    air_gapped: bool
+    patch_owned: bool
+    upstreams: tuple[str, ...]
+    zones: dict[str, list[Zone]]  # by program
+
+    def variable_behind(self, program: str, forward: Forward, word: str) -> str:
+        """The inventory variable that asks for this target of a forward, or ""."""
+        if forward.is_default and _endpoint(word) in map(_endpoint, self.upstreams):
+            return UPSTREAMS
+        for zone in self.zones[program]:
+            same_zone = any(name in forward.zones for key in zone.zones for name in zones_of(key))
+            if same_zone and _endpoint(word) in map(_endpoint, zone.nameservers):
+                return ZONE_VARIABLES[program]
+        return ""
+
+
+def read_settings(variables: Variables, hosts: Collection[str]) -> Settings:
+    for host in variables.words("noloop_exclude"):
+        _check_host(host, hosts, "noloop_exclude")
+    variables.boolean("noloop_probe")
+    settings = Settings(
+        installer=variables.choice("noloop_installer", INSTALLERS),
+        acceptances=tuple(_acceptance(entry, hosts) for entry in variables.items("noloop_accept")),
+        unshadow=variables.boolean("noloop_unshadow"),
+        air_gapped=variables.boolean("noloop_air_gapped"),
+        patch_owned=variables.boolean("noloop_patch_owned"),
+        upstreams=read_upstreams(variables),
+        zones={program: external_zones(variables, name) for program, name in ZONE_VARIABLES.items()},
+    )
+    for program, zones in settings.zones.items():
+        for word in (word for zone in zones for word in zone.nameservers):
+            if parse_target(word).kind == "name":
+                raise InvalidInput(f"{ZONE_VARIABLES[program]} holds {word!r}, which is not an IP address.")
+    if settings.air_gapped and settings.upstreams:
+        raise InvalidInput(f"noloop_air_gapped says that no upstream exists, but {UPSTREAMS} names some.", "Unset one.")
+    return settings
+
+
+def read_upstreams(variables: Variables) -> tuple[str, ...]:
+    """As a Corefile takes them: addresses, which may have a port or `tls://`."""
+    words = tuple(dict.fromkeys(variables.words(UPSTREAMS)))
+    for word in words:
+        if parse_target(word).kind != "address" or not set(word).isdisjoint('{}"#'):
+            raise InvalidInput(f"{UPSTREAMS} holds {word!r}, which is not an IP address.")
+    if len(words) > _MAX_UPSTREAMS:
+        raise InvalidInput(f"{UPSTREAMS} has {len(words)} servers, and CoreDNS starts with {_MAX_UPSTREAMS} at most.")
+    return words
+
+
+def plain_servers(words: Collection[str]) -> tuple[str, ...]:
+    """Those that a resolv.conf can name: it has no ports and no TLS."""
+    targets = map(parse_target, words)
+    return tuple(
+        dict.fromkeys(one.host for one in targets if (one.kind, one.scheme, one.port) == ("address", "dns", 53))
+    )
+
+
+def _endpoint(word: str) -> tuple[str, int]:
+    target = parse_target(word)
+    return canonical(target.host), target.port
+
+
+def _acceptance(entry: Any, hosts: Collection[str]) -> Acceptance:
+    fields = entry if isinstance(entry, dict) else {"code": entry}
+    for key in fields:
+        if key not in ("code", "hosts", "reason"):
+            hint = suggestion(str(key), ("code", "hosts", "reason"))
+            raise InvalidInput(f"An entry of noloop_accept has the key {key!r}; it takes code, hosts and reason.{hint}")
+    given = Variables({f"noloop_accept's {key}": value for key, value in fields.items()})
+    code = given.text("noloop_accept's code").lower()
+    if code not in CODES:
+        raise InvalidInput(f"noloop_accept holds {code!r}, which is no finding's code.{suggestion(code, CODES)}")
+    if code == "invalid-input":
+        raise InvalidInput(
+            "noloop_accept holds invalid-input, but nothing can be judged from input that isn't understood."
+        )
+    scope = given.words("noloop_accept's hosts")
+    if "hosts" in fields and not scope:
+        raise InvalidInput(f"noloop_accept has an empty list of hosts for {code}.", "Leave `hosts` out to mean all.")
+    for host in scope:
+        _check_host(host, hosts, "noloop_accept")
+    return Acceptance(code, frozenset(scope), given.text("noloop_accept's reason"))
+
+
+def _check_host(host: str, hosts: Collection[str], variable: str) -> None:
+    if host not in hosts:
+        raise InvalidInput(f"{variable} names {host!r}, which is no node of the inventory.{suggestion(host, [*hosts])}")

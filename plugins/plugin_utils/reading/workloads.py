@@ -1,0 +1,189 @@
+"""Find the workloads that a cluster waits for, and the hosts that each of them needs."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ...module_utils.resolv_conf import ResolvConf
+from ..documents import dig, load_one, mapping_at, records_at, text_at, texts_at
+from ..errors import InvalidInput
+from ..model import UNINITIALIZED, Need, Node, Role, Workload
+from ..names import host_of
+from ..pod_dns import POLICIES
+from .objects import KubeObject, Objects
+
+KINDS = ("DaemonSet", "Deployment", "StatefulSet", "Pod")
+Spec = Mapping[str, Any]
+
+_ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
+    ("API server", re.compile(r"^kube-apiserver")),
+    ("control plane", re.compile(r"^(kube-controller-manager|kube-scheduler|etcd$|kube-vip|nginx-proxy|haproxy$)")),
+    ("proxy", re.compile(r"^kube-proxy")),
+    ("cloud controller", re.compile(r"cloud-controller|cloud-provider|cloud-node-manager|\bo?ccm\b|vsphere-cpi")),
+    ("CNI", re.compile(r"^(calico-(node|typha)|cilium(-agent|-operator)?|(kube-)?flannel(-ds)?|kube-router|weave-net"
+                       r"|(rke2-)?canal|antrea-(agent|controller)|kindnet|kube-ovn-(cni|controller))$")),
+    ("DNS", re.compile(r"coredns$|coredns-secondary$|node-cache$|^node-?local-?dns")),
+)  # fmt: skip
+# Flags and variables that name a host that the program dials.
+_DIALS = re.compile(
+    r"service[-_]host$|api[-_]?server|^master$|etcd[-_](servers|endpoints)|^initial-cluster$|issuer[-_]url"
+    r"|webhook|auth[-_]url|^https?_proxy$",
+    re.IGNORECASE,
+)
+_NOT_DIALLED = re.compile(r"file|count|port|ttl|mode|version|path|dir$|key|cert|secret|token|passw", re.IGNORECASE)
+_AUTH_URL = re.compile(r"^[ \t]*auth[-_]url[ \t]*[=:][ \t]*[\"']?([^\s\"']+)", re.IGNORECASE | re.MULTILINE)
+
+
+def cluster_workloads(objects: Objects) -> Iterator[Workload]:
+    for found in objects.of_kind(*KINDS):
+        is_copy = found.kind == "Pod" and (found.live or dig(found.body, "metadata", "ownerReferences"))
+        workload = None if is_copy else read_workload(found, objects)
+        if workload:
+            yield workload
+
+
+def static_pods(node: Node, objects: Objects) -> Iterator[Workload]:
+    for excerpt in node.snapshot["static_pods"]:
+        pod = KubeObject(load_one(excerpt["text"], excerpt["path"]), excerpt["path"])
+        workload = read_workload(pod, objects) if pod.kind == "Pod" else None
+        if workload:
+            yield replace(workload, source=excerpt["path"], host=node.name, static=True, object=None)
+
+
+def pod_spec(found: KubeObject) -> Spec:
+    return mapping_at(found.body, "spec") if found.kind == "Pod" else mapping_at(found.body, "spec", "template", "spec")
+
+
+def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
+    """None for one that the cluster doesn't wait for."""
+    spec = pod_spec(found)
+    containers = records_at(spec, "initContainers") + records_at(spec, "containers")
+    images = [text_at(container, "image") for container in containers]
+    role = _role(found, spec)
+    if not role:
+        return None
+    settings = [setting for container in containers for setting in _settings(container, found.namespace, objects)]
+    needs = [need for name, value in settings for need in needs_of(name, value)]
+    openstack = role == "cloud controller" and any(
+        "openstack" in text for text in (found.name, *images, dict(settings).get("--cloud-provider", ""))
+    )
+    if openstack:
+        needs += _auth_urls(spec, found.namespace, objects)
+    workload = Workload(
+        key=found.key,
+        role=role,
+        source=found.source,
+        host_network=spec.get("hostNetwork") is True,
+        tolerates_uninitialized=tolerates_uninitialized(records_at(spec, "tolerations")),
+        needs=tuple(dict.fromkeys(needs)),
+        registries=tuple(dict.fromkeys(filter(None, map(registry_of, images)))),
+        openstack=openstack,
+        static=found.kind == "Pod" and role in ("API server", "control plane"),
+        object=found,
+    )
+    return with_dns_of(workload, spec, found.source)
+
+
+def with_dns_of(workload: Workload, spec: Spec, source: str) -> Workload:
+    """The workload with what a pod spec, or a patch of one, says about DNS."""
+    policy = text_at(spec, "dnsPolicy") or workload.dns_policy
+    if policy not in POLICIES:
+        raise InvalidInput(f"{source} has the dnsPolicy {policy!r}, not one of {', '.join(POLICIES)}.")
+    config = mapping_at(spec, "dnsConfig")
+    dns_config = ResolvConf(tuple(texts_at(config, "nameservers")), tuple(texts_at(config, "searches")))
+    aliases = [(text_at(alias, "ip"), tuple(texts_at(alias, "hostnames"))) for alias in records_at(spec, "hostAliases")]
+    return replace(
+        workload,
+        dns_policy=policy,
+        dns_config=dns_config if config else workload.dns_config,
+        host_aliases=workload.host_aliases + tuple(aliases),
+    )
+
+
+def tolerates_uninitialized(tolerations: list[Mapping[str, Any]]) -> bool:
+    for toleration in tolerations:
+        key, exists = text_at(toleration, "key"), text_at(toleration, "operator") == "Exists"
+        matches = key in ("", UNINITIALIZED) if exists else key == UNINITIALIZED
+        has_value = exists or text_at(toleration, "value").lower() == "true"
+        if matches and has_value and text_at(toleration, "effect") in ("", "NoSchedule"):
+            return True
+    return False
+
+
+def needs_of(name: str, value: str) -> list[Need]:
+    """The hosts in a flag or an environment variable, if it is one that the program dials."""
+    if not _DIALS.search(name.lstrip("-")) or (_NOT_DIALLED.search(name) and "://" not in value):
+        return []
+    parts = [value] if "@" in value else [part.partition("?")[0].rpartition("=")[2] for part in value.split(",")]
+    # A bare word is more often a mode than a host.
+    hosts = [host_of(part) for part in parts if "." in part or ":" in part or name.upper().endswith("HOST")]
+    return [Need(host, name) for host in hosts if host and host != "localhost"]
+
+
+def registry_of(image: str) -> str:
+    first, slash, _ = image.partition("/")
+    return host_of(first) if slash and ("." in first or ":" in first) else ""
+
+
+def _role(found: KubeObject, spec: Spec) -> Role:
+    images = [text_at(container, "image") for container in records_at(spec, "containers")]
+    programs = [re.split("[:@]", image.rpartition("/")[2])[0] for image in images]
+    for role, pattern in _ROLES:
+        in_place = found.kind == "Pod" or role not in ("API server", "control plane")
+        if role == "cloud controller" and "cloud-controller" not in found.name:
+            # Some load balancer controllers have such a name too, and initialise no node.
+            in_place = tolerates_uninitialized(records_at(spec, "tolerations"))
+        if in_place and any(pattern.search(text) for text in (found.name, *programs[:1])):
+            return role
+    arguments = [
+        word for one in records_at(spec, "containers") for key in ("command", "args") for word in texts_at(one, key)
+    ]
+    if any(re.match(r"--cloud-provider=(?!external)\w", word) for word in arguments) and tolerates_uninitialized(
+        records_at(spec, "tolerations")
+    ):
+        return "cloud controller"
+    mounts = [text_at(volume, "hostPath", "path") for volume in records_at(spec, "volumes")]
+    installs_cni = any(path.rstrip("/").endswith("cni/net.d") for path in mounts)
+    return "CNI" if installs_cni and found.kind == "DaemonSet" and spec.get("hostNetwork") is True else ""
+
+
+def _settings(container: Spec, namespace: str, objects: Objects) -> Iterator[tuple[str, str]]:
+    """Its environment and its flags, with $(VARIABLES) filled in."""
+    env: dict[str, str] = {}
+    for source in records_at(container, "envFrom"):
+        if config_map := objects.get("ConfigMap", text_at(source, "configMapRef", "name"), namespace):
+            env.update({str(name): config_map.data(name) for name in mapping_at(config_map.body, "data")})
+    for variable in records_at(container, "env"):
+        reference = mapping_at(variable, "valueFrom", "configMapKeyRef")
+        config_map = objects.get("ConfigMap", text_at(reference, "name"), namespace)
+        value = config_map.data(text_at(reference, "key")) if config_map else text_at(variable, "value")
+        env[text_at(variable, "name")] = value
+    yield from env.items()
+    line = " ".join(texts_at(container, "command") + texts_at(container, "args"))
+    line = re.sub(r"\$\((\w+)\)", lambda match: env.get(match[1], match[0]), line)
+    yield from re.findall(r"(?<!\S)(--?[\w.-]+)(?:=|\s+(?!-))(\S*)", line)
+
+
+def _auth_urls(spec: Spec, namespace: str, objects: Objects) -> Iterator[Need]:
+    for volume in records_at(spec, "volumes"):
+        for source in records_at(volume, "projected", "sources") or [volume]:
+            secret = text_at(source, "secret", "secretName") or text_at(source, "secret", "name")
+            found = objects.get("Secret", secret, namespace) or objects.get(
+                "ConfigMap", text_at(source, "configMap", "name"), namespace
+            )
+            for text in _contents(found) if found else ():
+                yield from (Need(host, "auth-url") for host in map(host_of, _AUTH_URL.findall(text)) if host)
+
+
+def _contents(found: KubeObject) -> Iterator[str]:
+    yield from map(str, mapping_at(found.body, "stringData").values())
+    for key, value in mapping_at(found.body, "data").items():
+        try:
+            yield base64.b64decode(str(value)).decode("utf-8", "replace") if found.kind == "Secret" else str(value)
+        except (binascii.Error, ValueError):
+            raise InvalidInput(f"The key {key} of {found.source} in {found.path} is not base64.") from None

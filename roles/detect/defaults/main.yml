@@ -1,0 +1,3 @@
+---
+noloop_output_dir: noloop-output
+noloop_exclude: []

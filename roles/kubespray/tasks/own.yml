@@ -1,0 +1,9 @@
+---
+- name: Set Kubespray's variables for this node
+  ansible.builtin.set_fact:
+    "{{ _noloop_variable.name }}": "{{ _noloop_variable.value }}"
+  loop: "{{ query('noloop.dns.kubespray_variables', inventory_hostname) }}"
+  loop_control:
+    loop_var: _noloop_variable
+  any_errors_fatal: true
+  no_log: true  # the operator's own items are part of the values

@@ -1,0 +1,53 @@
+---
+argument_specs:
+  main:
+    short_description: Find what would make cluster DNS loop or fail, and plan the cure
+    description:
+      - Writes the report and the other outputs on the controller, and changes nothing on nodes.
+      - Fails if an error would remain under the plan. Runs the role C(detect) first, unless the play has.
+    author: The noloop.dns maintainers (!UNKNOWN)
+    options:
+      noloop_installer:
+        description:
+          - One of V(auto), V(kubespray), V(kubeadm), V(rke2) and V(k3s).
+          - V(auto) reads the nodes. If none is set up yet, it means V(kubespray).
+        type: str
+        default: auto
+      noloop_manifests:
+        description:
+          - Files or folders on the controller with Kubernetes YAML. They add to the live cluster's objects, or stand
+            in for them.
+        type: list
+        elements: str
+        default: []
+      noloop_kubeconfig:
+        description:
+          - A kubeconfig on the controller. Without it, the cluster is asked from a control plane node.
+        type: path
+      noloop_accept:
+        description:
+          - Findings that are still reported, but neither cured nor fatal. Each is a code, or a mapping with C(code),
+            C(hosts) and C(reason).
+        type: list
+        elements: raw
+        default: []
+      noloop_unshadow:
+        description:
+          - Cure C(domain-shadowed) in the Corefile, instead of refusing.
+        type: bool
+        default: false
+      noloop_air_gapped:
+        description:
+          - No upstream exists. CoreDNS forwards nothing, and a node's file needs no server.
+        type: bool
+        default: false
+      noloop_probe:
+        description:
+          - Send real queries from the nodes, to the resolvers that they are configured with.
+        type: bool
+        default: false
+      noloop_patch_owned:
+        description:
+          - Patch an object even if Helm, Argo CD, Flux or an operator owns it.
+        type: bool
+        default: false

@@ -1,0 +1,3 @@
+---
+- name: Detect and plan, unless this play has
+  ansible.builtin.import_tasks: once.yml
