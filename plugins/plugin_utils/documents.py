@@ -94,7 +94,8 @@ def _check_limits(text: str, source: str) -> None:
             if aliased > MAX_ALIASED_VALUES:
                 problem = f"its aliases expand to more than {MAX_ALIASED_VALUES:,} values"
         if problem:
-            raise InvalidInput(f"{source}, line {event.start_mark.line + 1}: {problem}.", "Write it out more plainly.")
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise InvalidInput(f"{source}, line {line}: {problem}.", "Write it out more plainly.")
 
 
 def dig(value: Any, *keys: str) -> Any:

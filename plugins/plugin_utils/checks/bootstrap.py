@@ -112,7 +112,10 @@ def _dead_ends(workload: Workload, state: State) -> Iterator[Finding]:
         if answer is None:
             continue
         how, addresses = answer
-        summary = f"{workload.name} ({workload.source}) needs {need.host} ({need.source}), which only the cluster answers: {how}."
+        summary = (
+            f"{workload.name} ({workload.source}) needs {need.host} ({need.source}), which only the cluster "
+            f"answers: {how}."
+        )
         if need in unanswered:
             code, summary = (
                 "needs-cluster-dns",
@@ -127,7 +130,10 @@ def _dead_ends(workload: Workload, state: State) -> Iterator[Finding]:
             continue
         fix = "Give the Service a fixed ClusterIP and add it to noloop_manifests, or publish the name in outside DNS."
         if addresses:
-            fix = f"Pin the name to the ClusterIP {addresses[0]} with hostAliases (cluster.yml does) or in the node's /etc/hosts."
+            fix = (
+                f"Pin the name to the ClusterIP {addresses[0]} with hostAliases (cluster.yml does) or in the "
+                "node's /etc/hosts."
+            )
         blames = (Blame("alias", workload.key, f"{need.host} {addresses[0]}"),) if addresses else ()
         yield Finding(code, summary, fix, _hosts(workload), moments=(state.moment, "cold-start"), blames=blames)
 

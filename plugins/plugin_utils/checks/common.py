@@ -21,7 +21,8 @@ def file_fix(kubelet: KubeletFile, state: State) -> str:
         return f"Correct {kubelet.variable} in the inventory, or remove it and let cluster.yml pick the file."
     if state.facts.installer == "kubespray":
         return (
-            f"Run noloop.dns.cluster in front of each Kubespray run, or commit the exported inventory: it sets {UPSTREAMS}"
+            "Run noloop.dns.cluster in front of each Kubespray run, or commit the exported inventory: it sets "
+            f"{UPSTREAMS}"
             " or the kubelet's file. A plain Kubespray run undoes any other cure."
         )
     return "Give the kubelet a file that holds only real upstreams. cluster.yml does that."

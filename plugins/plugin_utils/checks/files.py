@@ -33,7 +33,7 @@ def check_files(graph: AskGraph) -> Iterator[Finding]:
 
 
 def file_faults(graph: AskGraph, node: Node, path: str) -> Iterator[tuple[str, str]]:
-    """The code of each fault, and words to follow the file's name. An address that closes a loop is left to that check."""
+    """Each fault's code, and words to follow the file's name. An address that closes a loop is not among them."""
     file, network = node.file(path), graph.network
     air_gapped = graph.state.facts.settings.air_gapped
     if not path:

@@ -27,7 +27,10 @@ def check_forwards(graph: AskGraph) -> Iterator[Finding]:
         yield from _start_errors(graph, server)
         for index, forward in enumerate(server.router.forwards):
             for word, target in forward.targets.items():
-                where = f"{server.title.removeprefix('the ')} (line {forward.directive.line} of the Corefile in {server.source})"
+                where = (
+                    f"{server.title.removeprefix('the ')} (line {forward.directive.line} of the Corefile in "
+                    f"{server.source})"
+                )
                 if _is_opaque(server, target):
                     summary = f"The forward of {where} goes to {word}, which could not be read, so it is not judged."
                     fix = "Make sure that it doesn't lead back to the cluster."

@@ -30,12 +30,21 @@ def _finding(state: State, uses: list[NameUse]) -> Finding:
     facts, first = state.facts, uses[0]
     names = sorted({use.name for use in uses})
     role = first.source if first.purpose in first.source else f"{first.purpose}, in {first.source}"
-    fix = "Pick another cluster domain before the install, or set noloop_unshadow to true to free the names in the Corefile."
+    fix = (
+        "Pick another cluster domain before the install, or set noloop_unshadow to true to free the names in the "
+        "Corefile."
+    )
     if facts.settings.unshadow and facts.installer == "kubespray" and facts.domain in names:
-        fix = "Pick another dns_domain, or another name: Kubespray's Corefile has no variable by which noloop_unshadow could free the domain itself."
+        fix = (
+            "Pick another dns_domain, or another name: Kubespray's Corefile has no variable by which "
+            "noloop_unshadow could free the domain itself."
+        )
     return Finding(
         code="domain-shadowed",
-        summary=f"CoreDNS answers for the cluster domain {facts.domain} ({facts.domain_source}) itself, so pods can't resolve {listing(names)} ({role}).",
+        summary=(
+            f"CoreDNS answers for the cluster domain {facts.domain} ({facts.domain_source}) itself, so pods can't "
+            f"resolve {listing(names)} ({role})."
+        ),
         fix=fix,
         hosts=tuple(sorted({use.host for use in uses if use.host})),
         moments=moments(state),
@@ -58,7 +67,10 @@ def _limits(state: State) -> Iterator[Finding]:
             fix = f"Let its clients use {target} itself, or point the Service at a name outside {domain}."
             yield Finding("unshadow-limit", summary, fix, severity="warning", moments=moments(state))
     if state.coredns.router.route(any_name_in(domain)).forwards and not state.facts.variables.boolean("noloop_probe"):
-        summary = f"If outside DNS has a wildcard under {domain}, it captures other names: that domain is on every pod's search path."
+        summary = (
+            f"If outside DNS has a wildcard under {domain}, it captures other names: that domain is on every pod's "
+            "search path."
+        )
         yield Finding(
             "unshadow-limit", summary, "Run with noloop_probe to find out.", severity="warning", moments=moments(state)
         )

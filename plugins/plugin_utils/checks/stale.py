@@ -45,8 +45,10 @@ def check_stale_pods(picture: Picture) -> Iterator[Finding]:
         is_harmful = any(why_unusable(address, network) for address in pod.holds if address not in pod.fresh)
         yield Finding(
             code="stale-dns-pod",
-            summary=f"A running pod of {pod.server.title} forwards to {listing(pod.holds) or 'nothing'}, from an old copy "
-            f"of the kubelet's file. A new pod would get {listing(pod.fresh) or 'nothing'}.",
+            summary=(
+                f"A running pod of {pod.server.title} forwards to {listing(pod.holds) or 'nothing'}, from an old "
+                f"copy of the kubelet's file. A new pod would get {listing(pod.fresh) or 'nothing'}."
+            ),
             fix="Recreate the pod once the file is safe. cluster.yml does that, while enough pods stay ready.",
             hosts=(pod.host,),
             severity="error" if is_harmful else "warning",

@@ -115,9 +115,9 @@ class AskGraph:
         for number, server in reversed(list(enumerate(self.state.servers))):  # the cache may bind CoreDNS's address
             if server.program == "coredns" and address in server.addresses and port == 53:
                 return Place("service", number)
-            if server.program == "node-cache" and node.kubelet and port in server.router.ports:
-                if address in (server.router.binds - {"0.0.0.0", "::"} or server.addresses):
-                    return Place("pod", number, node.name, port)
+            bound = server.router.binds - {"0.0.0.0", "::"} or server.addresses
+            if server.program == "node-cache" and address in bound and node.kubelet and port in server.router.ports:
+                return Place("pod", number, node.name, port)
         owner = self._owners.get(address)
         if owner is None:
             return None

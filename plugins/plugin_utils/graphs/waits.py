@@ -77,7 +77,9 @@ class WaitGraph:
         elif workload.role == "cloud controller":
             self._add(TAINT, number, str(TAINT), f"stays on every node until {workload.name} lifts it")
         else:
-            self._add(_PROVIDES[workload.role], number, str(_PROVIDES[workload.role]), f"is down until {workload.name} runs")
+            self._add(
+                _PROVIDES[workload.role], number, str(_PROVIDES[workload.role]), f"is down until {workload.name} runs"
+            )
 
     def _name_wait(self, number: int) -> Iterator[NameWait]:
         workload = self.workloads[number]

@@ -136,7 +136,10 @@ class Kubespray(Installer):
             zones = [zone for entry in cluster.facts.settings.zones["coredns"] for zone in entry.zones]
             domain = cluster.facts.domain
             if missed := [zone for zone in zones if zone not in cached and not zone.endswith((".arpa", domain))]:
-                why = f"coredns_external_zones has no effect for {', '.join(missed)}: the node cache sends outside names past CoreDNS."
+                why = (
+                    f"coredns_external_zones has no effect for {', '.join(missed)}: the node cache sends outside "
+                    "names past CoreDNS."
+                )
                 yield "", why, "Add the same zones to nodelocaldns_external_zones."
         if not _has_cache(variables) and variables.has("nodelocaldns_external_zones"):
             yield "", "nodelocaldns_external_zones has no effect without the node cache.", "Use coredns_external_zones."

@@ -95,11 +95,15 @@ def _assumptions(planning: Planning) -> Iterator[str]:
         elif patterns := [one for one in server.router.corefile.unresolved_imports if "/custom/" not in one]:
             yield f"The Corefile of {server.title} imports {', '.join(patterns)}, taken to be empty."
     if not cluster.facts.objects.live:
-        yield "No live cluster was read: the only workloads judged are static pods, noloop_manifests and the installer's."
+        yield (
+            "No live cluster was read: the only workloads judged are static pods, noloop_manifests and the installer's."
+        )
     if not cluster.facts.network.pod_subnets:
         yield "The pod subnet is not known, so no upstream is checked against it. kube_pods_subnet gives it."
     if not cluster.facts.variables.boolean("noloop_probe"):
-        yield "Resolvers outside the inventory are taken to answer, and not to ask the cluster. noloop_probe tests that."
+        yield (
+            "Resolvers outside the inventory are taken to answer, and not to ask the cluster. noloop_probe tests that."
+        )
 
 
 def _node(planning: Planning, node: Node) -> Json:

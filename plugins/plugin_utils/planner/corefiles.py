@@ -103,7 +103,8 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
         if word in bad and not is_stale and (target.kind, target.port) == ("address", 53) and not is_local(target.host)
         for address in picture.behind(target.host, draft.cluster.lead.name, names, any_name_in(forward.zones[0]))
     ]
-    targets, ours = list(dict.fromkeys([*good, *behind])), ()
+    targets = list(dict.fromkeys([*good, *behind]))
+    ours: tuple[str, ...] = ()
     if not targets:
         # A pin would not survive the next start of k3s.
         ours = () if facts.settings.upstreams or picture.installer.forwards_are_fixed else picture.agreed_upstreams

@@ -57,7 +57,10 @@ def _node_change(draft: Draft, node: Node, static: list[tuple[Workload, Workload
     if choice and any(one and one.path != choice.path for one in (node.setup.next_start, coming)):
         settings = installer.kubelet_edits(draft.cluster, node, choice.path, draft.plan)
         if not settings and node.setup.next_start and node.deployed and node.setup.next_start.path != choice.path:
-            why = f"The kubelet needs {choice.path}, but {node.setup.next_start.source} beats every file that we may write."
+            why = (
+                f"The kubelet needs {choice.path}, but {node.setup.next_start.source} beats every file that we may "
+                "write."
+            )
             draft.block(why, "Take that flag off the unit's command line.", node.name)
         edits += settings
     for old, new in static:
@@ -98,7 +101,7 @@ def _workload_change(old: Workload, new: Workload, found: KubeObject) -> ObjectC
 
 
 def is_live(draft: Draft, change: ObjectChange) -> bool:
-    """Whether we write it to the cluster. An object that wasn't read is created only where it is known to be missing."""
+    """Whether we write it to the cluster. An object is created only where it is known to be missing."""
     if change.object:
         return change.object.live
     read = draft.picture.now.state.coredns
@@ -112,7 +115,8 @@ def patch_file(change: ObjectChange) -> str:
 def _check_owner(draft: Draft, change: ObjectChange) -> None:
     if change.owner and is_live(draft, change) and not draft.cluster.facts.settings.patch_owned:
         draft.block(
-            f"{change.kind} {change.key} must change, but it belongs to {change.owner}, which would put the old value back.",
+            f"{change.kind} {change.key} must change, but it belongs to {change.owner}, which would put the "
+            "old value back.",
             f"Make the change in {patch_file(change)} there (for OCCM's chart, pass occm-values.yaml), and run again. "
             "To patch the object directly, set noloop_patch_owned to true.",
         )
@@ -122,7 +126,8 @@ def _check_reach(draft: Draft) -> None:
     cluster = draft.cluster
     if cluster.left_out and any(draft.blames(kind) for kind in ("forward", "pin", "policy")):
         draft.block("The cure changes the whole cluster, and not every node was inspected.", "Run on all nodes.")
-    if cluster.facts.settings.air_gapped and draft.picture.installer.forwards_are_fixed and cluster.facts.objects.live:
-        if any(server.key in draft.plan.corefiles for server in cluster.servers if server.program == "coredns"):
-            why = f"An air gap needs a Corefile without its forward, and {cluster.facts.installer} rewrites that file at each start."
-            draft.block(why, "Disable the packaged CoreDNS, and deploy one with the Corefile from the outputs.")
+    facts, coredns = cluster.facts, draft.picture.now.state.coredns
+    is_fixed = draft.picture.installer.forwards_are_fixed and facts.objects.live
+    if facts.settings.air_gapped and is_fixed and coredns and coredns.key in draft.plan.corefiles:
+        why = f"An air gap needs a Corefile without its forward, and {facts.installer} rewrites it at each start."
+        draft.block(why, "Disable the packaged CoreDNS, and deploy one with the Corefile from the outputs.")

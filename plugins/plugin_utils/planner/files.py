@@ -117,7 +117,10 @@ def _dead_ends(draft: Draft, node: Node) -> Iterator[str]:
     for resolver in node.resolvers:
         default = [one for one in resolver["upstreams"] if one["zone"] == "."]
         if not default:
-            yield f"{resolver['name']} {'resolves from the root, with no forwarder' if resolver['recursive'] else 'has no server'}"
+            yield (
+                f"{resolver['name']} "
+                f"{'resolves from the root, with no forwarder' if resolver['recursive'] else 'has no server'}"
+            )
         for one in default:
             reason = why_unusable(one["address"], network) or (
                 "needs TLS or another port, which no resolv.conf can say"

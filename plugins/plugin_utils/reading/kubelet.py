@@ -25,7 +25,8 @@ def version_of(text: str) -> tuple[int, ...]:
 def read_kubelet(kubelet: Kubelet) -> KubeletSetup:
     flags = {flag["name"]: flag["value"] for flag in kubelet["flags"]}
     chosen = KubeletFile(ETC_RESOLV_CONF, "the kubelet's default")
-    in_config, cluster_dns, domain, ignored = None, [], "", []
+    cluster_dns: list[str] = []
+    in_config, domain, ignored = None, "", []
     for excerpt in kubelet["configs"]:
         path = excerpt["path"]
         config = load_one(excerpt["text"], path)

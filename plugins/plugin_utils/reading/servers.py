@@ -29,9 +29,10 @@ def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
             continue
         if _CACHE.search(config_map.name):
             found["node-cache"] = config_map
-        elif "kubernetes" in config_map.data("Corefile") or config_map.namespace == SYSTEM:
-            if _COREDNS.search(config_map.name) or "coredns" not in found:
-                found["coredns"] = config_map
+        elif ("kubernetes" in config_map.data("Corefile") and "coredns" not in found) or (
+            config_map.namespace == SYSTEM and _COREDNS.search(config_map.name)
+        ):
+            found["coredns"] = config_map
     return found
 
 
