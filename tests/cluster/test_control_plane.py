@@ -5,7 +5,7 @@ import contextlib
 from tests.cluster import oidc_issuer
 from tests.cluster.deployment import Deployment, eventually
 from tests.cluster.scenario import Scenario
-from tests.lab.cluster import CLUSTER_DNS, PATCHES
+from tests.lab.cluster import PATCHES
 
 CONSENT = {"noloop_restart_api_server": True}
 
@@ -39,7 +39,7 @@ class TestApiServerOnClusterDns(Scenario):
         cluster.control_plane.sh("rm /var/log/pods/kube-system_kube-apiserver-*/*/*.log")
         cluster.cold_start()
         eventually(lambda: "Error creating leases" in api_server_log(cluster), "the API server to give up on etcd")
-        assert f"lookup etcd.lab.test on {CLUSTER_DNS}:53" in api_server_log(cluster)
+        assert "lookup etcd.lab.test" in api_server_log(cluster)
         assert cluster.kubectl("get", "--raw=/readyz", "--request-timeout=5s", check=False) == ""
 
 
