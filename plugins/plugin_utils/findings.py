@@ -57,6 +57,7 @@ class Finding:
     severity: Severity = "error"
     moments: tuple[str, ...] = ()
     cycle: tuple[Step, ...] = ()
+    lead_in: int = 0  # how many of those hops only lead to the cycle
     blames: tuple[Blame, ...] = ()
     key: str = ""  # what makes it equal to another, if not its message
     evidence: Literal["inferred", "probed"] = "inferred"

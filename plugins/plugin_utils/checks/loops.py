@@ -77,6 +77,7 @@ def _finding(graph: AskGraph, hops: list[Hop], culprits: list[Hop]) -> Finding:
         hosts=tuple(sorted(set(hosts))),
         moments=moments(state),
         cycle=steps,
+        lead_in=next((number for number, hop in enumerate(hops) if hop.asker == hops[-1].target), 0),
         blames=tuple(blame for hop in culprits for blame in _blames(graph, hop)),
         key=key,
     )

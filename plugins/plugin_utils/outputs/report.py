@@ -81,6 +81,7 @@ def _finding(finding: Finding) -> Json:
         "evidence": finding.evidence,
         "summary": finding.summary,
         "cycle": [step._asdict() for step in finding.cycle],
+        "lead_in": finding.lead_in,
         "message": finding.message,
         "fix": finding.fix,
         "manual": f"{MANUAL}#{finding.code}",

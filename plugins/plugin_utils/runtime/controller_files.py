@@ -11,7 +11,7 @@ from typing import Any
 
 from ..documents import MAX_BYTES
 from ..errors import InvalidInput
-from ..outputs import artifacts
+from ..outputs import artifacts, html
 from ..variables import EXPORTED, Variables
 from .store import write_atomically
 
@@ -73,7 +73,8 @@ def _read(path: Path) -> bytes:
         raise InvalidInput(f"{path} (from noloop_manifests) can't be read: {error.strerror}.") from None
 
 
-def write_report(folder: Path, report: Mapping[str, Any]) -> None:
+def write_report(folder: Path, report: dict[str, Any]) -> None:
+    write_atomically(folder / "report.html", html.render(report))
     write_atomically(folder / "report.json", json.dumps(report, indent=2) + "\n")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ....module_utils.kube_client import describe
-from .. import store
+from .. import controller_files, store
 from . import on_nodes, state
 from .state import Node, Run, listed
 from .task import Result, Task, show
@@ -138,4 +138,4 @@ def _add_to_report(run: Run, nodes: list[Node], failures: list[str], notes: list
     store.save(section, "apply-report")
     path = Path(state.work()["output_dir"], "report.json")
     report = json.loads(path.read_text(encoding="utf-8"))
-    store.write_atomically(path, json.dumps({**report, "apply": section}, indent=2) + "\n")
+    controller_files.write_report(path.parent, {**report, "apply": section})

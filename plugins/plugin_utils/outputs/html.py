@@ -1,0 +1,116 @@
+"""report.html, made from report.json's content alone."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from ..yaml_writer import dump
+from . import terminal
+from .report import Json
+
+_HEADLINES = {
+    "clean": "No DNS error was found",
+    "errors": "Cluster DNS has errors",
+    "incomplete": "The audit is incomplete",
+}
+_DIFF_MARKS = {"+": "added", "-": "removed", "@": "place"}
+
+
+@dataclass
+class NodeGroup:
+    """Nodes about which the report says the same."""
+
+    node: Json | None  # None if they were not inspected
+    plan: Json | None
+    findings: list[Json]
+    status: str  # from applying
+    hosts: list[str]
+
+
+def render(report: Json) -> str:
+    folder = Path(__file__).parent
+    style = (folder / "report.css").read_text(encoding="utf-8")
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
+    )
+    template = environment.from_string((folder / "report.html.j2").read_text(encoding="utf-8"))
+    tone, headline = _headline(report)
+    return template.render(
+        report=report,
+        style=style,
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        tone=tone,
+        headline=headline,
+        verdict=terminal.verdict(report),
+        groups=_node_groups(report),
+        applied=_applied_groups(report),
+        diff_lines=_diff_lines,
+        variables=_variables,
+    )
+
+
+def _headline(report: Json) -> tuple[str, str]:
+    """Findings describe the cluster without the plan, so what applying did comes before them."""
+    verdict, applied = report["verdict"], report.get("apply")
+    if applied and applied["failures"]:
+        return "error", "The run failed"
+    if applied and not applied["check_mode"] and verdict == "errors":
+        statuses = {one["status"] for one in (*applied["hosts"].values(), applied["cluster"]) if one}
+        if statuses == {"applied"}:
+            return "warning", "Errors were found, and changes were applied"
+    return {"clean": "ok", "errors": "error", "incomplete": "warning"}[verdict], _HEADLINES[verdict]
+
+
+def _node_groups(report: Json) -> list[NodeGroup]:
+    """Those with an error first, then the largest."""
+    findings: dict[str, dict[tuple[str, str], Json]] = {host: {} for host in report["nodes"]}
+    for finding in report["findings"]:
+        tone = "accepted" if finding["accepted"] else finding["severity"]
+        for host in finding["hosts"]:
+            findings.setdefault(host, {}).setdefault((finding["code"], tone), finding)
+    statuses = report.get("apply", {}).get("hosts", {})
+    groups: dict[str, NodeGroup] = {}
+    for host, own in findings.items():
+        node, plan = report["nodes"].get(host), report["plan"]["hosts"].get(host)
+        status = statuses.get(host, {}).get("status", "")
+        key = json.dumps([node, plan, list(own), status])
+        groups.setdefault(key, NodeGroup(node, plan, list(own.values()), status, [])).hosts.append(host)
+
+    def rank(group: NodeGroup) -> tuple[bool, int]:
+        has_error = any(one["severity"] == "error" and not one["accepted"] for one in group.findings)
+        return not has_error, -len(group.hosts)
+
+    return sorted(groups.values(), key=rank)
+
+
+def _applied_groups(report: Json) -> list[Json]:
+    """Those that need the operator first."""
+    groups: dict[str, Json] = {}
+    for host, outcome in report.get("apply", {}).get("hosts", {}).items():
+        groups.setdefault(json.dumps(outcome), {**outcome, "hosts": []})["hosts"].append(host)
+    return sorted(groups.values(), key=lambda group: group["status"] == "applied")
+
+
+def _variables(values: Json, hosts: list[str]) -> Json:
+    """In the shape of one of the report's changes."""
+    diff = "".join(f"+{line}\n" for line in dump(values).splitlines())
+    return {"kind": "variables", "target": "Kubespray's variables", "hosts": hosts, "diff": diff}
+
+
+def _diff_lines(diff: str) -> Iterator[tuple[str, str]]:
+    for line in diff.removesuffix("\n").split("\n"):
+        yield _DIFF_MARKS.get(line[:1], "same"), line
+
+
+def _visible(value: object) -> object:
+    """Control and direction marks in text from a node could hide or reorder what is around them."""
+    if not isinstance(value, str) or hasattr(value, "__html__") or value.isprintable():
+        return value
+    return "".join(char if char.isprintable() or char in "\t\n" else ascii(char)[1:-1] for char in value)
