@@ -1,4 +1,4 @@
-"""The tests of a class marked `steps` build on each other, so the first failure fails the rest at once."""
+"""After a test marked `essential` has failed, the rest of its class fails at once instead of waiting in vain."""
 
 import pytest
 
@@ -7,13 +7,9 @@ pytest.register_assert_rewrite("tests.cluster.deployment", "tests.cluster.scenar
 _FAILED_STEP = pytest.StashKey[str]()
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "steps: each test of the class needs the ones before it")
-
-
 def pytest_runtest_makereport(item, call):
-    if call.excinfo and item.get_closest_marker("steps"):
-        item.parent.stash.setdefault(_FAILED_STEP, item.name)
+    if call.excinfo and item.get_closest_marker("essential"):
+        item.parent.stash[_FAILED_STEP] = item.name
 
 
 def pytest_runtest_call(item):

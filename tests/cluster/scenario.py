@@ -8,7 +8,6 @@ import pytest
 from tests.cluster.deployment import Deployment, eventually
 
 
-@pytest.mark.steps
 class Scenario:
     """A subclass builds a cluster with a fault, and says how the fault and its cure show."""
 
@@ -40,6 +39,7 @@ class Scenario:
     def test_the_audit_names_the_fault(self, cluster):
         assert self.finding in [error["code"] for error in cluster.audit()]
 
+    @pytest.mark.essential
     def test_one_run_repairs_it(self, cluster):
         self.before_repair(cluster)
         with cluster.no_query_lost() if self.serving else contextlib.nullcontext():
