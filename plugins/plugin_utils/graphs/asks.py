@@ -209,13 +209,19 @@ class AskGraph:
             elif target.host == ETC_RESOLV_CONF:
                 yield from ((word, address, 53, origin) for address, origin in self.pod_servers(number, node))
 
+    def _forwarded_to(self, word: str, address: str, port: int, node: Node, pod: int) -> Place | None:
+        """The cache's placeholder is a second Service in front of CoreDNS, whose address the cache never takes."""
+        if word == "__PILLAR__CLUSTER__DNS__" and self.state.coredns:
+            return Place("service", 0)
+        return self.locate(address, port, node, pod)
+
     def _asks_inward(self, place: Place) -> bool:
         """Whether a cycle may start here. One through the cache's hop to CoreDNS is met from CoreDNS too."""
         node = self.hosts[place.host]
         targets = (
-            self.locate(address, port, node, place.number)
+            self._forwarded_to(word, address, port, node, place.number)
             for forward in self.state.servers[place.number].router.forwards
-            for _, address, port, _ in self.endpoints(forward, place.number, node)
+            for word, address, port, _ in self.endpoints(forward, place.number, node)
         )
         return any(target and (target.kind != "service" or target.number == place.number) for target in targets)
 
@@ -230,7 +236,7 @@ class AskGraph:
         route = self.state.servers[number].router.route(query.name, query.place.port)
         for forward in route.forwards:
             for word, address, port, origin in self.endpoints(forward, number, node):
-                place = self.locate(address, port, node, number)
+                place = self._forwarded_to(word, address, port, node, number)
                 yield Hop(query, place and Query(place, route.name), address, port, forward, word, origin)
 
     def _resolver_hops(self, query: Query) -> Iterator[Hop]:

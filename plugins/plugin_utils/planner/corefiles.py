@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...module_utils.paths import ETC_RESOLV_CONF
-from ..addresses import is_local
+from ..addresses import is_local, why_unusable
+from ..checks.common import kubelet_file
 from ..checks.drift import is_pinned
 from ..model import DnsServer
 from ..names import any_name_in
@@ -41,23 +42,25 @@ def follow_settings(draft: Draft) -> None:
 
 def point_default_forwards(draft: Draft, servers: Sequence[str]) -> None:
     network = draft.cluster.facts.network
-    from_files = {
-        node.file(node.kubelet.path).servers
-        for graph in draft.picture.graphs
-        for node in graph.state.nodes.values()
-        if node.kubelet
-    }
     for server in _editable(draft):
         for index, forward in enumerate(server.router.forwards):
-            hosts = [target.host for target in forward.targets.values()]
-            is_cache_to_coredns = server.program == "node-cache" and set(hosts) <= set(network.cluster_dns)
-            has_them = set(forward.targets) == set(servers) or (
-                forward.reads_resolv_conf and from_files == {tuple(servers)}
-            )
+            hosts = {target.host for target in forward.targets.values()}
+            is_cache_to_coredns = server.program == "node-cache" and hosts <= set(network.cluster_dns)
+            by_files = server.config_map and forward.reads_resolv_conf and _files_give(draft, servers)
+            has_them = by_files or set(forward.targets) == set(servers)
             if (forward.is_default or is_pinned(server, forward)) and not is_cache_to_coredns and not has_them:
                 keep = draft.picture.installer.resets_stock_corefile
                 server = forward_edits.set_targets(server, index, servers, pinned=False, keep=keep)
         _keep(draft, server)
+
+
+def _files_give(draft: Draft, servers: Sequence[str]) -> bool:
+    """Whether each kubelet's file holds just these once it is safe, so that the Corefile can stay."""
+    picture, network = draft.picture, draft.cluster.facts.network
+    files = (node.file(kubelet_file(node).path) for node in picture.now.state.nodes.values())
+    in_files = {address for file in files for address in file.servers if not why_unusable(address, network)}
+    is_kubespray = draft.cluster.facts.installer == "kubespray"
+    return not is_kubespray and in_files <= set(servers) == set(picture.agreed_upstreams)
 
 
 def cure_forwards(draft: Draft) -> None:
