@@ -81,3 +81,8 @@ $(LINKS):
 	$$($(TOOL) python3.12) -m venv $(@D)
 	$(@D)/bin/python $(PIP) --upgrade --constraint $< '$(CORE)'
 	@touch $@
+
+.PHONY: test-kubespray
+test-kubespray: namespaces ## Kubespray's own playbook on lab hosts; give KUBESPRAY_DIR=... (root; not in CI)
+	@test -f "$(KUBESPRAY_DIR)/cluster.yml" || { echo "KUBESPRAY_DIR must name a Kubespray checkout." >&2; exit 2; }
+	KUBESPRAY_DIR="$(KUBESPRAY_DIR)" $(PYTEST) -v tests/kubespray

@@ -40,14 +40,14 @@ class Server(NamedTuple):
     daemon: Daemon
 
 
-def verdict(site: Site, host: Host, node_cache: bool = True) -> str:
+def verdict(site: Site, host: Host) -> str:
     """With the DNS pods on this host: "resolves", "loops", "no file", or what else went wrong."""
     if not host.exists(kubelet_file(host)):
         return "no file"
-    with _servers(site, host, node_cache) as servers:
+    with running(site, host) as servers:
         for server in servers:
             answers = list(_answers(servers[-1].place, server.address, host.name))
-            if any("plugin/loop: Loop" in other.daemon.log for other in servers) or _received(server) > len(answers):
+            if any("plugin/loop: Loop" in other.daemon.log for other in servers) or received(server) > len(answers):
                 return "loops"
             if answers[-1] != ANSWER:
                 return f"{server.address} answers {answers[-1]!r}: {server.daemon.log[-2000:]}"
@@ -55,13 +55,13 @@ def verdict(site: Site, host: Host, node_cache: bool = True) -> str:
 
 
 @contextlib.contextmanager
-def _servers(site: Site, host: Host, node_cache: bool) -> Iterator[list[Server]]:
+def running(site: Site, host: Host) -> Iterator[list[Server]]:
     """The node cache in the host's network, then CoreDNS in one of its own."""
     lab, resolv_conf = site.lab, host.read(kubelet_file(host))
     pod = lab.namespace(f"pod{len(lab.places)}")
     lab.ip(pod, f"address add {CLUSTER_DNS}/32 dev lo", f"route add {NODE_CACHE}/32 via {host.address}")
     lab.ip(host, f"route replace {CLUSTER_DNS}/32 via {pod.address}", f"address replace {NODE_CACHE}/32 dev lo")
-    wanted = [(host, NODE_CACHE, 9253, "nodelocaldns")] * node_cache + [(pod, CLUSTER_DNS, 9153, "coredns")]
+    wanted = [(host, NODE_CACHE, 9253, "nodelocaldns"), (pod, CLUSTER_DNS, 9153, "coredns")]
     with contextlib.ExitStack() as stack:
         stack.callback(pod.stop)
         servers = []
@@ -70,6 +70,11 @@ def _servers(site: Site, host: Host, node_cache: bool) -> Iterator[list[Server]]
             servers.append(Server(place, address, port, stack.enter_context(place.spawn(*command, env=_NO_API))))
         wait_for(lambda: all("CoreDNS-" in s.daemon.log or not s.daemon.running for s in servers), "the DNS pods")
         yield servers
+
+
+def status(servers: list[Server], server: Server, name: str) -> str:
+    output = servers[-1].place.run(tool("dig"), f"@{server.address}", "+tries=1", name, "A").stdout
+    return re.findall(r"status: (\w+)", output)[0]
 
 
 def _answers(client: Place, address: str, label: str) -> Iterator[str]:
@@ -82,7 +87,7 @@ def _answers(client: Place, address: str, label: str) -> Iterator[str]:
             return
 
 
-def _received(server: Server) -> int:
+def received(server: Server) -> int:
     """A server that has had more queries than were sent has had its own back."""
     text = server.place.run("/usr/bin/python3", "-c", _GET, f"http://127.0.0.1:{server.metrics_port}/metrics").stdout
     return round(sum(map(float, re.findall(r'^coredns_dns_requests_total\{.*type="A".*\} (\S+)', text, re.MULTILINE))))

@@ -56,8 +56,10 @@ class Site:
 
     def audit(self) -> dict:
         """The report, whether or not it has errors."""
-        self.playbook("noloop.dns.audit", check=False)
-        return self.ansible.report()
+        output = self.playbook("noloop.dns.audit", check=False)
+        report = self.ansible.report()
+        assert report["complete"], output
+        return report
 
     def playbook(self, *arguments: str | Path, check: bool = True, in_checkout: bool = True) -> str:
         options = ["-i", self.inventory, "--become", "--tags", TAGS]
@@ -65,6 +67,9 @@ class Site:
         command = (programs() / "ansible-playbook", *options, *arguments)
         folder = checkout() if in_checkout else self.dir
         return self.lab.hub.run(*command, check=check, timeout=1500, env=self._environment(folder), cwd=folder).stdout
+
+    def output(self, name: str) -> str:
+        return (self.ansible.output_dir / name).read_text()
 
     def corefile(self, name: str) -> str:
         """What Kubespray last applied to the ConfigMap `coredns` or `nodelocaldns`."""
