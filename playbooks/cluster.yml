@@ -43,3 +43,22 @@
       ansible.builtin.import_role:
         name: noloop.dns.apply
         rolespec_validate: false
+
+- name: Go on if the repair has brought the API server back
+  hosts: "{{ query('noloop.dns.hosts', 'again') }}"
+  gather_facts: false
+  strategy: linear
+  any_errors_fatal: true
+  tags: [always]
+  tasks:
+    - name: Plan with the cluster's objects, and hand the variables to Kubespray
+      ansible.builtin.include_role:
+        name: noloop.dns.kubespray
+        rolespec_validate: false
+
+    - name: Apply the rest, and verify
+      ansible.builtin.include_role:
+        name: noloop.dns.apply
+        rolespec_validate: false
+      vars:
+        _noloop_again: true

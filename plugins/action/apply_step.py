@@ -12,7 +12,7 @@ from ..plugin_utils.runtime.apply.task import Task
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
-    _VALID_ARGS = frozenset(("step", "parts", "settings", "root"))
+    _VALID_ARGS = frozenset(("step", "parts", "again"))
     _requires_connection = False  # a step that needs one opens it, and outlives its loss
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:

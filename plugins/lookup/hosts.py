@@ -16,6 +16,7 @@ options:
       - V(ungrouped) is the nodes that lack the variables of the group C(k8s_cluster), which Kubespray builds late.
       - V(all) is every host, or the controller if there is none, so that an empty inventory can't pass.
       - V(busy) is the hosts that the plan has work for, and V(kubespray) those with variables of their own.
+      - V(again) is every host if a repair has brought the API server back, and else none.
     type: list
     elements: str
     required: true

@@ -178,8 +178,15 @@ class Client:
         if method != "GET":
             self._connection.close()  # a write can't be sent again if an idle connection turns out to be dead
         payload = None if body is None else json.dumps(body).encode()
-        self._connection.request(method, self._access.server.path.rstrip("/") + path, payload, headers)
-        response = self._connection.getresponse()
+        was_idle = self._connection.sock is not None
+        try:
+            self._connection.request(method, self._access.server.path.rstrip("/") + path, payload, headers)
+            response = self._connection.getresponse()
+        except (OSError, http.client.HTTPException):
+            if not was_idle:
+                raise
+            self._connection.close()
+            return self._exchange(method, path, body)
         content = response.read()
         return response.status, gzip.decompress(content) if response.getheader("Content-Encoding") else content
 

@@ -85,6 +85,7 @@ class _Node:
             "begun": bool(due and due["since"] not in ("", node_health.unit(due["service"]).invocation)),
             "static_pods": list(dict.fromkeys(pods)) if self._root.live else [],
             "takes_api": takes_api,
+            "serves_api": self._root.live and self._terms["undo"] == "all" and node_health.api_server_is_ready(),
             "has_journal": self._log.exists,
             "unfinished": self._log.unfinished,
             "unverified": bool(self._log.data["latest"]),

@@ -18,12 +18,9 @@ options:
     description: For V(begin), any of V(kubelet), V(coredns), V(occm) and V(verify); or V(rollback).
     type: list
     elements: str
-  settings:
-    description: For V(begin), the role's variables by name.
-    type: dict
-  root:
-    description: For V(inspect_node) in a rollback, the host's C(noloop_root).
-    type: str
+  again:
+    description: For V(begin), whether this is the pass after the API server came back.
+    type: bool
 attributes:
   check_mode:
     description: Tells each file, object and restart, and changes nothing.

@@ -19,6 +19,7 @@ class NodeWork(TypedDict):
     restart: bool  # the kubelet's setting changes
     resolv_conf: str  # the kubelet's file under the plan
     nameservers: list[str]  # what that file gives to pods
+    own_nameservers: list[str]  # those that the node itself asks
     unfinished: bool  # an earlier run left steps in its journal
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ...module_utils.paths import ETC_RESOLV_CONF
 from ..checks.stale import stale_pods
 from ..documents import dig, records_at, text_at
 from ..installers.kubespray_cures import without_old_export
@@ -67,6 +68,7 @@ def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeWor
         restart=change.restart,
         resolv_conf=path,
         nameservers=servers,
+        own_nameservers=list(node.file(ETC_RESOLV_CONF).conf.nameservers),
         unfinished=node.snapshot["unfinished"],
     )
 

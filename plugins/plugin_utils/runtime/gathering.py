@@ -63,7 +63,7 @@ def read_node(action: Any, task_vars: dict[str, Any]) -> Result:
         if host in variables.words("noloop_exclude"):
             record["absence"] = "excluded"
         else:
-            saved["values"]["noloop_root"] = root = _root(action, variables)
+            saved["values"]["noloop_root"] = root = root_of(action, variables)
             files = [path for path in (*store.load("run")["files"], *chosen_paths(variables)) if path.startswith("/")]
             result = call(action, task_vars, "resolver_facts", {"root": root or "", "files": files})
             record["snapshot"] = result.get("ansible_facts", {}).pop("noloop_resolver", None)
@@ -91,7 +91,7 @@ def failure(result: Result) -> str:
     return " ".join(words)[:300]
 
 
-def _root(action: Any, variables: Variables) -> str | None:
+def root_of(action: Any, variables: Variables) -> str | None:
     root = variables.text("noloop_root")
     if not root and variables.values.get("noloop_root") is not None:
         raise InvalidInput("noloop_root is empty. Unset it to mean the host itself.")

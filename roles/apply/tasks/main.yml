@@ -4,16 +4,7 @@
   noloop.dns.apply_step:
     step: begin
     parts: "{{ _noloop_parts | default(['kubelet', 'coredns', 'occm', 'verify']) }}"
-    settings:
-      noloop_restart_api_server: "{{ noloop_restart_api_server }}"
-      noloop_batch_size: "{{ noloop_batch_size }}"
-      noloop_timeout: "{{ noloop_timeout }}"
-      noloop_settle_seconds: "{{ noloop_settle_seconds }}"
-      noloop_lock_seconds: "{{ noloop_lock_seconds }}"
-      noloop_verify: "{{ noloop_verify }}"
-      noloop_verify_name: "{{ noloop_verify_name }}"
-      noloop_keep_edits: "{{ noloop_keep_edits }}"
-      noloop_kubeconfig: "{{ noloop_kubeconfig | default('') }}"
+    again: "{{ _noloop_again | default(false) }}"
   run_once: true
   any_errors_fatal: true
   register: _noloop_apply

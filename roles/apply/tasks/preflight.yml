@@ -2,7 +2,6 @@
 - name: Inspect each node
   noloop.dns.apply_step:
     step: inspect_node
-    root: "{{ noloop_root | default('') }}"
 
 - name: Choose the nodes that ask the API server and DNS
   noloop.dns.apply_step:

@@ -88,7 +88,7 @@ def rejoin(task: Task) -> Result:
             take(run, task.on_cluster(run, "record", wanted=wanted(run)))
         elif run.api_down:
             _go_without(run, run.api_down)
-    elif store.load("apply-again"):
+    elif run.again:
         _go_without(run, run.api_down)
     else:
         run.replan = True

@@ -6,6 +6,7 @@ from typing import Any
 
 from ....module_utils.node_change import LAST, STATIC_POD
 from ....module_utils.step_types import Outcome
+from ...errors import InvalidInput
 from .. import store
 from . import state
 from .state import Node, Run
@@ -17,8 +18,12 @@ def inspect(task: Task) -> Result:
     if task.host not in run.hosts or (run.undo == "latest" and not node.takes_part):
         return SKIPPED
     if run.rolls_back:
-        node.root = str(task.args.get("root") or "")
-        node.control_plane = "kube_control_plane" in task.variables["group_names"]
+        try:
+            node.root = task.root()
+        except InvalidInput as error:
+            _take(node, {"stopped": f"invalid-input: {error}"})
+            node.save()
+            return {}
     outcome = task.on_node(run, node, "inspect", wanted=_wanted(run, node))
     node.found = {} if "stopped" in outcome else outcome
     node.name = node.name or node.found.get("hostname", "")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from ...errors import InvalidInput
 from ...variables import Variables
-from .. import store
+from .. import controller_files, inventory, store
 from . import on_cluster, on_nodes, state, summary, verification
 from .state import Node, Run, Settings, listed
 from .task import Result, Task, halt, show
@@ -17,28 +17,45 @@ _SECONDS_PER_RESTART = 30
 
 def begin(task: Task) -> Result:
     try:
-        settings = Settings.of(Variables(dict(task.args["settings"])))
+        variables = task.settings()
+        settings = Settings.of(variables)
+        parts = [str(part) for part in task.args["parts"]]
+        run = Run(parts, settings, again=bool(task.args.get("again")), lock_seconds=settings.lock_seconds)
+        nodes = _from_inventory(task, run, variables) if run.rolls_back else _from_plan(task, run)
     except InvalidInput as error:
         return {"failed": True, "msg": f"invalid-input: {error}"}
-    hosts = [str(host) for host in task.variables["ansible_play_batch"]]
-    run = Run([str(part) for part in task.args["parts"]], settings, hosts, lock_seconds=settings.lock_seconds)
+    run.hosts = [node.host for node in nodes]
     state.stop("")
-    if run.rolls_back:
-        run.undo, run.kubeconfig = "all", str(task.args["settings"].get("noloop_kubeconfig") or "")
-        nodes = [Node(host) for host in hosts]
-    else:
-        work, works = state.work(), store.load("node-works")
-        run.hosts = [host for host in hosts if host in works]
-        run.kubeconfig, run.api_host, run.cured = work["kubeconfig"], work["api_host"], work["cured"]
-        run.api_down, run.broken_before = work["api_error"] if run.kubeconfig else "", work["broken_before"]
-        nodes = [
-            Node(host, works[host]["root"], works[host]["node_name"], works[host]["control_plane"])
-            for host in run.hosts
-        ]
     for node in nodes:
         node.save()
     run.save()
     return _next(task, run)
+
+
+def _from_plan(task: Task, run: Run) -> list[Node]:
+    work, works = state.work(), store.load("node-works")
+    if not work:
+        raise InvalidInput("there is no plan to apply. Run the role noloop.dns.plan first.")
+    run.kubeconfig, run.api_host, run.cured = work["kubeconfig"], work["api_host"], work["cured"]
+    run.api_down, run.broken_before = work["api_error"] if run.kubeconfig else "", work["broken_before"]
+    hosts = [str(host) for host in task.variables["ansible_play_batch"] if host in works]
+    return [Node(host, works[host]["root"], works[host]["node_name"], works[host]["control_plane"]) for host in hosts]
+
+
+def _from_inventory(task: Task, run: Run, variables: Variables) -> list[Node]:
+    """A rollback makes no plan, so a cluster that would be refused can still be rolled back."""
+    groups, in_play = task.variables["groups"], set(task.variables["ansible_play_batch"])
+    known, excluded = inventory.node_hosts(groups), set(variables.words("noloop_exclude"))
+    hosts = [host for host in known if host in in_play and host not in excluded]
+    if not hosts:
+        raise InvalidInput("the inventory has no node to roll back.")
+    kubeconfig = variables.text("noloop_kubeconfig")
+    run.undo, run.kubeconfig = "all", kubeconfig and str(controller_files.absolute(kubeconfig))
+    run.partial = any(host not in in_play and host not in excluded for host in known)
+    if left := [host for host in known if host in excluded]:
+        run.notes.append(f"not rolled back, as in noloop_exclude: {listed(left)}")
+    control_plane = inventory.control_plane(groups)
+    return [Node(host, control_plane=host in control_plane) for host in hosts]
 
 
 def choose_hosts(task: Task) -> Result:
@@ -46,9 +63,10 @@ def choose_hosts(task: Task) -> Result:
     live = [node for node in state.nodes_of(run) if node.found and not node.root and not node.lost]
     run.live = bool(live) or bool(run.kubeconfig)
     if run.rolls_back and not run.kubeconfig:
-        door = next((node for node in live if node.found["kubeconfig"]), None)
+        doors = [node for node in live if node.found["kubeconfig"]]
+        door = max(doors, key=lambda node: bool(node.found["serves_api"]), default=None)
         run.api_host, run.kubeconfig = (door.host, door.found["kubeconfig"]) if door else ("", "")
-    if run.rolls_back and run.kubeconfig and task.variables.get("ansible_limit"):
+    if run.partial and run.live:
         run.kubeconfig = ""
         run.notes.append("the cluster's objects were left, since --limit covers only a part of it")
     run.witness = run.api_host or next(

@@ -49,7 +49,9 @@ class Run:
 
     parts: list[str]  # "kubelet", "coredns", "occm" and "verify"; or "rollback"
     settings: Settings
-    hosts: list[str]
+    hosts: list[str] = field(default_factory=list)
+    again: bool = False  # the pass after the API server came back
+    partial: bool = False  # a rollback that leaves some nodes out
     kubeconfig: str = ""
     api_host: str = ""  # "" for the controller
     api_down: str = ""  # why the cluster can't be asked

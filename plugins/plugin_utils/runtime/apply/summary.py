@@ -38,7 +38,7 @@ def finish(task: Task) -> Result:
         show("\n".join([*(f"failed: {failure}" for failure in failures), verdict]), "red")
         return {"failed": True, "msg": verdict}
     _remember(run, nodes)
-    return {"next": {"replan": run.replan}}
+    return {}
 
 
 def _remember(run: Run, nodes: list[Node]) -> None:
@@ -48,7 +48,7 @@ def _remember(run: Run, nodes: list[Node]) -> None:
     if run.acts and run.changes:
         store.save(True, "apply-changed")
     if run.replan:
-        store.save(True, "apply-again")
+        store.save({**store.load("hosts"), "again": ["all"]}, "hosts")
         show("The API server is back, so the cluster can be read and planned for.")
 
 

@@ -11,6 +11,9 @@ from ansible.utils.display import Display
 
 from ....module_utils import kube_steps
 from ....module_utils.step_types import Holder, Outcome, Terms
+from ...known_variables import misspellings
+from ...variables import Variables
+from .. import gathering, inventory
 from . import holder, state
 from .state import Node, Run
 
@@ -26,6 +29,17 @@ class Task:
         self.check_mode = bool(action._task.check_mode)
         self.diff = bool(action._task.diff)
         self._lost = False
+
+    def settings(self) -> Variables:
+        """Raises InvalidInput."""
+        saved = inventory.read_variables(self._action, self.variables)
+        for problem in misspellings(saved["ours"]):
+            raise problem
+        return inventory.as_variables(saved)
+
+    def root(self) -> str:
+        """Raises InvalidInput."""
+        return gathering.root_of(self._action, self.settings()) or ""
 
     def module(self, name: str, arguments: dict[str, Any]) -> Outcome:
         """The module's result; or `stopped`, with `lost` if nobody knows how far it came."""

@@ -43,6 +43,7 @@ def ask_before(task: Task) -> Result:
     run = Run.load()
     if not (_is_due(task, run) and _wants_baseline(run)):
         return SKIPPED
+    run.faults_before = []  # so that no name is excused
     faults = _faults(task, run, patience=0)
     run = Run.load()  # without the notes, which are about the state after the change
     run.faults_before = list(faults)
@@ -58,9 +59,7 @@ def ask_after(task: Task) -> Result:
         return SKIPPED
     faults = _faults(task, run, patience=min(run.settings.timeout, 45) if _has_changed(run) else 0)
     found = [text for texts in faults.values() for text in texts]
-    differences = _node_differences(run) + store.load("apply-seen")["differences"]
-    if not run.changes and run.cluster["unfinished"]:
-        differences.append("an earlier run left steps in the cluster unfinished")
+    differences = _differences(run) + store.load("apply-seen")["differences"]
     if found or differences:
         outcome = {"stopped": "; ".join(differences + found), "gate": bool(set(faults) - set(run.faults_before or []))}
         run.failures.append(f"verification failed: {halt('verification', outcome)}")
@@ -115,7 +114,7 @@ def _pass_unasked(task: Task, run: Run) -> None:
     """With no cluster to ask, the files are all that there is to verify."""
     if state.stopped() or "verify" not in run.parts or (task.check_mode and run.changes):
         return
-    faults = _node_differences(run) + ([run.api_down] if run.api_down and not run.changes else [])
+    faults = _differences(run) + ([run.api_down] if run.api_down and not run.changes else [])
     if faults:
         run.failures.append(f"verification failed: {halt('verification', {'stopped': '; '.join(faults)})}")
     elif not run.kubeconfig:
@@ -124,12 +123,20 @@ def _pass_unasked(task: Task, run: Run) -> None:
     run.save()
 
 
-def _node_differences(run: Run) -> list[str]:
+def _differences(run: Run) -> list[str]:
+    """What a verification on its own finds undone. After a change, the steps themselves have told."""
+    if run.changes:
+        return []
     hosts: dict[str, list[str]] = {}
-    for node in [] if run.changes else state.nodes_of(run):
+    for node in state.nodes_of(run):
         for difference in _lacks(node):
             hosts.setdefault(difference, []).append(node.host)
-    return [f"{difference} on {state.listed(names)}" for difference, names in hosts.items()]
+    found = [f"{difference} on {state.listed(names)}" for difference, names in hosts.items()]
+    if run.cluster.get("unfinished"):
+        found.append("an earlier run left steps in the cluster unfinished")
+    if not found and state.work()["broken_before"] and not _has_changed(run):
+        found.append("the errors above are not repaired")
+    return found
 
 
 def _lacks(node: Node) -> list[str]:
@@ -179,8 +186,7 @@ def _query(task: Task, run: Run, pods: dict[str, str]) -> Faults:
     servers = {**{address: f"pod {name}" for address, name in pods.items()}, **dict.fromkeys(work["cluster_dns"], "")}
     if not run.witness or not servers:
         return {"inside": ["there is no node to ask from, or no DNS server to ask"]}
-    queries = [{"name": name, "type": kind} for name in filter(None, names.values()) for kind in ("A", "AAAA")]
-    outcome = task.module("dns_probe", {"servers": list(servers), "queries": queries})
+    outcome = _probe(task, list(servers), list(names.values()))
     if "stopped" in outcome:
         state.stop("error")
         return {"inside": [f"no query could be sent from {run.witness}: {outcome['stopped']}"]}
@@ -195,10 +201,28 @@ def _query(task: Task, run: Run, pods: dict[str, str]) -> Faults:
             if name and "answer" not in statuses:
                 text = f"{title or address} does not resolve {name} ({', '.join(statuses[:1])})"
                 faults.setdefault(kind, []).append(text)
+    if list(faults) == ["outside"] and _is_bad_guess(task, run, names["outside"], outcome["results"]):
+        run.notes.append(f"{names.pop('outside')} says nothing about cluster DNS here, as it never resolved")
+        faults = {}
     if not faults:
         resolved = " and ".join(filter(None, names.values()))
         run.answered = True
         run.notes.append(f"cluster DNS resolves {resolved}, asked from {run.witness}")
-        if not names["outside"] and not work["air_gapped"]:
-            run.notes.append("no outside name is known, so none was checked; give one in noloop_verify_name")
+        if not names.get("outside") and not work["air_gapped"]:
+            run.notes.append("no outside name was checked; give one in noloop_verify_name")
     return faults
+
+
+def _probe(task: Task, servers: list[str], names: list[str]) -> Outcome:
+    queries = [{"name": name, "type": kind} for name in filter(None, names) for kind in ("A", "AAAA")]
+    return task.module("dns_probe", {"servers": servers, "queries": queries})
+
+
+def _is_bad_guess(task: Task, run: Run, name: str, replies: list[Outcome]) -> bool:
+    """The plan's outside name is that of a registry or of Keystone, which a proxy or a mirror may stand in for."""
+    if run.settings.verify_name or (run.faults_before is not None and "outside" not in run.faults_before):
+        return False
+    if run.faults_before and {reply["status"] for reply in replies if reply["name"] == name} == {"nxdomain"}:
+        return True
+    own = (store.load("node-work", run.witness) or {}).get("own_nameservers", [])[:3]
+    return all(reply["status"] != "answer" for reply in _probe(task, own, [name]).get("results", []))

@@ -1,0 +1,15 @@
+---
+- name: Group the nodes
+  ansible.builtin.import_playbook: group.yml
+
+- name: Verify cluster DNS
+  hosts: "{{ query('noloop.dns.hosts', 'all') }}"
+  gather_facts: false
+  strategy: linear
+  any_errors_fatal: true
+  tags: [always]
+  tasks:
+    - name: Compare with the plan, and send queries
+      ansible.builtin.import_role:
+        name: noloop.dns.verify
+        rolespec_validate: false
