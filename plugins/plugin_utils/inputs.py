@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ..module_utils.snapshot import Snapshot
 from .errors import InvalidInput
+from .probes import Probes
 from .variables import Variables
 
 Absence = Literal["", "limit", "excluded", "failed"]
@@ -21,6 +22,7 @@ class HostInput:
     control_plane: bool = False
     absence: Absence = ""  # why there is no snapshot
     error: str = ""
+    probes: Probes = field(default_factory=Probes)
 
 
 @dataclass(frozen=True)

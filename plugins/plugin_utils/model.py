@@ -13,6 +13,7 @@ from ..module_utils.resolv_conf import ResolvConf
 from ..module_utils.snapshot import Manager, Resolver, Snapshot
 from .addresses import Network
 from .errors import InvalidInput
+from .probes import Probes
 from .reading.objects import KubeObject, Objects
 from .reading.settings import Settings
 from .routing import Router
@@ -77,6 +78,7 @@ class Node:
     resolvers: tuple[Resolver, ...]
     kubelet: KubeletFile | None = None  # at this moment; None if it runs no pods
     member: bool = True  # false for a host that is only read, in case it is somebody's resolver
+    probes: Probes = field(default_factory=Probes)
 
     @property
     def deployed(self) -> bool:

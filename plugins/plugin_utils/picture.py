@@ -79,7 +79,8 @@ class Picture:
     def _expand(
         self, address: str, place: Place | None, host: str, names: list[str], zone_name: str, seen: set[Place]
     ) -> Iterator[str]:
-        if not why_unusable(address, self.now.network) and not self.sends_back(address, host, names):
+        unusable = why_unusable(address, self.now.network) or self.now.hosts[host].probes.why_dead(address)
+        if not unusable and not self.sends_back(address, host, names):
             yield canonical(address)
         elif place and place.kind == "resolver" and place not in seen:
             seen.add(place)

@@ -9,6 +9,7 @@ from ..findings import Blame, Finding
 from ..graphs.asks import AskGraph, Query
 from ..model import Node
 from ..names import ANY
+from ..probes import evidence_of
 from .common import file_fix, kubelet_file, moments
 
 
@@ -29,6 +30,7 @@ def check_files(graph: AskGraph) -> Iterator[Finding]:
                 hosts=(node.name,),
                 moments=moments(graph.state),
                 blames=(Blame("file", node.name),),
+                evidence=evidence_of(fault),
             )
 
 
@@ -50,7 +52,7 @@ def file_faults(graph: AskGraph, node: Node, path: str) -> Iterator[tuple[str, s
         yield "resolv-conf-unusable", f"names only the cluster's own DNS ({', '.join(file.servers)})"
     else:
         for address in dict.fromkeys(file.servers):
-            reason = why_unusable(address, network)
+            reason = why_unusable(address, network) or node.probes.why_dead(address)
             if reason and not _is_judged_elsewhere(graph, node, address):
                 yield "upstream-unreachable", f"names {address}, which {reason}"
 

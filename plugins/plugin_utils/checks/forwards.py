@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...module_utils.corefile import Target
 from ...module_utils.paths import ETC_RESOLV_CONF
@@ -39,6 +40,12 @@ def check_forwards(graph: AskGraph) -> Iterator[Finding]:
                     yield _unreachable(
                         graph, server, forward, index, word, f"The forward of {where} goes to {word}, which {reason}."
                     )
+                elif forward.is_default and target.scheme == "dns":
+                    for host, node in graph.state.nodes.items():
+                        if reason := node.probes.why_dead(target.host, target.port):
+                            summary = f"The forward of {where} goes to {word}, which {reason}."
+                            finding = _unreachable(graph, server, forward, index, word, summary)
+                            yield replace(finding, hosts=(host,), evidence="probed")
 
 
 def _start_errors(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from ..graphs.asks import AskGraph, Hop, Query
 from ..graphs.search import reachable, shortest_path
 from ..model import DnsServer
 from ..names import ROOT, describe
+from ..probes import PROBED
 from .common import file_fix, kubelet_file, moments, variable_fix
 
 
@@ -80,6 +81,7 @@ def _finding(graph: AskGraph, hops: list[Hop], culprits: list[Hop]) -> Finding:
         lead_in=next((number for number, hop in enumerate(hops) if hop.asker == hops[-1].target), 0),
         blames=tuple(blame for hop in culprits for blame in _blames(graph, hop)),
         key=key,
+        evidence="probed" if any(hop.origin == PROBED for hop in hops) else "inferred",
     )
 
 
@@ -100,7 +102,7 @@ def _step(graph: AskGraph, hop: Hop, home: str) -> Step:
         name = graph.resolver(place)["name"]
         what = "everything" if hop.zone == ROOT else hop.zone
         who = f"{name} on the node" if place.host == home else f"{name} on {place.host}"
-        return Step(who, f"sends {what} to {address} ({hop.origin})")
+        return Step(name if hop.origin == PROBED else who, f"sends {what} to {address} ({hop.origin})")
     server = _server(graph, hop)
     does = (
         f"rewrites it to {describe(hop.target.name)}, and " if hop.target and hop.target.name != hop.asker.name else ""

@@ -14,6 +14,7 @@ from .forwards import check_forwards
 from .ignored import check_ignored
 from .limits import check_limits
 from .loops import check_loops
+from .probes import check_probes
 from .shadow import check_shadow
 from .split import check_split
 from .stale import check_stale_pods
@@ -32,6 +33,7 @@ ONCE: tuple[Callable[[Picture], Iterable[Finding]], ...] = (
     check_drift,
     check_stale_pods,
     check_ignored,
+    check_probes,
 )
 
 

@@ -67,6 +67,7 @@ class AskGraph:
         self.network = state.facts.network
         self.hosts = {node.name: node for node in state.hosts}
         self._owners = {address: node for node in state.hosts for address in node.addresses}
+        self._probed = {node.name: tuple(node.probes.resolvers(self.network)) for node in state.hosts}
         self._hops: dict[Query, list[Hop]] = {}
         self._inward: dict[Query, dict[Query, Hop]] = {}
         self._reach: dict[Query, Reach] = {}
@@ -77,7 +78,7 @@ class AskGraph:
         """One name for each way in which some server treats names. The plainest comes first."""
         zones = {zone for server in self.state.servers for zone in server.router.zones()}
         for node in self.state.hosts:
-            for upstream in (one for resolver in node.resolvers for one in resolver["upstreams"]):
+            for upstream in (one for resolver in self._resolvers(node) for one in resolver["upstreams"]):
                 # A zone that leaves for an unknown server can close no cycle.
                 if self.locate(upstream["address"], upstream["port"], node) or self.network.serves_dns(
                     upstream["address"]
@@ -120,11 +121,11 @@ class AskGraph:
                 return Place("pod", number, node.name, port)
         owner = self._owners.get(address)
         if owner is None:
-            return None
+            return self._probed_at(node, address, port)
         for number, server in enumerate(self.state.servers):
             if server.workload.host_network and owner.kubelet and server.router.listens(address, port):
                 return Place("pod", number, owner.name, port)
-        return _resolver_at(owner, address, port)
+        return _resolver_at(owner, address, port) or self._probed_at(node, address, port)
 
     def host_server(self, address: str, node: Node) -> Place | None:
         """What a line of the host's own resolv.conf stands for: any loopback address is its local resolver."""
@@ -134,7 +135,17 @@ class AskGraph:
         return place
 
     def resolver(self, place: Place) -> Resolver:
-        return self.hosts[place.host].resolvers[place.number]
+        return self._resolvers(self.hosts[place.host])[place.number]
+
+    def _resolvers(self, node: Node) -> tuple[Resolver, ...]:
+        """The node's own, then those elsewhere that its probes saw pass names to the cluster."""
+        return node.resolvers + self._probed[node.name]
+
+    def _probed_at(self, node: Node, address: str, port: int) -> Place | None:
+        for number, resolver in enumerate(self._probed[node.name], start=len(node.resolvers)):
+            if {"address": address, "port": port} in resolver["listeners"]:
+                return Place("resolver", number, node.name)
+        return None
 
     def hops(self, query: Query) -> list[Hop]:
         if query not in self._hops:

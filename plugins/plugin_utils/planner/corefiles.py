@@ -105,6 +105,7 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
         for word, target in forward.targets.items()
         if word in bad and not is_stale and (target.kind, target.port) == ("address", 53) and not is_local(target.host)
         for address in picture.behind(target.host, draft.cluster.lead.name, names, any_name_in(forward.zones[0]))
+        if address not in bad  # another node may have found it dead
     ]
     targets = list(dict.fromkeys([*good, *behind]))
     ours: tuple[str, ...] = ()

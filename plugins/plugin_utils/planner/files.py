@@ -14,6 +14,7 @@ from ..findings import MOMENTS, Finding
 from ..model import MAX_NAMESERVERS, Node
 from ..names import is_name, normal, within
 from ..plan import FileChoice
+from ..probes import evidence_of
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
 from .draft import Draft
 
@@ -90,12 +91,13 @@ def _servers(draft: Draft, node: Node) -> tuple[str, ...] | None:
     """None, with a finding, if there are none to give."""
     picture, facts = draft.picture, draft.cluster.facts
     for address in plain_servers(read_upstreams(node.variables)):
-        reason = why_unusable(address, facts.network)
+        reason = why_unusable(address, facts.network) or node.probes.why_dead(address)
         loops = is_local(address) or picture.sends_back(address, node.name, picture.outside_names)
         if reason or loops:
             summary = f"{UPSTREAMS} names {address}, which {reason or 'sends queries back to the cluster'}."
             code = "forward-loop" if loops else "upstream-unreachable"
-            draft.refuse(Finding(code, summary, variable_fix(UPSTREAMS, address), (node.name,), moments=MOMENTS))
+            fix = variable_fix(UPSTREAMS, address)
+            draft.refuse(Finding(code, summary, fix, (node.name,), moments=MOMENTS, evidence=evidence_of(summary)))
             return None
     servers = _wanted(draft, node)[:MAX_NAMESERVERS]
     if servers or facts.settings.air_gapped:
@@ -104,7 +106,7 @@ def _servers(draft: Draft, node: Node) -> tuple[str, ...] | None:
         f"No upstream that pods can use is known for the node: {'; '.join(dict.fromkeys(_dead_ends(draft, node)))}."
     )
     fix = f"Name the site's resolvers in {UPSTREAMS}, or set noloop_air_gapped if there are none."
-    draft.refuse(Finding("no-upstream", summary, fix, (node.name,), moments=MOMENTS))
+    draft.refuse(Finding("no-upstream", summary, fix, (node.name,), moments=MOMENTS, evidence=evidence_of(summary)))
     return None
 
 
@@ -113,7 +115,8 @@ def _dead_ends(draft: Draft, node: Node) -> Iterator[str]:
     if not file.conf.nameservers:
         yield f"{ETC_RESOLV_CONF} {file.error or 'names no server'}"
     for address in file.conf.nameservers:
-        yield f"{address} in {ETC_RESOLV_CONF} {why_unusable(address, network) or 'sends queries back to the cluster'}"
+        reason = why_unusable(address, network) or node.probes.why_dead(address)
+        yield f"{address} in {ETC_RESOLV_CONF} {reason or 'sends queries back to the cluster'}"
     for resolver in node.resolvers:
         default = [one for one in resolver["upstreams"] if one["zone"] == "."]
         if not default:
@@ -125,7 +128,7 @@ def _dead_ends(draft: Draft, node: Node) -> Iterator[str]:
             reason = why_unusable(one["address"], network) or (
                 "needs TLS or another port, which no resolv.conf can say"
                 if one["tls"] or one["port"] != 53
-                else "leads back"
+                else node.probes.why_dead(one["address"]) or "leads back"
             )
             yield f"{resolver['name']}'s upstream {with_port(one['address'], one['port'])} {reason}"
 

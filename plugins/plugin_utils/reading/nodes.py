@@ -45,6 +45,7 @@ def read_node(host: HostInput, snapshot: Snapshot) -> Node:
         files=files,
         resolvers=tuple(snapshot["resolvers"]),
         kubelet=setup.running,
+        probes=host.probes,
     )
 
 
