@@ -50,9 +50,12 @@ class Fleet:
         self.folder, self.case = folder, case
         self.addresses = {name: f"192.0.2.{number}" for number, name in enumerate(case["hosts"], start=11)}
         self.variables = dict(case.get("vars", {}))
-        self.manifests = [_manifest(entry) for entry in case.get("manifests", [])]
+        self.use_manifests(case.get("manifests", []))
         for name, host in case["hosts"].items():
             self.lay_out(name, host)
+
+    def use_manifests(self, entries):
+        self.manifests = [_manifest(entry) for entry in entries]
 
     def root(self, host) -> Path:
         return self.folder / "hosts" / host

@@ -44,7 +44,7 @@ def statistics(report: Json) -> Json:
     findings = report["findings"]
     return {
         **{key: report[key] for key in ("verdict", "complete", "refused", "time")},
-        "errors": [one["id"] for one in findings if one["severity"] == "error" and not one["accepted"]],
+        "errors": [one["id"] for one in findings if one["severity"] == "error"],
         "warnings": [one["id"] for one in findings if one["severity"] == "warning" and not one["accepted"]],
         "accepted": [one["id"] for one in findings if one["accepted"]],
     }
@@ -72,7 +72,7 @@ def _finding(finding: Finding) -> Json:
     return {
         "id": finding.id,
         "code": finding.code,
-        "severity": finding.severity,
+        "severity": "error" if finding.fatal else "warning",  # so that no reader need know about acceptance
         "moments": list(finding.moments),
         "hosts": list(finding.hosts),
         "fixed_by_plan": finding.fixed_by_plan,
