@@ -25,6 +25,7 @@ class ResolvFile(TypedDict):
     target: str  # the path once links are followed
     text: str  # its nameserver, search, domain and options lines; other lines are blank, so numbers hold
     ours: bool  # it is the file that this collection writes
+    origin: str  # for ours: the kubelet's earlier file, if it was derived from that (a key of `files`); else ""
 
 
 class Upstream(TypedDict):
@@ -55,7 +56,7 @@ class Resolver(TypedDict):
 class Manager(TypedDict):
     """A running program that writes resolver files."""
 
-    name: str  # "systemd-resolved", "NetworkManager", "resolvconf", "openresolv", "netconfig" or "dnsmasq"
+    name: str  # "systemd-resolved", "NetworkManager", "resolvconf", "openresolv", "netconfig", "dnsmasq" or "dhclient"
     upstream_file: str  # the resolv.conf of real upstreams that it keeps current (a key of `files`), or ""
     upstreams: list[Upstream]  # what the network gave it, such as DHCP leases
     search: list[str]

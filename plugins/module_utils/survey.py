@@ -115,6 +115,8 @@ class Survey:
         """Read a resolv.conf, and put it in `files` under `path`, which may be relative to `folder`."""
         if path not in self.files:
             self.files[path] = self._describe(posixpath.join(folder, path))
+            if self.files[path]["origin"]:
+                self.resolv_file(self.files[path]["origin"])
         return resolv_conf.parse(self.files[path]["text"])
 
     def _describe(self, path: str) -> ResolvFile:
@@ -129,7 +131,9 @@ class Survey:
         except FileError:
             target = path
         error = "" if isinstance(found, bytes) else found.reason
-        return ResolvFile(error=error, target=target, text=text, ours=OUR_RESOLV_CONF in (path, target))
+        ours = OUR_RESOLV_CONF in (path, target)
+        origin = resolv_conf.origin(self.optional_text(path)) if ours else ""
+        return ResolvFile(error=error, target=target, text=text, ours=ours, origin=origin)
 
     def servers_in(self, path: str) -> list[Upstream]:
         return [upstream(address, path) for address in self.resolv_file(path).nameservers]

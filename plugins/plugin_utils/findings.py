@@ -19,6 +19,7 @@ CODES = (
     "no-upstream",
     "upstream-unreachable",
     "domain-shadowed",
+    "domain-diverted",
     "needs-cluster-dns",
     "upstream-drift",
     "change-blocked",
@@ -42,7 +43,7 @@ class Step(NamedTuple):
 class Blame(NamedTuple):
     """What the planner could change to cure a finding."""
 
-    kind: Literal["file", "forward", "pin", "policy", "alias", "host", "shadow"]
+    kind: Literal["file", "forward", "pin", "policy", "alias", "host", "shadow", "diverted"]
     subject: str = ""  # a host, or the key of a DNS server or a workload
     detail: str = ""  # the forward's target, or the name that needs an alias
     forward: int = 0  # its place among the Corefile's forwards

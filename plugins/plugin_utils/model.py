@@ -32,6 +32,7 @@ class File:
     error: str = ""  # why it can't be used, to follow its path in a sentence
     target: str = ""
     ours: bool = False
+    origin: str = ""  # for ours: the kubelet's earlier file, if it was derived from that
     unread: bool = False  # nothing on the node named it, so nothing is known
 
     @property

@@ -41,6 +41,12 @@ class Picture:
             self._upstreams[host] = next(filter(None, map(tuple, map(dict.fromkeys, self._sources(node)))), ())
         return self._upstreams[host]
 
+    def origin(self, host: str) -> str:
+        """The kubelet's own file, if nothing else names the host's upstreams. The next run must read it again."""
+        node = self.now.hosts[host]
+        *better, weakest = map(list, self._sources(node))
+        return _kubelets_own_file(node) if weakest and not any(better) else ""
+
     @cached_property
     def agreed_upstreams(self) -> tuple[str, ...]:
         """The upstreams that all nodes have, if all were inspected and none has others."""
@@ -71,8 +77,7 @@ class Picture:
         for manager in node.snapshot["managers"]:
             plain = (one for one in manager["upstreams"] if (one["zone"], one["port"], one["tls"]) == (".", 53, False))
             lists.append(node.file(manager["upstream_file"]).conf.nameservers or tuple(one["address"] for one in plain))
-        if node.setup.running and not node.file(node.setup.running.path).ours:
-            lists.append(node.file(node.setup.running.path).conf.nameservers)
+        lists.append(node.file(_kubelets_own_file(node)).conf.nameservers)
         for servers in lists:
             yield (found for server in servers for found in self.behind(server, node.name, self.outside_names))
 
@@ -93,11 +98,19 @@ class Picture:
                     yield from self._expand("", further, host, names, zone_name, seen)
 
 
+def _kubelets_own_file(node: Node) -> str:
+    """The one that it has, or had before it got ours; "" if none is known."""
+    path = node.setup.running.path if node.setup.running else ""
+    path = node.file(path).origin or path
+    return "" if node.file(path).ours else path
+
+
 def _under_plan(node: Node, plan: Plan) -> Node:
     choice = plan.files.get(node.name)
     if choice is None:
         return node
     files = node.files
     if choice.content is not None:
-        files = {**files, choice.path: File(resolv_conf.parse(choice.content), target=choice.path, ours=True)}
+        conf, origin = resolv_conf.parse(choice.content), resolv_conf.origin(choice.content)
+        files = {**files, choice.path: File(conf, target=choice.path, ours=True, origin=origin)}
     return replace(node, files=files, kubelet=node.kubelet and KubeletFile(choice.path, "the plan"))

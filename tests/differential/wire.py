@@ -184,7 +184,7 @@ class _Watch:
         if sender in trace.entered:
             origin = f"{sender}:{trace.entered[sender]}"
             trace.hops[origin, query.destination] += 1
-            if query.tcp:
+            if query.tcp and len(trace.entered) == 1:  # it was asked over UDP, so it forces TCP
                 self._over_tcp.add((str(sender), trace.zone))
             # kube-proxy may hand a query for the Service to any pod.
             receivers = self._pods if address in c.CLUSTER_DNS.values() else [receiver] if receiver else []

@@ -8,6 +8,7 @@ from ..findings import Finding, accept
 from ..graphs.asks import AskGraph
 from ..picture import Picture
 from .bootstrap import check_hosts, check_waits
+from .diverted import check_diverted
 from .drift import check_drift
 from .files import check_files
 from .forwards import check_forwards
@@ -23,6 +24,7 @@ AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
     check_loops,
     check_files,
     check_forwards,
+    check_diverted,
     check_waits,
     check_hosts,
     check_limits,

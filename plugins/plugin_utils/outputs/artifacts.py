@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Mapping
 
 from ...module_utils.paths import OUR_RESOLV_CONF
-from ...module_utils.resolv_conf import ResolvConf, render
+from ...module_utils.resolv_conf import render
 from ..installers import stock
+from ..model import File
 from ..pipeline import Planning
+from ..plan import Setting
 from ..planner.delivery import patch_file
-from ..planner.files import HEADER
+from ..planner.files import header
 from ..yaml_writer import dump
 from . import export
 
@@ -41,21 +43,21 @@ def files(planning: Planning) -> dict[str, str]:
     return found
 
 
-def inventory(planning: Planning, own_files: Collection[str]) -> dict[str, str]:
-    """Text by path in the exported inventory; nothing for another installer."""
+def inventory(planning: Planning, own: export.Own, kept: Mapping[str, Setting]) -> dict[str, str]:
+    """Text by path in the exported inventory; nothing for another installer. `kept` is from the last export."""
     draft = planning.draft
     if draft.cluster.facts.installer != "kubespray":
         return {}
     node_files = {
-        host: choice.content or _as_written(draft.cluster.nodes[host].file(choice.path).conf)
+        host: choice.content or _as_written(draft.cluster.nodes[host].file(choice.path))
         for host, choice in draft.plan.files.items()
         if choice.path == OUR_RESOLV_CONF
     }
-    return export.files(draft.plan.settings, draft.plan.host_settings, node_files, own_files)
+    return export.files({**kept, **draft.plan.settings}, draft.plan.host_settings, node_files, own)
 
 
-def _as_written(conf: ResolvConf) -> str:
-    return render(conf.nameservers, conf.search, conf.options, HEADER)
+def _as_written(file: File) -> str:
+    return render(file.conf.nameservers, file.conf.search, file.conf.options, header(file.origin))
 
 
 def _occm_values(planning: Planning) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..addresses import is_local, why_unusable
 from ..checks.common import kubelet_file
+from ..checks.diverted import cluster_block
 from ..checks.drift import is_pinned
 from ..model import DnsServer
 from ..names import any_name_in
@@ -82,6 +83,14 @@ def cure_forwards(draft: Draft) -> None:
                 server = _cured(draft, server, index, forward, bad, is_stale)
             _keep(draft, server)
         draft.judge_again()
+
+
+def cure_diversion(draft: Draft) -> None:
+    domain, blamed = draft.cluster.facts.domain, {blame.subject for blame in draft.blames("diverted")}
+    for server in _editable(draft):
+        block = cluster_block(server, domain)
+        if server.key in blamed and block and not block.server.origin:
+            _keep(draft, forward_edits.add_key(server, block, domain))
 
 
 def cure_shadow(draft: Draft) -> None:

@@ -18,7 +18,7 @@ from ..probes import evidence_of
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
 from .draft import Draft
 
-HEADER = "Written by noloop.dns for the kubelet. Each run of cluster.yml derives it again, so don't edit it."
+_HEADER = "Written by noloop.dns for the kubelet. Each run of cluster.yml derives it again, so don't edit it."
 
 
 def cure_files(draft: Draft) -> None:
@@ -69,6 +69,8 @@ def _is_safe(draft: Draft, node: Node, path: str) -> bool:
     names = [name for graph in graphs for name in graph.names_to_files]
     if draft.cluster.unread:
         names += draft.found.now.names_to_files
+    if path == OUR_RESOLV_CONF and set(picture.installer.search_domains(node)) - set(node.file(path).conf.search):
+        return False
     for graph in graphs:
         seen = graph.hosts[node.name]
         file = seen.file(path)
@@ -142,5 +144,11 @@ def _content(draft: Draft, node: Node, servers: tuple[str, ...]) -> str:
         for name in conf.search
         if is_name(normal(name)) and not within(normal(name), f"svc.{draft.cluster.facts.domain}")
     ]
+    search += [name for name in draft.picture.installer.search_domains(node) if name not in search]
     options = [option for option in conf.options if re.fullmatch(r"[\w:-]+", option)]
-    return resolv_conf.render(servers, search, options, HEADER)
+    origin = "" if plain_servers(read_upstreams(node.variables)) else draft.picture.origin(node.name)
+    return resolv_conf.render(servers, search, options, header(origin))
+
+
+def header(origin: str) -> str:
+    return f"{_HEADER}\n{resolv_conf.ORIGIN_MARK}{origin}" if origin else _HEADER

@@ -63,6 +63,11 @@ def add_zone(server: DnsServer, zone: Zone) -> DnsServer:
     return _append(server, missing, [*body, f"cache {zone.cache or 30}"]) if missing else server
 
 
+def add_key(server: DnsServer, block: Block, zone: str) -> DnsServer:
+    keys = [*block.server.keys, f"{zone}:{server.router.main_port}"]
+    return replace(server, text=corefile.set_keys(server.text, block.server, keys))
+
+
 def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
     """Outside names get NXDOMAIN where the block allows it: on SERVFAIL, musl gives up the rest of its search list."""
     removed = False

@@ -13,6 +13,7 @@ def complete(draft: Draft) -> None:
     steps: tuple[Callable[[Draft], None], ...] = (
         corefiles.follow_settings,
         workloads.cure_policies,
+        corefiles.cure_diversion,
         corefiles.cure_forwards,
         installer.cure_together,
         corefiles.cure_shadow,

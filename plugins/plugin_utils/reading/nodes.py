@@ -25,7 +25,8 @@ def read_node(host: HostInput, snapshot: Snapshot) -> Node:
             raise InvalidInput(f"{problem['path']}{where}: {problem['message']}.")
     read_upstreams(host.variables)
     files = {
-        path: _file(one["text"], one["error"], one["target"], one["ours"]) for path, one in snapshot["files"].items()
+        path: _file(one["text"], one["error"], one["target"], one["ours"], one["origin"])
+        for path, one in snapshot["files"].items()
     }
     files.update(_PUBLIC_FALLBACKS)
     setup = KubeletSetup()
@@ -57,8 +58,8 @@ def _runs_control_plane(snapshot: Snapshot) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _file(text: str, error: str, target: str, ours: bool) -> File:
+def _file(text: str, error: str, target: str, ours: bool, origin: str) -> File:
     conf = resolv_conf.parse(text)
     if conf.error and not error:
         error = f"can't be parsed (line {conf.error_line}: {conf.error})"
-    return File(conf, error, target, ours)
+    return File(conf, error, target, ours, origin)

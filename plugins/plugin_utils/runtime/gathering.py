@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 from ansible.errors import AnsibleActionFail, AnsibleError
@@ -19,9 +20,10 @@ from ..installers import kubeadm
 from ..installers.kubespray_hosts import chosen_paths
 from ..known_variables import misspellings
 from ..outputs import report
+from ..probes import Probes
 from ..reading.objects import Objects, read_manifests
 from ..variables import Variables
-from . import controller_files, inventory, store
+from . import controller_files, inventory, probing, store
 
 Result = dict[str, Any]
 _NO_ADDRESSES: list[str] = []
@@ -68,12 +70,22 @@ def read_node(action: Any, task_vars: dict[str, Any]) -> Result:
             result = call(action, task_vars, "resolver_facts", {"root": root or "", "files": files})
             record["snapshot"] = result.get("ansible_facts", {}).pop("noloop_resolver", None)
             record.update(absence="" if record["snapshot"] else "failed", error=failure(result))
+            if record["snapshot"] and variables.boolean("noloop_probe"):
+                record["probes"] = asdict(_probe(action, task_vars, HostInput(host, record["snapshot"], variables)))
     except InvalidInput as error:
         record["invalid"] = str(error)
     store.save(record, "host", host)
     if record["snapshot"] is None:
         return {"skipped": True, "msg": record["error"] or record.get("invalid", "In noloop_exclude.")}
     return {key: result[key] for key in ("ansible_facts", "upstreams") if result.get(key)}
+
+
+def _probe(action: Any, task_vars: dict[str, Any], host: HostInput) -> Probes:
+    def module(arguments: dict[str, Any]) -> tuple[Result, str]:
+        result = call(action, task_vars, "dns_probe", arguments)
+        return result, failure(result)
+
+    return probing.probe_node(host, module)
 
 
 def call(action: Any, task_vars: dict[str, Any], module: str, arguments: dict[str, Any]) -> Result:
@@ -164,7 +176,10 @@ def gathered(task_vars: Mapping[str, Any]) -> Inputs:
         if snapshot := record["snapshot"]:  # a fleet may list every node in each node's /etc/hosts
             snapshot["hosts"] = {sys.intern(entry): _NO_ADDRESSES for entry in snapshot["hosts"]}
         variables = inventory.as_variables(record["variables"])
-        hosts.append(HostInput(name, snapshot, variables, name in control_plane, record["absence"], record["error"]))
+        probes = Probes(**record.get("probes", {}))
+        hosts.append(
+            HostInput(name, snapshot, variables, name in control_plane, record["absence"], record["error"], probes)
+        )
     variables, manifests = _lead_variables(names), []
     try:
         manifests = controller_files.read_manifests(variables)

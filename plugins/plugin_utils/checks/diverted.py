@@ -1,0 +1,46 @@
+"""domain-diverted: a server block for a zone above the cluster domain takes the cluster's own names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..findings import Blame, Finding
+from ..graphs.asks import AskGraph
+from ..model import DnsServer
+from ..names import any_name_in, longest_match, within
+from ..routing import Block
+from .common import moments
+
+
+def check_diverted(graph: AskGraph) -> Iterator[Finding]:
+    state, server, domain = graph.state, graph.state.coredns, graph.state.facts.domain
+    if not (server and state.nodes and cluster_block(server, domain)):
+        return
+    name = any_name_in(f"svc.{domain}")
+    block = server.router.block_for(name, server.router.main_port)
+    zone = longest_match(name, block.zones) if block else None
+    if not block or not zone or block.named("kubernetes") or within(zone, domain):  # a block inside it is meant so
+        return
+    fix = f"Add {domain} to the zones of the block that has the kubernetes plugin. cluster.yml plans that Corefile."
+    if state.facts.installer == "kubespray":
+        fix = f"In coredns_external_zones, name the zones beside {domain} instead of {zone}."
+    yield Finding(
+        code="domain-diverted",
+        summary=(
+            f"The block for {zone} (line {block.server.line} of the Corefile in {server.source}) is the longest match "
+            f"for the cluster domain {domain} too, so the names of Services never reach the kubernetes plugin."
+        ),
+        fix=fix,
+        moments=moments(state),
+        blames=(Blame("diverted", server.key),),
+    )
+
+
+def cluster_block(server: DnsServer, domain: str) -> Block | None:
+    """The block that is meant to answer for the cluster domain."""
+    port = server.router.main_port
+    for block in server.router.blocks:
+        serves = any(one.plugin == "kubernetes" and domain in one.zones for one in block.authorities)
+        if serves and any(at == port and within(domain, zone) for zone, at in block.keys):
+            return block
+    return None
