@@ -18,17 +18,20 @@ from .common import file_fix, kubelet_file, moments, variable_fix
 def check_loops(graph: AskGraph) -> Iterator[Finding]:
     cycles = graph.cycles
     shown: set[tuple[object, ...]] = set()
-    # CoreDNS's hops come first: a cycle through the node cache is then told from CoreDNS's side.
+    # The plainest name comes first, and CoreDNS before the cache: each bad address is told once, in its simplest loop.
     pods = [query for query in cycles if query.place.kind == "pod"]
     ranks = {name: rank for rank, name in enumerate(graph.names)}
-    pods.sort(key=lambda query: (query.place.number, ranks.get(query.name, len(ranks)), query.place.host))
+    pods.sort(key=lambda query: (ranks.get(query.name, len(ranks)), query.place.number, query.place.host))
     for query in pods:
         for hop in graph.hops(query):
             if hop.target and cycles.get(hop.target) == cycles[query] and _identity(hop) not in shown:
                 path = shortest_path(hop.target, query, graph.inward)
                 hops = [hop, *_hops_along(graph, path)]
+                from_files = {_identity(one) for one in hops if one.origin == "file"}
+                is_told = from_files and from_files <= shown and not any(_blames(graph, hop))
                 shown.update(map(_identity, hops))
-                yield _finding(graph, hops, hops)
+                if not is_told:
+                    yield _finding(graph, hops, hops)
     yield from _among_resolvers(graph, shown)
 
 
@@ -59,6 +62,8 @@ def _hops_along(graph: AskGraph, path: list[Query]) -> list[Hop]:
 
 
 def _identity(hop: Hop) -> tuple[object, ...]:
+    if hop.origin == "file":
+        return hop.asker.place.host, hop.address
     return hop.asker.place, hop.forward, hop.address, hop.port, hop.zone
 
 
@@ -70,7 +75,7 @@ def _finding(graph: AskGraph, hops: list[Hop], culprits: list[Hop]) -> Finding:
     steps = tuple(_step(graph, hop, host if by_file else "") for hop in hops)
     key = f"{describe(name)} {steps}"
     for address in graph.hosts[host].addresses if by_file else ():
-        key = key.replace(f"{address} ", "its own address ").replace(f"{address}'", "its own address'")
+        key = key.replace(f" {address} ", " itself ").replace(f" {address},", " itself,")
     return Finding(
         code="forward-loop",
         summary=f"A query for {describe(name)} can go round in a loop.",

@@ -5,9 +5,11 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
@@ -20,6 +22,7 @@ _HEADLINES = {
     "errors": "Cluster DNS has errors",
     "incomplete": "The audit is incomplete",
 }
+_SHOWN_PER_CODE = 6
 _DIFF_MARKS = {"+": "added", "-": "removed", "@": "place"}
 
 
@@ -42,6 +45,7 @@ def render(report: Json) -> str:
     )
     template = environment.from_string((folder / "report.html.j2").read_text(encoding="utf-8"))
     tone, headline = _headline(report)
+    first_findings, further_findings = _split(report["findings"])
     return template.render(
         report=report,
         style=style,
@@ -49,6 +53,8 @@ def render(report: Json) -> str:
         tone=tone,
         headline=headline,
         verdict=terminal.verdict(report),
+        first_findings=first_findings,
+        further_findings=further_findings,
         groups=_node_groups(report),
         applied=_applied_groups(report),
         diff_lines=_diff_lines,
@@ -68,6 +74,17 @@ def _headline(report: Json) -> tuple[str, str]:
     return {"clean": "ok", "errors": "error", "incomplete": "warning"}[verdict], _HEADLINES[verdict]
 
 
+def _split(findings: list[Json]) -> tuple[list[Json], list[Json]]:
+    """Many findings of one code must not bury the only one of another."""
+    seen: Counter[str] = Counter()
+    first: list[Json] = []
+    further: list[Json] = []
+    for finding in findings:
+        seen[finding["code"]] += 1
+        (first if seen[finding["code"]] <= _SHOWN_PER_CODE else further).append(finding)
+    return first, further
+
+
 def _node_groups(report: Json) -> list[NodeGroup]:
     """Those with an error first, then the largest."""
     findings: dict[str, dict[tuple[str, str], Json]] = {host: {} for host in report["nodes"]}
@@ -79,6 +96,8 @@ def _node_groups(report: Json) -> list[NodeGroup]:
     groups: dict[str, NodeGroup] = {}
     for host, own in findings.items():
         node, plan = report["nodes"].get(host), report["plan"]["hosts"].get(host)
+        if node:
+            node, plan = _impersonal([{**node, "addresses": []}, plan], node["addresses"])
         status = statuses.get(host, {}).get("status", "")
         key = json.dumps([node, plan, list(own), status])
         groups.setdefault(key, NodeGroup(node, plan, list(own.values()), status, [])).hosts.append(host)
@@ -88,6 +107,15 @@ def _node_groups(report: Json) -> list[NodeGroup]:
         return not has_error, -len(group.hosts)
 
     return sorted(groups.values(), key=rank)
+
+
+def _impersonal(value: Any, addresses: list[str]) -> Any:
+    """Nodes that each ask a resolver on their own address are alike."""
+    if isinstance(value, dict):
+        return {key: item if key == "kubespray" else _impersonal(item, addresses) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_impersonal(item, addresses) for item in value]
+    return "its own address" if value in addresses else value
 
 
 def _applied_groups(report: Json) -> list[Json]:

@@ -121,6 +121,7 @@ def _node(planning: Planning, node: Node) -> Json:
     programs = [one["name"] for one in node.snapshot["managers"]] + [one["name"] for one in node.resolvers]
     return {
         "control_plane": node.control_plane,
+        "addresses": sorted(node.addresses),
         "resolver": list(dict.fromkeys(programs)),
         "upstreams": list(planning.found.upstreams(node.name)),
         "now": seen(node),

@@ -1,0 +1,37 @@
+"""Fleets of any size, each with a different load for the checker and the planner."""
+
+import ipaddress
+from collections.abc import Callable
+from pathlib import Path
+
+from tests.cases.fleet import Fleet
+
+_FIRST_ADDRESS = ipaddress.ip_address("198.18.1.1")
+_RESOLVED_UPLINK = "/run/systemd/resolve/resolv.conf"
+
+# Each gives a host of a case, from its address.
+KINDS: dict[str, Callable[[str], dict]] = {
+    "healthy": lambda ip: {"is": ["ubuntu", "resolved", "kubeadm"], "resolv_conf": _RESOLVED_UPLINK},
+    "looping": lambda ip: {"is": ["ubuntu", "resolved", "kubeadm"]},
+    "kubespray_defaults": lambda ip: {"is": ["ubuntu", "resolved"]},
+    "own_resolver": lambda ip: {
+        "is": ["debian", "dnsmasq", "kubeadm"],
+        "dns": ["10.96.0.10", "198.51.100.53"],
+        "files": {"/etc/resolv.conf": f"nameserver {ip}\n"},
+    },
+}
+
+
+class LargeFleet(Fleet):
+    def __init__(self, folder: Path, size: int, host: Callable[[str], dict]):
+        self._addresses = {name: str(_FIRST_ADDRESS + number) for number, name in enumerate(host_names(size))}
+        hosts = {name: host(address) for name, address in self._addresses.items()}
+        super().__init__(folder, {"hosts": hosts, "vars": {"ansible_pipelining": True}})
+
+    def lay_out(self, name, host):
+        self.addresses[name] = self._addresses[name]
+        super().lay_out(name, host)
+
+
+def host_names(size: int) -> list[str]:
+    return [f"cp{number}" if number <= 3 else f"node{number:04}" for number in range(1, size + 1)]

@@ -1,0 +1,51 @@
+"""Checking, planning and reporting alone, for two sizes of each kind of fleet."""
+
+import gc
+import statistics
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from plugins.plugin_utils import pipeline
+from plugins.plugin_utils.inputs import Inputs
+from plugins.plugin_utils.outputs import report
+from tests.bench.fleets import KINDS, LargeFleet
+
+
+def measure(size: int, rounds: int) -> dict:
+    """The ratio is that of the kind which scales worst."""
+    kinds = {kind: _measure_kind(kind, size, rounds) for kind in KINDS}
+    return {f"plan_{size}_vs_{size // 10}": max(one["ratio"] for one in kinds.values()), "plan": kinds}
+
+
+def _measure_kind(kind: str, size: int, rounds: int) -> dict:
+    with tempfile.TemporaryDirectory() as folder:
+        large = LargeFleet(Path(folder), size, KINDS[kind]).inputs()
+    fleets = {size // 10: replace(large, hosts=large.hosts[: size // 10]), size: large}
+    seconds = {count: [] for count in fleets}
+    for _ in range(rounds):
+        for count, inputs in fleets.items():
+            seconds[count].append(_timed(inputs, kind))
+    small_time, large_time = map(statistics.median, seconds.values())
+    print(f"planning {kind}: {small_time} s for {size // 10} nodes, {large_time} s for {size}", flush=True)
+    return {"ratio": round(large_time / small_time, 2), "seconds": seconds}
+
+
+def _timed(inputs: Inputs, kind: str) -> float:
+    forget_caches()
+    start = time.process_time()
+    result = pipeline.run(inputs)
+    written = report.build(result, "2000-01-01T00:00:00Z")
+    seconds = round(time.process_time() - start, 3)
+    assert len(written["plan"]["hosts"]) == len(inputs.hosts) and not result.refused
+    assert written["verdict"] == ("clean" if kind == "healthy" else "errors")
+    return seconds
+
+
+def forget_caches() -> None:
+    """A real run starts with none."""
+    for one in gc.get_objects():
+        if type(one).__name__ == "_lru_cache_wrapper" and one.__module__.startswith("plugins."):
+            one.cache_clear()
+    gc.collect()
