@@ -12,9 +12,10 @@ export PATH := $(BIN):$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/$(VENV)/collections
 
 # What `make test` runs, two at a time, so the longest come first.
-CI_TARGETS := test-live test-unit test-molecule test-compat lint
+CI_TARGETS := test-live test-unit test-molecule test-compat test-packaging lint
 
 .PHONY: help venv demo lint test test-unit test-molecule test-live test-compat test-hosts test-cluster namespaces
+.PHONY: test-packaging bench
 .DELETE_ON_ERROR:
 
 help:
@@ -49,6 +50,12 @@ test-compat: venv .venv-oldest/.core .venv-newest/.core ## A sample on the oldes
 	NOLOOP_TEST_VENV=$(CURDIR)/.venv-oldest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.8) $(PYTEST) -m compat tests/playbooks
 	.venv-newest/bin/ansible --version </dev/null | sed 1q
 	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.12) $(PYTEST) -m compat tests/playbooks
+
+test-packaging: venv .venv-newest/.core ## Both installs, ansible-doc pages, and the manual's examples and links (no root)
+	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest $(PYTEST) tests/packaging tests/docs
+
+bench: namespaces ## Speed and memory, into build/bench.json (root; not in CI)
+	$(BIN)/python -m tests.bench $(BENCH_ARGS)
 
 test-hosts: namespaces ## Molecule on hosts with systemd and real resolver daemons (root; not in CI)
 	$(PYTEST) tests/scenarios/test_systemd_hosts.py
@@ -86,3 +93,8 @@ $(LINKS):
 test-kubespray: namespaces ## Kubespray's own playbook on lab hosts; give KUBESPRAY_DIR=... (root; not in CI)
 	@test -f "$(KUBESPRAY_DIR)/cluster.yml" || { echo "KUBESPRAY_DIR must name a Kubespray checkout." >&2; exit 2; }
 	KUBESPRAY_DIR="$(KUBESPRAY_DIR)" $(PYTEST) -v tests/kubespray
+
+.PHONY: test-helm
+test-helm: venv ## Real Helm renders the OCCM chart with our overlay; give OCCM_CHART_DIR=... (no root; not in CI)
+	@test -f "$(OCCM_CHART_DIR)/Chart.yaml" || { echo "OCCM_CHART_DIR must name the folder of the OCCM chart." >&2; exit 2; }
+	OCCM_CHART_DIR="$(OCCM_CHART_DIR)" $(PYTEST) tests/helm
