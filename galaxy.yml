@@ -10,3 +10,15 @@ license:
   - GPL-3.0-or-later
 tags: [infrastructure, networking, kubernetes, dns, coredns, kubespray]
 dependencies: {}
+build_ignore:
+  - ".*"
+  - "*.tar.gz"
+  - "*/.*_cache"
+  - "*/.ansible"
+  - "*noloop-output"
+  - Makefile
+  - build
+  - molecule
+  - pyproject.toml
+  - requirements-dev.txt
+  - tests

@@ -1,0 +1,103 @@
+"""Both ways to install, used outside the checkout. $NOLOOP_TEST_VENV names the ansible-core."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from plugins.filter.resolvers import FilterModule
+from tests.lab.ansible import REPOSITORY, VENV
+
+SHIPPED = {"CHANGELOG.md", "LICENSE", "README.md", "docs", "examples", "meta", "playbooks", "plugins", "roles"}
+LITTER = (".venv/x", ".venv-oldest/x", "build/x", "noloop-output/x", "examples/noloop-output/x", "old.tar.gz")
+CACHES = (".mypy_cache/x", "plugins/.ruff_cache/x", "plugins/__pycache__/x", "roles/plan/.ansible/x")
+
+
+def run(*words, cwd, status=0):
+    """With no setting of this checkout, so only what was installed under `cwd` can be found."""
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE", "PYTHON", "GIT"))
+    }
+    environment |= {"ANSIBLE_HOME": f"{cwd}/home", "LC_ALL": "C.UTF-8", "PATH": f"{VENV}/bin:{os.environ['PATH']}"}
+    done = subprocess.run(words, cwd=cwd, env=environment, input="", capture_output=True, text=True, check=False)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """A repository with today's files, and what working in it leaves behind."""
+    folder = tmp_path_factory.mktemp("source") / "dns"
+    ignore = shutil.ignore_patterns(".git", ".venv*", "build", "__pycache__", ".*_cache", ".ansible", ".hypothesis")
+    shutil.copytree(REPOSITORY, folder, symlinks=True, ignore=ignore)
+    run("git", "init", "-q", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-qm", "Test", cwd=folder)
+    for name in (*LITTER, *CACHES):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).touch()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tarball(checkout):
+    run("ansible-galaxy", "collection", "build", checkout, cwd=checkout.parent)
+    return next(checkout.parent.glob("noloop-dns-*.tar.gz"))
+
+
+def install(source, folder) -> Path:
+    run("ansible-galaxy", "collection", "install", source, cwd=folder)
+    return folder / "home/collections/ansible_collections/noloop/dns"
+
+
+def test_the_tarball_holds_the_product_and_nothing_else(tarball):
+    with tarfile.open(tarball) as archive:
+        names = set(archive.getnames())
+    assert {name.split("/")[0] for name in names} == SHIPPED | {"FILES.json", "MANIFEST.json"}
+    assert names.isdisjoint(LITTER + CACHES)
+
+
+@pytest.mark.parametrize("way", ["tarball", "git"])
+def test_an_installed_collection_audits_its_example(way, tarball, checkout, tmp_path):
+    collection = install(tarball if way == "tarball" else f"git+file://{checkout}", tmp_path)
+    assert not (collection / "tests").exists()
+    run(
+        "ansible-playbook",
+        "-i",
+        collection / "examples/fleet/inventory.yml",
+        "noloop.dns.audit",
+        cwd=tmp_path,
+        status=2,
+    )
+    report = json.loads((tmp_path / "noloop-output/report.json").read_text())
+    assert (report["verdict"], report["complete"], report["refused"]) == ("errors", True, False)
+    assert {"forward-loop", "bootstrap-deadlock"} <= {finding["code"] for finding in report["findings"]}
+    assert "Cluster DNS has errors" in (tmp_path / "noloop-output/report.html").read_text()
+
+
+def test_every_plugin_and_role_has_a_valid_page(tarball, tmp_path):
+    collection = install(tarball, tmp_path)
+    expected = {
+        "module": {path.stem for kind in ("modules", "action") for path in collection.glob(f"plugins/{kind}/*.py")},
+        "lookup": {path.stem for path in collection.glob("plugins/lookup/*.py")},
+        "filter": set(FilterModule().filters()),
+        "role": {path.name for path in collection.glob("roles/*")},
+    }
+    for kind, names in expected.items():
+        full_names = {f"noloop.dns.{name}" for name in names - {"__init__"}}
+        assert set(json.loads(run("ansible-doc", "--json", "-t", kind, *full_names, cwd=tmp_path))) == full_names
+    checks = ("--plugin-docs", "--skip-rstcheck", "--validate-collection-refs", "dependent")
+    run(Path(sys.prefix, "bin/antsibull-docs"), "lint-collection-docs", *checks, collection, cwd=tmp_path)
+
+
+def test_the_metadata_agrees():
+    version = yaml.safe_load((REPOSITORY / "galaxy.yml").read_text())["version"]
+    assert f"\n## {version}\n" in (REPOSITORY / "CHANGELOG.md").read_text()
+    environment = yaml.safe_load((REPOSITORY / "meta/execution-environment.yml").read_text())
+    assert (REPOSITORY / environment["dependencies"]["system"]).is_file()
