@@ -53,6 +53,8 @@ def load_all(text: str, source: str) -> list[Any]:
     try:
         _check_limits(text, source)
         return [document for document in yaml.load_all(text, _Lenient) if document is not None]
+    except InvalidInput:
+        raise
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         where = f", line {mark.line + 1}" if mark else ""

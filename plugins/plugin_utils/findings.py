@@ -39,6 +39,12 @@ class Step(NamedTuple):
     who: str
     does: str  # the rest of a sentence that starts with `who`
 
+    @property
+    def sentence(self) -> str:
+        """A program's name keeps its case."""
+        who = self.who[0].upper() + self.who[1:] if self.who.startswith(("the ", "cluster ")) else self.who
+        return f"{who} {self.does}."
+
 
 class Blame(NamedTuple):
     """What the planner could change to cure a finding."""
@@ -67,7 +73,7 @@ class Finding:
 
     @property
     def message(self) -> str:
-        return " ".join([self.summary, *(f"{step.who[0].upper()}{step.who[1:]} {step.does}." for step in self.cycle)])
+        return " ".join([self.summary, *(step.sentence for step in self.cycle)])
 
     @cached_property
     def id(self) -> str:

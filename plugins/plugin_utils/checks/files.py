@@ -22,6 +22,14 @@ def check_files(graph: AskGraph) -> Iterator[Finding]:
             yield Finding(
                 "not-inspected", f"{subject} was not read.", fix, (node.name,), "warning", moments(graph.state)
             )
+        for address in node.file(kubelet.path).servers if graph.names_to_files else ():
+            if graph.owner(address) and not graph.locate(address, 53, node) and not is_local(address):
+                whose = "the node's own address" if graph.owner(address) is node else address
+                summary = f"{subject} names {whose}, where no resolver that we can read listens."
+                fix = (
+                    "Make sure that something answers there, and that it doesn't ask the cluster, or use noloop_probe."
+                )
+                yield Finding("not-inspected", summary, fix, (node.name,), "warning", moments(graph.state))
         for code, fault in file_faults(graph, node, kubelet.path):
             yield Finding(
                 code=code,

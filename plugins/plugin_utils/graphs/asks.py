@@ -127,6 +127,9 @@ class AskGraph:
                 return Place("pod", number, owner.name, port)
         return _resolver_at(owner, address, port) or self._probed_at(node, address, port)
 
+    def owner(self, address: str) -> Node | None:
+        return self._owners.get(canonical(address))
+
     def host_server(self, address: str, node: Node) -> Place | None:
         """What a line of the host's own resolv.conf stands for: any loopback address is its local resolver."""
         place = self.locate(address, 53, node)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -83,18 +84,22 @@ class K3s(_Rancher):
     def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
         return {**super().stock_corefiles(facts, plan), "coredns": stock.k3s(facts.domain)}
 
+    def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
+        return facts.network.cluster_dns[:1]
+
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
-        """k3s rewrites its Corefile at each start, but imports added server blocks from coredns-custom."""
-        if server.program != "coredns" or not text.startswith(server.text) or "custom/*.server" not in text:
+        """k3s rewrites its Corefile at each start, but imports server blocks and lines from coredns-custom."""
+        override = "".join(f"{line}\n" for line in stock.NO_SUCH_NAME)
+        pattern = "".join(rf"[ \t]*{re.escape(line.strip())}\n" for line in stock.NO_SUCH_NAME)
+        rest = text if text.startswith(server.text) else re.sub(pattern, "", text, count=1)
+        if server.program != "coredns" or not rest.startswith(server.text) or "custom/*.server" not in text:
             return super().corefile_changes(cluster, server, text)
         custom = cluster.facts.objects.get("ConfigMap", "coredns-custom")
-        blocks = (custom.data(_OUR_SERVERS) if custom else "") + text[len(server.text) :].lstrip("\n")
-        patch = {"data": {_OUR_SERVERS: blocks}}
-        return [
-            ObjectChange(
-                "coredns", "v1", "ConfigMap", f"{SYSTEM}/coredns-custom", patch, custom, custom.owner if custom else ""
-            )
-        ]
+        data = {_OUR_SERVERS: (custom.data(_OUR_SERVERS) if custom else "") + rest[len(server.text) :].lstrip("\n")}
+        if rest != text:
+            data["noloop.override"] = override
+        owner = custom.owner if custom else ""
+        return [ObjectChange("coredns", "v1", "ConfigMap", f"{SYSTEM}/coredns-custom", {"data": data}, custom, owner)]
 
 
 def _values(config: KubeObject | None) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from ..addresses import Network
 
 REVERSE_ZONES = ("in-addr.arpa", "ip6.arpa")
+NO_SUCH_NAME = ("template ANY ANY {", "    rcode NXDOMAIN", "}")
 
 
 def block(head: str, body: Iterable[str]) -> list[str]:

@@ -35,7 +35,9 @@ def follow_settings(draft: Draft) -> None:
     for server in _editable(draft):
         for zone in settings.zones[server.program]:
             server = forward_edits.add_zone(server, zone)
-        if settings.air_gapped:
+        if settings.air_gapped and installer.forwards_are_fixed and server.program == "coredns":
+            server = forward_edits.answer_at_once(server)
+        elif settings.air_gapped:
             inside = facts.network.cluster_dns if server.program == "node-cache" else ()
             server = forward_edits.forward_nothing(server, inside)
         _keep(draft, server)

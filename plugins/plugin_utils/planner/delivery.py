@@ -126,8 +126,3 @@ def _check_reach(draft: Draft) -> None:
     cluster = draft.cluster
     if cluster.left_out and any(draft.blames(kind) for kind in ("forward", "pin", "policy")):
         draft.block("The cure changes the whole cluster, and not every node was inspected.", "Run on all nodes.")
-    facts, coredns = cluster.facts, draft.picture.now.state.coredns
-    is_fixed = draft.picture.installer.forwards_are_fixed and facts.objects.live
-    if facts.settings.air_gapped and is_fixed and coredns and coredns.key in draft.plan.corefiles:
-        why = f"An air gap needs a Corefile without its forward, and {facts.installer} rewrites it at each start."
-        draft.block(why, "Disable the packaged CoreDNS, and deploy one with the Corefile from the outputs.")

@@ -78,15 +78,25 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
     root = _root(server)
     if not removed or root is None or root.named(*_ANSWERING) or root.forwards or len(root.keys) > 1:
         return server
-    nothing = stock.block("template ANY ANY", ["rcode NXDOMAIN"])
     zones = [zone for one in root.authorities for zone in one.zones]
     if not zones:
-        return replace(server, text=corefile.add_directive(server.text, root.server, nothing))
+        return replace(server, text=corefile.add_directive(server.text, root.server, stock.NO_SUCH_NAME))
     if any(zone in block.zones for block in server.router.blocks for zone in zones):
         return server
     port = root.keys[0][1]
     server = replace(server, text=corefile.set_keys(server.text, root.server, [f"{zone}:{port}" for zone in zones]))
-    return _append(server, [f".:{port}"], [*_common(root), *nothing])
+    return _append(server, [f".:{port}"], [*_common(root), *stock.NO_SUCH_NAME])
+
+
+def answer_at_once(server: DnsServer) -> DnsServer:
+    """The same by additions alone. `template` runs before `kubernetes`, so the cluster's zones move to a block."""
+    root = _root(server)
+    if root is None or not server.router.route(any_name_in(ROOT)).forwards:
+        return server
+    keys = [f"{zone}:{root.keys[0][1]}" for one in root.authorities if one.plugin == "kubernetes" for zone in one.zones]
+    cluster = [line for directive in root.named("kubernetes", "cache") for line in _source(server, directive)]
+    server = replace(server, text=corefile.add_directive(server.text, root.server, stock.NO_SUCH_NAME))
+    return _append(server, keys, [*_common(root), *cluster]) if keys else server
 
 
 def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsServer:

@@ -72,6 +72,8 @@ def read_node(action: Any, task_vars: dict[str, Any]) -> Result:
             record.update(absence="" if record["snapshot"] else "failed", error=failure(result))
             if record["snapshot"] and variables.boolean("noloop_probe"):
                 record["probes"] = asdict(_probe(action, task_vars, HostInput(host, record["snapshot"], variables)))
+            if "(noloop_root)" in record["error"]:
+                raise InvalidInput(f"{record['error']}.")
     except InvalidInput as error:
         record["invalid"] = str(error)
     store.save(record, "host", host)

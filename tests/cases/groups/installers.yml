@@ -328,3 +328,19 @@ kubespray-exported-pin-has-drifted:
   outcome: fixed
   finds: [{code: upstream-drift, says: [203.0.113.1]}]
   kubespray: {upstream_dns_servers: [198.51.100.53]}
+
+k3s-air-gap:
+  story: k3s keeps its forward, which needs a file with a server in order to start, but no name reaches it.
+  vars: {noloop_air_gapped: true}
+  hosts:
+    cp1: {is: [debian, plain], dns: [], files: {/etc/rancher/k3s/config.yaml: "token: SECRET-token\n"}}
+  outcome: fixed
+  pods: {cp1: [10.43.0.10]}
+  coredns: {example.com: none, a.b.svc.cluster.local: cluster}
+  outputs: {changes/configmap.kube-system.coredns-custom.yaml: noloop.override}
+
+unknown-daemon-on-the-nodes-address:
+  hosts:
+    cp1: {is: [debian, plain, kubeadm], dns: [192.0.2.11]}
+  outcome: unchanged
+  finds: [{code: not-inspected, says: [own address]}]

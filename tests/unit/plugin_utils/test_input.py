@@ -1,0 +1,95 @@
+"""Files and variables as people save and type them."""
+
+import subprocess
+import sys
+
+import pytest
+
+from plugins.plugin_utils import documents
+from plugins.plugin_utils.addresses import Network, why_unusable
+from plugins.plugin_utils.errors import InvalidInput
+from plugins.plugin_utils.known_variables import misspellings
+from plugins.plugin_utils.reading.settings import read_settings
+from plugins.plugin_utils.variables import Variables, parse_subnets
+from tests.lab.ansible import REPOSITORY
+
+TEXT = "# réseau\r\nkind: List\r\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "latin-1"])
+def test_every_encoding_gives_the_same_document(encoding):
+    assert documents.load_all(documents.decode(TEXT.encode(encoding), "f"), "f") == [{"kind": "List"}]
+
+
+def test_an_error_names_the_line_and_quotes_nothing():
+    with pytest.raises(InvalidInput, match=r"f\.yaml, line \d") as caught:
+        documents.load_all("a: 1\npassword: 'SECRET\nb: [\n", "f.yaml")
+    assert "SECRET" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30)), "aliases expand"),
+        ("a: &a [*a]\n", "aliases expand"),
+        ("[" * 150 + "]" * 150, "nests deeper"),
+    ],
+    ids=["laughs", "itself", "depth"],
+)
+def test_what_would_explode_is_refused_under_a_memory_cap(text, cause):
+    program = (
+        "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (2**28, 2**28))\n"
+        "from plugins.plugin_utils import documents; documents.load_all(sys.stdin.read(), 'f')"
+    )
+    done = subprocess.run([sys.executable, "-c", program], input=text, cwd=REPOSITORY, capture_output=True, text=True)
+    assert "InvalidInput" in done.stderr
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    "value", ["192.0.2.1, 192.0.2.2", "192.0.2.1 192.0.2.2", "['192.0.2.1', '192.0.2.2']", ["192.0.2.1,192.0.2.2 "]]
+)
+def test_lists_as_strings(value):
+    assert read_settings(Variables({"upstream_dns_servers": value}), []).upstreams == ("192.0.2.1", "192.0.2.2")
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ({"noloop_unshadow": "maybe"}, "neither true nor false"),
+        ({"noloop_installer": "kubeadmn"}, "Did you mean kubeadm"),
+        ({"noloop_exclude": "w11"}, "Did you mean w1"),
+        ({"noloop_accept": [{"code": "split-dns", "host": "w1"}]}, "Did you mean hosts"),
+        ({"noloop_accept": ["invalid-input"]}, "nothing can be judged"),
+        ({"upstream_dns_servers": ["192.0.2.1\n}"]}, "not an IP address"),
+        ({"upstream_dns_servers": ["192.0.2.1"], "noloop_air_gapped": "yes"}, "no upstream exists"),
+    ],
+)
+def test_what_is_ambiguous_is_named(values, words):
+    with pytest.raises(InvalidInput, match=words):
+        read_settings(Variables(values), ["w1"])
+
+
+def test_only_a_name_like_one_of_ours_is_a_misspelling():
+    (problem,) = misspellings(["noloop_manifest", "noloop_result", "noloop_root", "noloop_resolver"])
+    assert "Did you mean noloop_manifests?" in str(problem)
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "127.9.9.9",
+        "::ffff:127.0.0.1",
+        "0:0:0:0:0:0:0:1",
+        "::",
+        "0.0.0.0",
+        "224.0.0.251",
+        "fe80::1%3",
+        "10.96.7.7",
+        "dns",
+    ],
+)
+def test_no_spelling_makes_an_address_usable(address):
+    network = Network(service_subnets=parse_subnets(["10.96.0.0/12"], ""))
+    assert why_unusable(address, network)
+    assert not why_unusable("169.254.169.253", network)
