@@ -1,0 +1,3 @@
+---
+- name: The main playbook
+  ansible.builtin.import_playbook: noloop.dns.cluster
