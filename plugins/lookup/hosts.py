@@ -13,7 +13,8 @@ author: The noloop.dns maintainers (!UNKNOWN)
 options:
   _terms:
     description:
-      - V(ungrouped) is the nodes that lack the variables of the group C(k8s_cluster), which Kubespray builds late.
+      - V(ungrouped) is the nodes that lack the variables of a group that Kubespray builds late, such as C(k8s_cluster).
+      - V(behind_bastion) is the nodes, if the inventory has a host named C(bastion).
       - V(all) is every host, or the controller if there is none, so that an empty inventory can't pass.
       - V(busy) is the hosts that the plan has work for, and V(kubespray) those with variables of their own.
       - V(again) is every host if a repair has brought the API server back, and else none.
@@ -43,6 +44,7 @@ from ansible.plugins.lookup import LookupBase
 from ..plugin_utils.runtime import inventory, store
 
 _GROUP = "k8s_cluster"
+_OLD_GROUPS = ("kube-master", "kube-node", "calico-rr")
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]
@@ -58,6 +60,9 @@ def _hosts(term: str, variables: dict[str, Any]) -> list[str]:
         folders = [*inventory.folders(variables), Path(variables["playbook_dir"])]
         has_variables = _GROUP in groups or any(any(folder.glob(f"group_vars/{_GROUP}*")) for folder in folders)
         members = set(groups.get(_GROUP, ()))
+        renamed = [host for name in _OLD_GROUPS for host in groups.get(name, ())]
         nodes = inventory.node_hosts(groups) if has_variables and inventory.is_grouped(groups) else []
-        return [host for host in nodes if host not in members]
+        return [*renamed, *(host for host in nodes if host not in members)]
+    if term == "behind_bastion":
+        return inventory.node_hosts(groups) if "bastion" in groups["all"] and inventory.is_grouped(groups) else []
     return list((store.load("hosts") or {}).get(term, ()))

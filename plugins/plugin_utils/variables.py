@@ -116,6 +116,8 @@ class Variables:
                 values[name] = value.replace(added, "").rstrip("\n")
             elif isinstance(value, dict) and isinstance(added, dict):
                 values[name] = {key: item for key, item in value.items() if key not in added}
+            elif isinstance(value, str) and isinstance(added, str) and "\n" in added:
+                values[name] = value.replace(added, "").rstrip()
         return self if len(values) == len(self.values) else replace(self, values=values)
 
     def _unquoted(self, name: str) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Callable
 
 from ..survey import Survey
-from . import dnsmasq, netconfig, network_manager, resolvconf, resolved, unbound
+from . import dhclient, dnsmasq, netconfig, network_manager, resolvconf, resolved, unbound
 from .found import Found
 
 READERS: tuple[Callable[[Survey], Found], ...] = (
@@ -15,4 +15,5 @@ READERS: tuple[Callable[[Survey], Found], ...] = (
     netconfig.read,
     dnsmasq.read,
     unbound.read,
+    dhclient.read,
 )

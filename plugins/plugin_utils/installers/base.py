@@ -102,6 +102,10 @@ class Installer:
     def finish(self, draft: Draft) -> None:
         """Turn the plan into its own settings."""
 
+    def search_domains(self, node: Node) -> tuple[str, ...]:
+        """Those that it adds to a host's files, and so to pods. Our own file must have them too."""
+        return ()
+
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
         """What the kubelet's file must hold for CoreDNS to start, though it is never asked."""
         return ()

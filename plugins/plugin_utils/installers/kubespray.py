@@ -19,20 +19,11 @@ from ..variables import Variables
 from . import kubespray_corefile, kubespray_cures, kubespray_hosts, kubespray_workloads
 from .base import Found, Installer, families, nth, subnets, variables_dns
 from .kubespray_cures import FORWARD_OPTIONS
+from .kubespray_defaults import ROLE_DEFAULTS, SUBNETS
 from .kubespray_hosts import FLAGS, overrides_inventory
 
 if TYPE_CHECKING:
     from ..planner.draft import Draft
-
-_SUBNETS = {
-    "kube_service_addresses": "10.233.0.0/18",
-    "kube_pods_subnet": "10.233.64.0/18",
-    "kube_service_addresses_ipv6": "fd85:ee78:d8a6:8607::1000/116",
-    "kube_pods_subnet_ipv6": "fd85:ee78:d8a6:8607::1:0000/112",
-}
-# Role defaults that an inventory may refer to, and that no playbook before Kubespray's can see.
-ROLE_DEFAULTS = {**_SUBNETS, "cluster_name": "cluster.local",
-                 "nodelocaldns_ip": "169.254.25.10", "kube_config_dir": "/etc/kubernetes"}  # fmt: skip
 
 
 class Kubespray(Installer):
@@ -41,12 +32,12 @@ class Kubespray(Installer):
         *kubespray_corefile.VARIABLES,
         *kubespray_workloads.VARIABLES,
         *("dns_mode", "manual_dns_server", "skydns_server_secondary", "deploy_coredns", "dns_extra_tolerations"),
-        *("resolvconf_mode", "nameservers", "cloud_resolver", "disable_host_nameservers", FORWARD_OPTIONS),
-        *(FLAGS, "kubelet_config_extra_args", "kubelet_node_config_extra_args"),
+        *kubespray_hosts.VARIABLES,
+        FORWARD_OPTIONS,
     )
 
     def network(self, variables: Variables, found: Found) -> Network:
-        defaults = replace(variables, values={**_SUBNETS, **variables.values})
+        defaults = replace(variables, values={**SUBNETS, **variables.values})
         services = subnets(defaults, "kube_service_addresses")
         pods = subnets(defaults, "kube_pods_subnet")
         if not services:
@@ -108,6 +99,9 @@ class Kubespray(Installer):
     def finish(self, draft: Draft) -> None:
         kubespray_cures.express_in_variables(draft)
 
+    def search_domains(self, node: Node) -> tuple[str, ...]:
+        return kubespray_hosts.search_domains(node.variables)
+
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
         return facts.network.cluster_dns[:1]
 
@@ -167,7 +161,7 @@ def _has_cache(variables: Variables) -> bool:
 
 
 def _cache_address(variables: Variables) -> str:
-    return next(iter(variables.addresses("nodelocaldns_ip")), ROLE_DEFAULTS["nodelocaldns_ip"])
+    return next(iter(variables.addresses("nodelocaldns_ip")), str(ROLE_DEFAULTS["nodelocaldns_ip"]))
 
 
 def _coredns_addresses(variables: Variables, services: Subnet) -> tuple[str, ...]:
@@ -207,6 +201,8 @@ def _ignored_on(node: Node, shared: Variables) -> Iterator[tuple[str, str]]:
             f"This host's {UPSTREAMS} reaches no Corefile: Kubespray renders both with the first control plane node's.",
             "Give all nodes one list, or none: each node's pods then use its own resolvers.",
         )
+    if variables.has("searchdomains") and variables.text("resolvconf_mode") == "none":
+        yield "searchdomains has no effect while resolvconf_mode is none.", "Set the search list on the hosts."
     for name in ("nameservers", "disable_host_nameservers"):
         if not (variables.boolean(name) if name.startswith("disable") else variables.has(name)):
             continue

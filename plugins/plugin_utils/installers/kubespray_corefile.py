@@ -174,7 +174,8 @@ def _k8s_external(variables: Variables) -> list[str]:
 
 
 def _hosts(variables: Variables) -> list[str]:
-    return _block("hosts /etc/coredns/hosts", ["fallthrough"]) if variables.has("dns_etchosts") else []
+    is_set = "dns_etchosts" in variables.broken or variables.has("dns_etchosts")  # often built from facts
+    return _block("hosts /etc/coredns/hosts", ["fallthrough"]) if is_set else []
 
 
 def _rewrites(zone: Zone) -> list[str]:

@@ -8,10 +8,10 @@ from ...module_utils.paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
 from ..addresses import why_unusable
 from ..model import Node
 from ..plan import Setting
-from ..reading.settings import UPSTREAMS, ZONE_VARIABLES, plain_servers
+from ..reading.settings import UPSTREAMS, ZONE_VARIABLES, plain_servers, read_upstreams
 from ..variables import EXPORTED, Variables
 from .kubeadm import PATCH_TARGETS, pod_patch
-from .kubespray_hosts import FLAGS, NM_DNSMASQ, custom_flags, kubelet_file, overrides_inventory
+from .kubespray_hosts import EXTRA_ARGS, FLAGS, custom_flags, kubelet_file, loses_leased_servers, overrides_inventory
 from .kubespray_workloads import PATCHES
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ FORWARD_OPTIONS = "dns_upstream_forward_extra_opts"
 _REFUSE_ROOT = "template ANY ANY . {\n  match ^[.]$\n  rcode REFUSED\n  fallthrough\n}"
 _UNSET: dict[str, Any] = {
     FORWARD_OPTIONS: {},
+    EXTRA_ARGS: {},
     "coredns_additional_configs": "",
     "nodelocaldns_additional_configs": "",
     "external_openstack_cloud_controller_dns_policy": "ClusterFirst",
@@ -33,7 +34,7 @@ def cure_together(draft: Draft) -> None:
     if draft.cluster.facts.settings.air_gapped:
         _forward_nothing(draft)
     else:
-        _keep_upstreams_behind_dnsmasq(draft)
+        _keep_leased_servers(draft)
         _name_upstreams(draft)
     _unshadow(draft)
 
@@ -42,18 +43,14 @@ def express_in_variables(draft: Draft) -> None:
     plan, variables = draft.plan, draft.cluster.facts.variables
     for host, choice in plan.files.items():
         node = draft.cluster.nodes[host]
-        if choice.path == kubelet_file(node).path:
-            continue
-        settings = plan.host_settings.setdefault(host, {})
-        settings["kube_resolv_conf"] = Setting(choice.path, choice.path)
-        if overrides_inventory(node) and FLAGS not in node.variables.forced:  # so that an inventory can carry it too
-            settings[FLAGS] = _added(custom_flags(node.variables), [f"--resolv-conf={choice.path}"])
+        if choice.path != kubelet_file(node).path:
+            plan.host_settings.setdefault(host, {}).update(_naming_file(node, choice.path))
     for workload in draft.picture.installed.state.workloads:
         if workload.key not in plan.workloads or workload.host or not workload.variable or workload.chosen_by_operator:
             continue
         if workload.name in PATCH_TARGETS and pod_patch(workload)["spec"]:
             patch = {"target": workload.name, "type": "strategic", "patch": pod_patch(workload)}
-            plan.settings[PATCHES] = _added(variables.records(PATCHES), [patch])
+            _add_patch(draft, patch)
         elif workload.variable != PATCHES:
             plan.settings[workload.variable] = Setting("Default", "Default")
     for name in sorted(
@@ -70,6 +67,26 @@ def without_old_export(node: Node) -> dict[str, Any]:
     return {name: own.get(name, unset.get(name, [])) for name in names if name in node.variables.values}
 
 
+def _naming_file(node: Node, path: str) -> dict[str, Setting]:
+    """Where Kubespray overrides kube_resolv_conf, a second setting lets an inventory carry the choice too."""
+    variables, settings = node.variables, {"kube_resolv_conf": Setting(path, path)}
+    closed = variables.forced | set(variables.broken)
+    if overrides_inventory(node) and FLAGS not in closed:
+        settings[FLAGS] = _added(custom_flags(variables), [f"--resolv-conf={path}"])
+    elif overrides_inventory(node) and EXTRA_ARGS not in closed:
+        settings[EXTRA_ARGS] = Setting({**variables.mapping(EXTRA_ARGS), "resolvConf": path}, {"resolvConf": path})
+    return settings
+
+
+def _add_patch(draft: Draft, patch: dict[str, Any]) -> None:
+    """Each node writes its own patches, which may hold its own name or address."""
+    shared = draft.cluster.facts.variables.records(PATCHES)
+    draft.plan.settings[PATCHES] = _added(shared, [patch])
+    for host, node in draft.cluster.nodes.items():
+        if (own := node.variables.records(PATCHES)) != shared:
+            draft.plan.host_settings.setdefault(host, {})[PATCHES] = _added(own, [patch])
+
+
 def _added(theirs: list[Any], ours: list[Any]) -> Setting:
     return Setting([*theirs, *ours], ours)
 
@@ -77,7 +94,8 @@ def _added(theirs: list[Any], ours: list[Any]) -> Setting:
 def _name_upstreams(draft: Draft) -> None:
     """Then no DNS server reads the kubelet's file, and the cluster's own address in it does no harm."""
     facts = draft.cluster.facts
-    if facts.settings.upstreams or UPSTREAMS in facts.variables.forced or not draft.blames("file"):
+    is_operators = any(read_upstreams(node.variables) for node in draft.cluster.nodes.values())
+    if is_operators or UPSTREAMS in facts.variables.forced or not draft.blames("file"):
         return
     servers = _already_named(draft) if draft.cluster.absent else draft.picture.agreed_upstreams[:15]
     if servers:
@@ -95,13 +113,12 @@ def _already_named(draft: Draft) -> tuple[str, ...]:
     return servers if usable else ()
 
 
-def _keep_upstreams_behind_dnsmasq(draft: Draft) -> None:
-    """Kubespray copies /etc/resolv.conf to NetworkManager, where 127.0.0.1 would replace the real upstreams."""
+def _keep_leased_servers(draft: Draft) -> None:
+    """Kubespray's list would hold only the cluster and a local stub, and the host would resolve nothing."""
     for blame in draft.blames("host", "installed"):
         node = draft.cluster.nodes[blame.subject]
         upstreams = list(draft.picture.upstreams(node.name))
-        behind_dnsmasq = any(resolver["name"] == NM_DNSMASQ for resolver in node.resolvers)
-        if behind_dnsmasq and upstreams and not node.variables.boolean("disable_host_nameservers"):
+        if loses_leased_servers(node) and upstreams and not node.variables.boolean("disable_host_nameservers"):
             setting = _added(list(node.variables.addresses("nameservers")), upstreams)
             draft.plan.host_settings.setdefault(node.name, {})["nameservers"] = setting
 

@@ -14,6 +14,7 @@ from ..reading.objects import SYSTEM
 from ..reading.workloads import with_dns_of
 from ..variables import EXPORTED, Variables, suggestion
 from .base import api_server
+from .kubespray_defaults import for_reading
 
 OCCM_POLICY = "external_openstack_cloud_controller_dns_policy"
 PATCHES = "kubeadm_patches"
@@ -72,7 +73,7 @@ def _api_server(variables: Variables) -> Workload:
     urls = [name for name, switch in _API_SERVER_URLS.items() if variables.boolean(switch, True)]
     needs = tuple(need for name in urls for need in _needs(variables, name))
     workload = replace(api_server("Kubespray", []), needs=needs, variable=PATCHES)
-    for patch in variables.records(PATCHES):
+    for patch in for_reading(variables).records(PATCHES):
         if text_at(patch, "target") == workload.name:
             spec = mapping_at(patch, "patch", "spec")
             theirs = patch not in (variables.values.get(EXPORTED + PATCHES) or [])

@@ -6,8 +6,10 @@ that is their parent or made by `group_by`, and they exist before Kubespray's fi
 
 from __future__ import annotations
 
+import re
 import shlex
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InvalidInput
@@ -21,7 +23,7 @@ NODE_FILE = EXPORTED + "node_file"
 _NAME = "zz-noloop.yml"  # of the files in one folder, Ansible reads this one last
 _GROUPS = ("kube_control_plane", "kube_node")
 _EXTENSIONS = ("", ".yml", ".yaml", ".json")  # Ansible reads only the first that exists, and a folder counts as ""
-_HEADER = f"Written by noloop.dns. See {NOTES} at the top of this inventory."
+HEADER = f"Written by noloop.dns. See {NOTES} at the top of this inventory."
 _USAGE = """\
 Written by noloop.dns: Kubespray's own variables, set so that cluster DNS can start.
 Give this folder to every Kubespray run, after your own inventory:
@@ -46,26 +48,44 @@ Ansible reads one file or one folder for each host and group, and you have the f
 A second -i works as it is. To copy instead, first turn each NAME.yml into NAME/main.yml,
 and export again: until then Ansible would read your file and pass over ours.
 """
+_WITHHELD = f"""\
+NOT ENOUGH BY ITSELF: your own items in the variables below may be secret, as they come from a vault
+or from outside the inventory's files. They are not copied here, so neither is the variable.
+Add the items of {EXPORTED}NAME to your own NAME:
+"""
+
+
+@dataclass(frozen=True)
+class Own:
+    """What is known of the operator's inventory."""
+
+    files: Collection[str] = ()  # those directly in group_vars/ and host_vars/
+    shows: Callable[[str], bool] = bool  # whether a word stands in it in clear
 
 
 def files(
     shared: Mapping[str, Setting],
     per_host: Mapping[str, Mapping[str, Setting]],
     node_files: Mapping[str, str],
-    own_files: Collection[str] = (),
+    own: Own | None = None,
 ) -> dict[str, str]:
-    """Text by relative path. `own_files` are those directly in the operator's `group_vars/` and `host_vars/`."""
-    contents = {f"group_vars/{group}": _variables(shared) for group in _GROUPS if shared}
-    for host in sorted({*per_host, *node_files}):
+    """Text by relative path."""
+    own = own or Own()
+    contents = {f"group_vars/{group}": _document([HEADER], _variables(shared, own)) for group in _GROUPS if shared}
+    withheld = _withheld(shared, own)
+    for host in sorted({*filter(per_host.get, per_host), *node_files}):
         if "/" in host or host in (".", "..") or not host.isprintable():
             raise InvalidInput(f"The host name {host!r} can't name a file in host_vars.", "Rename it in the inventory.")
-        text = _variables(per_host.get(host, {}), node_files.get(host), host)
-        if per_host.get(host) or host in node_files:
-            contents[f"host_vars/{host}"] = text
-    clashes = sorted(stem + ending for stem in contents for ending in _EXTENSIONS if stem + ending in own_files)
+        paragraphs, values = [HEADER], _variables(per_host.get(host, {}), own)
+        if host in node_files:
+            paragraphs.append(_node_file_step([host]))
+            values[NODE_FILE] = node_files[host]
+        contents[f"host_vars/{host}"] = _document(paragraphs, values)
+        withheld += [f"{name} of {host}" for name in _withheld(per_host.get(host, {}), own)]
+    clashes = sorted(stem + ending for stem in contents for ending in _EXTENSIONS if stem + ending in own.files)
     return {
-        NOTES: _notes(sorted(node_files), clashes),
-        **{_path(stem, own_files): text for stem, text in contents.items()},
+        NOTES: _notes(sorted(node_files), withheld, clashes),
+        **{_path(stem, own.files): text for stem, text in contents.items()},
     }
 
 
@@ -76,23 +96,36 @@ def _path(stem: str, own_files: Collection[str]) -> str:
     return stem + free[0] if free else f"{stem}/{_NAME}"
 
 
-def _variables(settings: Mapping[str, Setting], node_file: str | None = None, host: str = "") -> str:
-    values: dict[str, Any] = {}
+def _variables(settings: Mapping[str, Setting], own: Own) -> dict[str, Any]:
+    values, withheld = {}, _withheld(settings, own)
     for name in sorted(settings):
-        values[name] = settings[name].value
+        if name not in withheld:
+            values[name] = settings[name].value
         values[EXPORTED + name] = settings[name].added
-    if node_file is None:
-        return _document([_HEADER], values)
-    return _document([_HEADER, _node_file_step([host])], {**values, NODE_FILE: node_file})
+    return values
 
 
-def _notes(needy_hosts: list[str], clashes: list[str]) -> str:
+def _withheld(settings: Mapping[str, Setting], own: Own) -> list[str]:
+    theirs = {name: set(_words(one.value)) - set(_words(one.added)) for name, one in settings.items()}
+    return sorted(name for name, words in theirs.items() if not all(map(own.shows, words)))
+
+
+def _words(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from re.findall(r"[^\s=,:/\"'\\]+", value)
+    elif isinstance(value, (list, tuple, dict)):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from _words(item)
+
+
+def _notes(needy_hosts: list[str], withheld: list[str], clashes: list[str]) -> str:
     """The notes are an inventory file, because Kubespray's ansible.cfg has Ansible parse a README as one too."""
     paragraphs = [_USAGE]
     if needy_hosts:
         paragraphs.append(_node_file_step(needy_hosts))
-    if clashes:
-        paragraphs.append(_CLASH + "".join(f"\n  {path}" for path in clashes))
+    for text, items in ((_WITHHELD, withheld), (_CLASH, clashes)):
+        if items:
+            paragraphs.append(text + "".join(f"\n  {item}" for item in items))
     return _document(paragraphs, {"all": {"children": {}}})
 
 

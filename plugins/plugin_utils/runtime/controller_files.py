@@ -12,7 +12,7 @@ from typing import Any
 from ..documents import MAX_BYTES
 from ..errors import InvalidInput
 from ..outputs import artifacts, html
-from ..variables import EXPORTED, Variables
+from ..variables import Variables
 from .store import write_atomically
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
@@ -82,22 +82,10 @@ def write_artifacts(folder: Path, files: Mapping[str, str]) -> None:
     """What an earlier plan wrote and this one doesn't is removed."""
     old = [folder / name for name in (*artifacts.COREFILES.values(), artifacts.OCCM_VALUES)]
     old += [path for path in folder.glob("changes/*.yaml") if b"noloop.dns" in path.read_bytes()[:40]]
-    _replace(folder, files, old)
+    replace_files(folder, files, old)
 
 
-def write_inventory(folder: Path, files: Mapping[str, str], kept_hosts: frozenset[str]) -> None:
-    """The folder may be the operator's own inventory, so only files with our marks are removed."""
-    candidates = [*folder.glob("*_vars/*"), *folder.glob("*_vars/*/*noloop*")]
-    old = [
-        path
-        for path in candidates
-        if path.is_file() and b"noloop.dns" in path.read_bytes()[:200] and EXPORTED.encode() in path.read_bytes()
-        if kept_hosts.isdisjoint((path.stem, path.parent.name))
-    ]
-    _replace(folder, files, old)
-
-
-def _replace(folder: Path, files: Mapping[str, str], old: list[Path]) -> None:
+def replace_files(folder: Path, files: Mapping[str, str], old: list[Path]) -> None:
     for name, text in files.items():
         write_atomically(folder / name, text)
     for path in set(old) - {folder / name for name in files}:

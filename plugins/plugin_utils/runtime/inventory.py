@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..installers.kubespray import ROLE_DEFAULTS
+from ..errors import InvalidInput
+from ..installers import kubespray_defaults as defaults
+from ..installers.kubespray_hosts import WORKER_ONLY
 from ..known_variables import PREFIX, READ
 from ..variables import EXPORTED, Variables
 
-_CONTROL_PLANE = ("kube_control_plane", "kube-master")
-_NODES = (*_CONTROL_PLANE, "kube_node", "kube-node")
+# Each old name comes first: the group that is built from it has no stable order.
+_CONTROL_PLANE = ("kube-master", "kube_control_plane")
+_WORKERS = ("kube-node", "kube_node")
+_NODES = (*_CONTROL_PLANE, *_WORKERS, "calico-rr", "calico_rr")
+_FAILURES = (AnsibleError, RecursionError)
 Groups = Mapping[str, Sequence[str]]
 
 
@@ -45,16 +52,19 @@ def folders(task_vars: Mapping[str, Any]) -> list[Path]:
 def read_variables(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
     """As plain data, for `as_variables`."""
     ours = [name for name in task_vars if name.lower().startswith(PREFIX[:-1])]
-    values, broken = {}, {}
-    for name in sorted(
-        {name for name in READ if name in task_vars} | {one for one in ours if one.startswith(EXPORTED)}
-    ):
+    names = {name for name in READ if name in task_vars} | {one for one in ours if one.startswith(EXPORTED)}
+    if not any(group in task_vars["group_names"] for group in _WORKERS):
+        names -= set(WORKER_ONLY)
+    values, broken, scope = {}, {}, _Scope(action._templar, task_vars)
+    for name in sorted(name for name in names if not defaults.restates_default(name, _shown(task_vars[name]))):
         try:
-            values[name] = _evaluate(action._templar, task_vars, name)
-        except (AnsibleError, RecursionError) as error:
+            values[name] = scope.evaluate(task_vars[name])
+        except _FAILURES as error:
             # The error's own text may quote the value.
             missing = re.search(r"'(\w+)' is undefined", str(error))
             broken[name] = f"{missing[1]} is undefined" if missing else "its template fails, or its vault is locked"
+            with suppress(*_FAILURES):
+                values[name] = scope.evaluate(defaults.without_foreign_items(name, task_vars[name], scope.fails))
     forced = [name for name in action._task.get_variable_manager().extra_vars if name in READ]
     return {"values": values, "broken": broken, "forced": forced, "ours": ours}
 
@@ -63,16 +73,41 @@ def as_variables(saved: Mapping[str, Any]) -> Variables:
     return Variables(saved["values"], saved["broken"], frozenset(saved["forced"]))
 
 
-def _evaluate(templar: Any, task_vars: Mapping[str, Any], name: str) -> Any:
-    raw = task_vars[name]
-    if isinstance(raw, (bool, int, float)) or raw is None:
-        return raw
-    if name.startswith("skydns_server") and "kube_service_subnets" in str(raw):
-        return None  # Kubespray's default, which needs its role variables
-    if "{" not in str(raw):
-        return _plain(templar.template(raw))
-    defaults = {**ROLE_DEFAULTS, "dns_domain": task_vars.get("cluster_name", ROLE_DEFAULTS["cluster_name"])}
-    return _plain(templar.copy_with_new_env(available_variables={**defaults, **task_vars}).template(raw))
+class _Scope:
+    """Evaluates a value as Kubespray will, with its role defaults below the inventory."""
+
+    def __init__(self, templar: Any, task_vars: Mapping[str, Any]) -> None:
+        self._templar, self._task_vars = templar, task_vars
+
+    def evaluate(self, raw: Any) -> Any:
+        if isinstance(raw, (bool, int, float)) or raw is None:
+            return raw
+        return _plain((self._with_defaults if "{" in str(raw) else self._templar).template(raw))
+
+    def fails(self, raw: Any) -> bool:
+        with suppress(*_FAILURES):
+            self.evaluate(raw)
+            return False
+        return True
+
+    @cached_property
+    def _with_defaults(self) -> Any:
+        known = {**defaults.ROLE_DEFAULTS, **self._task_vars}
+        known.setdefault("dns_domain", known["cluster_name"])
+        templar = self._templar.copy_with_new_env(available_variables=known)
+        derived = {}
+        with suppress(InvalidInput, *_FAILURES):  # the variable at fault is reported under its own name
+            network = {name: _plain(templar.template(known[name])) for name in defaults.NETWORK if name in known}
+            derived = defaults.derived_defaults(Variables(network))
+        for name, value in derived.items():
+            if name not in known or defaults.restates_default(name, _shown(known[name])):
+                known[name] = value
+        return self._templar.copy_with_new_env(available_variables=known)
+
+
+def _shown(raw: Any) -> str:
+    """Its text, unless that means opening a vault."""
+    return raw if isinstance(raw, str) else ""
 
 
 def _plain(value: Any) -> Any:

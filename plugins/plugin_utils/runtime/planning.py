@@ -13,7 +13,7 @@ from ansible.utils.display import Display
 from .. import pipeline
 from ..errors import InvalidInput
 from ..outputs import artifacts, handover, report, terminal
-from . import controller_files, gathering, inventory, store
+from . import controller_files, exporting, gathering, store
 
 _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CHANGED", "ok": "COLOR_OK"}
 
@@ -47,14 +47,7 @@ def _write(folder: Path, result: pipeline.Result, task_vars: Mapping[str, Any]) 
     planning = result.planning
     controller_files.write_artifacts(folder, artifacts.files(planning) if planning else {})
     if planning and not result.refused:
-        own_files = [
-            str(path.relative_to(source))
-            for source in inventory.folders(task_vars)
-            for path in source.glob("*_vars/*")
-            if path.is_file() and b"noloop_exported_" not in path.read_bytes()
-        ]
-        exported = artifacts.inventory(planning, own_files)
-        controller_files.write_inventory(folder / "inventory", exported, frozenset(planning.draft.cluster.absent))
+        exporting.write(folder / "inventory", planning, task_vars)
 
 
 def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Path) -> None:

@@ -23,7 +23,8 @@ PLAY = """
   tasks:
     - group_by: {key: k8s_cluster}
     - debug:
-        msg: "{{ [upstream_dns_servers, kubelet_custom_flags, noloop_exported_node_file | d(''), own_group, own_host] }}"
+        msg: "{{ [upstream_dns_servers, kubelet_custom_flags, node_file, own_group, own_host] }}"
+      vars: {node_file: "{{ noloop_exported_node_file | default('') }}"}
 """
 
 
@@ -63,7 +64,7 @@ CURED = {
 def test_as_a_second_inventory_it_wins_and_is_never_a_template(tmp_path, ending, hosts):
     own = own_inventory(ending, hosts)
     write(tmp_path / "own", own)
-    write(tmp_path / "export", export.files(SHARED, PER_HOST, NODE_FILES, own))
+    write(tmp_path / "export", export.files(SHARED, PER_HOST, NODE_FILES, export.Own(own)))
     assert seen(tmp_path, "own/hosts", "export") == CURED
 
 
@@ -71,13 +72,13 @@ def test_as_a_second_inventory_it_wins_and_is_never_a_template(tmp_path, ending,
 def test_copied_in_it_wins(tmp_path, source, hosts):
     own = own_inventory("/main.yml", hosts)
     write(tmp_path / "own", own)
-    write(tmp_path / "own", export.files(SHARED, PER_HOST, NODE_FILES, own))
+    write(tmp_path / "own", export.files(SHARED, PER_HOST, NODE_FILES, export.Own(own)))
     assert seen(tmp_path, source) == CURED
 
 
 def test_copied_beside_a_plain_file_it_hides_nothing_and_says_so(tmp_path):
     own = own_inventory(".yml", HOSTS)
-    ours = export.files(SHARED, PER_HOST, NODE_FILES, own)
+    ours = export.files(SHARED, PER_HOST, NODE_FILES, export.Own(own))
     write(tmp_path / "own", {**own, **ours})
     assert seen(tmp_path, "own/hosts")["cp1"] == [["192.0.2.53"], [], "", "kept", "kept"]
     assert "#   host_vars/cp1.yml\n" in ours[export.NOTES]

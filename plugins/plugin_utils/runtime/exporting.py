@@ -1,0 +1,63 @@
+"""Write the exported inventory so that it fits the operator's own, and the last export."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..documents import load_one
+from ..outputs import artifacts, export
+from ..pipeline import Planning
+from ..plan import Setting
+from ..reading.settings import UPSTREAMS
+from ..variables import EXPORTED
+from . import inventory
+from .controller_files import replace_files
+
+
+def write(folder: Path, planning: Planning, task_vars: Mapping[str, Any]) -> None:
+    """The folder may be the operator's own inventory, so only files that we wrote are removed."""
+    cluster = planning.draft.cluster
+    old = [path for path in (*folder.glob("*_vars/*"), *folder.glob("*_vars/*/*noloop*")) if _is_ours(path)]
+    own_files = [
+        str(path.relative_to(source))
+        for source in inventory.folders(task_vars)
+        for path in source.glob("*_vars/*")
+        if path.is_file() and not _is_ours(path)
+    ]
+    kept = _earlier_upstreams(old) if cluster.absent and not cluster.facts.settings.upstreams else {}
+    files = artifacts.inventory(planning, export.Own(own_files, _stands_in_clear(task_vars)), kept)
+    replace_files(folder, files, [path for path in old if {path.stem, path.parent.name}.isdisjoint(cluster.absent)])
+
+
+def _is_ours(path: Path) -> bool:
+    return path.is_file() and export.HEADER.encode() in path.read_bytes()[:200]
+
+
+def _earlier_upstreams(old: list[Path]) -> dict[str, Setting]:
+    """The nodes that this run didn't see still depend on them."""
+    for path in old:
+        if found := re.search(rf"^{EXPORTED}{UPSTREAMS}:\n(- .*\n)+", path.read_text(), re.MULTILINE):
+            servers = load_one(found[0], str(path))[EXPORTED + UPSTREAMS]
+            return {UPSTREAMS: Setting(servers, servers)}
+    return {}
+
+
+def _stands_in_clear(task_vars: Mapping[str, Any]) -> Callable[[str], bool]:
+    """Ansible hands us vaults and lookups already opened. A word that no inventory file shows came from one."""
+
+    @cache
+    def contents() -> bytes:
+        return b"\n".join(path.read_bytes() for path in _inventory_files(task_vars) if path.is_file())
+
+    return cache(lambda word: word.encode() in contents())
+
+
+def _inventory_files(task_vars: Mapping[str, Any]) -> Iterator[Path]:
+    for source in map(Path, task_vars.get("ansible_inventory_sources") or ()):
+        yield from source.glob("*") if source.is_dir() else [source]
+    for folder in inventory.folders(task_vars):
+        yield from folder.glob("*_vars/**/*")
