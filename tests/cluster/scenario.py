@@ -26,6 +26,9 @@ class Scenario:
     def before_repair(self, cluster: Deployment) -> None:
         """For a fault whose repair is the operator's choice."""
 
+    def relapse(self, cluster: Deployment) -> None:
+        """For a fault that a rollback alone does not bring back."""
+
     @pytest.fixture(scope="class")
     @classmethod
     def cluster(cls) -> Iterator[Deployment]:
@@ -58,7 +61,8 @@ class Scenario:
         assert eventually(cluster.state, "the API server") == cluster.as_found
 
     def test_the_cure_survives_a_cold_start(self, cluster):
-        cluster.play("cluster")
+        self.relapse(cluster)
+        assert cluster.play("cluster").changed
         cluster.cold_start()
         self.see_cure(cluster)
 

@@ -27,6 +27,14 @@ class TestCloudControllerOnClusterDns(Scenario):
             ("Pending", None)
         ] * 2
 
+    def relapse(self, cluster):
+        cluster.kubectl("scale", "deployment/coredns", "--replicas=0")
+        cluster.recreate_dns_pods()  # at once, with no lame-duck time
+        cluster.kubectl("delete", "pods", cloud_controller.PODS)
+        cluster.wait_for_log("cannot resolve Keystone", cloud_controller.PODS)
+        cluster.kubectl("taint", "nodes", "--all", f"{cloud_controller.TAINT}=true:NoSchedule")
+        cluster.kubectl("scale", "deployment/coredns", "--replicas=2")
+
     def see_cure(self, cluster):
         cluster.wait_for_log("found Keystone", cloud_controller.PODS)
         cluster.assert_pods_resolve()
