@@ -5,7 +5,7 @@ from tests.live.doubles import CLUSTER_DNS
 
 COREFILE = """\
 .:53 {
-    errors
+    errors # SECRET-stands-for-a-plugins-credentials
     health {
         lameduck 1s
     }

@@ -149,3 +149,20 @@ def test_the_only_api_server_needs_consent_and_is_put_back_if_it_does_not_start(
     assert world.statuses() == {"cp": "reverted"}
     world.plane.wait_until_ready()
     assert files_of(world.cp)[API_SERVER_MANIFEST] == before[0]["cp"][API_SERVER_MANIFEST]
+
+
+def test_verify_undoes_a_change_that_was_never_verified_and_broke_dns(world):
+    world.install_dns(replicas=1)
+    before = world.state()
+    harmful = Plan(world).corefile(objects.COREFILE.replace("/etc/resolv.conf", IGNORANT_UPSTREAM))
+    harmful.but(api_host="", kubeconfig=str(world.plane.kubeconfig)).run(_noloop_parts=["coredns"])
+    assert "The change was undone" in world.play("verify", passes=False).output
+    assert world.state() == before
+    wait_for(world.resolves, "the old Corefile to serve")
+
+
+def test_a_user_who_is_not_root_is_told_before_any_write(world):
+    before = world.state()
+    run = Plan(world).kubelets().run(passes=False, ansible_become=True, ansible_become_user="nobody")
+    assert "cp, w1, w2: this needs root on the node" in run.output, run.output
+    assert world.state() == before

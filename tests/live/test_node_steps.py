@@ -77,3 +77,16 @@ def test_the_lock_of_a_run_from_another_controller_expires(node):
     time.sleep(1.1)
     node.on_node(wanted(node.host), dead=[])
     assert not on(node.host, "/run/noloop-dns.lock").exists()
+
+
+def test_a_write_that_fails_after_the_preflight_is_finished_later(node):
+    original, work = files_of(node.host), wanted(node.host)
+    node.host.sh("mount --bind -o ro /var/lib/kubelet /var/lib/kubelet")
+    try:
+        assert "Read-only file system" in node.on_node(work, steps=["write"], stops=True)["stopped"]
+    finally:
+        node.host.run("umount", "/var/lib/kubelet")
+    assert (files_of(node.host)[CONFIG], restarts_of(node.host)) == (original[CONFIG], [])
+
+    node.on_node(wanted(node.host, edits=[], restart=False))
+    assert node.host.read("/run/double/resolv_conf") == f"{OUR_RESOLV_CONF}\n"

@@ -9,7 +9,7 @@ from tests.lab.ansible import Ansible
 from tests.lab.process import children, wait_for
 from tests.live import objects
 from tests.live.doubles import API_SERVER_MANIFEST
-from tests.live.world import OUTSIDE_NAME, QUICK, manifest, restarts_of
+from tests.live.world import FORMER_UPSTREAM, OUTSIDE_NAME, QUICK, manifest, restarts_of
 
 GUESSED_NAME = {"noloop_verify_name": ""}
 
@@ -26,6 +26,10 @@ def kill_with_forks(run):
 
 def test_a_serving_cluster_is_repaired_in_order_and_rolled_back_from_another_controller(world):
     """Its pods have an old copy of the file, and would loop once recreated. The cloud controller waits for them."""
+    taint = {"key": "node.cloudprovider.kubernetes.io/uninitialized", "effect": "NoSchedule"}
+    for host in world.hosts:
+        host.write("/etc/resolv.conf", f"nameserver {FORMER_UPSTREAM}\n")
+        world.plane.edit(ref("v1", "Node", "", host.name), {"spec": {"taints": [taint]}})
     world.install_dns()
     world.use_local_stubs()
     world.plane.put(objects.occm())
@@ -36,7 +40,7 @@ def test_a_serving_cluster_is_repaired_in_order_and_rolled_back_from_another_con
     forecast = world.play("cluster", "--check", "--diff", **GUESSED_NAME)
     foreseen = world.ansible.report()["apply"]
     assert world.state() == found and world.pods().keys() == old_pods.keys()
-    assert "restart kubelet on w2" in forecast.output and "+Default" in forecast.output, forecast.output
+    assert "restart kubelet on w2" in forecast.output and "+Default" in forecast.output
 
     with world.no_query_lost():
         repair = world.play("cluster", "-vvv", "--diff", "--tags", "other", **GUESSED_NAME)

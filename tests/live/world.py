@@ -21,6 +21,7 @@ HERE = Path(__file__).parent
 OUTSIDE_NAME = "keystone.lab.test"
 INSIDE_NAME = "kubernetes.default.svc.cluster.local"
 IGNORANT_UPSTREAM = "198.18.0.2"
+FORMER_UPSTREAM = "198.18.0.3"
 CONFIG = "/var/lib/kubelet/config.yaml"
 WATCHED = (
     "/etc/kubernetes",
@@ -116,6 +117,7 @@ class World:
     def __init__(self, lab):
         self.lab = lab
         lab.upstream([f"{OUTSIDE_NAME}. A 198.18.0.50", "etcd.lab.test. A 198.18.1.1"])
+        lab.upstream([f"{OUTSIDE_NAME}. A 198.18.0.50"], FORMER_UPSTREAM)
         lab.upstream([], IGNORANT_UPSTREAM)
         self.hosts = self.cp, self.w1, self.w2 = lab.hosts(["cp", "w1", "w2"])
         for host in self.hosts:

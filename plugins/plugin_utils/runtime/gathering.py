@@ -100,6 +100,11 @@ def call(action: Any, task_vars: dict[str, Any], module: str, arguments: dict[st
             action._remove_tmp_path(action._connection._shell.tmpdir)
 
 
+def keep_output_from_log(action: Any) -> None:
+    """At -vvv the ssh plugin prints all that a module returns, and a Corefile may hold a plugin's credentials."""
+    action._connection._play_context.no_log = True
+
+
 def failure(result: Result) -> str:
     words = f"{result.get('msg', '')} {result.get('module_stderr', '')}".split() if result.get("failed") else []
     return " ".join(words)[:300]
@@ -147,6 +152,7 @@ def read_cluster(action: Any, task_vars: dict[str, Any]) -> Result:
     if earlier and not earlier["error"]:
         return {"skipped": True, "msg": "Another node has answered."}
     kubeconfig = store.load("api-hosts")[host]
+    keep_output_from_log(action)
     result = call(action, task_vars, "cluster_facts", {"kubeconfig": kubeconfig})
     facts = {"objects": result.get("objects", []), "forbidden": result.get("forbidden", [])}
     error = failure(result) or result.get("error", "")

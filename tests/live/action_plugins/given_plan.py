@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 from ansible.plugins.action import ActionBase
-from ansible_collections.noloop.dns.plugins.plugin_utils.runtime import store
+from ansible_collections.noloop.dns.plugins.plugin_utils.outputs import report
+from ansible_collections.noloop.dns.plugins.plugin_utils.runtime import controller_files, store
 
 
 class ActionModule(ActionBase):
@@ -15,5 +16,5 @@ class ActionModule(ActionBase):
         store.save(nodes, "node-works")
         for host, node in nodes.items():
             store.save(node, "node-work", host)
-        store.write_atomically(Path(work["output_dir"], "report.json"), "{}")
+        controller_files.write_report(Path(work["output_dir"]), report.unfinished(controller_files.now()))
         return {}

@@ -31,12 +31,12 @@ def finish(task: Task) -> Result:
         _show_statuses(run, nodes)
     for note in notes:
         show(f"note: {note}")
+    for failure in failures:
+        show(f"failed: {failure}", "red")
     if not run.rolls_back:
         _add_to_report(run, nodes, failures, notes, task.check_mode)
     if failures:
-        verdict = _verdict(run, nodes)
-        show("\n".join([*(f"failed: {failure}" for failure in failures), verdict]), "red")
-        return {"failed": True, "msg": verdict}
+        return {"failed": True, "msg": _verdict(run, nodes)}
     _remember(run, nodes)
     return {}
 

@@ -48,7 +48,12 @@ class Task:
         except AnsibleError as error:
             self._lost = isinstance(error, AnsibleConnectionFailure)
             text = _last_line(str(error))
-            return {"stopped": f"it can't be reached ({text})" if self._lost else text, "lost": self._lost}
+            return {
+                "stopped": f"it can't be reached ({text}); if it stays down, name it in noloop_exclude"
+                if self._lost
+                else text,
+                "lost": self._lost,
+            }
         if result.get("failed"):
             output = _last_line(f"{result.get('module_stdout', '')}\n{result.get('module_stderr', '')}")
             return {"stopped": f"{name} failed: {output or result.get('msg')}", "lost": True}
@@ -67,6 +72,7 @@ class Task:
         def call(terms: Terms) -> Outcome:
             whole = {"kubeconfig": run.kubeconfig, "terms": terms, **request}
             if run.api_host:
+                gathering.keep_output_from_log(self._action)
                 return self.module("cluster_step", {"step": step, "request": whole})
             return kube_steps.run(step, cast(kube_steps.Request, whole))
 
