@@ -56,7 +56,7 @@ class Picture:
     def behind(self, address: str, host: str, names: list[str], zone_name: str = ANY) -> Iterator[str]:
         """The address if it is usable for these names, else the usable upstreams behind it."""
         node = self.now.hosts[host]
-        return self._expand(address, self.now.host_server(address, node), host, names, zone_name, set())
+        return self._expand(self.now, address, self.now.host_server(address, node), host, names, zone_name, set())
 
     def sends_back(self, address: str, host: str, names: list[str]) -> bool:
         for graph in self.graphs:
@@ -72,30 +72,45 @@ class Picture:
         return list(dict.fromkeys([ANY, *(name for names in found for name in names)]))
 
     def _sources(self, node: Node) -> Iterator[Iterator[str]]:
-        """From the best evidence to the weakest."""
+        """From the best evidence to the weakest. What the installer will leave is the same before and after it."""
+        coming = self.installed.hosts[node.name]
+        if (coming.host_file, coming.resolvers) != (node.host_file, node.resolvers):
+            yield self._behind_all(self.installed, coming.host_file.conf.nameservers, node.name)
         lists = [node.host_file.conf.nameservers if not node.host_file.ours else ()]
         for manager in node.snapshot["managers"]:
             plain = (one for one in manager["upstreams"] if (one["zone"], one["port"], one["tls"]) == (".", 53, False))
             lists.append(node.file(manager["upstream_file"]).conf.nameservers or tuple(one["address"] for one in plain))
         lists.append(node.file(_kubelets_own_file(node)).conf.nameservers)
         for servers in lists:
-            yield (found for server in servers for found in self.behind(server, node.name, self.outside_names))
+            yield self._behind_all(self.now, servers, node.name)
+
+    def _behind_all(self, graph: AskGraph, servers: tuple[str, ...], host: str) -> Iterator[str]:
+        for server in servers:
+            place = graph.host_server(server, graph.hosts[host])
+            yield from self._expand(graph, server, place, host, self.outside_names, ANY, set())
 
     def _expand(
-        self, address: str, place: Place | None, host: str, names: list[str], zone_name: str, seen: set[Place]
+        self,
+        graph: AskGraph,
+        address: str,
+        place: Place | None,
+        host: str,
+        names: list[str],
+        zone_name: str,
+        seen: set[Place],
     ) -> Iterator[str]:
         unusable = why_unusable(address, self.now.network) or self.now.hosts[host].probes.why_dead(address)
         if not unusable and not self.sends_back(address, host, names):
             yield canonical(address)
         elif place and place.kind == "resolver" and place not in seen:
             seen.add(place)
-            owner = self.now.hosts[place.host]
-            for upstream in upstreams_for(self.now.resolver(place), zone_name):
-                further = self.now.locate(upstream["address"], upstream["port"], owner)
+            owner = graph.hosts[place.host]
+            for upstream in upstreams_for(graph.resolver(place), zone_name):
+                further = graph.locate(upstream["address"], upstream["port"], owner)
                 if upstream["port"] == 53 and not upstream["tls"]:
-                    yield from self._expand(upstream["address"], further, host, names, zone_name, seen)
+                    yield from self._expand(graph, upstream["address"], further, host, names, zone_name, seen)
                 elif further or is_local(upstream["address"]):  # no resolv.conf can name it, so look behind it
-                    yield from self._expand("", further, host, names, zone_name, seen)
+                    yield from self._expand(graph, "", further, host, names, zone_name, seen)
 
 
 def _kubelets_own_file(node: Node) -> str:

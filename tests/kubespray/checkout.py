@@ -27,5 +27,10 @@ def programs() -> Path:
     return cached(CACHE / "kubespray", "ansible", requirements.read_text(), install) / "bin"
 
 
+def bytecode_cache() -> dict[str, str]:
+    """Settings under which Python compiles each module once, and writes nothing into the checkout."""
+    return {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(programs().parent / "pycache")}
+
+
 def defaults_role() -> str:
     return next(name for name in ("kubespray_defaults", "kubespray-defaults") if (checkout() / "roles" / name).is_dir())

@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from tests.kubespray import stand_ins
-from tests.kubespray.checkout import checkout, programs
+from tests.kubespray.checkout import bytecode_cache, checkout, programs
 from tests.lab.ansible import COLLECTIONS, Ansible
 from tests.lab.hosts import Host
 from tests.lab.network import HUB_ADDRESS, Lab
@@ -18,7 +18,6 @@ from tests.lab.nodes import Node
 
 # Every task that writes a resolver's settings, the kubelet's configuration or a Corefile, and none that downloads.
 TAGS = "resolvconf,kubelet,coredns,nodelocaldns"
-WAYS_IN = ("command-line", "import", "collection", "export")
 _API_PORT = 6443
 
 
@@ -42,7 +41,7 @@ class Site:
                 host.run("systemctl", "mask", "containerd")
 
     def install(self, way: str | None) -> None:
-        """Run Kubespray's cluster.yml by one of WAYS_IN, or without us."""
+        """Run Kubespray's cluster.yml without us, or by the way "command-line", "import", "collection" or "export"."""
         if way is None:
             self.playbook("cluster.yml")
         elif way == "command-line":
@@ -98,7 +97,7 @@ class Site:
             "ANSIBLE_COLLECTIONS_PATH": f"{COLLECTIONS}:{self.dir}/collections",
             "ANSIBLE_HOME": str(self.dir / "home"),
             "ANSIBLE_CACHE_PLUGIN_CONNECTION": str(self.dir / "facts"),
-            "PYTHONPYCACHEPREFIX": str(programs().parent / "pycache"),
+            **bytecode_cache(),
             "PATH": f"{programs()}:{self.ansible.env['PATH']}",
         }
 

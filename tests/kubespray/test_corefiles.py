@@ -8,7 +8,7 @@ import yaml
 from plugins.module_utils import corefile
 from plugins.plugin_utils.installers import kubespray_corefile
 from plugins.plugin_utils.variables import Variables
-from tests.kubespray.checkout import checkout, defaults_role, programs
+from tests.kubespray.checkout import bytecode_cache, checkout, defaults_role, programs
 from tests.lab.network import Lab
 
 ZONES = [
@@ -71,7 +71,7 @@ def theirs(tmp_path_factory):
         "ANSIBLE_ROLES_PATH": str(checkout() / "roles"),
         "ANSIBLE_LIBRARY": str(checkout() / "library"),
         "ANSIBLE_PIPELINING": "1",
-        "PYTHONPYCACHEPREFIX": str(programs().parent / "pycache"),
+        **bytecode_cache(),
     }
     with Lab() as lab:
         lab.hub.run(

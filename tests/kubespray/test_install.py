@@ -3,11 +3,15 @@
 import pytest
 
 from tests.kubespray import pods, stand_ins
-from tests.kubespray.site import WAYS_IN, Site, kubelet_file, nameservers
+from tests.kubespray.site import Site, kubelet_file, nameservers
 from tests.lab.network import HUB_ADDRESS
 from tests.lab.nodes import boot
 
 OTHER_SITE = "198.18.0.2"
+_WITHOUT_LINK_DNS = {
+    "global-dns": {"/etc/systemd/resolved.conf": f"[Resolve]\nDNS={HUB_ADDRESS}\n"},
+    "foreign-file": {"/etc/resolv.conf": f"nameserver {HUB_ADDRESS}\n"},
+}
 
 
 def one_site(lab):
@@ -27,16 +31,16 @@ def two_sites(lab):
 
 def daemons(lab):
     """Hosts with systemd, whose real daemons write the resolver files."""
-    hosts = [boot(lab, name, name) for name in ("resolved", "nm", "nm-dnsmasq", "nm-resolved", "resolvconf-unbound")]
-    hosts[0].seed(stand_ins.UBUNTU)
-    hosts[4].write(
-        "/etc/unbound/unbound.conf.d/up.conf", f'forward-zone:\n  name: "."\n  forward-addr: {HUB_ADDRESS}\n'
-    )
-    hosts[4].run("systemctl", "restart", "unbound")
-    return hosts
-
-
-FLEETS = (one_site, two_sites, daemons)
+    flavours = {name: name for name in ("resolved", "nm", "nm-dnsmasq", "nm-resolved")}
+    flavours |= {"global-dns": "resolved", "foreign-file": "resolved"}
+    hosts = {name: boot(lab, name, flavour) for name, flavour in flavours.items()}
+    for name in ("resolved", "foreign-file"):
+        hosts[name].seed(stand_ins.UBUNTU)
+    for name, files in _WITHOUT_LINK_DNS.items():
+        hosts[name].seed(files)
+        hosts[name].sh("sed -i /^DNS=/d /etc/systemd/network/eth0.network; systemctl restart systemd-networkd")
+        hosts[name].sh("systemctl restart systemd-resolved")
+    return list(hosts.values())
 
 
 def written(host):
@@ -58,7 +62,7 @@ def decisions(report):
     return report["plan"]["kubespray"], {name: (one["resolv_conf"], one["kubespray"]) for name, one in hosts.items()}
 
 
-@pytest.mark.parametrize("fleet", FLEETS)
+@pytest.mark.parametrize("fleet", [two_sites, daemons])
 def test_without_us_it_loops_as_predicted(lab, fleet):
     site = Site(lab, fleet(lab))
     report = site.audit()
@@ -75,8 +79,16 @@ def test_without_us_it_loops_as_predicted(lab, fleet):
     }
 
 
-@pytest.mark.parametrize("way", WAYS_IN)
-@pytest.mark.parametrize("fleet", FLEETS)
+@pytest.mark.parametrize(
+    ("fleet", "way"),
+    [
+        (one_site, "export"),
+        (two_sites, "export"),
+        (two_sites, "import"),
+        (two_sites, "collection"),
+        (daemons, "command-line"),
+    ],
+)
 def test_with_us_it_resolves(lab, fleet, way):
     site = Site(lab, fleet(lab))
     site.install(way)

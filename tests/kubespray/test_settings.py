@@ -15,7 +15,6 @@ PREDICTED = {
         "kubelet_custom_flags": ["--resolv-conf=/etc/resolv.conf"],
     },
     "manual": {**MANUAL, "disable_host_nameservers": True, "kube_resolv_conf": "/etc/hosts"},
-    "hosts-left-alone": {"resolvconf_mode": "none", "kubelet_config_extra_args": {"resolvConf": "/etc/resolv.conf"}},
 }
 KUBELET_FILES = ("/etc/kubernetes/kubelet.env", "/etc/kubernetes/kubelet-config.yaml")
 

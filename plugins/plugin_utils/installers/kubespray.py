@@ -86,8 +86,9 @@ class Kubespray(Installer):
             servers=tuple(sorted([*rendered, *kept], key=lambda server: server.program)),
             workloads=(*own, *others),
         )
-        # A Corefile that was given for nodes with no pods yet is judged on the nodes as they will be.
-        given = not cluster.deployed and any(server.config_map for server in now.servers)
+        # What was given for nodes with no pods yet is judged on the nodes as they will be.
+        objects = [server.config_map for server in now.servers] + [workload.object for workload in now.workloads]
+        given = not cluster.deployed and any(objects)
         return [state, replace(state, servers=now.servers, workloads=now.workloads)] if given else [state]
 
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
@@ -208,6 +209,6 @@ def _ignored_on(node: Node, shared: Variables) -> Iterator[tuple[str, str]]:
             continue
         if not kubespray_hosts.rewrites_resolver(variables):
             yield f"{name} has no effect unless resolvconf_mode is host_resolvconf.", "Remove it."
-        elif node.manager("systemd-resolved"):
+        elif node.manager("systemd-resolved") and not node.manager("dhclient"):
             why = "Kubespray's drop-in for systemd-resolved keeps the links' servers, and has only a fallback list"
             yield f"{name} has no lasting effect here: {why}, which its own DNS= switches off.", "Set the link's DNS."

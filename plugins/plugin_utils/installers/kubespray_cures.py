@@ -35,6 +35,7 @@ def cure_together(draft: Draft) -> None:
         _forward_nothing(draft)
     else:
         _keep_leased_servers(draft)
+        draft.judge_again()
         _name_upstreams(draft)
     _unshadow(draft)
 
@@ -117,7 +118,10 @@ def _keep_leased_servers(draft: Draft) -> None:
     """Kubespray's list would hold only the cluster and a local stub, and the host would resolve nothing."""
     for blame in draft.blames("host", "installed"):
         node = draft.cluster.nodes[blame.subject]
-        upstreams = list(draft.picture.upstreams(node.name))
+        dhclient = node.manager("dhclient")  # its leases follow the network, where the host's files follow us
+        leased = [one["address"] for one in dhclient["upstreams"]] if dhclient else []
+        usable = [one for one in leased if not why_unusable(one, draft.cluster.facts.network)]
+        upstreams = usable or list(draft.picture.upstreams(node.name))
         if loses_leased_servers(node) and upstreams and not node.variables.boolean("disable_host_nameservers"):
             setting = _added(list(node.variables.addresses("nameservers")), upstreams)
             draft.plan.host_settings.setdefault(node.name, {})["nameservers"] = setting

@@ -113,11 +113,9 @@ def after_last_play(node: Node, cluster_dns: Sequence[str], nameservers: Sequenc
 
 def _superseded(node: Node, entries: tuple[str, ...]) -> Node:
     """Whatever follows dhclient's leases gets Kubespray's list in their place."""
-    dhclient = node.manager("dhclient")
-    leased = {one["address"] for one in dhclient["upstreams"]} if dhclient else set()
-    for resolver in node.resolvers:
+    for resolver in node.resolvers if node.manager("dhclient") else ():
         default = [one for one in resolver["upstreams"] if one["zone"] == "."]
-        gone = {one["address"] for one in default if one["address"] in leased and "/run/" in one["source"]}
+        gone = {one["address"] for one in default if re.match(r"(/var)?/run/(?!systemd/netif/)", one["source"])}
         if gone:
             servers = _unique([*(one["address"] for one in default if one["address"] not in gone), *entries])
             node = _with_upstreams(node, resolver["name"], _remote(servers), _SUPERSEDE)

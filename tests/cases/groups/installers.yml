@@ -344,3 +344,55 @@ unknown-daemon-on-the-nodes-address:
     cp1: {is: [debian, plain, kubeadm], dns: [192.0.2.11]}
   outcome: unchanged
   finds: [{code: not-inspected, says: [own address]}]
+
+kubespray-nameservers-join-the-upstreams:
+  vars: {nameservers: [203.0.113.53]}
+  hosts:
+    cp1: {is: [debian, plain], dns_after_install: [169.254.25.10, 203.0.113.53, 198.51.100.53]}
+  outcome: fixed
+  coredns: {example.com: [203.0.113.53, 198.51.100.53]}
+
+kubespray-nameservers-replace-the-upstreams:
+  vars: {nameservers: [203.0.113.53], disable_host_nameservers: true}
+  hosts:
+    cp1: {is: [rocky, nm], dns_after_install: [169.254.25.10, 203.0.113.53]}
+  outcome: fixed
+  kubespray: {upstream_dns_servers: [203.0.113.53]}
+
+kubespray-searchdomains-reach-our-file:
+  vars: {searchdomains: [apps.example]}
+  hosts:
+    cp1: {is: [debian, plain]}
+    w1: {is: [debian, plain], dns: [203.0.113.53]}
+  outcome: fixed
+  search: {w1: [corp.example, apps.example]}
+
+kubespray-one-workers-upstreams-are-not-replaced:
+  hosts:
+    cp1: {is: [debian, plain]}
+    w1: {is: [debian, plain], vars: {upstream_dns_servers: [203.0.113.53]}}
+  outcome: fixed
+  kubespray: {upstream_dns_servers: null}
+  pods: {cp1: [198.51.100.53], w1: [203.0.113.53]}
+
+kubespray-supersedes-the-lease-behind-resolved:
+  from: kubespray#9948
+  hosts:
+    cp1:
+      is: [ubuntu, resolved]
+      files:
+        /run/dhclient.eth0.pid: "612\n"
+        /var/lib/dhcp/dhclient.eth0.leases: "lease {\n  option domain-name-servers 198.51.100.53;\n}\n"
+  outcome: fixed
+  finds: [{code: forward-loop, says: [127.0.0.53]}, {code: bootstrap-deadlock, moment: installed}]
+  pods: {cp1: [198.51.100.53]}
+
+kubespray-fresh-nodes-and-a-given-occm:
+  vars: {upstream_dns_servers: [198.51.100.53], cloud_provider: external, external_cloud_provider: openstack}
+  hosts:
+    cp1: {is: [rocky, nm]}
+  manifests:
+    - {object: occm, dns_policy: ClusterFirstWithHostNet, auth_url: "https://keystone.cloud.example:5000/v3"}
+  outcome: fixed
+  finds: [{code: bootstrap-deadlock, says: [keystone.cloud.example]}]
+  occm: Default
