@@ -12,7 +12,7 @@ export PATH := $(BIN):$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/$(VENV)/collections
 
 # What `make test` runs, two at a time, so the longest come first.
-CI_TARGETS := test-live test-unit test-molecule test-compat test-packaging lint
+CI_TARGETS := test-live test-unit test-wire test-molecule test-compat test-packaging lint
 
 .PHONY: help venv demo lint test test-unit test-molecule test-live test-compat test-hosts test-cluster namespaces
 .PHONY: test-packaging bench
@@ -36,7 +36,7 @@ lint: venv ## ruff, mypy and ansible-lint
 	ansible-lint --offline </dev/null
 
 test-unit: venv ## Unit, property and playbook tests (no root)
-	$(PYTEST) -n 2 $(wildcard tests/unit tests/properties tests/playbooks)
+	$(PYTEST) -n 2 $(wildcard tests/unit tests/fuzz tests/properties tests/playbooks)
 
 test-molecule: namespaces ## Every role over ssh to light hosts (root)
 	$(PYTEST) tests/lab tests/scenarios/test_light_hosts.py
@@ -98,3 +98,10 @@ test-kubespray: namespaces ## Kubespray's own playbook on lab hosts; give KUBESP
 test-helm: venv ## Real Helm renders the OCCM chart with our overlay; give OCCM_CHART_DIR=... (no root; not in CI)
 	@test -f "$(OCCM_CHART_DIR)/Chart.yaml" || { echo "OCCM_CHART_DIR must name the folder of the OCCM chart." >&2; exit 2; }
 	OCCM_CHART_DIR="$(OCCM_CHART_DIR)" $(PYTEST) tests/helm
+
+.PHONY: test-wire differential
+test-wire: namespaces ## Probes, and a sample of the differential test, against real resolvers (root)
+	$(PYTEST) -n 2 tests/probes tests/differential
+
+differential: namespaces ## Judge COUNT generated clusters by real resolvers; also SEED and OPTIONS (root)
+	@$(BIN)/python -m tests.differential --count $(or $(COUNT),100) --seed $(or $(SEED),1) $(OPTIONS)

@@ -1,7 +1,7 @@
 """Group a Corefile's tokens into server blocks and directives, with imports expanded.
 
-The grammar is CoreDNS's. It is stricter in three places where CoreDNS reads on and a plugin then
-misreads the rest: a quote or a server block left open, and words after a directive's closing brace.
+The grammar is CoreDNS's. It is stricter only where CoreDNS reads on and then misreads the rest: a quote or a
+server block left open, a brace that closes nothing, and words after a directive's closing brace.
 """
 
 from __future__ import annotations

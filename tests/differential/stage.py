@@ -26,9 +26,10 @@ _NODE_SUBNET = {4: str(SUBNET), 6: "2001:db8:1::/64"}
 _ACCOUNT = "/run/secrets/kubernetes.io/serviceaccount"
 _DNSMASQ = ("--keep-in-foreground", "--log-facility=-", "--pid-file=", "--user=root", "--group=root")
 _READY = {"dnsmasq": "started, version", "unbound": "start of service", "coredns": "CoreDNS-"}
-# These belong to the network namespace. Every closed port must say so at once, and addresses work at once.
+# These belong to the network namespace. Every closed port must say so at once, and any address works at once.
 _NETWORK_SETTINGS = """cd /proc/sys/net
 echo 0 >ipv4/icmp_ratemask; echo >ipv6/icmp/ratemask; echo 32768 60999 >ipv4/ip_local_port_range
+echo 1 >ipv4/ip_nonlocal_bind; echo 1 >ipv6/ip_nonlocal_bind
 for file in ipv4/conf/*/rp_filter ipv6/conf/*/accept_dad; do echo 0 >"$file"; done"""
 _UNBOUND_WRAPPER = """\
 include-toplevel: "/etc/unbound/unbound.conf"
@@ -109,12 +110,18 @@ class Stage:
             etc = self._pod_etc(index)
             (etc / "resolv.conf").write_text(pod_resolv_conf(self.roots[index]))
             for name, text in corefiles.items():
-                (etc / name).write_text(text)
+                (etc / f"{name}.conf").write_text(text)
         _ready(servers)
         pods = [self._spawn_coredns("coredns", index, self.pods[index], "coredns") for index in range(count)]
         if "node-local-dns" in corefiles:
             self.start_caches(count)
         _ready(pods)
+
+    def start_alone(self, corefile):
+        """Start one CoreDNS, only to see whether it takes a Corefile."""
+        (self._pod_etc(0) / "resolv.conf").write_text(f"nameserver {HUB_ADDRESS}\n")
+        (self._pod_etc(0) / "coredns.conf").write_text(corefile)
+        return _ready([self._spawn_coredns("coredns", 0, self.pods[0], "coredns")])[0]
 
     def start_caches(self, count):
         """A node cache is CoreDNS with the pod's files, on the node's network."""
@@ -153,7 +160,7 @@ class Stage:
         return self._spawn(program, "dnsmasq", node, node, *arguments)
 
     def _spawn_coredns(self, program, index, network, corefile):
-        return self._spawn(program, "coredns", network, self.pods[index], "-conf", f"/etc/{corefile}")
+        return self._spawn(program, "coredns", network, self.pods[index], "-conf", f"/etc/{corefile}.conf")
 
     def _spawn(self, program, binary, network, files, *arguments):
         """Start a daemon with the network of one place and the files of another."""

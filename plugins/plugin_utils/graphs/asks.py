@@ -119,6 +119,9 @@ class AskGraph:
             bound = server.router.binds - {"0.0.0.0", "::"} or server.addresses
             if server.program == "node-cache" and address in bound and node.kubelet and port in server.router.ports:
                 return Place("pod", number, node.name, port)
+        on_pod_network = pod is not None and not self.state.servers[pod].workload.host_network
+        if on_pod_network and (6 if ":" in address else 4) not in self.network.families:
+            return None
         owner = self._owners.get(address)
         if owner is None:
             return self._probed_at(node, address, port)

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.differential.stage import Stage
+
+
+@pytest.fixture(scope="session")
+def stage():
+    with Stage() as stage:
+        yield stage
