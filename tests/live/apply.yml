@@ -1,6 +1,6 @@
 ---
 - name: Apply the work in the file `work_file`
-  hosts: "{{ work_hosts }}"
+  hosts: "{{ work_hosts | default('all') }}"
   gather_facts: false
   tasks:
     - name: Take it for the plan
