@@ -11,7 +11,7 @@ from ..plugin_utils.runtime import gathering, planning, store
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
-    _VALID_ARGS = frozenset(("step", "reuse"))
+    _VALID_ARGS = frozenset(("step",))
     _requires_connection = False  # a step that needs one opens it, and outlives its loss
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -30,7 +30,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def _earlier(self, step: str, task_vars: dict[str, Any]) -> dict[str, Any] | None:
         """Roles that share a play share one survey, so that the report stays about the cluster as it was found."""
-        run = store.load("run") if self._task.args.get("reuse") else None
+        # A variable, since a templated argument would make each host's worker load Jinja's filters.
+        may_reuse = step in ("locate_api", "plan") or (step != "read_cluster" and task_vars.get("_noloop_reuse"))
+        run = store.load("run") if may_reuse else None
         if not run or run["play"] != gathering.play_id(self):
             return None
         if step in ("begin", "read_node"):

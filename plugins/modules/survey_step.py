@@ -14,10 +14,6 @@ options:
     type: str
     required: true
     choices: [begin, read_node, locate_api, read_cluster, plan]
-  reuse:
-    description: Do nothing if this play has taken the step already.
-    type: bool
-    default: false
 attributes:
   check_mode:
     description: Changes nothing on nodes. The outputs on the controller are written in check mode too.

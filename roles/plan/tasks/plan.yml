@@ -2,7 +2,6 @@
 - name: Find the cluster
   noloop.dns.survey_step:
     step: locate_api
-    reuse: true
   run_once: true
   any_errors_fatal: true
   register: _noloop_api
@@ -20,7 +19,6 @@
 - name: Check, plan and check again
   noloop.dns.survey_step:
     step: plan
-    reuse: true
   run_once: true
   any_errors_fatal: true
   register: _noloop_plan
