@@ -36,7 +36,7 @@ lint: venv ## ruff, mypy and ansible-lint
 	ansible-lint --offline </dev/null
 
 test-unit: venv ## Unit, property and playbook tests (no root)
-	$(PYTEST) -n 2 $(wildcard tests/unit tests/fuzz tests/properties tests/playbooks)
+	$(PYTEST) -n 2 tests/unit tests/fuzz tests/properties tests/cases tests/playbooks
 
 test-molecule: namespaces ## Every role over ssh to light hosts (root)
 	$(PYTEST) tests/lab tests/scenarios/test_light_hosts.py
@@ -47,9 +47,9 @@ test-live: namespaces ## Apply and roll back against a real API server (root)
 # The newest ansible-core no longer runs modules on Python 3.8.
 test-compat: venv .venv-oldest/.core .venv-newest/.core ## A sample on the oldest and the newest ansible-core (no root)
 	.venv-oldest/bin/ansible --version </dev/null | sed 1q
-	NOLOOP_TEST_VENV=$(CURDIR)/.venv-oldest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.8) $(PYTEST) -m compat tests/playbooks
+	NOLOOP_TEST_VENV=$(CURDIR)/.venv-oldest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.8) $(PYTEST) -m compat tests/cases tests/playbooks
 	.venv-newest/bin/ansible --version </dev/null | sed 1q
-	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.12) $(PYTEST) -m compat tests/playbooks
+	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.12) $(PYTEST) -m compat tests/cases tests/playbooks
 
 test-packaging: venv .venv-newest/.core ## Both installs, ansible-doc pages, and the manual's examples and links (no root)
 	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest $(PYTEST) tests/packaging tests/docs
@@ -58,10 +58,10 @@ bench: namespaces ## Speed and memory, into build/bench.json (root; not in CI)
 	$(BIN)/python -m tests.bench $(BENCH_ARGS)
 
 test-hosts: namespaces ## Molecule on hosts with systemd and real resolver daemons (root; not in CI)
-	$(PYTEST) tests/scenarios/test_systemd_hosts.py
+	timeout --foreground 1h $(PYTEST) tests/scenarios/test_systemd_hosts.py
 
 test-cluster: namespaces ## Each failure and its repair on a real kubeadm cluster (root; not in CI)
-	$(PYTEST) -v tests/cluster
+	timeout --foreground 3h $(PYTEST) -v tests/cluster
 
 namespaces: venv
 	@$(BIN)/python -m tests.lab
