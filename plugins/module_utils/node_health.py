@@ -18,6 +18,8 @@ API_SERVER = "kube-apiserver"
 API_SERVICES = ("rke2-server", "k3s")  # units whose restart takes the node's API server with it
 _KUBELET_HEALTH = "http://127.0.0.1:10248/healthz"
 _CRASHES = 3
+_MAKE_THE_API = (API_SERVER, "etcd")
+_NOTICE_SECONDS = 30  # a kubelet looks at its manifests at least every 20
 
 
 class Restart(TypedDict):
@@ -115,10 +117,10 @@ def due_pod_restart(program: str) -> PodRestart:
     return PodRestart(program=program, processes=processes, was_healthy=healthy)
 
 
-def await_pod(due: PodRestart, terms: Terms) -> list[str]:
+def await_pod(due: PodRestart, service: str, terms: Terms) -> list[str]:
     """Wait until the kubelet has replaced the static pod. Returns notes."""
     program, seen = due["program"], set(due["processes"])
-    if not due["was_healthy"] and not program.startswith("kube-"):
+    if not due["was_healthy"] and not program.startswith("kube-") and program not in _MAKE_THE_API:
         return []  # its process may have any name
 
     def fault() -> str:
@@ -131,8 +133,16 @@ def await_pod(due: PodRestart, terms: Terms) -> list[str]:
             return "does not stay up"
         return "is not ready" if program == API_SERVER and not api_server_is_ready() else ""
 
+    notes = []
+    # A kubelet that has not reached an API server since it started never finishes with the old pod, and so never
+    # starts the new one. After a restart it knows only the new manifest.
+    if program in _MAKE_THE_API and not due["was_healthy"]:
+        if not wait_until(fault, min(terms["timeout"], _NOTICE_SECONDS), terms["settle"]):
+            return []
+        systemctl("restart", "--no-block", "--", service)
+        notes.append(f"{service} was restarted, since it did not bring up {program} from the new manifest")
     found = wait_until(fault, terms["timeout"], terms["settle"])
-    return _verdict(found and f"with its new manifest, {program} {found}", due["was_healthy"])
+    return notes + _verdict(found and f"with its new manifest, {program} {found}", due["was_healthy"])
 
 
 def api_server_is_ready() -> bool:

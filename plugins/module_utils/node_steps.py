@@ -172,7 +172,8 @@ class _Node:
         return [pod for pod in self._todo.get("static_pods", []) if pod["program"] not in ahead]
 
     def _await_static_pods(self) -> list[str]:
-        notes = [note for pod in self._todo["static_pods"] for note in node_health.await_pod(pod, self._terms)]
+        pods, service = self._todo["static_pods"], self._todo["service"]
+        notes = [note for pod in pods for note in node_health.await_pod(pod, service, self._terms)]
         self._todo["static_pods"] = []
         return notes
 
