@@ -75,7 +75,7 @@ class Site:
         return json.loads((self.folder / "noloop-output/report.json").read_text())
 
     def outputs(self, below=""):
-        return "".join(path.read_text() for path in (self.folder / "noloop-output" / below).rglob("*.*"))
+        return "".join(path.read_text() for path in sorted((self.folder / "noloop-output" / below).rglob("*.*")))
 
     def has_our_file(self, host):
         return (self.fleet.root(host) / OURS[1:]).exists()
@@ -115,11 +115,13 @@ def test_imported_before_a_collection_in_check_mode_with_old_group_names(tmp_pat
 def test_the_export_cures_a_plain_run_and_outlasts_a_limited_one(tmp_path):
     site = Site(tmp_path, ONE_SITE, "upstream_dns_servers: []")
     site.run("noloop.dns.audit", passes=False)
-    site.run("--limit", "w1", "noloop.dns.audit", passes=False)
     shutil.copytree(tmp_path / "noloop-output/inventory", tmp_path / "export")
     seen = site.run("-i", "export", "noloop.dns.audit", "cluster.yml")
     assert seen["cp1"] == {"upstream_dns_servers": [U], "kube_resolv_conf": UPLINK}
     assert site.report["verdict"] == "clean"
+    shared = site.outputs("inventory/group_vars")
+    site.run("--limit", "w1", "noloop.dns.audit", passes=False)
+    assert site.outputs("inventory/group_vars") == shared != ""
 
 
 @pytest.mark.parametrize("playbooks", [["noloop.dns.cluster", "cluster.yml"], ["site.yml"]])
