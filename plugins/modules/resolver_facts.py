@@ -106,6 +106,7 @@ ansible_facts:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils import quick_start  # noqa: F401  # it speeds up the imports below
 from ..module_utils.collect import collect, real_upstreams
 from ..module_utils.root import FileError, Root
 
