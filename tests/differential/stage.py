@@ -66,13 +66,26 @@ class Server:
         if self.ready_line not in self.daemon.log:
             raise StartError(f"{self} did not start: {self.daemon.log[-500:]}")
 
+    @property
+    def wants_to_run(self):
+        """Whether a thread waits for the processor: then its silence means nothing."""
+        with contextlib.suppress(OSError):
+            threads = [
+                path for pid in children(self.daemon.process.pid) for path in Path(f"/proc/{pid}/task").iterdir()
+            ]
+            return any((thread / "stat").read_text().rpartition(") ")[2].startswith("R") for thread in threads)
+        return False
+
     def kill(self):
         """Kill the daemon after its helpers. Its launcher then reaps it and ends."""
+        for pid in children(self.daemon.process.pid) if self.daemon.running else []:
+            for victim in (*children(pid), pid):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(victim, signal.SIGKILL)
+
+    def wait_until_gone(self):
         while self.daemon.running:
-            for pid in children(self.daemon.process.pid):
-                for victim in (*children(pid), pid):
-                    with contextlib.suppress(ProcessLookupError):
-                        os.kill(victim, signal.SIGKILL)
+            self.kill()  # it may have been too young to have a process the first time
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self.daemon.wait(0.2)
 
@@ -137,6 +150,8 @@ class Stage:
     def stop(self, *programs):
         for server in self.running(*programs):
             server.kill()
+        for server in self.running(*programs):
+            server.wait_until_gone()
             server.daemon.log_path.unlink()
             self.servers.remove(server)
 

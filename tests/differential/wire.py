@@ -27,10 +27,11 @@ from tests.lab.tools import LabError
 
 _CLIENT_PORT = 1053
 _RESOLVERS = tuple(SOURCE_PORTS)
-_ROUND_SECONDS = 8  # longer than CoreDNS tries; reached only if a server stays silent
+_ROUND_SECONDS = 15  # longer than CoreDNS tries; reached only if a server stays silent
 _QUIET_SECONDS = 1  # dnsmasq in strict order says nothing once its last upstream has refused
 _MAX_PACKETS = 200_000
 _RESOLVE_REPEATS = 4
+_RANDOM_TRIES = 25
 _OWNERS = {
     address(index, version): f"{kind}{index}"
     for kind, address in (("node", c.node_address), ("pod", c.pod_address))
@@ -54,6 +55,11 @@ class _Trace:
     entered: dict[Server, int] = field(default_factory=dict)  # the port on which each server last got it
     hops: Counter = field(default_factory=Counter)
     reply: dns.message.Message | None = None
+
+    @property
+    def went_round(self):
+        """A hop that repeats shows that a server has come to the end of its list."""
+        return max(self.hops.values(), default=0) > 1
 
 
 class _LoopSeen(Exception):
@@ -105,19 +111,36 @@ class _Watch:
         """Send one name of each kind to each port of each server, and follow them."""
         self._learn(servers)
         zones = ["example.org", *c.ZONES, f"default.svc.{c.domain(self._cluster)}", *c.REVERSE_ZONES]
-        traces = [
-            self._ask(server.place, address, port, zone)
+        questions = [
+            (server.place, address, port, zone)
             for server in servers
             for port, address in {port: address for address, port in sorted(server.sockets)}.items()
             for zone in zones
             # A refused connection shows no name. Such a forward is generated with one upstream, seen by now.
             if not (alone and (str(server), zone) in self._over_tcp)
         ]
+        if alone:
+            self._walk_lists(questions)
+            return
+        traces = [self._ask(*question) for question in questions]
         self._last_hop = time.monotonic()
-        if alone:  # a hop that repeats shows that the list has been walked
-            self._follow(lambda: all(trace.reply or max(trace.hops.values(), default=0) > 1 for trace in traces))
-        else:
-            self._follow(lambda: all(t.reply for t in traces) or time.monotonic() > self._last_hop + _QUIET_SECONDS)
+        self._follow(lambda: all(trace.reply for trace in traces) or self._is_quiet())
+
+    def _is_quiet(self):
+        self._note_queries()
+        silent = time.monotonic() > self._last_hop + _QUIET_SECONDS
+        return silent and not any(server.wants_to_run for server in self._servers.values())
+
+    def _walk_lists(self, questions):
+        """Once CoreDNS has marked all its upstreams as down, it tries just one, at random: then ask again."""
+        for _ in range(_RANDOM_TRIES):
+            traces = [self._ask(*question) for question in questions]
+            self._follow(lambda traces=traces: all(trace.reply or trace.went_round for trace in traces))
+            questions = [
+                one for one, t in zip(questions, traces, strict=True) if t.reply and t.hops and not t.went_round
+            ]
+            if not questions:
+                return
 
     def resolve_as_pods(self):
         """Ask from each pod's network what its resolv.conf would name: the cluster DNS, and the node cache."""
