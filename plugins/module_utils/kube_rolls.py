@@ -65,6 +65,11 @@ def is_ready(item: Object) -> bool:
     return condition(item, "Ready").get("status") == "True"
 
 
+def is_crashing(pod: Object) -> bool:
+    statuses = dig(pod, "status", "containerStatuses") or []
+    return not is_ready(pod) and any(status.get("restartCount") for status in statuses)
+
+
 def trouble(pod: Object) -> str:
     """Why a pod is not ready, in the cluster's words."""
     reasons = [dig(status, "state", "waiting", "reason") for status in dig(pod, "status", "containerStatuses") or []]

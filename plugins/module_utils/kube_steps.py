@@ -159,8 +159,9 @@ class _Cluster:
             pods = [pod for pod in pods if dig(pod, "spec", "nodeName") not in lost]
             stale = [name_of(pod) for pod in pods if name_of(pod) in server["stale_pods"]]
             differences += [f"pod {name} still has an old copy of resolv.conf" for name in stale]
-            if workload and server["program"] == "coredns":
-                servers.append({"name": describe(kube_rolls.workload_of(server)), **_state_of(pods)})
+            name, crashing = describe(kube_rolls.workload_of(server)), list(filter(kube_rolls.is_crashing, pods))
+            if workload and (server["program"] == "coredns" or crashing):  # a cache is asked at its own address
+                servers.append({"name": name, **_state_of(pods if server["program"] == "coredns" else crashing)})
         return {"differences": differences, "servers": servers}
 
     def close(self) -> Outcome:

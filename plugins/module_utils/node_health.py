@@ -117,6 +117,11 @@ def due_pod_restart(program: str) -> PodRestart:
     return PodRestart(program=program, processes=processes, was_healthy=healthy)
 
 
+def may_need_restart(program: str) -> bool:
+    """Whether `await_pod` may restart the kubelet."""
+    return program in _MAKE_THE_API and not due_pod_restart(program)["was_healthy"]
+
+
 def await_pod(due: PodRestart, service: str, terms: Terms) -> list[str]:
     """Wait until the kubelet has replaced the static pod. Returns notes."""
     program, seen = due["program"], set(due["processes"])

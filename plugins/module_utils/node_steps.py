@@ -84,6 +84,7 @@ class _Node:
             "was_healthy": bool(due and due["was_healthy"]),
             "begun": bool(due and due["since"] not in ("", node_health.unit(due["service"]).invocation)),
             "static_pods": list(dict.fromkeys(pods)) if self._root.live else [],
+            "may_restart_for": list(filter(node_health.may_need_restart, pods)) if self._root.live else [],
             "takes_api": takes_api,
             "serves_api": self._root.live and self._terms["undo"] == "all" and node_health.api_server_is_ready(),
             "has_journal": self._log.exists,

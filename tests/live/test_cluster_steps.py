@@ -136,6 +136,15 @@ def test_the_node_cache_is_recreated_only_if_it_cannot_reload(world, cluster, re
     assert min(counts, default=3) >= 2
 
 
+def test_a_node_cache_that_still_crashes_is_told_to_the_verification(world, cluster):
+    world.doubles.crashes = lambda pod: True
+    world.plane.put(objects.node_cache())
+    world.wait_for_pods("node-local-dns", 3, ready=False)
+    plan = Plan(world).but(dns_servers=[dns_server(objects.NODE_CACHE)])
+    (server,) = cluster.on_cluster(plan, steps=["check"])["check"]["servers"]
+    assert ["CrashLoopBackOff" in trouble for trouble in server["troubles"]] == [True] * 3
+
+
 def test_a_pod_on_a_dead_node_is_left(world, cluster):
     world.install_dns(real=False)
     name, pod = world.pods().popitem()

@@ -140,6 +140,7 @@ def test_an_owner_that_reverts_the_change_is_named(world):
 def test_the_only_api_server_needs_consent_and_is_put_back_if_it_does_not_start(world):
     before = world.state()
     plan = Plan(world).api_server("None")
+    assert "cp: would restart kube-apiserver" in plan.run("--check", passes=False).output
     assert "Set noloop_restart_api_server=true" in plan.run(passes=False).output
     assert world.state() == before
 

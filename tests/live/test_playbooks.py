@@ -96,6 +96,7 @@ def test_an_api_server_that_is_down_is_brought_back_and_the_run_goes_on(world):
     world.cp.write(API_SERVER_MANIFEST, manifest("ClusterFirstWithHostNet", etcd="etcd.lab.test"), 0o600)
     wait_for(lambda: not world.plane.api_server.running, "the API server to end")
 
+    assert "would restart the kubelet if kube-apiserver stays down" in world.play("cluster", "--check").output
     assert "The API server is back" in world.play("cluster").output
     assert world.statuses() == {"cp": "applied", "cluster": "applied"}
     assert world.resolves() and world.restarts() == {"cp": 0, "w1": 0, "w2": 0}

@@ -85,7 +85,9 @@ def preflight(task: Task) -> Result:
     if not state.stopped():
         _decide(run, nodes)
         refusal = run.undo != "latest" and run.changes and (_lacks_consent(run, nodes) or _comes_too_early(run))
-        if refusal:
+        if refusal and task.check_mode:  # the list of changes is what the operator decides by
+            run.failures.append(refusal)
+        elif refusal:
             run.failures.append(halt("preflight", {"stopped": refusal}))
     if run.rolls_back and not state.stopped():
         faults = [*run.cluster.get("cured", []), *(line for node in nodes for line in node.found.get("cured", []))]

@@ -25,7 +25,7 @@ def finish(task: Task) -> Result:
     run.notes += [entry["message"] for entry in run.cluster.get("reverted", []) if not entry["owner"] and run.changes]
     notes = _grouped({node.host: node.notes for node in nodes}) + list(dict.fromkeys(run.notes)) + _left_to_user(run)
 
-    if task.check_mode and run.changes and not failures:
+    if task.check_mode and run.changes and not state.stopped():
         _show_forecast(run, nodes)
     elif not task.check_mode:
         _show_statuses(run, nodes)
@@ -76,6 +76,7 @@ def _show_forecast(run: Run, nodes: list[Node]) -> None:
     steps = {
         node.host: [f"would {'write' if file['new'] else 'remove'} {file['path']}" for file in node.found["files"]]
         + [f"would restart {name}" for name in on_nodes.restarts_of(node)]
+        + [f"would restart the kubelet if {name} stays down" for name in node.found["may_restart_for"]]
         for node in nodes
         if node.takes_part
     }
