@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .documents import text_at, texts_at
-from .model import Cluster, Node
+from .model import Cluster, Facts, Node
 from .names import host_of, is_name, within
 
 # Variables that hold one name, URL or image repository, or a list of them.
@@ -34,11 +34,35 @@ def names_in_use(cluster: Cluster) -> list[NameUse]:
     return list(dict.fromkeys(use for use in outside if not any(within(use.name, zone) for zone in own)))
 
 
-def _uses(cluster: Cluster) -> Iterator[NameUse]:
-    facts = cluster.facts
+def names_to_start(facts: Facts) -> list[str]:
+    """The registries and API endpoints that the settings give every node. Kubespray pins its endpoint in /etc/hosts."""
+    purposes = ("registry",) if facts.installer == "kubespray" else ("registry", "API endpoint")
+    return [host_of(use.name) for use in _in_settings(facts) if use.purpose in purposes]
+
+
+def names_to_start_on(node: Node) -> list[str]:
+    """Without its runtime's mirrors: a pull goes on to the next."""
+    endpoints = [one["name"] for one in node.snapshot["names"] if one["purpose"] == "API endpoint"]
+    options = node.setup.options
+    return endpoints + [
+        host_of(value) for key in ("server", "system-default-registry") for value in options.get(key, ())
+    ]
+
+
+def _in_settings(facts: Facts) -> Iterator[NameUse]:
     for name, purpose in NAME_VARIABLES.items():
         if name not in facts.variables.broken:
             yield from (NameUse(word, purpose, name) for word in facts.variables.words(name))
+    yield NameUse(text_at(facts.kubeadm, "controlPlaneEndpoint"), "API endpoint", "controlPlaneEndpoint")
+    yield NameUse(text_at(facts.kubeadm, "imageRepository"), "registry", "imageRepository")
+    if facts.installer != "kubespray":  # it adds NODE.DOMAIN by itself, from the line that it writes to /etc/hosts
+        names = texts_at(facts.kubeadm, "apiServer", "certSANs")
+        yield from (NameUse(name, "API certificate", "certSANs") for name in names)
+
+
+def _uses(cluster: Cluster) -> Iterator[NameUse]:
+    facts = cluster.facts
+    yield from _in_settings(facts)
     for workload in cluster.workloads:
         for need in workload.needs:
             purpose = "Keystone" if need.source == "auth-url" else f"need of {workload.name}"
@@ -46,11 +70,6 @@ def _uses(cluster: Cluster) -> Iterator[NameUse]:
         yield from (
             NameUse(name, "registry", f"image of {workload.name}", workload.host) for name in workload.registries
         )
-    yield NameUse(text_at(facts.kubeadm, "controlPlaneEndpoint"), "API endpoint", "controlPlaneEndpoint")
-    yield NameUse(text_at(facts.kubeadm, "imageRepository"), "registry", "imageRepository")
-    yield from (
-        NameUse(name, "API certificate", "certSANs") for name in texts_at(facts.kubeadm, "apiServer", "certSANs")
-    )
     yield from (NameUse(node.name, "node", "node name") for node in facts.objects.of_kind("Node"))
     yield from (NameUse(name, "node", "node name") for name in cluster.absent)
     for node in cluster.nodes.values():

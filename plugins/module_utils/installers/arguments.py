@@ -22,7 +22,8 @@ _HOST_FLAG = re.compile(
 )
 _HOST_VARIABLE = re.compile(r"(^|_)(host|hostname|urls?|servers?|endpoints?|addr|address)$|^https?_proxy$")
 _SECRET = re.compile(r"token|secret|pass|credential|key(?!stone|cloak)")
-_WEBHOOK_KUBECONFIGS = (
+_KUBECONFIGS = (
+    "kubeconfig",
     "authentication-token-webhook-config-file",
     "authorization-webhook-config-file",
     "audit-webhook-config-file",
@@ -73,7 +74,7 @@ def servers_of(kubeconfig: Node) -> list[str]:
 def followed_flags(
     survey: Survey, pairs: list[tuple[str, str]], on_node: Callable[[str], str]
 ) -> list[tuple[str, str]]:
-    """For each host in the API server's webhook and authentication files, a made-up flag: the real one plus "-url"."""
+    """For each host in a kubeconfig or an authentication file, a made-up flag: the real one plus "-url"."""
     found = []
     for name, value in pairs:
         found += [(f"{name}-url", origin(url)) for url in _urls(survey, name, value, on_node) if origin(url)]
@@ -81,7 +82,7 @@ def followed_flags(
 
 
 def _urls(survey: Survey, name: str, path: str, on_node: Callable[[str], str]) -> Iterator[str]:
-    if name in _WEBHOOK_KUBECONFIGS:
+    if name in _KUBECONFIGS:
         yield from servers_of(survey.yaml(on_node(path))[1])
     elif name == "authentication-config":
         for authenticator in survey.yaml(on_node(path))[1].get("jwt").items:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..addresses import parse_address, subnet_of
+from ..addresses import subnet_of
 from ..findings import Blame, Finding, Step, listing
 from ..graphs.asks import AskGraph
 from ..graphs.search import cyclic_components, shortest_path
@@ -19,7 +19,8 @@ from ..graphs.waits import (
     looked_up,
 )
 from ..model import UNINITIALIZED, Node, State, Workload
-from ..names import ANY, describe
+from ..names import ANY, describe, is_name
+from ..names_in_use import names_to_start, names_to_start_on
 
 
 def check_waits(graph: AskGraph) -> Iterator[Finding]:
@@ -39,10 +40,11 @@ def check_waits(graph: AskGraph) -> Iterator[Finding]:
 def check_hosts(graph: AskGraph) -> Iterator[Finding]:
     """A node must find its API server, and pull images, before any pod runs."""
     state = graph.state
-    registries = list(dict.fromkeys(name for workload in state.workloads for name in workload.registries))
+    registries = [name for workload in state.workloads for name in workload.registries]
+    shared = list(dict.fromkeys(registries + names_to_start(state.facts)))
     for node in state.nodes.values():
-        needed = [one["name"] for one in node.snapshot["names"] if one["purpose"] == "API endpoint"] + registries
-        needed = [name for name in needed if name not in node.snapshot["hosts"] and not parse_address(name)]
+        needed = [name for name in names_to_start_on(node) + shared if is_name(name)]
+        needed = [name for name in needed if name not in node.snapshot["hosts"] and name != "localhost"]
         for name in needed if state.facts.settings.air_gapped else [ANY, *needed]:
             if finding := _host_cycle(graph, node, name):
                 yield finding

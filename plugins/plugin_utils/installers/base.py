@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ...module_utils.edit_types import Edit
 from ..addresses import Network, Subnet, subnet_of
 from ..errors import InvalidInput
-from ..model import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
+from ..model import Cluster, DnsServer, Facts, KubeletFile, Need, Node, State, Workload
+from ..names import host_of
 from ..plan import Plan
 from ..reading.objects import SYSTEM, KubeObject
 from ..reading.servers import Program
@@ -21,6 +22,14 @@ if TYPE_CHECKING:
     from ..planner.draft import Draft
 
 API_SERVER = f"{SYSTEM}/kube-apiserver"
+OCCM = f"{SYSTEM}/openstack-cloud-controller-manager"
+# Each with the variable that switches it on.
+API_SERVER_URLS = {
+    "kube_oidc_url": "kube_oidc_auth",
+    "kube_webhook_token_auth_url": "kube_webhook_token_auth",
+    "kube_webhook_authorization_url": "kube_webhook_authorization",
+    "audit_webhook_server_url": "kubernetes_audit_webhook",
+}
 
 
 @dataclass(frozen=True)
@@ -57,15 +66,17 @@ class Installer:
 
     def network(self, variables: Variables, found: Found) -> Network:
         services = subnets(variables, "kube_service_addresses") or found.service_subnets
+        given_pods = subnets(variables, "kube_pods_subnet") or found.pod_subnets
+        given = given_pods + services  # a default says nothing about the families, where a subnet is known
         default = parse_subnets([self.service_subnet], self.name)
         if not services and (not found.cluster_dns or any(subnet_of(one, default) for one in found.cluster_dns)):
             services = default
-        pods = subnets(variables, "kube_pods_subnet") or found.pod_subnets or parse_subnets(self.pod_subnet.split(), "")
+        pods = given_pods or parse_subnets(self.pod_subnet.split(), "")
         cluster_dns = found.cluster_dns or variables_dns(variables) or (nth(services[0], 10),)
         cache = found.node_cache
         if variables.boolean("enable_nodelocaldns"):
             cache = variables.addresses("nodelocaldns_ip") or cache or ("169.254.25.10",)
-        return Network(cluster_dns, cache, services, pods, families(variables, pods + services, cluster_dns))
+        return Network(cluster_dns, cache, services, pods, families(variables, given or pods + services, cluster_dns))
 
     def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
         """The servers that it deploys."""
@@ -145,6 +156,20 @@ class Installer:
 def api_server(source: str, flags: Sequence[tuple[str, str]]) -> Workload:
     needs = tuple(need for name, value in flags for need in needs_of(name, value))
     return Workload(API_SERVER, "API server", source, host_network=True, needs=needs, static=True)
+
+
+def named_in(variables: Variables, name: str, source: str = "") -> tuple[Need, ...]:
+    host = "" if name in variables.broken else host_of(variables.text(name))
+    return (Need(host, source or name),) if host else ()
+
+
+def api_server_needs(variables: Variables) -> tuple[Need, ...]:
+    urls = [name for name, switch in API_SERVER_URLS.items() if variables.boolean(switch, True)]
+    return tuple(need for name in urls for need in named_in(variables, name))
+
+
+def keystone(variables: Variables) -> tuple[Need, ...]:
+    return named_in(variables, "external_openstack_auth_url", "auth-url")
 
 
 def subnets(variables: Variables, name: str) -> tuple[Subnet, ...]:

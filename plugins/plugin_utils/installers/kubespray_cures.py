@@ -52,6 +52,10 @@ def express_in_variables(draft: Draft) -> None:
         if workload.name in PATCH_TARGETS and pod_patch(workload)["spec"]:
             patch = {"target": workload.name, "type": "strategic", "patch": pod_patch(workload)}
             _add_patch(draft, patch)
+        elif workload.variable != PATCHES and workload.host_aliases:
+            names = ", ".join(name for _, names in workload.host_aliases for name in names)
+            why = f"{workload.name} needs hostAliases for {names}, and Kubespray's manifest for it has no such setting."
+            draft.block(why, "Put the name in each node's /etc/hosts, or publish it in outside DNS.")
         elif workload.variable != PATCHES:
             plan.settings[workload.variable] = Setting("Default", "Default")
     for name in sorted(

@@ -12,7 +12,7 @@ from ..documents import load_one, records_at, text_at, texts_at
 from ..errors import InvalidInput
 from ..inputs import Inputs
 from ..installers import kubeadm
-from ..installers.base import Found
+from ..installers.base import OCCM, Found, api_server, api_server_needs, keystone
 from ..installers.registry import installer_named
 from ..model import UNINITIALIZED, Cluster, DnsServer, Facts, Node, Workload
 from ..plan import Plan
@@ -20,7 +20,7 @@ from ..variables import parse_domain, parse_subnets
 from .objects import KubeObject, Objects, read_manifests
 from .servers import cache_binds, corefile_maps, dns_server, dns_services
 from .settings import Settings, read_settings
-from .workloads import cluster_workloads, static_pods
+from .workloads import admission_needs, cluster_workloads, static_pods
 
 
 def read_objects(inputs: Inputs, nodes: Sequence[Node]) -> Objects:
@@ -50,6 +50,7 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects) -> Clu
     workloads += [
         one for one in installer_named(facts.installer).expected_workloads(facts, members) if one.key not in known
     ]
+    workloads = list(_with_described_needs(facts, workloads))
     servers = tuple(_servers(facts, workloads))
     running = any(node.deployed and not node.variables.has("noloop_root") for node in members)
     return Cluster(
@@ -89,14 +90,39 @@ def _facts(inputs: Inputs, settings: Settings, nodes: list[Node], objects: Objec
     )
 
 
+def _with_described_needs(facts: Facts, workloads: list[Workload]) -> Iterator[Workload]:
+    """The inventory and other objects name hosts that a workload's own manifest doesn't, or stand in for it."""
+    webhooks, auth_url = tuple(admission_needs(facts.objects)), keystone(facts.variables)
+    for workload in workloads:
+        if workload.role == "API server":
+            yield replace(workload, needs=workload.needs + webhooks)
+        elif workload.openstack and all(need.source != "auth-url" for need in workload.needs):
+            yield replace(workload, needs=workload.needs + auth_url)
+        else:
+            yield workload
+    needs = api_server_needs(facts.variables) + webhooks
+    if needs and all(workload.role != "API server" for workload in workloads):
+        yield replace(api_server("as the inventory and the manifests describe it", []), needs=needs)
+    if auth_url and facts.openstack and not any(workload.openstack for workload in workloads):
+        occm = Workload(OCCM, "cloud controller", "its chart, with the overlay", host_network=True, needs=auth_url)
+        yield replace(occm, dns_policy="Default", tolerates_uninitialized=True, openstack=True)
+
+
 def _installer(settings: Settings, nodes: list[Node], objects: Objects) -> str:
     if settings.installer != "auto":
+        for node in (node for node in nodes if node.deployed):
+            pair = {settings.installer, node.setup.installer}
+            if len(pair) > 1 and not pair.isdisjoint(("rke2", "k3s")):  # its files would be written, and never read
+                raise InvalidInput(
+                    f"noloop_installer is {settings.installer}, but {node.name} was set up by {node.setup.installer}.",
+                    "Correct noloop_installer, or remove what the other installer has left on the node.",
+                )
         return settings.installer
     found = Counter(node.setup.installer for node in nodes if node.deployed)
     found = found or Counter(node.setup.installer for node in nodes if node.setup.installer)
     if len(found) > 1:
-        examples = {node.setup.installer: node.name for node in reversed(nodes) if node.deployed or not found}
-        which = ", ".join(f"{name} ({examples.get(name, 'not yet installed')})" for name in sorted(found))
+        examples = {node.setup.installer: node.name for node in reversed(nodes)}
+        which = ", ".join(f"{name} ({examples[name]})" for name in sorted(found))
         raise InvalidInput(
             f"The nodes were set up by different installers: {which}.",
             "Run each cluster on its own, or set noloop_installer.",

@@ -29,9 +29,10 @@ def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
             continue
         if _CACHE.search(config_map.name):
             found["node-cache"] = config_map
-        elif ("kubernetes" in config_map.data("Corefile") and "coredns" not in found) or (
-            config_map.namespace == SYSTEM and _COREDNS.search(config_map.name)
-        ):
+            continue
+        is_named, is_system = bool(_COREDNS.search(config_map.name)), config_map.namespace == SYSTEM
+        stands_in = "kubernetes" in config_map.data("Corefile") and "coredns" not in found
+        if (is_named and is_system) or (stands_in and (is_named or is_system)):
             found["coredns"] = config_map
     return found
 

@@ -15,7 +15,7 @@ from ..errors import InvalidInput
 from ..model import UNINITIALIZED, Need, Node, Role, Workload
 from ..names import host_of
 from ..pod_dns import POLICIES
-from .objects import KubeObject, Objects
+from .objects import SYSTEM, KubeObject, Objects
 
 KINDS = ("DaemonSet", "Deployment", "StatefulSet", "Pod")
 Spec = Mapping[str, Any]
@@ -26,17 +26,20 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ("proxy", re.compile(r"^kube-proxy")),
     ("cloud controller", re.compile(r"cloud-controller|cloud-provider|cloud-node-manager|\bo?ccm\b|vsphere-cpi")),
     ("CNI", re.compile(r"^(calico-(node|typha)|cilium(-agent|-operator)?|(kube-)?flannel(-ds)?|kube-router|weave-net"
-                       r"|(rke2-)?canal|antrea-(agent|controller)|kindnet|kube-ovn-(cni|controller))$")),
+                       r"|(rke2-)?canal|antrea-(agent|controller)|kindnet|kube-ovn-(cni|controller)"
+                       r"|tigera-operator)$")),
     ("DNS", re.compile(r"coredns$|coredns-secondary$|node-cache$|^node-?local-?dns")),
 )  # fmt: skip
 # Flags and variables that name a host that the program dials.
 _DIALS = re.compile(
     r"service[-_]host$|api[-_]?server|^master$|etcd[-_](servers|endpoints)|^initial-cluster$|issuer[-_]url"
-    r"|webhook|auth[-_]url|^https?_proxy$",
+    r"|webhook|auth[-_]url|^https?_proxy$|api[-_](url|endpoints?)$|config-url$",
     re.IGNORECASE,
 )
 _NOT_DIALLED = re.compile(r"file|count|port|ttl|mode|version|path|dir$|key|cert|secret|token|passw", re.IGNORECASE)
 _AUTH_URL = re.compile(r"^[ \t]*auth[-_]url[ \t]*[=:][ \t]*[\"']?([^\s\"']+)", re.IGNORECASE | re.MULTILINE)
+_SERVER = re.compile(r"^[ \t]*server:[ \t]*[\"']?(https?://[^\s\"']+)", re.MULTILINE)
+_ADMISSION = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 
 
 def cluster_workloads(objects: Objects) -> Iterator[Workload]:
@@ -72,8 +75,10 @@ def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
     openstack = role == "cloud controller" and any(
         "openstack" in text for text in (found.name, *images, dict(settings).get("--cloud-provider", ""))
     )
+    mounted = list(_mounted(spec, found.namespace, objects))
+    needs += _hosts_in([one for one in mounted if one.kind == "ConfigMap"], _SERVER, "its kubeconfig")
     if openstack:
-        needs += _auth_urls(spec, found.namespace, objects)
+        needs += _hosts_in(mounted, _AUTH_URL, "auth-url")
     workload = Workload(
         key=found.key,
         role=role,
@@ -125,6 +130,13 @@ def needs_of(name: str, value: str) -> list[Need]:
     return [Need(host, name) for host in hosts if host and host != "localhost"]
 
 
+def admission_needs(objects: Objects) -> Iterator[Need]:
+    """The API server looks up a webhook's `url` like any name. It needs no DNS for a `service`."""
+    for found in objects.of_kind(*_ADMISSION):
+        for webhook in records_at(found.body, "webhooks"):
+            yield from needs_of(f"webhook of {found.kind} {found.name}", text_at(webhook, "clientConfig", "url"))
+
+
 def registry_of(image: str) -> str:
     first, slash, _ = image.partition("/")
     return host_of(first) if slash and ("." in first or ":" in first) else ""
@@ -133,10 +145,11 @@ def registry_of(image: str) -> str:
 def _role(found: KubeObject, spec: Spec) -> Role:
     images = [text_at(container, "image") for container in records_at(spec, "containers")]
     programs = [re.split("[:@]", image.rpartition("/")[2])[0] for image in images]
+    may_be_static = found.kind == "Pod" and (found.namespace == SYSTEM or spec.get("hostNetwork") is True)
     for role, pattern in _ROLES:
-        in_place = found.kind == "Pod" or role not in ("API server", "control plane")
-        if role == "cloud controller" and "cloud-controller" not in found.name:
-            # Some load balancer controllers have such a name too, and initialise no node.
+        in_place = may_be_static or role not in ("API server", "control plane")
+        if role == "cloud controller" and "cloud-controller-manager" not in found.name:
+            # Applications and load balancer controllers have such names too, and initialise no node.
             in_place = tolerates_uninitialized(records_at(spec, "tolerations"))
         if in_place and any(pattern.search(text) for text in (found.name, *programs[:1])):
             return role
@@ -169,15 +182,19 @@ def _settings(container: Spec, namespace: str, objects: Objects) -> Iterator[tup
     yield from re.findall(r"(?<!\S)(--?[\w.-]+)(?:=|\s+(?!-))(\S*)", line)
 
 
-def _auth_urls(spec: Spec, namespace: str, objects: Objects) -> Iterator[Need]:
+def _mounted(spec: Spec, namespace: str, objects: Objects) -> Iterator[KubeObject]:
     for volume in records_at(spec, "volumes"):
         for source in records_at(volume, "projected", "sources") or [volume]:
             secret = text_at(source, "secret", "secretName") or text_at(source, "secret", "name")
             found = objects.get("Secret", secret, namespace) or objects.get(
                 "ConfigMap", text_at(source, "configMap", "name"), namespace
             )
-            for text in _contents(found) if found else ():
-                yield from (Need(host, "auth-url") for host in map(host_of, _AUTH_URL.findall(text)) if host)
+            yield from [found] if found else []
+
+
+def _hosts_in(mounted: list[KubeObject], pattern: re.Pattern[str], source: str) -> list[Need]:
+    urls = (url for found in mounted for text in _contents(found) for url in pattern.findall(text))
+    return [Need(host, source) for host in map(host_of, urls) if host not in ("", "localhost")]
 
 
 def _contents(found: KubeObject) -> Iterator[str]:
