@@ -18,12 +18,22 @@ _RULES = {
     "staticPodPath": word,
     "registerWithTaints": each(keys({"key": word, "value": word, "effect": word})),
 }
-_NEAR_RESOLV_CONF = re.compile(r"resolve?[-_]?conf|resolverconfig", re.IGNORECASE)
+_SPELLINGS = {
+    "resolvConf": r"(kube)?resol(ver?|v)?co?n?f(ig)?(file|path)?",
+    "clusterDNS": r"clusterdns(ips?|servers?)?",
+    "clusterDomain": r"(cluster|dns)domain",
+}
 
 
 class Configs(NamedTuple):
     excerpts: list[Excerpt]
     static_pod_path: str
+
+
+def meant_key(key: str) -> str:
+    """The DNS setting for which this key stands, in any spelling; else ""."""
+    letters = re.sub(r"[-_.]", "", key.lower())
+    return next((meant for meant, pattern in _SPELLINGS.items() if re.fullmatch(pattern, letters)), "")
 
 
 def read(survey: Survey, paths: list[str]) -> Configs:
@@ -34,12 +44,12 @@ def read(survey: Survey, paths: list[str]) -> Configs:
         if survey.content(path) is None:
             continue
         text, document = survey.yaml(path)
-        near = {key.text: word for key, _ in document.entries() if _NEAR_RESOLV_CONF.fullmatch(key.text)}
+        near = {key.text: word for key, _ in document.entries() if meant_key(key.text)}
         excerpt = survey.excerpt(path, (text, document), keys({**near, **_RULES}))
         excerpts.append(excerpt)
         survey.digest(path)
         for key, value in document.entries() if excerpt["text"].strip() != "{}" else []:
-            if key.text in near and value.value() and value.text:
+            if meant_key(key.text) == "resolvConf" and value.value() and value.text:
                 survey.resolv_file(value.text, posixpath.dirname(path))
             elif key.text == "staticPodPath":
                 static_pod_path = value.text and posixpath.join(posixpath.dirname(path), value.text)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..model import KubeletFile, Node, State
+from ..model import DnsServer, KubeletFile, Node, State
 from ..reading.settings import UPSTREAMS
+from ..routing import Forward
 
 
 def moments(state: State) -> tuple[str, ...]:
@@ -26,6 +27,11 @@ def file_fix(kubelet: KubeletFile, state: State) -> str:
             " or the kubelet's file. A plain Kubespray run undoes any other cure."
         )
     return "Give the kubelet a file that holds only real upstreams. cluster.yml does that."
+
+
+def line_of(server: DnsServer, forward: Forward) -> str:
+    imported = f"{forward.directive.origin}, imported by " if forward.directive.origin else ""
+    return f"line {forward.directive.line} of {imported}the Corefile in {server.source}"
 
 
 def variable_fix(variable: str, address: str) -> str:

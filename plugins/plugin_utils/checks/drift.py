@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...module_utils.corefile import comment_above
-from ..addresses import canonical
+from ..addresses import canonical, why_unusable
 from ..findings import Blame, Finding, Severity, listing
 from ..model import DnsServer
 from ..picture import Picture
@@ -48,6 +48,19 @@ def check_drift(picture: Picture) -> Iterator[Finding]:
                     yield from _drift(
                         host, where, plain_servers(forward.targets), picture.upstreams(host), _FOLLOW, blame
                     )
+            elif forward.is_default and server.config_map:
+                yield from _operators_pin(picture, server, forward)
+
+
+def _operators_pin(picture: Picture, server: DnsServer, forward: Forward) -> Iterator[Finding]:
+    """Addresses that are wrong in another way have their own finding."""
+    graph = picture.now
+    named = [one for one in plain_servers(forward.targets) if not why_unusable(one, graph.network)]
+    named = [address for address in named if not graph.owner(address)]
+    fix = "If the resolver has moved, change the forward. If this is meant, accept the finding."
+    for host in picture.cluster.nodes if named else ():
+        if upstreams := picture.upstreams(host):
+            yield from _drift(host, f"the Corefile in {server.source}", named, upstreams, fix, severity="warning")
 
 
 def _is_kubesprays_pin(picture: Picture, forward: Forward) -> bool:

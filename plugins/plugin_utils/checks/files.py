@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
 from collections.abc import Iterator
 
 from ..addresses import is_local, why_unusable
@@ -11,6 +13,9 @@ from ..model import Node
 from ..names import ANY
 from ..probes import evidence_of
 from .common import file_fix, kubelet_file, moments
+
+_WRITERS = {"/run/systemd/resolve": "systemd-resolved", "/run/NetworkManager": "NetworkManager"}
+_VOLATILE = re.compile(r"/tmp/|(/var)?/run/(?!systemd/resolve/|NetworkManager/|resolvconf/|netconfig/|dnsmasq)")
 
 
 def check_files(graph: AskGraph) -> Iterator[Finding]:
@@ -22,6 +27,10 @@ def check_files(graph: AskGraph) -> Iterator[Finding]:
             yield Finding(
                 "not-inspected", f"{subject} was not read.", fix, (node.name,), "warning", moments(graph.state)
             )
+        if _VOLATILE.match(kubelet.path) and not node.file(kubelet.path).error:
+            summary = f"{subject} lies in a folder that a reboot empties, and no program that we know writes it."
+            fix = "Make sure that something writes it before the kubelet starts, or move it to /etc."
+            yield Finding("not-inspected", summary, fix, (node.name,), "warning", ("cold-start",))
         for address in node.file(kubelet.path).servers if graph.names_to_files else ():
             if graph.owner(address) and not graph.locate(address, 53, node) and not is_local(address):
                 whose = "the node's own address" if graph.owner(address) is node else address
@@ -52,6 +61,8 @@ def file_faults(graph: AskGraph, node: Node, path: str) -> Iterator[tuple[str, s
         yield "resolv-conf-unusable", file.error
     elif file.unread:
         return
+    elif daemon := _stopped_writer(node, file.target):
+        yield "resolv-conf-unusable", f"is left over from {daemon}, which doesn't run: after a reboot it is gone"
     elif not file.servers:
         is_opened = any(one.reads_resolv_conf for server in graph.state.servers for one in server.router.forwards)
         if is_opened or not air_gapped:
@@ -63,6 +74,11 @@ def file_faults(graph: AskGraph, node: Node, path: str) -> Iterator[tuple[str, s
             reason = why_unusable(address, network) or node.probes.why_dead(address)
             if reason and not _is_judged_elsewhere(graph, node, address):
                 yield "upstream-unreachable", f"names {address}, which {reason}"
+
+
+def _stopped_writer(node: Node, target: str) -> str:
+    daemon = _WRITERS.get(posixpath.dirname(target), "")
+    return "" if not daemon or node.manager(daemon) or node.variables.has("noloop_root") else daemon
 
 
 def _is_judged_elsewhere(graph: AskGraph, node: Node, address: str) -> bool:

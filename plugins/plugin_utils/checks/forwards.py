@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...module_utils.corefile import Target
+from ...module_utils.corefile_parser import CONFIG_DIR
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..addresses import canonical, is_local, parse_address, subnet_of, why_unusable
 from ..documents import records_at, text_at
@@ -14,9 +15,10 @@ from ..findings import Blame, Finding
 from ..graphs.asks import AskGraph
 from ..model import DnsServer
 from ..reading.kubelet import version_of
+from ..reading.settings import MAX_UPSTREAMS
 from ..reading.workloads import pod_spec
 from ..routing import Forward
-from .common import moments, variable_fix
+from .common import line_of, moments, variable_fix
 
 _TAKES_HOST_NAMES = (1, 14, 4)
 
@@ -26,12 +28,10 @@ def check_forwards(graph: AskGraph) -> Iterator[Finding]:
         return
     for number, server in enumerate(graph.state.servers):
         yield from _start_errors(graph, server)
+        yield from _unread_imports(graph, server)
         for index, forward in enumerate(server.router.forwards):
             for word, target in forward.targets.items():
-                where = (
-                    f"{server.title.removeprefix('the ')} (line {forward.directive.line} of the Corefile in "
-                    f"{server.source})"
-                )
+                where = f"{server.title.removeprefix('the ')} ({line_of(server, forward)})"
                 if _is_opaque(server, target):
                     summary = f"The forward of {where} goes to {word}, which could not be read, so it is not judged."
                     fix = "Make sure that it doesn't lead back to the cluster."
@@ -60,23 +60,58 @@ def _start_errors(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
     faults += [
         (forward.directive.line, "a forward has no upstream") for forward in router.forwards if not forward.targets
     ]
+    faults += [
+        (forward.directive.line, f"a forward has more than {MAX_UPSTREAMS} upstreams")
+        for forward in router.forwards
+        if len(forward.directive.args) > 1 + MAX_UPSTREAMS
+    ]
     for line, fault in faults:
         summary = f"CoreDNS can't start on the Corefile in {server.source}: line {line}: {fault}."
         yield Finding("invalid-input", summary, "Correct it, and run again.", moments=moments(graph.state))
+
+
+def _unread_imports(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
+    """A pattern may match nothing, but CoreDNS doesn't start without a plain file or a snippet."""
+    for pattern in server.router.corefile.unresolved_imports:
+        if set(pattern).isdisjoint("*?"):
+            summary = f"The Corefile in {server.source} imports {pattern}, which was not found, so it is not judged."
+            fix = "Add its ConfigMap and the workload to noloop_manifests. If it doesn't exist, CoreDNS can't start."
+            yield Finding("not-inspected", summary, fix, severity="warning", moments=moments(graph.state))
+
+
+def _is_mounted(server: DnsServer, path: str) -> bool:
+    spec = pod_spec(server.workload.object) if server.workload.object else {}
+    mounts = (mount for container in records_at(spec, "containers") for mount in records_at(container, "volumeMounts"))
+    folders = [CONFIG_DIR, *(text_at(mount, "mountPath").rstrip("/") for mount in mounts)]
+    return not path.startswith("/") or any(f"{path}/".startswith(f"{folder}/") for folder in folders)
+
+
+def _why_file_fails(graph: AskGraph, server: DnsServer, path: str) -> str:
+    """The kubelet's part of the pod's own resolv.conf is judged with the node."""
+    if path != ETC_RESOLV_CONF:
+        return f"is not mounted in its pod ({server.workload.source}), so CoreDNS can't start"
+    for address in server.workload.dns_config.nameservers if server.workload.dns_config else ():
+        is_ours = graph.network.serves_dns(address) or address in graph.state.facts.objects.service_addresses
+        if not (is_ours or is_local(address)) and (reason := why_unusable(address, graph.network)):
+            return f"holds {address} (dnsConfig in {server.workload.source}), which {reason}"
+    return ""
 
 
 def _is_opaque(server: DnsServer, target: Target) -> bool:
     if target.kind == "name" and server.workload.object:
         images = [text_at(one, "image") for one in records_at(pod_spec(server.workload.object), "containers")]
         return bool(images) and version_of(images[0].rpartition(":")[2]) >= _TAKES_HOST_NAMES
-    return target.kind == "placeholder" or (target.kind == "file" and target.host != ETC_RESOLV_CONF)
+    is_other_file = target.kind == "file" and target.host != ETC_RESOLV_CONF
+    return target.kind == "placeholder" or (is_other_file and _is_mounted(server, target.host))
 
 
 def _why_unreachable(graph: AskGraph, number: int, target: Target) -> str:
     """Loopback is a sidecar or a loop, and a server of the cluster's own is judged by where it leads."""
     state = graph.state
+    if target.kind == "file":
+        return _why_file_fails(graph, state.servers[number], target.host)
     place = graph.locate(target.host, target.port, next(iter(state.nodes.values())), number)
-    if target.kind == "file" or is_local(target.host) or (place and place.kind != "resolver"):
+    if is_local(target.host) or (place and place.kind != "resolver"):
         return ""
     is_own = graph.network.serves_dns(target.host)
     if canonical(target.host) in state.facts.objects.service_addresses and not is_own:

@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..documents import mapping_at
 from ..findings import Finding
+from ..installers.kubeadm import kubelet_configuration
+from ..installers.kubespray_hosts import EXTRA_ARGS
 from ..picture import Picture
+from ..reading.kubelet import unknown_keys
 
 
 def check_ignored(picture: Picture) -> Iterator[Finding]:
     cluster = picture.cluster
     notes = [(node.name, why, "Correct or remove it.") for node in cluster.hosts for why in node.setup.ignored]
+    given = [(node.name, node.variables.values.get(EXTRA_ARGS), EXTRA_ARGS) for node in cluster.nodes.values()]
+    for host, keys, source in [*given, ("", *kubelet_configuration(cluster.facts.objects))]:
+        notes += [(host, why, "Correct or remove it.") for why in unknown_keys(mapping_at(keys), source)]
     notes += picture.installer.ignored(cluster)
     if picture.installer.forwards_are_fixed and cluster.facts.settings.upstreams:
         why = (

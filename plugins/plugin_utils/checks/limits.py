@@ -38,6 +38,10 @@ def _limits(state: State, node: Node, path: str) -> Iterator[tuple[str, str, str
     if not conf.search and (line := re.search(r"(?m)^domain (\S+)", text)):
         summary = f"The kubelet ignores the line `domain {line[1]}` in {path}, so pods don't search that domain."
         yield "search-list", summary, "Use a `search` line instead."
+    listed = [name for line in re.findall(r"(?m)^search (.*)", text) for name in map(normal, line.split())]
+    if lost := [name for name in dict.fromkeys(listed) if name not in (".", *map(normal, conf.search))]:
+        summary = f"Only the last `search` line in {path} counts, so pods don't search {listing(lost)}."
+        yield "search-list", summary, "Put all domains on one line."
     for domain in map(normal, conf.search):
         if why := _captures(state, node, domain):
             summary = f"The search domain {domain} in {path} can capture outside names: pods try it first, and {why}."

@@ -12,7 +12,7 @@ from ..graphs.search import reachable, shortest_path
 from ..model import DnsServer
 from ..names import ROOT, describe
 from ..probes import PROBED
-from .common import file_fix, kubelet_file, moments, variable_fix
+from .common import file_fix, kubelet_file, line_of, moments, variable_fix
 
 
 def check_loops(graph: AskGraph) -> Iterator[Finding]:
@@ -120,7 +120,7 @@ def _step(graph: AskGraph, hop: Hop, home: str) -> Step:
         setting = f"dnsPolicy {server.workload.dns_policy}" if hop.origin == "policy" else hop.origin
         does += f", from its pod's own /etc/resolv.conf ({setting} in {server.workload.source})"
     elif hop.forward:
-        does += f" ({_variable(graph, hop) or f'line {hop.forward.directive.line} of the Corefile in {server.source}'})"
+        does += f" ({_variable(graph, hop) or line_of(server, hop.forward)})"
     if hop.target and hop.target.place == place:
         does += ". In its pod, that is itself" if is_local(canonical(hop.address)) else ". That is its own address"
     return Step(server.title, does)

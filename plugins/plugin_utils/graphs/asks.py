@@ -66,7 +66,9 @@ class AskGraph:
         self.state = state
         self.network = state.facts.network
         self.hosts = {node.name: node for node in state.hosts}
-        self._owners = {address: node for node in state.hosts for address in node.addresses}
+        self._listening = {node.name: _listen_addresses(node) for node in state.hosts}
+        self._owners = {address: node for node in state.hosts for address in self._listening[node.name]}
+        self._owners.update({address: node for node in state.hosts for address in node.addresses})
         self._probed = {node.name: tuple(node.probes.resolvers(self.network)) for node in state.hosts}
         self._hops: dict[Query, list[Hop]] = {}
         self._inward: dict[Query, dict[Query, Hop]] = {}
@@ -122,7 +124,7 @@ class AskGraph:
         on_pod_network = pod is not None and not self.state.servers[pod].workload.host_network
         if on_pod_network and (6 if ":" in address else 4) not in self.network.families:
             return None
-        owner = self._owners.get(address)
+        owner = node if address in self._listening[node.name] else self._owners.get(address)
         if owner is None:
             return self._probed_at(node, address, port)
         for number, server in enumerate(self.state.servers):
@@ -273,6 +275,12 @@ def upstreams_for(resolver: Resolver, name: str) -> list[Upstream]:
     if zone is None or (local is not None and specificity(local) >= specificity(zone)):
         return []
     return [upstream for upstream in resolver["upstreams"] if upstream["zone"] == zone]
+
+
+def _listen_addresses(node: Node) -> set[str]:
+    """A resolver may listen on a bridge or a dummy link, whose address every node has and no inventory names."""
+    addresses = (canonical(one["address"]) for resolver in node.resolvers for one in resolver["listeners"])
+    return {address for address in addresses if address != "*" and not is_local(address)}
 
 
 def _is_resolver(query: Query | None) -> bool:

@@ -11,16 +11,15 @@ from ..addresses import is_local, why_unusable
 from ..checks.common import kubelet_file
 from ..checks.diverted import cluster_block
 from ..checks.drift import is_pinned
+from ..installers.stock import REVERSE_ZONES
 from ..model import DnsServer
-from ..names import any_name_in
-from ..reading.settings import read_upstreams
+from ..names import any_name_in, within
+from ..reading.settings import MAX_UPSTREAMS, read_upstreams
 from ..routing import Forward
 from . import forward_edits
 
 if TYPE_CHECKING:
     from .draft import Draft
-
-_MAX_TARGETS = 15
 
 
 def follow_settings(draft: Draft) -> None:
@@ -120,14 +119,24 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
     ]
     targets = list(dict.fromkeys([*good, *behind]))
     ours: tuple[str, ...] = ()
-    if not targets:
+    if server.program == "node-cache" and all(_is_clusters(zone, facts.domain) for zone in forward.zones):
+        targets = good or [address for address in facts.network.cluster_dns if address not in server.router.binds][:1]
+        if not targets:
+            return server  # no upstream can answer for the cluster, so the error stands
+    elif not targets:
         # A pin would not survive the next start of k3s.
         ours = () if facts.settings.upstreams or picture.installer.forwards_are_fixed else picture.agreed_upstreams
+        if any(picture.sends_back(address, draft.cluster.lead.name, names) for address in ours):
+            ours = ()  # they were judged for other zones than this forward's
         targets = list(facts.settings.upstreams or ours or [ETC_RESOLV_CONF])
     pinned = bool(ours) and facts.installer != "kubespray"
     return forward_edits.set_targets(
-        server, index, targets[:_MAX_TARGETS], pinned, picture.installer.resets_stock_corefile
+        server, index, targets[:MAX_UPSTREAMS], pinned, picture.installer.resets_stock_corefile
     )
+
+
+def _is_clusters(zone: str, domain: str) -> bool:
+    return within(zone, domain) or zone in REVERSE_ZONES
 
 
 def _editable(draft: Draft) -> Iterator[DnsServer]:

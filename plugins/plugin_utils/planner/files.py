@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...module_utils import resolv_conf
 from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
@@ -44,6 +44,14 @@ def keep_our_files(draft: Draft) -> None:
         uses_ours = node.kubelet and node.kubelet.path == OUR_RESOLV_CONF
         if uses_ours and coming and coming.path != OUR_RESOLV_CONF and not coming.variable:
             draft.plan.files.setdefault(host, FileChoice(OUR_RESOLV_CONF))
+
+
+def refuse_unused_upstreams(draft: Draft) -> None:
+    """An unsafe value that reaches no Corefile today is no part of the graph, and would spoil the next repair."""
+    servers = (server for graph in draft.picture.graphs for server in graph.state.servers)
+    judged = plain_servers([word for server in servers for one in server.router.forwards for word in one.targets])
+    for node in draft.cluster.nodes.values():
+        _refuses(draft, node, (one for one in plain_servers(read_upstreams(node.variables)) if one not in judged))
 
 
 def _candidates(draft: Draft, node: Node) -> Iterator[str]:
@@ -89,10 +97,10 @@ def _wanted(draft: Draft, node: Node) -> tuple[str, ...]:
     return servers or (draft.picture.installer.air_gap_servers(facts) if facts.settings.air_gapped else ())
 
 
-def _servers(draft: Draft, node: Node) -> tuple[str, ...] | None:
-    """None, with a finding, if there are none to give."""
+def _refuses(draft: Draft, node: Node, addresses: Iterable[str]) -> bool:
+    """Whether one of the operator's upstreams is unsafe, which is then a finding."""
     picture, facts = draft.picture, draft.cluster.facts
-    for address in plain_servers(read_upstreams(node.variables)):
+    for address in addresses:
         reason = why_unusable(address, facts.network) or node.probes.why_dead(address)
         loops = is_local(address) or picture.sends_back(address, node.name, picture.outside_names)
         if reason or loops:
@@ -100,7 +108,15 @@ def _servers(draft: Draft, node: Node) -> tuple[str, ...] | None:
             code = "forward-loop" if loops else "upstream-unreachable"
             fix = variable_fix(UPSTREAMS, address)
             draft.refuse(Finding(code, summary, fix, (node.name,), moments=MOMENTS, evidence=evidence_of(summary)))
-            return None
+            return True
+    return False
+
+
+def _servers(draft: Draft, node: Node) -> tuple[str, ...] | None:
+    """None, with a finding, if there are none to give."""
+    facts = draft.cluster.facts
+    if _refuses(draft, node, plain_servers(read_upstreams(node.variables))):
+        return None
     servers = _wanted(draft, node)[:MAX_NAMESERVERS]
     if servers or facts.settings.air_gapped:
         return servers

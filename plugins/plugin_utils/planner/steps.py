@@ -19,6 +19,7 @@ def complete(draft: Draft) -> None:
         corefiles.cure_shadow,
         files.cure_files,
         files.keep_our_files,
+        files.refuse_unused_upstreams,
         workloads.cure_names,
         installer.finish,
     )

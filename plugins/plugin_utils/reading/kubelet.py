@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from ...module_utils.installers.kubelet_config import meant_key
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ...module_utils.snapshot import Flag, Kubelet
 from ..addresses import canonical
@@ -33,11 +34,7 @@ def read_kubelet(kubelet: Kubelet) -> KubeletSetup:
         is_drop_in = bool(kubelet["drop_in_dir"]) and path.startswith(kubelet["drop_in_dir"].rstrip("/") + "/")
         cluster_dns = texts_at(config, "clusterDNS") or cluster_dns
         domain = parse_domain(text_at(config, "clusterDomain"), f"clusterDomain in {path}") or domain
-        ignored += [
-            f"The kubelet doesn't know the key {key} in {path}: it is spelt resolvConf."
-            for key in map(str, config)
-            if key != "resolvConf" and re.sub("[-_]", "", key.lower()) in ("resolvconf", "resolverconfig")
-        ]
+        ignored += unknown_keys(config, path)
         value = config.get("resolvConf")
         if value is None:
             continue
@@ -64,6 +61,15 @@ def read_kubelet(kubelet: Kubelet) -> KubeletSetup:
         options={name: tuple(value.split(",")) for name, value in flags.items()},
         ignored=tuple(ignored),
     )
+
+
+def unknown_keys(keys: Iterable[object], source: str) -> list[str]:
+    """A sentence for each key of a KubeletConfiguration that is meant for DNS, and that the kubelet passes over."""
+    return [
+        f"The kubelet doesn't know the key {key} in {source}: it is spelt {meant}."
+        for key in map(str, keys)
+        if (meant := meant_key(key)) not in ("", key)
+    ]
 
 
 def _by_flag(flags: Sequence[Flag]) -> KubeletFile | None:

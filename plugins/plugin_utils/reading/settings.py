@@ -17,7 +17,7 @@ from ..variables import Variables, suggestion
 INSTALLERS = ("auto", "kubespray", "kubeadm", "rke2", "k3s")
 UPSTREAMS = "upstream_dns_servers"
 ZONE_VARIABLES = {"coredns": "coredns_external_zones", "node-cache": "nodelocaldns_external_zones"}
-_MAX_UPSTREAMS = 15
+MAX_UPSTREAMS = 15
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ def read_upstreams(variables: Variables) -> tuple[str, ...]:
     for word in words:
         if parse_target(word).kind != "address" or not set(word).isdisjoint('{}"#'):
             raise InvalidInput(f"{UPSTREAMS} holds {word!r}, which is not an IP address.")
-    if len(words) > _MAX_UPSTREAMS:
-        raise InvalidInput(f"{UPSTREAMS} has {len(words)} servers, and CoreDNS starts with {_MAX_UPSTREAMS} at most.")
+    if len(words) > MAX_UPSTREAMS:
+        raise InvalidInput(f"{UPSTREAMS} has {len(words)} servers, and CoreDNS starts with {MAX_UPSTREAMS} at most.")
     return words
 
 
