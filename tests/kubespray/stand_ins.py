@@ -20,7 +20,8 @@ _SYSTEMCTL = """\
 case $1 in
 is-active) exit 3 ;;
 is-enabled) echo enabled ;;
-show) printf 'LoadState=loaded\\nActiveState=active\\n' ;;
+restart) date +%s%N >/run/stand-in-invocation ;;
+show) printf 'LoadState=loaded\\nActiveState=active\\nInvocationID=0%s\\n' "$(cat /run/stand-in-invocation)" ;;
 esac
 """
 
