@@ -13,8 +13,9 @@ from tests.lab.process import Place, children
 
 _ETH_P_ALL, _ETH_P_IP, _ETH_P_IPV6 = 0x0003, 0x0800, 0x86DD
 _SO_RCVBUFFORCE, _SO_TIMESTAMPNS = 33, 35
+_FIRST_SOURCE_PORT = 10000
 _TIMESPEC = struct.Struct("ll")
-_MAX_BATCH = 500
+_MAX_BATCH = 50
 
 
 class Query(NamedTuple):
@@ -94,16 +95,16 @@ def _parse(protocol, packet):
 
 
 def listening_sockets(daemon):
-    """Return the (address, port) of each TCP listener that the kernel says the daemon has; "*" is any address."""
+    """Return the (address, port) of each UDP socket on which the kernel says it listens; "*" is any address."""
     found = set()
     for pid in children(daemon.process.pid):
         descriptors = {_link(path) for path in Path(f"/proc/{pid}/fd").iterdir()}
-        for family, table in ((socket.AF_INET, "tcp"), (socket.AF_INET6, "tcp6")):
+        for family, table in ((socket.AF_INET, "udp"), (socket.AF_INET6, "udp6")):
             for row in Path(f"/proc/{pid}/net/{table}").read_text().splitlines()[1:]:
-                _, local, _, state, *_, inode = row.split()[:10]
-                if state == "0A" and f"socket:[{inode}]" in descriptors:
+                _, local, *_, inode = row.split()[:10]
+                if f"socket:[{inode}]" in descriptors:
                     found.add(_socket_address(family, local))
-    return found
+    return {(address, port) for address, port in found if port < _FIRST_SOURCE_PORT}
 
 
 def _link(path):

@@ -1,5 +1,6 @@
 """A cluster's files. The daemons run on the very files that the collection reads and changes."""
 
+import json
 import os
 import re
 import shlex
@@ -20,6 +21,7 @@ EnvironmentFile=-{_KUBELET_ENVIRONMENT[1]}
 ExecStart=
 ExecStart=/usr/bin/kubelet --config={_KUBELET_CONFIG} $KUBELET_KUBEADM_ARGS $KUBELET_EXTRA_ARGS
 """
+_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _MAX_CONCURRENT = 60  # bounds how often one query can go round
 
 
@@ -85,7 +87,7 @@ def manifests(cluster, texts):
         objects.append(
             _workload("DaemonSet", "node-local-dns", "k8s-dns-node-cache:1.21.1", ["-localip", c.NODE_CACHE])
         )
-    return yaml.safe_dump_all(objects)
+    return "\n---\n".join(map(json.dumps, objects))
 
 
 def _object(api_version, kind, name, **rest):
@@ -125,7 +127,7 @@ def _kubelet(cluster, node):
         "/usr/lib/systemd/system/kubelet.service": "[Service]\nExecStart=/usr/bin/kubelet\n",
         "/usr/lib/systemd/system/kubelet.service.d/10-kubeadm.conf": _KUBELET_UNIT,
         _KUBELET_ENVIRONMENT[0]: f'KUBELET_KUBEADM_ARGS="{flags}"\n',
-        _KUBELET_CONFIG: yaml.safe_dump(config),
+        _KUBELET_CONFIG: yaml.dump(config, Dumper=_DUMPER),
     }
 
 

@@ -62,7 +62,7 @@ class Server:
         return f"{self.program}@{self.place.name}"
 
     def wait_until_ready(self):
-        wait_for(lambda: self.ready_line in self.daemon.log or not self.daemon.running, str(self), interval=0.01)
+        wait_for(lambda: self.ready_line in self.daemon.log or not self.daemon.running, str(self), interval=0.03)
         if self.ready_line not in self.daemon.log:
             raise StartError(f"{self} did not start: {self.daemon.log[-500:]}")
 

@@ -26,6 +26,8 @@ from tests.lab.inside import inside
 from tests.lab.tools import LabError
 
 _CLIENT_PORT = 1053
+# The fixed parts of a query, since dnspython would take most of the harness's time to build them.
+_ONE_QUESTION, _A, _PTR = bytes.fromhex("0100 0001 0000 0000 0000"), b"\0\0\1\0\1", b"\0\0\14\0\1"
 _RESOLVERS = tuple(SOURCE_PORTS)
 _ROUND_SECONDS = 15  # longer than CoreDNS tries; reached only if a server stays silent
 _QUIET_SECONDS = 1  # dnsmasq in strict order says nothing once its last upstream has refused
@@ -54,7 +56,7 @@ class _Trace:
     zone: str
     entered: dict[Server, int] = field(default_factory=dict)  # the port on which each server last got it
     hops: Counter = field(default_factory=Counter)
-    reply: dns.message.Message | None = None
+    reply: bytes = b""
 
     @property
     def went_round(self):
@@ -152,8 +154,9 @@ class _Watch:
                 asked.append((self._ask(pod.place, address, 53, "example.org"), "an outside name", c.OUTSIDE_ANSWER))
             self._follow(lambda asked=asked: all(trace.reply for trace, _, _ in asked))
             for trace, name, expected in asked:
-                if not trace.reply or expected not in [str(record) for rrset in trace.reply.answer for record in rrset]:
-                    got = dns.rcode.to_text(trace.reply.rcode()) if trace.reply else "no reply"
+                reply = dns.message.from_wire(trace.reply) if trace.reply else None
+                if not reply or expected not in [str(record) for rrset in reply.answer for record in rrset]:
+                    got = dns.rcode.to_text(reply.rcode()) if reply else "no reply"
                     self.truth.unresolved.append(f"{pod.place.name} asked {address} for {name}: {got}")
             if self.truth.unresolved:
                 return
@@ -174,10 +177,12 @@ class _Watch:
         return self._send(place, address, port, name, self._traces[name])
 
     def _send(self, place, address, port, name, trace):
-        query = dns.message.make_query(name, "PTR" if name.endswith(".arpa") else "A", id=next(self._numbers))
-        self._unanswered[query.id] = trace
+        query_id = next(self._numbers).to_bytes(2, "big")
+        labels = b"".join(bytes([len(label)]) + label for label in name.encode().split(b"."))
+        query = query_id + _ONE_QUESTION + labels + (_PTR if name.endswith(".arpa") else _A)
+        self._unanswered[query_id] = trace
         address = "127.0.0.1" if address == "*" else address
-        self._clients[place.name].sendto(query.to_wire(), (address if ":" in address else f"::ffff:{address}", port))
+        self._clients[place.name].sendto(query, (address if ":" in address else f"::ffff:{address}", port))
         return trace
 
     def _follow(self, done):
@@ -187,10 +192,11 @@ class _Watch:
             self._note_queries()
             if last:
                 return
-            ready, _, _ = select.select([*self._clients.values(), *self._capture.sockets], [], [], 0.02)
+            ready, _, _ = select.select([*self._clients.values(), *self._capture.sockets], [], [], 0.05)
             for client in set(ready) & set(self._clients.values()):
-                reply = dns.message.from_wire(client.recv(4096))
-                self._unanswered.pop(reply.id, _Trace("")).reply = reply
+                with contextlib.suppress(BlockingIOError):
+                    while reply := client.recv(4096, socket.MSG_DONTWAIT):
+                        self._unanswered.pop(reply[:2], _Trace("")).reply = reply
 
     def _note_queries(self):
         for query in self._capture.read():
