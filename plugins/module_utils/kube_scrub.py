@@ -34,6 +34,7 @@ _POD_KEYS = (
     "priorityClassName",
 )  # fmt: skip
 _CONTAINER_KEYS = ("name", "image", "imagePullPolicy", "ports", "volumeMounts", "envFrom", "restartPolicy")
+_SERVICE_KEYS = ("type", "clusterIP", "clusterIPs", "externalIPs", "externalName", "ports", "selector")
 _VOLUME_KEYS = ("name", "configMap", "secret", "hostPath", "projected", "emptyDir")
 _KUBEADM_KEYS = ("apiVersion", "kind", "networking", "controlPlaneEndpoint", "imageRepository", "kubernetesVersion")
 
@@ -57,7 +58,8 @@ def service(item: Object) -> Object:
     return {
         **_only(item, "apiVersion", "kind"),
         "metadata": _only(item["metadata"], "name", "namespace", "labels"),
-        "spec": _only(item.get("spec"), "type", "clusterIP", "clusterIPs", "externalName", "ports", "selector"),
+        "spec": _only(item.get("spec"), *_SERVICE_KEYS),
+        "status": _only(item.get("status"), "loadBalancer"),
     }
 
 

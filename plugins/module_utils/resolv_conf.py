@@ -67,9 +67,8 @@ def significant_lines(text: str) -> str:
     kept = []
     for line in text.split("\n"):
         words = _WORD.findall(line)
-        if words[:1] == ["nameserver"]:
-            words = words[:2]
-        kept.append(" ".join(words) if words and words[0] in _KEYWORDS else "")
+        keyword = words[0].lstrip("\ufeff") if words else ""  # the mark stays, so that it can be reported
+        kept.append(" ".join(words[:2] if keyword == "nameserver" else words) if keyword in _KEYWORDS else "")
     joined = "\n".join(kept).rstrip("\n")
     return f"{joined}\n" if joined else ""
 

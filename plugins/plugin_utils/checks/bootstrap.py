@@ -33,7 +33,9 @@ def check_waits(graph: AskGraph) -> Iterator[Finding]:
     if graph.state.facts.external_cloud:
         yield from _scheduling_cycles(waits)
     for workload in waits.workloads:
-        if not asks_cluster_dns_only(workload, graph.state):
+        if workload.dns_policy == "None" and not (workload.dns_config and workload.dns_config.nameservers):
+            yield _without_resolver(workload, graph.state)
+        elif not asks_cluster_dns_only(workload, graph.state):
             yield from _dead_ends(workload, graph.state)
 
 
@@ -60,6 +62,29 @@ def _hosts(workload: Workload) -> tuple[str, ...]:
     return (workload.host,) if workload.host else ()
 
 
+def _policy_fix(workload: Workload, is_planned: bool) -> str:
+    if workload.chosen_by_operator:
+        return f"Set the dnsPolicy in {workload.variable} to Default, or remove it from the inventory."
+    fix = f"Give {workload.name} dnsPolicy Default."
+    if workload.openstack:
+        return f"{fix} The overlay occm-values.yaml has it."
+    return f"{fix} cluster.yml plans that." if is_planned else fix
+
+
+def _without_resolver(workload: Workload, state: State) -> Finding:
+    return Finding(
+        code="bootstrap-deadlock",
+        summary=(
+            f"The cluster waits for {workload.name} ({workload.source}), which never starts: it has dnsPolicy None, "
+            "and no server in dnsConfig."
+        ),
+        fix=_policy_fix(workload, is_planned=True),
+        hosts=_hosts(workload),
+        moments=_moments(state),
+        blames=(Blame("policy", workload.key),),
+    )
+
+
 def _name_cycle(waits: WaitGraph, wait: NameWait, path: list[Vertex]) -> Finding:
     workload = waits.workloads[wait.workload]
     is_past = TAINT in path and waits.has_initialised_node()
@@ -68,17 +93,10 @@ def _name_cycle(waits: WaitGraph, wait: NameWait, path: list[Vertex]) -> Finding
         summary = f"{workload.name} ({workload.source}) starts only while it needs no name."
     elif is_past:
         summary += " Only nodes that are already initialised hide it: a rebuilt cluster would not start."
-    fix = f"Give {workload.name} dnsPolicy Default."
-    if workload.chosen_by_operator:
-        fix = f"Set the dnsPolicy in {workload.variable} to Default, or remove it from the inventory."
-    elif workload.openstack:
-        fix += " The overlay occm-values.yaml has it."
-    elif wait.certain and not is_past:
-        fix += " cluster.yml plans that."
     return Finding(
         code="bootstrap-deadlock",
         summary=summary,
-        fix=fix,
+        fix=_policy_fix(workload, is_planned=wait.certain and not is_past),
         hosts=_hosts(workload),
         severity="error" if wait.certain and not is_past else "warning",
         moments=_moments(waits.state)
@@ -133,8 +151,8 @@ def _dead_ends(workload: Workload, state: State) -> Iterator[Finding]:
         fix = "Give the Service a fixed ClusterIP and add it to noloop_manifests, or publish the name in outside DNS."
         if addresses:
             fix = (
-                f"Pin the name to the ClusterIP {addresses[0]} with hostAliases (cluster.yml does) or in the "
-                "node's /etc/hosts."
+                f"Pin the name to the ClusterIP {addresses[0]} in the node's /etc/hosts, or with hostAliases. "
+                "cluster.yml adds those where the installer lets it."
             )
         blames = (Blame("alias", workload.key, f"{need.host} {addresses[0]}"),) if addresses else ()
         yield Finding(code, summary, fix, _hosts(workload), moments=(state.moment, "cold-start"), blames=blames)

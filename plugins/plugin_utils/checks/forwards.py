@@ -14,6 +14,7 @@ from ..documents import records_at, text_at
 from ..findings import Blame, Finding
 from ..graphs.asks import AskGraph
 from ..model import DnsServer
+from ..names import ANY
 from ..reading.kubelet import version_of
 from ..reading.settings import MAX_UPSTREAMS
 from ..reading.workloads import pod_spec
@@ -29,6 +30,7 @@ def check_forwards(graph: AskGraph) -> Iterator[Finding]:
     for number, server in enumerate(graph.state.servers):
         yield from _start_errors(graph, server)
         yield from _unread_imports(graph, server)
+        yield from _across_air_gap(graph, server)
         for index, forward in enumerate(server.router.forwards):
             for word, target in forward.targets.items():
                 where = f"{server.title.removeprefix('the ')} ({line_of(server, forward)})"
@@ -77,6 +79,19 @@ def _unread_imports(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
             summary = f"The Corefile in {server.source} imports {pattern}, which was not found, so it is not judged."
             fix = "Add its ConfigMap and the workload to noloop_manifests. If it doesn't exist, CoreDNS can't start."
             yield Finding("not-inspected", summary, fix, severity="warning", moments=moments(graph.state))
+
+
+def _across_air_gap(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
+    """Of a Corefile that is only assumed, nothing can be said."""
+    is_judged = graph.state.facts.settings.air_gapped and server.config_map
+    for forward in server.router.route(ANY).forwards if is_judged else ():
+        for word in (word for word, target in forward.targets.items() if not graph.network.serves_dns(target.host)):
+            summary = (
+                f"noloop_air_gapped says that no upstream exists, but {server.title} forwards outside names to {word} "
+                f"({line_of(server, forward)}), so they time out."
+            )
+            finding = _unreachable(graph, server, forward, server.router.forwards.index(forward), word, summary)
+            yield replace(finding, fix="Forward nothing. cluster.yml plans that Corefile.")
 
 
 def _is_mounted(server: DnsServer, path: str) -> bool:

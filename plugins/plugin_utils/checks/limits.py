@@ -35,6 +35,9 @@ def _limits(state: State, node: Node, path: str) -> Iterator[tuple[str, str, str
             "Name fewer.",
         )
     text = node.snapshot["files"][path]["text"] if path in node.snapshot["files"] else ""
+    if line := re.match("\ufeff((nameserver|search) .*)", text):
+        summary = f"{path} starts with a byte order mark, so the kubelet and the host ignore its line `{line[1]}`."
+        yield "search-list" if line[2] == "search" else "nameserver-limit", summary, "Save it without the mark."
     if not conf.search and (line := re.search(r"(?m)^domain (\S+)", text)):
         summary = f"The kubelet ignores the line `domain {line[1]}` in {path}, so pods don't search that domain."
         yield "search-list", summary, "Use a `search` line instead."

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...module_utils.edit_types import Edit
 from ...module_utils.paths import RESOLVED_UPLINK
-from ..addresses import Network, Subnet
+from ..addresses import Network, Subnet, subnet_of
 from ..errors import InvalidInput
 from ..model import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
 from ..plan import Plan
@@ -47,6 +47,8 @@ class Kubespray(Installer):
         if not variables.has("kube_pods_subnet"):
             pods = found.pod_subnets or pods
         cluster_dns = tuple(dict.fromkeys(_coredns_addresses(variables, services[0]) + found.cluster_dns))
+        if _mode(variables) == "manual":  # the server may be one of the site's own
+            cluster_dns = tuple(address for address in cluster_dns if subnet_of(address, services + pods))
         # The cache's address stays on the list when it is off, since an earlier run may have left it in a file.
         cache = tuple(dict.fromkeys((_cache_address(variables), *found.node_cache)))
         return Network(cluster_dns, cache, services, pods, families(variables, pods + services, cluster_dns))

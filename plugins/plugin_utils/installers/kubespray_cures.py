@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ...module_utils.paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
+from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
 from ..addresses import why_unusable
 from ..model import Node
 from ..plan import Setting
@@ -100,8 +100,9 @@ def _name_upstreams(draft: Draft) -> None:
     """Then no DNS server reads the kubelet's file, and the cluster's own address in it does no harm."""
     facts = draft.cluster.facts
     is_operators = any(read_upstreams(node.variables) for node in draft.cluster.nodes.values())
-    if is_operators or UPSTREAMS in facts.variables.forced or not draft.blames("file"):
-        return
+    blamed = (kubelet_file(draft.cluster.nodes[blame.subject]).path for blame in draft.blames("file"))
+    if is_operators or UPSTREAMS in facts.variables.forced or not any(path != OUR_RESOLV_CONF for path in blamed):
+        return  # where the operator names our file, writing it is the whole cure, now and at the next run
     servers = _already_named(draft) if draft.cluster.absent else draft.picture.agreed_upstreams[:15]
     if servers:
         draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))

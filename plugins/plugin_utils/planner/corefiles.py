@@ -129,6 +129,8 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
         if any(picture.sends_back(address, draft.cluster.lead.name, names) for address in ours):
             ours = ()  # they were judged for other zones than this forward's
         targets = list(facts.settings.upstreams or ours or [ETC_RESOLV_CONF])
+    if server.program == "coredns" and any(within(name, f"svc.{facts.domain}") for name in names):
+        server = forward_edits.answer_rewritten(server, index, facts.domain)
     pinned = bool(ours) and facts.installer != "kubespray"
     return forward_edits.set_targets(
         server, index, targets[:MAX_UPSTREAMS], pinned, picture.installer.resets_stock_corefile

@@ -64,6 +64,8 @@ def _candidates(draft: Draft, node: Node) -> Iterator[str]:
         yield OUR_RESOLV_CONF
         return
     yield from (path for path in current if path != OUR_RESOLV_CONF)
+    if draft.picture.installer.forwards_are_fixed and plain_servers(read_upstreams(node.variables)):
+        return  # only our file can take the operator's upstreams to CoreDNS
     network = draft.cluster.facts.network
     host_servers = [server for graph in draft.picture.graphs for server in graph.hosts[node.name].host_file.servers]
     if not read_upstreams(node.variables) and not any(map(network.serves_dns, host_servers)):

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ...module_utils import corefile
 from ...module_utils.paths import ETC_RESOLV_CONF
+from ..checks.diverted import cluster_block
 from ..checks.drift import PIN_MARK, is_pinned
 from ..installers import stock
 from ..installers.kubespray_corefile import Zone
@@ -39,6 +40,16 @@ def set_targets(server: DnsServer, index: int, targets: Sequence[str], pinned: b
     return replace(
         server, text=corefile.set_comment_above(server.text, server.router.forwards[index].directive, comment, PIN_MARK)
     )
+
+
+def answer_rewritten(server: DnsServer, index: int, domain: str) -> DnsServer:
+    """A block may rewrite names to Services and forward them back to CoreDNS. They must not follow it outside."""
+    block = next(one for one in server.router.blocks if server.router.forwards[index] in one.forwards)
+    main = cluster_block(server, domain)
+    if not (main and block.rewrites) or block.named("kubernetes") or block.server.origin:
+        return server
+    lines = [line for directive in main.named("kubernetes") for line in _source(server, directive)]
+    return replace(server, text=corefile.add_directive(server.text, block.server, lines)) if lines else server
 
 
 def add_zone(server: DnsServer, zone: Zone) -> DnsServer:

@@ -145,6 +145,7 @@ def _domains(inputs: Inputs, installer: str, nodes: list[Node], objects: Objects
 def _found(nodes: list[Node], objects: Objects) -> Found:
     configuration = kubeadm.cluster_configuration(objects)
     given = [address for node in nodes for address in node.setup.cluster_dns]
+    given += [address for node in nodes for address in node.setup.options.get("cluster-dns", ())]
     given = given or texts_at(kubeadm.kubelet_configuration(objects)[0], "clusterDNS")
     parsed = [address for address in map(parse_address, dict.fromkeys(given)) if address]
     services = dns_services(objects)

@@ -74,6 +74,11 @@ class KubeObject:
         given = texts_at(self.body, "spec", "clusterIP") + texts_at(self.body, "spec", "clusterIPs")
         return tuple(dict.fromkeys(canonical(text) for text in given if parse_address(text)))
 
+    def external_ips(self) -> tuple[str, ...]:
+        given = texts_at(self.body, "spec", "externalIPs") + texts_at(self.body, "spec", "loadBalancerIP")
+        given += [text_at(entry, "ip") for entry in records_at(self.body, "status", "loadBalancer", "ingress")]
+        return tuple(dict.fromkeys(canonical(text) for text in given if parse_address(text)))
+
 
 class Objects:
     """Manifests add to the live objects. Where both have one, the live one is what runs."""

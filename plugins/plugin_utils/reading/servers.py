@@ -38,13 +38,11 @@ def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
 
 
 def dns_services(objects: Objects) -> tuple[str, ...]:
-    return tuple(
-        address
-        for service in objects.of_kind("Service")
-        if service.namespace == SYSTEM
-        and (_COREDNS.search(service.name) or text_at(service.body, "spec", "selector", "k8s-app") == "kube-dns")
-        for address in service.cluster_ips()
-    )
+    """Their ClusterIPs, then the addresses at which they are published outside."""
+    services = [service for service in objects.of_kind("Service") if service.namespace == SYSTEM]
+    own = [one for one in services if text_at(one.body, "spec", "selector", "k8s-app") == "kube-dns"]
+    inside = [ip for one in services if one in own or _COREDNS.search(one.name) for ip in one.cluster_ips()]
+    return (*inside, *(address for service in own for address in service.external_ips()))
 
 
 def cache_binds(objects: Objects) -> tuple[str, ...]:

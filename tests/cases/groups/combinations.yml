@@ -553,3 +553,137 @@ kubelets-file-is-in-run:
   finds:
     - code: not-inspected
       says: [reboot]
+
+rewritten-names-stay-in-the-cluster:
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+  manifests:
+    - object: coredns
+      corefile: |
+        corp.example {
+         rewrite name suffix .corp.example .default.svc.cluster.local
+         forward . 127.0.0.1
+        }
+        . {
+         kubernetes cluster.local
+         forward . /etc/resolv.conf
+        }
+  outcome: fixed
+  finds:
+    - code: forward-loop
+      says: [corp.example]
+  coredns:
+    corp.example: [198.51.100.53]
+    web.corp.example: cluster
+
+inventory-names-our-file:
+  vars: {kube_resolv_conf: /etc/kubernetes/noloop-resolv.conf}
+  hosts:
+    cp1:
+      is: [debian, plain]
+  outcome: fixed
+  kubespray: {upstream_dns_servers: null}
+
+manual-dns-is-the-sites-own-server:
+  vars: {dns_mode: manual, manual_dns_server: 198.51.100.53, enable_nodelocaldns: false}
+  hosts:
+    cp1:
+      is: [debian, plain]
+  outcome: unchanged
+
+misspelt-kubelet-key-in-the-inventory:
+  vars:
+    kubelet_config_extra_args: {resolvconf: /etc/my.conf}
+    resolvconf_mode: none
+  hosts:
+    cp1:
+      is: [debian, plain]
+  outcome: unchanged
+  finds:
+    - {code: setting-ignored}
+
+k3s-takes-the-operators-upstreams-from-our-file:
+  vars:
+    upstream_dns_servers: [203.0.113.1]
+  hosts:
+    cp1:
+      is: [rocky, nm-dnsmasq]
+      files: {/etc/rancher/k3s/config.yaml: '{}'}
+  outcome: fixed
+  coredns:
+    example.com: [203.0.113.1]
+
+air-gapped-corefile-forwards-outside:
+  vars: {noloop_air_gapped: true}
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      dns: []
+  manifests:
+    - object: coredns
+      corefile: |
+        .:53 {
+         kubernetes cluster.local
+         forward . 8.8.8.8
+        }
+  outcome: fixed
+  coredns: {example.com: none}
+  finds:
+    - code: upstream-unreachable
+      says: [8.8.8.8]
+
+nodes-ask-coredns-through-a-load-balancer:
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      dns: [192.0.2.200, 198.51.100.53]
+  manifests:
+    - kind: Service
+      apiVersion: v1
+      metadata: {name: dns-ext, namespace: kube-system}
+      spec:
+        type: LoadBalancer
+        loadBalancerIP: 192.0.2.200
+        selector: {k8s-app: kube-dns}
+        ports:
+          - {port: 53}
+  outcome: fixed
+  finds:
+    - {code: forward-loop}
+
+rke2-cache-does-not-hide-the-cluster-dns:
+  hosts:
+    cp1:
+      is: [debian, plain]
+      dns: [10.43.0.53, 198.51.100.53]
+      files:
+        /etc/rancher/rke2/config.yaml: |
+          cluster-dns: 10.43.0.53
+          kubelet-arg: [cluster-dns=169.254.20.10]
+  outcome: fixed
+  finds:
+    - {code: forward-loop}
+
+cloud-controller-has-no-resolver:
+  vars: {noloop_installer: kubeadm, cloud_provider: external, external_cloud_provider: openstack}
+  hosts:
+    cp1:
+      is: [rocky, nm]
+  manifests:
+    - {object: occm, dns_policy: None, auth_url: 'https://keystone.cloud.example:5000/v3'}
+  outcome: fixed
+  finds:
+    - code: bootstrap-deadlock
+      says: [dnsPolicy None]
+
+byte-order-mark-hides-the-only-server:
+  hosts:
+    cp1:
+      is: [debian, kubeadm]
+      files:
+        /etc/resolv.conf: "\uFEFFnameserver 198.51.100.53\n"
+  outcome: refused
+  finds:
+    - code: nameserver-limit
+      says: [byte order mark]
