@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from .checks.registry import judge
@@ -43,6 +45,19 @@ class Result:
         return any(not finding.fixed_by_plan for finding in self.errors)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The graphs are many small objects that live to the end. Searching them for garbage finds little."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def run(inputs: Inputs) -> Result:
     problems = [_invalid(problem) for problem in inputs.problems]
     gaps = [finding for host in inputs.hosts for finding in _not_inspected(host)] + list(_cluster_gaps(inputs))

@@ -1,9 +1,14 @@
 """Fleets of any size, each with a different load for the checker and the planner."""
 
 import ipaddress
+import json
+import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
+from plugins.plugin_utils.inputs import Inputs
+from plugins.plugin_utils.variables import Variables
 from tests.cases.fleet import Fleet
 
 _FIRST_ADDRESS = ipaddress.ip_address("198.18.1.1")
@@ -31,6 +36,19 @@ class LargeFleet(Fleet):
     def lay_out(self, name, host):
         self.addresses[name] = self._addresses[name]
         super().lay_out(name, host)
+
+
+def gathered(kind: str, size: int) -> Inputs:
+    """As from reading so many nodes. One worker is read, and the others are copies with their own name and address."""
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = LargeFleet(Path(folder), 4, KINDS[kind]).inputs()
+    *hosts, model = inputs.hosts
+    text = json.dumps([model.snapshot, model.variables.values])
+    for number, name in list(enumerate(host_names(size)))[len(hosts) :]:
+        own = text.replace(model.name, name).replace(model.variables.values["ip"], str(_FIRST_ADDRESS + number))
+        snapshot, values = json.loads(own)
+        hosts.append(replace(model, name=name, snapshot=snapshot, variables=Variables(values)))
+    return replace(inputs, hosts=hosts)
 
 
 def host_names(size: int) -> list[str]:

@@ -2,15 +2,12 @@
 
 import gc
 import statistics
-import tempfile
 import time
-from dataclasses import replace
-from pathlib import Path
 
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.inputs import Inputs
 from plugins.plugin_utils.outputs import report
-from tests.bench.fleets import KINDS, LargeFleet
+from tests.bench.fleets import KINDS, gathered
 
 
 def measure(size: int, rounds: int) -> dict:
@@ -20,13 +17,10 @@ def measure(size: int, rounds: int) -> dict:
 
 
 def _measure_kind(kind: str, size: int, rounds: int) -> dict:
-    with tempfile.TemporaryDirectory() as folder:
-        large = LargeFleet(Path(folder), size, KINDS[kind]).inputs()
-    fleets = {size // 10: replace(large, hosts=large.hosts[: size // 10]), size: large}
-    seconds = {count: [] for count in fleets}
+    seconds = {size // 10: [], size: []}
     for _ in range(rounds):
-        for count, inputs in fleets.items():
-            seconds[count].append(_timed(inputs, kind))
+        for count in seconds:
+            seconds[count].append(_timed(gathered(kind, count), kind))
     small_time, large_time = map(statistics.median, seconds.values())
     print(f"planning {kind}: {small_time} s for {size // 10} nodes, {large_time} s for {size}", flush=True)
     return {"ratio": round(large_time / small_time, 2), "seconds": seconds}

@@ -8,7 +8,7 @@ from itertools import pairwise
 from ..addresses import canonical, is_local, with_port
 from ..findings import Blame, Finding, Step
 from ..graphs.asks import AskGraph, Hop, Query
-from ..graphs.search import reachable, shortest_path
+from ..graphs.search import reachable, reversed_edges, shortest_path
 from ..model import DnsServer
 from ..names import ROOT, describe
 from ..probes import PROBED
@@ -17,6 +17,7 @@ from .common import file_fix, kubelet_file, line_of, moments, variable_fix
 
 def check_loops(graph: AskGraph) -> Iterator[Finding]:
     cycles = graph.cycles
+    askers = reversed_edges(cycles, graph.inward)
     shown: set[tuple[object, ...]] = set()
     # The plainest name comes first, and CoreDNS before the cache: each bad address is told once, in its simplest loop.
     pods = [query for query in cycles if query.place.kind == "pod"]
@@ -25,7 +26,7 @@ def check_loops(graph: AskGraph) -> Iterator[Finding]:
     for query in pods:
         for hop in graph.hops(query):
             if hop.target and cycles.get(hop.target) == cycles[query] and _identity(hop) not in shown:
-                path = shortest_path(hop.target, query, graph.inward)
+                path = shortest_path(hop.target, query, graph.inward, askers.__getitem__)
                 hops = [hop, *_hops_along(graph, path)]
                 from_files = {_identity(one) for one in hops if one.origin == "file"}
                 is_told = from_files and from_files <= shown and not any(_blames(graph, hop))

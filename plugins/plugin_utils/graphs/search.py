@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 V = TypeVar("V", bound=Hashable)
 
@@ -45,28 +44,58 @@ def cyclic_components(starts: Iterable[V], successors: Callable[[V], Iterable[V]
     return components
 
 
-def shortest_path(start: V, goal: V, successors: Callable[[V], Collection[V]]) -> list[V]:
-    """From start to goal, both included; empty if there is none. A vertex with many successors is expanded last."""
-    came_from: dict[V, V] = {}
-    queue = deque([start])
-    last = start
-    while last != goal:
-        if not queue:
-            return []
-        near = next((vertex for vertex in queue if goal in successors(vertex)), None)
-        if near is not None:
-            came_from[goal], last = near, goal
-            break
-        for _ in range(len(queue)):
-            vertex = queue.popleft()
-            for successor in successors(vertex):
-                if successor not in came_from and successor != start:
-                    came_from[successor] = vertex
-                    queue.append(successor)
-    path = [goal]
-    while path[-1] != start:
-        path.append(came_from[path[-1]])
-    return path[::-1]
+def shortest_path(
+    start: V,
+    goal: V,
+    successors: Callable[[V], Collection[V]],
+    predecessors: Callable[[V], Collection[V]] | None = None,
+) -> list[V]:
+    """From start to goal, both included; empty if there is none.
+
+    With `predecessors` it searches from both ends, so a vertex with an edge to every node costs no more than another.
+    """
+    ahead, behind = _Search(start, successors), _Search(goal, predecessors or successors)
+    met = [start] if start == goal else []
+    while not met and ahead.frontier and behind.frontier:
+        near, far = (behind, ahead) if predecessors and behind.cost() < ahead.cost() else (ahead, behind)
+        near.advance()
+        met = [vertex for vertex in near.frontier if vertex in far.came_from]
+    return ahead.way_back(met[0])[::-1] + behind.way_back(met[0])[1:] if met else []
+
+
+class _Search(Generic[V]):
+    """Breadth first, a level at a time."""
+
+    def __init__(self, origin: V, neighbours: Callable[[V], Collection[V]]) -> None:
+        self.frontier, self.came_from = [origin], {origin: origin}
+        self._neighbours = neighbours
+
+    def cost(self) -> int:
+        return sum(len(self._neighbours(vertex)) for vertex in self.frontier)
+
+    def advance(self) -> None:
+        level, self.frontier = self.frontier, []
+        for vertex in level:
+            for neighbour in self._neighbours(vertex):
+                if neighbour not in self.came_from:
+                    self.came_from[neighbour] = vertex
+                    self.frontier.append(neighbour)
+
+    def way_back(self, vertex: V) -> list[V]:
+        path = [vertex]
+        while self.came_from[path[-1]] != path[-1]:
+            path.append(self.came_from[path[-1]])
+        return path
+
+
+def reversed_edges(vertices: Iterable[V], successors: Callable[[V], Iterable[V]]) -> dict[V, list[V]]:
+    """The predecessors of each of the vertices, among them."""
+    predecessors: dict[V, list[V]] = {vertex: [] for vertex in vertices}
+    for vertex in predecessors:
+        for successor in successors(vertex):
+            if successor in predecessors:
+                predecessors[successor].append(vertex)
+    return predecessors
 
 
 def reachable(starts: Iterable[V], successors: Callable[[V], Iterable[V]]) -> list[V]:
