@@ -34,6 +34,8 @@ class Capture:
         for place in places:
             with inside(place):
                 tap = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM, socket.htons(_ETH_P_ALL))
+                if place.name == "hub":  # else a packet would show twice: on the bridge's port, and on the bridge
+                    tap.bind(("br0", _ETH_P_ALL))
             tap.setsockopt(socket.SOL_SOCKET, _SO_RCVBUFFORCE, 8 << 20)
             tap.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMPNS, 1)
             tap.setblocking(False)
