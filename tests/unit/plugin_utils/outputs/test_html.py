@@ -101,7 +101,8 @@ def test_text_from_nodes_stays_text(looping):
 def test_the_headline_follows_what_was_applied(looping, apply, headline):
     page = Page({**looping, "apply": APPLY | apply})
     assert page.first_text("h1") == headline
-    assert all(failure in page.text for failure in apply.get("failures", ["/etc/default/kubelet"]))
+    assert ("Failed: cp1: the kubelet did not come back" in page.text) == ("failures" in apply)
+    assert {"id": "apply"} in page.all("section")
 
 
 def test_an_unfinished_run_does_not_look_clean():
