@@ -48,6 +48,7 @@ def host_of(text: str) -> str:
     text = text.strip().strip("\"'")
     if parse_address(text):
         return text
+    text = text.rpartition("@")[2]  # a login may hold a slash, which would end the host for a URL parser
     try:
         host = normal(urlsplit(text if "://" in text else f"//{text}").hostname or "")
     except ValueError:

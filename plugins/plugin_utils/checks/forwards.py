@@ -120,13 +120,26 @@ def _is_opaque(server: DnsServer, target: Target) -> bool:
     return target.kind == "placeholder" or (is_other_file and _is_mounted(server, target.host))
 
 
+def _may_listen(graph: AskGraph, number: int, target: Target) -> bool:
+    """On another port than the server's own it is a sidecar. A host that uses the address has a resolver there."""
+    server = graph.state.servers[number]
+    return target.port not in server.router.ports or all(
+        graph.locate(target.host, target.port, node, number)
+        or (server.workload.host_network and target.host in node.host_file.conf.nameservers)
+        or (not server.workload.host_network and server.router.binds)
+        for node in graph.state.nodes.values()
+    )
+
+
 def _why_unreachable(graph: AskGraph, number: int, target: Target) -> str:
     """Loopback is a sidecar or a loop, and a server of the cluster's own is judged by where it leads."""
     state = graph.state
     if target.kind == "file":
         return _why_file_fails(graph, state.servers[number], target.host)
     place = graph.locate(target.host, target.port, next(iter(state.nodes.values())), number)
-    if is_local(target.host) or (place and place.kind != "resolver"):
+    if is_local(target.host):
+        return "" if _may_listen(graph, number, target) else "is an address of its own where nothing listens"
+    if place and place.kind != "resolver":
         return ""
     is_own = graph.network.serves_dns(target.host)
     if canonical(target.host) in state.facts.objects.service_addresses and not is_own:

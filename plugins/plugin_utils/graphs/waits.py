@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...module_utils.resolv_conf import ResolvConf
 from ..addresses import parse_address, subnet_of
 from ..documents import records_at, text_at
-from ..findings import Step
+from ..findings import Step, listing
 from ..model import UNINITIALIZED, Need, State, Workload
 from ..names import within
 from ..pod_dns import pod_resolv_conf
@@ -88,7 +88,7 @@ class WaitGraph:
         policy = f"dnsPolicy {workload.dns_policy}{'' if workload.host_network else ', on the pod network'}"
         needs = looked_up(workload, self.state)
         if needs:
-            what = f"{needs[0].host} ({needs[0].source})"
+            what = listing(f"{need.host} ({need.source})" for need in needs)
         elif workload.role == "cloud controller" and not any(need.source == "auth-url" for need in workload.needs):
             what = "the name of its cloud's API"
         elif workload.role == "cloud controller":

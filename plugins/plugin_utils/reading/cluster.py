@@ -18,7 +18,7 @@ from ..model import UNINITIALIZED, Cluster, DnsServer, Facts, Node, Workload
 from ..plan import Plan
 from ..variables import parse_domain, parse_subnets
 from .objects import KubeObject, Objects, read_manifests
-from .servers import cache_binds, corefile_maps, dns_server, dns_services
+from .servers import cache_binds, corefile_maps, dns_server, dns_services, usual_cache_address
 from .settings import Settings, read_settings
 from .workloads import admission_needs, cluster_workloads, static_pods
 
@@ -154,6 +154,7 @@ def _found(nodes: list[Node], objects: Objects) -> Found:
     if not cluster_dns:  # the cache has taken CoreDNS's address too
         cluster_dns = [address for address in cache[1:] if address in given]
     cache += [str(address) for address in parsed if address.is_link_local]
+    cache = cache or usual_cache_address(objects)
     node_ranges = (text for node in objects.of_kind("Node") for text in texts_at(node.body, "spec", "podCIDRs"))
     return Found(
         service_subnets=_subnets(nodes, "service-cidr", "service-cluster-ip-range")

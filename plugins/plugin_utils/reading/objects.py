@@ -13,6 +13,10 @@ from ..errors import InvalidInput
 
 SYSTEM = "kube-system"
 _EDITABLE = ("ConfigMap", "DaemonSet", "Deployment", "StatefulSet", "Pod")
+_KINDS = {
+    kind.lower(): kind
+    for kind in (*_EDITABLE, "Service", "Secret", "Node", "ClusterConfiguration", "KubeletConfiguration")
+}
 _KEY = re.compile(r"[\w.-]+/[\w.:-]*")
 _OPERATORS = re.compile(r"operator|rancher|fleet", re.IGNORECASE)
 
@@ -117,7 +121,8 @@ def _objects_in(document: Any, path: str) -> Iterator[KubeObject]:
         for item in records_at(document, "items"):
             yield from _objects_in({"kind": kind, **item}, path)
     elif text_at(document, "kind"):
-        found = KubeObject(document, path)
+        kind = text_at(document, "kind")
+        found = KubeObject({**document, "kind": _KINDS.get(kind.lower(), kind)}, path)
         if found.kind in _EDITABLE and not _KEY.fullmatch(found.key):
             raise InvalidInput(f"{path} holds a {found.kind} whose name {found.key!r} Kubernetes doesn't allow.")
         yield found

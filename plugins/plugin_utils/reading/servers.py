@@ -9,7 +9,7 @@ from typing import Literal
 
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..addresses import parse_address
-from ..documents import mapping_at, records_at, text_at
+from ..documents import mapping_at, records_at, text_at, texts_at
 from ..errors import InvalidInput
 from ..model import DnsServer, Facts, Workload
 from .objects import SYSTEM, KubeObject, Objects
@@ -48,7 +48,16 @@ def dns_services(objects: Objects) -> tuple[str, ...]:
 def cache_binds(objects: Objects) -> tuple[str, ...]:
     config_map = corefile_maps(objects).get("node-cache")
     lines = re.findall(r"(?m)^\s*bind\s+([^#\n]*)", config_map.data("Corefile")) if config_map else []
-    return tuple(dict.fromkeys(word for line in lines for word in line.split() if parse_address(word)))
+    daemons = (pod_spec(one) for one in objects.of_kind("DaemonSet") if config_map and _CACHE.search(one.name))
+    arguments = [word for spec in daemons for one in records_at(spec, "containers") for word in texts_at(one, "args")]
+    lines += re.findall(r"-localip[= ](\S+)", " ".join(arguments))
+    return tuple(dict.fromkeys(word for line in lines for word in re.split(r"[\s,]+", line) if parse_address(word)))
+
+
+def usual_cache_address(objects: Objects) -> list[str]:
+    """For a node cache whose manifest still has its placeholder: the address that its manual suggests."""
+    config_map = corefile_maps(objects).get("node-cache")
+    return ["169.254.20.10"] if config_map and "__PILLAR__LOCAL__DNS__" in config_map.data("Corefile") else []
 
 
 def dns_server(

@@ -36,7 +36,7 @@ _DIALS = re.compile(
     r"|webhook|auth[-_]url|^https?_proxy$|api[-_](url|endpoints?)$|config-url$",
     re.IGNORECASE,
 )
-_NOT_DIALLED = re.compile(r"file|count|port|ttl|mode|version|path|dir$|key|cert|secret|token|passw", re.IGNORECASE)
+_TAKES_BARE_HOST = re.compile(r"(host(name)?|servers?|endpoints?|addr(ess)?|master|proxy|url)$", re.IGNORECASE)
 _AUTH_URL = re.compile(r"^[ \t]*auth[-_]url[ \t]*[=:][ \t]*[\"']?([^\s\"']+)", re.IGNORECASE | re.MULTILINE)
 _SERVER = re.compile(r"^[ \t]*server:[ \t]*[\"']?(https?://[^\s\"']+)", re.MULTILINE)
 _ADMISSION = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
@@ -84,7 +84,8 @@ def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
         role=role,
         source=found.source,
         host_network=spec.get("hostNetwork") is True,
-        tolerates_uninitialized=tolerates_uninitialized(records_at(spec, "tolerations")),
+        # A bare Pod may be meant for the kubelet's folder, and no taint holds a static pod back.
+        tolerates_uninitialized=found.kind == "Pod" or tolerates_uninitialized(records_at(spec, "tolerations")),
         needs=tuple(dict.fromkeys(needs)),
         registries=tuple(dict.fromkeys(filter(None, map(registry_of, images)))),
         openstack=openstack,
@@ -122,7 +123,7 @@ def tolerates_uninitialized(tolerations: list[Mapping[str, Any]]) -> bool:
 
 def needs_of(name: str, value: str) -> list[Need]:
     """The hosts in a flag or an environment variable, if it is one that the program dials."""
-    if not _DIALS.search(name.lstrip("-")) or (_NOT_DIALLED.search(name) and "://" not in value):
+    if not _DIALS.search(name.lstrip("-")) or not ("://" in value or _TAKES_BARE_HOST.search(name)):
         return []
     parts = [value] if "@" in value else [part.partition("?")[0].rpartition("=")[2] for part in value.split(",")]
     # A bare word is more often a mode than a host.
@@ -145,13 +146,18 @@ def registry_of(image: str) -> str:
 def _role(found: KubeObject, spec: Spec) -> Role:
     images = [text_at(container, "image") for container in records_at(spec, "containers")]
     programs = [re.split("[:@]", image.rpartition("/")[2])[0] for image in images]
+    if programs and "autoscaler" in programs[0]:  # it is named after what it scales
+        return ""
+    commands = [
+        word.rpartition("/")[2] for one in records_at(spec, "containers")[:1] for word in texts_at(one, "command")
+    ]
     may_be_static = found.kind == "Pod" and (found.namespace == SYSTEM or spec.get("hostNetwork") is True)
     for role, pattern in _ROLES:
         in_place = may_be_static or role not in ("API server", "control plane")
         if role == "cloud controller" and "cloud-controller-manager" not in found.name:
             # Applications and load balancer controllers have such names too, and initialise no node.
             in_place = tolerates_uninitialized(records_at(spec, "tolerations"))
-        if in_place and any(pattern.search(text) for text in (found.name, *programs[:1])):
+        if in_place and any(pattern.search(text) for text in (found.name, *programs[:1], *commands[:1])):
             return role
     arguments = [
         word for one in records_at(spec, "containers") for key in ("command", "args") for word in texts_at(one, key)

@@ -687,3 +687,198 @@ byte-order-mark-hides-the-only-server:
   finds:
     - code: nameserver-limit
       says: [byte order mark]
+
+logins-and-tokens-are-no-host-names:
+  vars: {noloop_installer: kubeadm, cloud_provider: external}
+  hosts:
+    cp1: {is: [debian, plain]}
+  manifests:
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: example-cloud-controller-manager, namespace: kube-system}
+      spec:
+        template:
+          spec:
+            tolerations: [{operator: Exists}]
+            containers:
+              - name: manager
+                env:
+                  - {name: WEBHOOK_AUTH, value: SECRET-a.b}
+                  - {name: API_URL, value: "https://SECRET-c/d@api.cloud.example/v1"}
+  outcome: fixed
+  finds: [{code: bootstrap-deadlock, says: ["for api.cloud.example (API_URL)"]}]
+
+only-its-command-tells-a-cloud-controller:
+  vars: {noloop_installer: kubeadm, cloud_provider: external}
+  hosts:
+    cp1:
+      is: [rocky, nm]
+  manifests:
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: node-initialiser, namespace: kube-system}
+      spec:
+        template:
+          spec:
+            tolerations:
+              - {key: node.cloudprovider.kubernetes.io/uninitialized, value: 'true', effect: NoSchedule}
+            containers:
+              - name: c
+                image: registry.example/acme:1
+                command: [/acme-cloud-controller-manager]
+  outcome: fixed
+  finds:
+    - code: bootstrap-deadlock
+      says: [node-initialiser]
+
+autoscaler-is-not-coredns:
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+  manifests:
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: autoscaler-coredns, namespace: kube-system}
+      spec:
+        template:
+          spec:
+            containers:
+              - {name: c, image: 'registry.k8s.io/cpa/cluster-proportional-autoscaler:1'}
+  outcome: unchanged
+
+host-asks-a-cache-with-placeholders:
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      dns: [169.254.20.10, 198.51.100.53]
+  manifests:
+    - object: node-cache
+      corefile: |
+        cluster.local:53 {
+         bind __PILLAR__LOCAL__DNS__
+         forward . __PILLAR__CLUSTER__DNS__
+        }
+        .:53 {
+         bind __PILLAR__LOCAL__DNS__
+         forward . __PILLAR__UPSTREAM__SERVERS__
+        }
+  outcome: fixed
+  finds:
+    - code: forward-loop
+      says: [169.254.20.10]
+
+cache-address-stands-only-in-its-flags:
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      dns: [169.254.20.10, 198.51.100.53]
+  manifests:
+    - object: node-cache
+      corefile: |
+        .:53 {
+         bind 0.0.0.0
+         forward . /etc/resolv.conf
+        }
+    - apiVersion: apps/v1
+      kind: DaemonSet
+      metadata: {name: node-local-dns, namespace: kube-system}
+      spec:
+        template:
+          spec:
+            hostNetwork: true
+            dnsPolicy: Default
+            containers:
+              - name: c
+                image: k8s-dns-node-cache:1
+                args: [-localip, 169.254.20.10]
+  outcome: fixed
+  finds:
+    - code: forward-loop
+      says: [169.254.20.10]
+
+cache-forwards-to-an-empty-loopback:
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+  manifests:
+    - object: node-cache
+      corefile: |
+        cluster.local:53 {
+         bind 169.254.20.10
+         forward . 10.96.0.10
+        }
+        .:53 {
+         bind 169.254.20.10
+         forward . 127.0.0.1
+        }
+  outcome: fixed
+  finds:
+    - code: upstream-unreachable
+      says: [127.0.0.1]
+
+cache-may-use-the-hosts-stub:
+  hosts:
+    cp1:
+      is: [ubuntu, resolved, kubeadm]
+      resolv_conf: /run/systemd/resolve/resolv.conf
+  manifests:
+    - object: node-cache
+      corefile: |
+        cluster.local:53 {
+         bind 169.254.20.10
+         forward . 10.96.0.10
+        }
+        .:53 {
+         bind 169.254.20.10
+         forward . 127.0.0.53
+        }
+  outcome: unchanged
+
+api-server-needs-two-names:
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      files:
+        /etc/kubernetes/manifests/kube-apiserver.yaml:
+          apiVersion: v1
+          kind: Pod
+          metadata: {name: kube-apiserver, namespace: kube-system}
+          spec:
+            hostNetwork: true
+            dnsPolicy: ClusterFirstWithHostNet
+            containers:
+              - name: a
+                command: [kube-apiserver, '--etcd-servers=https://etcd.corp.example', '--oidc-issuer-url=https://dex.auth.svc.cluster.local']
+  manifests:
+    - {object: service, name: dex, namespace: auth, cluster_ip: 10.96.0.7}
+  outcome: fixed
+  finds:
+    - code: bootstrap-deadlock
+      says: [etcd.corp.example, dex.auth]
+  apiserver:
+    cp1:
+      dnsPolicy: Default
+      hostAliases:
+        - ip: 10.96.0.7
+          hostnames: [dex.auth.svc.cluster.local]
+
+cloud-controller-as-a-bare-pod:
+  vars: {cloud_provider: external}
+  hosts:
+    cp1: {is: [debian, plain, kubeadm]}
+  manifests:
+    - apiVersion: v1
+      kind: Pod
+      metadata: {name: openstack-cloud-controller-manager, namespace: kube-system}
+      spec: {hostNetwork: true, containers: [{name: manager}]}
+  outcome: unchanged
+
+kind-in-lower-case:
+  hosts:
+    cp1: {is: [debian, plain, kubeadm]}
+  manifests:
+    - kind: configmap
+      metadata: {name: coredns}
+      data: {Corefile: ". {\n  kubernetes cluster.local\n  forward . 10.96.0.10\n}\n"}
+  outcome: fixed
+  finds: [{code: forward-loop}]
