@@ -55,7 +55,7 @@ class Site:
 
     def audit(self) -> dict:
         """The report, whether or not it has errors."""
-        output = self.playbook("noloop.dns.audit", check=False)
+        output = self.playbook("noloop.dns.audit", *self._instead_of_api(), check=False)
         report = self.ansible.report()
         assert report["complete"], output
         return report
@@ -72,9 +72,18 @@ class Site:
 
     def corefile(self, name: str) -> str:
         """What Kubespray last applied to the ConfigMap `coredns` or `nodelocaldns`."""
-        objects = filter(None, yaml.safe_load_all(self.hosts[0].read(stand_ins.APPLIED)))
-        maps = [item for item in objects if item["kind"] == "ConfigMap" and item["metadata"]["name"] == name]
-        return maps[-1]["data"]["Corefile"]
+        return self._config_maps()[name]["data"]["Corefile"]
+
+    def _config_maps(self) -> dict[str, dict]:
+        host = self.hosts[0]
+        objects = yaml.safe_load_all(host.read(stand_ins.APPLIED)) if host.exists(stand_ins.APPLIED) else ()
+        return {item["metadata"]["name"]: item for item in objects if item and item["kind"] == "ConfigMap"}
+
+    def _instead_of_api(self) -> list[str]:
+        """No API server can show the Corefiles, so an audit is given them."""
+        path = self.dir / "applied.yml"
+        path.write_text(yaml.safe_dump_all(self._config_maps().values()))
+        return ["-e", f"noloop_manifests={path}"] if path.read_text() else []
 
     def _install_from_export(self) -> None:
         """Do as the export's notes say, and no more."""

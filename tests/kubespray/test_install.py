@@ -83,6 +83,7 @@ def test_without_us_it_loops_as_predicted(lab, fleet):
     ("fleet", "way"),
     [
         (one_site, "export"),
+        (one_site, "command-line"),
         (two_sites, "export"),
         (two_sites, "import"),
         (two_sites, "collection"),
