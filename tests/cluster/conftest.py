@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.register_assert_rewrite("tests.cluster.deployment", "tests.cluster.scenario")
+pytest.register_assert_rewrite("tests.cluster.deployment", "tests.cluster.faults", "tests.cluster.scenario")
 
 _FAILED_STEP = pytest.StashKey[str]()
 

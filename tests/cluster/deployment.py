@@ -13,6 +13,7 @@ from tests.lab.network import Lab
 from tests.lab.node_image import CLIENT_IMAGE
 from tests.lab.nodes import Node
 from tests.lab.process import wait_for
+from tests.lab.upstream import Upstream
 
 T = TypeVar("T")
 
@@ -44,19 +45,19 @@ def client_pod(name: str, node: Node, **spec) -> dict:
 
 @dataclass
 class Deployment(Cluster):
+    upstream: Upstream | None = None
     variables: dict[str, object] = field(default_factory=dict)  # of the inventory
     report: dict = field(default_factory=dict)  # of the latest run
 
     @classmethod
     @contextlib.contextmanager
-    def in_new_lab(cls, *records: str, **settings) -> Iterator["Deployment"]:
+    def in_new_lab(cls, **settings) -> Iterator["Deployment"]:
         with Lab() as lab:
-            lab.upstream([f"{KEYSTONE}. A {KEYSTONE_ADDRESS}", *records])
-            yield cls(lab, **settings)
+            yield cls(lab, upstream=lab.upstream([f"{KEYSTONE}. A {KEYSTONE_ADDRESS}"]), **settings)
 
     def add_nodes(self, **flavours: str) -> None:
         for name, flavour in flavours.items():
-            self.add_node(name.replace("_", "-"), flavour)
+            self.add_node(name, flavour)
 
     def install(self) -> None:
         self.init()
@@ -152,7 +153,7 @@ class Deployment(Cluster):
             until [ -e /stop ]; do
                 ask kubernetes.default.svc.{self.domain} NOERROR
                 ask "n$((n += 1)).lab.test" NXDOMAIN
-                sleep 0.1
+                sleep 0.2
             done
             echo finished; sleep 86400
         """

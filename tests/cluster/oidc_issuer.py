@@ -10,12 +10,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from tests.cluster.deployment import Deployment
-from tests.lab.nodes import Node
 
-NAME, PORT, CLUSTER_IP = "dex.kube-system.svc.cluster.local", 5556, "198.19.128.56"
-URL = f"https://{NAME}:{PORT}"
+PORT, CLUSTER_IP = 5556, "198.19.128.56"
 CERTIFICATE = "/etc/kubernetes/pki/issuer.crt"
-API_SERVER_FLAGS = {"oidc-issuer-url": URL, "oidc-client-id": "lab", "oidc-ca-file": CERTIFICATE}
 
 _KEY = rsa.generate_private_key(65537, 2048)
 _SERVER = f"""\
@@ -35,51 +32,52 @@ WantedBy=multi-user.target
 """
 
 
-def start(node: Node) -> None:
-    pem = serialization.Encoding.PEM
-    key = {
-        "kty": "RSA",
-        "alg": "RS256",
-        "e": "AQAB",
-        "n": _encode(_KEY.public_key().public_numbers().n.to_bytes(256, "big")),
-    }
-    files = {
-        CERTIFICATE: _certificate().public_bytes(pem),
-        "/srv/issuer.key": _KEY.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()),
-        "/srv/issuer.py": _SERVER,
-        "/srv/issuer/.well-known/openid-configuration": json.dumps({"issuer": URL, "jwks_uri": f"{URL}/keys"}),
-        "/srv/issuer/keys": json.dumps({"keys": [key]}),
-        "/etc/systemd/system/issuer.service": _UNIT,
-    }
-    node.seed(files)
-    node.run("systemctl", "enable", "--now", "issuer")
+class Issuer:
+    """It runs on the control plane node."""
+
+    def __init__(self, cluster: Deployment):
+        self._cluster, self._node = cluster, cluster.control_plane
+        self.name = f"dex.kube-system.svc.{cluster.domain}"
+        self._url = f"https://{self.name}:{PORT}"
+        flags = {"oidc-issuer-url": self._url, "oidc-client-id": "lab", "oidc-ca-file": CERTIFICATE}
+        self.api_server_arguments = [{"name": name, "value": value} for name, value in flags.items()]
+
+    def start(self) -> None:
+        pem = serialization.Encoding.PEM
+        modulus = _KEY.public_key().public_numbers().n.to_bytes(256, "big")
+        discovery = {"issuer": self._url, "jwks_uri": f"{self._url}/keys"}
+        files = {
+            CERTIFICATE: _certificate(self.name).public_bytes(pem),
+            "/srv/issuer.key": _KEY.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()),
+            "/srv/issuer.py": _SERVER,
+            "/srv/issuer/.well-known/openid-configuration": json.dumps(discovery),
+            "/srv/issuer/keys": json.dumps({"keys": [{"kty": "RSA", "e": "AQAB", "n": _encode(modulus)}]}),
+            "/etc/systemd/system/issuer.service": _UNIT,
+        }
+        self._node.seed(files)
+        self._node.run("systemctl", "enable", "--now", "issuer")
+
+    def expose(self) -> None:
+        common, ports = {"apiVersion": "v1", "metadata": {"name": "dex"}}, [{"name": "https", "port": PORT}]
+        self._cluster.apply(
+            {**common, "kind": "Service", "spec": {"clusterIP": CLUSTER_IP, "ports": ports}},
+            {**common, "kind": "Endpoints", "subsets": [{"addresses": [{"ip": self._node.address}], "ports": ports}]},
+        )
+
+    def can_log_in(self) -> bool:
+        claims = {"iss": self._url, "aud": "lab", "sub": "operator", "exp": int(time.time()) + 600}
+        body = ".".join(_encode(json.dumps(part).encode()) for part in ({"alg": "RS256"}, claims))
+        token = f"{body}.{_encode(_KEY.sign(body.encode(), padding.PKCS1v15(), hashes.SHA256()))}"
+        server = (f"--server=https://{self._node.address}:6443", "--certificate-authority=/etc/kubernetes/pki/ca.crt")
+        answer = self._node.run("kubectl", *server, f"--token={token}", "auth", "whoami", check=False)
+        return f"{self._url}#operator" in answer.stdout
 
 
-def expose(cluster: Deployment, node: Node) -> None:
-    ports = [{"name": "https", "port": PORT}]
-    service = {"apiVersion": "v1", "kind": "Service", "spec": {"clusterIP": CLUSTER_IP, "ports": ports}}
-    endpoints = {
-        "apiVersion": "v1",
-        "kind": "Endpoints",
-        "subsets": [{"addresses": [{"ip": node.address}], "ports": ports}],
-    }
-    cluster.apply(*({**item, "metadata": {"name": "dex"}} for item in (service, endpoints)))
-
-
-def can_log_in(cluster: Deployment) -> bool:
-    claims = {"iss": URL, "aud": "lab", "sub": "operator", "exp": int(time.time()) + 600}
-    body = ".".join(_encode(json.dumps(part).encode()) for part in ({"alg": "RS256"}, claims))
-    token = f"{body}.{_encode(_KEY.sign(body.encode(), padding.PKCS1v15(), hashes.SHA256()))}"
-    node = cluster.control_plane
-    server = (f"--server=https://{node.address}:6443", "--certificate-authority=/etc/kubernetes/pki/ca.crt")
-    return f"{URL}#operator" in node.run("kubectl", *server, f"--token={token}", "auth", "whoami", check=False).stdout
-
-
-def _certificate() -> x509.Certificate:
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, NAME)])
+def _certificate(host: str) -> x509.Certificate:
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, host)])
     now, day = datetime.datetime.now(datetime.timezone.utc), datetime.timedelta(days=1)
     builder = x509.CertificateBuilder(name, name, _KEY.public_key(), x509.random_serial_number(), now - day, now + day)
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(NAME)]), critical=False)
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(host)]), critical=False)
     return builder.sign(_KEY, hashes.SHA256())
 
 

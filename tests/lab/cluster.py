@@ -65,8 +65,8 @@ class Cluster:
     lab: Lab
     domain: str = "cluster.local"
     external_cloud: bool = False
-    kubelet_settings: Mapping[str, object] = field(default_factory=dict)
-    cluster_settings: Mapping[str, object] = field(default_factory=dict)
+    kubelet_settings: dict[str, object] = field(default_factory=dict)
+    cluster_settings: dict[str, object] = field(default_factory=dict)
     nodes: list[Node] = field(default_factory=list)
 
     @property

@@ -13,7 +13,7 @@ class Upstream:
     def __init__(self, place: Place, folder: Path, address: str, records: Iterable[str]):
         self.address = address
         self._zone = folder / "zone"
-        self._records = [". NS ns.lab.test.", f"ns.lab.test. A {address}", *records]
+        self.records = list(records)
         folder.mkdir(exist_ok=True)
         self._write_zone()
         (folder / "Corefile").write_text(f". {{\n  bind {address}\n  log\n  file zone {{\n    reload 500ms\n  }}\n}}\n")
@@ -22,15 +22,17 @@ class Upstream:
 
     def add(self, *records: str) -> None:
         """Serve more zone-file lines, such as "lb.lab.test. A 198.18.0.50"."""
-        self._records += records
+        self.records += records
         self._write_zone()
-        wait_for(lambda: f" {len(self._records)} SOA serial" in self.daemon.log, "the upstream to load its zone")
+        wait_for(lambda: f" {len(self.records) + 1} SOA serial" in self.daemon.log, "the upstream to load its zone")
 
     def stop(self) -> None:
         self.daemon.stop()
 
     def _write_zone(self) -> None:
-        soa = f". SOA ns.lab.test. admin.lab.test. {len(self._records)} 60 60 60 5"
+        soa = f". SOA ns.lab.test. admin.lab.test. {len(self.records) + 1} 60 60 60 5"
         draft = self._zone.with_suffix(".new")
-        draft.write_text("\n".join(["$TTL 5", soa, *self._records, ""]))
+        draft.write_text(
+            "\n".join(["$TTL 5", soa, ". NS ns.lab.test.", f"ns.lab.test. A {self.address}", *self.records, ""])
+        )
         draft.replace(self._zone)

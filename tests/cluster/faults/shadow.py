@@ -1,38 +1,32 @@
 """The cluster domain hides the name of the API server's load balancer."""
 
-import contextlib
-
-from tests.cluster.deployment import Deployment, eventually
-from tests.cluster.scenario import Scenario
+from tests.cluster.deployment import eventually
+from tests.cluster.scenario import Fault
 from tests.lab.cluster import CLUSTER_DNS
 
 DOMAIN = "k8s.lab.test"
 BALANCER, BALANCER_ADDRESS = f"lb.{DOMAIN}", "198.18.1.1"
 APEX_ADDRESS = "198.18.0.51"
-RECORDS = (
-    f"{BALANCER}. A {BALANCER_ADDRESS}",
-    f"{DOMAIN}. A {APEX_ADDRESS}",
-    f"51.0.18.198.in-addr.arpa. PTR {DOMAIN}.",
-)
 SERVICES = f"kube-system.svc.{DOMAIN}"
 
 
-class TestLoadBalancerUnderClusterDomain(Scenario):
+class LoadBalancerUnderClusterDomain(Fault):
     finding = "domain-shadowed"
-    serving = True
 
-    @contextlib.contextmanager
-    def build(self):
-        settings = {"controlPlaneEndpoint": f"{BALANCER}:6443"}
-        with Deployment.in_new_lab(*RECORDS, domain=DOMAIN, cluster_settings=settings) as cluster:
-            cluster.add_nodes(cp="resolved", worker="resolved")
-            cluster.install()
-            spec = {"clusterIP": "None", "selector": {"member": "yes"}, "ports": [{"name": "http", "port": 80}]}
-            cluster.apply({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "headless"}, "spec": spec})
-            yield cluster
+    def before_install(self, cluster):
+        cluster.domain = DOMAIN
+        cluster.cluster_settings["controlPlaneEndpoint"] = f"{BALANCER}:6443"
+        cluster.upstream.add(
+            f"{BALANCER}. A {BALANCER_ADDRESS}",
+            f"{DOMAIN}. A {APEX_ADDRESS}",
+            f"51.0.18.198.in-addr.arpa. PTR {DOMAIN}.",
+        )
+
+    def after_install(self, cluster):
+        spec = {"clusterIP": "None", "selector": {"member": "yes"}, "ports": [{"name": "http", "port": 80}]}
+        cluster.apply({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "headless"}, "spec": spec})
 
     def see_failure(self, cluster):
-        cluster.assert_pods_resolve()
         with cluster.client(cluster.nodes[1]) as pod:
             assert "status: NXDOMAIN" in cluster.execute(pod, "dig", BALANCER)
         assert BALANCER_ADDRESS in cluster.nodes[1].run("getent", "hosts", BALANCER).stdout
@@ -43,7 +37,6 @@ class TestLoadBalancerUnderClusterDomain(Scenario):
         cluster.variables["noloop_unshadow"] = True
 
     def see_cure(self, cluster):
-        cluster.assert_pods_resolve()
         with cluster.client(cluster.nodes[1], hostname="member", subdomain="headless") as pod:
             cluster.kubectl("label", "pod", pod, "member=yes")
             address = eventually(lambda: cluster.get("pod", pod)["status"].get("podIP"), "the pod's address")
