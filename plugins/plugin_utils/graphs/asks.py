@@ -248,7 +248,7 @@ class AskGraph:
         server = self.state.servers[query.place.number]
         for host in self.state.nodes:
             pod = Place("pod", query.place.number, host, server.router.main_port)
-            yield Hop(query, query._replace(place=pod), server.addresses[0], 53)
+            yield Hop(query, query._replace(place=pod), next(iter(server.addresses), ""), 53)
 
     def _pod_hops(self, query: Query) -> Iterator[Hop]:
         node, number = self.hosts[query.place.host], query.place.number
