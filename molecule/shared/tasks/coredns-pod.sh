@@ -13,8 +13,8 @@ mount -t tmpfs pod /tmp
 cd /tmp
 cp "$(cat /run/double/resolv_conf)" server.conf
 echo "nameserver $pod" >client.conf
-# There is no API server for the kubernetes plugin.
-printf '%s\n' "$COREFILE" | sed '/^ *kubernetes .*{/,/}/d' >Corefile
+# There is no API server for the kubernetes plugin. `log` shows when the probe of `loop` has had its answer.
+printf '%s\n' "$COREFILE" | sed '/^ *kubernetes .*{/,/}/d; s/^ *loop$/loop\nlog/' >Corefile
 
 touch network
 unshare --net=network true
@@ -34,15 +34,16 @@ with_resolv_conf() {
 }
 with_resolv_conf server.conf nsenter --net=network "$1" >log 2>&1 &
 
-for _ in $(seq 300); do
-    if grep -q 'plugin/loop: Loop' log; then
+# A query of ours before that would go round without end, and could starve the probe.
+for _ in $(seq 600); do
+    if grep -qs 'plugin/loop: Loop' log; then
         echo loops
         exit
-    elif RES_OPTIONS='timeout:1 attempts:1' with_resolv_conf client.conf getent hosts "$2" >answer; then
+    elif grep -qs 'HINFO IN .* NXDOMAIN' log && with_resolv_conf client.conf getent hosts "$2" >answer; then
         cut -d' ' -f1 answer
         exit
     fi
     sleep 0.1
 done
-cat log >&2
+tail log >&2
 exit 1

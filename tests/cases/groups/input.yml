@@ -75,7 +75,9 @@ kubectl-list-saved-by-powershell:
     cp1: {is: [debian, plain, kubeadm]}
   manifests:
     - encoding: utf-16
-      text: "apiVersion: v1\r\nkind: List\r\nitems:\r\n- apiVersion: v1\r\n  kind: ConfigMap\r\n  metadata: {name: coredns, namespace: kube-system}\r\n  data:\r\n    Corefile: |\r\n      .:53 {\r\n          kubernetes cluster.local\r\n          forward . 10.96.0.10\r\n      }\r\n"
+      text: "apiVersion: v1\r\nkind: List\r\nitems:\r\n\
+        - apiVersion: v1\r\n  kind: ConfigMap\r\n  metadata: {name: coredns, namespace: kube-system}\r\n\
+        \  data:\r\n    Corefile: |\r\n      .:53 {\r\n          kubernetes cluster.local\r\n          forward . 10.96.0.10\r\n      }\r\n"
   outcome: fixed
   finds: [{code: forward-loop}]
   coredns: {example.com: [198.51.100.53]}
