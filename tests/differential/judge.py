@@ -23,9 +23,12 @@ class Outcome:
 
 def judge(stage, cluster, run_collection=product.in_process) -> Outcome:
     corefiles = prepare(stage, cluster)
-    # `loop` would end CoreDNS in the middle of the measurement. A repaired cluster runs with it.
-    truth = _run(stage, cluster, {name: re.sub(r"(?m)^ *loop\n", "", text) for name, text in corefiles.items()})
+    truth = _truth(stage, cluster, corefiles)
     run = run_collection(stage, cluster, corefiles, {})
+    # A cycle on the wire is proof, but its absence isn't quite: CoreDNS skips an upstream that it has marked as down.
+    if _loops_now(run) and not truth.loop:
+        truth = _truth(stage, cluster, prepare(stage, cluster))
+        run = run_collection(stage, cluster, corefiles, {})
     outcome = Outcome(truth, sorted({error["code"] for error in run.errors}))
     outcome.disagreement, outcome.detail = _compare(cluster, truth, run)
     if not outcome.disagreement and (run.errors or truth.unresolved):
@@ -41,6 +44,15 @@ def prepare(stage, cluster):
     return files.corefiles(cluster)
 
 
+def _truth(stage, cluster, corefiles):
+    """`loop` would end CoreDNS in the middle of the measurement. A repaired cluster runs with it."""
+    return _run(stage, cluster, {name: re.sub(r"(?m)^ *loop\n", "", text) for name, text in corefiles.items()})
+
+
+def _loops_now(run):
+    return [error for error in run.errors if error["code"] == "forward-loop" and "now" in error["moments"]]
+
+
 def _run(stage, cluster, corefiles):
     try:
         stage.start(cluster, corefiles)
@@ -50,7 +62,7 @@ def _run(stage, cluster, corefiles):
 
 
 def _compare(cluster, truth, run):
-    loops = [error for error in run.errors if error["code"] == "forward-loop" and "now" in error["moments"]]
+    loops = _loops_now(run)
     if truth.loop and not loops:
         return MISSED_LOOP, _describe(truth)
     if loops and not truth.loop:

@@ -13,7 +13,7 @@ def catches(stage, cluster, corefiles):
         stage.start(cluster, corefiles)
         deadline = time.monotonic() + _SECONDS
         while time.monotonic() < deadline and not _reported(stage):
-            time.sleep(0.2)
+            time.sleep(1)
         return _reported(stage)
     except StartError:
         if _reported(stage):

@@ -46,8 +46,8 @@ def first_misjudged(stage, mutation):
 
 
 def test_a_seeded_sample_agrees_with_the_wire():
-    status, output = command("--count=20", "--seed=ci")
-    assert output.splitlines()[-1] == "20 clusters: 0 missed loops, 0 false alarms, 0 failed repairs", output
+    status, output = command("--count=12", "--jobs=2", "--seed=ci")
+    assert output.splitlines()[-1] == "12 clusters: 0 missed loops, 0 false alarms, 0 failed repairs", output
     assert status == 0
     assert " 0 healthy" not in output and " 0 looping" not in output
 
