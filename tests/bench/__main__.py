@@ -17,7 +17,7 @@ MOST_MIB = 1024
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description="Measure speed and memory.")
     parser.add_argument("--only", choices=("ssh", "plan", "whole"), help="run one part")
-    parser.add_argument("--rounds", type=int, default=5, help="runs behind each median")
+    parser.add_argument("--rounds", type=int, default=3, help="runs behind each median")
     parser.add_argument("--ssh-hosts", type=int, default=100)
     parser.add_argument("--plan-nodes", type=int, default=5000)
     parser.add_argument("--root-hosts", type=int, default=1000)

@@ -8,10 +8,11 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, StrictUndefined, Template
 
 from ..yaml_writer import dump
 from . import terminal
@@ -38,15 +39,10 @@ class NodeGroup:
 
 
 def render(report: Json) -> str:
-    folder = Path(__file__).parent
-    style = (folder / "report.css").read_text(encoding="utf-8")
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
-    )
-    template = environment.from_string((folder / "report.html.j2").read_text(encoding="utf-8"))
+    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     tone, headline = _headline(report)
     first_findings, further_findings = _split(report["findings"])
-    return template.render(
+    return _template().render(
         report=report,
         style=style,
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
@@ -60,6 +56,14 @@ def render(report: Json) -> str:
         diff_lines=_diff_lines,
         variables=_variables,
     )
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
+    )
+    return environment.from_string(Path(__file__).with_name("report.html.j2").read_text(encoding="utf-8"))
 
 
 def _headline(report: Json) -> tuple[str, str]:
