@@ -149,7 +149,10 @@ class Deployment(Cluster):
     def no_query_lost(self) -> Iterator[None]:
         """Meanwhile a pod asks for inside and for uncached outside names, with no retry."""
         script = f"""
-            ask() {{ dig +tries=1 +time=5 "$1" 2>&1 | grep -q "status: $2" && echo answered || echo "lost $1"; }}
+            ask() {{
+                reply=$(dig +tries=1 +time=5 "$1" 2>&1 | grep -m1 -E "status|error")
+                case $reply in *"status: $2"*) echo answered ;; *) echo "$(date +%T) lost $1: $reply" ;; esac
+            }}
             until [ -e /stop ]; do
                 ask kubernetes.default.svc.{self.domain} NOERROR
                 ask "n$((n += 1)).lab.test" NXDOMAIN
@@ -166,4 +169,6 @@ class Deployment(Cluster):
             *results, _ = self.kubectl("logs", pod).splitlines()
         print(f"{len(results)} queries")
         assert len(results) > 20
-        assert [result for result in results if result != "answered"] == []
+        lost = [result for result in results if result != "answered"]
+        events = self.kubectl("get", "events", "--output=custom-columns=:lastTimestamp,:involvedObject.name,:reason")
+        assert not lost, "\n".join([*lost, events])
