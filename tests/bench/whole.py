@@ -17,14 +17,19 @@ def measure(size: int) -> dict:
 def _measure_one(size: int) -> dict:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
         fleet = LargeFleet(Path(folder), size, KINDS["kubespray_defaults"])
-        start, peak = time.perf_counter(), 0
+        start, cpu_before, peak = time.perf_counter(), _cpu_of_children(), 0
         job = pool.submit(fleet.by_playbook, "cluster", "--forks", "20")
         while wait([job], timeout=0.5).not_done:
             peak = max(peak, sum(map(_kibibytes_below, _children(os.getpid()))))
         seconds, run = round(time.perf_counter() - start, 1), job.result()
     assert run.passed and len(run.report["plan"]["hosts"]) == size, run.log[-3000:]
     print(f"cluster.yml on {size} noloop_root hosts: {seconds} s, {peak // 1024} MiB", flush=True)
-    return {"seconds": seconds, "peak_mib": peak // 1024}
+    return {"seconds": seconds, "cpu_seconds": round(_cpu_of_children() - cpu_before, 1), "peak_mib": peak // 1024}
+
+
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _children(pid: int) -> list[int]:

@@ -132,7 +132,7 @@ class Fleet:
             input="",
             capture_output=True,
             text=True,
-            timeout=600,
+            timeout=600 + 2 * len(self.addresses),
             check=False,
         )
         log = done.stdout + done.stderr
