@@ -53,6 +53,8 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects) -> Clu
     workloads = list(_with_described_needs(facts, workloads))
     servers = tuple(_servers(facts, workloads))
     running = any(node.deployed and not node.variables.has("noloop_root") for node in members)
+    # With no kubeconfig to try, nothing says that the Kubespray run that follows can't render the Corefiles.
+    follows = facts.installer == "kubespray" and inputs.live is None
     return Cluster(
         facts=facts,
         hosts=tuple(sorted(nodes, key=lambda node: node.name)),
@@ -61,7 +63,7 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects) -> Clu
         workloads=tuple(workloads),
         absent=tuple(sorted({host.name for host in inputs.hosts} - {node.name for node in nodes})),
         left_out=len(inputs.hosts) > len(nodes) + sum(host.absence == "excluded" for host in inputs.hosts),
-        unread=running and not objects.live and not any(server.config_map for server in servers),
+        unread=running and not (objects.live or follows or any(server.config_map for server in servers)),
         writable=writable,
     )
 
