@@ -1,22 +1,18 @@
 ---
+# In a run of its own, since its failure ends the play for every host.
 - name: Verifying fails before the repair
-  hosts: kube_control_plane:kube_node
+  hosts: localhost
   gather_facts: false
   tasks:
-    - name: Expect a failure
-      block:
-        - name: Verify
-          ansible.builtin.import_role:
-            name: noloop.dns.verify
-      rescue:
-        - name: Keep the message
-          ansible.builtin.set_fact:
-            failure: "{{ ansible_failed_result.msg | default('') }}"
-
-    - name: The failure says what to run
-      ansible.builtin.assert:
-        that: "'noloop.dns.cluster repairs' in failure"
-      run_once: true
+    - name: Expect a failure that says what to run
+      ansible.builtin.command:
+        argv:
+          - ansible-playbook
+          - --inventory={{ lookup('ansible.builtin.env', 'NOLOOP_LAB_INVENTORY') }}
+          - "{{ playbook_dir }}/converge.yml"
+      register: verification
+      changed_when: false
+      failed_when: verification.rc == 0 or 'noloop.dns.cluster repairs' not in verification.stdout
 
 - name: Repair
   ansible.builtin.import_playbook: noloop.dns.cluster
