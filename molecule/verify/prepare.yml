@@ -4,7 +4,7 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Expect a failure that says what to run
+    - name: Expect a failure that says what is missing
       ansible.builtin.command:
         argv:
           - ansible-playbook
@@ -12,7 +12,7 @@
           - "{{ playbook_dir }}/converge.yml"
       register: verification
       changed_when: false
-      failed_when: verification.rc == 0 or 'noloop.dns.cluster repairs' not in verification.stdout
+      failed_when: verification.rc == 0 or 'is not as planned' not in verification.stdout
 
 - name: Repair
   ansible.builtin.import_playbook: noloop.dns.cluster
