@@ -85,7 +85,8 @@ def healthy_clusters(draw):
     for name in ["cp1", "w1", "w2"][: draw(st.integers(1, 3))]:
         resolver, path = draw(layouts)
         fleet[name] = {"is": ["debian", resolver, "kubeadm"], "dns": draw(servers(st.just([]))), "resolv_conf": path}
-    targets = draw(st.just(["/etc/resolv.conf"]) | servers(st.just([])))
+    shared = [address for address in GOOD if all(address in host["dns"] for host in fleet.values())]
+    targets = draw(st.sampled_from([["/etc/resolv.conf"], *([shared] if shared else [])]))
     return {"hosts": fleet, "manifests": [{"object": "coredns", "corefile": corefile(targets)}]}
 
 

@@ -104,6 +104,7 @@ misspelt-code:
 
 host-without-a-kubelet-and-no-groups:
   groups: false
+  left_out: [jump]
   hosts:
     cp1: {is: [ubuntu, resolved, kubeadm]}
     jump: {is: [debian, unbound]}
