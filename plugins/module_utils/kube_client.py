@@ -93,10 +93,14 @@ class Client:
     def require_ready(self) -> None:
         """Raises ApiDown until the server has started in full; before that, it may deny rights that we have."""
         try:
-            self._request("GET", "/readyz", plain=True)
+            self.text("/readyz")
         except ApiError as error:
             if error.status not in (401, 403):
                 raise
+
+    def text(self, path: str) -> str:
+        """A page that is not an object, such as the server's metrics."""
+        return str(self._request("GET", path, plain=True)["text"])
 
     def get(self, target: Ref) -> Object | None:
         try:
@@ -159,10 +163,12 @@ class Client:
         if plain and status in (200, 500):
             if status == 500:
                 raise ApiDown(status, f"the API server {self.server} is not ready")
-            return {}
+            return {"text": content.decode("utf-8", "replace")}
         try:
             reply = dict(json.loads(content))
         except (ValueError, TypeError):
+            if plain and status == 404:
+                raise ApiError(status, f"{self.server} has no {path}") from None
             raise ApiDown(0, f"{self.server} does not answer as an API server (HTTP {status})") from None
         if status < 300:
             return reply

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, TypedDict
 
-from . import journal, kube_change, kube_gates, kube_preflight, kube_rolls
+from . import journal, kube_change, kube_gates, kube_preflight, kube_restart, kube_rolls
 from .kube_change import Change, Patch, Wanted, edited_meanwhile, reversion, target_of
 from .kube_client import ApiDown, ApiError, Client, Object, describe, dig, ref
 from .kube_config import KubeconfigError
@@ -16,7 +16,7 @@ from .kube_rolls import Roll, is_ready, name_of, pods_of
 from .step_types import Outcome, Stop, Terms, wait_until
 
 READING_STEPS = ("await_api", "inspect", "check")
-STEPS = (*READING_STEPS, "lock", "record", "await_nodes", "patch", "roll", "close")
+STEPS = (*READING_STEPS, "lock", "record", "await_nodes", "await_proxies", "patch", "roll", "close")
 
 _WORKLOADS = ("Deployment", "DaemonSet")
 _LAMEDUCK = re.compile(r"^[^#\n]*\blameduck\b", re.MULTILINE)
@@ -29,6 +29,8 @@ class Request(TypedDict):
     nodes: dict[str, list[str]]  # for "inspect": see require_same_cluster
     writes: bool  # for "inspect": the run changes nodes, even if it changes no object
     restarted: dict[str, float]  # for "await_nodes"
+    reconnect: float  # for "await_proxies": the seconds that they need after an API server's restart
+    since_restart: float | None  # for "await_proxies": of the last API server that this run restarted
     finished: bool  # for "close": nothing more is to be done
     verified: bool  # for "close": and no failed verification may undo it later
 
@@ -114,6 +116,17 @@ class _Cluster:
         self._lock.hold()
         kube_gates.await_nodes(self._client, self._request["restarted"], self._terms)
         return {}
+
+    def await_proxies(self) -> Outcome:
+        self._lock.hold()
+        if not self._takes_serving_pods():
+            return {}
+        request = self._request
+        seconds = kube_restart.await_proxies(
+            self._client, request["reconnect"], request["since_restart"], self._lock.hold
+        )
+        note = f"waited {seconds} seconds for the nodes' proxies to reconnect to an API server that had restarted"
+        return {"notes": [note] if seconds else []}
 
     def patch(self) -> Outcome:
         notes = []
@@ -242,6 +255,17 @@ class _Cluster:
         reverted = wait_until(fault, 0, self._terms["settle"] if any(work["owner"] for work in mine) else 0)
         if reverted:
             raise Stop(reverted, reverted=True)
+
+    def _takes_serving_pods(self) -> bool:
+        """Whether the steps ahead end a ready DNS pod, by our hand or by a rollout."""
+        if not self._is_mine("coredns"):
+            return False
+        patched = [patch["target"] for patch in self._todo["patches"] if patch["role"] == "coredns"]
+        workloads = [self._client.get(target) for target in patched if target["kind"] in _WORKLOADS]
+        pods = [pod for workload in workloads if workload for pod in pods_of(self._client, workload)]
+        for roll in self._todo["rolls"]:
+            pods += self._due({**roll, "everything": roll["everything"] or bool(roll["awaited"])})
+        return any(map(is_ready, pods))
 
     def _due(self, roll: Roll) -> list[Object]:
         workload = self._client.get(roll["target"])

@@ -27,6 +27,12 @@ argument_specs:
           - Seconds for which a kubelet or pod must stay healthy to pass its gate.
         type: int
         default: 5
+      noloop_reconnect_seconds:
+        description:
+          - Seconds after an API server's restart in which no serving DNS pod is replaced. The nodes' proxies need
+            that long to reconnect.
+        type: int
+        default: 120
       noloop_lock_seconds:
         description:
           - Seconds after its last step at which a dead run's locks expire. A run with many restarts asks for more.

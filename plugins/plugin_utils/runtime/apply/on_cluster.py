@@ -107,6 +107,16 @@ def _go_without(run: Run, reason: str) -> None:
         run.notes.append(f"{reason}; its objects were left as they are")
 
 
+def await_proxies(task: Task) -> Result:
+    run = Run.load()
+    if not _has_part(run) or task.check_mode or not run.settings.reconnect_seconds:
+        return SKIPPED
+    request = {"reconnect": run.settings.reconnect_seconds, "since_restart": state.seconds_since_api_restart()}
+    take(run, task.on_cluster(run, "await_proxies", wanted=wanted(run), **request))
+    run.save()
+    return {}
+
+
 def patch(task: Task) -> Result:
     run = Run.load()
     if not _has_part(run):

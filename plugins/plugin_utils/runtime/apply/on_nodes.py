@@ -130,6 +130,8 @@ def _restart(task: Task, run: Run, node: Node) -> Result:
         return SKIPPED
     if not task.check_mode:
         outcome = task.on_node(run, node, "restart")
+        if node.found["takes_api"]:
+            state.note_api_restart()
         if _take(node, outcome):
             node.restarted = outcome["began"] if node.found["will_restart"] else 0
             _arrive(run, node)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -17,6 +18,7 @@ class Settings:
     batch_size: int
     timeout: int
     settle_seconds: int
+    reconnect_seconds: int
     lock_seconds: int
     verify: bool
     verify_name: str
@@ -29,6 +31,7 @@ class Settings:
             batch_size=_number(variables, "noloop_batch_size", 1),
             timeout=_number(variables, "noloop_timeout", 1),
             settle_seconds=_number(variables, "noloop_settle_seconds", 0),
+            reconnect_seconds=_number(variables, "noloop_reconnect_seconds", 0),
             lock_seconds=_number(variables, "noloop_lock_seconds", 1),
             verify=variables.boolean("noloop_verify"),
             verify_name=variables.domain("noloop_verify_name"),
@@ -148,6 +151,16 @@ def stop(reason: str) -> None:
 
 def stopped() -> str:
     return str(store.load("apply-stopped") or "")
+
+
+def note_api_restart() -> None:
+    """It outlasts the run, for the roles that follow in the same playbook."""
+    store.save(time.monotonic(), "apply-api-restart")
+
+
+def seconds_since_api_restart() -> float | None:
+    moment = store.load("apply-api-restart")
+    return None if moment is None else time.monotonic() - float(moment)
 
 
 def work() -> dict[str, Any]:
