@@ -19,6 +19,8 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from tests.lab import netns
+
 CACHE = Path(
     os.environ.get("NOLOOP_LAB_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "noloop-lab")
 ).resolve()
@@ -83,7 +85,8 @@ def cached(parent: Path, name: str, recipe: object, build: Callable[[Path], None
         if not done.exists():
             if folder.exists():
                 call("rm", "-rf", "--one-file-system", folder)
-            build(folder)
+            with netns.visiting(netns.MACHINE):  # the caller may be inside a lab, which reaches no package
+                build(folder)
             done.touch()
     return folder
 

@@ -12,11 +12,12 @@ import shutil
 import signal
 import socket
 import threading
+import time
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from plugins.module_utils.kube_client import ApiError, dig, ref
+from plugins.module_utils.kube_client import ApiDown, ApiError, dig, ref
 from plugins.module_utils.kube_rolls import is_ready
 from tests.lab.process import Daemon, Place
 from tests.lab.tools import tool
@@ -74,6 +75,8 @@ class Doubles:
         self.crashes = lambda pod: False  # for hollow pods
         self.api_server_starts = lambda manifest: True
         self.deaf = set()  # the nodes whose kubelet runs, but does not reach the API server
+        self.proxy_backoff = 0  # seconds after an outage of the API server in which the endpoints stay as they were
+        self._blind_until = 0
         self.on_tick = lambda: None
         self.fewest_ready = 10**6  # CoreDNS pods in the Service
 
@@ -91,8 +94,10 @@ class Doubles:
                     self._send_heartbeats()
                     self._run_pods()
                     self.on_tick()
+            except ApiDown:
+                self._blind_until = time.monotonic() + self.proxy_backoff
             except (ApiError, FileNotFoundError, ProcessLookupError):
-                continue  # the API server or a host is down, or an object has just gone
+                continue  # a host is down, or an object has just gone
             except Exception:
                 self.errors.append(traceback.format_exc())
 
@@ -117,7 +122,8 @@ class Doubles:
         pods = list(self.plane.client.each(ref("v1", "Pod")))
         live = [pod for pod in pods if not pod["metadata"].get("deletionTimestamp")]
         serving = [pod for pod in live if is_ready(pod) and dig(pod, "metadata", "labels", "k8s-app") == "kube-dns"]
-        self.endpoints = [pod["status"]["podIP"] for pod in serving]
+        if time.monotonic() >= self._blind_until:
+            self.endpoints = [pod["status"]["podIP"] for pod in serving]
         self.fewest_ready = min(self.fewest_ready, len(serving))
         for uid in set(self._sandboxes) - {pod["metadata"]["uid"] for pod in pods}:
             self._remove(uid)

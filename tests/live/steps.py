@@ -34,7 +34,7 @@ class Steps:
     def on_node(self, wanted=None, steps=NODE_STEPS, **options):
         return self._take(steps, {"root": "", "wanted": wanted}, **options)
 
-    def on_cluster(self, plan=None, steps=CLUSTER_STEPS, **options):
+    def on_cluster(self, plan=None, steps=CLUSTER_STEPS, reconnect=0, **options):
         wanted = {
             "roles": ["kubelet", "coredns", "occm"],
             "objects": plan.work["objects"] if plan else [],
@@ -43,9 +43,8 @@ class Steps:
             "names": [],
         }
         nodes = {self.host.name: [machine_id(self.host)]}
-        return self._take(
-            steps, {"kubeconfig": ADMIN_KUBECONFIG, "wanted": wanted, "nodes": nodes, "writes": True}, **options
-        )
+        request = {"kubeconfig": ADMIN_KUBECONFIG, "wanted": wanted, "nodes": nodes, "writes": True}
+        return self._take(steps, {**request, "reconnect": reconnect, "since_restart": None}, **options)
 
     def _take(self, steps, request, kill_at=0, stops=False, **terms):
         """The outcomes by step, with "stopped" if one stopped; None if the run was killed."""
