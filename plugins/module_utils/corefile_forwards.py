@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Iterator, Sequence
 
 from . import corefile as syntax
+from .addresses import is_within
 from .corefile import Corefile, CorefileError, Directive, Server
 
 MAX_UPSTREAMS = 15  # the forward plugin's own limit
@@ -76,7 +77,7 @@ def _with_forward(text: str, zone: str, port: int) -> str:
         (len(served.strip(".")), served, server)
         for server in corefile.servers
         for served in _server_zones(server, port)
-        if _within(zone, served)
+        if is_within(zone, served)
     ]
     _, served, server = max(enclosing, key=lambda entry: entry[0], default=(0, "", None))
     if server and served == zone:
@@ -111,12 +112,8 @@ def _forwards_of(corefile: Corefile, zone: str, port: int) -> list[Directive]:
 def _forwarded_zones(server: Server, forward: Directive, port: int | None = None) -> list[str]:
     """Return the zones that are both the block's and the forward's."""
     source = syntax.zones_of(forward.args[0])[0]
-    nested = [zone for zone in _server_zones(server, port) if _within(zone, source) or _within(source, zone)]
-    return list(dict.fromkeys(zone if _within(zone, source) else source for zone in nested))
-
-
-def _within(name: str, zone: str) -> bool:
-    return zone in (".", name) or name.endswith(f".{zone}")
+    nested = [zone for zone in _server_zones(server, port) if is_within(zone, source) or is_within(source, zone)]
+    return list(dict.fromkeys(zone if is_within(zone, source) else source for zone in nested))
 
 
 def _server_zones(server: Server, port: int | None = None) -> list[str]:

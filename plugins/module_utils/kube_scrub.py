@@ -27,7 +27,7 @@ _URL = re.compile(r"([a-z][a-z0-9+.-]*://)(?:[^/\s]*@)?([A-Za-z0-9_.:\[\]$()-]+)
 _HOST = re.compile(r"([A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?|\$\(\w+\)")
 _PLAIN = re.compile(r"[\w./:,\[\]$()-]*")
 _FLAG = re.compile(r"(--?)([A-Za-z][\w.-]*)(?:=(.*))?", re.DOTALL)
-_AUTH_URL = re.compile(r"^[ \t]*auth[-_]url[ \t]*[=:][ \t]*[\"']?([^\s\"']+)", re.IGNORECASE | re.MULTILINE)
+AUTH_URL = re.compile(r"^[ \t]*auth[-_]url[ \t]*[=:][ \t]*[\"']?([^\s\"']+)", re.IGNORECASE | re.MULTILINE)
 
 _POD_KEYS = (
     "hostNetwork", "dnsPolicy", "dnsConfig", "hostAliases", "tolerations", "nodeSelector", "nodeName", "affinity",
@@ -101,7 +101,7 @@ def secret(item: Object) -> Object:
     """A stand-in that holds nothing but the host of each `auth-url`."""
     lines = {}
     for key, encoded in (item.get("data") or {}).items():
-        found = _AUTH_URL.search(base64.b64decode(encoded).decode("utf-8", "replace"))
+        found = AUTH_URL.search(base64.b64decode(encoded).decode("utf-8", "replace"))
         url = _value("url", found[1]) if found else ""
         if url:
             lines[key] = f"[Global]\nauth-url={url}\n"

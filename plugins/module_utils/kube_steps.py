@@ -264,7 +264,9 @@ class _Cluster:
         workloads = [self._client.get(target) for target in patched if target["kind"] in _WORKLOADS]
         pods = [pod for workload in workloads if workload for pod in pods_of(self._client, workload)]
         for roll in self._todo["rolls"]:
-            pods += self._due({**roll, "everything": roll["everything"] or bool(roll["awaited"])})
+            widened = roll.copy()
+            widened["everything"] |= bool(roll["awaited"])  # the chart will replace them all
+            pods += self._due(widened)
         return any(map(is_ready, pods))
 
     def _due(self, roll: Roll) -> list[Object]:

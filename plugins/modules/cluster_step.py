@@ -9,20 +9,7 @@ description:
   - M(noloop.dns.apply_step) calls this to check, lock, change objects, recreate DNS pods and keep the journal.
   - It is no interface. Use the roles.
 author: The noloop.dns maintainers (!UNKNOWN)
-options:
-  step:
-    description: The step.
-    type: str
-    required: true
-  request:
-    description: The plan's work, and the terms of the run.
-    type: dict
-    required: true
-attributes:
-  check_mode:
-    description: Only the steps that read run in check mode.
-    support: partial
-    details: The step V(inspect) tells what the others would do.
+extends_documentation_fragment: noloop.dns.step
 """
 
 EXAMPLES = r"""

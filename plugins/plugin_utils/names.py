@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
+from ..module_utils.addresses import is_within
 from .addresses import parse_address
 
 ROOT = "."
@@ -23,12 +24,8 @@ def is_name(text: str) -> bool:
     return len(text) <= 253 and bool(_NAME.fullmatch(text)) and not text.rpartition(".")[2].isdigit()
 
 
-def within(name: str, zone: str) -> bool:
-    return zone in (ROOT, name) or name.endswith("." + zone)
-
-
 def longest_match(name: str, zones: Iterable[str]) -> str | None:
-    return max((zone for zone in zones if within(name, zone)), key=specificity, default=None)
+    return max((zone for zone in zones if is_within(name, zone)), key=specificity, default=None)
 
 
 def specificity(zone: str) -> int:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..module_utils.addresses import is_within
 from .documents import text_at, texts_at
 from .model import Cluster, Facts, Node
-from .names import host_of, is_name, within
+from .names import host_of, is_name
 
 # Variables that hold one name, URL or image repository, or a list of them.
 NAME_VARIABLES = {
@@ -31,7 +32,7 @@ def names_in_use(cluster: Cluster) -> list[NameUse]:
     uses = (use._replace(name=host_of(use.name)) for use in _uses(cluster))
     own = [f"{kind}.{cluster.facts.domain}" for kind in ("svc", "pod")]
     outside = (use for use in uses if is_name(use.name) and "." in use.name and not use.name.endswith(".svc"))
-    return list(dict.fromkeys(use for use in outside if not any(within(use.name, zone) for zone in own)))
+    return list(dict.fromkeys(use for use in outside if not any(is_within(use.name, zone) for zone in own)))
 
 
 def names_to_start(facts: Facts) -> list[str]:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from ..module_utils.addresses import is_within
 from ..module_utils.dns_client import Result
 from ..module_utils.snapshot import Listener, Resolver, Upstream
 from .addresses import Network, canonical, subnet_of
-from .names import ANY, ROOT, within
+from .names import ANY, ROOT
 
 PROBED = "seen by a probe"  # stands where a resolver's route names its file
 _WHEN_PROBED = "when the node probed it"
@@ -96,4 +97,4 @@ class Probes:
             yield ROOT
 
     def _is_about_the_cluster(self, result: Result) -> bool:
-        return result["type"] == "PTR" or within(result["name"], self.domain)
+        return result["type"] == "PTR" or is_within(result["name"], self.domain)

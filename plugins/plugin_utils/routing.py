@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..module_utils.addresses import is_within
 from ..module_utils.corefile import Corefile, Directive, Server, Target, parse_key, parse_target, zones_of
 from ..module_utils.paths import ETC_RESOLV_CONF
 from .addresses import canonical, parse_address
-from .names import ROOT, longest_match, normal, specificity, within
+from .names import ROOT, longest_match, normal, specificity
 from .rewrites import Rewrite, read_rewrite
 
 FORWARDERS = ("forward", "proxy", "fanout")
@@ -109,7 +110,7 @@ class Block:
             max(own, mine, key=specificity)
             for own in zones_of(directive.args[0])
             for mine in self.zones
-            if within(own, mine) or within(mine, own)
+            if is_within(own, mine) or is_within(mine, own)
         ]
         excepted = _zones([word for option in directive.children if option.name == "except" for word in option.args])
         targets = {word: parse_target(self._filled(word)) for word in directive.args[1:]}
@@ -143,7 +144,7 @@ class Router:
 
     def block_for(self, name: str, port: int) -> Block | None:
         matches = [
-            (zone, block) for block in self.blocks for zone, at in block.keys if at == port and within(name, zone)
+            (zone, block) for block in self.blocks for zone, at in block.keys if at == port and is_within(name, zone)
         ]
         return max(matches, key=lambda match: specificity(match[0]))[1] if matches else None
 

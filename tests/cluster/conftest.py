@@ -2,7 +2,9 @@
 
 import pytest
 
-pytest.register_assert_rewrite("tests.cluster.deployment", "tests.cluster.faults", "tests.cluster.scenario")
+pytest.register_assert_rewrite(
+    "tests.cluster.deployment", "tests.cluster.faults", "tests.cluster.scenario", "tests.lab.traces"
+)
 
 _FAILED_STEP = pytest.StashKey[str]()
 

@@ -9,10 +9,10 @@ from typing import TypeVar
 from tests.lab import kubelet
 from tests.lab.ansible import Ansible, Run
 from tests.lab.cluster import API_SERVICE, PATIENCE, Cluster
-from tests.lab.network import Lab
 from tests.lab.node_image import CLIENT_IMAGE
 from tests.lab.nodes import Node
 from tests.lab.process import wait_for
+from tests.lab.traces import lab_that_leaves_nothing
 from tests.lab.upstream import Upstream
 
 T = TypeVar("T")
@@ -52,7 +52,7 @@ class Deployment(Cluster):
     @classmethod
     @contextlib.contextmanager
     def in_new_lab(cls, **settings) -> Iterator["Deployment"]:
-        with Lab() as lab:
+        with lab_that_leaves_nothing() as lab:
             yield cls(lab, upstream=lab.upstream([f"{KEYSTONE}. A {KEYSTONE_ADDRESS}"]), **settings)
 
     def add_nodes(self, **flavours: str) -> None:

@@ -18,7 +18,7 @@ from tests.lab.process import wait_for
 from tests.lab.tools import CACHE
 
 # The kubelet would set these for the whole machine. It gets private files that already hold its values.
-_KUBELET_SYSCTLS = {
+KUBELET_SYSCTLS = {
     "kernel/panic": 10,
     "kernel/panic_on_oops": 1,
     "kernel/keys/root_maxkeys": 1000000,
@@ -83,7 +83,7 @@ class Node(Host):
         for folder, arguments, _ in cgroups.hierarchies():  # in a cgroup namespace, each shows only the host's part
             target = shlex.quote(f"root/sys/fs/cgroup/{folder}")
             lines.append(f"mkdir {target}; mount {arguments} cgroup {target}")
-        for key, value in _KUBELET_SYSCTLS.items():
+        for key, value in KUBELET_SYSCTLS.items():
             private = key.replace("/", ".")
             lines.append(f"echo {value} >{private}; mount --bind {private} root/proc/sys/{key}")
         for name in _OUTSIDE_OVERLAY:

@@ -31,7 +31,12 @@ WATCHED = (
     "/var/lib/noloop-dns",
     "/run/noloop-dns.lock",
 )
-QUICK = {"noloop_settle_seconds": 0, "noloop_reconnect_seconds": 0, "noloop_timeout": 60, "noloop_verify_name": OUTSIDE_NAME}
+QUICK = {
+    "noloop_settle_seconds": 0,
+    "noloop_reconnect_seconds": 0,
+    "noloop_timeout": 60,
+    "noloop_verify_name": OUTSIDE_NAME,
+}
 
 _UNIT = """\
 [Service]

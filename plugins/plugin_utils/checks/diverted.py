@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...module_utils.addresses import is_within
 from ..findings import Blame, Finding
 from ..graphs.asks import AskGraph
 from ..model import DnsServer
-from ..names import any_name_in, longest_match, within
+from ..names import any_name_in, longest_match
 from ..routing import Block
 from .common import moments
 
@@ -19,7 +20,7 @@ def check_diverted(graph: AskGraph) -> Iterator[Finding]:
     name = any_name_in(f"svc.{domain}")
     block = server.router.block_for(name, server.router.main_port)
     zone = longest_match(name, block.zones) if block else None
-    if not block or not zone or block.named("kubernetes") or within(zone, domain):  # a block inside it is meant so
+    if not block or not zone or block.named("kubernetes") or is_within(zone, domain):  # a block inside it is meant so
         return
     fix = f"Add {domain} to the zones of the block that has the kubernetes plugin. cluster.yml plans that Corefile."
     if state.facts.installer == "kubespray":
@@ -41,6 +42,6 @@ def cluster_block(server: DnsServer, domain: str) -> Block | None:
     port = server.router.main_port
     for block in server.router.blocks:
         serves = any(one.plugin == "kubernetes" and domain in one.zones for one in block.authorities)
-        if serves and any(at == port and within(domain, zone) for zone, at in block.keys):
+        if serves and any(at == port and is_within(domain, zone) for zone, at in block.keys):
             return block
     return None

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from ipaddress import ip_address
 
+from ...module_utils.addresses import is_within
 from ...module_utils.dns_client import Result
 from ..addresses import canonical, with_port
 from ..findings import Finding, Severity, listing
 from ..graphs.asks import AskGraph
 from ..model import Node, State
-from ..names import normal, within
+from ..names import normal
 from ..names_in_use import names_in_use
 from ..picture import Picture
 from ..probes import Endpoint, searched_name
@@ -112,7 +113,7 @@ def _hidden_zone(graph: AskGraph, node: Node) -> Iterator[Finding]:
         return
     outside = [server for server in probes.by_server if not probes.api_addresses(server)]
     # Sites serve an empty cluster.local in order to keep stray queries at home.
-    kinds = ("A", "AAAA") if within(domain, "local") else ("A", "AAAA", "SOA")
+    kinds = ("A", "AAAA") if is_within(domain, "local") else ("A", "AAAA", "SOA")
     real = [one for one in outside if any(r["answers"] and r["type"] in kinds for r in probes.about(one, domain))]
     wild = [server for server in outside if probes.answers(server, searched_name(domain))]
     if real or wild:

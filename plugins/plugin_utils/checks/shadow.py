@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...module_utils.addresses import is_within
 from ..documents import text_at
 from ..findings import Blame, Finding, listing
 from ..model import State
-from ..names import any_name_in, normal, within
+from ..names import any_name_in, normal
 from ..names_in_use import NameUse, names_in_use
 from ..picture import Picture
 from .common import moments
@@ -60,7 +61,7 @@ def _limits(state: State) -> Iterator[Finding]:
         return
     for service in state.facts.objects.of_kind("Service"):
         target = normal(text_at(service.body, "spec", "externalName"))
-        if within(target, domain) and not within(target, f"svc.{domain}"):
+        if is_within(target, domain) and not is_within(target, f"svc.{domain}"):
             summary = (
                 f"The ExternalName {service.source} points at {target}, and CoreDNS looks for that inside the cluster."
             )

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...module_utils.addresses import is_within
 from ..addresses import canonical, with_port
 from ..findings import Finding, listing
 from ..graphs.asks import AskGraph, Place, Query
 from ..graphs.search import reachable
 from ..model import Node
-from ..names import ROOT, any_name_in, within
+from ..names import ROOT, any_name_in
 from ..reading.settings import ZONE_VARIABLES
 from .common import moments
 
@@ -32,7 +33,7 @@ def _own_zones(graph: AskGraph, node: Node) -> dict[tuple[str, str, str], list[s
     for resolver in node.resolvers:
         default = {(one["address"], one["port"]) for one in resolver["upstreams"] if one["zone"] == ROOT}
         for one in resolver["upstreams"]:
-            is_inside = graph.network.serves_dns(one["address"]) or within(one["zone"], graph.state.facts.domain)
+            is_inside = graph.network.serves_dns(one["address"]) or is_within(one["zone"], graph.state.facts.domain)
             if (one["address"], one["port"]) not in default and not is_inside:
                 server = with_port(canonical(one["address"]), one["port"])
                 zones.setdefault((resolver["name"], one["zone"], one["source"]), []).append(server)

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...module_utils.addresses import is_within
 from ...module_utils.resolv_conf import ResolvConf
 from ..addresses import parse_address, subnet_of
 from ..documents import records_at, text_at
 from ..findings import Step, listing
 from ..model import UNINITIALIZED, Need, State, Workload
-from ..names import within
 from ..pod_dns import pod_resolv_conf
 
 Vertex = str | int  # one of the four below, or the number of a workload
@@ -136,7 +136,7 @@ def cluster_answer(name: str, state: State) -> tuple[str, tuple[str, ...]] | Non
     labels = final.removesuffix(f".{facts.domain}").removesuffix(".svc").split(".")
     service = facts.objects.get("Service", labels[0], labels[1]) if len(labels) == 2 else None
     is_api = labels == ["kubernetes", "default"]
-    if not (within(final, f"svc.{facts.domain}") or final.endswith(".svc") or (service and final == name) or is_api):
+    if not (is_within(final, f"svc.{facts.domain}") or final.endswith(".svc") or (service and final == name) or is_api):
         return None
     addresses = service.cluster_ips() if service else ()
     if is_api and not addresses:

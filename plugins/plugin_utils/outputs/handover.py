@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ...module_utils.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..checks.stale import stale_pods
 from ..documents import dig, records_at, text_at
 from ..installers.kubespray_cures import without_old_export
 from ..model import Node
-from ..names import within
 from ..names_in_use import names_in_use
 from ..pipeline import Planning, Result
 from ..plan import Setting
@@ -117,7 +117,7 @@ def _outside_name(planning: Planning) -> str:
     uses = [
         use
         for use in names_in_use(cluster)
-        if use.purpose in _SURELY_IN_DNS and not within(use.name, cluster.facts.domain)
+        if use.purpose in _SURELY_IN_DNS and not is_within(use.name, cluster.facts.domain)
     ]
     uses = [use for use in uses if use.name not in cluster.lead.snapshot["hosts"]]
     return min(uses, key=lambda use: _SURELY_IN_DNS.index(use.purpose)).name if uses else ""

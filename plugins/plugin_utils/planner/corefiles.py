@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ...module_utils.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..addresses import is_local, why_unusable
 from ..checks.common import kubelet_file
@@ -13,7 +14,7 @@ from ..checks.diverted import cluster_block
 from ..checks.drift import is_pinned
 from ..installers.stock import REVERSE_ZONES
 from ..model import DnsServer
-from ..names import any_name_in, within
+from ..names import any_name_in
 from ..reading.settings import MAX_UPSTREAMS, read_upstreams
 from ..routing import Forward
 from . import forward_edits
@@ -129,7 +130,7 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
         if any(picture.sends_back(address, draft.cluster.lead.name, names) for address in ours):
             ours = ()  # they were judged for other zones than this forward's
         targets = list(facts.settings.upstreams or ours or [ETC_RESOLV_CONF])
-    if server.program == "coredns" and any(within(name, f"svc.{facts.domain}") for name in names):
+    if server.program == "coredns" and any(is_within(name, f"svc.{facts.domain}") for name in names):
         server = forward_edits.answer_rewritten(server, index, facts.domain)
     pinned = bool(ours) and facts.installer != "kubespray"
     return forward_edits.set_targets(
@@ -138,7 +139,7 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
 
 
 def _is_clusters(zone: str, domain: str) -> bool:
-    return within(zone, domain) or zone in REVERSE_ZONES
+    return is_within(zone, domain) or zone in REVERSE_ZONES
 
 
 def _editable(draft: Draft) -> Iterator[DnsServer]:

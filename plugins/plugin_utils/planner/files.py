@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...module_utils import resolv_conf
+from ...module_utils.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
 from ..addresses import is_local, why_unusable, with_port
 from ..checks.common import variable_fix
 from ..checks.files import file_faults
 from ..findings import MOMENTS, Finding
 from ..model import MAX_NAMESERVERS, Node
-from ..names import is_name, normal, within
+from ..names import is_name, normal
 from ..plan import FileChoice
 from ..probes import evidence_of
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
@@ -160,7 +161,7 @@ def _content(draft: Draft, node: Node, servers: tuple[str, ...]) -> str:
     search = [
         name
         for name in conf.search
-        if is_name(normal(name)) and not within(normal(name), f"svc.{draft.cluster.facts.domain}")
+        if is_name(normal(name)) and not is_within(normal(name), f"svc.{draft.cluster.facts.domain}")
     ]
     search += [name for name in draft.picture.installer.search_domains(node) if name not in search]
     options = [option for option in conf.options if re.fullmatch(r"[\w:-]+", option)]

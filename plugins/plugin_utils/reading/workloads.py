@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ...module_utils.kube_scrub import AUTH_URL
 from ...module_utils.resolv_conf import ResolvConf
 from ..documents import dig, load_one, mapping_at, records_at, text_at, texts_at
 from ..errors import InvalidInput
@@ -37,7 +38,6 @@ _DIALS = re.compile(
     re.IGNORECASE,
 )
 _TAKES_BARE_HOST = re.compile(r"(host(name)?|servers?|endpoints?|addr(ess)?|master|proxy|url)$", re.IGNORECASE)
-_AUTH_URL = re.compile(r"^[ \t]*auth[-_]url[ \t]*[=:][ \t]*[\"']?([^\s\"']+)", re.IGNORECASE | re.MULTILINE)
 _SERVER = re.compile(r"^[ \t]*server:[ \t]*[\"']?(https?://[^\s\"']+)", re.MULTILINE)
 _ADMISSION = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 
@@ -78,7 +78,7 @@ def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
     mounted = list(_mounted(spec, found.namespace, objects))
     needs += _hosts_in([one for one in mounted if one.kind == "ConfigMap"], _SERVER, "its kubeconfig")
     if openstack:
-        needs += _hosts_in(mounted, _AUTH_URL, "auth-url")
+        needs += _hosts_in(mounted, AUTH_URL, "auth-url")
     workload = Workload(
         key=found.key,
         role=role,

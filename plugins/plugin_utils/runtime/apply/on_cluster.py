@@ -111,8 +111,8 @@ def await_proxies(task: Task) -> Result:
     run = Run.load()
     if not _has_part(run) or task.check_mode or not run.settings.reconnect_seconds:
         return SKIPPED
-    request = {"reconnect": run.settings.reconnect_seconds, "since_restart": state.seconds_since_api_restart()}
-    take(run, task.on_cluster(run, "await_proxies", wanted=wanted(run), **request))
+    needed, since = run.settings.reconnect_seconds, state.seconds_since_api_restart()
+    take(run, task.on_cluster(run, "await_proxies", wanted=wanted(run), reconnect=needed, since_restart=since))
     run.save()
     return {}
 
