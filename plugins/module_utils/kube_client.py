@@ -167,8 +167,6 @@ class Client:
         try:
             reply = dict(json.loads(content))
         except (ValueError, TypeError):
-            if plain and status == 404:
-                raise ApiError(status, f"{self.server} has no {path}") from None
             raise ApiDown(0, f"{self.server} does not answer as an API server (HTTP {status})") from None
         if status < 300:
             return reply

@@ -6,37 +6,69 @@ Nothing in the cluster tells when every proxy is back, so we go by the time sinc
 
 from __future__ import annotations
 
+import contextlib
 import re
 import time
 from typing import Callable
 
 from .kube_client import ApiDown, ApiError, Client, dig, ref
+from .kube_gates import await_cluster
 from .kube_journal import seconds_of
+from .step_types import Stop, Terms
 
-_START = re.compile(r"^process_start_time_seconds (\d[\d.e+]*)$", re.MULTILINE)
+_METRICS = ("/metrics/slis", "/metrics")  # the first is small, but older servers lack the start time there
+_START = re.compile(r"^process_start_time_seconds (\d+(?:\.\d+)?(?:e\+\d+)?)$", re.MULTILINE)
 _RENEW_SECONDS = 10
+_RESTARTS = 3
 
 
-def seconds_since_restart(client: Client) -> float | None:
+class Proxies:
+    def __init__(self, client: Client, terms: Terms, renew: Callable[[], None]) -> None:
+        self._client, self._terms, self._renew = client, terms, renew
+        since = terms["since_api_restart"]
+        self._due = time.monotonic() + (0 if since is None else terms["reconnect"] - since)
+        self._started: float | None = None
+        self._waited = 0.0
+
+    @property
+    def notes(self) -> list[str]:
+        note = f"waited {self._waited:.0f} seconds for the nodes' proxies to reconnect to a restarted API server"
+        return [note] if self._waited else []
+
+    def wait(self) -> None:
+        """Until the latest known restart is long enough ago."""
+        if not self._terms["reconnect"]:
+            return
+        for _ in range(_RESTARTS + 1):
+            down = await_cluster(self._look, self._terms["timeout"])
+            if down:
+                raise ApiDown(0, down)
+            if self._due <= time.monotonic():
+                return
+            self._sleep()
+        raise Stop("the API server keeps restarting, so no serving DNS pod can be replaced safely")
+
+    def _look(self) -> str:
+        started = restart_time(self._client)
+        if started and started != self._started:
+            age = max(time.time() - started, 0)  # the clocks may differ
+            self._started, self._due = started, max(self._due, time.monotonic() + self._terms["reconnect"] - age)
+        return ""
+
+    def _sleep(self) -> None:
+        self._waited += self._due - time.monotonic()
+        while (left := self._due - time.monotonic()) > 0:
+            time.sleep(min(left, _RENEW_SECONDS))
+            with contextlib.suppress(ApiDown):  # the next look sees a restart
+                self._renew()
+
+
+def restart_time(client: Client) -> float | None:
     """Of the server that answers us. None if it has run since it made the cluster, or does not tell."""
-    try:
-        found = _START.search(client.text("/metrics/slis"))
-    except ApiDown:
-        raise
-    except ApiError:
-        return None
     founded = dig(client.get(ref("v1", "Namespace", "", "kube-system")), "metadata", "creationTimestamp")
-    if not found or float(found[1]) <= seconds_of(founded) + 1:  # the API's times have no fraction
-        return None
-    return max(time.time() - float(found[1]), 0)
-
-
-def await_proxies(client: Client, needed: float, since_our_restart: float | None, renew: Callable[[], None]) -> int:
-    """Wait until the latest known restart is `needed` seconds old. Returns how long that took."""
-    ages = [age for age in (since_our_restart, seconds_since_restart(client)) if age is not None]
-    due = max(needed - min(ages, default=needed), 0)
-    deadline = time.monotonic() + due
-    while (left := deadline - time.monotonic()) > 0:
-        time.sleep(min(left, _RENEW_SECONDS))
-        renew()
-    return round(due)
+    for path in _METRICS:
+        with contextlib.suppress(ApiError):
+            if found := _START.search(client.text(path)):
+                started = float(found[1])
+                return started if started > seconds_of(founded) + 1 else None  # the API's times have no fraction
+    return None

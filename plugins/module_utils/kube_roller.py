@@ -15,6 +15,7 @@ RETIRING = "noloop.dns/retiring"  # a pod that we have taken from its ReplicaSet
 _HASH = "pod-template-hash"
 _DRAIN_SECONDS = 5  # for each node's proxy to drop an endpoint
 _ANSWER_SECONDS = 15
+_PROBE_SECONDS = 20  # twice the usual period of a readiness probe
 _CRASHES = 2
 _NO_ROOM = "no node has room for one more pod"
 
@@ -23,14 +24,21 @@ class Roller:
     """For one Deployment or DaemonSet. A failed replacement raises Stop, and leaves every other pod alone."""
 
     def __init__(
-        self, client: Client, workload: Object, lingers: bool, names: list[str], terms: Terms, renew: Callable[[], None]
+        self,
+        client: Client,
+        workload: Object,
+        lingers: bool,
+        names: list[str],
+        terms: Terms,
+        await_turn: Callable[[], None],
     ) -> None:
         """`lingers`: its pods answer for a while after they are told to end (the health plugin's `lameduck`).
 
         `names`: what a new pod must resolve if the pod that it replaces does.
+        `await_turn`: returns once a serving pod may go.
         """
-        self._names = names
-        self._client, self._workload, self._lingers, self._terms, self._renew = client, workload, lingers, terms, renew
+        self._names, self._await_turn = names, await_turn
+        self._client, self._workload, self._lingers, self._terms = client, workload, lingers, terms
         self._namespace = workload["metadata"]["namespace"]
         self._title = describe(ref("", workload["kind"], self._namespace, name_of(workload)))
         self._desired = progress(workload).desired
@@ -41,6 +49,7 @@ class Roller:
             replica_set = f"{name_of(self._workload)}-{metadata['labels'][RETIRING]}"
             if metadata.get("generateName") != f"{replica_set}-" or metadata.get("deletionTimestamp"):
                 continue
+            self._await_turn()
             if len(metadata["labels"]) == 1:  # drained, so its replacement was ready
                 self._delete(pod)
             else:
@@ -48,6 +57,7 @@ class Roller:
 
     def recreate(self, names: list[str]) -> list[str]:
         """Returns notes. Pods that serve nobody go first and together, so they can't hold up their own cure."""
+        self._await_probes(names)
         pods = [pod for pod in self._pods() if name_of(pod) in names]
         sick = [pod for pod in pods if not is_ready(pod)]
         wanted = self._ready() + len(sick)
@@ -55,9 +65,18 @@ class Roller:
             self._delete(pod)
         fault = self._await_ready(wanted) if sick else ""
         for name in [name_of(pod) for pod in pods if is_ready(pod)]:
-            self._renew()
+            self._await_turn()
             self._replace(name)
         return [f"{self._title}: {fault} (the pod before it was not ready either)"] if fault else []
+
+    def _await_probes(self, names: list[str]) -> None:
+        """A kubelet that has just restarted calls its pods unready until it has probed them again."""
+
+        def fault() -> str:
+            pods = [pod for pod in self._pods() if name_of(pod) in names]
+            return "unprobed" if any(_is_running(pod) and not is_ready(pod) for pod in pods) else ""
+
+        await_cluster(fault, min(self._terms["timeout"], _PROBE_SECONDS))
 
     def _replace(self, name: str) -> None:
         pods = self._pods()
@@ -165,6 +184,11 @@ def _resolved_by(pod: Object, names: list[str]) -> set[str] | None:
 
 def _restarts(pod: Object) -> int:
     return max((status.get("restartCount", 0) for status in dig(pod, "status", "containerStatuses") or []), default=0)
+
+
+def _is_running(pod: Object) -> bool:
+    statuses = dig(pod, "status", "containerStatuses") or [{}]
+    return all("running" in (status.get("state") or {}) for status in statuses)
 
 
 def _is_unschedulable(pod: Object) -> bool:

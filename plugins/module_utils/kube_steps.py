@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 from typing import Any, TypedDict
 
-from . import journal, kube_change, kube_gates, kube_preflight, kube_restart, kube_rolls
+from . import journal, kube_change, kube_gates, kube_preflight, kube_rolls
 from .kube_change import Change, Patch, Wanted, edited_meanwhile, reversion, target_of
 from .kube_client import ApiDown, ApiError, Client, Object, describe, dig, ref
 from .kube_config import KubeconfigError
 from .kube_fields import fingerprint, holds
 from .kube_journal import ClusterJournal, ClusterLock
+from .kube_restart import Proxies
 from .kube_roller import Roller
 from .kube_rolls import Roll, is_ready, name_of, pods_of
 from .step_types import Outcome, Stop, Terms, wait_until
 
 READING_STEPS = ("await_api", "inspect", "check")
-STEPS = (*READING_STEPS, "lock", "record", "await_nodes", "await_proxies", "patch", "roll", "close")
+STEPS = (*READING_STEPS, "lock", "record", "await_nodes", "patch", "roll", "close")
 
 _WORKLOADS = ("Deployment", "DaemonSet")
 _LAMEDUCK = re.compile(r"^[^#\n]*\blameduck\b", re.MULTILINE)
@@ -29,8 +30,6 @@ class Request(TypedDict):
     nodes: dict[str, list[str]]  # for "inspect": see require_same_cluster
     writes: bool  # for "inspect": the run changes nodes, even if it changes no object
     restarted: dict[str, float]  # for "await_nodes"
-    reconnect: float  # for "await_proxies": the seconds that they need after an API server's restart
-    since_restart: float | None  # for "await_proxies": of the last API server that this run restarted
     finished: bool  # for "close": nothing more is to be done
     verified: bool  # for "close": and no failed verification may undo it later
 
@@ -66,6 +65,7 @@ class _Cluster:
         self._terms, self._wanted = request["terms"], request["wanted"]
         self._lock = ClusterLock(client, self._terms)
         self._log = ClusterJournal(client)
+        self._proxies = Proxies(client, self._terms, self._lock.hold)
 
     @property
     def _todo(self) -> dict[str, Any]:
@@ -117,28 +117,19 @@ class _Cluster:
         kube_gates.await_nodes(self._client, self._request["restarted"], self._terms)
         return {}
 
-    def await_proxies(self) -> Outcome:
-        self._lock.hold()
-        if not self._takes_serving_pods():
-            return {}
-        request = self._request
-        seconds = kube_restart.await_proxies(
-            self._client, request["reconnect"], request["since_restart"], self._lock.hold
-        )
-        note = f"waited {seconds} seconds for the nodes' proxies to reconnect to an API server that had restarted"
-        return {"notes": [note] if seconds else []}
-
     def patch(self) -> Outcome:
         notes = []
         for patch in [patch for patch in self._todo["patches"] if self._is_mine(patch["role"])]:
             self._lock.hold()
+            if self._replaces_serving_pods(patch):
+                self._proxies.wait()
             self._make(patch)
             if patch["target"]["kind"] in _WORKLOADS and not patch["delete"]:
                 notes += self._await_workload(patch)
             self._todo["patches"].remove(patch)
             self._log.save()
         self._require_unreverted()
-        return {"notes": notes}
+        return {"notes": notes + self._proxies.notes}
 
     def roll(self) -> Outcome:
         notes, recreated = [], []
@@ -154,7 +145,7 @@ class _Cluster:
             self._todo["rolls"].remove(roll)
             self._log.save()
         self._require_unreverted()
-        return {"notes": notes, "recreated": recreated}
+        return {"notes": notes + self._proxies.notes, "recreated": recreated}
 
     def check(self) -> Outcome:
         """How the cluster differs from the plan, and which DNS pods there are to ask."""
@@ -256,18 +247,14 @@ class _Cluster:
         if reverted:
             raise Stop(reverted, reverted=True)
 
-    def _takes_serving_pods(self) -> bool:
-        """Whether the steps ahead end a ready DNS pod, by our hand or by a rollout."""
-        if not self._is_mine("coredns"):
+    def _replaces_serving_pods(self, patch: Patch) -> bool:
+        """Whether it starts a rollout of a DNS server that has a ready pod."""
+        if patch["role"] != "coredns" or patch["target"]["kind"] == "ConfigMap":
             return False
-        patched = [patch["target"] for patch in self._todo["patches"] if patch["role"] == "coredns"]
-        workloads = [self._client.get(target) for target in patched if target["kind"] in _WORKLOADS]
-        pods = [pod for workload in workloads if workload for pod in pods_of(self._client, workload)]
-        for roll in self._todo["rolls"]:
-            widened = roll.copy()
-            widened["everything"] |= bool(roll["awaited"])  # the chart will replace them all
-            pods += self._due(widened)
-        return any(map(is_ready, pods))
+        is_workload = patch["target"]["kind"] in _WORKLOADS
+        targets = [patch["target"]] if is_workload else [roll["target"] for roll in self._todo["rolls"]]
+        workloads = filter(None, map(self._client.get, targets))
+        return any(is_ready(pod) for workload in workloads for pod in pods_of(self._client, workload))
 
     def _due(self, roll: Roll) -> list[Object]:
         workload = self._client.get(roll["target"])
@@ -281,7 +268,7 @@ class _Cluster:
             return []
         config = self._client.get(kube_rolls.config_map_of(roll)) if roll["config_map"] else None
         lingers = bool(_LAMEDUCK.search(dig(config, "data", "Corefile") or ""))
-        roller = Roller(self._client, workload, lingers, self._wanted["names"], self._terms, self._lock.hold)
+        roller = Roller(self._client, workload, lingers, self._wanted["names"], self._terms, self._await_turn)
         lost = kube_gates.lost_nodes(self._client)
         due = self._due(roll)
         stranded = [name_of(pod) for pod in due if pod["spec"]["nodeName"] in lost]
@@ -290,6 +277,10 @@ class _Cluster:
         self._log.save()
         roller.finish_interrupted()
         return roller.recreate(roll["pods"]) + [f"pod {name} was left: its node does not report" for name in stranded]
+
+    def _await_turn(self) -> None:
+        self._lock.hold()
+        self._proxies.wait()
 
     def _await_rendering(self, roll: Roll) -> None:
         """RKE2's Helm controller renders the Corefile, and its chart then replaces the pods."""

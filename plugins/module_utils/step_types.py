@@ -23,6 +23,8 @@ class Terms(TypedDict):
     lock_seconds: int
     timeout: int  # of each health gate
     settle: float  # for how long a thing must stay healthy
+    reconnect: float  # how long the nodes' proxies need after an API server's restart
+    since_api_restart: float | None  # the seconds since we last restarted one
     undo: str  # "" to apply; else "latest" or "all"
     keep_edits: bool  # an undo skips what others have edited, instead of refusing
     cured: list[str]

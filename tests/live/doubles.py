@@ -73,6 +73,7 @@ class Doubles:
         self.schedulable = list(self.hosts)
         self.one_pod_per_node = False
         self.crashes = lambda pod: False  # for hollow pods
+        self.unprobed = lambda pod: False  # it runs, but its restarted kubelet calls it unready
         self.api_server_starts = lambda manifest: True
         self.deaf = set()  # the nodes whose kubelet runs, but does not reach the API server
         self.proxy_backoff = 0  # seconds after an outage of the API server in which the endpoints stay as they were
@@ -189,6 +190,7 @@ class Doubles:
             ready = not self.crashes(pod)
             sandbox.crashes = 0 if ready else min(sandbox.crashes + 1, 3)
         state = {"waiting": {"reason": "CrashLoopBackOff"}} if sandbox.crashes and not ready else {"running": {}}
+        ready = ready and not self.unprobed(pod)
         container = {"name": pod["spec"]["containers"][0]["name"], "ready": ready, "restartCount": sandbox.crashes}
         address = sandbox.place.address if sandbox.place else "198.18.0.99"
         status = {

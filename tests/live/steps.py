@@ -34,7 +34,7 @@ class Steps:
     def on_node(self, wanted=None, steps=NODE_STEPS, **options):
         return self._take(steps, {"root": "", "wanted": wanted}, **options)
 
-    def on_cluster(self, plan=None, steps=CLUSTER_STEPS, reconnect=0, **options):
+    def on_cluster(self, plan=None, steps=CLUSTER_STEPS, **options):
         wanted = {
             "roles": ["kubelet", "coredns", "occm"],
             "objects": plan.work["objects"] if plan else [],
@@ -44,12 +44,13 @@ class Steps:
         }
         nodes = {self.host.name: [machine_id(self.host)]}
         request = {"kubeconfig": ADMIN_KUBECONFIG, "wanted": wanted, "nodes": nodes, "writes": True}
-        return self._take(steps, {**request, "reconnect": reconnect, "since_restart": None}, **options)
+        return self._take(steps, request, **options)
 
     def _take(self, steps, request, kill_at=0, stops=False, **terms):
         """The outcomes by step, with "stopped" if one stopped; None if the run was killed."""
         holder = {"controller": "test", "machine": "", "pid": next(_pids), "started": ""}
         defaults = {"holder": holder, "dead": self._last, "lock_seconds": 600, "timeout": 60, "settle": 0, "undo": ""}
+        defaults |= {"reconnect": 0, "since_api_restart": None}
         terms = {**defaults, "keep_edits": False, "cured": ["a loop"], "broken_before": False, **terms}
         self._last = [*self._last[-3:], holder]
         request = {**request, "terms": terms, "finished": True, "verified": True}

@@ -2,16 +2,7 @@
 
 import time
 
-from tests.live import objects
-from tests.live.plans import Plan, dns_server
-
-STEPS = ("inspect", "lock", "record", "await_proxies")
-
-
-def restart_api_server(world):
-    world.plane.api_server.stop()
-    world.plane.start_api_server()
-    world.plane.wait_until_ready()
+from tests.live.plans import Plan
 
 
 def test_no_query_is_lost_when_a_repair_restarts_the_api_server_and_replaces_dns_pods(world):
@@ -26,15 +17,13 @@ def test_no_query_is_lost_when_a_repair_restarts_the_api_server_and_replaces_dns
 def test_a_restart_by_somebody_else_counts_but_only_serving_pods_are_waited_for(world, cluster):
     world.doubles.crashes = lambda pod: True
     world.install_dns(real=False, replicas=1, ready=False)
-    began = time.monotonic()
-    restart_api_server(world)
+    sick, began = world.pods(), time.monotonic()
+    world.doubles.crashes = lambda pod: pod["metadata"]["name"] in sick
+    world.plane.api_server.stop()
+    world.plane.start_api_server()
+    world.plane.wait_until_ready()
 
-    def notes(seconds):
-        plan = Plan(world).but(dns_servers=[dns_server(objects.COREDNS, stale_pods=list(world.pods()))])
-        return cluster.on_cluster(plan, STEPS, reconnect=seconds)["await_proxies"].get("notes")
-
-    assert not notes(10**4)
-    world.doubles.crashes = lambda pod: False
-    world.wait_for_pods("kube-dns", 1)
-    assert not notes(0.1)
-    assert notes(time.monotonic() - began + 5)
+    assert cluster.on_cluster(Plan(world).corefile(), reconnect=600)["roll"] == {"notes": [], "recreated": list(sick)}
+    outcome = cluster.on_cluster(undo="all", reconnect=time.monotonic() - began + 5)
+    assert outcome["patch"]["notes"] == []  # the Corefile goes back at once
+    assert "for the nodes' proxies to reconnect" in outcome["roll"]["notes"][0]

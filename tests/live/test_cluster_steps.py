@@ -93,6 +93,16 @@ def test_crash_looping_pods_do_not_block_their_own_cure(world, cluster):
     world.wait_for_pods("kube-dns", 2)
 
 
+def test_pods_that_a_restarted_kubelet_has_yet_to_probe_are_not_deleted_together(world, cluster):
+    world.install_dns(real=False)
+    old, deleted, probed_at = world.pods(), set(), time.monotonic() + 4
+    world.doubles.unprobed = lambda pod: time.monotonic() < probed_at
+    world.doubles.on_tick = lambda: time.monotonic() < probed_at and deleted.update(old.keys() - world.pods().keys())
+    wait_for(lambda: not world.doubles.endpoints, "the pods to be unready")
+    assert cluster.on_cluster(stale(world))["roll"]["recreated"] == list(old)
+    assert not deleted
+
+
 def test_a_serving_pod_stays_if_its_replacement_crashes(world, cluster):
     world.install_dns(real=False)
     old = world.pods()

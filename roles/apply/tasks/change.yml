@@ -48,12 +48,6 @@
   run_once: true
   delegate_to: "{{ _noloop_apply.next.api_host }}"
 
-- name: Give the nodes' proxies time to reconnect, if an API server has just restarted
-  noloop.dns.apply_step:
-    step: await_proxies
-  run_once: true
-  delegate_to: "{{ _noloop_apply.next.api_host }}"
-
 - name: Change Corefiles, workloads and shared configuration
   noloop.dns.apply_step:
     step: patch

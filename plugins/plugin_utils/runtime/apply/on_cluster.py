@@ -13,7 +13,7 @@ from ....module_utils.step_types import Outcome
 from .. import store
 from . import on_nodes, state
 from .state import Node, Run
-from .task import SKIPPED, Result, Task, halt
+from .task import SKIPPED, Result, Task, halt, show
 
 
 def inspect(task: Task, run: Run, nodes: list[Node]) -> None:
@@ -79,6 +79,8 @@ def rejoin(task: Task) -> Result:
     nodes = state.nodes_of(run)
     may_return = any(node.written and node.goes_alone for node in nodes)
     outcome = task.on_cluster(run, "await_api", timeout=None if may_return else 0)
+    if may_return:
+        state.note_api_restart()
     if "stopped" in outcome:
         _go_without(run, outcome["stopped"])
     elif run.undo:
@@ -107,16 +109,6 @@ def _go_without(run: Run, reason: str) -> None:
         run.notes.append(f"{reason}; its objects were left as they are")
 
 
-def await_proxies(task: Task) -> Result:
-    run = Run.load()
-    if not _has_part(run) or task.check_mode or not run.settings.reconnect_seconds:
-        return SKIPPED
-    needed, since = run.settings.reconnect_seconds, state.seconds_since_api_restart()
-    take(run, task.on_cluster(run, "await_proxies", wanted=wanted(run), reconnect=needed, since_restart=since))
-    run.save()
-    return {}
-
-
 def patch(task: Task) -> Result:
     run = Run.load()
     if not _has_part(run):
@@ -134,6 +126,9 @@ def roll(task: Task) -> Result:
         return SKIPPED
     pods = [name for names in run.cluster["pods"].values() for name in names]
     if not task.check_mode:
+        since = state.seconds_since_api_restart()
+        if pods and since is not None and (left := run.settings.reconnect_seconds - since) > 0:
+            show(f"An API server has just restarted. Serving DNS pods stay for {left:.0f} seconds more.")
         outcome = task.on_cluster(run, "roll", wanted=wanted(run))
         pods = outcome.get("recreated", [])
         untouched = run.undo == "latest" and run.cluster_status == "pending" and not (pods or run.cluster["patches"])

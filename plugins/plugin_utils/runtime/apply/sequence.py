@@ -176,7 +176,6 @@ STEPS: dict[str, Callable[[Task], Result]] = {
     "restart_control_plane": on_nodes.restart_control_plane,
     "await_nodes": on_cluster.await_nodes,
     "rejoin": on_cluster.rejoin,
-    "await_proxies": on_cluster.await_proxies,
     "patch": on_cluster.patch,
     "roll": on_cluster.roll,
     "recheck_node": on_nodes.recheck,

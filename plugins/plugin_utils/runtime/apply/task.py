@@ -106,6 +106,8 @@ def _terms(run: Run) -> Terms:
         lock_seconds=run.lock_seconds,
         timeout=run.settings.timeout,
         settle=run.settings.settle_seconds,
+        reconnect=run.settings.reconnect_seconds,
+        since_api_restart=state.seconds_since_api_restart(),
         undo=run.undo,
         keep_edits=run.settings.keep_edits,
         cured=run.cured,
