@@ -3,7 +3,11 @@
 import pytest
 
 pytest.register_assert_rewrite(
-    "tests.cluster.deployment", "tests.cluster.faults", "tests.cluster.scenario", "tests.lab.traces"
+    "tests.cluster.deployment",
+    "tests.cluster.faults",
+    "tests.cluster.scenario",
+    "tests.cluster.traffic",
+    "tests.lab.traces",
 )
 
 _FAILED_STEP = pytest.StashKey[str]()

@@ -21,6 +21,7 @@ KEYSTONE, KEYSTONE_ADDRESS = "keystone.lab.test", "198.18.0.50"
 DNS_PODS = "--selector=k8s-app=kube-dns"
 
 _WATCHED_FILES = ("/etc", "/usr/lib/systemd/system", kubelet.CONFIG, kubelet.FLAGS)
+_RECORDS = (f"{KEYSTONE}. A {KEYSTONE_ADDRESS}", f"*.any.lab.test. A {KEYSTONE_ADDRESS}")
 _pod_numbers = itertools.count(1)
 
 
@@ -53,7 +54,7 @@ class Deployment(Cluster):
     @contextlib.contextmanager
     def in_new_lab(cls, **settings) -> Iterator["Deployment"]:
         with lab_that_leaves_nothing() as lab:
-            yield cls(lab, upstream=lab.upstream([f"{KEYSTONE}. A {KEYSTONE_ADDRESS}"]), **settings)
+            yield cls(lab, upstream=lab.upstream(_RECORDS), **settings)
 
     def add_nodes(self, **flavours: str) -> None:
         for name, flavour in flavours.items():
@@ -76,18 +77,22 @@ class Deployment(Cluster):
     def audit(self) -> list[dict]:
         """The errors that an audit finds."""
         run = self.play("audit", check=False)
-        errors = [finding for finding in self.report["findings"] if finding["severity"] == "error"]
-        assert bool(run.returncode) == bool(errors)
-        return errors
+        assert bool(run.returncode) == bool(self.errors)
+        return self.errors
+
+    @property
+    def errors(self) -> list[dict]:
+        return [finding for finding in self.report["findings"] if finding["severity"] == "error"]
 
     def state(self) -> dict:
-        """Every configuration file of the nodes, and every object in kube-system that a repair could change."""
+        """The nodes' configuration files and running kubelets, and the objects that a repair could change."""
         state = {}
         for node in self.nodes:
             listing = ("-printf", r"%p\t%y %m %U:%G %l\n", "-type", "f", "-exec", "sha256sum", "--tag", "{}", "+")
             for line in node.run("find", *_WATCHED_FILES, *listing).stdout.splitlines():
                 name, _, value = line.replace(" = ", "\t").partition("\t")
                 state[f"{node.name} {name}"] = value
+            state[f"{node.name} kubelet"] = node.run("ps", "-ww", "-C", "kubelet", "-o", "args=").stdout
         for item in self.get("configmaps,deployments,daemonsets,services")["items"]:
             content = {key: item.get(key) for key in ("data", "spec")}
             content |= {key: item["metadata"].get(key, {}) for key in ("labels", "annotations")}
@@ -144,31 +149,3 @@ class Deployment(Cluster):
                 self.wait_for_address(pod, "kubernetes.default", API_SERVICE)
                 self.wait_for_address(pod, KEYSTONE, KEYSTONE_ADDRESS)
         self.wait_for_dns()
-
-    @contextlib.contextmanager
-    def no_query_lost(self) -> Iterator[None]:
-        """Meanwhile a pod asks for inside and for uncached outside names, with no retry."""
-        script = f"""
-            ask() {{
-                reply=$(dig +tries=1 +time=5 "$1" 2>&1 | grep -m1 -E "status|error")
-                case $reply in *"status: $2"*) echo answered ;; *) echo "$(date +%T) lost $1: $reply" ;; esac
-            }}
-            until [ -e /stop ]; do
-                ask kubernetes.default.svc.{self.domain} NOERROR
-                ask "n$((n += 1)).lab.test" NXDOMAIN
-                sleep 0.2
-            done
-            echo finished; sleep 86400
-        """
-        container = {"name": "client", "image": CLIENT_IMAGE, "command": ["sh", "-c", script]}
-        with self.client(self.nodes[-1], containers=[container]) as pod:
-            self.wait_for_log("answered", pod)
-            yield
-            self.execute(pod, "sh", "-c", "sleep 7; touch /stop")  # past the lame-duck time of a CoreDNS that leaves
-            self.wait_for_log("finished", pod)
-            *results, _ = self.kubectl("logs", pod).splitlines()
-        print(f"{len(results)} queries")
-        assert len(results) > 20
-        lost = [result for result in results if result != "answered"]
-        events = self.kubectl("get", "events", "--output=custom-columns=:lastTimestamp,:involvedObject.name,:reason")
-        assert not lost, "\n".join([*lost, events])

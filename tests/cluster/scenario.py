@@ -7,6 +7,7 @@ from typing import ClassVar
 import pytest
 
 from tests.cluster.deployment import Deployment, eventually
+from tests.cluster.traffic import no_query_lost
 
 
 class Fault:
@@ -28,6 +29,8 @@ class Fault:
 
     def relapse(self, cluster: Deployment) -> None:
         """For a fault that a rollback alone does not bring back."""
+
+    def before_power_cut(self, cluster: Deployment) -> None: ...
 
 
 class Scenario:
@@ -66,9 +69,10 @@ class Scenario:
     def test_one_run_repairs_it(self, cluster):
         for fault in self.faults:
             fault.before_repair(cluster)
-        with cluster.no_query_lost() if self.serving else contextlib.nullcontext():
+        with no_query_lost(cluster) if self.serving else contextlib.nullcontext():
             assert cluster.play("cluster").changed
         self.see_cures(cluster)
+        cluster.variables["noloop_reconnect_seconds"] = 0  # no later step counts queries
 
     def test_a_second_run_changes_nothing(self, cluster):
         before = cluster.state(), cluster.processes()
@@ -86,6 +90,9 @@ class Scenario:
         for fault in self.faults:
             fault.relapse(cluster)
         assert cluster.play("cluster").changed
+        assert {error["code"] for error in cluster.errors} >= {fault.finding for fault in self.faults}
+        for fault in self.faults:
+            fault.before_power_cut(cluster)
         cluster.cold_start()
         self.see_cures(cluster)
 

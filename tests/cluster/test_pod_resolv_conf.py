@@ -28,7 +28,6 @@ FILES = {
     "many-domains": f"{SERVER}search {' '.join(f'd{n}.test' for n in range(40))}\n",
     "long-domains": f"{SERVER}search {LONG}.{'y' * 20} {' '.join(f'd{n}.{LONG}' for n in range(10))}\n",
     "no-server": "search lab.test\n",
-    "empty": "",
 }
 DNS_CONFIG = {
     "nameservers": ["198.18.0.1", "198.18.0.5"],
@@ -76,12 +75,17 @@ def words_after(keyword, text):
     return [word for line in text.split("\n") if line.startswith(f"{keyword} ") for word in line.split(" ")[1:]]
 
 
-def assert_predicted(cluster, prefix, node_file):
+def content_of(text):
+    return words_after("nameserver", text), words_after("search", text), sorted(words_after("options", text))
+
+
+def differences(cluster, prefix, node_file):
+    """The real and the predicted file, for each kind of pod where they differ."""
     real, predicted = {}, {}
     pods = start_pods(cluster, prefix)
     for name, kind in pods.items():
         text = eventually(lambda name=name: cluster.execute(name, "sh", "-c", "cat /etc/resolv.conf; echo"), name)
-        real[kind] = words_after("nameserver", text), words_after("search", text), sorted(words_after("options", text))
+        real[kind] = content_of(text)
         policy, host_network, configured = kind
         ours = pod_resolv_conf(
             node_file,
@@ -91,17 +95,23 @@ def assert_predicted(cluster, prefix, node_file):
             cluster_dns=[CLUSTER_DNS],
             namespace="kube-system",
         )
-        if ours == ResolvConf():  # given nothing, containerd before 1.6.34 and 1.7.20 copies the host's own file
-            ours = parse(cluster.nodes[1].read("/etc/resolv.conf"))
         predicted[kind] = list(ours.nameservers), list(ours.search), sorted(ours.options)
     cluster.kubectl("delete", "pods", *pods, "--wait=false")
-    assert predicted == real
+    return {kind: (real[kind], predicted[kind]) for kind in real if real[kind] != predicted[kind]}
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_each_kind_of_pod(cluster, name):
     cluster.nodes[1].write(NODE_FILE, FILES[name])
-    assert_predicted(cluster, name, parse(FILES[name]))
+    assert differences(cluster, name, parse(FILES[name])) == {}
+
+
+def test_where_the_kubelet_gives_a_pod_nothing_this_containerd_copies_the_hosts_file(cluster):
+    """Releases from 1.6.34 and 1.7.20 on leave it empty, as we predict."""
+    cluster.nodes[1].write(NODE_FILE, "")
+    hosts_file = content_of(cluster.nodes[1].read("/etc/resolv.conf"))
+    on_node_dns = [("Default", False, False), ("Default", True, False), ("ClusterFirst", True, False)]
+    assert differences(cluster, "empty", parse("")) == dict.fromkeys(on_node_dns, (hosts_file, ([], [], [])))
 
 
 def test_no_pod_starts_on_a_file_that_we_call_unparsable(cluster):
@@ -121,4 +131,4 @@ def test_no_pod_starts_on_a_file_that_we_call_unparsable(cluster):
 
 def test_a_kubelet_with_no_file(cluster):
     use_file(cluster, "")
-    assert_predicted(cluster, "none", None)
+    assert differences(cluster, "none", None) == {}

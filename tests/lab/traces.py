@@ -51,8 +51,9 @@ def _machine_state() -> dict[str, object]:
     for path in Path("/proc/self/fd").iterdir():
         with contextlib.suppress(OSError):
             handles.append(str(path.readlink()))
+    mounts = Path("/proc/self/mountinfo").read_text().splitlines()
     return {
-        "mounts": Path("/proc/self/mountinfo").read_text(),
+        "mounts": [line for line in mounts if " nsfs " in line or "noloop-lab" in line],
         "open namespaces": sorted(handle for handle in handles if handle.startswith(("net:", "mnt:", "pid:"))),
         "interfaces": sorted(path.name for path in Path("/sys/class/net").iterdir()),
         "resolver": Path("/etc/resolv.conf").read_text(),

@@ -97,7 +97,9 @@ def test_an_api_server_that_is_down_is_brought_back_and_the_run_goes_on(world):
     wait_for(lambda: not world.plane.api_server.running, "the API server to end")
 
     assert "would restart the kubelet if kube-apiserver stays down" in world.play("cluster", "--check").output
-    assert "The API server is back" in world.play("cluster").output
+    output = world.play("cluster").output
+    assert "The API server is back" in output
+    assert "cp: run kubeadm upgrade with --patches /etc/kubernetes/patches" in output
     assert world.statuses() == {"cp": "applied", "cluster": "applied"}
     assert world.resolves() and world.restarts() == {"cp": 0, "w1": 0, "w2": 0}
     assert world.cp.sh("ls -A /etc/kubernetes/manifests") == "kube-apiserver.yaml\n"

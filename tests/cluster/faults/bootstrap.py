@@ -40,6 +40,15 @@ class CloudControllerOnClusterDns(Fault):
         cluster.kubectl("taint", "nodes", "--all", f"{cloud_controller.TAINT}=true:NoSchedule")
         cluster.kubectl("scale", "deployment/coredns", "--replicas=2")
 
+    def before_power_cut(self, cluster):
+        """Only a controller that starts without CoreDNS can then bring the cluster up."""
+        (pod,) = cluster.get("pods", cloud_controller.PODS)["items"]
+        container = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
+        cluster.control_plane.run("ctr", "--namespace=k8s.io", "tasks", "pause", container)
+        cluster.kubectl("taint", "nodes", "--all", f"{cloud_controller.TAINT}=true:NoSchedule", "--overwrite")
+        cluster.recreate_dns_pods()
+        assert not any(pod["spec"].get("nodeName") for pod in cluster.dns_pods())
+
 
 class ApiServerOnClusterDns(Fault):
     """It reaches etcd by name, and the operator's own kubeadm patch has put it on cluster DNS."""

@@ -76,5 +76,11 @@ class StubBehindAnOldCopy(Fault):
         cluster.wait_for_dns()
         assert {pod["metadata"]["name"] for pod in cluster.dns_pods()} == self._stale
 
+    def before_repair(self, cluster):
+        forecast = cluster.play("cluster", "--check").output
+        assert "stale-dns-pod" in [finding["code"] for finding in cluster.report["findings"]]
+        assert "would change ConfigMap kube-system/coredns" not in forecast  # that would recreate every pod anyway
+        assert all(name in forecast for name in self._stale)
+
     def see_cure(self, cluster):
         assert self._stale.isdisjoint(pod["metadata"]["name"] for pod in cluster.dns_pods())

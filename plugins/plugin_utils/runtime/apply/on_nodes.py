@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ....module_utils.node_change import LAST, STATIC_POD
+from ....module_utils.paths import KUBEADM_PATCHES
 from ....module_utils.step_types import Outcome
 from ...errors import InvalidInput
 from .. import store
@@ -55,6 +56,8 @@ def write(task: Task) -> Result:
         return SKIPPED
     if not task.check_mode:
         node.written = _take(node, task.on_node(run, node, "write", wanted=_wanted(run, node)))
+        if node.written and not run.undo and any(KUBEADM_PATCHES in file["path"] for file in node.found["files"]):
+            node.notes.append(f"run kubeadm upgrade with --patches {KUBEADM_PATCHES}, or it brings the fault back")
         if node.written and not node.has_restarts:
             _arrive(run, node)
         node.save()
