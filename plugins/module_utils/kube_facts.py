@@ -8,7 +8,7 @@ from typing import Callable, Iterator, TypedDict
 from . import kube_scrub
 from .kube_client import ApiError, Client, Object, Ref, describe, dig, ref, resource
 from .kube_config import KubeconfigError
-from .kube_names import JOURNAL, SYSTEM, selector_of
+from .kube_names import HOLDING, JOURNAL, SYSTEM, selector_of
 
 _CONFIG_MAPS = re.compile(r"coredns-custom|kubelet-config(-[0-9.]+)?|kubeadm-config|kubernetes-services-endpoint")
 _DNS_IMAGE = re.compile(r"(^|/)[^/]*(coredns|node-cache)[^/]*$")
@@ -35,8 +35,9 @@ def read(kubeconfig: str) -> ClusterFacts:
         facts["server"] = client.server
         facts["version"] = client.version()
         reader = _Reader(client)
-        facts["unfinished"] = dig(reader.get(JOURNAL), "data", "unfinished") == "true"
+        unfinished = dig(reader.get(JOURNAL), "data", "unfinished") == "true"
         facts["objects"] = list(reader.objects())
+        facts["unfinished"] = unfinished or reader.saw_held_service
         facts["forbidden"] = reader.forbidden
     except (KubeconfigError, ApiError) as error:
         facts["error"] = str(error)
@@ -47,10 +48,13 @@ class _Reader:
     def __init__(self, client: Client) -> None:
         self._client = client
         self.forbidden: list[str] = []
+        self.saw_held_service = False
 
     def objects(self) -> Iterator[Object]:
         yield from map(kube_scrub.node, self._each(ref("v1", "Node")))
-        yield from map(kube_scrub.service, self._each(ref("v1", "Service")))
+        for service in self._each(ref("v1", "Service")):
+            self.saw_held_service |= bool(dig(service, "metadata", "labels", HOLDING))
+            yield kube_scrub.service(service)
         workloads = [
             kube_scrub.workload(item)
             for kind in ("Deployment", "DaemonSet")

@@ -7,6 +7,7 @@ from .kube_client import Object, ref
 SYSTEM = "kube-system"
 JOURNAL = ref("v1", "ConfigMap", SYSTEM, "noloop-dns-journal")
 LOCK = ref("coordination.k8s.io/v1", "Lease", SYSTEM, "noloop-dns")
+HOLDING = "noloop.dns/holding"  # the label of a Service whose publishNotReadyAddresses is ours to take back
 
 _EXPRESSIONS = {
     "In": "{key} in ({values})",

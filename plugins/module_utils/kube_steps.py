@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, TypedDict
 
-from . import journal, kube_change, kube_gates, kube_preflight, kube_rolls
+from . import journal, kube_change, kube_endpoints, kube_gates, kube_preflight, kube_rolls
 from .kube_change import Change, Patch, Wanted, edited_meanwhile, reversion, target_of
 from .kube_client import ApiDown, ApiError, Client, Object, describe, dig, ref
 from .kube_config import KubeconfigError
@@ -17,7 +17,17 @@ from .kube_rolls import Roll, is_ready, name_of, pods_of
 from .step_types import Outcome, Stop, Terms, wait_until
 
 READING_STEPS = ("await_api", "inspect", "check")
-STEPS = (*READING_STEPS, "lock", "record", "await_nodes", "patch", "roll", "close")
+STEPS = (
+    *READING_STEPS,
+    "lock",
+    "record",
+    "hold_endpoints",
+    "await_nodes",
+    "release_endpoints",
+    "patch",
+    "roll",
+    "close",
+)
 
 _WORKLOADS = ("Deployment", "DaemonSet")
 _LAMEDUCK = re.compile(r"^[^#\n]*\blameduck\b", re.MULTILINE)
@@ -29,6 +39,7 @@ class Request(TypedDict):
     wanted: Wanted
     nodes: dict[str, list[str]]  # for "inspect": see require_same_cluster
     writes: bool  # for "inspect": the run changes nodes, even if it changes no object
+    restarting: list[str]  # for "inspect" and "hold_endpoints": the nodes whose kubelet will restart
     restarted: dict[str, float]  # for "await_nodes"
     finished: bool  # for "close": nothing more is to be done
     verified: bool  # for "close": and no failed verification may undo it later
@@ -87,6 +98,8 @@ class _Cluster:
         return {
             "patches": unmade,
             "pods": {describe(roll["target"]): list(map(name_of, self._due(roll))) for roll in rolls},
+            "at_risk": list(map(describe, kube_endpoints.at_risk(self._client, self._request["restarting"]))),
+            "holding": bool(kube_endpoints.held(self._client)),
             "has_steps": bool(patches or rolls),
             "has_journal": self._log.exists,
             "unfinished": bool(self._todo),
@@ -110,6 +123,15 @@ class _Cluster:
         todo = {"undo": self._terms["undo"], "kept": change.kept, "patches": change.patches, "rolls": change.rolls}
         self._log.data["todo"] = todo
         self._log.save()
+        return {}
+
+    def hold_endpoints(self) -> Outcome:
+        self._lock.hold()
+        return {"notes": kube_endpoints.hold(self._client, self._request["restarting"])}
+
+    def release_endpoints(self) -> Outcome:
+        self._lock.hold()
+        kube_endpoints.release(self._client, patient=True)
         return {}
 
     def await_nodes(self) -> Outcome:
@@ -169,6 +191,9 @@ class _Cluster:
         return {"differences": differences, "servers": servers}
 
     def close(self) -> Outcome:
+        if kube_endpoints.held(self._client):  # a step before their release has failed
+            self._lock.require_free()
+            kube_endpoints.release(self._client, patient=False)
         if self._request["finished"] and not (self._todo.get("patches") or self._todo.get("rolls")):
             self._lock.require_free()
             if self._todo.get("undo"):

@@ -113,10 +113,11 @@ class Deployment(Cluster):
 
     def wait_for_dns(self) -> None:
         def ready() -> bool:
+            wanted = self.get("deployment", "coredns")["spec"]["replicas"]
             statuses = [pod["status"].get("containerStatuses") for pod in self.dns_pods()]
-            return len(statuses) == 2 and all(status and status[0]["ready"] for status in statuses)
+            return len(statuses) == wanted and all(status and status[0]["ready"] for status in statuses)
 
-        eventually(ready, "two ready CoreDNS pods")
+        eventually(ready, "every CoreDNS pod to be ready")
 
     def recreate_dns_pods(self) -> None:
         self.kubectl("delete", "pods", DNS_PODS, "--grace-period=1")

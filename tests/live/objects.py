@@ -27,6 +27,7 @@ staticPodPath: /etc/kubernetes/manifests
 COREDNS_MAP = ref("v1", "ConfigMap", "kube-system", "coredns")
 CUSTOM_MAP = ref("v1", "ConfigMap", "kube-system", "coredns-custom")
 COREDNS = ref("apps/v1", "Deployment", "kube-system", "coredns")
+DNS_SERVICE = ref("v1", "Service", "kube-system", "kube-dns")
 NODE_CACHE = ref("apps/v1", "DaemonSet", "kube-system", "node-local-dns")
 OCCM = ref("apps/v1", "DaemonSet", "kube-system", "openstack-cloud-controller-manager")
 CHART_CONFIG = ref("helm.cattle.io/v1", "HelmChartConfig", "kube-system", "rke2-coredns")
@@ -46,10 +47,11 @@ def workload(target, app, image, container=None, replicas=None, **pod):
     return item(target, metadata={"labels": labels}, spec=spec)
 
 
-def coredns(replicas=2):
+def coredns(replicas=2, **more):
     container = {
         "args": ["-conf", "/etc/coredns/Corefile"],
         "volumeMounts": [{"name": "config", "mountPath": "/etc/coredns"}],
+        **more,
     }
     volumes = [{"name": "config", "configMap": {"name": "coredns"}}]
     return workload(
@@ -88,9 +90,7 @@ def cloud_config(keystone):
 
 def dns_service():
     spec = {"clusterIP": CLUSTER_DNS, "selector": {"k8s-app": "kube-dns"}, "ports": [{"port": 53, "protocol": "UDP"}]}
-    return item(
-        ref("v1", "Service", "kube-system", "kube-dns"), metadata={"labels": {"k8s-app": "kube-dns"}}, spec=spec
-    )
+    return item(DNS_SERVICE, metadata={"labels": {"k8s-app": "kube-dns"}}, spec=spec)
 
 
 def node(host, machine_id):

@@ -34,7 +34,7 @@ class Steps:
     def on_node(self, wanted=None, steps=NODE_STEPS, **options):
         return self._take(steps, {"root": "", "wanted": wanted}, **options)
 
-    def on_cluster(self, plan=None, steps=CLUSTER_STEPS, **options):
+    def on_cluster(self, plan=None, steps=CLUSTER_STEPS, restarting=(), **options):
         wanted = {
             "roles": ["kubelet", "coredns", "occm"],
             "objects": plan.work["objects"] if plan else [],
@@ -44,6 +44,7 @@ class Steps:
         }
         nodes = {self.host.name: [machine_id(self.host)]}
         request = {"kubeconfig": ADMIN_KUBECONFIG, "wanted": wanted, "nodes": nodes, "writes": True}
+        request["restarting"] = list(restarting)
         return self._take(steps, request, **options)
 
     def _take(self, steps, request, kill_at=0, stops=False, **terms):

@@ -186,10 +186,10 @@ class World:
         items = self.client.each(ref(*kind, "kube-system"))
         return [item for item in items if "apiserver" not in item["metadata"]["name"]]
 
-    def install_dns(self, corefile=objects.COREFILE, real=True, replicas=2, ready=True):
+    def install_dns(self, corefile=objects.COREFILE, real=True, replicas=2, ready=True, **container):
         self.doubles.real_coredns = real
         self.plane.put(objects.item(objects.COREDNS_MAP, data={"Corefile": corefile}))
-        self.plane.put(objects.coredns(replicas))
+        self.plane.put(objects.coredns(replicas, **container))
         self.wait_for_pods("kube-dns", replicas, ready)
         with self.doubles.lock:
             self.doubles.fewest_ready = replicas

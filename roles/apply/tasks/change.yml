@@ -10,6 +10,12 @@
   noloop.dns.apply_step:
     step: write
 
+- name: Keep the DNS Service's endpoints through the restarts
+  noloop.dns.apply_step:
+    step: hold_endpoints
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.api_host }}"
+
 - name: Restart the canary's kubelet
   noloop.dns.apply_step:
     step: restart_canary
@@ -45,6 +51,12 @@
 - name: Wait for an API server that was down
   noloop.dns.apply_step:
     step: rejoin
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.api_host }}"
+
+- name: Let the endpoints follow their pods' readiness again
+  noloop.dns.apply_step:
+    step: release_endpoints
   run_once: true
   delegate_to: "{{ _noloop_apply.next.api_host }}"
 

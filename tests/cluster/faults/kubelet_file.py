@@ -53,7 +53,10 @@ class StubOnLoopback(Fault):
 
 
 class StubBehindAnOldCopy(Fault):
-    """CoreDNS started on a static file. Since then the nodes have moved to the stub, and to another upstream."""
+    """CoreDNS started on a static file. Since then the nodes have moved to the stub, and to another upstream.
+
+    There is one pod only, so no other hides a moment in which it is out of the Service.
+    """
 
     finding = "forward-loop"
 
@@ -64,15 +67,16 @@ class StubBehindAnOldCopy(Fault):
             node.write("/etc/resolv.conf", f"nameserver {old.address}\n")
 
     def after_install(self, cluster):
+        cluster.kubectl("scale", "deployment/coredns", "--replicas=1")
         cluster.wait_for_dns()
         for node in cluster.nodes:
             node.seed({"/etc/resolv.conf": Link("../run/systemd/resolve/stub-resolv.conf")})
 
     def see_failure(self, cluster):
         self._stale = {pod["metadata"]["name"] for pod in cluster.dns_pods()}
-        cluster.kubectl("scale", "deployment/coredns", "--replicas=3")
-        cluster.wait_for_log(_LOOP, DNS_PODS)
         cluster.kubectl("scale", "deployment/coredns", "--replicas=2")
+        cluster.wait_for_log(_LOOP, DNS_PODS)
+        cluster.kubectl("scale", "deployment/coredns", "--replicas=1")
         cluster.wait_for_dns()
         assert {pod["metadata"]["name"] for pod in cluster.dns_pods()} == self._stale
 

@@ -21,7 +21,9 @@ def inspect(task: Task, run: Run, nodes: list[Node]) -> None:
     names: dict[str, list[str]] = {work["node_name"]: [] for work in (store.load("node-works") or {}).values()}
     names.update({node.name: node.found["machine_ids"] for node in nodes if node.found})
     writes = run.changes and any(node.takes_part for node in nodes)
-    outcome = task.on_cluster(run, "inspect", wanted=wanted(run), nodes=names, writes=writes)
+    outcome = task.on_cluster(
+        run, "inspect", wanted=wanted(run), nodes=names, writes=writes, restarting=_restarting(run, nodes)
+    )
     if "stopped" not in outcome:
         run.cluster, run.api_down = outcome, ""
         run.notes += [note for note in outcome["notes"] if note not in run.notes]
@@ -49,6 +51,26 @@ def record(task: Task) -> Result:
     take(run, task.on_cluster(run, "record", wanted=wanted(run)))
     run.save()
     return {}
+
+
+def hold_endpoints(task: Task) -> Result:
+    run = Run.load()
+    if state.stopped() or not (run.asks_cluster and run.cluster["at_risk"]) or task.check_mode:
+        return SKIPPED
+    restarting = _restarting(run, state.nodes_of(run))
+    take(run, task.on_cluster(run, "hold_endpoints", wanted=wanted(run), restarting=restarting))
+    run.save()
+    return {}
+
+
+def release_endpoints(task: Task) -> Result:
+    run = Run.load()
+    may_hold = run.asks_cluster and run.cluster_locked and (run.cluster["at_risk"] or run.cluster["holding"])
+    if state.stopped() or not may_hold:
+        return SKIPPED
+    released = take(run, task.on_cluster(run, "release_endpoints", wanted=wanted(run)))
+    run.save()
+    return {"changed": released}
 
 
 def await_nodes(task: Task) -> Result:
@@ -185,6 +207,11 @@ def take(run: Run, outcome: Outcome) -> bool:
     if run.cluster_status and run.cluster_locked and (outcome.get("lost") or outcome.get("down")):
         run.cluster_status = "unknown"
     return False
+
+
+def _restarting(run: Run, nodes: list[Node]) -> list[str]:
+    acts = run.changes or run.undo
+    return [node.name for node in nodes if acts and node.takes_part and node.found.get("will_restart")]
 
 
 def _has_part(run: Run) -> bool:

@@ -108,7 +108,7 @@ def _decide(run: Run, nodes: list[Node]) -> None:
     cluster = run.cluster if run.asks_cluster else {}
     open_in_cluster = "has_journal" if run.undo else "unverified" if not run.changes else "unfinished"
     run.acts |= any(node.takes_part for node in nodes) or bool(cluster.get(open_in_cluster))
-    run.acts |= run.changes and bool(cluster.get("has_steps"))
+    run.acts |= run.changes and bool(cluster.get("has_steps") or cluster.get("holding"))
     earlier = [found for found in (cluster, *(node.found for node in nodes)) if found.get("unverified")]
     if earlier and not run.undo:  # what an undo would restore is the state before that change
         run.broken_before = any(found["broken_before"] for found in earlier)
@@ -171,11 +171,13 @@ STEPS: dict[str, Callable[[Task], Result]] = {
     "ask_before": verification.ask_before,
     "record": on_cluster.record,
     "write": on_nodes.write,
+    "hold_endpoints": on_cluster.hold_endpoints,
     "restart_canary": on_nodes.restart_canary,
     "restart_worker": on_nodes.restart_worker,
     "restart_control_plane": on_nodes.restart_control_plane,
     "await_nodes": on_cluster.await_nodes,
     "rejoin": on_cluster.rejoin,
+    "release_endpoints": on_cluster.release_endpoints,
     "patch": on_cluster.patch,
     "roll": on_cluster.roll,
     "recheck_node": on_nodes.recheck,

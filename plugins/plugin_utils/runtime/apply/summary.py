@@ -81,6 +81,9 @@ def _show_forecast(run: Run, nodes: list[Node]) -> None:
         if node.takes_part
     }
     lines = _grouped(steps)
+    lines += [
+        f"would set publishNotReadyAddresses on {name} during the restarts" for name in run.cluster.get("at_risk", [])
+    ]
     lines += [f"would change {describe(patch['target'])}" for patch in run.cluster.get("patches", [])]
     lines += [
         f"would recreate pods of {name}: {listed(pods)}" for name, pods in run.cluster.get("pods", {}).items() if pods

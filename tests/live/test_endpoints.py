@@ -1,0 +1,72 @@
+"""The DNS Service keeps its endpoints while the kubelets of all its pods restart, and only then."""
+
+import pytest
+
+from tests.live import objects
+from tests.live.plans import Plan
+from tests.live.world import restarts_of
+
+PROBE = {"httpGet": {"path": "/ready", "port": 8181}, "periodSeconds": 1}
+HOLD = ("inspect", "lock", "hold_endpoints")
+
+
+def service(world):
+    found = world.client.get(objects.DNS_SERVICE)
+    return found["metadata"]["labels"], found["spec"]
+
+
+def is_held(world):
+    return service(world)[1].get("publishNotReadyAddresses", False)
+
+
+def install(world, hosts, **options):
+    world.doubles.schedulable = hosts
+    world.install_dns(real=False, replicas=len(hosts), **{"readinessProbe": PROBE, **options})
+
+
+def test_it_is_held_across_the_restart_and_released_before_a_new_pod_exists(world):
+    install(world, ["w1"])
+    before, old, seen = service(world), world.pods().keys(), []
+    plan = Plan(world).kubelets(world.w1)
+    world.doubles.on_tick = lambda: seen.append(
+        (len(restarts_of(world.w1)), world.pods().keys() != old, is_held(world))
+    )
+    plan.run(noloop_verify=False)
+    assert next(held for restarts, _, held in seen if restarts)
+    assert {held for _, replaced, held in seen if replaced} == {False}
+    assert service(world) == before
+
+
+@pytest.mark.parametrize(
+    ("hosts", "restarting", "options"),
+    [
+        (["w1", "w2"], ["w1"], {}),
+        (["cp", "w1", "w2"], ["cp", "w1", "w2"], {}),
+        (["w1"], ["w1"], {"readinessProbe": None}),
+        (["w1"], ["w1"], {"ready": False}),
+    ],
+    ids=["another pod serves", "pods on many nodes", "no probe", "a pod is really unready"],
+)
+def test_it_is_left_alone_where_that_is_needless_or_harmful(world, cluster, hosts, restarting, options):
+    world.doubles.crashes = lambda pod: "ready" in options
+    install(world, hosts, **options)
+    assert cluster.on_cluster(steps=HOLD, restarting=restarting)["inspect"]["at_risk"] == []
+    assert not is_held(world)
+
+
+def test_a_run_that_fails_releases_it(world, cluster):
+    install(world, ["w1", "w2"])
+    before = service(world)
+    cluster.on_cluster(steps=HOLD, restarting=["w1", "w2"])
+    assert is_held(world)
+    cluster.on_cluster(steps=("close",))
+    assert service(world) == before
+
+
+def test_the_run_after_a_killed_one_releases_it_though_it_has_nothing_else_to_do(world, cluster):
+    install(world, ["w1"])
+    before = service(world)
+    cluster.on_cluster(steps=HOLD, restarting=["w1"], lock_seconds=1)
+    assert is_held(world)
+    assert world.play("cluster", noloop_verify=False).changed == 1
+    assert service(world) == before
