@@ -8,44 +8,47 @@ from __future__ import annotations
 
 import time
 
-from .kube_client import ApiError, Client, Object, Ref, describe, dig, ref
+from .kube_client import ApiError, Client, Object, dig, ref
 from .kube_gates import await_cluster
 from .kube_names import HOLDING, SYSTEM
 from .kube_rolls import is_ready, name_of
 
-_SERVICES = ref("v1", "Service", SYSTEM)
+_OVER = ("Succeeded", "Failed")
 _MOST_NODES = 2  # pods on more nodes are next to never unready together
 _MARGIN_SECONDS = 3
 _READY_SECONDS = 30
 
 
-def at_risk(client: Client, restarting: list[str]) -> list[Ref]:
-    """Not a Service with a pod that is really unready, since that pod would get queries."""
-    found = []
-    for service in _services(client) if restarting else []:
+def at_risk(client: Client, restarting: list[str]) -> dict[str, list[str]]:
+    """The nodes of each such Service, by name. Not one with a pod that is really unready, as that would get queries."""
+    found = {}
+    for service in _listed(client, "Service") if restarting else []:
         spec = service["spec"]
-        serves_dns = spec.get("selector") and any(port["port"] == 53 for port in spec.get("ports") or [])
-        pods = _pods(client, service) if serves_dns and not spec.get("publishNotReadyAddresses") else []
-        nodes = {pod["spec"].get("nodeName") for pod in pods}
+        serves_dns = any(port["port"] == 53 for port in spec.get("ports") or [])
+        always_publishes = spec.get("publishNotReadyAddresses") and not _is_held(service)
+        pods = _pods(client, service) if serves_dns and not always_publishes else []
+        nodes = {pod["spec"]["nodeName"] for pod in pods}
         are_well = all(is_ready(pod) and not pod["metadata"].get("deletionTimestamp") for pod in pods)
         if _probe_period(pods) and are_well and len(nodes) <= _MOST_NODES and nodes <= set(restarting):
-            found.append(_ref(service))
+            found[name_of(service)] = sorted(nodes)
     return found
 
 
 def held(client: Client) -> list[Object]:
     """The mark is on the Service itself, so that any later run finds it."""
-    return _services(client, HOLDING)
+    return _listed(client, "Service", HOLDING)
 
 
 def hold(client: Client, restarting: list[str]) -> list[str]:
-    """Returns notes. A refusal is no reason to leave the cluster broken."""
-    notes = []
-    for target in at_risk(client, restarting):
+    """Those at risk, and no others. Returns notes: a refusal is no reason to leave the cluster broken."""
+    notes, names = [], at_risk(client, restarting)
+    for name in {name_of(service) for service in held(client)} - set(names):
+        _set(client, name, False)
+    for name in names:
         try:
-            _set(client, target, True)
+            _set(client, name, True)
         except ApiError as error:
-            notes.append(f"{describe(target)} may have been without endpoints for a second: {error}")
+            notes.append(f"Service {SYSTEM}/{name} may have been without endpoints for a second: {error}")
     return notes
 
 
@@ -60,22 +63,32 @@ def release(client: Client, patient: bool) -> None:
         time.sleep(min(_probe_period(pods()), 60) + _MARGIN_SECONDS)
         await_cluster(lambda: "" if all(map(is_ready, pods())) else "unready", _READY_SECONDS)
     for service in services:
-        _set(client, _ref(service), False)
+        _set(client, name_of(service), False)
 
 
-def _set(client: Client, target: Ref, on: bool) -> None:
+def _set(client: Client, name: str, on: bool) -> None:
     fields = {
         "metadata": {"labels": {HOLDING: "true" if on else None}},
         "spec": {"publishNotReadyAddresses": on or None},
     }
-    service = client.get(target)
-    if service:
-        client.patch(target, fields, service["metadata"]["resourceVersion"])
+    for attempts_left in (2, 1, 0):
+        try:
+            for service in _listed(client, "Service"):
+                if name_of(service) == name:
+                    client.patch(ref("v1", "Service", SYSTEM, name), fields, service["metadata"]["resourceVersion"])
+            return
+        except ApiError as error:
+            if error.status != 409 or not attempts_left:
+                raise
 
 
-def _services(client: Client, labels: str = "") -> list[Object]:
+def _is_held(service: Object) -> bool:
+    return bool(dig(service, "metadata", "labels", HOLDING))
+
+
+def _listed(client: Client, kind: str, labels: str = "") -> list[Object]:
     try:
-        return list(client.each(_SERVICES, labels))
+        return list(client.each(ref("v1", kind, SYSTEM), labels))
     except ApiError as error:
         if error.status != 403:
             raise
@@ -83,16 +96,13 @@ def _services(client: Client, labels: str = "") -> list[Object]:
 
 
 def _pods(client: Client, service: Object) -> list[Object]:
-    selector = ",".join(f"{key}={value}" for key, value in service["spec"]["selector"].items())
-    pods = client.each(ref("v1", "Pod", SYSTEM), selector)
-    return [pod for pod in pods if dig(pod, "status", "phase") == "Running"]
+    """Those that have an address, or may get one at any moment."""
+    selector = ",".join(f"{key}={value}" for key, value in (service["spec"].get("selector") or {}).items())
+    pods = _listed(client, "Pod", selector) if selector else []
+    return [pod for pod in pods if pod["spec"].get("nodeName") and dig(pod, "status", "phase") not in _OVER]
 
 
 def _probe_period(pods: list[Object]) -> int:
     """0 if none has a readiness probe."""
     containers = [container for pod in pods for container in pod["spec"]["containers"]]
     return max((dig(container, "readinessProbe", "periodSeconds") or 0 for container in containers), default=0)
-
-
-def _ref(service: Object) -> Ref:
-    return ref("v1", "Service", SYSTEM, name_of(service))

@@ -14,6 +14,7 @@ from typing import Callable
 from .kube_client import ApiDown, ApiError, Client, dig, ref
 from .kube_gates import await_cluster
 from .kube_journal import seconds_of
+from .kube_names import SYSTEM
 from .step_types import Stop, Terms
 
 _METRICS = ("/metrics/slis", "/metrics")  # the first is small, but older servers lack the start time there
@@ -65,10 +66,16 @@ class Proxies:
 
 def restart_time(client: Client) -> float | None:
     """Of the server that answers us. None if it has run since it made the cluster, or does not tell."""
-    founded = dig(client.get(ref("v1", "Namespace", "", "kube-system")), "metadata", "creationTimestamp")
+    try:
+        founded = dig(client.get(ref("v1", "Namespace", "", SYSTEM)), "metadata", "creationTimestamp")
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        founded = None
     for path in _METRICS:
         with contextlib.suppress(ApiError):
             if found := _START.search(client.text(path)):
                 started = float(found[1])
-                return started if started > seconds_of(founded) + 1 else None  # the API's times have no fraction
+                is_first = founded and started <= seconds_of(founded) + 1  # the API's times have no fraction
+                return None if is_first else started
     return None

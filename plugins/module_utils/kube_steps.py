@@ -42,6 +42,7 @@ class Request(TypedDict):
     restarting: list[str]  # for "inspect" and "hold_endpoints": the nodes whose kubelet will restart
     restarted: dict[str, float]  # for "await_nodes"
     finished: bool  # for "close": nothing more is to be done
+    releases: bool  # for "close": a failure may have kept the run from "release_endpoints"
     verified: bool  # for "close": and no failed verification may undo it later
 
 
@@ -98,7 +99,7 @@ class _Cluster:
         return {
             "patches": unmade,
             "pods": {describe(roll["target"]): list(map(name_of, self._due(roll))) for roll in rolls},
-            "at_risk": list(map(describe, kube_endpoints.at_risk(self._client, self._request["restarting"]))),
+            "at_risk": kube_endpoints.at_risk(self._client, self._request["restarting"]),
             "holding": bool(kube_endpoints.held(self._client)),
             "has_steps": bool(patches or rolls),
             "has_journal": self._log.exists,
@@ -191,9 +192,6 @@ class _Cluster:
         return {"differences": differences, "servers": servers}
 
     def close(self) -> Outcome:
-        if kube_endpoints.held(self._client):  # a step before their release has failed
-            self._lock.require_free()
-            kube_endpoints.release(self._client, patient=False)
         if self._request["finished"] and not (self._todo.get("patches") or self._todo.get("rolls")):
             self._lock.require_free()
             if self._todo.get("undo"):
@@ -202,7 +200,12 @@ class _Cluster:
                 journal.settle(self._log.data)
             self._log.data["todo"] = {}
             self._log.save()
-        self._lock.release()
+        try:
+            if self._request["releases"]:
+                self._lock.require_free()
+                kube_endpoints.release(self._client, patient=False)
+        finally:
+            self._lock.release()
         return {}
 
     def _change(self) -> Change:

@@ -54,7 +54,7 @@ class Steps:
         defaults |= {"reconnect": 0, "since_api_restart": None}
         terms = {**defaults, "keep_edits": False, "cured": ["a loop"], "broken_before": False, **terms}
         self._last = [*self._last[-3:], holder]
-        request = {**request, "terms": terms, "finished": True, "verified": True}
+        request = {**request, "terms": terms, "finished": True, "verified": True, "releases": True}
         print(json.dumps({"steps": steps, "request": request, "kill_at": kill_at}), file=self._server.stdin, flush=True)
         outcomes = json.loads(self._server.stdout.readline())
         if outcomes is None:

@@ -2,9 +2,9 @@
 
 import pytest
 
+from plugins.module_utils.kube_client import ref
 from tests.live import objects
 from tests.live.plans import Plan
-from tests.live.world import restarts_of
 
 PROBE = {"httpGet": {"path": "/ready", "port": 8181}, "periodSeconds": 1}
 HOLD = ("inspect", "lock", "hold_endpoints")
@@ -24,16 +24,18 @@ def install(world, hosts, **options):
     world.install_dns(real=False, replicas=len(hosts), **{"readinessProbe": PROBE, **options})
 
 
-def test_it_is_held_across_the_restart_and_released_before_a_new_pod_exists(world):
+@pytest.mark.parametrize("workers", [["w1"], ["w1", "w2"]], ids=["as the canary", "after the other workers"])
+def test_it_is_held_for_its_nodes_restart_alone_and_released_before_a_new_pod_exists(world, workers):
     install(world, ["w1"])
     before, old, seen = service(world), world.pods().keys(), []
-    plan = Plan(world).kubelets(world.w1)
+    plan = Plan(world).kubelets(*(getattr(world, name) for name in workers))
     world.doubles.on_tick = lambda: seen.append(
-        (len(restarts_of(world.w1)), world.pods().keys() != old, is_held(world))
+        {**world.restarts(), "replaced": world.pods().keys() != old, "held": is_held(world)}
     )
     plan.run(noloop_verify=False)
-    assert next(held for restarts, _, held in seen if restarts)
-    assert {held for _, replaced, held in seen if replaced} == {False}
+    assert next(moment["held"] for moment in seen if moment["w1"])
+    assert not any(moment["held"] for moment in seen if moment["w2"] < len(workers) - 1)
+    assert {moment["held"] for moment in seen if moment["replaced"]} == {False}
     assert service(world) == before
 
 
@@ -50,8 +52,17 @@ def test_it_is_held_across_the_restart_and_released_before_a_new_pod_exists(worl
 def test_it_is_left_alone_where_that_is_needless_or_harmful(world, cluster, hosts, restarting, options):
     world.doubles.crashes = lambda pod: "ready" in options
     install(world, hosts, **options)
-    assert cluster.on_cluster(steps=HOLD, restarting=restarting)["inspect"]["at_risk"] == []
+    assert cluster.on_cluster(steps=HOLD, restarting=restarting)["inspect"]["at_risk"] == {}
     assert not is_held(world)
+
+
+def test_a_pod_that_cannot_pull_its_image_would_get_queries_too(world, cluster):
+    install(world, ["w1"])
+    with world.doubles.lock:  # so that no kubelet starts it
+        spec = {"nodeName": "w1", "containers": [{"name": "coredns", "image": "missing"}]}
+        stuck = ref("v1", "Pod", "kube-system", "stuck")
+        world.plane.put(objects.item(stuck, metadata={"labels": {"k8s-app": "kube-dns"}}, spec=spec))
+        assert cluster.on_cluster(steps=HOLD, restarting=["w1"])["inspect"]["at_risk"] == {}
 
 
 def test_a_run_that_fails_releases_it(world, cluster):
@@ -67,6 +78,7 @@ def test_the_run_after_a_killed_one_releases_it_though_it_has_nothing_else_to_do
     install(world, ["w1"])
     before = service(world)
     cluster.on_cluster(steps=HOLD, restarting=["w1"], lock_seconds=1)
+    assert "still has the publishNotReadyAddresses" in world.play("verify", passes=False).output
     assert is_held(world)
     assert world.play("cluster", noloop_verify=False).changed == 1
     assert service(world) == before

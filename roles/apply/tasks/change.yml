@@ -10,9 +10,9 @@
   noloop.dns.apply_step:
     step: write
 
-- name: Keep the DNS Service's endpoints through the restarts
+- name: Keep the DNS Service's endpoints if the canary runs its pods
   noloop.dns.apply_step:
-    step: hold_endpoints
+    step: hold_for_canary
   run_once: true
   delegate_to: "{{ _noloop_apply.next.api_host }}"
 
@@ -29,6 +29,17 @@
 - name: Restart the other workers' kubelets, in batches
   noloop.dns.apply_step:
     step: restart_worker
+  throttle: "{{ _noloop_apply.next.batch_size }}"
+
+- name: Keep the DNS Service's endpoints through the remaining restarts
+  noloop.dns.apply_step:
+    step: hold_endpoints
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.api_host }}"
+
+- name: Restart the kubelets of the workers that run all DNS pods
+  noloop.dns.apply_step:
+    step: restart_dns_worker
   throttle: "{{ _noloop_apply.next.batch_size }}"
 
 - name: Wait until the cluster hears from the workers

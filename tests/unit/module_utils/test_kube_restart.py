@@ -72,6 +72,14 @@ def test_metrics_that_cannot_be_read_leave_our_own_record(server, error):
     assert server.waits(since=30) == 90
 
 
+def test_no_right_on_namespaces_is_needed(server):
+    def forbidden(_):
+        raise ApiError(403, "")
+
+    server.get, server.started = forbidden, NOW - 20
+    assert server.waits() == 100
+
+
 def test_another_restart_meanwhile_starts_the_time_again(server):
     def renew():
         if server.now == NOW + 50:

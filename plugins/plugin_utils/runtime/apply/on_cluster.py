@@ -15,6 +15,8 @@ from . import on_nodes, state
 from .state import Node, Run
 from .task import SKIPPED, Result, Task, halt, show
 
+_STILL_HELD = "the DNS Service still has the publishNotReadyAddresses that we set for a restart; cluster.yml removes it"
+
 
 def inspect(task: Task, run: Run, nodes: list[Node]) -> None:
     """An undo goes on without the API server: the change may be what took it down."""
@@ -27,6 +29,8 @@ def inspect(task: Task, run: Run, nodes: list[Node]) -> None:
     if "stopped" not in outcome:
         run.cluster, run.api_down = outcome, ""
         run.notes += [note for note in outcome["notes"] if note not in run.notes]
+        if outcome["holding"] and (task.check_mode or not (run.changes or run.undo)):
+            run.notes.append(_STILL_HELD)
         if outcome["has_steps"] and run.changes and not run.cluster_status:
             run.cluster_status = "pending"
     elif run.undo and outcome.get("down"):
@@ -53,24 +57,36 @@ def record(task: Task) -> Result:
     return {}
 
 
+def hold_for_canary(task: Task) -> Result:
+    """Also ends a hold that an interrupted run has left, unless the canary needs it."""
+    run = Run.load()
+    is_needed = run.canary in run.dns_hosts
+    return _hold(task, run, is_needed) if is_needed or run.cluster.get("holding") else SKIPPED
+
+
 def hold_endpoints(task: Task) -> Result:
     run = Run.load()
-    if state.stopped() or not (run.asks_cluster and run.cluster["at_risk"]) or task.check_mode:
+    return _hold(task, run, True) if run.dns_hosts and run.canary not in run.dns_hosts else SKIPPED
+
+
+def _hold(task: Task, run: Run, is_needed: bool) -> Result:
+    if state.stopped() or not (run.asks_cluster and (run.changes or run.undo)) or task.check_mode:
         return SKIPPED
-    restarting = _restarting(run, state.nodes_of(run))
-    take(run, task.on_cluster(run, "hold_endpoints", wanted=wanted(run), restarting=restarting))
+    restarting = _restarting(run, state.nodes_of(run)) if is_needed else []
+    run.cluster_locked = run.may_hold = True
+    done = take(run, task.on_cluster(run, "hold_endpoints", wanted=wanted(run), restarting=restarting))
+    run.may_hold = is_needed or not done
     run.save()
-    return {}
+    return {"changed": done}
 
 
 def release_endpoints(task: Task) -> Result:
     run = Run.load()
-    may_hold = run.asks_cluster and run.cluster_locked and (run.cluster["at_risk"] or run.cluster["holding"])
-    if state.stopped() or not may_hold:
+    if state.stopped() or not (run.asks_cluster and run.may_hold):
         return SKIPPED
-    released = take(run, task.on_cluster(run, "release_endpoints", wanted=wanted(run)))
+    run.may_hold = not take(run, task.on_cluster(run, "release_endpoints", wanted=wanted(run)))
     run.save()
-    return {"changed": released}
+    return {"changed": not run.may_hold}
 
 
 def await_nodes(task: Task) -> Result:
@@ -107,6 +123,8 @@ def rejoin(task: Task) -> Result:
         _go_without(run, outcome["stopped"])
     elif run.undo:
         inspect(task, run, nodes)
+        if run.cluster.get("holding"):
+            run.cluster_locked = run.may_hold = True
         if _has_part(run):
             run.cluster_locked = True
             take(run, task.on_cluster(run, "record", wanted=wanted(run)))
@@ -166,7 +184,11 @@ def close(task: Task) -> Result:
     if not run.cluster_locked:
         return SKIPPED
     finished = bool(run.undo) or on_nodes.is_finished(run)
-    outcome = task.on_cluster(run, "close", timeout=5, wanted=wanted(run), finished=finished, verified=run.verified)
+    outcome = task.on_cluster(
+        run, "close", timeout=5, wanted=wanted(run), finished=finished, verified=run.verified, releases=run.may_hold
+    )
+    if "stopped" in outcome and run.may_hold:
+        run.notes.append(_STILL_HELD)
     if "stopped" in outcome and (state.stopped() or run.failures):
         run.notes.append(f"the lock on the cluster was not released, and will expire: {outcome['stopped']}")
     else:

@@ -72,7 +72,12 @@ def restart_canary(task: Task) -> Result:
 
 def restart_worker(task: Task) -> Result:
     run, node = Run.load(), Node.load(task.host)
-    return _restart(task, run, node) if node.host != run.canary and not node.goes_alone else SKIPPED
+    return _restart(task, run, node) if _is_batched(run, node) and node.host not in run.dns_hosts else SKIPPED
+
+
+def restart_dns_worker(task: Task) -> Result:
+    run, node = Run.load(), Node.load(task.host)
+    return _restart(task, run, node) if _is_batched(run, node) and node.host in run.dns_hosts else SKIPPED
 
 
 def restart_control_plane(task: Task) -> Result:
@@ -110,6 +115,10 @@ def close(task: Task) -> Result:
 def is_finished(run: Run) -> bool:
     """Until then each journal stays open, so that the next run comes back to it."""
     return not (state.stopped() or run.failures or run.replan)
+
+
+def _is_batched(run: Run, node: Node) -> bool:
+    return node.host != run.canary and not node.goes_alone
 
 
 def _wanted(run: Run, node: Node) -> dict[str, Any] | None:

@@ -118,7 +118,9 @@ def _decide(run: Run, nodes: list[Node]) -> None:
     telling = [
         node.host for node in due if node.found["will_restart"] and node.found["was_healthy"] and not node.goes_alone
     ]
-    run.canary = next(iter(interrupted + telling), "")
+    dns_nodes = {name for names in cluster.get("at_risk", {}).values() for name in names}
+    run.dns_hosts = [node.host for node in due if node.name in dns_nodes]
+    run.canary = next(iter(interrupted + sorted(telling, key=run.dns_hosts.__contains__)), "")
     turns = sum(node.goes_alone for node in due) + math.ceil(len(due) / run.settings.batch_size)
     run.lock_seconds = run.settings.lock_seconds + max(turns - 10, 0) * _SECONDS_PER_RESTART
 
@@ -171,9 +173,11 @@ STEPS: dict[str, Callable[[Task], Result]] = {
     "ask_before": verification.ask_before,
     "record": on_cluster.record,
     "write": on_nodes.write,
-    "hold_endpoints": on_cluster.hold_endpoints,
+    "hold_for_canary": on_cluster.hold_for_canary,
     "restart_canary": on_nodes.restart_canary,
     "restart_worker": on_nodes.restart_worker,
+    "hold_endpoints": on_cluster.hold_endpoints,
+    "restart_dns_worker": on_nodes.restart_dns_worker,
     "restart_control_plane": on_nodes.restart_control_plane,
     "await_nodes": on_cluster.await_nodes,
     "rejoin": on_cluster.rejoin,

@@ -60,6 +60,8 @@ class Run:
     api_down: str = ""  # why the cluster can't be asked
     witness: str = ""  # the node that sends the queries
     canary: str = ""
+    dns_hosts: list[str] = field(default_factory=list)  # they restart, and have all pods of a DNS Service
+    may_hold: bool = False  # that Service may have a setting of ours, to be taken back
     live: bool = False  # some host is a running machine
     acts: bool = False  # it takes locks, and may write
     lock_seconds: int = 0

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ....module_utils.kube_client import describe
+from ....module_utils.kube_names import SYSTEM
 from .. import controller_files, store
 from . import on_nodes, state
 from .state import Node, Run, listed
@@ -82,7 +83,8 @@ def _show_forecast(run: Run, nodes: list[Node]) -> None:
     }
     lines = _grouped(steps)
     lines += [
-        f"would set publishNotReadyAddresses on {name} during the restarts" for name in run.cluster.get("at_risk", [])
+        f"would set publishNotReadyAddresses on Service {SYSTEM}/{name} for the restart of {listed(names)}"
+        for name, names in run.cluster.get("at_risk", {}).items()
     ]
     lines += [f"would change {describe(patch['target'])}" for patch in run.cluster.get("patches", [])]
     lines += [
