@@ -38,7 +38,7 @@ def deploy(cluster: Deployment, dns_policy: str) -> None:
         "serviceAccountName": NAME,
         "nodeSelector": {"node-role.kubernetes.io/control-plane": ""},
         "tolerations": [{"key": key, "operator": "Exists"} for key in (TAINT, "node-role.kubernetes.io/control-plane")],
-        "terminationGracePeriodSeconds": 0,
+        "terminationGracePeriodSeconds": 1,  # with 0 it would outlive its object, and lift taints meanwhile
         "containers": [container],
         "volumes": [{"name": "cloud-config", "secret": {"secretName": "cloud-config"}}],
     }

@@ -8,6 +8,18 @@ from tests.lab.cluster import CLUSTER_DNS
 from tests.lab.flavours import FLAVOURS
 
 
+class TestNewCluster(Scenario):
+    flavours: ClassVar = {"cp": "resolved", "worker": "nm"}
+    faults = (bootstrap.CloudControllerOnClusterDns(), kubelet_file.FileOfAnotherNode())
+
+    def test_nodes_that_join_later_work_without_another_run(self, cluster):
+        for flavour in ("nm", "resolved"):
+            node = cluster.add_node(f"late-{flavour}", flavour)
+            cluster.join(node)
+            assert kubelet_file.node_file_works(cluster, node)
+        assert cluster.audit() == []
+
+
 class TestHiddenLoop(Scenario):
     serving = True
     faults = (kubelet_file.StubBehindAnOldCopy(),)
@@ -29,18 +41,6 @@ class TestServingCluster(Scenario):
 
     serving = True
     faults = (shadow.LoadBalancerUnderClusterDomain(), bootstrap.IssuerThatOnlyTheClusterKnows())
-
-
-class TestNewCluster(Scenario):
-    flavours: ClassVar = {"cp": "resolved", "worker": "nm"}
-    faults = (bootstrap.CloudControllerOnClusterDns(), kubelet_file.FileOfAnotherNode())
-
-    def test_nodes_that_join_later_work_without_another_run(self, cluster):
-        for flavour in ("nm", "resolved"):
-            node = cluster.add_node(f"late-{flavour}", flavour)
-            cluster.join(node)
-            assert kubelet_file.node_file_works(cluster, node)
-        assert cluster.audit() == []
 
 
 class TestClusterWithoutApiServer(Scenario):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...module_utils.addresses import is_within
 from ...module_utils.resolv_conf import ResolvConf
@@ -20,6 +20,7 @@ API: Vertex = "the Kubernetes API"
 POD_NETWORK: Vertex = "the pod network"
 TAINT: Vertex = "the taint"
 
+_TAKES_NO_PODS = tuple(f"node.kubernetes.io/{why}" for why in ("unschedulable", "unreachable", "not-ready"))
 _PROVIDES = {"cloud controller": TAINT, "CNI": POD_NETWORK, "API server": API, "control plane": API}
 
 
@@ -54,10 +55,10 @@ class WaitGraph:
         return tuple(self.edges[one][other] for one, other in pairwise(path))
 
     def has_initialised_node(self) -> bool:
-        return any(
-            all(text_at(taint, "key") != UNINITIALIZED for taint in records_at(node.body, "spec", "taints"))
-            for node in self.state.facts.objects.of_kind("Node")
-        )
+        """One that is cordoned or down can't take CoreDNS, so it is no help to nodes that still wait."""
+        nodes = [_taints(node.body) for node in self.state.facts.objects.of_kind("Node")]
+        initialised = [taints for taints in nodes if UNINITIALIZED not in taints]
+        return any(len(initialised) == len(nodes) or taints.isdisjoint(_TAKES_NO_PODS) for taints in initialised)
 
     def _add(self, vertex: Vertex, awaited: Vertex, who: str, does: str) -> None:
         self.edges.setdefault(vertex, {})[awaited] = Step(who, does)
@@ -142,3 +143,7 @@ def cluster_answer(name: str, state: State) -> tuple[str, tuple[str, ...]] | Non
     if is_api and not addresses:
         addresses = tuple(str(subnet[1]) for subnet in facts.network.service_subnets[:1])
     return "it is a Service's name" if final == name else f"CoreDNS rewrites it to {final}", addresses
+
+
+def _taints(node: Mapping[str, Any]) -> set[str]:
+    return {text_at(taint, "key") for taint in records_at(node, "spec", "taints")}

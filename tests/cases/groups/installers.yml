@@ -195,6 +195,19 @@ an-initialised-node-hides-the-deadlock:
   outcome: unchanged
   finds: [{code: bootstrap-deadlock, says: [rebuilt]}]
 
+a-cordoned-node-does-not-hide-the-deadlock:
+  vars: *openstack
+  hosts: *fresh
+  manifests:
+    - *occm
+    - {apiVersion: v1, kind: Node, metadata: {name: old}, spec: {taints: [{key: node.kubernetes.io/unschedulable}]}}
+    - apiVersion: v1
+      kind: Node
+      metadata: {name: cp1}
+      spec: {taints: [{key: node.cloudprovider.kubernetes.io/uninitialized}]}
+  outcome: fixed
+  finds: [{code: bootstrap-deadlock, says: [wait for each other]}]
+
 keystone-in-the-hosts-file:
   vars: *openstack
   hosts:

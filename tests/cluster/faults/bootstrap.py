@@ -37,6 +37,7 @@ class CloudControllerOnClusterDns(Fault):
         cluster.recreate_dns_pods()  # at once, with no lame-duck time
         cluster.kubectl("delete", "pods", cloud_controller.PODS)
         cluster.wait_for_log("cannot resolve Keystone", cloud_controller.PODS)
+        assert len(cluster.get("pods", cloud_controller.PODS)["items"]) == 1
         cluster.kubectl("taint", "nodes", "--all", f"{cloud_controller.TAINT}=true:NoSchedule")
         cluster.kubectl("scale", "deployment/coredns", "--replicas=2")
 
