@@ -11,7 +11,7 @@ TOOL := $(BIN)/python -m tests.lab.tools
 export PATH := $(BIN):$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/$(VENV)/collections
 
-# What `make test` runs, two at a time, so the longest come first.
+# What `make test` runs, two at a time, so the longest come first. It leaves the `compat` tests to test-compat.
 CI_TARGETS := test-live test-unit test-wire test-molecule test-compat test-packaging lint
 
 .PHONY: help venv demo lint test test-unit test-molecule test-live test-compat test-hosts test-cluster namespaces
@@ -27,7 +27,7 @@ demo: $(VENV)/.core $(LINKS) ## Find and repair the faults of an example fleet (
 venv: $(VENV)/.dev $(LINKS) ## Install the development tools into .venv
 
 test: namespaces ## Everything that CI runs (root)
-	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target $(CI_TARGETS)
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target $(CI_TARGETS) UNIT_MARKS="not compat"
 
 lint: venv ## ruff, mypy and ansible-lint
 	ruff check .
@@ -36,7 +36,7 @@ lint: venv ## ruff, mypy and ansible-lint
 	ansible-lint --offline </dev/null
 
 test-unit: venv ## Unit, property and playbook tests (no root)
-	$(PYTEST) -n 2 tests/unit tests/fuzz tests/properties tests/cases tests/playbooks
+	$(PYTEST) -n 2 -m "$(UNIT_MARKS)" tests/unit tests/fuzz tests/properties tests/cases tests/playbooks
 
 test-molecule: namespaces ## Every role over ssh to light hosts (root)
 	$(PYTEST) tests/lab tests/scenarios/test_light_hosts.py
