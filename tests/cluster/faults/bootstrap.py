@@ -45,7 +45,7 @@ class CloudControllerOnClusterDns(Fault):
         """Only a controller that starts without CoreDNS can then bring the cluster up."""
         (pod,) = cluster.get("pods", cloud_controller.PODS)["items"]
         container = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
-        cluster.control_plane.run("ctr", "--namespace=k8s.io", "tasks", "pause", container)
+        cluster.control_plane.run("ctr", "--namespace=k8s.io", "tasks", "kill", "--all", "--signal=SIGSTOP", container)
         cluster.kubectl("taint", "nodes", "--all", f"{cloud_controller.TAINT}=true:NoSchedule", "--overwrite")
         cluster.recreate_dns_pods()
         assert not any(pod["spec"].get("nodeName") for pod in cluster.dns_pods())
