@@ -22,8 +22,9 @@ _TRUTH = {
 
 
 def suggestion(word: str, known: Sequence[str], cutoff: float = 0.6) -> str:
-    close = get_close_matches(word.lower(), known, n=1, cutoff=cutoff)
-    return f" Did you mean {close[0]}?" if close else ""
+    spelled = {one.lower(): one for one in known}
+    close = get_close_matches(word.lower(), spelled, n=1, cutoff=cutoff)
+    return f" Did you mean {spelled[close[0]]}?" if close else ""
 
 
 @dataclass(frozen=True)

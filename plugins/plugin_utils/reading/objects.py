@@ -10,6 +10,7 @@ from typing import Any
 from ..addresses import canonical, parse_address
 from ..documents import decode, load_all, mapping_at, records_at, text_at, texts_at
 from ..errors import InvalidInput
+from ..variables import suggestion
 
 SYSTEM = "kube-system"
 _EDITABLE = ("ConfigMap", "DaemonSet", "Deployment", "StatefulSet", "Pod")
@@ -17,6 +18,7 @@ _KINDS = {
     kind.lower(): kind
     for kind in (*_EDITABLE, "Service", "Secret", "Node", "ClusterConfiguration", "KubeletConfiguration")
 }
+_CONFIGURATIONS = ("kubeadm.k8s.io/", "kubelet.config.k8s.io/")  # these have no name
 _KEY = re.compile(r"[\w.-]+/[\w.:-]*")
 _OPERATORS = re.compile(r"operator|rancher|fleet", re.IGNORECASE)
 
@@ -120,9 +122,21 @@ def _objects_in(document: Any, path: str) -> Iterator[KubeObject]:
         kind = text_at(document, "kind").removesuffix("List")  # the API leaves it out of a typed list's items
         for item in records_at(document, "items"):
             yield from _objects_in({"kind": kind, **item}, path)
-    elif text_at(document, "kind"):
-        kind = text_at(document, "kind")
-        found = KubeObject({**document, "kind": _KINDS.get(kind.lower(), kind)}, path)
+    elif kind := _kind_of(document, path):
+        found = KubeObject({**document, "kind": kind}, path)
         if found.kind in _EDITABLE and not _KEY.fullmatch(found.key):
             raise InvalidInput(f"{path} holds a {found.kind} whose name {found.key!r} Kubernetes doesn't allow.")
         yield found
+
+
+def _kind_of(document: Mapping[str, Any], path: str) -> str:
+    """Empty for other YAML, such as a chart's values. An object skipped for a typing error would pass as safe."""
+    kind, version = text_at(document, "kind"), text_at(document, "apiVersion")
+    name = text_at(document, "metadata", "name")
+    where = f"{path} (from noloop_manifests) holds an object{f' named {name}' if name else ''}"
+    if not kind and version and (name or version.startswith(_CONFIGURATIONS)):
+        raise InvalidInput(f"{where} with no `kind`.", "Add the line, or correct its spelling.")
+    is_built_in = version in ("v1", "apps/v1") and not kind.endswith("List")
+    if is_built_in and kind.lower() not in _KINDS and (hint := suggestion(kind, list(_KINDS.values()), 0.8)):
+        raise InvalidInput(f"{where} of kind {kind!r}, which {version} doesn't have.{hint}")
+    return _KINDS.get(kind.lower(), kind)

@@ -9,6 +9,7 @@ from plugins.plugin_utils import documents
 from plugins.plugin_utils.addresses import Network, why_unusable
 from plugins.plugin_utils.errors import InvalidInput
 from plugins.plugin_utils.known_variables import misspellings
+from plugins.plugin_utils.reading.objects import read_manifests
 from plugins.plugin_utils.reading.settings import read_settings
 from plugins.plugin_utils.variables import Variables, parse_subnets
 from tests.lab.ansible import REPOSITORY
@@ -68,6 +69,44 @@ def test_lists_as_strings(value):
 def test_what_is_ambiguous_is_named(values, words):
     with pytest.raises(InvalidInput, match=words):
         read_settings(Variables(values), ["w1"])
+
+
+def kinds_in(text):
+    return [found.kind for found in read_manifests([("given.yml", text.encode())])]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("{apiVersion: v1, metadata: {name: coredns}}", "given.yml .* named coredns with no `kind`"),
+        ("{apiVersion: v1, Kind: ConfigMap, metadata: {name: coredns}}", "no `kind`"),
+        ("{apiVersion: v1, kind: [ConfigMap], metadata: {name: coredns}}", "no `kind`"),
+        ("{apiVersion: kubeadm.k8s.io/v1beta4, networking: {dnsDomain: corp.example}}", "no `kind`"),
+        ("{kind: List, items: [{apiVersion: v1, metadata: {name: coredns}}]}", "no `kind`"),
+        ("{apiVersion: v1, kind: ConfgMap, metadata: {name: coredns}}", "'ConfgMap'.* Did you mean ConfigMap"),
+        ("{apiVersion: apps/v1, kind: Daemon Set, metadata: {name: occm}}", "Did you mean DaemonSet"),
+    ],
+)
+def test_an_object_with_a_garbled_kind_is_not_skipped(text, words):
+    with pytest.raises(InvalidInput, match=words):
+        kinds_in(text)
+
+
+@pytest.mark.parametrize(
+    ("version", "kind"),
+    [
+        *(("v1", kind) for kind in ("ServiceAccount", "PodTemplate", "Endpoints", "Namespace", "ServiceList")),
+        *(("apps/v1", kind) for kind in ("ReplicaSet", "ControllerRevision")),
+        ("kubeadm.k8s.io/v1beta4", "ResetConfiguration"),
+        ("example.org/v1", "Deployments"),
+    ],
+)
+def test_a_real_kind_that_resembles_one_of_ours_is_let_through(version, kind):
+    assert kinds_in(f"{{apiVersion: {version}, kind: {kind}, metadata: {{name: one}}}}") == [kind]
+
+
+def test_a_charts_own_files_are_no_objects():
+    assert kinds_in("apiVersion: v2\nname: occm\n---\nreplicas: 2\nmetadata: {name: occm}\n") == []
 
 
 def test_only_a_name_like_one_of_ours_is_a_misspelling():
