@@ -165,5 +165,5 @@ def test_verify_undoes_a_change_that_was_never_verified_and_broke_dns(world):
 def test_a_user_who_is_not_root_is_told_before_any_write(world):
     before = world.state()
     run = Plan(world).kubelets().run(passes=False, ansible_become=True, ansible_become_user="nobody")
-    assert "cp, w1, w2: this needs root on the node" in run.output, run.output
+    assert "cp, w1 and w2: this needs root on the node" in run.output, run.output
     assert world.state() == before

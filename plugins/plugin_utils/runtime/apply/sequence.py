@@ -6,10 +6,11 @@ import math
 from collections.abc import Callable
 
 from ...errors import InvalidInput
+from ...findings import listing
 from ...variables import Variables
 from .. import controller_files, inventory, store
 from . import on_cluster, on_nodes, state, summary, verification
-from .state import Node, Run, Settings, listed
+from .state import Node, Run, Settings
 from .task import Result, Task, halt, show
 
 _SECONDS_PER_RESTART = 30
@@ -53,7 +54,7 @@ def _from_inventory(task: Task, run: Run, variables: Variables) -> list[Node]:
     run.undo, run.kubeconfig = "all", kubeconfig and str(controller_files.absolute(kubeconfig))
     run.partial = any(host not in in_play and host not in excluded for host in known)
     if left := [host for host in known if host in excluded]:
-        run.notes.append(f"not rolled back, as in noloop_exclude: {listed(left)}")
+        run.notes.append(f"not rolled back, as in noloop_exclude: {listing(left)}")
     control_plane = inventory.control_plane(groups)
     return [Node(host, control_plane=host in control_plane) for host in hosts]
 
@@ -133,7 +134,7 @@ def _lacks_consent(run: Run, nodes: list[Node]) -> str:
     if not taking or run.settings.restart_api_server or (run.cluster.get("api_servers") or known) > 1:
         return ""
     return (
-        f"this restarts the cluster's only API server, on {listed(taking)}. Pods keep running, but the API is away"
+        f"this restarts the cluster's only API server, on {listing(taking)}. Pods keep running, but the API is away"
         " until it is back. Set noloop_restart_api_server=true to allow it"
     )
 
@@ -150,7 +151,7 @@ def _comes_too_early(run: Run) -> str:
     ]
     if waiting and any(server["reads_resolv_conf"] for server in state.work()["dns_servers"]):
         return (
-            f"DNS pods would get the old resolv.conf of {listed(waiting)}: run the role noloop.dns.kubelet there first"
+            f"DNS pods would get the old resolv.conf of {listing(waiting)}: run the role noloop.dns.kubelet there first"
         )
     return ""
 

@@ -167,7 +167,3 @@ def seconds_since_api_restart() -> float | None:
 
 def work() -> dict[str, Any]:
     return dict(store.load("work") or {})
-
-
-def listed(names: list[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

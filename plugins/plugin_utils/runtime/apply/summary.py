@@ -8,9 +8,10 @@ from typing import Any
 
 from ....module_utils.kube_client import describe
 from ....module_utils.kube_names import SYSTEM
+from ...findings import listing
 from .. import controller_files, store
 from . import on_nodes, state
-from .state import Node, Run, listed
+from .state import Node, Run
 from .task import Result, Task, show
 
 _COLORS = {"applied": "green", "reverted": "yellow", "pending": "yellow", "unknown": "red"}
@@ -58,13 +59,13 @@ def _grouped(texts: dict[str, list[str]]) -> list[str]:
     for host, own in texts.items():
         for text in own:
             hosts.setdefault(text, []).append(host)
-    return [f"{listed(names)}: {text}" for text, names in hosts.items()]
+    return [f"{listing(names)}: {text}" for text, names in hosts.items()]
 
 
 def _show_statuses(run: Run, nodes: list[Node]) -> None:
     for status, color in _COLORS.items():
         names = [node.host for node in nodes if node.status == status]
-        parts = ([listed(names)] if names else []) + (
+        parts = ([listing(names)] if names else []) + (
             ["the cluster's objects and pods"] * (run.cluster_status == status)
         )
         if parts:
@@ -83,12 +84,12 @@ def _show_forecast(run: Run, nodes: list[Node]) -> None:
     }
     lines = _grouped(steps)
     lines += [
-        f"would set publishNotReadyAddresses on Service {SYSTEM}/{name} for the restart of {listed(names)}"
+        f"would set publishNotReadyAddresses on Service {SYSTEM}/{name} for the restart of {listing(names)}"
         for name, names in run.cluster.get("at_risk", {}).items()
     ]
     lines += [f"would change {describe(patch['target'])}" for patch in run.cluster.get("patches", [])]
     lines += [
-        f"would recreate pods of {name}: {listed(pods)}" for name, pods in run.cluster.get("pods", {}).items() if pods
+        f"would recreate pods of {name}: {listing(pods)}" for name, pods in run.cluster.get("pods", {}).items() if pods
     ]
     for line in lines:
         show(line, "yellow")

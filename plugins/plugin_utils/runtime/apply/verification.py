@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ....module_utils.step_types import Outcome, wait_until
+from ...findings import listing
 from .. import store
 from . import on_cluster, state
 from .state import Node, Run
@@ -131,7 +132,7 @@ def _differences(run: Run) -> list[str]:
     for node in state.nodes_of(run):
         for difference in _lacks(node):
             hosts.setdefault(difference, []).append(node.host)
-    found = [f"{difference} on {state.listed(names)}" for difference, names in hosts.items()]
+    found = [f"{difference} on {listing(names)}" for difference, names in hosts.items()]
     if run.cluster.get("unfinished"):
         found.append("an earlier run left steps in the cluster unfinished")
     if not found and state.work()["broken_before"] and not _has_changed(run):
