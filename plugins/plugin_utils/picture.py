@@ -41,6 +41,11 @@ class Picture:
             self._upstreams[host] = next(filter(None, map(tuple, map(dict.fromkeys, self._sources(node)))), ())
         return self._upstreams[host]
 
+    def our_files(self, host: str) -> set[str]:
+        """The files that we wrote and that the host's kubelet reads at some moment."""
+        kubelets = (graph.hosts[host].kubelet for graph in self.graphs)
+        return {kubelet.path for kubelet in kubelets if kubelet and self.now.hosts[host].file(kubelet.path).ours}
+
     def origin(self, host: str) -> str:
         """The kubelet's own file, if nothing else names the host's upstreams. The next run must read it again."""
         node = self.now.hosts[host]

@@ -20,7 +20,7 @@ from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
 from .reading.settings import UPSTREAMS
 
-_ONLY_WITH_PLAN = ("unshadow-limit",)
+_ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,9 @@ def check_drift(picture: Picture) -> Iterator[Finding]:
     exported = facts.variables.is_exported(UPSTREAMS)
     for host in picture.cluster.nodes:
         node = picture.now.hosts[host]
-        kubelets = (graph.hosts[host].kubelet for graph in picture.graphs)
         given = () if exported else plain_servers(read_upstreams(node.variables))
         wanted = given or picture.upstreams(host)
-        for path in {kubelet.path for kubelet in kubelets if kubelet and node.file(kubelet.path).ours}:
+        for path in picture.our_files(host):
             spare = picture.installer.air_gap_servers(facts) if facts.settings.air_gapped else ()
             yield from _drift(host, path, node.file(path).servers, wanted + spare, _FOLLOW, Blame("file", host))
         if exported:

@@ -9,7 +9,9 @@ from ..findings import Finding, listing
 from ..graphs.asks import AskGraph
 from ..model import MAX_NAMESERVERS, Node, State
 from ..names import any_name_in, longest_match, normal
+from ..picture import Picture
 from ..pod_dns import MAX_SEARCH_DOMAINS, MAX_SEARCH_LENGTH, cluster_search, fit_search
+from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
 from .common import kubelet_file, moments
 
 _PUBLIC_SUFFIX = re.compile(r"com|net|org|edu|gov|info|biz|dev|app|cloud|[a-z]{2}|(co|com|org|net|ac)\.[a-z]{2}")
@@ -19,6 +21,20 @@ def check_limits(graph: AskGraph) -> Iterator[Finding]:
     for node in graph.state.nodes.values():
         for code, summary, fix in _limits(graph.state, node, kubelet_file(node).path):
             yield Finding(code, summary, fix, (node.name,), "warning", moments(graph.state))
+
+
+def check_our_files(picture: Picture) -> Iterator[Finding]:
+    """Our own file holds no more servers than the kubelet keeps, so what it leaves out doesn't show in it."""
+    for host in picture.cluster.nodes:
+        node = picture.now.hosts[host]
+        for path in picture.our_files(host):
+            kept = node.file(path).servers
+            wanted = plain_servers(read_upstreams(node.variables)) or picture.upstreams(host)
+            if len(kept) == MAX_NAMESERVERS and set(kept) < set(wanted):
+                dropped = listing(one for one in wanted if one not in kept)
+                summary = f"The kubelet keeps {MAX_NAMESERVERS} servers, so {path} leaves out {dropped}."
+                fix = f"Name at most {MAX_NAMESERVERS} in {UPSTREAMS}, or accept the finding."
+                yield Finding("nameserver-limit", summary, fix, (host,), "warning", moments(picture.now.state))
 
 
 def _limits(state: State, node: Node, path: str) -> Iterator[tuple[str, str, str]]:

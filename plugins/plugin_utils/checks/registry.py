@@ -13,7 +13,7 @@ from .drift import check_drift
 from .files import check_files
 from .forwards import check_forwards
 from .ignored import check_ignored
-from .limits import check_limits
+from .limits import check_limits, check_our_files
 from .loops import check_loops
 from .probes import check_probes
 from .shadow import check_shadow
@@ -33,6 +33,7 @@ AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
 ONCE: tuple[Callable[[Picture], Iterable[Finding]], ...] = (
     check_shadow,
     check_drift,
+    check_our_files,
     check_stale_pods,
     check_ignored,
     check_probes,

@@ -11,6 +11,30 @@ our-file-follows-the-resolver:
   finds: [{code: upstream-drift, says: [203.0.113.1]}]
   pods: {cp1: [198.51.100.53]}
 
+our-file-has-no-room-for-a-fourth-upstream:
+  hosts:
+    cp1:
+      is: [debian, kubeadm]
+      files:
+        /etc/resolv.conf: |
+          nameserver 127.0.0.1
+          nameserver 198.51.100.51
+          nameserver 198.51.100.52
+          nameserver 198.51.100.53
+          nameserver 198.51.100.54
+  outcome: fixed
+  finds: [{code: nameserver-limit, says: [noloop-resolv.conf leaves out 198.51.100.54]}]
+  pods: {cp1: [198.51.100.51, 198.51.100.52, 198.51.100.53]}
+
+our-file-keeps-a-search-domain-that-captures-names:
+  story: The run that changes the file warns of the new one too.
+  hosts:
+    cp1:
+      is: [debian, kubeadm]
+      files: {/etc/resolv.conf: "nameserver 127.0.0.1\nnameserver 198.51.100.53\nsearch com\n"}
+  outcome: fixed
+  finds: [{code: search-list, says: [com in /etc/kubernetes/noloop-resolv.conf]}]
+
 our-file-was-deleted:
   hosts:
     cp1: {is: [debian, dnsmasq, kubeadm], resolv_conf: /etc/kubernetes/noloop-resolv.conf}
