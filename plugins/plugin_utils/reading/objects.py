@@ -10,15 +10,9 @@ from typing import Any
 from ..addresses import canonical, parse_address
 from ..documents import decode, load_all, mapping_at, records_at, text_at, texts_at
 from ..errors import InvalidInput
-from ..variables import suggestion
+from .kinds import EDITABLE, kind_of
 
 SYSTEM = "kube-system"
-_EDITABLE = ("ConfigMap", "DaemonSet", "Deployment", "StatefulSet", "Pod")
-_KINDS = {
-    kind.lower(): kind
-    for kind in (*_EDITABLE, "Service", "Secret", "Node", "ClusterConfiguration", "KubeletConfiguration")
-}
-_CONFIGURATIONS = ("kubeadm.k8s.io/", "kubelet.config.k8s.io/")  # these have no name
 _KEY = re.compile(r"[\w.-]+/[\w.:-]*")
 _OPERATORS = re.compile(r"operator|rancher|fleet", re.IGNORECASE)
 
@@ -118,25 +112,11 @@ def _objects_in(document: Any, path: str) -> Iterator[KubeObject]:
             f"{path} (from noloop_manifests) holds text that is no Kubernetes object.",
             "Give YAML from `kubectl get -o yaml`, `helm template` or kubeadm. A Corefile goes inside its ConfigMap.",
         )
-    elif text_at(document, "kind").endswith("List") and "items" in document:
-        kind = text_at(document, "kind").removesuffix("List")  # the API leaves it out of a typed list's items
-        for item in records_at(document, "items"):
-            yield from _objects_in({"kind": kind, **item}, path)
-    elif kind := _kind_of(document, path):
+    elif (kind := kind_of(document, path)).endswith("List") and "items" in document:
+        for item in records_at(document, "items"):  # the API leaves the kind out of a typed list's items
+            yield from _objects_in({"kind": kind.removesuffix("List"), **item}, path)
+    elif kind:
         found = KubeObject({**document, "kind": kind}, path)
-        if found.kind in _EDITABLE and not _KEY.fullmatch(found.key):
+        if found.kind in EDITABLE and not _KEY.fullmatch(found.key):
             raise InvalidInput(f"{path} holds a {found.kind} whose name {found.key!r} Kubernetes doesn't allow.")
         yield found
-
-
-def _kind_of(document: Mapping[str, Any], path: str) -> str:
-    """Empty for other YAML, such as a chart's values. An object skipped for a typing error would pass as safe."""
-    kind, version = text_at(document, "kind"), text_at(document, "apiVersion")
-    name = text_at(document, "metadata", "name")
-    where = f"{path} (from noloop_manifests) holds an object{f' named {name}' if name else ''}"
-    if not kind and version and (name or version.startswith(_CONFIGURATIONS)):
-        raise InvalidInput(f"{where} with no `kind`.", "Add the line, or correct its spelling.")
-    is_built_in = version in ("v1", "apps/v1") and not kind.endswith("List")
-    if is_built_in and kind.lower() not in _KINDS and (hint := suggestion(kind, list(_KINDS.values()), 0.8)):
-        raise InvalidInput(f"{where} of kind {kind!r}, which {version} doesn't have.{hint}")
-    return _KINDS.get(kind.lower(), kind)

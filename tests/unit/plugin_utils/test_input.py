@@ -85,6 +85,12 @@ def kinds_in(text):
         ("{kind: List, items: [{apiVersion: v1, metadata: {name: coredns}}]}", "no `kind`"),
         ("{apiVersion: v1, kind: ConfgMap, metadata: {name: coredns}}", "'ConfgMap'.* Did you mean ConfigMap"),
         ("{apiVersion: apps/v1, kind: Daemon Set, metadata: {name: occm}}", "Did you mean DaemonSet"),
+        ("{apiVersion: apps/v1, kind: Deploy, metadata: {name: occm}}", "Did you mean Deployment"),
+        ("{apiVersion: v1, kind: Pdo, metadata: {name: occm}}", "Did you mean Pod"),
+        ("{apiVersion: kubeadm.k8s.io/v1beta4, kind: ClusterConfigration}", "Did you mean ClusterConfiguration"),
+        ("{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfig}", "Did you mean KubeletConfiguration"),
+        ("{apiVersion: v1, items: [{apiVersion: v1, kind: Pod, metadata: {name: one}}]}", "no `kind`"),
+        ("{apiVersion: v1, kind: Lsit, items: []}", "Did you mean List"),
     ],
 )
 def test_an_object_with_a_garbled_kind_is_not_skipped(text, words):
@@ -95,7 +101,7 @@ def test_an_object_with_a_garbled_kind_is_not_skipped(text, words):
 @pytest.mark.parametrize(
     ("version", "kind"),
     [
-        *(("v1", kind) for kind in ("ServiceAccount", "PodTemplate", "Endpoints", "Namespace", "ServiceList")),
+        *(("v1", kind) for kind in ("ServiceAccount", "PodTemplate", "Endpoints", "Config", "ServiceList")),
         *(("apps/v1", kind) for kind in ("ReplicaSet", "ControllerRevision")),
         ("kubeadm.k8s.io/v1beta4", "ResetConfiguration"),
         ("example.org/v1", "Deployments"),
@@ -103,6 +109,10 @@ def test_an_object_with_a_garbled_kind_is_not_skipped(text, words):
 )
 def test_a_real_kind_that_resembles_one_of_ours_is_let_through(version, kind):
     assert kinds_in(f"{{apiVersion: {version}, kind: {kind}, metadata: {{name: one}}}}") == [kind]
+
+
+def test_the_case_of_a_kind_does_not_matter():
+    assert kinds_in("{apiVersion: v1, kind: list, items: [{kind: configmap, metadata: {name: a}}]}") == ["ConfigMap"]
 
 
 def test_a_charts_own_files_are_no_objects():
