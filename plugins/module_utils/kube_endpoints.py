@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import time
 
-from .kube_client import ApiError, Client, Object, dig, ref
+from .kube_client import ApiDown, ApiError, Client, Object, dig, ref
 from .kube_gates import await_cluster
 from .kube_names import HOLDING, SYSTEM
 from .kube_rolls import is_ready, name_of
@@ -41,9 +41,8 @@ def held(client: Client) -> list[Object]:
 
 def hold(client: Client, restarting: list[str]) -> list[str]:
     """Those at risk, and no others. Returns notes: a refusal is no reason to leave the cluster broken."""
-    notes, names = [], at_risk(client, restarting)
-    for name in {name_of(service) for service in held(client)} - set(names):
-        _set(client, name, False)
+    names = at_risk(client, restarting)
+    notes = _let_go(client, [service for service in held(client) if name_of(service) not in names])
     for name in names:
         try:
             _set(client, name, True)
@@ -52,8 +51,8 @@ def hold(client: Client, restarting: list[str]) -> list[str]:
     return notes
 
 
-def release(client: Client, patient: bool) -> None:
-    """`patient`: first let the kubelets probe their pods again."""
+def release(client: Client, patient: bool) -> list[str]:
+    """`patient`: first let the kubelets probe their pods again. Returns notes, as `hold` does."""
     services = held(client)
     if patient and services:
 
@@ -62,8 +61,19 @@ def release(client: Client, patient: bool) -> None:
 
         time.sleep(min(_probe_period(pods()), 60) + _MARGIN_SECONDS)
         await_cluster(lambda: "" if all(map(is_ready, pods())) else "unready", _READY_SECONDS)
-    for service in services:
-        _set(client, name_of(service), False)
+    return _let_go(client, services)
+
+
+def _let_go(client: Client, services: list[Object]) -> list[str]:
+    notes = []
+    for name in map(name_of, services):
+        try:
+            _set(client, name, False)
+        except ApiDown:
+            raise
+        except ApiError as error:
+            notes.append(f"remove our publishNotReadyAddresses and label from Service {SYSTEM}/{name}: {error}")
+    return notes
 
 
 def _set(client: Client, name: str, on: bool) -> None:

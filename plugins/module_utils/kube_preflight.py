@@ -11,12 +11,23 @@ from .step_types import Stop
 def require_same_cluster(server: str, nodes: dict[str, Object], ours: dict[str, list[str]]) -> None:
     """`ours` has the machine and boot id of each inspected node, by name; none where they were not read."""
     for name, ids in ours.items():
-        known = [dig(nodes.get(name), "status", "nodeInfo", key) for key in ("machineID", "bootID")]
-        if any(ids) and any(known) and not set(filter(None, ids)) & set(known):
+        known = _ids_of(nodes.get(name))
+        if any(ids) and known and known.isdisjoint(ids):
             raise Stop(f"the kubeconfig is for another cluster: the node {name} at {server} is another machine")
     all_ids = {dig(node, "status", "nodeInfo", "machineID") for node in nodes.values()}
     if nodes and not any(name in nodes or set(filter(None, ids)) & all_ids for name, ids in ours.items()):
         raise Stop(f"the kubeconfig is for another cluster: {server} has none of these nodes")
+
+
+def other_names(nodes: dict[str, Object], ours: dict[str, list[str]]) -> dict[str, str]:
+    """A rollback knows only host names. For each that no Node has: the name of the one Node that is that machine."""
+    unclaimed = {name: known for name, node in nodes.items() if name not in ours and (known := _ids_of(node))}
+    matches = {
+        host: [name for name, known in unclaimed.items() if known.issubset(ids)]
+        for host, ids in ours.items()
+        if host not in nodes
+    }
+    return {host: names[0] for host, names in matches.items() if len(names) == 1}
 
 
 def require_rights(client: Client, change: Change) -> None:
@@ -55,6 +66,10 @@ def count_api_servers(client: Client) -> int:
             raise
         return 0
     return len(dig(slices, "endpoints") or [])
+
+
+def _ids_of(node: Object | None) -> set[str]:
+    return set(filter(None, (dig(node, "status", "nodeInfo", key) for key in ("machineID", "bootID"))))
 
 
 def _right(verb: str, target: Ref) -> str:

@@ -88,6 +88,8 @@ class _Cluster:
         nodes = {name_of(node): node for node in self._client.each(ref("v1", "Node"))}
         kube_preflight.require_same_cluster(self._client.server, nodes, self._request["nodes"])
         self._lock.require_free()
+        renamed = kube_preflight.other_names(nodes, self._request["nodes"]) if self._terms["undo"] else {}
+        ours, restarting = ([renamed.get(one, one) for one in self._request[key]] for key in ("nodes", "restarting"))
         change = self._change()
         patches = [patch for patch in change.patches if self._is_mine(patch["role"])]
         rolls = change.rolls if self._is_mine("coredns") else []
@@ -99,7 +101,7 @@ class _Cluster:
         return {
             "patches": unmade,
             "pods": {describe(roll["target"]): list(map(name_of, self._due(roll))) for roll in rolls},
-            "at_risk": kube_endpoints.at_risk(self._client, self._request["restarting"]),
+            "at_risk": kube_endpoints.at_risk(self._client, restarting),
             "holding": bool(kube_endpoints.held(self._client)),
             "has_steps": bool(patches or rolls),
             "has_journal": self._log.exists,
@@ -110,7 +112,8 @@ class _Cluster:
             "reverted": change.reverted,
             "notes": change.notes,
             "api_servers": kube_preflight.count_api_servers(self._client),
-            "ready_nodes": [name for name in self._request["nodes"] if is_ready(nodes.get(name, {}))],
+            "ready_nodes": [name for name in ours if is_ready(nodes.get(name, {}))],
+            "renamed": renamed,
         }
 
     def lock(self) -> Outcome:
@@ -132,8 +135,7 @@ class _Cluster:
 
     def release_endpoints(self) -> Outcome:
         self._lock.hold()
-        kube_endpoints.release(self._client, patient=True)
-        return {}
+        return {"notes": kube_endpoints.release(self._client, patient=True)}
 
     def await_nodes(self) -> Outcome:
         self._lock.hold()
@@ -200,13 +202,14 @@ class _Cluster:
                 journal.settle(self._log.data)
             self._log.data["todo"] = {}
             self._log.save()
+        notes = []
         try:
             if self._request["releases"]:
                 self._lock.require_free()
-                kube_endpoints.release(self._client, patient=False)
+                notes = kube_endpoints.release(self._client, patient=False)
         finally:
             self._lock.release()
-        return {}
+        return {"notes": notes}
 
     def _change(self) -> Change:
         if self._terms["undo"]:

@@ -2,8 +2,10 @@
 
 import pytest
 
-from plugins.module_utils.kube_client import ref
+from plugins.module_utils import kube_endpoints
+from plugins.module_utils.kube_client import Client, ref
 from tests.live import objects
+from tests.live.control_plane import TOKENS
 from tests.live.plans import Plan
 
 PROBE = {"httpGet": {"path": "/ready", "port": 8181}, "periodSeconds": 1}
@@ -82,3 +84,27 @@ def test_the_run_after_a_killed_one_releases_it_though_it_has_nothing_else_to_do
     assert is_held(world)
     assert world.play("cluster", noloop_verify=False).changed == 1
     assert service(world) == before
+
+
+def test_a_hold_that_we_may_not_end_is_a_note_and_stops_no_repair(world, cluster, tmp_path):
+    install(world, ["w1"])
+    cluster.on_cluster(steps=HOLD, restarting=["w1"])
+    (tmp_path / "config").write_text(world.plane.kubeconfig_text({"token": TOKENS["reader"]}))
+    reader = Client(str(tmp_path / "config"))
+    for (note,) in (kube_endpoints.hold(reader, []), kube_endpoints.release(reader, patient=False)):
+        assert note.startswith("remove our publishNotReadyAddresses") and "forbidden" in note
+    assert kube_endpoints.release(world.client, patient=False) == [] and not is_held(world)
+
+
+def test_a_rollback_holds_it_for_a_node_that_is_not_named_after_its_host(world):
+    install(world, ["w1"])
+    Plan(world).kubelets(world.w1).run(noloop_verify=False)
+    before, seen = world.restarts()["w1"], []
+    world.doubles.on_tick = lambda: seen.append((world.restarts()["w1"] > before, is_held(world)))
+    world.w1.run("hostname", "short")
+    try:
+        world.play("rollback", noloop_verify=False)
+    finally:
+        world.w1.run("hostname", "w1")
+    assert next(held for restarted, held in seen if restarted)
+    assert not is_held(world)

@@ -28,6 +28,10 @@ def inspect(task: Task, run: Run, nodes: list[Node]) -> None:
     )
     if "stopped" not in outcome:
         run.cluster, run.api_down = outcome, ""
+        for node in nodes:
+            if node.name in outcome["renamed"]:
+                node.name = outcome["renamed"][node.name]
+                node.save()
         run.notes += [note for note in outcome["notes"] if note not in run.notes]
         if outcome["holding"] and (task.check_mode or not (run.changes or run.undo)):
             run.notes.append(_STILL_HELD)
