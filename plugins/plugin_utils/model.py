@@ -17,10 +17,10 @@ from .probes import Probes
 from .reading.objects import KubeObject, Objects
 from .reading.settings import Settings
 from .routing import Router
+from .taints import STOCK_COREDNS, Toleration
 from .variables import Variables
 
 MAX_NAMESERVERS = 3
-UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
 Role = Literal["", "cloud controller", "CNI", "API server", "control plane", "proxy", "DNS"]
 
 
@@ -114,6 +114,7 @@ class Workload:
     dns_config: ResolvConf | None = None
     host_aliases: tuple[tuple[str, tuple[str, ...]], ...] = ()  # address and names
     tolerates_uninitialized: bool = False
+    tolerations: tuple[Toleration, ...] = STOCK_COREDNS  # until its spec is read; only CoreDNS's count
     needs: tuple[Need, ...] = ()
     registries: tuple[str, ...] = ()
     openstack: bool = False

@@ -18,9 +18,10 @@ from ..graphs.waits import (
     cluster_answer,
     looked_up,
 )
-from ..model import UNINITIALIZED, Node, State, Workload
+from ..model import Node, State, Workload
 from ..names import ANY, describe, is_name
 from ..names_in_use import names_to_start, names_to_start_on
+from ..taints import UNINITIALIZED
 
 
 def check_waits(graph: AskGraph) -> Iterator[Finding]:

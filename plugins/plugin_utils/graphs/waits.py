@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...module_utils.addresses import is_within
 from ...module_utils.resolv_conf import ResolvConf
 from ..addresses import parse_address, subnet_of
-from ..documents import records_at, text_at
 from ..findings import Step, listing
-from ..model import UNINITIALIZED, Need, State, Workload
+from ..model import Need, State, Workload
 from ..pod_dns import pod_resolv_conf
+from ..taints import UNINITIALIZED, taints_of, tolerates
 
 Vertex = str | int  # one of the four below, or the number of a workload
 CLUSTER_DNS: Vertex = "cluster DNS"
@@ -20,7 +20,6 @@ API: Vertex = "the Kubernetes API"
 POD_NETWORK: Vertex = "the pod network"
 TAINT: Vertex = "the taint"
 
-_TAKES_NO_PODS = tuple(f"node.kubernetes.io/{why}" for why in ("unschedulable", "unreachable", "not-ready"))
 _PROVIDES = {"cloud controller": TAINT, "CNI": POD_NETWORK, "API server": API, "control plane": API}
 
 
@@ -55,10 +54,14 @@ class WaitGraph:
         return tuple(self.edges[one][other] for one, other in pairwise(path))
 
     def has_initialised_node(self) -> bool:
-        """One that is cordoned or down can't take CoreDNS, so it is no help to nodes that still wait."""
-        nodes = [_taints(node.body) for node in self.state.facts.objects.of_kind("Node")]
-        initialised = [taints for taints in nodes if UNINITIALIZED not in taints]
-        return any(len(initialised) == len(nodes) or taints.isdisjoint(_TAKES_NO_PODS) for taints in initialised)
+        """One that can't take CoreDNS, being cordoned, down or reserved, is no help to nodes that still wait."""
+        nodes = [taints_of(node.body) for node in self.state.facts.objects.of_kind("Node")]
+        initialised = [taints for taints in nodes if all(taint.key != UNINITIALIZED for taint in taints)]
+        tolerations = self.state.coredns.workload.tolerations if self.state.coredns else ()
+        return any(
+            len(initialised) == len(nodes) or all(tolerates(tolerations, taint) for taint in taints)
+            for taints in initialised
+        )
 
     def _add(self, vertex: Vertex, awaited: Vertex, who: str, does: str) -> None:
         self.edges.setdefault(vertex, {})[awaited] = Step(who, does)
@@ -143,7 +146,3 @@ def cluster_answer(name: str, state: State) -> tuple[str, tuple[str, ...]] | Non
     if is_api and not addresses:
         addresses = tuple(str(subnet[1]) for subnet in facts.network.service_subnets[:1])
     return "it is a Service's name" if final == name else f"CoreDNS rewrites it to {final}", addresses
-
-
-def _taints(node: Mapping[str, Any]) -> set[str]:
-    return {text_at(taint, "key") for taint in records_at(node, "spec", "taints")}

@@ -14,8 +14,9 @@ from ..inputs import Inputs
 from ..installers import kubeadm
 from ..installers.base import OCCM, Found, api_server, api_server_needs, keystone
 from ..installers.registry import installer_named
-from ..model import UNINITIALIZED, Cluster, DnsServer, Facts, Node, Workload
+from ..model import Cluster, DnsServer, Facts, Node, Workload
 from ..plan import Plan
+from ..taints import UNINITIALIZED
 from ..variables import parse_domain, parse_subnets
 from .objects import KubeObject, Objects, read_manifests
 from .servers import cache_binds, corefile_maps, dns_server, dns_services, usual_cache_address

@@ -13,9 +13,10 @@ from ...module_utils.kube_scrub import AUTH_URL
 from ...module_utils.resolv_conf import ResolvConf
 from ..documents import dig, load_one, mapping_at, records_at, text_at, texts_at
 from ..errors import InvalidInput
-from ..model import UNINITIALIZED, Need, Node, Role, Workload
+from ..model import Need, Node, Role, Workload
 from ..names import host_of
 from ..pod_dns import POLICIES
+from ..taints import tolerates_uninitialized, tolerations_in
 from .objects import SYSTEM, KubeObject, Objects
 
 KINDS = ("DaemonSet", "Deployment", "StatefulSet", "Pod")
@@ -86,6 +87,7 @@ def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
         host_network=spec.get("hostNetwork") is True,
         # A bare Pod may be meant for the kubelet's folder, and no taint holds a static pod back.
         tolerates_uninitialized=found.kind == "Pod" or tolerates_uninitialized(records_at(spec, "tolerations")),
+        tolerations=tolerations_in(records_at(spec, "tolerations")),
         needs=tuple(dict.fromkeys(needs)),
         registries=tuple(dict.fromkeys(filter(None, map(registry_of, images)))),
         openstack=openstack,
@@ -109,16 +111,6 @@ def with_dns_of(workload: Workload, spec: Spec, source: str) -> Workload:
         dns_config=dns_config if config else workload.dns_config,
         host_aliases=workload.host_aliases + tuple(aliases),
     )
-
-
-def tolerates_uninitialized(tolerations: list[Mapping[str, Any]]) -> bool:
-    for toleration in tolerations:
-        key, exists = text_at(toleration, "key"), text_at(toleration, "operator") == "Exists"
-        matches = key in ("", UNINITIALIZED) if exists else key == UNINITIALIZED
-        has_value = exists or text_at(toleration, "value").lower() == "true"
-        if matches and has_value and text_at(toleration, "effect") in ("", "NoSchedule"):
-            return True
-    return False
 
 
 def needs_of(name: str, value: str) -> list[Need]:

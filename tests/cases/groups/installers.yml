@@ -35,6 +35,18 @@ our-file-keeps-a-search-domain-that-captures-names:
   outcome: fixed
   finds: [{code: search-list, says: [com in /etc/kubernetes/noloop-resolv.conf]}]
 
+our-file-follows-the-search-list-too:
+  hosts:
+    cp1:
+      is: [debian, kubeadm]
+      resolv_conf: /etc/kubernetes/noloop-resolv.conf
+      files:
+        /etc/resolv.conf: "nameserver 127.0.0.1\nnameserver 198.51.100.53\nsearch new.example\n"
+        /etc/kubernetes/noloop-resolv.conf: "nameserver 203.0.113.1\nsearch old.example\n"
+  outcome: fixed
+  lacks: [search-list]
+  search: {cp1: [new.example]}
+
 our-file-was-deleted:
   hosts:
     cp1: {is: [debian, dnsmasq, kubeadm], resolv_conf: /etc/kubernetes/noloop-resolv.conf}
@@ -231,6 +243,47 @@ a-cordoned-node-does-not-hide-the-deadlock:
       spec: {taints: [{key: node.cloudprovider.kubernetes.io/uninitialized}]}
   outcome: fixed
   finds: [{code: bootstrap-deadlock, says: [wait for each other]}]
+
+a-reserved-node-does-not-hide-the-deadlock:
+  vars: *openstack
+  hosts: *fresh
+  manifests:
+    - *occm
+    - &reserved
+      {apiVersion: v1, kind: Node, metadata: {name: old}, spec: {taints: [{key: dedicated, value: gpu, effect: NoSchedule}]}}
+    - &waiting
+      {apiVersion: v1, kind: Node, metadata: {name: cp1}, spec: {taints: [{key: node.cloudprovider.kubernetes.io/uninitialized}]}}
+  outcome: fixed
+  finds: [{code: bootstrap-deadlock, says: [wait for each other]}]
+
+a-reserved-node-that-takes-coredns-hides-the-deadlock:
+  vars: *openstack
+  hosts: *fresh
+  manifests:
+    - *occm
+    - *reserved
+    - *waiting
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: coredns, namespace: kube-system}
+      spec:
+        template:
+          spec: {dnsPolicy: Default, tolerations: [{key: dedicated, value: gpu}], containers: [{name: c, image: coredns}]}
+  outcome: unchanged
+  finds: [{code: bootstrap-deadlock, says: [rebuilt]}]
+
+an-initialised-control-plane-hides-the-deadlock:
+  vars: *openstack
+  hosts: *fresh
+  manifests:
+    - *occm
+    - *waiting
+    - apiVersion: v1
+      kind: Node
+      metadata: {name: old}
+      spec: {taints: [{key: node-role.kubernetes.io/control-plane, effect: NoSchedule}, {key: spot, effect: PreferNoSchedule}]}
+  outcome: unchanged
+  finds: [{code: bootstrap-deadlock, says: [rebuilt]}]
 
 keystone-in-the-hosts-file:
   vars: *openstack

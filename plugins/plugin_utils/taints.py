@@ -1,0 +1,57 @@
+"""Taints and tolerations, as the scheduler matches them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from .documents import records_at, text_at
+
+UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
+
+
+class Taint(NamedTuple):
+    key: str
+    value: str = ""
+    effect: str = "NoSchedule"
+
+
+class Toleration(NamedTuple):
+    key: str
+    value: str | None = None  # None for any
+    effect: str = ""
+
+    def covers(self, taint: Taint) -> bool:
+        keys = (taint.key, "") if self.value is None else (taint.key,)
+        return self.key in keys and self.value in (None, taint.value) and self.effect in ("", taint.effect)
+
+
+STOCK_COREDNS = (Toleration("node-role.kubernetes.io/control-plane"),)  # what every installer gives it
+
+
+def taints_of(node: Mapping[str, Any]) -> list[Taint]:
+    """Those that keep pods away."""
+    taints = (
+        Taint(text_at(one, "key"), text_at(one, "value").lower(), text_at(one, "effect") or "NoSchedule")
+        for one in records_at(node, "spec", "taints")
+    )
+    return [taint for taint in taints if taint.effect != "PreferNoSchedule"]
+
+
+def tolerations_in(records: Iterable[Mapping[str, Any]]) -> tuple[Toleration, ...]:
+    return tuple(
+        Toleration(
+            text_at(one, "key"),
+            None if text_at(one, "operator") == "Exists" else text_at(one, "value").lower(),
+            text_at(one, "effect"),
+        )
+        for one in records
+    )
+
+
+def tolerates(tolerations: Iterable[Toleration], taint: Taint) -> bool:
+    return any(toleration.covers(taint) for toleration in tolerations)
+
+
+def tolerates_uninitialized(records: Iterable[Mapping[str, Any]]) -> bool:
+    return tolerates(tolerations_in(records), Taint(UNINITIALIZED, "true"))
