@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .documents import records_at, text_at
 
 UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
+_DOWN = ("node.kubernetes.io/unreachable", "node.kubernetes.io/not-ready")
 
 
 class Taint(NamedTuple):
@@ -26,13 +27,14 @@ class Toleration(NamedTuple):
         return self.key in keys and self.value in (None, taint.value) and self.effect in ("", taint.effect)
 
 
-STOCK_COREDNS = (Toleration("node-role.kubernetes.io/control-plane"),)  # what every installer gives it
+CONTROL_PLANE = Toleration("node-role.kubernetes.io/control-plane", effect="NoSchedule")
+STOCK_COREDNS = (CONTROL_PLANE, Toleration("CriticalAddonsOnly"))  # Kubespray gives it only the first
 
 
 def taints_of(node: Mapping[str, Any]) -> list[Taint]:
     """Those that keep pods away."""
     taints = (
-        Taint(text_at(one, "key"), text_at(one, "value").lower(), text_at(one, "effect") or "NoSchedule")
+        Taint(text_at(one, "key"), _value(one), text_at(one, "effect") or "NoSchedule")
         for one in records_at(node, "spec", "taints")
     )
     return [taint for taint in taints if taint.effect != "PreferNoSchedule"]
@@ -42,7 +44,7 @@ def tolerations_in(records: Iterable[Mapping[str, Any]]) -> tuple[Toleration, ..
     return tuple(
         Toleration(
             text_at(one, "key"),
-            None if text_at(one, "operator") == "Exists" else text_at(one, "value").lower(),
+            None if text_at(one, "operator") == "Exists" else _value(one),
             text_at(one, "effect"),
         )
         for one in records
@@ -53,5 +55,16 @@ def tolerates(tolerations: Iterable[Toleration], taint: Taint) -> bool:
     return any(toleration.covers(taint) for toleration in tolerations)
 
 
+def can_run(tolerations: Sequence[Toleration], taints: Iterable[Taint]) -> bool:
+    """Whether a node with these taints would start the pod. One that is down starts none, tolerated or not."""
+    return all(taint.key not in _DOWN and tolerates(tolerations, taint) for taint in taints)
+
+
 def tolerates_uninitialized(records: Iterable[Mapping[str, Any]]) -> bool:
     return tolerates(tolerations_in(records), Taint(UNINITIALIZED, "true"))
+
+
+def _value(record: Mapping[str, Any]) -> str:
+    """YAML reads an unquoted `true` as a boolean."""
+    text = text_at(record, "value")
+    return text.lower() if isinstance(record.get("value"), bool) else text

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ...module_utils import resolv_conf
 from ..findings import Finding, listing
 from ..graphs.asks import AskGraph
 from ..model import MAX_NAMESERVERS, Node, State
@@ -50,8 +51,9 @@ def _limits(state: State, node: Node, path: str) -> Iterator[tuple[str, str, str
             f"A pod gets at most {limits}. From {path}, the kubelet drops {listing(dropped)}.",
             "Name fewer.",
         )
-    is_as_found = path in node.snapshot["files"] and not node.file(path).ours  # the plan may rewrite ours
-    text = node.snapshot["files"][path]["text"] if is_as_found else ""
+    text = node.snapshot["files"][path]["text"] if path in node.snapshot["files"] else ""
+    if node.file(path).ours and resolv_conf.parse(text) != conf:  # the plan rewrites it
+        text = ""
     if line := re.match("\ufeff((nameserver|search) .*)", text):
         summary = f"{path} starts with a byte order mark, so the kubelet and the host ignore its line `{line[1]}`."
         yield "search-list" if line[2] == "search" else "nameserver-limit", summary, "Save it without the mark."

@@ -12,7 +12,7 @@ from ..addresses import parse_address, subnet_of
 from ..findings import Step, listing
 from ..model import Need, State, Workload
 from ..pod_dns import pod_resolv_conf
-from ..taints import UNINITIALIZED, taints_of, tolerates
+from ..taints import UNINITIALIZED, can_run, taints_of
 
 Vertex = str | int  # one of the four below, or the number of a workload
 CLUSTER_DNS: Vertex = "cluster DNS"
@@ -58,10 +58,7 @@ class WaitGraph:
         nodes = [taints_of(node.body) for node in self.state.facts.objects.of_kind("Node")]
         initialised = [taints for taints in nodes if all(taint.key != UNINITIALIZED for taint in taints)]
         tolerations = self.state.coredns.workload.tolerations if self.state.coredns else ()
-        return any(
-            len(initialised) == len(nodes) or all(tolerates(tolerations, taint) for taint in taints)
-            for taints in initialised
-        )
+        return any(len(initialised) == len(nodes) or can_run(tolerations, taints) for taints in initialised)
 
     def _add(self, vertex: Vertex, awaited: Vertex, who: str, does: str) -> None:
         self.edges.setdefault(vertex, {})[awaited] = Step(who, does)

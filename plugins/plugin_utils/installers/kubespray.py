@@ -14,7 +14,7 @@ from ..model import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workloa
 from ..plan import Plan
 from ..reading.servers import Program, dns_server
 from ..reading.settings import UPSTREAMS, read_upstreams
-from ..taints import STOCK_COREDNS, tolerates_uninitialized, tolerations_in
+from ..taints import CONTROL_PLANE, tolerates_uninitialized, tolerations_in
 from ..variables import Variables
 from . import kubespray_corefile, kubespray_cures, kubespray_hosts, kubespray_workloads
 from .base import Found, Installer, families, nth, subnets, variables_dns
@@ -148,7 +148,7 @@ class Kubespray(Installer):
     def _rendered(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
         facts, servers = cluster.facts, []
         extra = [*facts.variables.records("dns_extra_tolerations")]
-        tolerates, tolerations = tolerates_uninitialized(extra), STOCK_COREDNS + tolerations_in(extra)
+        tolerates, tolerations = tolerates_uninitialized(extra), (CONTROL_PLANE, *tolerations_in(extra))
         for program, text in self.stock_corefiles(facts, plan).items():
             server = dns_server(program, facts, (), text, "Kubespray's rendering of the inventory")
             workload = replace(server.workload, tolerates_uninitialized=tolerates, tolerations=tolerations)

@@ -47,6 +47,17 @@ our-file-follows-the-search-list-too:
   lacks: [search-list]
   search: {cp1: [new.example]}
 
+our-file-was-given-a-second-search-line:
+  hosts:
+    cp1:
+      is: [debian, kubeadm]
+      resolv_conf: /etc/kubernetes/noloop-resolv.conf
+      files:
+        /etc/resolv.conf: "nameserver 127.0.0.1\nnameserver 198.51.100.53\nsearch corp.example\n"
+        /etc/kubernetes/noloop-resolv.conf: "nameserver 198.51.100.53\nsearch lab.example\nsearch corp.example\n"
+  outcome: unchanged
+  finds: [{code: search-list, says: [lab.example]}]
+
 our-file-was-deleted:
   hosts:
     cp1: {is: [debian, dnsmasq, kubeadm], resolv_conf: /etc/kubernetes/noloop-resolv.conf}
@@ -269,6 +280,35 @@ a-reserved-node-that-takes-coredns-hides-the-deadlock:
       spec:
         template:
           spec: {dnsPolicy: Default, tolerations: [{key: dedicated, value: gpu}], containers: [{name: c, image: coredns}]}
+  outcome: unchanged
+  finds: [{code: bootstrap-deadlock, says: [rebuilt]}]
+
+a-dead-node-does-not-hide-the-deadlock-whatever-coredns-tolerates:
+  vars: *openstack
+  hosts: *fresh
+  manifests:
+    - *occm
+    - *waiting
+    - {apiVersion: v1, kind: Node, metadata: {name: old}, spec: {taints: [{key: node.kubernetes.io/unreachable}]}}
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: coredns, namespace: kube-system}
+      spec:
+        template:
+          spec:
+            dnsPolicy: Default
+            tolerations: [{key: node.kubernetes.io/unreachable, operator: Exists}]
+            containers: [{name: c, image: coredns}]
+  outcome: fixed
+  finds: [{code: bootstrap-deadlock, says: [wait for each other]}]
+
+a-node-for-critical-addons-hides-the-deadlock:
+  vars: *openstack
+  hosts: *fresh
+  manifests:
+    - *occm
+    - *waiting
+    - {apiVersion: v1, kind: Node, metadata: {name: old}, spec: {taints: [{key: CriticalAddonsOnly, effect: NoExecute}]}}
   outcome: unchanged
   finds: [{code: bootstrap-deadlock, says: [rebuilt]}]
 
