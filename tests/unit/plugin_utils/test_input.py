@@ -91,6 +91,14 @@ def kinds_in(text):
         ("{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfig}", "Did you mean KubeletConfiguration"),
         ("{apiVersion: v1, items: [{apiVersion: v1, kind: Pod, metadata: {name: one}}]}", "no `kind`"),
         ("{apiVersion: v1, kind: Lsit, items: []}", "Did you mean List"),
+        ("{apiVersion: v1, kind: L, items: []}", "Did you mean List"),
+        ("{apiVersion: apps/v1, kind: Dep, metadata: {name: occm}}", "Did you mean Deployment"),
+        ("{apiVersion: kubeadm.k8s.io/v1beta4, kind: Cluster}", "Did you mean ClusterConfiguration"),
+        ("{items: [{apiVersion: v1, kind: Pod, metadata: {name: one}}]}", "no `kind`"),
+        ("{apiVersion: v1, kind: Bag, items: [{apiVersion: v1, kind: Pod}]}", "'Bag' with objects in `items`"),
+        ("{apiVersion: v1, kind: List, item: []}", "List whose `items` is missing or no list"),
+        ("{apiVersion: v1, kind: PodList, items: {metadata: {name: one}}}", "PodList whose `items`"),
+        ("{apiVersion: v1, kind: List, items: [coredns]}", "List whose `items`"),
     ],
 )
 def test_an_object_with_a_garbled_kind_is_not_skipped(text, words):
@@ -101,14 +109,19 @@ def test_an_object_with_a_garbled_kind_is_not_skipped(text, words):
 @pytest.mark.parametrize(
     ("version", "kind"),
     [
-        *(("v1", kind) for kind in ("ServiceAccount", "PodTemplate", "Endpoints", "Config", "ServiceList")),
+        *(("v1", kind) for kind in ("ServiceAccount", "PodTemplate", "Endpoints", "Config")),
         *(("apps/v1", kind) for kind in ("ReplicaSet", "ControllerRevision")),
         ("kubeadm.k8s.io/v1beta4", "ResetConfiguration"),
-        ("example.org/v1", "Deployments"),
+        *(("example.org/v1", kind) for kind in ("Deployments", "AllowList", "Cluster")),
     ],
 )
 def test_a_real_kind_that_resembles_one_of_ours_is_let_through(version, kind):
     assert kinds_in(f"{{apiVersion: {version}, kind: {kind}, metadata: {{name: one}}}}") == [kind]
+
+
+@pytest.mark.parametrize("items", ["[]", "null"])
+def test_an_empty_list_holds_nothing(items):
+    assert kinds_in(f"{{apiVersion: v1, kind: ServiceList, items: {items}}}") == []
 
 
 def test_the_case_of_a_kind_does_not_matter():
@@ -116,7 +129,7 @@ def test_the_case_of_a_kind_does_not_matter():
 
 
 def test_a_charts_own_files_are_no_objects():
-    assert kinds_in("apiVersion: v2\nname: occm\n---\nreplicas: 2\nmetadata: {name: occm}\n") == []
+    assert kinds_in("apiVersion: v2\nname: occm\n---\nreplicas: 2\nmetadata: {name: occm}\nitems: [{key: a}]") == []
 
 
 def test_only_a_name_like_one_of_ours_is_a_misspelling():
