@@ -21,7 +21,7 @@ def require_same_cluster(server: str, nodes: dict[str, Object], ours: dict[str, 
 
 def other_names(nodes: dict[str, Object], ours: dict[str, list[str]]) -> dict[str, str]:
     """A rollback knows only host names. For each that no Node has: the name of the one Node that is that machine."""
-    unclaimed = {name: known for name, node in nodes.items() if name not in ours and (known := _ids_of(node))}
+    unclaimed = {name: known for name, node in nodes.items() if not ours.get(name) and (known := _ids_of(node))}
     matches = {
         host: [name for name, known in unclaimed.items() if known.issubset(ids)]
         for host, ids in ours.items()

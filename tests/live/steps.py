@@ -34,7 +34,7 @@ class Steps:
     def on_node(self, wanted=None, steps=NODE_STEPS, **options):
         return self._take(steps, {"root": "", "wanted": wanted}, **options)
 
-    def on_cluster(self, plan=None, steps=CLUSTER_STEPS, restarting=(), **options):
+    def on_cluster(self, plan=None, steps=CLUSTER_STEPS, restarting=(), nodes=None, **options):
         wanted = {
             "roles": ["kubelet", "coredns", "occm"],
             "objects": plan.work["objects"] if plan else [],
@@ -42,7 +42,7 @@ class Steps:
             "changed_nodes": [],
             "names": [],
         }
-        nodes = {self.host.name: [machine_id(self.host)]}
+        nodes = nodes or {self.host.name: [machine_id(self.host)]}
         request = {"kubeconfig": ADMIN_KUBECONFIG, "wanted": wanted, "nodes": nodes, "writes": True}
         request["restarting"] = list(restarting)
         return self._take(steps, request, **options)

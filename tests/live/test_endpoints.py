@@ -7,6 +7,7 @@ from plugins.module_utils.kube_client import Client, ref
 from tests.live import objects
 from tests.live.control_plane import TOKENS
 from tests.live.plans import Plan
+from tests.live.world import machine_id
 
 PROBE = {"httpGet": {"path": "/ready", "port": 8181}, "periodSeconds": 1}
 HOLD = ("inspect", "lock", "hold_endpoints")
@@ -96,15 +97,19 @@ def test_a_hold_that_we_may_not_end_is_a_note_and_stops_no_repair(world, cluster
     assert kube_endpoints.release(world.client, patient=False) == [] and not is_held(world)
 
 
-def test_a_rollback_holds_it_for_a_node_that_is_not_named_after_its_host(world):
+def test_a_rollback_holds_it_too(world):
     install(world, ["w1"])
     Plan(world).kubelets(world.w1).run(noloop_verify=False)
     before, seen = world.restarts()["w1"], []
     world.doubles.on_tick = lambda: seen.append((world.restarts()["w1"] > before, is_held(world)))
-    world.w1.run("hostname", "short")
-    try:
-        world.play("rollback", noloop_verify=False)
-    finally:
-        world.w1.run("hostname", "w1")
+    world.play("rollback", noloop_verify=False)
     assert next(held for restarted, held in seen if restarted)
     assert not is_held(world)
+
+
+def test_a_rollback_finds_a_node_that_is_not_named_after_its_host(world, cluster):
+    install(world, ["w1"])
+    hosts = {"short": [machine_id(world.w1)]}
+    found = cluster.on_cluster(steps=("inspect",), nodes=hosts, restarting=["short"], undo="all")["inspect"]
+    assert found["renamed"] == {"short": "w1"}
+    assert list(found["at_risk"].values()) == [["w1"]]

@@ -20,6 +20,8 @@ _STILL_HELD = "the DNS Service still has the publishNotReadyAddresses that we se
 
 def inspect(task: Task, run: Run, nodes: list[Node]) -> None:
     """An undo goes on without the API server: the change may be what took it down."""
+    if run.rolls_back:
+        state.tell_apart(nodes)
     names: dict[str, list[str]] = {work["node_name"]: [] for work in (store.load("node-works") or {}).values()}
     names.update({node.name: node.found["machine_ids"] for node in nodes if node.found})
     writes = run.changes and any(node.takes_part for node in nodes)
@@ -29,9 +31,8 @@ def inspect(task: Task, run: Run, nodes: list[Node]) -> None:
     if "stopped" not in outcome:
         run.cluster, run.api_down = outcome, ""
         for node in nodes:
-            if node.name in outcome["renamed"]:
-                node.name = outcome["renamed"][node.name]
-                node.save()
+            node.name = outcome["renamed"].get(node.name, node.name)
+            node.save()
         run.notes += [note for note in outcome["notes"] if note not in run.notes]
         if outcome["holding"] and (task.check_mode or not (run.changes or run.undo)):
             run.notes.append(_STILL_HELD)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -140,6 +141,14 @@ class Node:
 
 def nodes_of(run: Run) -> list[Node]:
     return [Node.load(host) for host in run.hosts]
+
+
+def tell_apart(nodes: list[Node]) -> None:
+    """Hosts that share a host name go by their inventory names, until their Nodes are found by machine."""
+    uses = Counter(node.name for node in nodes)
+    for node in nodes:
+        if node.name and uses[node.name] > 1:
+            node.name = node.host
 
 
 def stop(reason: str) -> None:
