@@ -46,9 +46,9 @@ test-live: namespaces ## Apply and roll back against a real API server (root)
 
 # The newest ansible-core no longer runs modules on Python 3.8.
 test-compat: venv .venv-oldest/.core .venv-newest/.core ## A sample on the oldest and the newest ansible-core (no root)
-	.venv-oldest/bin/ansible --version </dev/null | sed 1q
+	.venv-oldest/bin/ansible --version </dev/null | sed -n 1p
 	NOLOOP_TEST_VENV=$(CURDIR)/.venv-oldest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.8) $(PYTEST) -m compat tests/cases tests/playbooks
-	.venv-newest/bin/ansible --version </dev/null | sed 1q
+	.venv-newest/bin/ansible --version </dev/null | sed -n 1p
 	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.12) $(PYTEST) -m compat tests/cases tests/playbooks
 
 test-packaging: venv .venv-newest/.core ## Both installs, ansible-doc pages, and the manual's examples and links (no root)
