@@ -12,7 +12,7 @@ from ..addresses import Network, Subnet, subnet_of
 from ..errors import InvalidInput
 from ..model import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
 from ..plan import Plan
-from ..reading.servers import Program, dns_server
+from ..reading.servers import STOCK_MANIFEST, Program, dns_server
 from ..reading.settings import UPSTREAMS, read_upstreams
 from ..taints import CONTROL_PLANE, tolerates_uninitialized, tolerations_in
 from ..variables import Variables
@@ -69,7 +69,10 @@ class Kubespray(Installer):
 
     def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
         rendered = {server.program: server for server in self._rendered(cluster, plan)}
-        return [one if one.config_map else rendered[one.program] for one in super().servers(cluster, plan)]
+        return [
+            _with_kubesprays_tolerations(one, cluster.facts.variables) if one.config_map else rendered[one.program]
+            for one in super().servers(cluster, plan)
+        ]
 
     def predict(self, cluster: Cluster, now: State, plan: Plan) -> list[State]:
         facts = cluster.facts
@@ -147,13 +150,20 @@ class Kubespray(Installer):
 
     def _rendered(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
         facts, servers = cluster.facts, []
-        extra = [*facts.variables.records("dns_extra_tolerations")]
-        tolerates, tolerations = tolerates_uninitialized(extra), (CONTROL_PLANE, *tolerations_in(extra))
         for program, text in self.stock_corefiles(facts, plan).items():
             server = dns_server(program, facts, (), text, "Kubespray's rendering of the inventory")
-            workload = replace(server.workload, tolerates_uninitialized=tolerates, tolerations=tolerations)
-            servers.append(replace(server, workload=workload, editable=False))
+            servers.append(replace(_with_kubesprays_tolerations(server, facts.variables), editable=False))
         return servers
+
+
+def _with_kubesprays_tolerations(server: DnsServer, variables: Variables) -> DnsServer:
+    """Unless an object shows those that its pods really have."""
+    if server.workload.source != STOCK_MANIFEST:
+        return server
+    extra = [*variables.records("dns_extra_tolerations")]
+    tolerates, tolerations = tolerates_uninitialized(extra), (CONTROL_PLANE, *tolerations_in(extra))
+    workload = replace(server.workload, tolerates_uninitialized=tolerates, tolerations=tolerations)
+    return replace(server, workload=workload)
 
 
 def _mode(variables: Variables) -> str:

@@ -17,6 +17,7 @@ from .workloads import pod_spec
 
 Program = Literal["coredns", "node-cache"]
 _CACHE = re.compile(r"node-?local-?dns|node-cache")
+STOCK_MANIFEST = "its stock manifest"  # the source of a server's pods, where no object gives them
 _COREDNS = re.compile(r"(^|-)(coredns|kube-dns)($|-secondary$|-upstream$)")
 _CUSTOM = "/etc/coredns/custom"
 
@@ -68,7 +69,7 @@ def dns_server(
     is_cache = program == "node-cache"
     key = config_map.key if config_map else f"{SYSTEM}/{'nodelocaldns' if is_cache else 'coredns'}"
     workload = _workload_of(key, is_cache, workloads) or Workload(
-        key, "DNS", "its stock manifest", host_network=is_cache, dns_policy="Default"
+        key, "DNS", STOCK_MANIFEST, host_network=is_cache, dns_policy="Default"
     )
     server = DnsServer(
         program=program,

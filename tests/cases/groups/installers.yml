@@ -312,6 +312,21 @@ a-node-for-critical-addons-hides-the-deadlock:
   outcome: unchanged
   finds: [{code: bootstrap-deadlock, says: [rebuilt]}]
 
+kubesprays-coredns-cannot-use-a-node-for-critical-addons:
+  vars: {<<: *openstack, noloop_installer: kubespray, upstream_dns_servers: [198.51.100.53]}
+  hosts:
+    cp1: {is: [debian, plain]}
+  manifests:
+    - *occm
+    - *waiting
+    - {apiVersion: v1, kind: Node, metadata: {name: old}, spec: {taints: [{key: CriticalAddonsOnly}]}}
+    - apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: coredns, namespace: kube-system}
+      data: {Corefile: ".:53 {\n  kubernetes cluster.local\n  forward . 198.51.100.53\n}\n"}
+  outcome: fixed
+  finds: [{code: bootstrap-deadlock, says: [wait for each other]}]
+
 an-initialised-control-plane-hides-the-deadlock:
   vars: *openstack
   hosts: *fresh
