@@ -144,11 +144,11 @@ def nodes_of(run: Run) -> list[Node]:
 
 
 def tell_apart(nodes: list[Node]) -> None:
-    """Hosts that share a host name go by their inventory names, until their Nodes are found by machine."""
+    """Hosts that share a host name get names that no Node can have, until theirs are found by machine."""
     uses = Counter(node.name for node in nodes)
     for node in nodes:
         if node.name and uses[node.name] > 1:
-            node.name = node.host
+            node.name = f"host {node.host}"
 
 
 def stop(reason: str) -> None:
