@@ -69,7 +69,7 @@ def _policy_fix(workload: Workload, is_planned: bool) -> str:
     fix = f"Give {workload.name} dnsPolicy Default."
     if workload.openstack:
         return f"{fix} The overlay occm-values.yaml has it."
-    return f"{fix} cluster.yml plans that." if is_planned else fix
+    return f"{fix} noloop.dns.cluster plans that." if is_planned else fix
 
 
 def _without_resolver(workload: Workload, state: State) -> Finding:
@@ -153,7 +153,7 @@ def _dead_ends(workload: Workload, state: State) -> Iterator[Finding]:
         if addresses:
             fix = (
                 f"Pin the name to the ClusterIP {addresses[0]} in the node's /etc/hosts, or with hostAliases. "
-                "cluster.yml adds those where the installer lets it."
+                "noloop.dns.cluster adds those where the installer lets it."
             )
         blames = (Blame("alias", workload.key, f"{need.host} {addresses[0]}"),) if addresses else ()
         yield Finding(code, summary, fix, _hosts(workload), moments=(state.moment, "cold-start"), blames=blames)

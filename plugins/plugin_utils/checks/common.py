@@ -19,14 +19,14 @@ def kubelet_file(node: Node) -> KubeletFile:
 
 def file_fix(kubelet: KubeletFile, state: State) -> str:
     if kubelet.variable:
-        return f"Correct {kubelet.variable} in the inventory, or remove it and let cluster.yml pick the file."
+        return f"Correct {kubelet.variable} in the inventory, or remove it and let noloop.dns.cluster pick the file."
     if state.facts.installer == "kubespray":
         return (
             "Run noloop.dns.cluster in front of each Kubespray run, or commit the exported inventory: it sets "
             f"{UPSTREAMS}"
             " or the kubelet's file. A plain Kubespray run undoes any other cure."
         )
-    return "Give the kubelet a file that holds only real upstreams. cluster.yml does that."
+    return "Give the kubelet a file that holds only real upstreams. noloop.dns.cluster does that."
 
 
 def line_of(server: DnsServer, forward: Forward) -> str:

@@ -22,7 +22,7 @@ def check_diverted(graph: AskGraph) -> Iterator[Finding]:
     zone = longest_match(name, block.zones) if block else None
     if not block or not zone or block.named("kubernetes") or is_within(zone, domain):  # a block inside it is meant so
         return
-    fix = f"Add {domain} to the zones of the block that has the kubernetes plugin. cluster.yml plans that Corefile."
+    fix = f"Add {domain} to the zones of the block that has the kubernetes plugin. noloop.dns.cluster plans that."
     if state.facts.installer == "kubespray":
         fix = f"In coredns_external_zones, name the zones beside {domain} instead of {zone}."
     yield Finding(

@@ -13,7 +13,7 @@ from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
 from ..routing import Forward
 
 PIN_MARK = "noloop.dns pinned:"
-_FOLLOW = "Run cluster.yml: it derives the addresses again."
+_FOLLOW = "Run noloop.dns.cluster: it derives the addresses again."
 
 
 def is_pinned(server: DnsServer, forward: Forward) -> bool:
@@ -32,7 +32,7 @@ def check_drift(picture: Picture) -> Iterator[Finding]:
             spare = picture.installer.air_gap_servers(facts) if facts.settings.air_gapped else ()
             yield from _drift(host, path, node.file(path).servers, wanted + spare, _FOLLOW, Blame("file", host))
         if exported:
-            fix = "Run cluster.yml, and commit the inventory that it exports."
+            fix = "Run noloop.dns.cluster, and commit the inventory that it exports."
             yield from _drift(host, f"{UPSTREAMS} in the exported inventory", facts.settings.upstreams, wanted, fix)
         elif picture.upstreams(host):
             fix = f"If the resolver has moved, change {UPSTREAMS}. If this is meant, accept the finding."

@@ -91,7 +91,7 @@ def _across_air_gap(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
                 f"({line_of(server, forward)}), so they time out."
             )
             finding = _unreachable(graph, server, forward, server.router.forwards.index(forward), word, summary)
-            yield replace(finding, fix="Forward nothing. cluster.yml plans that Corefile.")
+            yield replace(finding, fix="Forward nothing. noloop.dns.cluster plans that Corefile.")
 
 
 def _is_mounted(server: DnsServer, path: str) -> bool:
@@ -157,7 +157,7 @@ def _unreachable(graph: AskGraph, server: DnsServer, forward: Forward, index: in
     variable = facts.settings.variable_behind(server.program, forward, word)
     # A zone that goes to an address in the service subnet is most often meant for a Service that we weren't shown.
     maybe_service = not forward.is_default and subnet_of(forward.targets[word].host, facts.network.service_subnets)
-    fix = "Forward to an upstream that pods can reach. cluster.yml plans that Corefile."
+    fix = "Forward to an upstream that pods can reach. noloop.dns.cluster plans that Corefile."
     if maybe_service:
         fix = "If that is a Service's address, add the Service to noloop_manifests. If not, correct the forward."
     if variable:

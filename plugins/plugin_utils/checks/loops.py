@@ -148,7 +148,7 @@ def _fix(graph: AskGraph, hops: list[Hop]) -> str:
     if hop.origin == "file":
         return file_fix(kubelet_file(graph.hosts[hop.asker.place.host]), graph.state)
     if hop.origin == "policy":
-        return f"Give {_server(graph, hop).workload.source} dnsPolicy Default. cluster.yml does that."
+        return f"Give {_server(graph, hop).workload.source} dnsPolicy Default. noloop.dns.cluster does that."
     if hop.forward and hop.forward.directive.origin:
         return f"Forward to real upstreams instead of {hop.word}, in the imported file {hop.forward.directive.origin}."
-    return f"Forward to real upstreams instead of {hop.word}. cluster.yml plans that Corefile."
+    return f"Forward to real upstreams instead of {hop.word}. noloop.dns.cluster plans that Corefile."

@@ -49,7 +49,7 @@ def check_stale_pods(picture: Picture) -> Iterator[Finding]:
                 f"A running pod of {pod.server.title} forwards to {listing(pod.holds) or 'nothing'}, from an old "
                 f"copy of the kubelet's file. A new pod would get {listing(pod.fresh) or 'nothing'}."
             ),
-            fix="Recreate the pod once the file is safe. cluster.yml does that, while enough pods stay ready.",
+            fix="Recreate the pod once the file is safe. noloop.dns.cluster does that, while enough pods stay ready.",
             hosts=(pod.host,),
             severity="error" if is_harmful else "warning",
             moments=("now",),

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterator
 from typing import Any
 
-from ...module_utils.edit_types import Edit
 from ..findings import Finding
 from ..model import Node
 from ..pipeline import Planning, Result
-from ..planner.delivery import is_live, patch_file
-from ..yaml_writer import dump
+from .changes import changes
 
 FORMAT = 1
 MANUAL = "docs/findings.md"
@@ -35,7 +32,7 @@ def build(result: Result, time: str) -> Json:
         report["assumptions"] = list(_assumptions(planning))
         report["nodes"] = {host: _node(planning, node) for host, node in nodes.items()}
         report["plan"] = _plan(planning)
-        report["changes"] = list(_changes(planning))
+        report["changes"] = list(changes(planning))
     return report
 
 
@@ -159,39 +156,3 @@ def _plan(planning: Planning) -> Json:
         "workloads": dict(sorted(workloads.items())),
         "kubespray": {name: one.added for name, one in sorted(draft.plan.settings.items())},
     }
-
-
-def _changes(planning: Planning) -> Iterator[Json]:
-    """Equal changes on many hosts are one. Only lines that we write are shown: the rest of a file may be secret."""
-    draft = planning.draft
-    on_nodes: dict[tuple[str, str], list[str]] = {}
-    for host, change in planning.delivery.nodes.items():
-        for edit in change.edits + change.static_pod_edits:
-            on_nodes.setdefault((edit["path"], _edit_diff(edit)), []).append(host)
-    for (path, diff), hosts in on_nodes.items():
-        yield {"kind": "file", "target": path, "hosts": hosts, "diff": diff}
-    planned = {server.program: server for server in draft.picture.now.state.servers}
-    for server in draft.cluster.servers:
-        lines = difflib.unified_diff(server.text.splitlines(), planned[server.program].text.splitlines(), lineterm="")
-        if diff := "\n".join(list(lines)[2:]):
-            yield {"kind": "corefile", "target": server.key, "hosts": [], "diff": diff + "\n"}
-    for one in planning.delivery.objects:
-        yield {
-            "kind": "object",
-            "target": f"{one.kind} {one.key}",
-            "hosts": [],
-            "diff": "" if one.kind in ("ConfigMap", "HelmChartConfig") else _added(dump(one.patch)),
-            "patch_file": patch_file(one),
-            "live": is_live(draft, one),
-            "owner": one.owner,
-        }
-
-
-def _edit_diff(edit: Edit) -> str:
-    if edit["op"] == "flag":
-        return _added(f"{edit['variable'] or 'ExecStart'}: --{edit['name']}={edit['value']}")
-    return _added(edit["content"] if edit["op"] == "write" else dump({".".join(edit["keys"]): edit["value"]}))
-
-
-def _added(text: str) -> str:
-    return "".join(f"+{line}\n" for line in text.splitlines())

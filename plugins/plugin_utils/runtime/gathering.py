@@ -23,7 +23,7 @@ from ..outputs import report
 from ..probes import Probes
 from ..reading.objects import Objects, read_manifests
 from ..variables import Variables
-from . import controller_files, inventory, probing, store
+from . import controller_files, inventory, manifest_files, probing, store
 
 Result = dict[str, Any]
 _NO_ADDRESSES: list[str] = []
@@ -45,7 +45,7 @@ def begin(action: Any, task_vars: Mapping[str, Any]) -> Result:
         raise AnsibleActionFail(f"invalid-input: noloop_output_dir can't be written: {error}") from None
     wanted = []
     with suppress(InvalidInput):  # the plan reports it
-        objects = Objects(read_manifests(controller_files.read_manifests(variables)))
+        objects = Objects(read_manifests(manifest_files.read_manifests(variables)))
         wanted = [text_at(kubeadm.kubelet_configuration(objects)[0], "resolvConf")]
         wanted.append(kubeadm.registration_arguments(objects).get("resolv-conf", ""))
     store.save({"play": play_id(action), "output_dir": str(folder), "files": wanted, "variables": saved}, "run")
@@ -190,7 +190,7 @@ def gathered(task_vars: Mapping[str, Any]) -> Inputs:
         )
     variables, manifests = _lead_variables(names), []
     try:
-        manifests = controller_files.read_manifests(variables)
+        manifests = manifest_files.read_manifests(variables)
     except InvalidInput as error:
         problems.append(error)
     cluster = store.load("cluster")

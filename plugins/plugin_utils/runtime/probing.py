@@ -11,7 +11,7 @@ from ..errors import InvalidInput
 from ..inputs import HostInput
 from ..probe_queries import probe
 from ..probes import Probes
-from . import controller_files
+from . import manifest_files
 
 # Runs dns_probe on the node with these arguments. Returns its result, and why it failed or "".
 Module = Callable[[dict[str, Any]], tuple[dict[str, Any], str]]
@@ -31,6 +31,6 @@ def probe_node(host: HostInput, module: Module) -> Probes:
     if host.variables.has("noloop_root"):
         return Probes(error="the node is a folder (noloop_root).")
     try:
-        return probe(host, controller_files.read_manifests(host.variables), ask)
+        return probe(host, manifest_files.read_manifests(host.variables), ask)
     except (InvalidInput, _ModuleFailed) as error:
         return Probes(error=str(error))

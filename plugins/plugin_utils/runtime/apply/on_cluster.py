@@ -15,7 +15,7 @@ from . import on_nodes, state
 from .state import Node, Run
 from .task import SKIPPED, Result, Task, halt, show
 
-_STILL_HELD = "the DNS Service still has the publishNotReadyAddresses that we set for a restart; cluster.yml removes it"
+_STILL_HELD = "the DNS Service still has our publishNotReadyAddresses from a restart; noloop.dns.cluster removes it"
 
 
 def inspect(task: Task, run: Run, nodes: list[Node]) -> None:
