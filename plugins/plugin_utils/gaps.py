@@ -9,7 +9,8 @@ from .inputs import HostInput, Inputs
 
 
 def gaps_in(inputs: Inputs) -> list[Finding]:
-    return [*(finding for host in inputs.hosts for finding in _not_inspected(host)), *_cluster_gaps(inputs)]
+    hosts = (finding for host in inputs.hosts for finding in _not_inspected(host))
+    return [*hosts, *_cluster_gaps(inputs), *inputs.notices]
 
 
 def _not_inspected(host: HostInput) -> Iterator[Finding]:

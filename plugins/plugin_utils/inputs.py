@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ..module_utils.snapshot import Snapshot
 from .errors import InvalidInput
+from .findings import Finding
 from .probes import Probes
 from .variables import Variables
 
@@ -42,3 +43,4 @@ class Inputs:
     manifests: Sequence[tuple[str, bytes]] = ()  # path and content
     live: LiveInput | None = None  # None if there was no kubeconfig to ask with
     problems: Sequence[InvalidInput] = ()
+    notices: Sequence[Finding] = ()  # found while gathering; they go into the report as they are
