@@ -156,6 +156,11 @@ class DnsServer:
     def title(self) -> str:
         return "CoreDNS" if self.program == "coredns" else "the node cache"
 
+    @property
+    def live(self) -> bool:
+        """Whether we can change its Corefile and recreate its pods ourselves."""
+        return bool(self.config_map and self.config_map.live)
+
     @cached_property
     def router(self) -> Router:
         try:

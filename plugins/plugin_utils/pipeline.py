@@ -6,15 +6,17 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from .checks.registry import judge
 from .errors import InvalidInput
 from .findings import Finding, accept, merge
 from .gaps import gaps_in
 from .inputs import Inputs
-from .model import Node
+from .model import Cluster, Node
 from .picture import Picture
 from .planner import steps
+from .planner.aftermath import inputs_after
 from .planner.delivery import Delivery, deliver
 from .planner.draft import Draft
 from .reading.cluster import read_cluster, read_objects
@@ -44,6 +46,15 @@ class Result:
     @property
     def refused(self) -> bool:
         return any(not finding.fixed_by_plan for finding in self.errors)
+
+    @cached_property
+    def remaining(self) -> list[Finding]:
+        """The errors that the next audit will find to hold `now`, once all that is ours to apply is applied."""
+        findings = self.findings
+        if self.planning and not self.refused:
+            after = inputs_after(self.inputs, self.planning.draft, self.planning.delivery)
+            findings = findings if after is self.inputs else _audited(after, self.planning.found.cluster)
+        return [finding for finding in findings if finding.fatal and "now" in finding.moments]
 
 
 @contextmanager
@@ -100,6 +111,18 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
     findings += [accept(finding, cluster.facts.settings.acceptances) for finding in gaps]
     return Result(inputs, merge(findings), Planning(found, draft, delivery))
+
+
+@_collector_paused()
+def _audited(inputs: Inputs, before: Cluster) -> list[Finding]:
+    """Only the nodes that differ are read again."""
+    known = {node.name: node for node in before.hosts}
+    nodes = [
+        known[host.name] if host.snapshot is known[host.name].snapshot else read_node(host, host.snapshot)
+        for host in inputs.hosts
+        if host.snapshot and host.name in known
+    ]
+    return merge(finding for _, finding in judge(Picture(read_cluster(inputs, nodes, read_objects(inputs, nodes)))))
 
 
 def _with_prospects(found: list[Finding], remaining: list[Finding]) -> list[Finding]:

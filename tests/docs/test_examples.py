@@ -59,7 +59,7 @@ def test_a_command(command, run):
         start = words.index("ansible-playbook") + 1
         status = FOUND_ERRORS if "noloop.dns.audit" in words else 0
         output = run(*words[:start], *FLEET, *words[start:], status=status)
-        assert ("reverted: " if "noloop.dns.rollback" in words else "The plan cures every error.") in output
+        assert ("reverted: " if "noloop.dns.rollback" in words else "part of it is yours to commit.") in output
         assert ("the installer runs" in output) == ("cluster.yml" in words)
         assert ('"verdict": "errors"' in output) == words[0].startswith("ANSIBLE_SHOW_CUSTOM_STATS")
 

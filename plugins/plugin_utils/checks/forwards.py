@@ -52,7 +52,7 @@ def check_forwards(graph: AskGraph) -> Iterator[Finding]:
 
 def _start_errors(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
     router = server.router
-    served = Counter((zone, port, block.binds) for block in router.blocks for zone, port in set(block.keys))
+    served = Counter((zone, port, block.binds) for block in router.blocks for zone, port in block.keys)
     faults = [
         (block.server.line, f"the zone {zone} on port {port} has two server blocks")
         for block in router.blocks

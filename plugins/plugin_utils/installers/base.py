@@ -107,6 +107,9 @@ class Installer:
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
         raise NotImplementedError
 
+    def start(self, draft: Draft) -> None:
+        """Set aside what an earlier run left, so that it is derived again."""
+
     def cure_together(self, draft: Draft) -> None:
         """Cure what one setting for the whole cluster can, before any node is changed."""
 

@@ -105,7 +105,7 @@ def _dns_servers(planning: Planning, any_changes: bool) -> Iterator[DnsServerWor
             name=found.workload.name,
             config_map=found.config_map.name,
             corefile=planned.text,
-            corefile_changes=any_changes and planned.text != found.text,
+            corefile_changes=any_changes and (planned.text, planned.imports) != (found.text, found.imports),
             reloads=found.router.uses("reload"),
             reads_resolv_conf=any(forward.reads_resolv_conf for forward in planned.router.forwards),
             stale_pods=sorted(pod.name for pod in stale if pod.server.program == found.program),

@@ -27,6 +27,8 @@ def unfinished(time: str) -> Json:
 def build(result: Result, time: str) -> Json:
     planning = result.planning
     report = _report(time, planning.found.cluster.facts.installer if planning else "", result.findings, result.refused)
+    report["remaining"] = [finding.id for finding in result.remaining]
+    report["remaining_findings"] = [_finding(finding) for finding in result.remaining]
     if planning:
         nodes = planning.found.cluster.nodes
         report["assumptions"] = list(_assumptions(planning))
@@ -58,6 +60,8 @@ def _report(time: str, installer: str, findings: list[Finding], refused: bool) -
         "refused": refused,
         "installer": installer,
         "findings": [_finding(finding) for finding in findings],
+        "remaining": [],
+        "remaining_findings": [],
         "assumptions": [],
         "nodes": {},
         "plan": {"hosts": {}, "workloads": {}, "kubespray": {}},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import textwrap
 from collections.abc import Iterator
 
@@ -37,7 +38,56 @@ def verdict(report: Json) -> str:
     if report["refused"]:
         left = listing(dict.fromkeys(finding["code"] for finding in errors if not finding["fixed_by_plan"]))
         return f"{sentence} The plan can't cure {left}, so it changes nothing."
-    return f"{sentence} The plan cures every error." if errors else sentence
+    if not errors:
+        return sentence
+    shares = ["Kubespray's to install"] * _needs_kubespray(report) + ["yours to commit"] * bool(_to_commit(report))
+    if not (shares or report["remaining"]):
+        return f"{sentence} The plan cures every error."
+    sentence += " The plan has a cure for each error"
+    sentence += f", but part of it is {' and part '.join(shares)}." if shares else "."
+    if report["remaining"]:
+        sentence += f" noloop.dns.cluster alone leaves {_count(len(report['remaining']), 'error')} in force."
+    return sentence
+
+
+def closing(report: Json, command: str, output_dir: str = "noloop-output") -> str:
+    """The end of a repair: what still holds, and the commands that cure it. "" if nothing is left.
+
+    `command` starts an ansible-playbook command line, and has the run's own inventories.
+    """
+    left = report["remaining_findings"]
+    lines = [f"Not cured yet: {_count(len(left), 'error')}."] if left else []
+    for one in left[:_MOST_FINDINGS]:
+        where = f" on {listing(one['hosts'])}" if one["hosts"] else ""
+        lines.append(_wrapped(f"{one['id']}{where}: {one['message']}", "  - "))
+    cures = {} if report["refused"] else _commands(report, command, output_dir)
+    if left and not cures:
+        first = "Once each error's fix is made" if report["refused"] else "Once the cluster's API can be read"
+        cures = {f"{first}, run:": [f"{command} noloop.dns.cluster"]}
+    for why, commands in cures.items():
+        lines += [why, *(f"  {one}" for one in commands)]
+    return "\n".join(lines)
+
+
+def _commands(report: Json, command: str, output_dir: str) -> dict[str, list[str]]:
+    patches = []
+    for change in _to_commit(report):
+        kind, namespace, name = change["target"].replace("/", " ").split()
+        words = ["kubectl", "-n", namespace, "patch", kind.lower(), name, "--type", "merge", "--patch-file"]
+        patches.append(shlex.join([*words, f"{output_dir}/{change['patch_file']}"]))
+    cures = {"These changes are yours to make. Merge each file into its object's source, or run:": patches}
+    if _needs_kubespray(report):
+        why = "Kubespray gets the plan's variables only when its playbook follows ours. In its folder, run:"
+        cures[why] = [f"{command} noloop.dns.cluster cluster.yml"]
+    return {why: commands for why, commands in cures.items() if commands}
+
+
+def _needs_kubespray(report: Json) -> bool:
+    return any(part["kubespray"] for part in (report["plan"], *report["plan"]["hosts"].values()))
+
+
+def _to_commit(report: Json) -> list[Json]:
+    return [change for change in report["changes"] if change["kind"] == "object" and not change["live"]]
 
 
 def _finding(finding: Json) -> str:

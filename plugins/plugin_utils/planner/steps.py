@@ -11,6 +11,7 @@ from .draft import Draft
 def complete(draft: Draft) -> None:
     installer = draft.picture.installer
     steps: tuple[Callable[[Draft], None], ...] = (
+        installer.start,
         corefiles.follow_settings,
         workloads.cure_policies,
         corefiles.cure_diversion,

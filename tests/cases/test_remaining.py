@@ -1,0 +1,63 @@
+"""`remaining` is what the next audit finds, and the end of a run says how to cure it."""
+
+import pytest
+
+from plugins.plugin_utils.outputs import terminal
+from tests.cases.fleet import CASES, Fleet
+
+COMMAND = "ansible-playbook -i inventory"
+LOOPING = {"object": "coredns", "corefile": ".:53 {\n    kubernetes cluster.local\n    forward . 10.96.0.10\n}\n"}
+HEALTHY = {"cp1": {"is": ["debian", "plain", "kubeadm"]}}
+CHANGING = [
+    name
+    for name, case in CASES.items()
+    if case.get("outcome") == "fixed"
+    and "hosts" in case
+    and not case.keys() & {"live", "group_vars", "groups", "steps"}
+]
+
+
+def holding_now(report):
+    return [one["id"] for one in report["findings"] if one["severity"] == "error" and "now" in one["moments"]]
+
+
+@pytest.mark.parametrize("name", CHANGING)
+def test_the_next_audit_finds_what_was_said_to_remain(name, tmp_path):
+    fleet = Fleet(tmp_path, CASES[name])
+    told = fleet.in_process("cluster").report["remaining"]
+    assert told == holding_now(fleet.in_process("audit").report)
+
+
+def test_a_corefile_from_a_manifest_is_left_with_its_command(tmp_path):
+    report = Fleet(tmp_path, {"hosts": HEALTHY, "manifests": [LOOPING]}).in_process("cluster").report
+    assert report["remaining"] == holding_now(report) != []
+    assert "yours to commit" in terminal.verdict(report) and "cures every" not in terminal.verdict(report)
+    text = terminal.closing(report, COMMAND, "my out")
+    assert report["remaining"][0] in text
+    assert text.endswith(
+        "kubectl -n kube-system patch configmap coredns --type merge --patch-file "
+        "'my out/changes/configmap.kube-system.coredns.yaml'"
+    )
+
+
+@pytest.mark.parametrize("installer", ["kubeadm", "rke2"])
+def test_a_live_corefile_leaves_nothing(installer, tmp_path):
+    host = {"is": ["debian", "plain", "kubeadm"]}
+    if installer == "rke2":
+        host = {"is": ["debian", "plain"], "files": {"/etc/rancher/rke2/config.yaml": "cluster-dns: 10.96.0.10\n"}}
+    report = Fleet(tmp_path, {"hosts": {"cp1": host}, "manifests": [LOOPING], "live": True}).in_process("audit").report
+    assert holding_now(report) and not report["refused"] and report["remaining"] == []
+    assert terminal.verdict(report).endswith("The plan cures every error.")
+    assert terminal.closing(report, COMMAND) == ""
+
+
+def test_variables_are_left_to_kubespray_with_its_command(tmp_path):
+    report = Fleet(tmp_path, {"hosts": {"cp1": {"is": ["debian", "plain"]}}}).in_process("cluster").report
+    assert "Kubespray's to install" in terminal.verdict(report)
+    assert terminal.closing(report, COMMAND).endswith(f"{COMMAND} noloop.dns.cluster cluster.yml")
+
+
+def test_a_refused_plan_leaves_every_error(tmp_path):
+    hosts = {"cp1": {"is": ["ubuntu", "resolved", "kubeadm"]}, "w1": {"is": ["debian", "unbound", "kubeadm"]}}
+    report = Fleet(tmp_path, {"hosts": hosts}).in_process("cluster").report
+    assert report["refused"] and report["remaining"] == holding_now(report) != []
