@@ -1,88 +1,107 @@
-"""Hold the collection to what a case expects: audit, repair, and repair again."""
+"""What a case's keys demand of a run."""
 
 import json
 import re
+from collections import Counter
+from fnmatch import fnmatchcase
 
 import yaml
 
-from plugins.module_utils import corefile
-from plugins.module_utils.root import Root
-from plugins.plugin_utils.routing import Router
+from tests.cases import product
+
+REPORT_KEYS = {"finds", "lacks", "verdict", "covers"}
+OUTCOME_KEYS = REPORT_KEYS | {"outputs", "untouched", "paths", "pods", "search", "configured", "apiserver", "written"}
+OUTCOME_KEYS |= {"coredns", "node_cache", "corefile_keeps", "occm", "workloads", "kubespray"}
 
 _MAY_CHANGE = re.compile(
     r"etc/(kubernetes|rancher)/|var/lib/(kubelet|noloop-dns)/|etc/(default|sysconfig)/kubelet$|.*/zz-noloop.conf"
 )
 _SECRETS = ("SECRET-", "U0VDUkVU", "NFQ1JFVC", "TRUNSRVQt")  # as text, and in base64 at each alignment
+_SERVER_BLOCK = re.compile(r"^([^\s#(][^{\n]*)\{$(.*?)^\}", re.MULTILINE | re.DOTALL)
 
 
-def hold(fleet, play):
-    case, before = fleet.case, fleet.contents()
-    audit = play("audit")
-    _findings(case, audit)
-    assert audit.passed == (case["outcome"] == "unchanged")
-    assert fleet.contents() == before
+def _listed(value):
+    return value if isinstance(value, list) else [value]
 
-    repair = play("cluster")
-    assert repair.passed == (case["outcome"] != "refused"), repair.log[-3000:]
-    after = fleet.contents()
+
+def _shown(findings):
+    return [f"{one['severity']} {one['code']} {one['fixed_by_plan']}: {one['message']}" for one in findings]
+
+
+def no_secret(run):
+    written = json.dumps([run.log, run.report, run.outputs])
+    assert [mark for mark in _SECRETS if mark in written] == []
+
+
+def words(wanted, text):
+    assert [word for word in wanted if str(word).lower() not in text.lower()] == [], text[-3000:]
+
+
+def report(expected, content):
+    findings = content["findings"]
+    for wanted in expected.get("finds", []):
+        assert wanted.keys() <= {"code", "severity", "says", "hosts", "moment", "at_most"}
+        found = [one for one in findings if one["code"] in _listed(wanted["code"])]
+        found = [one for one in found if one["severity"] == wanted.get("severity", one["severity"])]
+        assert 0 < len(found) <= wanted.get("at_most", len(found)), (wanted, _shown(findings))
+        words(wanted.get("says", []), " ".join(f"{one['message']} {one['fix']}" for one in found))
+        assert "hosts" not in wanted or {host for one in found for host in one["hosts"]} == set(wanted["hosts"])
+        assert "moment" not in wanted or any(wanted["moment"] in one["moments"] for one in found)
+    assert not {one["code"] for one in findings} & set(expected.get("lacks", [])), _shown(findings)
+    assert "verdict" not in expected or content["verdict"] in _listed(expected["verdict"]), _shown(findings)
+    for subject, state in expected.get("covers", {}).items():
+        assert state in [entry["state"] for entry in content["coverage"] if subject in entry["subject"]], subject
+
+
+def outcome(case, content):
+    """Returns the one that the findings amount to."""
+    errors = [one for one in content["findings"] if one["severity"] == "error" and not one["accepted"]]
+    found = "refused" if not all(error["fixed_by_plan"] for error in errors) else "fixed" if errors else "unchanged"
+    assert found in _listed(case["outcome"]), _shown(content["findings"])
+    return found
+
+
+def explanation(question, answer):
+    assert question.keys() <= {"name", "from", "moment", "end", "servers"}
+    found = [path for path in answer["paths"] if path["moment"] == question.get("moment", "now")]
+    assert all(path["steps"] for path in found)
+    assert {path["end"] for path in found} == set(_listed(question["end"])), found
+    servers = {server for path in found for server in path.get("servers", [])}
+    assert servers == set(question.get("servers", servers)), found
+
+
+def changes(case, found_outcome, before, after):
     for host, _, path in (name.partition("/") for name in after | before if after.get(name) != before.get(name)):
-        assert case["outcome"] == "fixed" and host not in case.get("untouched", []), f"{host}: {path}"
+        assert found_outcome == "fixed" and host not in case.get("untouched", []), f"{host}: {path}"
         assert _MAY_CHANGE.match(path), path
-    for run in (audit, repair):
-        assert not [mark for mark in _SECRETS if mark in json.dumps([run.log, run.report, run.outputs])]
-    if case["outcome"] == "refused":
-        return
-    for name, host in case["hosts"].items():
-        if "dns_after_install" in host:
-            fleet.lay_out(name, host | {"dns": host["dns_after_install"]})
-    _nodes(fleet, repair)
-    _cluster(case, repair)
-
-    settled, again = fleet.contents(), play("cluster")
-    assert again.passed, again.report["findings"]
-    assert fleet.contents() == settled
-    assert again.outputs["Corefile"] == repair.outputs["Corefile"]
-    assert _paths(again) == _paths(repair)
 
 
-def _paths(run):
+def outputs(case, run):
+    for pattern, wanted in case.get("outputs", {}).items():
+        text = "".join(text for name, text in run.outputs.items() if fnmatchcase(name, pattern))
+        assert [word for word in _listed(wanted) if word not in text] == [], f"{pattern}: {text}"
+
+
+def paths(run):
     return {host: planned["resolv_conf"] for host, planned in run.report["plan"]["hosts"].items()}
-
-
-def _findings(case, run):
-    findings = run.report["findings"]
-    shown = [f"{one['severity']} {one['code']} {one['fixed_by_plan']}: {one['message']}" for one in findings]
-    for wanted in case.get("finds", []):
-        codes = wanted["code"] if isinstance(wanted["code"], list) else [wanted["code"]]
-        found = [finding for finding in findings if finding["code"] in codes]
-        assert found, shown
-        text = " ".join(finding["message"] + finding["fix"] for finding in found).lower()
-        assert [word for word in wanted.get("says", []) if str(word).lower() not in text] == [], text
-        assert {host for finding in found for host in finding["hosts"]} == set(
-            wanted.get("hosts", ())
-        ) or "hosts" not in wanted
-        assert "moment" not in wanted or any(wanted["moment"] in finding["moments"] for finding in found)
-    assert not {finding["code"] for finding in findings} & set(case.get("lacks", [])), shown
-    errors = [finding for finding in findings if finding["severity"] == "error" and not finding["accepted"]]
-    outcome = "refused" if not all(error["fixed_by_plan"] for error in errors) else "fixed" if errors else "unchanged"
-    assert outcome == case["outcome"], shown
 
 
 def _lines(text, keyword):
     return [line.split()[1:] for line in text.splitlines() if line.split()[:1] == [keyword]]
 
 
-def _nodes(fleet, run):
-    case = fleet.case
-    assert set(_paths(run)) == set(case["hosts"]) - set(case.get("left_out", []))
-    files = {host: Root(str(fleet.root(host))).read_text(path) for host, path in _paths(run).items()}
-    servers = {host: [words[0] for words in _lines(text, "nameserver")] for host, text in files.items()}
+def nodes(fleet, run):
+    case, planned = fleet.case, paths(run)
+    assert set(planned) == set(case["hosts"]) - set(case.get("left_out", []))
+    files = {host: product.node_file(fleet.root(host), path) for host, path in planned.items()}
+    servers = {host: [values[0] for values in _lines(text, "nameserver")] for host, text in files.items()}
     assert {host: servers[host] for host in case.get("pods", {})} == case.get("pods", {})
-    assert {host: _paths(run)[host] for host in case.get("paths", {})} == case.get("paths", {})
+    assert {host: planned[host] for host in case.get("paths", {})} == case.get("paths", {})
     for host, wanted in case.get("search", {}).items():
         assert (_lines(files[host], "search") or [[]])[-1] == wanted
     for host in case.get("configured", []):
-        assert any(_paths(run)[host] in str(text) for name, text in fleet.contents().items() if name.startswith(host))
+        own = {name: text for name, text in fleet.contents(f"hosts/{host}").items() if "noloop-dns/" not in name}
+        assert any(planned[host] in str(text) for text in own.values())
     for host, wanted in case.get("apiserver", {}).items():
         manifests = fleet.root(host) / "etc/kubernetes/manifests"
         spec = yaml.safe_load((manifests / "kube-apiserver.yaml").read_text())["spec"]
@@ -99,27 +118,35 @@ def _nodes(fleet, run):
 
 
 def _destination(text, name, node_servers):
-    route = Router(corefile.parse(text), {}).route(name)
-    if not route.forwards:
-        return "cluster" if route.answered_by == "kubernetes" else "none"
-    words = route.forwards[0].directive.args[1:]
-    return sorted({server for word in words for server in (node_servers if word == "/etc/resolv.conf" else [word])})
+    targets = product.destination(text, name)
+    if isinstance(targets, str):
+        return targets
+    return sorted({server for word in targets for server in (node_servers if word == "/etc/resolv.conf" else [word])})
 
 
-def _cluster(case, run):
-    plan = run.report["plan"]
-    assert [text for text in case.get("corefile_keeps", []) if text not in run.outputs["Corefile"]] == []
-    for name, wanted in case.get("outputs", {}).items():
-        assert wanted in run.outputs[name]
+def corefile(case, found_outcome, run):
+    text = run.outputs["Corefile"]
+    assert [part for part in case.get("corefile_keeps", []) if part not in text] == []
+    keys = Counter(
+        re.sub(r"^dns://|\.?(:53)?$", "", key)
+        for head, body in _SERVER_BLOCK.findall(text)
+        if not re.search(r"(?m)^\s*(view|bind)\s", body)
+        for key in head.replace(",", " ").split()
+    )
+    assert [key for key, count in keys.items() if count > 1] == [], f"CoreDNS won't serve a zone twice:\n{text}"
     for entry in case.get("manifests", []):
-        if case["outcome"] == "unchanged" and entry.get("object") == "coredns" and "corefile_keeps" not in case:
-            assert run.outputs["Corefile"] == entry["corefile"]
+        if found_outcome == "unchanged" and entry.get("object") == "coredns" and "corefile_keeps" not in case:
+            assert text == entry["corefile"]
+
+
+def plan(case, run):
+    planned = run.report["plan"]
     if "occm" in case:
         assert yaml.safe_load(run.outputs["occm-values.yaml"])["dnsPolicy"] == case["occm"]
     if "workloads" in case:
         got = {
             key: {field: one[field] for field in case["workloads"].get(key, one)}
-            for key, one in plan["workloads"].items()
+            for key, one in planned["workloads"].items()
         }
         assert got == case["workloads"]
-    assert {name: plan["kubespray"].get(name) for name in case.get("kubespray", {})} == case.get("kubespray", {})
+    assert {name: planned["kubespray"].get(name) for name in case.get("kubespray", {})} == case.get("kubespray", {})

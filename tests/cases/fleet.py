@@ -5,54 +5,56 @@ The keys of a case are described in docs/testing.md. Its expectations are model-
 
 import json
 import os
+import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
+import pytest
 import yaml
 
-from plugins.module_utils.collect import collect
-from plugins.module_utils.edits import render_edit
-from plugins.module_utils.root import Root
-from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.inputs import HostInput, Inputs, LiveInput
-from plugins.plugin_utils.installers.kubespray_hosts import chosen_paths
-from plugins.plugin_utils.outputs import artifacts, report
-from plugins.plugin_utils.variables import Variables
+from tests.cases import product
+from tests.cases.product import Run
 from tests.lab.ansible import COLLECTIONS, VENV
 
 HERE = Path(__file__).parent
-LAYERS = yaml.safe_load((HERE / "layers.yml").read_text())
-OBJECTS = yaml.safe_load((HERE / "objects.yml").read_text())
+LAYERS = yaml.load((HERE / "layers.yml").read_text(), yaml.CSafeLoader)
+OBJECTS = yaml.load((HERE / "objects.yml").read_text(), yaml.CSafeLoader)
 CASES = {
     f"{group.stem}/{name}": case
     for group in sorted(HERE.glob("groups/*.yml"))
-    for name, case in yaml.safe_load(group.read_text()).items()
+    for name, case in yaml.load(group.read_text(), yaml.CSafeLoader).items()
 }
+VERBOSE = ("-vvv", "--diff")
 _DEFAULTS = {"dns": ["198.51.100.53"], "search": "corp.example", "resolv_conf": "/etc/resolv.conf"}
-
-
-@dataclass
-class Run:
-    passed: bool
-    report: dict
-    outputs: dict[str, str]
-    log: str = ""
-
-    def codes(self, severity="error"):
-        return sorted({finding["code"] for finding in self.report["findings"] if finding["severity"] == severity})
 
 
 class Fleet:
     def __init__(self, folder: Path, case: dict):
         self.folder, self.case = folder, case
-        self.addresses = {name: f"192.0.2.{number}" for number, name in enumerate(case["hosts"], start=11)}
+        self.addresses = {name: f"192.0.2.{number}" for number, name in enumerate(self.hosts, start=11)}
         self.variables = dict(case.get("vars", {}))
+        self._inventory = {}
+        folder.mkdir(parents=True, exist_ok=True)
         self.use_manifests(case.get("manifests", []))
-        for name, host in case["hosts"].items():
+        for name, host in self.hosts.items():
             self.lay_out(name, host)
+        _write(folder, case.get("files", {}))
+
+    @property
+    def hosts(self):
+        return self.case.get("hosts", {})
+
+    @property
+    def manifests(self) -> list[bytes]:
+        return self._manifests
+
+    @manifests.setter
+    def manifests(self, texts):
+        self._manifests = texts
+        shutil.rmtree(self.folder / "manifests", ignore_errors=True)
+        _write(self.folder / "manifests", {f"{number}.yaml": text for number, text in enumerate(texts)})
 
     def use_manifests(self, entries):
         self.manifests = [_manifest(entry) for entry in entries]
@@ -69,64 +71,59 @@ class Fleet:
         self.write(name, files | host.get("files", {}))
 
     def write(self, host, files):
-        for path, content in files.items():
-            target = self.root(host) / path.lstrip("/")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.unlink(missing_ok=True)
-            if isinstance(content, str) and content.startswith("-> "):
-                target.symlink_to(content.removeprefix("-> "))
-            elif content is not None:
-                text = yaml.safe_dump(content, sort_keys=False) if isinstance(content, dict) else content
-                target.write_bytes(text if isinstance(text, bytes) else text.encode())
+        _write(self.root(host), files)
 
-    def contents(self):
-        paths = (path for path in (self.folder / "hosts").rglob("*") if path.is_symlink() or path.is_file())
+    def contents(self, folder="hosts"):
+        top = self.folder / folder
+        paths = (path for path in top.rglob("*") if path.is_symlink() or path.is_file())
         return {
-            str(path.relative_to(self.folder / "hosts")): os.readlink(path) if path.is_symlink() else path.read_bytes()
-            for path in paths
+            str(path.relative_to(top)): os.readlink(path) if path.is_symlink() else path.read_bytes() for path in paths
         }
 
     def host_variables(self, name):
-        return {"ip": self.addresses[name], "noloop_root": str(self.root(name))} | self.case["hosts"][name].get(
-            "vars", {}
-        )
+        return {"ip": self.addresses[name], "noloop_root": str(self.root(name))} | self.hosts[name].get("vars", {})
+
+    def _shared_variables(self):
+        in_files = self.manifests and not self.case.get("live")
+        manifests = {"noloop_manifests": [str(self.folder / "manifests")]} if in_files else {}
+        return {"noloop_output_dir": str(self.folder / "out")} | manifests | self.variables
 
     def inputs(self, order=None):
-        hosts = []
-        for name in order or self.case["hosts"]:
-            variables = Variables(self.variables | self.host_variables(name))
+        shared, hosts = self._shared_variables(), []
+        for name in order or self.hosts:
             absence = "limit" if name in self.case.get("left_out", []) else ""
-            absence = "excluded" if name in self.variables.get("noloop_exclude", []) else absence
-            paths = [path for path in chosen_paths(variables) if path]
-            snapshot = None if absence else collect(Root(str(self.root(name))), paths)
-            hosts.append(HostInput(name, snapshot, variables, name.startswith("cp"), absence))
-        lead = min(hosts, key=lambda host: (not host.control_plane, host.name))
-        if self.case.get("live"):
-            objects = [one for text in self.manifests for one in yaml.safe_load_all(text) if one]
-            return Inputs(hosts, lead.variables, live=LiveInput(objects))
-        return Inputs(hosts, lead.variables, manifests=[(f"{n}.yaml", text) for n, text in enumerate(self.manifests)])
+            absence = "excluded" if name in shared.get("noloop_exclude", []) else absence
+            values = shared | self.host_variables(name)
+            hosts.append(product.read_host(name, self.root(name), values, name.startswith("cp"), absence))
+        lead = min(self.hosts, key=lambda name: (not name.startswith("cp"), name), default=None)
+        objects = (one for text in self.manifests for one in yaml.safe_load_all(text) if one)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(self.folder)
+            values = shared | (self.host_variables(lead) if lead else {})
+            return product.gather(hosts, values, list(objects) if self.case.get("live") else None)
 
     def in_process(self, playbook) -> Run:
-        """All but Ansible itself."""
-        result = pipeline.run(self.inputs())
-        outputs = artifacts.files(result.planning) if result.planning else {}
-        if playbook == "cluster" and not result.refused:
-            for host, change in result.planning.delivery.nodes.items():
-                root = Root(str(self.root(host)))
-                for edit in change.edits + change.static_pod_edits:
-                    path = Path(root.locate(edit["path"]))
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(render_edit(root, edit, path.read_bytes() if path.exists() else None))
-        passed = not (result.errors if playbook == "audit" else result.refused)
-        return Run(passed, json.loads(json.dumps(report.build(result, "2000-01-01T00:00:00Z"))), outputs)
+        """All but Ansible itself. Nothing is written to the output folder."""
+        roots = {name: self.root(name) for name in self.hosts}
+        return {
+            "audit": lambda: product.audit(self.inputs()),
+            "cluster": lambda: product.repair(self.inputs(), roots),
+            "rollback": lambda: product.roll_back(roots, self.variables.get("noloop_keep_edits", False)),
+        }[playbook]()
 
     def by_playbook(self, playbook, *arguments) -> Run:
-        out = self.folder / "out"
-        self._write_inventory(out)
+        run = self.launch(playbook, *(arguments or VERBOSE))
+        assert run.report, run.log[-3000:]
+        return run
+
+    def launch(self, playbook, *arguments) -> Run:
+        """One of the collection's playbooks, or a file of the case. The run may end without a report."""
+        self.write_inventory()
+        source = ("-i", "inventory/hosts.yml") if self.hosts else ("-e", "@vars.yml")
+        target = playbook if playbook.endswith(".yml") else f"noloop.dns.{playbook}"
         environment = {"ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS), "ANSIBLE_HOME": str(self.folder / "home")}
-        words = [*self.case.get("args", []), *(arguments or ("-vvv", "--diff")), f"noloop.dns.{playbook}"]
         done = subprocess.run(
-            [VENV / "bin/ansible-playbook", "-i", "inventory/hosts.yml", *words],
+            [VENV / "bin/ansible-playbook", *source, *self.case.get("args", []), *arguments, target],
             cwd=self.folder,
             env=os.environ | environment | {"LC_ALL": "C.UTF-8"},
             input="",
@@ -136,31 +133,46 @@ class Fleet:
             check=False,
         )
         log = done.stdout + done.stderr
-        assert (out / "report.json").exists(), log[-3000:]
-        outputs = {str(path.relative_to(out)): path.read_text() for path in out.rglob("*") if path.is_file()}
-        return Run(done.returncode == 0, json.loads(outputs["report.json"]), outputs, log)
+        with (self.folder / f"{playbook}.log").open("a") as file:
+            file.write(log)
+        outputs = {name: text.decode() for name, text in self.contents("out").items() if isinstance(text, bytes)}
+        return Run(done.returncode == 0, json.loads(outputs.get("report.json", "{}")), outputs, log)
 
-    def _write_inventory(self, out):
-        shared = {
+    def write_inventory(self):
+        """Only when the case has changed, since a step may have edited the files."""
+        files = self._inventory_files() if self.hosts else {"vars.yml": yaml.safe_dump(self._shared_variables())}
+        if files != self._inventory:
+            _write(self.folder, files)
+            self._inventory = files
+
+    def _inventory_files(self):
+        connection = {
             "ansible_connection": "local",
             "ansible_python_interpreter": os.environ.get("NOLOOP_TEST_PYTHON") or sys.executable,
-            "noloop_output_dir": str(out),
-            **({"noloop_manifests": [str(self.folder / "manifests")]} if self.manifests else {}),
         }
         hosts = {name: self.host_variables(name) for name in self.addresses}
         groups = {"kube_control_plane": [name for name in hosts if name.startswith("cp")], "kube_node": hosts}
         children = {name: {"hosts": dict.fromkeys(members)} for name, members in groups.items()}
         inventory = {
             "hosts": hosts,
-            "vars": shared | self.variables,
+            "vars": connection | self._shared_variables(),
             "children": children if self.case.get("groups", True) else {},
         }
-        files = {"inventory/hosts.yml": yaml.safe_dump({"all": inventory}).encode()}
-        for group, values in self.case.get("group_vars", {}).items():
-            files[f"inventory/group_vars/{group}.yml"] = yaml.safe_dump(values).encode()
-        for name, content in (files | {f"manifests/{n}.yaml": text for n, text in enumerate(self.manifests)}).items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_bytes(content)
+        files = {f"group_vars/{group}.yml": values for group, values in self.case.get("group_vars", {}).items()}
+        files["hosts.yml"] = {"all": inventory}
+        return {f"inventory/{name}": yaml.safe_dump(content) for name, content in files.items()}
+
+
+def _write(folder, files):
+    for path, content in files.items():
+        target = folder / path.lstrip("/")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.unlink(missing_ok=True)
+        if isinstance(content, str) and content.startswith("-> "):
+            target.symlink_to(content.removeprefix("-> "))
+        elif content is not None:
+            text = yaml.safe_dump(content, sort_keys=False) if isinstance(content, dict) else content
+            target.write_bytes(text if isinstance(text, bytes) else text.encode())
 
 
 def _manifest(entry) -> bytes:

@@ -2,24 +2,18 @@
 
 import pytest
 
-from tests.cases.expectations import hold
 from tests.cases.fleet import CASES, Fleet
+from tests.cases.trial import Trial, needs_ansible
 
-NEED_ANSIBLE = [
-    name
-    for name, case in CASES.items()
-    if "group_vars" in case or "groups" in case or "ansible_host" in str(case["hosts"])
-]
+NEED_ANSIBLE = [name for name, case in CASES.items() if needs_ansible(case)]
 SAMPLE = ["core/mixed-distributions", "cluster/cluster-domain-unshadowed", "input/template-marks-in-a-host-file"]
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name not in NEED_ANSIBLE])
 def test_in_process(name, tmp_path):
-    fleet = Fleet(tmp_path, CASES[name])
-    hold(fleet, fleet.in_process)
+    Trial(Fleet(tmp_path, CASES[name]), by_playbook=False).run()
 
 
 @pytest.mark.parametrize("name", [*NEED_ANSIBLE, *(pytest.param(name, marks=pytest.mark.compat) for name in SAMPLE)])
 def test_by_playbook(name, tmp_path):
-    fleet = Fleet(tmp_path, CASES[name])
-    hold(fleet, fleet.by_playbook)
+    Trial(Fleet(tmp_path, CASES[name]), by_playbook=True).run()

@@ -51,7 +51,7 @@ def test_we_accept_what_coredns_accepts_and_see_the_same_zones(stage, text):
 def test_every_corefile_that_the_cases_render_starts(stage, tmp_path):
     rendered = {}
     for number, (name, case) in enumerate(CASES.items()):
-        if case["outcome"] != "refused" and "group_vars" not in case:
+        if case.get("outcome", "refused") != "refused" and "group_vars" not in case:
             given = [entry["corefile"] for entry in case.get("manifests", []) if "corefile" in entry]
             outputs = Fleet(tmp_path / str(number), case).in_process("audit").outputs
             texts = (text for path, text in outputs.items() if path.startswith("Corefile") and text not in given)

@@ -7,9 +7,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.installers import stock
-from plugins.plugin_utils.outputs import artifacts, report
+from tests.cases import product
 from tests.cases.fleet import Fleet
 
 GOOD = ["198.51.100.53", "198.51.100.54", "203.0.113.53"]
@@ -38,8 +36,8 @@ def servers(bad):
 
 
 def corefile(targets):
-    kubernetes = stock.block("kubernetes cluster.local in-addr.arpa", ["fallthrough in-addr.arpa"])
-    return stock.server([".:53"], [*kubernetes, f"forward . {' '.join(targets)}"])
+    kubernetes = "    kubernetes cluster.local in-addr.arpa {\n        fallthrough in-addr.arpa\n    }\n"
+    return f".:53 {{\n{kubernetes}    forward . {' '.join(targets)}\n}}\n"
 
 
 @st.composite
@@ -98,24 +96,15 @@ def laid_out(case):
 
 def carry_out(fleet):
     """Write the nodes' files, take the planned Corefile for the cluster's, and commit the exported variables."""
-    planning = pipeline.run(fleet.inputs()).planning
+    inputs = fleet.inputs()
     run = fleet.in_process("cluster")
     if not run.passed:
+        assert run.report["refused"], run.log
         return None
-    plan, case = planning.draft.plan, fleet.case
-
-    def exported(given):
-        return {
-            key: value
-            for name, one in given.items()
-            for key, value in ((name, one.value), (f"noloop_exported_{name}", one.added))
-        }
-
-    fleet.variables |= exported(plan.settings)
-    fleet.case = case | {
-        "hosts": {
-            name: host | {"vars": exported(plan.host_settings.get(name, {}))} for name, host in case["hosts"].items()
-        }
+    shared, own = product.exported(inputs)
+    fleet.variables |= shared
+    fleet.case = fleet.case | {
+        "hosts": {name: host | {"vars": own.get(name, {})} for name, host in fleet.hosts.items()}
     }
     fleet.use_manifests([{"object": "coredns", "corefile": run.outputs["Corefile"]}])
     return run
@@ -123,7 +112,7 @@ def carry_out(fleet):
 
 @quick
 @given(clusters())
-def test_a_plan_checks_clean_once_it_is_carried_out_and_planning_again_changes_nothing(case):
+def test_a_plan_checks_clean_once_it_is_carried_out_changes_nothing_the_second_time_and_rolls_back(case):
     with laid_out(case) as fleet:
         before = fleet.contents()
         first = carry_out(fleet)
@@ -138,6 +127,8 @@ def test_a_plan_checks_clean_once_it_is_carried_out_and_planning_again_changes_n
         assert second.outputs["Corefile"] == first.outputs["Corefile"]
         assert second.report["plan"]["kubespray"] == first.report["plan"]["kubespray"]
         assert not any(host["restart"] for host in second.report["plan"]["hosts"].values())
+        assert fleet.in_process("rollback").passed
+        assert fleet.contents() == before
 
 
 @quick
@@ -145,9 +136,8 @@ def test_a_plan_checks_clean_once_it_is_carried_out_and_planning_again_changes_n
 def test_the_order_of_hosts_does_not_matter(case, random):
     with laid_out(case) as fleet:
         orders = list(case["hosts"]), random.sample(list(case["hosts"]), len(case["hosts"]))
-        one, other = (pipeline.run(fleet.inputs(order)) for order in orders)
-        assert report.build(one, "") == report.build(other, "")
-        assert artifacts.files(one.planning) == artifacts.files(other.planning)
+        one, other = (product.audit(fleet.inputs(order)) for order in orders)
+        assert one.outputs and one == other
 
 
 @quick

@@ -1,0 +1,131 @@
+"""Every call that the cases, the property tests and the differential test make into the collection's Python."""
+
+import json
+import os
+from dataclasses import dataclass, field
+
+from plugins.module_utils import corefile, node_steps
+from plugins.module_utils.collect import collect
+from plugins.module_utils.root import Root
+from plugins.plugin_utils import pipeline
+from plugins.plugin_utils.errors import InvalidInput
+from plugins.plugin_utils.inputs import HostInput, Inputs, LiveInput
+from plugins.plugin_utils.installers.kubespray_hosts import chosen_paths
+from plugins.plugin_utils.outputs import artifacts, handover, report, terminal
+from plugins.plugin_utils.routing import Router
+from plugins.plugin_utils.runtime.manifest_files import read_manifests
+from plugins.plugin_utils.variables import EXPORTED, Variables
+
+_TERMS = {
+    "holder": {"controller": "cases", "machine": "cases", "pid": os.getpid(), "started": "0"},
+    "dead": [],
+    "lock_seconds": 60,
+    "timeout": 0,
+    "settle": 0,
+    "reconnect": 0,
+    "since_api_restart": None,
+    "undo": "",
+    "keep_edits": False,
+    "cured": [],
+    "broken_before": False,
+}
+
+
+@dataclass
+class Run:
+    passed: bool
+    report: dict
+    outputs: dict[str, str]
+    log: str = ""
+    corefiles: dict[str, str] = field(default_factory=dict)  # those that the plan changes; only in process
+
+    def codes(self, severity="error"):
+        return sorted({finding["code"] for finding in self.report["findings"] if finding["severity"] == severity})
+
+
+def read_host(name, root, values, control_plane, absence=""):
+    variables = Variables(values)
+    snapshot = None if absence else collect(Root(str(root)), [path for path in chosen_paths(variables) if path])
+    return HostInput(name, snapshot, variables, control_plane, absence)
+
+
+def gather(hosts, values, live_objects=None):
+    """`values` are the cluster's variables. The files that their noloop_manifests names are read here."""
+    variables, live = Variables(values), None if live_objects is None else LiveInput(live_objects)
+    try:
+        return Inputs(hosts, variables, manifests=read_manifests(variables), live=live)
+    except InvalidInput as error:
+        return Inputs(hosts, variables, live=live, problems=[error])
+
+
+def audit(inputs) -> Run:
+    result = pipeline.run(inputs)
+    return _shown(result, not result.errors)
+
+
+def repair(inputs, roots) -> Run:
+    """Plan, and give each node's work to the steps that run on nodes. `roots` has each host's folder."""
+    result = pipeline.run(inputs)
+    run = _shown(result, not result.refused)
+    if run.passed and result.planning:
+        work = handover.work(result, result.planning, "", "", "")
+        terms = {key: work[key] for key in ("cured", "broken_before")}
+        wanted = {
+            roots[host]: {key: node[key] for key in ("edits", "static_pod_edits", "service", "restart")}
+            for host, node in work["nodes"].items()
+            if node["edits"] or node["static_pod_edits"] or node["unfinished"]
+        }
+        run.passed, log = _change(wanted, terms, takes_part=lambda found: found["files"] or found["unfinished"])
+        run.log += log
+    return run
+
+
+def roll_back(roots, keep_edits=False) -> Run:
+    terms = {"undo": "all", "keep_edits": keep_edits}
+    passed, log = _change(dict.fromkeys(roots.values()), terms, takes_part=lambda found: found["has_journal"])
+    return Run(passed, {}, {}, log)
+
+
+def _change(wanted, terms, takes_part):
+    """As roles/apply does with folders: none is written unless all pass the inspection."""
+
+    def take(step, root):
+        assert root.resolve() != root.resolve().parent, "a test must never change this machine"
+        request = {"root": str(root), "terms": _TERMS | terms, "wanted": wanted[root]}
+        return node_steps.run(step, json.loads(json.dumps(request)))
+
+    outcomes = [take("inspect", root) for root in wanted]
+    if not any("stopped" in found for found in outcomes):
+        outcomes += [take("write", root) for root, found in zip(wanted, outcomes, strict=True) if takes_part(found)]
+    return not any("stopped" in outcome for outcome in outcomes), json.dumps(outcomes)
+
+
+def _shown(result, passed):
+    content, planning = json.loads(json.dumps(report.build(result, "2000-01-01T00:00:00Z"))), result.planning
+    log = "".join(f"{text}\n" for _, text in terminal.paragraphs(content, "out"))
+    if not planning:
+        return Run(passed, content, {}, log)
+    return Run(passed, content, artifacts.files(planning), log, dict(planning.draft.plan.corefiles))
+
+
+def exported(inputs):
+    """The variables that the plan gives to Kubespray: those for all hosts, and each host's own."""
+    plan = pipeline.run(inputs).planning.draft.plan
+
+    def marked(settings):
+        values = {name: one.value for name, one in settings.items()}
+        return values | {EXPORTED + name: one.added for name, one in settings.items()}
+
+    return marked(plan.settings), {host: marked(own) for host, own in plan.host_settings.items()}
+
+
+def node_file(root, path):
+    return Root(str(root)).read_text(path)
+
+
+def destination(text, name):
+    """Where a Corefile sends a name: the targets of a forward, "cluster" or "none"."""
+    route = Router(corefile.parse(text), {}).route(name)
+    if not route.forwards:
+        return "cluster" if route.answered_by == "kubernetes" else "none"
+    return list(route.forwards[0].directive.args[1:])
