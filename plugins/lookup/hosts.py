@@ -41,6 +41,7 @@ from typing import Any
 
 from ansible.plugins.lookup import LookupBase
 
+from ..plugin_utils.host_names import pattern_for
 from ..plugin_utils.runtime import inventory, store
 
 _GROUP = "k8s_cluster"
@@ -49,13 +50,18 @@ _OLD_GROUPS = ("kube-master", "kube-node", "calico-rr")
 
 class LookupModule(LookupBase):  # type: ignore[misc]
     def run(self, terms: list[str], variables: dict[str, Any], **kwargs: Any) -> list[str]:
-        return [host for term in terms for host in _hosts(term, variables)] or ["!all"]
+        return [pattern for term in terms for pattern in _patterns(term, variables)] or ["!all"]
+
+
+def _patterns(term: str, variables: dict[str, Any]) -> list[str]:
+    if term == "all" or (term == "again" and _hosts(term, variables)):
+        hosts = variables["groups"].get("all")
+        return ["localhost" if not hosts else "*" if "all" in hosts else "all"]  # a host's name beats a group's
+    return [pattern_for(str(host)) for host in _hosts(term, variables)]
 
 
 def _hosts(term: str, variables: dict[str, Any]) -> list[str]:
     groups = variables["groups"]
-    if term == "all":
-        return ["all" if groups.get("all") else "localhost"]
     if term == "ungrouped":
         folders = [*inventory.folders(variables), Path(variables["playbook_dir"])]
         has_variables = _GROUP in groups or any(any(folder.glob(f"group_vars/{_GROUP}*")) for folder in folders)

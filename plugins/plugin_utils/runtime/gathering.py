@@ -62,7 +62,7 @@ def read_node(action: Any, task_vars: dict[str, Any]) -> Result:
     result: Result = {}
     try:
         variables = inventory.as_variables(saved)
-        if host in variables.words("noloop_exclude"):
+        if host in inventory.excluded(variables, task_vars["groups"]):
             record["absence"] = "excluded"
         else:
             saved["values"]["noloop_root"] = root = root_of(action, variables)
@@ -135,9 +135,10 @@ def locate_api(task_vars: Mapping[str, Any]) -> Result:
     if not candidates and installers:  # --limit has left the control plane out; it is still only read
         product = max(installers)
         path = f"/etc/rancher/{product}/{product}.yaml" if product else "/etc/kubernetes/admin.conf"
-        excluded = str(variables.values.get("noloop_exclude", ""))
         unseen = [host for host in hosts if host in control_plane and not store.path_of("host", host).exists()]
-        candidates = [[host, path] for host in unseen if host not in excluded][:1]
+        with suppress(InvalidInput):  # the plan reports it
+            excluded = inventory.excluded(variables, groups)
+            candidates = [[host, path] for host in unseen if host not in excluded][:1]
     if own := variables.values.get("noloop_kubeconfig"):
         path = str(controller_files.absolute(str(own)))
         store.save({"host": "", "kubeconfig": path, **kube_facts.read(path)}, "cluster")

@@ -12,6 +12,7 @@ from typing import Any
 from ansible.errors import AnsibleError
 
 from ..errors import InvalidInput
+from ..host_names import hosts_in
 from ..installers import kubespray_defaults as defaults
 from ..installers.kubespray_hosts import WORKER_ONLY
 from ..known_variables import PREFIX, READ
@@ -41,6 +42,10 @@ def is_node(group_names: Sequence[str], groups: Groups, host: str) -> bool:
 
 def control_plane(groups: Groups) -> set[str]:
     return {str(host) for name in _CONTROL_PLANE for host in groups.get(name, ())}
+
+
+def excluded(variables: Variables, groups: Groups) -> list[str]:
+    return hosts_in(variables, "noloop_exclude", groups.get("all", ()))
 
 
 def folders(task_vars: Mapping[str, Any]) -> list[Path]:

@@ -46,7 +46,7 @@ def _from_plan(task: Task, run: Run) -> list[Node]:
 def _from_inventory(task: Task, run: Run, variables: Variables) -> list[Node]:
     """A rollback makes no plan, so a cluster that would be refused can still be rolled back."""
     groups, in_play = task.variables["groups"], set(task.variables["ansible_play_batch"])
-    known, excluded = inventory.node_hosts(groups), set(variables.words("noloop_exclude"))
+    known, excluded = inventory.node_hosts(groups), set(inventory.excluded(variables, groups))
     hosts = [host for host in known if host in in_play and host not in excluded]
     if not hosts:
         raise InvalidInput("the inventory has no node to roll back.")
