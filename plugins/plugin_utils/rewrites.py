@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ..module_utils.corefile import Directive
+from ..module_utils.corefile import CorefileError, Directive
+from . import go_regex
 from .names import ANY, is_name, normal
 
 _KINDS = ("exact", "prefix", "suffix", "substring", "regex")
@@ -44,21 +45,25 @@ class Rewrite:
             return name[: -len(old)] + new if name.endswith(old) else ""
         if self.kind == "substring":
             return name.replace(old, new) if old in name else ""
-        try:
-            match = re.search(self.pattern, name)
-            return re.sub(r"\{(\d+)\}", lambda group: match[int(group[1])] or "", new) if match else ""
-        except (re.error, IndexError):
-            return ""
+        groups = go_regex.parse(self.pattern).search(name)
+        for number, group in enumerate(groups or ()):
+            new = new.replace(f"{{{number}}}", group)
+        return new if groups else ""
 
 
 def read_rewrite(directive: Directive) -> Rewrite | None:
-    """None for a rule that changes something other than the name."""
+    """None for a rule that changes something other than the name. Raises CorefileError."""
     words = [*directive.args, *(word for line in directive.children for word in (line.name, *line.args))]
     stops = words[:1] != ["continue"]
     if words[:1] in (["continue"], ["stop"]):
         del words[0]
     if len(words) < 3 or words[0].lower() != "name":
         return None
+    if len(words) > 3 and words[1].lower() == "regex":
+        try:
+            go_regex.parse(words[2])
+        except go_regex.PatternError as error:
+            raise CorefileError(directive.line, f"the pattern of a rewrite {error}", directive.origin) from None
     if len(words) > 3 and words[1].lower() in _KINDS:
         return Rewrite(words[1].lower(), words[2], words[3], stops)
     return Rewrite("exact", words[1], words[2], stops)
