@@ -8,6 +8,7 @@ import http.client
 import json
 import socket
 import ssl
+import time
 from typing import Any, Dict, Iterator, TypedDict
 from urllib.parse import quote, unquote, urlencode
 
@@ -19,6 +20,8 @@ FIELD_MANAGER = "noloop-dns"
 _CONNECT_SECONDS = 5
 _REPLY_SECONDS = 30
 _PAGE = 500
+_RETRIES = 5  # of one request
+_PATIENCE_SECONDS = 60  # all that one client waits between tries
 
 
 class Ref(TypedDict):
@@ -81,8 +84,10 @@ class _Connection(http.client.HTTPConnection):
 
 
 class Client:
-    def __init__(self, kubeconfig: str) -> None:
-        """Raises KubeconfigError. Sends nothing yet."""
+    def __init__(self, kubeconfig: str, retry_reads: bool = False) -> None:
+        """Raises KubeconfigError. Sends nothing yet. A caller that polls has no use for `retry_reads`."""
+        self._retry_reads = retry_reads
+        self._patience: float = _PATIENCE_SECONDS
         self._access = kube_config.read(kubeconfig)
         self._connection = _Connection(self._access)
         self.server = f"https://{self._access.server.netloc.rpartition('@')[2]}"
@@ -152,7 +157,7 @@ class Client:
 
     def _request(self, method: str, path: str, body: Object | None = None, plain: bool = False) -> Object:
         try:
-            status, content = self._exchange(method, path, body)
+            status, content = self._persist(method, path, body)
         except ssl.SSLCertVerificationError as error:
             self._connection.close()
             raise ApiError(0, f"the certificate of {self.server} is not trusted ({error.verify_message})") from None
@@ -167,13 +172,43 @@ class Client:
         try:
             reply = dict(json.loads(content))
         except (ValueError, TypeError):
-            raise ApiDown(0, f"{self.server} does not answer as an API server (HTTP {status})") from None
+            if status == 404 and "." in path.partition("/apis/")[2].partition("/")[0]:
+                raise ApiError(404, f"the API server {self.server} does not serve that API group") from None
+            if status == 429:
+                raise ApiDown(status, f"the API server {self.server} says: too many requests") from None
+            # As from a gateway: a stranger's 404 or 403 says nothing about an object, or about our rights.
+            raise ApiDown(502, f"{self.server} does not answer as an API server (HTTP {status})") from None
         if status < 300:
             return reply
         message = f"the API server {self.server} says: {reply.get('message') or f'HTTP {status}'}"
         raise (ApiDown if status == 429 or status >= 500 else ApiError)(status, message)
 
-    def _exchange(self, method: str, path: str, body: Object | None) -> tuple[int, bytes]:
+    def _persist(self, method: str, path: str, body: Object | None) -> tuple[int, bytes]:
+        """429 says that nothing was done. After any other failure, a write may have taken effect."""
+        may_repeat, tries = self._retry_reads and method == "GET", 0
+        while True:
+            try:
+                status, content, retry_after = self._exchange(method, path, body)
+            except (ConnectionResetError, http.client.IncompleteRead):
+                if not (may_repeat and self._waited(tries, "")):
+                    raise
+            else:
+                is_passing = status == 429 or (may_repeat and status in (500, 502, 503, 504))
+                if not (is_passing and self._waited(tries, retry_after)):
+                    return status, content
+            self._connection.close()
+            tries += 1
+
+    def _waited(self, tries: int, retry_after: str) -> bool:
+        """False, at once, if the wait would pass our limits. Kubernetes gives Retry-After in seconds."""
+        seconds = float(retry_after) if retry_after.isdecimal() else 0.1 * 2**tries
+        if tries >= _RETRIES or seconds > self._patience:
+            return False
+        self._patience -= seconds
+        time.sleep(seconds)
+        return True
+
+    def _exchange(self, method: str, path: str, body: Object | None) -> tuple[int, bytes, str]:
         headers = {"Accept": "application/json", "Accept-Encoding": "gzip", "User-Agent": FIELD_MANAGER}
         if body is not None:
             headers["Content-Type"] = "application/merge-patch+json" if method == "PATCH" else "application/json"
@@ -191,8 +226,8 @@ class Client:
                 raise
             self._connection.close()
             return self._exchange(method, path, body)
-        content = response.read()
-        return response.status, gzip.decompress(content) if response.getheader("Content-Encoding") else content
+        content = gzip.decompress(response.read()) if response.getheader("Content-Encoding") else response.read()
+        return response.status, content, response.getheader("Retry-After", "").strip()
 
 
 def _path(target: Ref) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import contextmanager
 from typing import Callable, Iterator, TypedDict
 
 from . import kube_scrub
@@ -21,7 +22,7 @@ _RKE2_COREDNS = ref("helm.cattle.io/v1", "HelmChartConfig", SYSTEM, "rke2-coredn
 
 class ClusterFacts(TypedDict):
     objects: list[Object]
-    error: str  # why the cluster could not be read; then there are no objects
+    error: str  # why the cluster could not be read, in whole or in part; `objects` has what was
     forbidden: list[str]  # such as "list services"
     server: str
     version: str
@@ -31,7 +32,7 @@ class ClusterFacts(TypedDict):
 def read(kubeconfig: str) -> ClusterFacts:
     facts = ClusterFacts(objects=[], error="", forbidden=[], server="", version="", unfinished=False)
     try:
-        client = Client(kubeconfig)
+        client = Client(kubeconfig, retry_reads=True)
         facts["server"] = client.server
         facts["version"] = client.version()
         reader = _Reader(client)
@@ -39,6 +40,7 @@ def read(kubeconfig: str) -> ClusterFacts:
         facts["objects"] = list(reader.objects())
         facts["unfinished"] = unfinished or reader.saw_held_service
         facts["forbidden"] = reader.forbidden
+        facts["error"] = "; ".join(f"{why} (at: {', '.join(requests)})" for why, requests in reader.failed.items())
     except (KubeconfigError, ApiError) as error:
         facts["error"] = str(error)
     return facts
@@ -48,7 +50,9 @@ class _Reader:
     def __init__(self, client: Client) -> None:
         self._client = client
         self.forbidden: list[str] = []
+        self.failed: dict[str, list[str]] = {}  # the requests, by reason
         self.saw_held_service = False
+        self._silence: ApiError | None = None  # once the server stops answering, each request would only time out
 
     def objects(self) -> Iterator[Object]:
         yield from map(kube_scrub.node, self._each(ref("v1", "Node")))
@@ -73,22 +77,29 @@ class _Reader:
         yield from self._scrubbed([ref("v1", "Secret", *name) for name in sorted(secrets)], kube_scrub.secret)
 
     def get(self, target: Ref) -> Object | None:
-        try:
-            return self._client.get(target)
-        except ApiError as error:
-            if error.status != 403:
-                raise
-            self.forbidden.append(f"get {describe(target)}")
-            return None
+        with self._noting(f"get {describe(target)}"):
+            return self._answering().get(target)
+        return None
 
     def _each(self, target: Ref, labels: str = "") -> Iterator[Object]:
+        place = f" in {target['namespace']}" if target["namespace"] else ""
+        with self._noting(f"list {resource(target)}{place}"):
+            yield from self._answering().each(target, labels)
+
+    def _answering(self) -> Client:
+        if self._silence:
+            raise self._silence
+        return self._client
+
+    @contextmanager
+    def _noting(self, request: str) -> Iterator[None]:
+        """A request that fails is noted, and the read goes on."""
         try:
-            yield from self._client.each(target, labels)
+            yield
         except ApiError as error:
-            if error.status != 403:
-                raise
-            place = f" in {target['namespace']}" if target["namespace"] else ""
-            self.forbidden.append(f"list {resource(target)}{place}")
+            if error.status == 0:
+                self._silence = error
+            (self.forbidden if error.status == 403 else self.failed.setdefault(str(error), [])).append(request)
 
     def _scrubbed(self, targets: list[Ref], scrub: Callable[[Object], Object]) -> Iterator[Object]:
         return map(scrub, filter(None, map(self.get, targets)))

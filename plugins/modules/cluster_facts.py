@@ -35,12 +35,12 @@ EXAMPLES = r"""
 
 RETURN = r"""
 objects:
-  description: The objects, each with C(apiVersion) and C(kind). None if RV(error) is set.
+  description: The objects, each with C(apiVersion) and C(kind). If RV(error) is set, only those that were read.
   type: list
   elements: dict
   returned: always
 error:
-  description: Why the cluster could not be read; or empty.
+  description: Why the cluster could not be read, in whole or in part; or empty.
   type: str
   returned: always
 forbidden:
