@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import dns_pods, host_names
 from .addresses import canonical, distinct, for_zone, is_loopback, is_within, route
-from .installers import kubelet, kubelet_unit, rancher, static_pods
+from .installers import kubelet, kubelet_unit, rancher, static_pods, unmanaged
 from .managers.registry import READERS
 from .paths import (
     DEBIAN_KUBELET_ENV,
@@ -47,6 +47,7 @@ def collect(root: Root, files: list[str]) -> Snapshot:
         managers=[manager for each in found for manager in each.managers],
         kubelet=alone.kubelet,
         rancher=bundled.rancher if bundled else None,
+        unmanaged=unmanaged.read(survey, alone.kubelet, bundled.rancher if bundled else None),
         static_pods=pods,
         names=host_names.read(survey, alone.kubeconfig, product),
         kubeconfig=next(filter(root.is_file, kubeconfigs), ""),

@@ -116,6 +116,14 @@ class Rancher(TypedDict):
     drop_in: str  # where our drop-in belongs: OUR_RANCHER_DROP_IN, unless the unit names another --config
 
 
+class Unmanaged(TypedDict):
+    """A kubelet that none of our installers manages."""
+
+    product: str  # "k0s", "MicroK8s", "Talos" or "another installer"
+    evidence: str  # the file or process that shows it
+    setting: str  # a sentence on where its resolv.conf is chosen
+
+
 class NameInUse(TypedDict):
     """A host name that the node itself must resolve."""
 
@@ -144,6 +152,7 @@ class Snapshot(TypedDict):
     managers: list[Manager]
     kubelet: Kubelet | None
     rancher: Rancher | None
+    unmanaged: Unmanaged | None  # if set, `kubelet` and `rancher` don't describe what runs
     static_pods: list[Excerpt]  # each file that the kubelet would run, whatever its extension
     names: list[NameInUse]
     kubeconfig: str  # an administrator's kubeconfig on this node, or ""

@@ -86,6 +86,11 @@ ansible_facts:
         rancher:
           description: The same for RKE2 or k3s. Null if there is none.
           type: dict
+        unmanaged:
+          description:
+            - For a kubelet of k0s, MicroK8s, Talos or another installer that this collection doesn't know, the
+              C(product), the C(evidence) for it, and where its C(setting) is. Null otherwise.
+          type: dict
         static_pods:
           description: The DNS settings of each static pod, and the hosts that it names.
           type: list

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from ..module_utils.snapshot import Snapshot
 from .errors import InvalidInput
 from .findings import Finding
 from .probes import Probes
+from .reading.manifests import ManifestFile, read_file
 from .variables import Variables
 
 Absence = Literal["", "limit", "excluded", "failed"]
@@ -31,8 +34,14 @@ class LiveInput:
     """What the API server said."""
 
     objects: Sequence[Mapping[str, Any]] = ()
-    error: str = ""
+    error: str = ""  # why some or all of the cluster was not read
     forbidden: Sequence[str] = ()
+
+    @property
+    def whole(self) -> bool:
+        """Whether an object that we might write is missing from the cluster if it is missing here."""
+        written = re.compile(r"configmap|helmchartconfig|deployment|daemonset", re.IGNORECASE)
+        return not self.error and not any(written.match(request.partition(" ")[2]) for request in self.forbidden)
 
 
 @dataclass(frozen=True)
@@ -44,3 +53,7 @@ class Inputs:
     live: LiveInput | None = None  # None if there was no kubeconfig to ask with
     problems: Sequence[InvalidInput] = ()
     notices: Sequence[Finding] = ()  # found while gathering; they go into the report as they are
+
+    @cached_property
+    def files(self) -> list[ManifestFile]:
+        return [read_file(path, content) for path, content in self.manifests]

@@ -18,22 +18,28 @@ from ..model import Cluster, DnsServer, Facts, Node, Workload
 from ..plan import Plan
 from ..taints import UNINITIALIZED
 from ..variables import parse_domain, parse_subnets
-from .objects import KubeObject, Objects, read_manifests
+from .objects import KubeObject, Objects
 from .servers import cache_binds, corefile_maps, dns_server, dns_services, usual_cache_address
 from .settings import Settings, read_settings
 from .workloads import admission_needs, cluster_workloads, static_pods
 
+_READ_IN_PART = "the cluster"  # in the place of a manifest's path
+
 
 def read_objects(inputs: Inputs, nodes: Sequence[Node]) -> Objects:
-    live = inputs.live is not None and not inputs.live.error
+    """What was read of a cluster in part is judged as a manifest is, and so never written to."""
+    for file in inputs.files:
+        if file.error:
+            raise file.error
+    live = inputs.live is not None and inputs.live.whole
     on_nodes = (
         KubeObject(load_one(excerpt["text"], excerpt["path"]), f"{excerpt['path']} on {node.name}")
         for node in nodes
         if node.snapshot["rancher"] and not live
         for excerpt in node.snapshot["rancher"]["manifests"]
     )
-    served = map(KubeObject, inputs.live.objects if inputs.live else ())
-    return Objects([*on_nodes, *read_manifests(inputs.manifests), *served], live)
+    served = (KubeObject(body, "" if live else _READ_IN_PART) for body in (inputs.live.objects if inputs.live else ()))
+    return Objects([*on_nodes, *(found for file in inputs.files for found in file.objects), *served], live)
 
 
 def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects) -> Cluster:
@@ -43,6 +49,8 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects) -> Clu
     if not writable and any(node.setup.installer for node in nodes):
         nodes = [replace(node, member=bool(node.setup.installer)) for node in nodes]
     members = [node for node in nodes if node.member]
+    if not members:
+        raise InvalidInput("No host is a node of Kubespray, kubeadm, RKE2 or k3s.", "Give an inventory that has one.")
     lead = max(members, key=lambda node: (node.control_plane, node.deployed))
     members.sort(key=lambda node: (not node.control_plane, node.name))
     workloads = [*cluster_workloads(objects), *(pod for node in members for pod in static_pods(node, objects))]
@@ -56,6 +64,7 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects) -> Clu
     running = any(node.deployed and not node.variables.has("noloop_root") for node in members)
     # With no kubeconfig to try, nothing says that the Kubespray run that follows can't render the Corefiles.
     follows = facts.installer == "kubespray" and inputs.live is None
+    given = any(server.config_map and server.config_map.path != _READ_IN_PART for server in servers)
     return Cluster(
         facts=facts,
         hosts=tuple(sorted(nodes, key=lambda node: node.name)),
@@ -64,7 +73,7 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects) -> Clu
         workloads=tuple(workloads),
         absent=tuple(sorted({host.name for host in inputs.hosts} - {node.name for node in nodes})),
         left_out=len(inputs.hosts) > len(nodes) + sum(host.absence == "excluded" for host in inputs.hosts),
-        unread=running and not (objects.live or follows or any(server.config_map for server in servers)),
+        unread=running and not (objects.live or follows or given),
         writable=writable,
     )
 

@@ -10,15 +10,21 @@ from ..errors import InvalidInput
 from ..variables import suggestion
 
 EDITABLE = ("ConfigMap", "DaemonSet", "Deployment", "StatefulSet", "Pod")
-_READ = (*EDITABLE, "Service", "Secret", "Node", "ClusterConfiguration", "KubeletConfiguration", "List")
-_SPELLING = {kind.lower(): kind for kind in _READ}
+READ = (
+    *(*EDITABLE, "Service", "Secret", "Node", "List", "HelmChartConfig"),
+    *("ClusterConfiguration", "InitConfiguration", "JoinConfiguration", "KubeletConfiguration"),
+    *("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"),
+)
+_SPELLING = {kind.lower(): kind for kind in READ}
+_GROUPS = ("apps", "helm.cattle.io", "admissionregistration.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io")
 _CONFIGURATIONS = ("kubeadm.k8s.io/", "kubelet.config.k8s.io/")  # these have no name
 _OTHERS = (  # real kinds of the same API groups
     *("Binding", "ComponentStatus", "Config", "Endpoints", "Event", "LimitRange", "Namespace", "PersistentVolume"),
     *("PersistentVolumeClaim", "PodTemplate", "ReplicationController", "ResourceQuota", "ServiceAccount", "Status"),
     *("ControllerRevision", "ReplicaSet"),
-    *("ClusterStatus", "InitConfiguration", "JoinConfiguration", "ResetConfiguration", "UpgradeConfiguration"),
-    *("CredentialProviderConfig", "SerializedNodeConfigSource"),
+    *("ClusterStatus", "ResetConfiguration", "UpgradeConfiguration"),
+    *("CredentialProviderConfig", "SerializedNodeConfigSource", "ImagePullIntent", "ImagePulledRecord", "HelmChart"),
+    *(f"{verb}AdmissionPolicy{part}" for verb in ("Mutating", "Validating") for part in ("", "Binding")),
 )
 
 
@@ -28,23 +34,34 @@ def kind_of(document: Mapping[str, Any], path: str) -> str:
     name, is_configuration = text_at(document, "metadata", "name"), version.startswith(_CONFIGURATIONS)
     where = f"{path} (from noloop_manifests) holds an object{f' named {name}' if name else ''}"
     holds_objects = any("apiVersion" in item and "kind" in item for item in records_at(document, "items"))
-    if not kind and (holds_objects or (version and (name or is_configuration or "items" in document))):
+    if not kind and (holds_objects or (version and (name or is_configuration or {"items", "data"} & set(document)))):
         raise InvalidInput(f"{where} with no `kind`.", "Add the line, or correct it. Was the file cut short?")
-    is_real = kind.lower() in _SPELLING or kind.removesuffix("List") in (*_READ, *_OTHERS)
-    if (version in ("v1", "apps/v1") or is_configuration) and not is_real and (hint := _hint(kind)):
+    if not version and name and not _is_real(kind) and (hint := suggestion(kind, READ, 0.85)):
+        raise InvalidInput(f"{where} of kind {kind!r}, with no `apiVersion`.{hint}")
+    if is_unknown(kind, version) and (hint := _hint(kind)):
         raise InvalidInput(f"{where} of kind {kind!r}, which {version} doesn't have.{hint}")
     kind = _SPELLING.get(kind.lower(), kind)
     if holds_objects and not kind.endswith("List"):
         raise InvalidInput(f"{where} of kind {kind!r} with objects in `items`.", "Only a List holds objects.")
-    if kind.endswith("List") and kind.removesuffix("List") in ("", *_READ) and not _has_items(document):
+    if kind.endswith("List") and kind.removesuffix("List") in ("", *READ) and not _has_items(document):
         raise InvalidInput(f"{where} of kind {kind} whose `items` is missing or no list of objects.")
-    return kind
+    is_namesake = kind in ("Service", "Node") and "." in version.rpartition("/")[0]  # such as Knative's or Longhorn's
+    return "" if is_namesake else kind
+
+
+def is_unknown(kind: str, version: str) -> bool:
+    """Whether it claims to be of an API group that we read, and that has no such kind."""
+    return (version == "v1" or ("/" in version and version.partition("/")[0] in _GROUPS)) and not _is_real(kind)
+
+
+def _is_real(kind: str) -> bool:
+    return kind.lower() in _SPELLING or kind.removesuffix("List") in (*READ, *_OTHERS)
 
 
 def _hint(kind: str) -> str:
     """Names the kind that was mistyped or cut short."""
-    whole = next((one for one in _READ if kind and one.lower().startswith(kind.lower())), kind)
-    return suggestion(whole, _READ)
+    whole = next((one for one in READ if kind and one.lower().startswith(kind.lower())), kind)
+    return suggestion(whole, READ)
 
 
 def _has_items(document: Mapping[str, Any]) -> bool:

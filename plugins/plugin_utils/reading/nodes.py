@@ -30,9 +30,10 @@ def read_node(host: HostInput, snapshot: Snapshot) -> Node:
     }
     files.update(_PUBLIC_FALLBACKS)
     setup = KubeletSetup()
-    if rancher := snapshot["rancher"]:
+    managed = not snapshot["unmanaged"]
+    if managed and (rancher := snapshot["rancher"]):
         setup = read_rancher(rancher, files)
-    elif snapshot["kubelet"]:
+    elif managed and snapshot["kubelet"]:
         setup = read_kubelet(snapshot["kubelet"])
     given = [str(host.variables.values.get(name, "")).strip() for name in ADDRESS_VARIABLES]
     addresses = [*snapshot["addresses"], *given, *setup.options.get("node-ip", ())]
@@ -46,6 +47,7 @@ def read_node(host: HostInput, snapshot: Snapshot) -> Node:
         files=files,
         resolvers=tuple(snapshot["resolvers"]),
         kubelet=setup.running,
+        member=managed,
         probes=host.probes,
     )
 

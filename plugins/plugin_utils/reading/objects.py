@@ -99,14 +99,14 @@ class Objects:
 
 def read_manifests(manifests: Sequence[tuple[str, bytes]]) -> Iterator[KubeObject]:
     for path, content in manifests:
-        for document in load_all(decode(content, path), path):
-            yield from _objects_in(document, path)
+        for document in load_all(decode(content, path), path, refuse_joined=True):
+            yield from objects_in(document, path)
 
 
-def _objects_in(document: Any, path: str) -> Iterator[KubeObject]:
+def objects_in(document: Any, path: str) -> Iterator[KubeObject]:
     if isinstance(document, list):
         for item in document:
-            yield from _objects_in(item, path)
+            yield from objects_in(item, path)
     elif not isinstance(document, dict):
         raise InvalidInput(
             f"{path} (from noloop_manifests) holds text that is no Kubernetes object.",
@@ -114,7 +114,7 @@ def _objects_in(document: Any, path: str) -> Iterator[KubeObject]:
         )
     elif (kind := kind_of(document, path)).endswith("List") and "items" in document:
         for item in records_at(document, "items"):  # the API leaves the kind out of a typed list's items
-            yield from _objects_in({"kind": kind.removesuffix("List"), **item}, path)
+            yield from objects_in({"kind": kind.removesuffix("List"), **item}, path)
     elif kind:
         found = KubeObject({**document, "kind": kind}, path)
         if found.kind in EDITABLE and not _KEY.fullmatch(found.key):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,27 +31,42 @@ def read_manifests(variables: Variables) -> list[tuple[str, bytes]]:
 
 
 def _manifests_in(path: Path, outputs: Path) -> Iterator[Path]:
-    if not path.is_dir():
+    if not os.path.isdir(path):
         yield path
         return
-    found = False
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and Path(folder, name) != outputs)
-        for name in sorted(names):
-            if name.lower().endswith(_MANIFEST_SUFFIXES) and name[0] != ".":
-                found = True
-                yield Path(folder, name)
-    if not found:
+    files = list(_walk(path, {outputs.resolve(), *path.resolve().parents}))
+    if not files:
         raise InvalidInput(f"The folder {path} (from noloop_manifests) has no .yaml, .yml or .json file.")
+    yield from files
+
+
+def _walk(top: Path, passed: set[Path]) -> Iterator[Path]:
+    """Follows links, and enters no folder twice, nor one that is in `passed`."""
+
+    def refuse(error: OSError) -> None:
+        raise InvalidInput(f"The folder {error.filename} (from noloop_manifests) can't be read: {error.strerror}.")
+
+    passed.discard(top.resolve())
+    for folder, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
+        if (real := Path(folder).resolve()) in passed:
+            subfolders.clear()
+            continue
+        passed.add(real)
+        subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
+        for file in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+            may_be_folder = file.suffix in ("", ".d") and not os.path.exists(file)
+            if may_be_folder or file.suffix.lower() in _MANIFEST_SUFFIXES:
+                yield file
 
 
 def _read(path: Path) -> bytes:
-    if not path.is_file():
-        raise InvalidInput(
-            f"{path} (from noloop_manifests) {'is no plain file' if path.exists() else 'does not exist'}."
-        )
     try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise InvalidInput(f"{path} (from noloop_manifests) is no plain file.")
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        what = "is a link that leads nowhere" if path.is_symlink() else "does not exist"
+        raise InvalidInput(f"{path} (from noloop_manifests) {what}.") from None
     except OSError as error:
         raise InvalidInput(f"{path} (from noloop_manifests) can't be read: {error.strerror}.") from None

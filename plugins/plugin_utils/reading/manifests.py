@@ -1,0 +1,64 @@
+"""What each file of noloop_manifests holds, and whether it was understood."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..documents import decode, dig, load_all, text_at
+from ..errors import InvalidInput
+from .kinds import READ, is_unknown
+from .objects import KubeObject, objects_in
+
+NO_OBJECT = "holds YAML, but no Kubernetes object"
+_MESSAGE = re.compile(r"(error|fatal|unable to)\b|E\d{4} ", re.IGNORECASE)  # "Error: ..." is valid YAML
+
+
+@dataclass(frozen=True)
+class ManifestFile:
+    path: str
+    objects: Sequence[KubeObject] = ()
+    gap: str = ""  # why some or all of it says nothing about the cluster, to follow its path in a sentence
+    error: InvalidInput | None = None  # why it is refused
+
+
+def read_file(path: str, content: bytes) -> ManifestFile:
+    try:
+        documents = load_all(decode(content, path), path, refuse_joined=True)
+        objects = [found for document in documents for found in objects_in(document, path)]
+    except InvalidInput as error:
+        return ManifestFile(path, error=error)
+    return ManifestFile(path, objects, _gap(documents, objects))
+
+
+def _gap(documents: list[Any], objects: list[KubeObject]) -> str:
+    if not documents:
+        return "is empty, or holds only comments"
+    keys = (key for one in documents if isinstance(one, dict) for key in one if text_at(one, key))
+    if any(_MESSAGE.match(str(key)) for key in keys) or any(found.kind == "Status" for found in objects):
+        return "holds an error message in place of objects"
+    for found in objects:
+        if is_unknown(found.kind, version := text_at(found.body, "apiVersion")):
+            return f"holds an object of kind {found.kind!r}, which {version} doesn't have"
+    return "" if objects or any(text_at(one, "kind") for one in documents) else NO_OBJECT
+
+
+def rival_versions(objects: Iterable[KubeObject]) -> Iterator[list[KubeObject]]:
+    """The copies of each object that we read and that is given in differing versions. Only the last is judged."""
+    copies: dict[tuple[str, str], list[KubeObject]] = {}
+    for found in objects:
+        if found.kind in READ:
+            copies.setdefault((found.kind, found.key), []).append(found)
+    return (group for group in copies.values() if any(_substance(one) != _substance(group[0]) for one in group[1:]))
+
+
+def _substance(found: KubeObject) -> Any:
+    """Without what differs between two exports of one object, or between the join files of two nodes."""
+    if found.kind in ("InitConfiguration", "JoinConfiguration"):
+        given = dig(found.body, "nodeRegistration", "kubeletExtraArgs") or {}
+        if isinstance(given, list):
+            given = {text_at(one, "name"): text_at(one, "value") for one in given}
+        return [text_at(given, name) for name in ("resolv-conf", "cloud-provider", "cluster-dns", "cluster-domain")]
+    return {key: value for key, value in found.body.items() if key not in ("apiVersion", "metadata", "status")}
