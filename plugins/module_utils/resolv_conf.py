@@ -9,6 +9,7 @@ from typing import Iterable
 # Go's idea of white space. Python's also takes in the control characters 0x1c to 0x1f.
 _WORD = re.compile("[^\t\n\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
 ORIGIN_MARK = "Its servers come from "  # in the header of our own file, before a path
+SEARCH_MARK = "Its search domains come from "  # likewise
 _KEYWORDS = ("nameserver", "search", "domain", "options")
 
 
@@ -57,8 +58,8 @@ def render(
 
 
 def origin(text: str) -> str:
-    """The file from which our own was derived, if the host's set-up named no upstream; else ""."""
-    match = re.search(f"^# {ORIGIN_MARK}(/.{{1,1000}})$", text, re.MULTILINE)
+    """The file from which our own took what the host's set-up doesn't name; else ""."""
+    match = re.search(f"^# (?:{ORIGIN_MARK}|{SEARCH_MARK})(/.{{1,1000}})$", text, re.MULTILINE)
     return match[1] if match else ""
 
 

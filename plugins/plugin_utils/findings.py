@@ -23,6 +23,7 @@ CODES = (
     "needs-cluster-dns",
     "upstream-drift",
     "change-blocked",
+    "verification-failed",
     "nameserver-limit",
     "search-list",
     "split-dns",

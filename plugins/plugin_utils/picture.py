@@ -50,7 +50,7 @@ class Picture:
         """The kubelet's own file, if nothing else names the host's upstreams. The next run must read it again."""
         node = self.now.hosts[host]
         *better, weakest = map(list, self._sources(node))
-        return _kubelets_own_file(node) if weakest and not any(better) else ""
+        return kubelets_own_file(node) if weakest and not any(better) else ""
 
     @cached_property
     def agreed_upstreams(self) -> tuple[str, ...]:
@@ -85,7 +85,7 @@ class Picture:
         for manager in node.snapshot["managers"]:
             plain = (one for one in manager["upstreams"] if (one["zone"], one["port"], one["tls"]) == (".", 53, False))
             lists.append(node.file(manager["upstream_file"]).conf.nameservers or tuple(one["address"] for one in plain))
-        lists.append(node.file(_kubelets_own_file(node)).conf.nameservers)
+        lists.append(node.file(kubelets_own_file(node)).conf.nameservers)
         for servers in lists:
             yield self._behind_all(self.now, servers, node.name)
 
@@ -118,7 +118,7 @@ class Picture:
                     yield from self._expand(graph, "", further, host, names, zone_name, seen)
 
 
-def _kubelets_own_file(node: Node) -> str:
+def kubelets_own_file(node: Node) -> str:
     """The one that it has, or had before it got ours; "" if none is known."""
     path = node.setup.running.path if node.setup.running else ""
     path = node.file(path).origin or path

@@ -21,7 +21,6 @@ from .planner.delivery import Delivery, deliver
 from .planner.draft import Draft
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
-from .reading.settings import UPSTREAMS
 
 _ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
 
@@ -84,7 +83,7 @@ def run(inputs: Inputs) -> Result:
         problems.append(
             _invalid(InvalidInput("The inventory has no host.", "Give one with -i, and check that it is read."))
         )
-    if problems or not nodes:
+    if problems or not any(node.member for node in nodes):
         return Result(inputs, merge([*problems, *gaps]))
     try:
         return _planned(inputs, nodes, gaps)
@@ -100,10 +99,8 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
         draft = Draft(cluster)
         found, verdict = draft.found, draft.first_verdict
     else:  # findings are about the inventory as it stands, but the plan is derived without what we exported
-        exported = cluster.facts.settings.upstreams if inputs.variables.is_exported(UPSTREAMS) else ()
-        draft = Draft(
-            read_cluster(replace(inputs, variables=inputs.variables.without_exported()), own, objects), exported
-        )
+        plain = replace(inputs, variables=inputs.variables.without_exported())
+        draft = Draft(read_cluster(plain, own, objects), inputs.variables)
         found = Picture(cluster)
         verdict = judge(found)
     steps.complete(draft)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from ...module_utils.corefile import comment_above
 from ..addresses import canonical, why_unusable
 from ..findings import Blame, Finding, Severity, listing
+from ..installers.base import carries_operators_pin
 from ..model import DnsServer
 from ..picture import Picture
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
@@ -23,7 +24,7 @@ def is_pinned(server: DnsServer, forward: Forward) -> bool:
 
 def check_drift(picture: Picture) -> Iterator[Finding]:
     facts, state = picture.cluster.facts, picture.now.state
-    exported = facts.variables.is_exported(UPSTREAMS)
+    exported = facts.variables.is_exported(UPSTREAMS) and not carries_operators_pin(facts.variables)
     for host in picture.cluster.nodes:
         node = picture.now.hosts[host]
         given = () if exported else plain_servers(read_upstreams(node.variables))
@@ -39,9 +40,11 @@ def check_drift(picture: Picture) -> Iterator[Finding]:
             yield from _drift(host, UPSTREAMS, given, picture.upstreams(host), fix, severity="warning")
     if facts.settings.upstreams:
         return
+    # Where the installer's own inventory would not loop, we had no reason to name upstreams.
+    unmarked = bool(picture.installed.cycles) and picture.installer.rendered_from_ours(facts, state.servers)
     for server in state.servers:
         for index, forward in enumerate(server.router.forwards):
-            if server.editable and (is_pinned(server, forward) or _is_kubesprays_pin(picture, forward)):
+            if server.editable and (is_pinned(server, forward) or (unmarked and forward.is_default)):
                 blame, where = Blame("pin", server.key, forward=index), f"the Corefile in {server.source}"
                 for host in picture.cluster.nodes:
                     yield from _drift(
@@ -60,12 +63,6 @@ def _operators_pin(picture: Picture, server: DnsServer, forward: Forward) -> Ite
     for host in picture.cluster.nodes if named else ():
         if upstreams := picture.upstreams(host):
             yield from _drift(host, f"the Corefile in {server.source}", named, upstreams, fix, severity="warning")
-
-
-def _is_kubesprays_pin(picture: Picture, forward: Forward) -> bool:
-    """Kubespray's Corefile has no room for a mark. Where its inventory would loop, the addresses must be ours."""
-    is_kubespray = picture.cluster.facts.installer == "kubespray"
-    return is_kubespray and forward.is_default and not forward.reads_resolv_conf and bool(picture.installed.cycles)
 
 
 def _drift(

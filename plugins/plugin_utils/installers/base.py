@@ -15,7 +15,7 @@ from ..plan import Plan
 from ..reading.objects import SYSTEM, KubeObject
 from ..reading.servers import Program
 from ..reading.workloads import needs_of
-from ..variables import Variables, parse_subnets
+from ..variables import EXPORTED, Variables, parse_subnets
 from . import stock
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 API_SERVER = f"{SYSTEM}/kube-apiserver"
 OCCM = f"{SYSTEM}/openstack-cloud-controller-manager"
+KEPT_MARK = "# The upstreams here were set by hand.\n# noloop.dns keeps them."
 # Each with the variable that switches it on.
 API_SERVER_URLS = {
     "kube_oidc_url": "kube_oidc_auth",
@@ -107,6 +108,10 @@ class Installer:
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
         raise NotImplementedError
 
+    def rendered_from_ours(self, facts: Facts, servers: Sequence[DnsServer]) -> bool:
+        """Whether the upstreams in these Corefiles, which bear no mark, came from a variable that we gave it."""
+        return False
+
     def start(self, draft: Draft) -> None:
         """Set aside what an earlier run left, so that it is derived again."""
 
@@ -154,6 +159,11 @@ class Installer:
                     f"kube_resolv_conf has no effect under {self.name}.",
                     "Remove it: the plan picks the file.",
                 )
+
+
+def carries_operators_pin(variables: Variables) -> bool:
+    """Whether the exported upstreams were taken over from a forward that the operator wrote."""
+    return any(name.startswith(EXPORTED) and KEPT_MARK in str(value) for name, value in variables.values.items())
 
 
 def api_server(source: str, flags: Sequence[tuple[str, str]]) -> Workload:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from ...module_utils.edit_types import Edit
 from ...module_utils.paths import RESOLVED_UPLINK
 from ..addresses import Network, Subnet, subnet_of
+from ..documents import records_at, text_at
 from ..errors import InvalidInput
 from ..model import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
-from ..plan import Plan
+from ..plan import Plan, Setting
 from ..reading.servers import STOCK_MANIFEST, Program, dns_server
 from ..reading.settings import UPSTREAMS, read_upstreams
 from ..taints import CONTROL_PLANE, tolerates_uninitialized, tolerations_in
@@ -99,6 +100,15 @@ class Kubespray(Installer):
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
         return kubespray_hosts.kubelet_file(node)
 
+    def rendered_from_ours(self, facts: Facts, servers: Sequence[DnsServer]) -> bool:
+        """Only if nobody has edited them, and each is word for word what one list of upstreams gives."""
+        real = [server for server in servers if server.config_map]
+        named = kubespray_cures.named_upstreams(real)
+        if not named or any(_is_edited(server) for server in real):
+            return False
+        rendered = self.stock_corefiles(facts, Plan(settings={UPSTREAMS: Setting(list(named), None)}))
+        return all(server.text.split() == rendered.get(server.program, "").split() for server in real)
+
     def cure_together(self, draft: Draft) -> None:
         kubespray_cures.cure_together(draft)
 
@@ -164,6 +174,12 @@ def _with_kubesprays_tolerations(server: DnsServer, variables: Variables) -> Dns
     tolerates, tolerations = tolerates_uninitialized(extra), (CONTROL_PLANE, *tolerations_in(extra))
     workload = replace(server.workload, tolerates_uninitialized=tolerates, tolerations=tolerations)
     return replace(server, workload=workload)
+
+
+def _is_edited(server: DnsServer) -> bool:
+    """Kubespray applies its objects."""
+    entries = records_at(server.config_map.body, "metadata", "managedFields") if server.config_map else []
+    return any(text_at(entry, "manager") in ("kubectl-edit", "kubectl-patch", "kubectl-replace") for entry in entries)
 
 
 def _mode(variables: Variables) -> str:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ...module_utils.corefile import parse_target
 from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
 from ..addresses import why_unusable
-from ..model import Node
+from ..model import DnsServer, Node
 from ..plan import Setting
 from ..reading.settings import UPSTREAMS, ZONE_VARIABLES, plain_servers, read_upstreams
 from ..variables import EXPORTED, Variables
+from .base import KEPT_MARK, carries_operators_pin
 from .kubeadm import PATCH_TARGETS, pod_patch
 from .kubespray_hosts import EXTRA_ARGS, FLAGS, custom_flags, kubelet_file, loses_leased_servers, overrides_inventory
 from .kubespray_workloads import PATCHES
@@ -18,12 +21,13 @@ if TYPE_CHECKING:
     from ..planner.draft import Draft
 
 FORWARD_OPTIONS = "dns_upstream_forward_extra_opts"
+_COREDNS_LINES = "coredns_additional_configs"
 # `except .` lets a query for the root name itself through.
 _REFUSE_ROOT = "template ANY ANY . {\n  match ^[.]$\n  rcode REFUSED\n  fallthrough\n}"
 _UNSET: dict[str, Any] = {
     FORWARD_OPTIONS: {},
     EXTRA_ARGS: {},
-    "coredns_additional_configs": "",
+    _COREDNS_LINES: "",
     "nodelocaldns_additional_configs": "",
     "external_openstack_cloud_controller_dns_policy": "ClusterFirst",
     "kube_router_dns_policy": "ClusterFirstWithHostNet",
@@ -100,13 +104,66 @@ def _name_upstreams(draft: Draft) -> None:
     """Then no DNS server reads the kubelet's file, and the cluster's own address in it does no harm."""
     facts = draft.cluster.facts
     is_operators = any(read_upstreams(node.variables) for node in draft.cluster.nodes.values())
-    blamed = (kubelet_file(draft.cluster.nodes[blame.subject]).path for blame in draft.blames("file"))
-    if is_operators or UPSTREAMS in facts.variables.forced or not any(path != OUR_RESOLV_CONF for path in blamed):
+    if is_operators or UPSTREAMS in facts.variables.forced:
+        return
+    if by_hand := _named_by_hand(draft):
+        _carry(draft, by_hand)
+        return
+    blamed = (kubelet_file(draft.cluster.nodes[blame.subject]).path for blame in draft.blames("file", "installed"))
+    if all(path == OUR_RESOLV_CONF for path in blamed):
         return  # where the operator names our file, writing it is the whole cure, now and at the next run
     servers = _already_named(draft) if draft.cluster.absent else draft.picture.agreed_upstreams[:15]
     if servers:
         draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))
         draft.point_default_forwards(servers)
+
+
+def named_upstreams(servers: Sequence[DnsServer]) -> tuple[str, ...]:
+    """Those of the first default forward that names outside servers itself, in a Corefile that was read."""
+    for server in servers:
+        inside = {address for one in servers for address in one.addresses}
+        for forward in server.router.forwards if server.config_map else ():
+            targets = forward.targets.values()
+            if forward.is_default and all(one.kind == "address" and one.host not in inside for one in targets):
+                return tuple(forward.targets)
+    return ()
+
+
+def _named_by_hand(draft: Draft) -> tuple[str, ...]:
+    """The operator's own servers in a Corefile. Once we have carried them over, the export knows them too."""
+    picture, cluster = draft.picture, draft.cluster
+    named = named_upstreams(picture.now.state.servers)
+    if not named or set(named) == set(draft.exported_upstreams):
+        return draft.exported_upstreams if carries_operators_pin(draft.with_export) else ()
+    is_marked = any(KEPT_MARK.split("\n")[0] in server.text for server in cluster.servers)
+    is_ours = set(named) == set(picture.agreed_upstreams) and not is_marked
+    return () if is_ours or picture.installer.rendered_from_ours(cluster.facts, cluster.servers) else named
+
+
+def _carry(draft: Draft, servers: tuple[str, ...]) -> None:
+    """The plan has Kubespray run, which would drop them. A comment tells its Corefile from one with our upstreams."""
+    picture, cluster, variables = draft.picture, draft.cluster, draft.cluster.facts.variables
+    is_due = any(moment == "installed" and finding.fatal for moment, finding in draft.first_verdict)
+    fits = all(
+        target.scheme == "dns"
+        and not why_unusable(target.host, cluster.facts.network)
+        and not picture.sends_back(target.host, cluster.lead.name, picture.outside_names)
+        for target in map(parse_target, servers)
+    )
+    if not (is_due and fits):
+        return
+    draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))
+    if _COREDNS_LINES not in variables.forced:
+        _add_lines(draft, _COREDNS_LINES, KEPT_MARK)
+    draft.point_default_forwards(servers, keep_named=True)
+    planned = picture.installer.servers(cluster, draft.plan)
+    if picture.installer.rendered_from_ours(cluster.facts, planned):  # no longer to be told from ours
+        last = next(server for server in reversed(planned) if server.key in draft.plan.corefiles)
+        draft.plan.corefiles[last.key] = f"{last.text.rstrip()}\n{KEPT_MARK}\n"
+
+
+def _add_lines(draft: Draft, name: str, lines: str) -> None:
+    draft.plan.settings[name] = Setting(f"{draft.cluster.facts.variables.text(name)}\n{lines}".lstrip(), lines)
 
 
 def _already_named(draft: Draft) -> tuple[str, ...]:
@@ -137,8 +194,8 @@ def _forward_nothing(draft: Draft) -> None:
     draft.plan.settings[FORWARD_OPTIONS] = Setting(
         {**variables.mapping(FORWARD_OPTIONS), "except": "."}, {"except": "."}
     )
-    for name in ("coredns_additional_configs", "nodelocaldns_additional_configs"):
-        draft.plan.settings[name] = Setting(f"{variables.text(name)}\n{_REFUSE_ROOT}".lstrip(), _REFUSE_ROOT)
+    for name in (_COREDNS_LINES, "nodelocaldns_additional_configs"):
+        _add_lines(draft, name, _REFUSE_ROOT)
 
 
 def _unshadow(draft: Draft) -> None:

@@ -55,15 +55,19 @@ def closing(report: Json, command: str, output_dir: str = "noloop-output") -> st
 
     `command` starts an ansible-playbook command line, and has the run's own inventories.
     """
-    left = report["remaining_findings"]
+    known = {one["id"]: one for one in report["findings"] + report["remaining_findings"]}
+    left = [known[one] for one in report["remaining"]]
     lines = [f"Not cured yet: {_count(len(left), 'error')}."] if left else []
     for one in left[:_MOST_FINDINGS]:
         where = f" on {listing(one['hosts'])}" if one["hosts"] else ""
         lines.append(_wrapped(f"{one['id']}{where}: {one['message']}", "  - "))
     cures = {} if report["refused"] else _commands(report, command, output_dir)
-    if left and not cures:
-        first = "Once each error's fix is made" if report["refused"] else "Once the cluster's API can be read"
-        cures = {f"{first}, run:": [f"{command} noloop.dns.cluster"]}
+    applied = report.get("apply", {})
+    is_unapplied = report["refused"] or applied.get("check_mode") or applied.get("failures")
+    if left and (is_unapplied or not cures):
+        first = "To apply the plan" if applied.get("check_mode") else "Once the cluster's API can be read"
+        first = "Once the cause is mended" if report["refused"] or applied.get("failures") else first
+        cures = {f"{first}, run:": [f"{command} noloop.dns.cluster"], **cures}
     for why, commands in cures.items():
         lines += [why, *(f"  {one}" for one in commands)]
     return "\n".join(lines)

@@ -27,7 +27,7 @@ def follow_settings(draft: Draft) -> None:
     """The operator's upstreams, zones and air gap. Kubespray brings them to a healthy cluster itself."""
     facts, installer = draft.cluster.facts, draft.picture.installer
     settings = facts.settings
-    if facts.installer == "kubespray" and not (draft.blames("file") or draft.blames("forward")):
+    if facts.installer == "kubespray" and not _needs_corefile(draft):
         return
     lists = {read_upstreams(node.variables) for node in draft.cluster.nodes.values()}
     if settings.upstreams and not installer.forwards_are_fixed and (len(lists) == 1 or facts.installer == "kubespray"):
@@ -43,14 +43,25 @@ def follow_settings(draft: Draft) -> None:
         _keep(draft, server)
 
 
-def point_default_forwards(draft: Draft, servers: Sequence[str]) -> None:
+def _needs_corefile(draft: Draft) -> bool:
+    """A fault that a node's file mends at once is no reason for a Corefile that the next run would no longer plan."""
+    kubelets = (draft.picture.installed.hosts[blame.subject].kubelet for blame in draft.blames("file"))
+    is_live = any(server.live for server in draft.cluster.servers)
+    lasting = draft.blames("forward") or draft.blames("file", "installed")
+    return bool(lasting) or any(is_live or (one and one.variable) for one in kubelets)
+
+
+def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: bool = False) -> None:
+    """With `keep_named`, only those that read the kubelet's file."""
     network = draft.cluster.facts.network
     for server in _editable(draft):
         for index, forward in enumerate(server.router.forwards):
             hosts = {target.host for target in forward.targets.values()}
             is_cache_to_coredns = server.program == "node-cache" and hosts <= set(network.cluster_dns)
             by_files = server.config_map and forward.reads_resolv_conf and _files_give(draft, servers)
-            has_them = by_files or set(forward.targets) == set(servers)
+            has_them = (
+                by_files or set(forward.targets) == set(servers) or (keep_named and not forward.reads_resolv_conf)
+            )
             if (forward.is_default or is_pinned(server, forward)) and not is_cache_to_coredns and not has_them:
                 keep = draft.picture.installer.resets_stock_corefile
                 server = forward_edits.set_targets(server, index, servers, pinned=False, keep=keep)

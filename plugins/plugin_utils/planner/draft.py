@@ -4,19 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import deepcopy
+from functools import cached_property
 
 from ..checks.registry import judge
 from ..findings import Blame, Finding, accept
 from ..model import Cluster
 from ..picture import Picture
 from ..plan import Plan
+from ..reading.settings import UPSTREAMS, read_upstreams
+from ..variables import Variables
 from . import corefiles
 
 
 class Draft:
-    def __init__(self, cluster: Cluster, exported_upstreams: tuple[str, ...] = ()) -> None:
+    def __init__(self, cluster: Cluster, with_export: Variables | None = None) -> None:
+        """`with_export` is the inventory as it stands, if `cluster` was read without what we exported."""
         self.cluster = cluster
-        self.exported_upstreams = exported_upstreams
+        self.with_export = given = with_export or cluster.facts.variables
+        self.exported_upstreams = read_upstreams(given) if given.is_exported(UPSTREAMS) else ()
         self.plan = Plan()
         self.obstacles: list[Finding] = []  # why a cure is not possible
         self.found = self.picture = Picture(cluster)
@@ -34,6 +39,17 @@ class Draft:
         """Those that remain under the plan."""
         return [*(finding for _, finding in self._verdict if finding.code != "stale-dns-pod"), *self.obstacles]
 
+    @cached_property
+    def names_left_to_files(self) -> list[str]:
+        """Those that go on reaching the kubelets' files after our run, by a Corefile that we can't change ourselves."""
+        cluster = self.cluster
+        beyond_reach = (
+            one for one in cluster.servers if not one.live and (one.config_map or not self.exported_upstreams)
+        )
+        reads_files = any(forward.reads_resolv_conf for one in beyond_reach for forward in one.router.forwards)
+        has_file_cure = cluster.unread or not cluster.facts.settings.air_gapped
+        return list(self.found.now.names_to_files) if reads_files and has_file_cure else []
+
     def blames(self, kind: str, moment: str = "", at_first: bool = False) -> list[Blame]:
         """What errors that the operator hasn't accepted point at."""
         verdict = self.first_verdict if at_first else self._verdict
@@ -46,6 +62,6 @@ class Draft:
     def block(self, why: str, fix: str, *hosts: str) -> None:
         self.obstacles.append(Finding("change-blocked", why, fix, hosts, moments=("now",)))
 
-    def point_default_forwards(self, servers: Sequence[str]) -> None:
+    def point_default_forwards(self, servers: Sequence[str], keep_named: bool = False) -> None:
         """For an installer that will name these upstreams itself."""
-        corefiles.point_default_forwards(self, servers)
+        corefiles.point_default_forwards(self, servers, keep_named)

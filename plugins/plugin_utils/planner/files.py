@@ -2,30 +2,39 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 
 from ...module_utils import resolv_conf
 from ...module_utils.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
+from ...module_utils.resolv_conf import ResolvConf
 from ..addresses import is_local, why_unusable, with_port
 from ..checks.common import variable_fix
 from ..checks.files import file_faults
 from ..findings import MOMENTS, Finding
 from ..model import MAX_NAMESERVERS, Node
 from ..names import is_name, normal
+from ..picture import kubelets_own_file
 from ..plan import FileChoice
 from ..probes import evidence_of
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
 from .draft import Draft
 
-_HEADER = "Written by noloop.dns for the kubelet. Each run of cluster.yml derives it again, so don't edit it."
+_HEADERS = (  # the first is for new files
+    "Written by noloop.dns for the kubelet. Each run of noloop.dns.cluster derives it again, so don't edit it.",
+    "Written by noloop.dns for the kubelet. Each run of cluster.yml derives it again, so don't edit it.",
+)
 
 
 def cure_files(draft: Draft) -> None:
     blames = draft.blames("file")
-    if draft.cluster.unread:  # no change to the Corefile can be counted on
-        blames += draft.blames("file", "now", at_first=True)
+    if draft.names_left_to_files:  # what holds now can't wait for somebody else to change the Corefile
+        at_present = draft.blames("file", "now", at_first=True)
+        blames += [
+            one for one in at_present if draft.cluster.unread or _wanted(draft, draft.cluster.nodes[one.subject])
+        ]
     for host in sorted({blame.subject for blame in blames}):
         node = draft.cluster.nodes[host]
         path = next((path for path in _candidates(draft, node) if _is_safe(draft, node, path)), None)
@@ -39,12 +48,14 @@ def cure_files(draft: Draft) -> None:
 
 
 def keep_our_files(draft: Draft) -> None:
-    """An installer that doesn't know our file would point the kubelet elsewhere, and restart it for nothing."""
+    """An installer that doesn't know of an earlier cure would point the kubelet elsewhere, and restart it again."""
+    threatened = {blame.subject for blame in draft.blames("file", "installed", at_first=True)}
     for host, node in draft.cluster.nodes.items():
-        coming = draft.picture.installed.hosts[host].kubelet
-        uses_ours = node.kubelet and node.kubelet.path == OUR_RESOLV_CONF
-        if uses_ours and coming and coming.path != OUR_RESOLV_CONF and not coming.variable:
-            draft.plan.files.setdefault(host, FileChoice(OUR_RESOLV_CONF))
+        running, coming = node.kubelet, draft.picture.installed.hosts[host].kubelet
+        if not (running and coming) or coming.path == running.path or coming.variable:
+            continue
+        if running.path == OUR_RESOLV_CONF or (host in threatened and _is_safe(draft, node, running.path)):
+            draft.plan.files.setdefault(host, FileChoice(running.path))
 
 
 def refuse_unused_upstreams(draft: Draft) -> None:
@@ -78,8 +89,12 @@ def _is_safe(draft: Draft, node: Node, path: str) -> bool:
     picture = draft.picture
     graphs = [graph for graph in picture.graphs if node.name in graph.state.nodes]
     names = [name for graph in graphs for name in graph.names_to_files]
-    if draft.cluster.unread:
-        names += draft.found.now.names_to_files
+    coming = picture.installed.hosts[node.name].kubelet
+    if coming and not coming.variable:
+        names += draft.names_left_to_files if node.kubelet else []
+        is_switch = path not in ((node.kubelet or coming).path, OUR_RESOLV_CONF)
+        if is_switch and {*map(normal, _search(draft, node))} - {*map(normal, node.file(path).conf.search)}:
+            return False
     if path == OUR_RESOLV_CONF and set(picture.installer.search_domains(node)) - set(node.file(path).conf.search):
         return False
     for graph in graphs:
@@ -155,19 +170,46 @@ def _dead_ends(draft: Draft, node: Node) -> Iterator[str]:
 
 
 def _content(draft: Draft, node: Node, servers: tuple[str, ...]) -> str:
-    """With the node's search domains and options, less the cluster's own domains, which Kubespray adds to hosts."""
-    files = [node.host_file, *(node.file(manager["upstream_file"]) for manager in node.snapshot["managers"])]
-    conf = next((file.conf for file in files if file.conf.nameservers and not file.ours), node.host_file.conf)
-    search = [
-        name
-        for name in conf.search
-        if is_name(normal(name)) and not is_within(normal(name), f"svc.{draft.cluster.facts.domain}")
-    ]
+    """With the node's search domains and options."""
+    conf, search = _host_conf(node), _search(draft, node)
+    adds_search = {*search} - {*conf.search, *node.host_file.conf.search}
     search += [name for name in draft.picture.installer.search_domains(node) if name not in search]
     options = [option for option in conf.options if re.fullmatch(r"[\w:-]+", option)]
     origin = "" if plain_servers(read_upstreams(node.variables)) else draft.picture.origin(node.name)
-    return resolv_conf.render(servers, search, options, header(origin))
+    if adds_search and not origin:  # the next run must read that file again
+        note = f"{resolv_conf.SEARCH_MARK}{kubelets_own_file(node)}"
+    else:
+        note = origin and f"{resolv_conf.ORIGIN_MARK}{origin}"
+    return _rendered(node, ResolvConf(servers, tuple(search), tuple(options)), [note])
+
+
+def as_written(node: Node) -> str:
+    """Our file, as the node has it."""
+    file = node.file(OUR_RESOLV_CONF)
+    marks = (resolv_conf.ORIGIN_MARK, resolv_conf.SEARCH_MARK)
+    return _rendered(node, file.conf, [file.origin and f"{mark}{file.origin}" for mark in marks])
+
+
+def _rendered(node: Node, conf: ResolvConf, notes: list[str]) -> str:
+    """Under the header that the node's file has, if nothing else differs: a comment is worth no rewrite."""
+    headers = [f"{header}\n{note}".rstrip() for header in _HEADERS for note in notes]
+    texts = [resolv_conf.render(conf.nameservers, conf.search, conf.options, header) for header in headers]
+    digest = node.snapshot["digests"].get(OUR_RESOLV_CONF)
+    return next((text for text in texts if hashlib.sha256(text.encode()).hexdigest() == digest), texts[0])
+
+
+def _host_conf(node: Node) -> ResolvConf:
+    files = [node.host_file, *(node.file(manager["upstream_file"]) for manager in node.snapshot["managers"])]
+    return next((file.conf for file in files if file.conf.nameservers and not file.ours), node.host_file.conf)
+
+
+def _search(draft: Draft, node: Node) -> list[str]:
+    """The host's domains and those that its pods have, less the cluster's own, which Kubespray adds to hosts."""
+    files = (node.host_file, node.file(kubelets_own_file(node)))
+    names = [*_host_conf(node).search, *(name for file in files if not file.ours for name in file.conf.search)]
+    inside = f"svc.{draft.cluster.facts.domain}"
+    return [name for name in dict.fromkeys(names) if is_name(normal(name)) and not is_within(normal(name), inside)]
 
 
 def header(origin: str) -> str:
-    return f"{_HEADER}\n{resolv_conf.ORIGIN_MARK}{origin}" if origin else _HEADER
+    return f"{_HEADERS[0]}\n{resolv_conf.ORIGIN_MARK}{origin}" if origin else _HEADERS[0]
