@@ -13,6 +13,8 @@
       ansible.builtin.import_role:
         name: noloop.dns.plan
         rolespec_validate: false
+      vars:
+        _noloop_closes: true  # a failure ends the playbook before its last play
 
     - name: Hand the cluster's variables to Kubespray
       ansible.builtin.import_role:
@@ -43,6 +45,8 @@
       ansible.builtin.import_role:
         name: noloop.dns.apply
         rolespec_validate: false
+      vars:
+        _noloop_closes: true
 
 - name: Go on if the repair has brought the API server back
   hosts: "{{ query('noloop.dns.hosts', 'again') }}"
@@ -50,6 +54,9 @@
   strategy: linear
   any_errors_fatal: true
   tags: [always]
+  vars:
+    _noloop_again: true
+    _noloop_closes: true
   tasks:
     - name: Plan with the cluster's objects, and hand the variables to Kubespray
       ansible.builtin.include_role:
@@ -60,5 +67,12 @@
       ansible.builtin.include_role:
         name: noloop.dns.apply
         rolespec_validate: false
-      vars:
-        _noloop_again: true
+
+- name: Say what still holds
+  hosts: "{{ query('noloop.dns.hosts', 'speaker') }}"
+  gather_facts: false
+  tags: [always]
+  tasks:
+    - name: Name each error that is left, and the command that cures it
+      noloop.dns.survey_step:
+        step: close

@@ -18,6 +18,7 @@ options:
       - V(all) is every host, or the controller if there is none, so that an empty inventory can't pass.
       - V(busy) is the hosts that the plan has work for, and V(kubespray) those with variables of their own.
       - V(again) is every host if a repair has brought the API server back, and else none.
+      - V(speaker) is one host of this run, for its last words.
     type: list
     elements: str
     required: true

@@ -13,7 +13,7 @@ options:
     description: The step.
     type: str
     required: true
-    choices: [begin, read_node, locate_api, read_cluster, plan]
+    choices: [begin, read_node, locate_api, read_cluster, plan, close]
 attributes:
   check_mode:
     description: Changes nothing on nodes. The outputs on the controller are written in check mode too.

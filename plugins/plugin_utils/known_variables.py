@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from .errors import InvalidInput
+from .findings import Finding
 from .installers.registry import INSTALLERS
 from .names_in_use import NAME_VARIABLES
 from .reading.nodes import ADDRESS_VARIABLES
-from .variables import EXPORTED, suggestion
+from .variables import EXPORTED, Variables, suggestion
 
 PREFIX = "noloop_"
 OWN = tuple(
@@ -28,16 +31,75 @@ _CLUSTER = (
 READ = frozenset(
     (*OWN, *_CLUSTER, *ADDRESS_VARIABLES, *NAME_VARIABLES, *(name for one in INSTALLERS for name in one.variables))
 )
+_RESULTS = ("noloop", "noloop_resolver")  # our statistic, which AWX hands to the next job, and our fact
+_WRITE = "(apply|write|change|commit|execute|enforce|fix|repair|modify|remediate|touch|act)s?(changes|files|plan)?"
+_LOOK = "(check|plan|audit|test|validate|detect|scan|inspect|dry)"
+_DRY_RUN = re.compile(
+    ".*(dryrun|checkmode|simulat|preview|whatif|pretend|readonly).*|noop(mode)?"
+    f"|({_LOOK}|verify|report|diff|show|print)(only|mode|run)|(only|just)({_LOOK}|verify|report|diff|show|print)"
+    f"|(no|dont|donot|never|skip|disable|without){_WRITE}"
+)
 
 
 def misspellings(names: Iterable[str]) -> list[InvalidInput]:
-    """A name that is like none of ours is somebody's own, such as a registered result."""
-    suffixes = [name.removeprefix(PREFIX) for name in OWN]
-    problems = []
-    for name in sorted(set(names)):
-        if name not in OWN and not name.startswith(EXPORTED):
-            hint = suggestion(name[len(PREFIX) - 1 :].lstrip("_"), suffixes, cutoff=0.7)
-            if hint:
-                hint = hint.replace("mean ", f"mean {PREFIX}")
-                problems.append(InvalidInput(f"{name} is no variable of noloop.dns.{hint}", "Correct its name."))
-    return problems
+    return [
+        InvalidInput(f"{name} is no variable of noloop.dns.{hint}", "Correct its name.")
+        for name in _foreign(names)
+        if (hint := _hint(name))
+    ]
+
+
+def unknown(names: Iterable[str]) -> list[Finding]:
+    """A name that is like none of ours may be somebody's own, such as a registered result, so it stops nothing."""
+    fix = "See docs/variables.md for the names. If the variable is your own, give it another prefix."
+    return [
+        Finding("setting-ignored", f"{name} is no variable of noloop.dns, and has no effect.", fix, severity="warning")
+        for name in _foreign(names)
+        if not _hint(name)
+    ]
+
+
+def dry_runs(names: Iterable[str]) -> list[InvalidInput]:
+    """For the names that `forbids_writing` has picked."""
+    advice = "To see the changes without making them, run with --check --diff in its place, or run noloop.dns.audit."
+    return [
+        InvalidInput(f"{name} is no variable of noloop.dns, and would not keep it from writing. {advice}", "Remove it.")
+        for name in sorted(set(names))
+    ]
+
+
+def forbids_writing(name: str, value_of: Callable[[str], object]) -> bool:
+    """Whether whoever set this variable believes that nothing will be written."""
+    word = _letters(name)[len(PREFIX) - 1 :]
+    if not _foreign([name]):
+        return False
+    if _DRY_RUN.fullmatch(word) or suggestion(word, ["dryrun", "checkmode"], cutoff=0.8):
+        value = value_of(name)
+        return not isinstance(value, (dict, list)) and _truth(value) is not False
+    if re.fullmatch(f"{_LOOK}|disabled?|skip", word):
+        return _truth(value_of(name)) is True
+    if re.fullmatch(f"(do|allow|auto|enable)?{_WRITE}|enabled?", word):
+        return _truth(value_of(name)) is False
+    if word in ("mode", "runmode", "action"):
+        mode = _letters(str(value_of(name)))
+        return bool(_DRY_RUN.fullmatch(mode) or re.fullmatch(_LOOK, mode))
+    return False
+
+
+def _foreign(names: Iterable[str]) -> list[str]:
+    return sorted(name for name in set(names) if name not in (*OWN, *_RESULTS) and not name.startswith(EXPORTED))
+
+
+def _hint(name: str) -> str:
+    suffixes = [one.removeprefix(PREFIX) for one in OWN]
+    return suggestion(name[len(PREFIX) - 1 :].lstrip("_"), suffixes, cutoff=0.7).replace("mean ", f"mean {PREFIX}")
+
+
+def _letters(text: str) -> str:
+    return re.sub("[^a-z]", "", text.lower())
+
+
+def _truth(value: object) -> bool | None:
+    with suppress(InvalidInput):
+        return Variables({"": value}).boolean("") if value not in (None, "") else None
+    return None

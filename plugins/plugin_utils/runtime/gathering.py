@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleActionFail, AnsibleError
@@ -18,38 +18,72 @@ from ..errors import InvalidInput
 from ..inputs import Absence, HostInput, Inputs, LiveInput
 from ..installers import kubeadm
 from ..installers.kubespray_hosts import chosen_paths
-from ..known_variables import misspellings
+from ..known_variables import OWN, dry_runs, misspellings, unknown
 from ..outputs import report
 from ..probes import Probes
 from ..reading.objects import Objects, read_manifests
 from ..variables import Variables
-from . import controller_files, inventory, manifest_files, probing, store
+from . import controller_files, inventory, manifest_files, plays, probing, reports, store
+from .reports import explained
 
 Result = dict[str, Any]
 _NO_ADDRESSES: list[str] = []
-
-
-def play_id(action: Any) -> str:
-    return str(action._task.get_play()._uuid)
+_ROLE_DEFAULTS: tuple[object, ...] = (None, False, [], "auto", "noloop-output")
 
 
 def begin(action: Any, task_vars: Mapping[str, Any]) -> Result:
-    """From here on, the last run's report is gone."""
-    shutil.rmtree(store.path_of("any").parent, ignore_errors=True)
-    saved = inventory.read_variables(action, task_vars)
+    """Unless the play's survey serves this role too, the last report is gone from here on."""
+    role, earlier = str(task_vars.get("_noloop_role", "detect")), plays.survey_of_play(action)
+    if earlier and plays.may_reuse(earlier, role):
+        _check_play(action, task_vars, role, Path(earlier["output_dir"]))
+        store.save({**earlier, "roles": [*earlier["roles"], role]}, "run")
+        return {"reused": True}
+    inherits = bool(earlier) and role not in ("detect", "plan")
+    saved = _inherited(inventory.read_variables(action, task_vars), earlier if inherits else None)
     variables = inventory.as_variables(saved)
     try:
         folder = controller_files.output_dir(variables)
+        _check_play(action, task_vars, role, folder)
+        _clear(folder, continues=inherits or bool(task_vars.get("_noloop_again")))
         controller_files.write_report(folder, report.unfinished(controller_files.now()))
     except (InvalidInput, OSError) as error:
-        raise AnsibleActionFail(f"invalid-input: noloop_output_dir can't be written: {error}") from None
+        raise AnsibleActionFail(f"invalid-input: noloop_output_dir can't be written: {explained(error)}") from None
     wanted = []
     with suppress(InvalidInput):  # the plan reports it
         objects = Objects(read_manifests(manifest_files.read_manifests(variables)))
         wanted = [text_at(kubeadm.kubelet_configuration(objects)[0], "resolvConf")]
         wanted.append(kubeadm.registration_arguments(objects).get("resolv-conf", ""))
-    store.save({"play": play_id(action), "output_dir": str(folder), "files": wanted, "variables": saved}, "run")
+    run = {"play": plays.play_id(action), "roles": [] if role == "detect" else [role], "inherits": inherits}
+    store.save({**run, "output_dir": str(folder), "files": wanted, "variables": saved}, "run")
     return {}
+
+
+def _check_play(action: Any, task_vars: Mapping[str, Any], role: str, folder: Path) -> None:
+    try:
+        plays.check(action, task_vars, allow_serial=role == "detect")
+    except InvalidInput as error:
+        with suppress(InvalidInput, OSError):
+            controller_files.write_report(folder, reports.refusal(error))
+        raise AnsibleActionFail(f"invalid-input: {explained(error)}") from None
+
+
+def _clear(folder: Path, continues: bool) -> None:
+    """A survey in the middle of a repair no longer sees what has been cured, so that is kept for its report."""
+    repair = store.load("repair") if continues else None
+    store.clear()
+    with suppress(FileNotFoundError):
+        if repair:
+            store.save(repair, "repair")
+            store.save(reports.read(folder), "earlier-report")
+
+
+def _inherited(saved: dict[str, Any], earlier: Mapping[str, Any] | None) -> dict[str, Any]:
+    """What was given to the role detect or plan alone still holds when a later role reads the nodes again."""
+    for name, value in earlier["variables"]["values"].items() if earlier else ():
+        is_unset = saved["values"].get(name) in (_ROLE_DEFAULTS if name in OWN else (None,))
+        if is_unset and name not in saved["broken"]:
+            saved["values"][name] = value
+    return saved
 
 
 def read_node(action: Any, task_vars: dict[str, Any]) -> Result:
@@ -57,7 +91,12 @@ def read_node(action: Any, task_vars: dict[str, Any]) -> Result:
     host = str(task_vars["inventory_hostname"])
     if not inventory.is_node(task_vars["group_names"], task_vars["groups"], host):
         return {"skipped": True, "msg": "Not a node."}
-    saved = inventory.read_variables(action, task_vars)
+    if store.path_of("host", host).exists():
+        return {"reused": True}
+    run = store.load("run")
+    earlier = store.load(store.LASTING, "variables", host) if run["inherits"] else None
+    saved = _inherited(inventory.read_variables(action, task_vars), earlier)
+    store.save({"variables": saved}, store.LASTING, "variables", host)
     record: dict[str, Any] = {"variables": saved, "snapshot": None, "absence": "failed", "error": ""}
     result: Result = {}
     try:
@@ -66,7 +105,7 @@ def read_node(action: Any, task_vars: dict[str, Any]) -> Result:
             record["absence"] = "excluded"
         else:
             saved["values"]["noloop_root"] = root = root_of(action, variables)
-            files = [path for path in (*store.load("run")["files"], *chosen_paths(variables)) if path.startswith("/")]
+            files = [path for path in (*run["files"], *chosen_paths(variables)) if path.startswith("/")]
             result = call(action, task_vars, "resolver_facts", {"root": root or "", "files": files})
             record["snapshot"] = result.get("ansible_facts", {}).pop("noloop_resolver", None)
             record.update(absence="" if record["snapshot"] else "failed", error=failure(result))
@@ -120,6 +159,8 @@ def root_of(action: Any, variables: Variables) -> str | None:
 
 def locate_api(task_vars: Mapping[str, Any]) -> Result:
     """Choose up to three control plane nodes to ask the API server from, since one may be the broken one."""
+    if store.load("planned"):
+        return {"api_hosts": []}
     groups, candidates = task_vars["groups"], []
     hosts = inventory.node_hosts(groups)
     control_plane, installers = inventory.control_plane(groups), set()
@@ -157,7 +198,7 @@ def read_cluster(action: Any, task_vars: dict[str, Any]) -> Result:
     result = call(action, task_vars, "cluster_facts", {"kubeconfig": kubeconfig})
     facts = {"objects": result.get("objects", []), "forbidden": result.get("forbidden", [])}
     error = failure(result) or result.get("error", "")
-    if not (earlier and error):
+    if not (earlier and error) or len(facts["objects"]) > len(earlier["objects"]):
         store.save(
             {"host": host, "kubeconfig": kubeconfig, "error": error, "unfinished": result.get("unfinished"), **facts},
             "cluster",
@@ -165,13 +206,13 @@ def read_cluster(action: Any, task_vars: dict[str, Any]) -> Result:
     return {}
 
 
-def gathered(task_vars: Mapping[str, Any]) -> Inputs:
+def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
     groups = task_vars["groups"]
     names, control_plane = inventory.node_hosts(groups), inventory.control_plane(groups)
     in_play = set(task_vars["ansible_play_batch"]) | (
         set(task_vars["ansible_play_hosts_all"]) - set(task_vars["ansible_play_hosts"])
     )
-    hosts, spelt, problems = [], set(), []
+    hosts, spelt, dry, problems = [], set(), set(), []
     for name in names:
         record = store.load("host", name)
         if record is None:
@@ -181,6 +222,7 @@ def gathered(task_vars: Mapping[str, Any]) -> Inputs:
             )
             continue
         spelt.update(record["variables"]["ours"])
+        dry.update(record["variables"]["dry_runs"])
         problems += [InvalidInput(f"On {name}: {record['invalid']}")] if "invalid" in record else []
         if snapshot := record["snapshot"]:  # a fleet may list every node in each node's /etc/hosts
             snapshot["hosts"] = {sys.intern(entry): _NO_ADDRESSES for entry in snapshot["hosts"]}
@@ -200,7 +242,9 @@ def gathered(task_vars: Mapping[str, Any]) -> Inputs:
             InvalidInput(f"noloop_kubeconfig names {cluster['kubeconfig']}, which is no file on the controller.")
         )
     live = LiveInput(cluster["objects"], cluster["error"], cluster["forbidden"]) if cluster else None
-    return Inputs(hosts, variables, inventory.is_grouped(groups), manifests, live, [*misspellings(spelt), *problems])
+    refused = dry if may_write else set()
+    problems = [*dry_runs(refused), *misspellings(spelt - refused), *problems]
+    return Inputs(hosts, variables, inventory.is_grouped(groups), manifests, live, problems, unknown(spelt - refused))
 
 
 def _lead_variables(hosts: list[str]) -> Variables:

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ansible import context
 from ansible.errors import AnsibleError
 
 from ..errors import InvalidInput
 from ..host_names import hosts_in
 from ..installers import kubespray_defaults as defaults
 from ..installers.kubespray_hosts import WORKER_ONLY
-from ..known_variables import PREFIX, READ
+from ..known_variables import OWN, PREFIX, READ, forbids_writing
 from ..variables import EXPORTED, Variables
 
 # Each old name comes first: the group that is built from it has no stable order.
@@ -23,6 +26,8 @@ _CONTROL_PLANE = ("kube-master", "kube_control_plane")
 _WORKERS = ("kube-node", "kube_node")
 _NODES = (*_CONTROL_PLANE, *_WORKERS, "calico-rr", "calico_rr")
 _FAILURES = (AnsibleError, RecursionError)
+_FLAGS = {"become": "--become", "become_ask_pass": "-K", "ask_pass": "-k", "ask_vault_pass": "--ask-vault-pass"}
+_OPTIONS = {"remote_user": "-u", "private_key_file": "--private-key"}
 Groups = Mapping[str, Sequence[str]]
 
 
@@ -54,6 +59,22 @@ def folders(task_vars: Mapping[str, Any]) -> list[Path]:
     return [source if source.is_dir() else source.parent for source in sources]
 
 
+def command(task_vars: Mapping[str, Any], saved: Mapping[str, Any]) -> str:
+    """The start of a command line like this run's. Of the extra vars, which may be secret, it has files and ours."""
+    given = context.CLIARGS
+    words = [word for source in task_vars.get("ansible_inventory_sources") or () for word in ("-i", str(source))]
+    words += [flag for key, flag in _FLAGS.items() if given.get(key)]
+    words += [word for key, flag in _OPTIONS.items() if given.get(key) for word in (flag, given[key])]
+    words += [word for path in given.get("vault_password_files", ()) for word in ("--vault-password-file", path)]
+    extras = given.get("extra_vars", ())
+    words += [word for one in extras if one.startswith("@") for word in ("-e", one)]
+    if ours := {
+        name: saved["values"].get(name) for name in saved["forced"] if name in OWN and name in " ".join(extras)
+    }:
+        words += ["-e", json.dumps(ours)]
+    return shlex.join(["ansible-playbook", *words])
+
+
 def read_variables(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
     """As plain data, for `as_variables`."""
     ours = [name for name in task_vars if name.lower().startswith(PREFIX[:-1])]
@@ -71,7 +92,8 @@ def read_variables(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
             with suppress(*_FAILURES):
                 values[name] = scope.evaluate(defaults.without_foreign_items(name, task_vars[name], scope.fails))
     forced = [name for name in action._task.get_variable_manager().extra_vars if name in READ]
-    return {"values": values, "broken": broken, "forced": forced, "ours": ours}
+    dry_runs = [name for name in ours if forbids_writing(name, scope.value_or_none)]
+    return {"values": values, "broken": broken, "forced": forced, "ours": ours, "dry_runs": dry_runs}
 
 
 def as_variables(saved: Mapping[str, Any]) -> Variables:
@@ -88,6 +110,11 @@ class _Scope:
         if isinstance(raw, (bool, int, float)) or raw is None:
             return raw
         return _plain((self._with_defaults if "{" in str(raw) else self._templar).template(raw))
+
+    def value_or_none(self, name: str) -> Any:
+        with suppress(*_FAILURES):
+            return self.evaluate(self._task_vars[name])
+        return None
 
     def fails(self, raw: Any) -> bool:
         with suppress(*_FAILURES):

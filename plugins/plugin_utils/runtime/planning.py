@@ -13,34 +13,65 @@ from ansible.utils.display import Display
 from .. import pipeline
 from ..errors import InvalidInput
 from ..outputs import artifacts, handover, report, terminal
-from . import controller_files, exporting, gathering, store
+from . import controller_files, exporting, gathering, inventory, reports, store
 
 _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CHANGED", "ok": "COLOR_OK"}
 
 
 def plan(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
-    folder = Path(store.load("run")["output_dir"])
-    result = pipeline.run(gathering.gathered(task_vars))
-    written = report.build(result, controller_files.now())
+    if planned := store.load("planned"):
+        return {"outcome": planned["outcome"], "reused": True}
+    run, audit = store.load("run"), bool(task_vars.get("_noloop_audit"))
+    folder, earlier = Path(run["output_dir"]), store.load("earlier-report")
+    only_verifies = bool(earlier) and run["roles"] == ["verify"]
+    result = pipeline.run(gathering.gathered(task_vars, may_write=not (audit or action._task.check_mode)))
+    found = report.build(result, controller_files.now())
     try:
-        _write(folder, result, task_vars)
+        if not only_verifies:
+            _write(folder, result, task_vars)
+    except (InvalidInput, OSError) as error:
+        problem = error if isinstance(error, InvalidInput) else InvalidInput(f"The outputs can't be written: {error}.")
+        found = {**reports.joined(found, reports.refusal(problem)), "refused": True}
+    written = _continued(earlier, found, only_verifies) if earlier else found
+    written = reports.with_remaining(written, reports.errors_now(found))  # until the plan is applied
+    if not audit and (applied := store.load(store.LASTING, "apply-report", str(folder))):
+        written["apply"] = applied
+    try:
         controller_files.write_report(folder, written)
     except (InvalidInput, OSError) as error:
-        raise AnsibleActionFail(f"invalid-input: the outputs can't be written to {folder}: {error}") from None
-    shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
-    for tone, text in terminal.paragraphs(written, str(shown)):
+        why = reports.explained(error)
+        raise AnsibleActionFail(f"invalid-input: the outputs can't be written to {folder}: {why}") from None
+    for tone, text in terminal.paragraphs(found, _shown(folder)):
         Display().display(f"{text}\n ", color=getattr(constants, _COLOURS[tone]))
-    if result.planning and not result.refused:
-        _hand_over(result, result.planning, folder)
-    outcome = {**report.statistics(written), "summary": terminal.verdict(written)}
-    store.save({"play": gathering.play_id(action), "outcome": outcome}, "planned")
+    if result.planning and not found["refused"]:
+        _hand_over(result, result.planning, folder, str(task_vars["inventory_hostname"]))
+    outcome = {**report.statistics(written), "summary": terminal.verdict(found)}
+    store.save({"outcome": outcome, "now": written["remaining"], "left": found["remaining_findings"]}, "planned")
+    if found["refused"] and task_vars.get("_noloop_closes"):
+        close(task_vars)
     return {"outcome": outcome}
 
 
-def earlier_outcome(action: Any) -> dict[str, Any] | None:
-    """That of a plan which this play has made already."""
-    planned = store.load("planned")
-    return {"outcome": planned["outcome"]} if planned and planned["play"] == gathering.play_id(action) else None
+def _continued(earlier: report.Json, found: report.Json, only_verifies: bool) -> report.Json:
+    """What the repair began with stays in the report, beside what this survey found."""
+    if only_verifies:
+        return {**reports.joined(earlier, found), "refused": found["refused"]}
+    changes = [change for change in earlier["changes"] if change not in found["changes"]] + found["changes"]
+    return {**reports.joined(found, earlier), "changes": changes}
+
+
+def close(task_vars: Mapping[str, Any]) -> dict[str, Any]:
+    """Say what still holds, and the command that cures it."""
+    run = store.load("run")
+    folder = Path(run["output_dir"])
+    written = reports.read(folder)
+    if text := terminal.closing(written, inventory.command(task_vars, run["variables"]), _shown(folder)):
+        Display().display(text, color=getattr(constants, _COLOURS["error" if written["remaining"] else "warning"]))
+    return {}
+
+
+def _shown(folder: Path) -> str:
+    return str(folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder)
 
 
 def _write(folder: Path, result: pipeline.Result, task_vars: Mapping[str, Any]) -> None:
@@ -50,7 +81,7 @@ def _write(folder: Path, result: pipeline.Result, task_vars: Mapping[str, Any]) 
         exporting.write(folder / "inventory", planning, task_vars)
 
 
-def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Path) -> None:
+def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Path, speaker: str) -> None:
     cluster = store.load("cluster") or {"host": "", "kubeconfig": ""}
     work = handover.work(result, planning, cluster["host"], cluster["kubeconfig"], str(folder))
     nodes = work["nodes"]
@@ -67,4 +98,5 @@ def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Pat
     ]
     if work["objects"] or cluster.get("unfinished") or any(server["stale_pods"] for server in work["dns_servers"]):
         busy.append(cluster["host"] if cluster["host"] in nodes else next(iter(nodes)))
-    store.save({"busy": list(dict.fromkeys(busy)), "kubespray": [host for host in work["kubespray"] if host]}, "hosts")
+    with_variables = [host for host in work["kubespray"] if host]
+    store.save({"busy": list(dict.fromkeys(busy)), "kubespray": with_variables, "speaker": [speaker]}, "hosts")

@@ -8,11 +8,14 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from ansible import constants
+
+LASTING = "lasting"  # a first key for what outlasts a new survey
 
 
 def path_of(*key: str) -> Path:
@@ -29,6 +32,14 @@ def load(*key: str) -> Any:
         return json.loads(path_of(*key).read_text(encoding="utf-8"))
     except FileNotFoundError:
         return None
+
+
+def clear() -> None:
+    for path in set(path_of(LASTING).parent.glob("*")) - {path_of(LASTING)}:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def write_atomically(path: Path, text: str) -> None:

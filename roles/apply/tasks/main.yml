@@ -25,3 +25,18 @@
     step: finish
   run_once: true
   any_errors_fatal: true
+  register: _noloop_apply
+
+- name: Publish the verdict of a run that failed
+  ansible.builtin.set_stats:
+    data:
+      noloop: "{{ _noloop_apply.outcome }}"
+    aggregate: false
+  run_once: true
+  when: _noloop_apply.outcome is defined
+
+- name: Stop if a step failed
+  noloop.dns.apply_step:
+    step: end
+  run_once: true
+  any_errors_fatal: true

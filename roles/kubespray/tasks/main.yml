@@ -4,6 +4,8 @@
     name: noloop.dns.plan
     tasks_from: once
     rolespec_validate: false
+  vars:
+    _noloop_role: kubespray
 
 - name: Set the cluster's variables
   ansible.builtin.import_tasks: shared.yml

@@ -4,6 +4,8 @@
     name: noloop.dns.plan
     tasks_from: once
     rolespec_validate: false
+  vars:
+    _noloop_role: occm
 
 - name: Apply this role's part of the plan
   ansible.builtin.import_role:

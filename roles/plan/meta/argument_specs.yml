@@ -4,7 +4,8 @@ argument_specs:
     short_description: Find what would make cluster DNS loop or fail, and plan the cure
     description:
       - Writes the report and the other outputs on the controller, and changes nothing on nodes.
-      - Fails if an error would remain under the plan. Runs the role C(detect) first, unless the play has.
+      - Fails if an error would remain under the plan. Runs the role C(detect) first, unless the play has run it
+        since its last plan.
     author: The noloop.dns maintainers (!UNKNOWN)
     options:
       noloop_installer:

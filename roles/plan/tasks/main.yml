@@ -1,3 +1,5 @@
 ---
-- name: Detect and plan, unless this play has
+- name: Detect and plan
   ansible.builtin.import_tasks: once.yml
+  vars:
+    _noloop_role: plan

@@ -21,6 +21,7 @@ def inspect(task: Task) -> Result:
     if run.rolls_back:
         try:
             node.root = task.root()
+            node.notes += task.ignored
         except InvalidInput as error:
             _take(node, {"stopped": f"invalid-input: {error}"})
             node.save()

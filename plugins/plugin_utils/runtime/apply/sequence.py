@@ -9,6 +9,7 @@ from ...errors import InvalidInput
 from ...findings import listing
 from ...variables import Variables
 from .. import controller_files, inventory, store
+from ..reports import explained
 from . import on_cluster, on_nodes, state, summary, verification
 from .state import Node, Run, Settings
 from .task import Result, Task, halt, show
@@ -17,16 +18,23 @@ _SECONDS_PER_RESTART = 30
 
 
 def begin(task: Task) -> Result:
+    parts = [str(part) for part in task.args["parts"]]
+    try:
+        task.check_play()
+    except InvalidInput as error:  # hosts that are out of step can't be led to the last task
+        refusal = f"invalid-input: {explained(error)}"
+        summary.add_to_report(Run(parts, Settings()), [], [refusal], [], task.check_mode)
+        return {"failed": True, "msg": refusal}
+    state.stop("")
     try:
         variables = task.settings()
         settings = Settings.of(variables)
-        parts = [str(part) for part in task.args["parts"]]
         run = Run(parts, settings, again=bool(task.args.get("again")), lock_seconds=settings.lock_seconds)
         nodes = _from_inventory(task, run, variables) if run.rolls_back else _from_plan(task, run)
     except InvalidInput as error:
-        return {"failed": True, "msg": f"invalid-input: {error}"}
+        run, nodes = Run(parts, Settings(), failures=[f"invalid-input: {error}"]), []
+        state.stop("error")
     run.hosts = [node.host for node in nodes]
-    state.stop("")
     for node in nodes:
         node.save()
     run.save()
@@ -85,7 +93,7 @@ def preflight(task: Task) -> Result:
         on_cluster.inspect(task, run, nodes)
     if not state.stopped():
         _decide(run, nodes)
-        refusal = run.undo != "latest" and run.changes and (_lacks_consent(run, nodes) or _comes_too_early(run))
+        refusal = run.undo != "latest" and run.changes and (_lacks_consent(run, nodes) or _comes_too_early(task, run))
         if refusal and task.check_mode:  # the list of changes is what the operator decides by
             run.failures.append(refusal)
         elif refusal:
@@ -139,7 +147,7 @@ def _lacks_consent(run: Run, nodes: list[Node]) -> str:
     )
 
 
-def _comes_too_early(run: Run) -> str:
+def _comes_too_early(task: Task, run: Run) -> str:
     """A pod that is recreated gets the file that its kubelet has now."""
     if "coredns" not in run.parts or not run.cluster.get("has_steps"):
         return ""
@@ -147,7 +155,10 @@ def _comes_too_early(run: Run) -> str:
     waiting = [
         host
         for host, work in store.load("node-works").items()
-        if (work["edits"] or work["restart"]) and host not in covered and not store.load("apply-done", host)
+        if (work["edits"] or work["restart"])
+        and host not in covered
+        and not store.load("apply-done", host)
+        and not (task.check_mode and store.load(store.LASTING, "foreseen", host))
     ]
     if waiting and any(server["reads_resolv_conf"] for server in state.work()["dns_servers"]):
         return (
@@ -192,4 +203,5 @@ STEPS: dict[str, Callable[[Task], Result]] = {
     "close_node": on_nodes.close,
     "close_cluster": on_cluster.close,
     "finish": summary.finish,
+    "end": summary.end,
 }

@@ -15,15 +15,17 @@ from .. import store
 
 @dataclass
 class Settings:
-    restart_api_server: bool
-    batch_size: int
-    timeout: int
-    settle_seconds: int
-    reconnect_seconds: int
-    lock_seconds: int
-    verify: bool
-    verify_name: str
-    keep_edits: bool
+    """The defaults serve only a run that is refused for its settings. The roles have the real ones."""
+
+    restart_api_server: bool = False
+    batch_size: int = 1
+    timeout: int = 0
+    settle_seconds: int = 0
+    reconnect_seconds: int = 0
+    lock_seconds: int = 0
+    verify: bool = False
+    verify_name: str = ""
+    keep_edits: bool = False
 
     @staticmethod
     def of(variables: Variables) -> Settings:
@@ -74,6 +76,7 @@ class Run:
     cluster_locked: bool = False
     cluster_status: str = ""
     verified: bool = False  # no later verification may undo the change
+    found_wanting: bool = False  # a verification saw a fault
     answered: bool = False  # cluster DNS was asked, and resolved the names
     failures: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -165,12 +168,12 @@ def stopped() -> str:
 
 
 def note_api_restart() -> None:
-    """It outlasts the run, for the roles that follow in the same playbook."""
-    store.save(time.monotonic(), "apply-api-restart")
+    """It outlasts the run, for the roles and plays that follow."""
+    store.save(time.monotonic(), store.LASTING, "api-restart")
 
 
 def seconds_since_api_restart() -> float | None:
-    moment = store.load("apply-api-restart")
+    moment = store.load(store.LASTING, "api-restart")
     return None if moment is None else time.monotonic() - float(moment)
 
 

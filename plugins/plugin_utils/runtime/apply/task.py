@@ -11,9 +11,9 @@ from ansible.utils.display import Display
 
 from ....module_utils import kube_steps
 from ....module_utils.step_types import Holder, Outcome, Terms
-from ...known_variables import misspellings
+from ...known_variables import dry_runs, misspellings, unknown
 from ...variables import Variables
-from .. import gathering, inventory
+from .. import gathering, inventory, plays
 from . import holder, state
 from .state import Node, Run
 
@@ -28,14 +28,20 @@ class Task:
         self.host = str(variables["inventory_hostname"])
         self.check_mode = bool(action._task.check_mode)
         self.diff = bool(action._task.diff)
+        self.ignored: list[str] = []  # a note for each unknown variable that `settings` met
         self._lost = False
 
     def settings(self) -> Variables:
         """Raises InvalidInput."""
         saved = inventory.read_variables(self._action, self.variables)
-        for problem in misspellings(saved["ours"]):
+        for problem in (*dry_runs(() if self.check_mode else saved["dry_runs"]), *misspellings(saved["ours"])):
             raise problem
+        self.ignored = [finding.summary for finding in unknown(saved["ours"])]
         return inventory.as_variables(saved)
+
+    def check_play(self) -> None:
+        """Raises InvalidInput."""
+        plays.check(self._action, self.variables)
 
     def root(self) -> str:
         """Raises InvalidInput."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ....module_utils.step_types import Outcome, wait_until
+from ...addresses import parse_address
 from ...findings import listing
 from .. import store
 from . import on_cluster, state
@@ -47,6 +48,8 @@ def ask_before(task: Task) -> Result:
     run.faults_before = []  # so that no name is excused
     faults = _faults(task, run, patience=0)
     run = Run.load()  # without the notes, which are about the state after the change
+    if state.stopped():
+        run.failures.append(halt("verification", {"stopped": "; ".join(faults["inside"])}))
     run.faults_before = list(faults)
     run.broken_before |= "inside" in faults
     run.save()
@@ -62,6 +65,7 @@ def ask_after(task: Task) -> Result:
     found = [text for texts in faults.values() for text in texts]
     differences = _differences(run) + store.load("apply-seen")["differences"]
     if found or differences:
+        run.found_wanting = not state.stopped()  # or else no query could be sent
         outcome = {"stopped": "; ".join(differences + found), "gate": bool(set(faults) - set(run.faults_before or []))}
         run.failures.append(f"verification failed: {halt('verification', outcome)}")
         run.verdict = _UNHEALTHY if found else "Cluster DNS answers, but the cure is not in place."
@@ -108,14 +112,16 @@ def _wants_baseline(run: Run) -> bool:
 
 
 def _has_changed(run: Run) -> bool:
-    return run.changes or bool(store.load("apply-changed"))
+    return run.changes or bool(store.load("repair"))
 
 
 def _pass_unasked(task: Task, run: Run) -> None:
     """With no cluster to ask, the files are all that there is to verify."""
     if state.stopped() or "verify" not in run.parts or (task.check_mode and run.changes):
         return
-    faults = _differences(run) + ([run.api_down] if run.api_down and not run.changes else [])
+    differences = _differences(run)
+    faults = differences + ([run.api_down] if run.api_down and not run.changes else [])
+    run.found_wanting = bool(differences)
     if faults:
         run.failures.append(f"verification failed: {halt('verification', {'stopped': '; '.join(faults)})}")
     elif not run.kubeconfig:
@@ -135,9 +141,15 @@ def _differences(run: Run) -> list[str]:
     found = [f"{difference} on {listing(names)}" for difference, names in hosts.items()]
     if run.cluster.get("unfinished"):
         found.append("an earlier run left steps in the cluster unfinished")
-    if not found and state.work()["broken_before"] and not _has_changed(run):
+    if not found and state.work()["broken_before"] and not _is_left_to_others():
         found.append("the errors above are not repaired")
     return found
+
+
+def _is_left_to_others() -> bool:
+    """Whether the errors that hold now are only those that this play's repair has said it would leave."""
+    repair, planned = store.load("repair"), store.load("planned")
+    return bool(repair and planned) and set(planned["now"]) <= {one["id"] for one in repair["left"]}
 
 
 def _lacks(node: Node) -> list[str]:
@@ -225,5 +237,15 @@ def _is_bad_guess(task: Task, run: Run, name: str, replies: list[Outcome]) -> bo
         return False
     if run.faults_before and {reply["status"] for reply in replies if reply["name"] == name} == {"nxdomain"}:
         return True
-    own = (store.load("node-work", run.witness) or {}).get("own_nameservers", [])[:3]
-    return all(reply["status"] != "answer" for reply in _probe(task, own, [name]).get("results", []))
+    node = store.load("node-work", run.witness) or {}
+    known = dict.fromkeys([*node.get("own_nameservers", [])[:3], *node.get("nameservers", [])[:3]])
+    others = [server for server in known if server not in state.work()["cluster_dns"]]
+    control = _probe(task, others, [name]).get("results", []) if others else []
+    return any(map(_denies, control)) and all(reply["status"] != "answer" for reply in control)
+
+
+def _denies(reply: Outcome) -> bool:
+    """Silence proves nothing, and a local stub also fails when its upstream is silent."""
+    address = parse_address(reply["server"])
+    is_remote = address is not None and not address.is_loopback
+    return reply["status"] in ("nxdomain", "nodata") or (is_remote and reply["status"] in ("servfail", "refused"))

@@ -1,0 +1,53 @@
+"""Keep report.json true to a run that is refused, fails, or takes several surveys."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from ..errors import InvalidInput
+from ..findings import Finding
+from ..inputs import Inputs
+from ..outputs import report
+from ..outputs.report import Json
+from ..pipeline import Result
+from . import controller_files
+
+_VERDICTS = ("clean", "incomplete", "errors")
+
+
+def explained(error: Exception) -> str:
+    return f"{error} {error.fix}" if isinstance(error, InvalidInput) else str(error)
+
+
+def read(folder: Path) -> Json:
+    return dict(json.loads((folder / "report.json").read_bytes()))
+
+
+def only(finding: Finding) -> Json:
+    return report.build(Result(Inputs([]), [finding]), controller_files.now())
+
+
+def refusal(error: InvalidInput) -> Json:
+    return only(Finding("invalid-input", str(error), error.fix, moments=("now",)))
+
+
+def errors_now(written: Json) -> list[Json]:
+    return [one for one in written["findings"] if one["severity"] == "error" and "now" in one["moments"]]
+
+
+def with_remaining(written: Json, findings: list[Json]) -> Json:
+    by_id = {one["id"]: one for one in findings}
+    return {**written, "remaining": list(by_id), "remaining_findings": list(by_id.values())}
+
+
+def joined(written: Json, other: Json) -> Json:
+    """The first report, with the other's findings too, and the worse verdict."""
+    known = {one["id"] for one in written["findings"]}
+    findings = written["findings"] + [one for one in other["findings"] if one["id"] not in known]
+    return {
+        **written,
+        "findings": sorted(findings, key=lambda one: one["severity"] != "error"),
+        "verdict": max(written["verdict"], other["verdict"], key=_VERDICTS.index),
+        "complete": written["complete"] and other["complete"],
+    }

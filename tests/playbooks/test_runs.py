@@ -1,0 +1,74 @@
+"""The roles in an operator's plays, and how a run of noloop.dns.cluster ends."""
+
+import pytest
+import yaml
+
+from tests.cases.fleet import Fleet
+
+LOOPS = {"is": ["ubuntu", "resolved", "kubeadm"]}
+HEALTHY = {"is": ["debian", "plain", "kubeadm"]}
+BREAK = {
+    "copy": {"dest": "{{ noloop_root }}/etc/resolv.conf", "content": "nameserver 127.0.0.1\nnameserver 198.51.100.53\n"}
+}
+
+
+def role(name, **variables):
+    return {"include_role": {"name": f"noloop.dns.{name}"}, "vars": variables}
+
+
+def site(fleet, *plays):
+    book = [{"hosts": "all", "gather_facts": False, **play} for play in plays]
+    (fleet.folder / "site.yml").write_text(yaml.safe_dump(book))
+    return fleet.by_playbook("site.yml", "-v")
+
+
+@pytest.mark.compat
+def test_roles_in_a_row_and_a_later_play_report_what_was_found_and_applied(tmp_path):
+    fleet = Fleet(tmp_path, {"hosts": {"cp1": LOOPS}})
+    keep = {"copy": {"src": "out/report.json", "dest": str(tmp_path / "first.json")}}
+    roles = [f"noloop.dns.{name}" for name in ("plan", "kubelet", "coredns", "verify")]
+    run = site(fleet, {"roles": roles, "tasks": [keep]}, {"roles": ["noloop.dns.plan"]})
+    first = yaml.safe_load((tmp_path / "first.json").read_text())
+    assert run.passed and run.report["verdict"] == "clean"
+    assert (
+        [one["code"] for one in first["findings"]] == ["forward-loop"] and first["changes"] and not first["remaining"]
+    )
+    assert first["apply"]["hosts"]["cp1"]["status"] == run.report["apply"]["hosts"]["cp1"]["status"] == "applied"
+
+
+@pytest.mark.parametrize("second", ["plan", "verify"])
+def test_a_later_judgement_sees_what_a_task_has_broken(tmp_path, second):
+    run = site(Fleet(tmp_path, {"hosts": {"cp1": HEALTHY}}), {"tasks": [role("plan"), BREAK, role(second)]})
+    assert run.codes() == ["forward-loop"] and run.passed == (second == "plan")
+
+
+@pytest.mark.compat
+@pytest.mark.parametrize("keyword", [{"serial": 1}, {"strategy": "free"}], ids=str)
+def test_a_play_whose_hosts_are_out_of_step_is_refused(tmp_path, keyword):
+    fleet = Fleet(tmp_path, {"hosts": {"cp1": LOOPS, "w1": LOOPS}})
+    found, run = fleet.contents(), site(fleet, {"roles": ["noloop.dns.kubelet"], **keyword})
+    assert not run.passed and fleet.contents() == found
+    assert run.codes() == ["invalid-input"] and next(iter(keyword)) in run.report["findings"][0]["message"]
+
+
+def test_a_dry_run_is_refused_by_a_repair_and_by_a_rollback(tmp_path):
+    fleet = Fleet(tmp_path, {"hosts": {"cp1": HEALTHY, "rack 1": LOOPS | {"files": {"/etc/hostname": "rack1\n"}}}})
+    found, run = fleet.contents(), fleet.by_playbook("cluster", "-e", "noloop_dry_run=true")
+    assert not run.passed and "--check" in run.log and fleet.contents() == found
+
+    run = fleet.by_playbook("cluster", "-e", "noloop_colour=blue")
+    assert run.passed and run.codes("warning") == ["setting-ignored"] and "Not cured yet" not in run.log
+    assert run.report["apply"]["hosts"]["rack 1"]["status"] == "applied" and not run.report["remaining"]
+
+    repaired, run = fleet.contents(), fleet.by_playbook("rollback", "-e", "noloop_apply=false")
+    assert not run.passed and "--check" in run.log and fleet.contents() == repaired
+
+
+def test_a_run_that_applied_nothing_ends_with_every_error_and_the_command(tmp_path):
+    run = Fleet(tmp_path, {"hosts": {"cp1": LOOPS}}).by_playbook("cluster", "--check", "-e", "noloop_timeout=9")
+    (error,) = run.report["remaining"]
+    ending = run.log.rpartition("TASK [")[2]
+    command = (
+        f"""ansible-playbook -i {tmp_path}/inventory/hosts.yml -e '{{"noloop_timeout": "9"}}' noloop.dns.cluster"""
+    )
+    assert run.passed and error in ending and command in ending
