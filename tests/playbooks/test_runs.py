@@ -72,3 +72,9 @@ def test_a_run_that_applied_nothing_ends_with_every_error_and_the_command(tmp_pa
         f"""ansible-playbook -i {tmp_path}/inventory/hosts.yml -e '{{"noloop_timeout": "9"}}' noloop.dns.cluster"""
     )
     assert run.passed and error in ending and command in ending
+
+
+def test_verify_keeps_what_was_given_to_plan_alone(tmp_path):
+    tasks = [role("plan", noloop_accept=["forward-loop"]), role("verify")]
+    run = site(Fleet(tmp_path, {"hosts": {"cp1": LOOPS}}), {"tasks": tasks})
+    assert run.passed and run.report["findings"][0]["accepted"]

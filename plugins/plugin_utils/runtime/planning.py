@@ -45,7 +45,8 @@ def plan(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
         Display().display(f"{text}\n ", color=getattr(constants, _COLOURS[tone]))
     if result.planning and not found["refused"]:
         _hand_over(result, result.planning, folder, str(task_vars["inventory_hostname"]))
-    outcome = {**report.statistics(written), "summary": terminal.verdict(found)}
+    summary = terminal.verdict(reports.with_remaining(written, found["remaining_findings"]))
+    outcome = {**report.statistics(written), "summary": summary}
     store.save({"outcome": outcome, "now": written["remaining"], "left": found["remaining_findings"]}, "planned")
     if found["refused"] and task_vars.get("_noloop_closes"):
         close(task_vars)

@@ -34,12 +34,21 @@ def load(*key: str) -> Any:
         return None
 
 
+def forget(*key: str) -> None:
+    """All that is saved under the key, or under one that starts with it."""
+    _remove(path_of(*key))
+
+
 def clear() -> None:
     for path in set(path_of(LASTING).parent.glob("*")) - {path_of(LASTING)}:
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+        _remove(path)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -67,6 +67,8 @@ def _remember(run: Run, nodes: list[Node], check_mode: bool) -> None:
         store.save([*(store.load("parts-done") or []), *run.parts], "parts-done")
     if run.acts and run.changes and not check_mode:
         store.save({"left": (store.load("planned") or {}).get("left", [])}, "repair")
+    if run.rolls_back and not check_mode:
+        store.forget(store.LASTING, "apply-report")
     if run.replan:
         store.save({**store.load("hosts"), "again": ["all"]}, "hosts")
         show("The API server is back, so the cluster can be read and planned for.")
