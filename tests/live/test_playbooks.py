@@ -99,6 +99,9 @@ def test_an_api_server_that_is_down_is_brought_back_and_the_run_goes_on(world):
     assert "would restart the kubelet if kube-apiserver stays down" in world.play("cluster", "--check").output
     output = world.play("cluster").output
     assert "The API server is back" in output
+    report = world.ansible.report()  # of both passes
+    assert {"bootstrap-deadlock", "forward-loop"} <= {one["code"] for one in report["findings"]}
+    assert not report["remaining"]
     assert "cp: run kubeadm upgrade with --patches /etc/kubernetes/patches" in output
     assert world.statuses() == {"cp": "applied", "cluster": "applied"}
     assert world.resolves() and world.restarts() == {"cp": 0, "w1": 0, "w2": 0}
