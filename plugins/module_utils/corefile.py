@@ -15,6 +15,7 @@ from .corefile_edits import (
 )
 from .corefile_lexer import CorefileError
 from .corefile_parser import Corefile, Directive, Server, parse
+from .corefile_secrets import masked_diff
 from .corefile_words import Key, Target, parse_key, parse_target, zones_of
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "add_directive",
     "append_server",
     "comment_above",
+    "masked_diff",
     "parse",
     "parse_key",
     "parse_target",

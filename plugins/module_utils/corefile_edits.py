@@ -152,13 +152,13 @@ def _plain(word: str, line: int) -> str:
 
 def _check_lines(lines: Sequence[str], line: int) -> None:
     if isinstance(lines, str) or not all(row.replace("\t", " ").isprintable() for row in lines):
-        raise CorefileError(line, f"{lines!r} is not a list of single lines")
+        raise CorefileError(line, "what is to be added is not a list of single lines")
     try:
         servers = parse("\n".join([". {", *lines, "}"])).servers
     except CorefileError as error:
-        raise CorefileError(line, f"{list(lines)!r} can't be added: {error.reason}") from error
+        raise CorefileError(line, f"the lines can't be added: {error.reason}") from error
     if len(servers) != 1 or not servers[0].directives:
-        raise CorefileError(line, f"{list(lines)!r} is no directive")
+        raise CorefileError(line, "what is to be added is no directive")
 
 
 def _gaps(text: str, words: Sequence[Token]) -> list[str]:

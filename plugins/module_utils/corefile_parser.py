@@ -261,5 +261,5 @@ def _directive(stream: _Stream, nesting: int) -> Directive:
     name, *args = (stream.value(word) for word in words)
     stray = stream.peek_on_line()
     if stray and not nesting:
-        raise stray.error(f"{stray.text!r} must not be on the line where {name!r} ends")
+        raise stray.error(f"further words must not be on the line where {name!r} ends")
     return Directive(name, tuple(args), children, words[0].line, words[0].origin, Span(tuple(words), opening, closing))

@@ -6,14 +6,16 @@ import difflib
 from collections.abc import Iterator
 from typing import Any
 
+from ...module_utils.corefile import masked_diff
 from ...module_utils.edit_types import Edit
+from ..installers.base import ObjectChange
 from ..pipeline import Planning
 from ..planner.delivery import is_live, patch_file
 from ..yaml_writer import dump
 
 
 def changes(planning: Planning) -> Iterator[dict[str, Any]]:
-    """Equal changes on many hosts are one. Only lines that we write are shown: the rest of a file may be secret."""
+    """Equal changes on many hosts are one. Of a node's file only our own lines are shown: the rest may be secret."""
     draft = planning.draft
     on_nodes: dict[tuple[str, str], list[str]] = {}
     for host, change in planning.delivery.nodes.items():
@@ -23,19 +25,34 @@ def changes(planning: Planning) -> Iterator[dict[str, Any]]:
         yield {"kind": "file", "target": path, "hosts": hosts, "diff": diff}
     planned = {server.program: server for server in draft.picture.now.state.servers}
     for server in draft.cluster.servers:
-        lines = difflib.unified_diff(server.text.splitlines(), planned[server.program].text.splitlines(), lineterm="")
-        if diff := "\n".join(list(lines)[2:]):
-            yield {"kind": "corefile", "target": server.key, "hosts": [], "diff": diff + "\n"}
+        if diff := _corefile_diff(server.text, planned[server.program].text):
+            yield {"kind": "corefile", "target": server.key, "hosts": [], "diff": diff}
     for one in planning.delivery.objects:
         yield {
             "kind": "object",
             "target": f"{one.kind} {one.key}",
             "hosts": [],
-            "diff": "" if one.kind in ("ConfigMap", "HelmChartConfig") else _added(dump(one.patch)),
+            "diff": _object_diff(one),
             "patch_file": patch_file(one),
             "live": is_live(draft, one),
             "owner": one.owner,
         }
+
+
+def _corefile_diff(old: str, new: str) -> str:
+    lines = masked_diff(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))
+    return "".join(f"{line}\n" for line in lines[2:])
+
+
+def _object_diff(change: ObjectChange) -> str:
+    """A Corefile has its own entry, which doesn't show what becomes of the files that it imports."""
+    if change.kind not in ("ConfigMap", "HelmChartConfig"):
+        return _added(dump(change.patch))
+    return "".join(
+        f"@@ {key}\n{_corefile_diff(old, new or '')}"
+        for key, new in change.patch.get("data", {}).items()
+        if key.startswith("noloop.") and change.object and (old := change.object.data(key))
+    )
 
 
 def _edit_diff(edit: Edit) -> str:
