@@ -1,17 +1,34 @@
-"""The output folder on the controller."""
+"""The output folder on the controller. Only a file that we wrote, and that nobody has edited, is replaced or removed.
+
+A record in the folder has each file's digest. It takes the new digest before the file is written, and drops the old one
+afterwards, so a run may die at any point.
+"""
 
 from __future__ import annotations
 
+import fcntl
+import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
+from ansible.utils.display import Display
+
+from ..errors import InvalidInput
 from ..outputs import artifacts, html
 from ..variables import Variables
-from .store import write_atomically
+
+RECORD = ".noloop-outputs"
+Digests = dict[str, list[str]]  # by path in the folder
+
+_ARTIFACTS = (*artifacts.COREFILES.values(), artifacts.OCCM_VALUES, "changes/*.yaml")
+_EXPORT = ("inventory/noloop.yml", "inventory/*_vars/*", "inventory/*_vars/*/*noloop*")
+_COPY_SECONDS = 0.25  # by which a copied folder's files may be younger than its report
+_MOVE_IT = "Move or delete it, or set noloop_output_dir to another folder."
 
 
 def now() -> str:
@@ -28,19 +45,113 @@ def output_dir(variables: Variables) -> Path:
 
 
 def write_report(folder: Path, report: dict[str, Any]) -> None:
-    write_atomically(folder / "report.html", html.render(report))
-    write_atomically(folder / "report.json", json.dumps(report, indent=2) + "\n")
+    files = {"report.html": html.render(report), "report.json": json.dumps(report, indent=2) + "\n"}
+    replace_files(folder, files, private=False)
 
 
 def write_artifacts(folder: Path, files: Mapping[str, str]) -> None:
     """What an earlier plan wrote and this one doesn't is removed."""
-    old = [folder / name for name in (*artifacts.COREFILES.values(), artifacts.OCCM_VALUES)]
-    old += [path for path in folder.glob("changes/*.yaml") if b"noloop.dns" in path.read_bytes()[:40]]
-    replace_files(folder, files, old)
+    replace_files(folder, files, _matching(folder, _ARTIFACTS))
 
 
-def replace_files(folder: Path, files: Mapping[str, str], old: list[Path]) -> None:
-    for name, text in files.items():
-        write_atomically(folder / name, text)
-    for path in set(old) - {folder / name for name in files}:
-        path.unlink(missing_ok=True)
+def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = (), private: bool = True) -> None:
+    """Write `files`, and remove those of `old` that are ours. If another's file is in the way, do neither."""
+    contents = {name: text.encode("utf-8", "replace") for name, text in files.items()}
+    wanted = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+    with _locked(folder):
+        record = _read_record(folder)
+        names = {*files, *(str(path.relative_to(folder)) for path in old)}
+        found = {name: _digest(folder / name) for name in sorted(names) if os.path.lexists(folder / name)}
+        theirs = [name for name, digest in found.items() if digest not in record.get(name, ())]
+        if in_the_way := [name for name in theirs if name in files and found[name] != wanted[name]]:
+            whose = (_whose(folder, name, record) for name in in_the_way)
+            raise InvalidInput(f"{'; '.join(whose)}. Nothing was replaced.", _MOVE_IT)
+        for name in theirs:
+            if name not in files and (name in record or _is_marked(folder / name)):
+                Display().warning(f"{_whose(folder, name, record)}. It is kept, but is no part of this plan.")
+        ours = sorted(names.difference(theirs))
+        either = {name: [one[name] for one in (found, wanted) if name in one] for name in ours}
+        _write(folder / RECORD, json.dumps(record | either).encode())
+        for name in ours:
+            if name in files:
+                _write(folder / name, contents[name], 0o600 if private else 0o666)
+                record[name] = [wanted[name]]
+            else:
+                (folder / name).unlink(missing_ok=True)
+                record.pop(name, None)
+        _write(folder / RECORD, json.dumps(record, sort_keys=True).encode())
+
+
+def _whose(folder: Path, name: str, record: Digests) -> str:
+    why = "has been changed since noloop.dns wrote it" if name in record else "is not on record as noloop.dns's own"
+    return f"{folder / name} {why}"
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _read_record(folder: Path) -> Digests:
+    if not os.path.lexists(folder / RECORD):
+        return {str(path.relative_to(folder)): [_digest(path)] for path in _unrecorded(folder)}
+    record = _mapping_in(folder / RECORD)
+    if record is None or not all(isinstance(digests, list) for digests in record.values()):
+        raise InvalidInput(f"{folder / RECORD} is not the record of noloop.dns's outputs.", _MOVE_IT)
+    return record
+
+
+def _unrecorded(folder: Path) -> list[Path]:
+    """Our files in a folder without a record. A run ends with report.json, so what is younger has been edited."""
+    path = folder / "report.json"
+    report = _mapping_in(path) or {}
+    marked = [one for one in _matching(folder, ("report.html", *_EXPORT)) if _is_marked(one)]
+    if report.get("format") != 1 or not {"verdict", "findings", "nodes", "plan"} <= set(report):
+        return marked  # an export is often committed without the rest
+    marked += filter(_is_marked, _matching(folder, _ARTIFACTS))
+    if report["nodes"]:  # it has a plan, and a Corefile has no mark
+        marked += filter(_is_plain, _matching(folder, artifacts.COREFILES.values()))
+    return [one for one in (path, *marked) if one.stat().st_mtime <= path.stat().st_mtime + _COPY_SECONDS]
+
+
+def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    return [path for pattern in patterns for path in folder.glob(pattern)]
+
+
+def _is_plain(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def _is_marked(path: Path) -> bool:
+    marks = (b"by noloop.dns", b"noloop.dns</title>")
+    return _is_plain(path) and any(mark in path.read_bytes()[:1000] for mark in marks)
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest() if _is_plain(path) else ""
+
+
+def _mapping_in(path: Path) -> dict[str, Any] | None:
+    try:
+        value = json.loads(path.read_bytes()) if _is_plain(path) else None
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _write(path: Path, content: bytes, mode: int = 0o600) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.noloop-draft")
+    draft.unlink(missing_ok=True)
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            file.write(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

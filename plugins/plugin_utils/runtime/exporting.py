@@ -19,7 +19,7 @@ from .controller_files import replace_files
 
 
 def write(folder: Path, planning: Planning, task_vars: Mapping[str, Any]) -> None:
-    """The folder may be the operator's own inventory, so only files that we wrote are removed."""
+    """`folder` lies in the output folder, and may be the operator's own inventory."""
     cluster = planning.draft.cluster
     old = [path for path in (*folder.glob("*_vars/*"), *folder.glob("*_vars/*/*noloop*")) if _is_ours(path)]
     own_files = [
@@ -30,7 +30,8 @@ def write(folder: Path, planning: Planning, task_vars: Mapping[str, Any]) -> Non
     ]
     kept = _earlier_upstreams(old) if cluster.absent and not cluster.facts.settings.upstreams else {}
     files = artifacts.inventory(planning, export.Own(own_files, _stands_in_clear(task_vars)), kept)
-    replace_files(folder, files, [path for path in old if {path.stem, path.parent.name}.isdisjoint(cluster.absent)])
+    outdated = [path for path in old if {path.stem, path.parent.name}.isdisjoint(cluster.absent)]
+    replace_files(folder.parent, {f"{folder.name}/{name}": text for name, text in files.items()}, outdated)
 
 
 def _is_ours(path: Path) -> bool:

@@ -1,0 +1,151 @@
+"""The output folder: only our own, unedited files are replaced or removed."""
+
+import itertools
+import json
+import os
+import shutil
+import stat
+import time
+from pathlib import Path
+
+import pytest
+
+from plugins.plugin_utils.errors import InvalidInput
+from plugins.plugin_utils.outputs import export, html, report
+from plugins.plugin_utils.runtime import controller_files
+from plugins.plugin_utils.runtime.controller_files import replace_files, write_artifacts, write_report
+
+UNFINISHED = report.unfinished("2000-01-01T00:00:00Z")
+PLAN = {
+    "Corefile": ".:53 {\n}\n",
+    "Corefile.nodelocal": ". {\n}\n",
+    "occm-values.yaml": "# Values for the openstack-cloud-controller-manager chart, by noloop.dns.\n",
+    "changes/a.yaml": "# Planned by noloop.dns.\n",
+    "inventory/host_vars/cp1/zz-noloop.yml": f"---\n# {export.HEADER}\n",
+}
+NEXT = {name: text + "# next\n" for name, text in PLAN.items()}
+REPORTS = ("report.json", "report.html")
+
+
+def run(folder, files):
+    write_report(folder, UNFINISHED)
+    write_artifacts(folder, {name: text for name, text in files.items() if not name.startswith("inventory")})
+    exported = {name: text for name, text in files.items() if name.startswith("inventory")}
+    replace_files(folder, exported, folder.glob("inventory/*/*/*.yml"))
+    write_report(folder, {**UNFINISHED, "refused": False})
+
+
+def put(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def planned(folder):
+    return {name: (folder / name).read_text() for name in PLAN if (folder / name).exists()}
+
+
+def without_record(folder, nodes=("cp1",)):
+    """As the first release leaves a folder."""
+    written = json.dumps({**UNFINISHED, "nodes": dict.fromkeys(nodes)})
+    put(folder, {**PLAN, "report.html": html.render(UNFINISHED), "report.json": written})
+    for path in folder.rglob("*"):
+        os.utime(path, (time.time() - 60,) * 2)
+
+
+@pytest.fixture(params=[lambda folder: run(folder, PLAN), without_record], ids=["recorded", "unrecorded"])
+def used(request, tmp_path):
+    request.param(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def warnings(monkeypatch):
+    said = []
+    monkeypatch.setattr(type(controller_files.Display()), "warning", lambda _, text: said.append(text))
+    return said
+
+
+def test_our_files_follow_the_plan(used):
+    run(used, NEXT)
+    assert planned(used) == NEXT
+    run(used, {})
+    assert planned(used) == {}
+
+
+@pytest.mark.parametrize("name", [*PLAN, *REPORTS])
+@pytest.mark.parametrize(
+    "make",
+    [lambda path: path.write_text("mine"), lambda path: path.symlink_to("gone"), os.mkfifo, Path.mkdir],
+    ids=["file", "link", "pipe", "folder"],
+)
+def test_what_is_in_the_way_is_named_and_kept(tmp_path, name, make):
+    path = tmp_path / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    make(path)
+    before = path.lstat()
+    with pytest.raises(InvalidInput, match=f"{name} is not on record"):
+        run(tmp_path, PLAN)
+    assert (path.lstat().st_ino, path.lstat().st_ctime_ns) == (before.st_ino, before.st_ctime_ns)
+
+
+@pytest.mark.parametrize("name", PLAN)
+def test_an_edit_is_neither_replaced_nor_removed(used, name, warnings):
+    put(used, {name: PLAN[name] + "# mine\n"})
+    with pytest.raises(InvalidInput, match=name):
+        run(used, NEXT)
+    run(used, {})
+    assert planned(used) == {name: PLAN[name] + "# mine\n"}
+    assert name.startswith("Corefile") or name in warnings[0]
+
+
+def test_an_equal_file_of_the_users_does_not_become_ours(tmp_path):
+    put(tmp_path, {"Corefile": PLAN["Corefile"], "occm-values.yaml": PLAN["occm-values.yaml"]})
+    run(tmp_path, PLAN)
+    run(tmp_path, {})
+    assert set(planned(tmp_path)) == {"Corefile", "occm-values.yaml"}
+
+
+def test_a_report_without_a_plan_vouches_for_no_corefile(tmp_path):
+    without_record(tmp_path, nodes=())
+    run(tmp_path, {})
+    assert set(planned(tmp_path)) == {"Corefile", "Corefile.nodelocal"}
+
+
+@pytest.mark.parametrize("name", [*PLAN, *REPORTS])
+def test_a_deleted_output_is_written_again(tmp_path, name):
+    run(tmp_path, PLAN)
+    (tmp_path / name).unlink()
+    run(tmp_path, NEXT)
+    assert planned(tmp_path) == NEXT
+
+
+def test_a_run_may_die_after_any_write(used, tmp_path_factory, monkeypatch):
+    write = controller_files._write
+    for survives in itertools.count():
+        folder = shutil.copytree(used, tmp_path_factory.mktemp("copy") / "out")
+        left = iter(range(survives))
+        with monkeypatch.context() as patch:
+            patch.setattr(controller_files, "_write", lambda *words, left=left: (next(left), write(*words)))
+            try:
+                run(folder, NEXT)
+                break
+            except StopIteration:
+                pass
+        run(folder, {})
+        assert planned(folder) == {}
+    assert survives > len(PLAN)
+
+
+def test_all_but_the_reports_are_private_from_the_first_byte(used, monkeypatch):
+    modes, real = {}, os.open
+    monkeypatch.setattr(os, "open", lambda path, flags, mode=0: real(path, flags, modes.setdefault(path, mode)))
+    run(used, PLAN)
+    assert {path.name.split(".")[1] for path, mode in modes.items() if mode & 0o077} == {"report"}
+    assert {stat.S_IMODE((used / name).stat().st_mode) for name in PLAN} == {0o600}
+
+
+def test_a_broken_record_is_named(tmp_path):
+    put(tmp_path, {controller_files.RECORD: "[]"})
+    with pytest.raises(InvalidInput, match=controller_files.RECORD):
+        run(tmp_path, PLAN)
