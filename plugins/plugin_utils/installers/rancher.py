@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ...module_utils.edit_types import Edit
 from ...module_utils.paths import OUR_RANCHER_DROP_IN
@@ -19,8 +20,13 @@ from ..yaml_writer import dump
 from . import rke2_values, stock
 from .base import Installer, ObjectChange, api_server
 
+if TYPE_CHECKING:
+    from ..planner.draft import Draft
+
 _CHART = "rke2-coredns"
-_OUR_SERVERS = "noloop.server"
+_CUSTOM = "coredns-custom"
+_OUR_KEYS = ("noloop.server", "noloop.override", posixpath.basename(stock.EMPTY_ROOT_FILE))
+_OUR_LINE = re.compile(rf"^[ \t]*{re.escape(stock.SERVE_EMPTY_ROOT)}\r?\n", re.MULTILINE)
 
 
 class _Rancher(Installer):
@@ -87,19 +93,57 @@ class K3s(_Rancher):
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
         return facts.network.cluster_dns[:1]
 
+    def start(self, draft: Draft) -> None:
+        """Our keys in coredns-custom are derived again, unless the Corefile must stay as it is."""
+        server = draft.picture.now.state.coredns
+        if server and _without_ours(server) != server.imports and not draft.cluster.left_out:
+            draft.plan.corefiles[server.key] = server.text
+
+    def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
+        """A planned Corefile holds what our keys will, so it doesn't import them too."""
+        servers = super().servers(cluster, plan)
+        return [replace(one, imports=_planned_imports(one)) if one.key in plan.corefiles else one for one in servers]
+
+    def finish(self, draft: Draft) -> None:
+        planned = draft.plan.corefiles
+        for server in draft.cluster.servers:
+            if server.key in planned and not self.corefile_changes(draft.cluster, server, planned[server.key]):
+                del planned[server.key]
+
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
         """k3s rewrites its Corefile at each start, but imports server blocks and lines from coredns-custom."""
-        override = "".join(f"{line}\n" for line in stock.NO_SUCH_NAME)
-        pattern = "".join(rf"[ \t]*{re.escape(line.strip())}\n" for line in stock.NO_SUCH_NAME)
-        rest = text if text.startswith(server.text) else re.sub(pattern, "", text, count=1)
-        if server.program != "coredns" or not rest.startswith(server.text) or "custom/*.server" not in text:
-            return super().corefile_changes(cluster, server, text)
-        custom = cluster.facts.objects.get("ConfigMap", "coredns-custom")
-        data = {_OUR_SERVERS: (custom.data(_OUR_SERVERS) if custom else "") + rest[len(server.text) :].lstrip("\n")}
-        if rest != text:
-            data["noloop.override"] = override
+        changes = super().corefile_changes(cluster, server, text)
+        if server.program != "coredns":
+            return changes
+        rest = text if text.startswith(server.text) else _OUR_LINE.sub("", text, count=1)
+        blocks, override = "", ""
+        if rest == server.text or (rest.startswith(server.text) and "custom/*.server" in text):
+            changes, blocks = [], rest[len(server.text) :].lstrip("\r\n")
+            override = f"{stock.SERVE_EMPTY_ROOT}\n" if rest != text else ""
+        wanted = (blocks, override, stock.EMPTY_ROOT if stock.SERVE_EMPTY_ROOT in text else "")
+        custom = cluster.facts.objects.get("ConfigMap", _CUSTOM)
+        data = {
+            key: value or None
+            for key, value in zip(_OUR_KEYS, wanted, strict=True)
+            if _blocks(value) != _blocks(custom.data(key) if custom else "")
+        }
         owner = custom.owner if custom else ""
-        return [ObjectChange("coredns", "v1", "ConfigMap", f"{SYSTEM}/coredns-custom", {"data": data}, custom, owner)]
+        change = ObjectChange("coredns", "v1", "ConfigMap", f"{SYSTEM}/{_CUSTOM}", {"data": data}, custom, owner)
+        return [change, *changes] if data else changes
+
+
+def _without_ours(server: DnsServer) -> dict[str, str]:
+    return {path: text for path, text in server.imports.items() if posixpath.basename(path) not in _OUR_KEYS}
+
+
+def _planned_imports(server: DnsServer) -> dict[str, str]:
+    zone = {stock.EMPTY_ROOT_FILE: stock.EMPTY_ROOT} if stock.SERVE_EMPTY_ROOT in server.text else {}
+    return _without_ours(server) | zone
+
+
+def _blocks(text: str) -> list[str]:
+    """Their order means nothing to CoreDNS."""
+    return sorted(filter(None, map(str.strip, f"{text}\n".split("\n}\n"))))
 
 
 def _values(config: KubeObject | None) -> str:

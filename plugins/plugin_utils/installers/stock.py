@@ -8,6 +8,11 @@ from ..addresses import Network
 
 REVERSE_ZONES = ("in-addr.arpa", "ip6.arpa")
 NO_SUCH_NAME = ("template ANY ANY {", "    rcode NXDOMAIN", "}")
+# For a forward that must stay. `file` runs just before it, where `template` would hide `hosts` and `kubernetes` too.
+K3S_CUSTOM = "/etc/coredns/custom"
+EMPTY_ROOT_FILE = f"{K3S_CUSTOM}/noloop.db"
+EMPTY_ROOT = ". 30 IN SOA noloop.invalid. noloop.invalid. 1 7200 1800 86400 30\n"
+SERVE_EMPTY_ROOT = f"file {EMPTY_ROOT_FILE} ."
 
 
 def block(head: str, body: Iterable[str]) -> list[str]:
@@ -39,10 +44,10 @@ def k3s(domain: str) -> str:
         *_kubernetes(domain),
         *block("hosts /etc/coredns/NodeHosts", ["ttl 60", "reload 15s", "fallthrough"]),
         *("prometheus :9153", "cache 30", "loop", "reload", "loadbalance"),
-        "import /etc/coredns/custom/*.override",
+        f"import {K3S_CUSTOM}/*.override",
         "forward . /etc/resolv.conf",
     ]
-    return server([".:53"], root) + "import /etc/coredns/custom/*.server\n"
+    return server([".:53"], root) + f"import {K3S_CUSTOM}/*.server\n"
 
 
 def node_cache(domain: str, network: Network) -> str:

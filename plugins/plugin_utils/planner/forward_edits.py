@@ -13,10 +13,11 @@ from ..checks.drift import PIN_MARK, is_pinned
 from ..installers import stock
 from ..installers.kubespray_corefile import Zone
 from ..model import DnsServer
-from ..names import ROOT, any_name_in
-from ..routing import Block, Forward
+from ..names import ANY, ROOT, any_name_in, longest_match
+from ..routing import FORWARDERS, Block, Forward
 
-_ANSWERING = ("rewrite", "hosts", "template", "file", "auto", "secondary", "etcd", "k8s_external")
+_AFTER_FILE = ("auto", "secondary", "etcd")
+_ANSWERING = ("rewrite", "hosts", "template", "k8s_external", "file", *_AFTER_FILE)
 
 
 def set_targets(server: DnsServer, index: int, targets: Sequence[str], pinned: bool, keep: bool) -> DnsServer:
@@ -71,12 +72,11 @@ def add_zone(server: DnsServer, zone: Zone) -> DnsServer:
         *(f"rewrite {rule}" for rule in zone.rewrite),
         f"forward . {' '.join(zone.nameservers)}",
     ]
-    return _append(server, missing, [*body, f"cache {zone.cache or 30}"]) if missing else server
+    return _append(server, missing, [*body, f"cache {zone.cache or 30}"])
 
 
 def add_key(server: DnsServer, block: Block, zone: str) -> DnsServer:
-    keys = [*block.server.keys, f"{zone}:{server.router.main_port}"]
-    return replace(server, text=corefile.set_keys(server.text, block.server, keys))
+    return _set_keys(server, block, [*block.server.keys, f"{zone}:{server.router.main_port}"])
 
 
 def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
@@ -95,19 +95,31 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
     if any(zone in block.zones for block in server.router.blocks for zone in zones):
         return server
     port = root.keys[0][1]
-    server = replace(server, text=corefile.set_keys(server.text, root.server, [f"{zone}:{port}" for zone in zones]))
+    server = _set_keys(server, root, [f"{zone}:{port}" for zone in zones])
     return _append(server, [f".:{port}"], [*_common(root), *stock.NO_SUCH_NAME])
 
 
 def answer_at_once(server: DnsServer) -> DnsServer:
-    """The same by additions alone. `template` runs before `kubernetes`, so the cluster's zones move to a block."""
+    """The same by additions alone, for k3s: an empty root zone takes what would have reached the default forward."""
     root = _root(server)
     if root is None or not server.router.route(any_name_in(ROOT)).forwards:
         return server
-    keys = [f"{zone}:{root.keys[0][1]}" for one in root.authorities if one.plugin == "kubernetes" for zone in one.zones]
-    cluster = [line for directive in root.named("kubernetes", "cache") for line in _source(server, directive)]
-    server = replace(server, text=corefile.add_directive(server.text, root.server, stock.NO_SUCH_NAME))
-    return _append(server, keys, [*_common(root), *cluster]) if keys else server
+    if f"{stock.K3S_CUSTOM}/*.override" not in server.router.corefile.import_paths:
+        return forward_nothing(server, ())
+    # The plugins that run after `file` get blocks for their zones, and for the names that are rewritten into those.
+    later = [zone for one in root.authorities if one.plugin in _AFTER_FILE for zone in one.zones]
+    later += [zone for forward in root.forwards for zone in forward.zones if zone != ROOT]
+    rewritten = (name for rule in root.rewrites for name in rule.examples)
+    later += [name.rpartition(f"{ANY}.")[2] for name in rewritten if longest_match(root.route(name).name, later)]
+    body = [
+        line
+        for directive in root.named(*_ANSWERING, *FORWARDERS, "kubernetes", "cache", "acl")
+        if not any(one.directive is directive and one.is_default for one in root.forwards)
+        for line in _source(server, directive)
+    ]
+    keys = [f"{zone}:{server.router.main_port}" for zone in later]
+    server = replace(server, text=corefile.add_directive(server.text, root.server, [stock.SERVE_EMPTY_ROOT]))
+    return _append(server, keys, [*_common(root), *body])
 
 
 def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsServer:
@@ -133,7 +145,7 @@ def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsSe
     ]
     if domain in block.zones:
         keys = [key for key in block.server.keys if corefile.zones_of(key) != (domain,)]
-        server = replace(server, text=corefile.set_keys(server.text, block.server, [*own, *keys]))
+        server = _set_keys(server, block, [*own, *keys])
     else:
         server = _append(server, own, [*_common(block), *rules, *cluster, *(forward if block.rewrites else ())])
     return _append(server, [f"{domain}:{port}"], [*hosts, *outside_body])
@@ -155,11 +167,28 @@ def _common(block: Block | None) -> list[str]:
 
 
 def _source(server: DnsServer, directive: corefile.Directive) -> list[str]:
-    if directive.origin:
-        return []
-    first, _, rest = corefile.source_of(server.text, directive).partition("\n")
+    text = server.imports[directive.origin] if directive.origin else server.text
+    first, _, rest = text[directive.span.start : directive.span.end].partition("\n")
     return [first.rstrip(), *textwrap.dedent(rest.replace("\r", "")).splitlines()]
 
 
 def _append(server: DnsServer, keys: Sequence[str], body: Sequence[str]) -> DnsServer:
-    return replace(server, text=corefile.append_server(server.text, stock.server(keys, body)))
+    free = _free(server, keys)
+    return replace(server, text=corefile.append_server(server.text, stock.server(free, body))) if free else server
+
+
+def _set_keys(server: DnsServer, block: Block, keys: Sequence[str]) -> DnsServer:
+    free = _free(server, keys, block)
+    return replace(server, text=corefile.set_keys(server.text, block.server, free)) if free else server
+
+
+def _free(server: DnsServer, keys: Sequence[str], own: Block | None = None) -> list[str]:
+    """Without the zones that an earlier key or another block has: CoreDNS doesn't start if one is named twice."""
+    others = (block for block in server.router.blocks if not own or (block is not own and block.binds == own.binds))
+    taken = {key for block in others for key in block.keys}
+    free = []
+    for word, key in zip(keys, map(corefile.parse_key, keys), strict=True):
+        zones = [zone for zone in key.zones if (zone, key.port) not in taken]
+        free += [word] if len(zones) == len(key.zones) else [f"{zone}:{key.port}" for zone in zones]
+        taken.update((zone, key.port) for zone in zones)
+    return free

@@ -7,19 +7,21 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from ...module_utils.corefile import parse_key, parse_target
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..addresses import parse_address
 from ..documents import mapping_at, records_at, text_at, texts_at
 from ..errors import InvalidInput
+from ..installers.stock import K3S_CUSTOM
 from ..model import DnsServer, Facts, Workload
 from .objects import SYSTEM, KubeObject, Objects
+from .settings import ZONE_VARIABLES
 from .workloads import pod_spec
 
 Program = Literal["coredns", "node-cache"]
 _CACHE = re.compile(r"node-?local-?dns|node-cache")
 STOCK_MANIFEST = "its stock manifest"  # the source of a server's pods, where no object gives them
 _COREDNS = re.compile(r"(^|-)(coredns|kube-dns)($|-secondary$|-upstream$)")
-_CUSTOM = "/etc/coredns/custom"
 
 
 def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
@@ -85,7 +87,28 @@ def dns_server(
     )
     if not server.router.blocks:
         raise InvalidInput(f"The Corefile in {server.source}, line 1, has no server block.")
+    _check_zones(server, facts)
     return server
+
+
+def _check_zones(server: DnsServer, facts: Facts) -> None:
+    """A zone of the operator's must not take the cluster's own names away."""
+    router, services = server.router, f"svc.{facts.domain}"
+    block = router.block_for(services, router.main_port)
+    # Where Services have a block of their own that will stay, the rest of the domain is the operator's to send.
+    is_split = block and services in block.zones and not block.server.origin and facts.installer != "kubespray"
+    taken = {services, f"pod.{facts.domain}", *(() if is_split else [facts.domain])}
+    for zone in facts.settings.zones[server.program]:
+        targets = {parse_target(word).host for word in zone.nameservers}
+        if server.program == "node-cache" and targets <= set(facts.network.cluster_dns):
+            continue
+        for word, key in zip(zone.zones, map(parse_key, zone.zones), strict=True):
+            if taken.intersection(key.zones) and key.port in (53, router.main_port):
+                raise InvalidInput(
+                    f"{ZONE_VARIABLES[server.program]} holds the zone {word!r}, which is the cluster's own: "
+                    f"{server.title} would ask {', '.join(zone.nameservers)} for the names of Services or pods.",
+                    f"Name only the outside zones or hosts under {facts.domain}, or set noloop_unshadow to true.",
+                )
 
 
 def _pillars(facts: Facts) -> dict[str, str]:
@@ -124,7 +147,7 @@ def _mounts(workload: Workload) -> Iterator[tuple[str, str]]:
 
 def _imports(workload: Workload, objects: Objects) -> Iterator[tuple[str, str]]:
     namespace, _, own_name = workload.key.partition("/")
-    for name, folder in list(_mounts(workload)) or [(own_name, "/etc/coredns"), ("coredns-custom", _CUSTOM)]:
+    for name, folder in list(_mounts(workload)) or [(own_name, "/etc/coredns"), ("coredns-custom", K3S_CUSTOM)]:
         if config_map := objects.get("ConfigMap", name, namespace):
             for key in map(str, mapping_at(config_map.body, "data")):
                 if key != "Corefile":

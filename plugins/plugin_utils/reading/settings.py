@@ -6,11 +6,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils.corefile import parse_target, zones_of
+from ...module_utils.corefile import parse_key, parse_target, zones_of
 from ..addresses import canonical
 from ..errors import InvalidInput
 from ..findings import CODES, Acceptance
 from ..installers.kubespray_corefile import Zone, external_zones
+from ..names import ROOT, is_name
 from ..routing import Forward
 from ..variables import Variables, suggestion
 
@@ -55,6 +56,8 @@ def read_settings(variables: Variables, hosts: Collection[str]) -> Settings:
         zones={program: external_zones(variables, name) for program, name in ZONE_VARIABLES.items()},
     )
     for program, zones in settings.zones.items():
+        for word in (word for zone in zones for word in zone.zones):
+            _check_zone(word, ZONE_VARIABLES[program])
         for word in (word for zone in zones for word in zone.nameservers):
             if parse_target(word).kind == "name":
                 raise InvalidInput(f"{ZONE_VARIABLES[program]} holds {word!r}, which is not an IP address.")
@@ -80,6 +83,17 @@ def plain_servers(words: Collection[str]) -> tuple[str, ...]:
     return tuple(
         dict.fromkeys(one.host for one in targets if (one.kind, one.scheme, one.port) == ("address", "dns", 53))
     )
+
+
+def _check_zone(word: str, variable: str) -> None:
+    key = parse_key(word)
+    # A classless reverse zone has a slash in its name.
+    names = (zone.replace("/", "-") if zone.endswith(".arpa") else zone for zone in key.zones if zone != ROOT)
+    if not all(map(is_name, names)) or not 0 < key.port <= 65535 or ".." in word:
+        raise InvalidInput(
+            f"{variable} holds the zone {word!r}, which is neither a domain nor a subnet.",
+            "Write it as lab.example, lab.example:53 or 192.0.2.0/24. A zone covers every name under it, with no `*`.",
+        )
 
 
 def _endpoint(word: str) -> tuple[str, int]:

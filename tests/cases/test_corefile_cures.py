@@ -1,0 +1,143 @@
+"""A Corefile cure keeps secrets, follows the settings, and names no zone twice. The expectations are model-labelled."""
+
+import json
+
+import pytest
+
+from plugins.module_utils import corefile
+from plugins.plugin_utils.outputs import html
+from tests.cases.corefile_cures import AIR_GAP, K3S, audit, custom_after, fleet, zones
+
+THEIRS = {"theirs.server": "theirs.example:53 {\n    forward . 203.0.113.9\n}\n"}
+# As the first release wrote them.
+OLD_ZONE = "lab.example:53 {\n    errors\n    forward . 203.0.113.53\n}\n"
+OLD_AIR_GAP = {
+    "noloop.override": "template ANY ANY {\n    rcode NXDOMAIN\n}\n",
+    "noloop.server": "cluster.local:53 in-addr.arpa:53 ip6.arpa:53 {\n    kubernetes cluster.local\n}\n",
+}
+
+
+def root(*lines, kubernetes="cluster.local in-addr.arpa ip6.arpa", to="/etc/resolv.conf"):
+    return "\n    ".join([".:53 {", f"kubernetes {kubernetes}", *lines, f"forward . {to}"]) + "\n}\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        root("etcd lab.example {", "credentials reader hunter2", "}", to="127.0.0.1"),
+        root("route53 lab.example.:Z1 {", "aws_access_key id hunter2", "}", to="127.0.0.1"),
+        root("tsig {", 'secret key. "a', 'hunter2"', "}", to="127.0.0.1"),
+        root("redis hunter2 {", "}", "# hunter2", to="127.0.0.1"),
+        root(to="127.0.0.1 # hunter2"),
+        root("etcd lab.example {", "} hunter2"),
+        root("grpc . hunter2@203.0.113.1", to="127.0.0.1"),
+    ],
+)
+def test_no_credential_reaches_a_report(tmp_path, text):
+    report = audit(tmp_path, "kubeadm", {}, text).report
+    assert report["findings"]
+    assert "hunter2" not in json.dumps(report) + html.render(report)
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("+    forward . 203.0.113.53 tls://[2001:db8::1]:853 {", None),
+        ("+lab.example:53 10.0.0.0/8 {", None),
+        ("+    # noloop.dns pinned: 203.0.113.53", None),
+        ("-      parameters: . /etc/resolv.conf", None),
+        ("+  - zone: lab.example", None),
+        ("+    credentials reader hunter2", "+    credentials (hidden)"),
+        ("-.:53 { etcd { credentials a hunter2", "-(hidden) { etcd { credentials (hidden)"),
+        ("+apiKey: hunter2", "+(hidden)"),
+        ('+  answer "{{ .Name }} TXT hunter2"', "+  answer (hidden)"),
+    ],
+)
+def test_a_diff_shows_what_is_harmless(line, shown):
+    head = ["--- a", "+++ a", "@@ -1 +1 @@"]
+    assert corefile.masked_diff([*head, line]) == [*head, shown or line]
+
+
+@pytest.mark.parametrize(
+    ("installer", "variables", "text"),
+    [
+        ("rke2", AIR_GAP, root(kubernetes="cluster.local cluster.local in-addr.arpa")),
+        ("kubeadm", AIR_GAP, root(kubernetes="cluster.local Cluster.Local. 10.0.0.0/8 10.in-addr.arpa")),
+        ("k3s", AIR_GAP, K3S.replace("cluster.local", "cluster.local cluster.local")),
+        ("kubeadm", zones("lab.example", "LAB.example.:53", "10.0.0.0/23", "10.0.1.0/24"), root()),
+        (
+            "kubeadm",
+            {"noloop_unshadow": True, "apiserver_loadbalancer_domain_name": "lb.cluster.local"},
+            root() + "pod.cluster.local:53 {\n    kubernetes cluster.local\n}\n",
+        ),
+    ],
+)
+def test_no_cure_names_a_zone_twice(tmp_path, installer, variables, text):
+    run = audit(tmp_path, installer, variables, text)
+    keys = [corefile.parse_key(key) for one in corefile.parse(run.outputs["Corefile"]).servers for key in one.keys]
+    served = [(zone, key.port) for key in keys for zone in key.zones]
+    assert not run.report["refused"]
+    assert run.outputs["Corefile"] != text
+    assert len(served) == len(set(served))
+
+
+def test_our_k3s_keys_follow_the_settings(tmp_path):
+    custom = THEIRS
+    for variables in (zones("a.example"), zones("a.example", server="203.0.113.54"), zones("b.example"), AIR_GAP, {}):
+        fresh = custom_after(audit(tmp_path, "k3s", variables, K3S, THEIRS), THEIRS)
+        run = audit(tmp_path, "k3s", variables, K3S, custom)
+        assert custom != fresh
+        assert any(change["diff"] for change in run.report["changes"])
+        custom = custom_after(run, custom)
+        assert custom == fresh
+        assert audit(tmp_path, "k3s", variables, K3S, custom).report["changes"] == []
+    assert custom == THEIRS
+
+
+@pytest.mark.parametrize("old", [{"noloop.server": OLD_ZONE}, OLD_AIR_GAP])
+@pytest.mark.parametrize("variables", [{}, AIR_GAP])
+def test_older_k3s_keys_are_derived_again(tmp_path, old, variables):
+    fresh = custom_after(audit(tmp_path, "k3s", variables, K3S, {}), {})
+    assert custom_after(audit(tmp_path, "k3s", variables, K3S, old), old) == fresh
+
+
+def test_the_order_of_our_k3s_blocks_changes_nothing(tmp_path):
+    items = [*zones("a.example")["coredns_external_zones"], *zones("b.example")["coredns_external_zones"]]
+    custom = custom_after(audit(tmp_path, "k3s", {"coredns_external_zones": items}, K3S), {})
+    assert audit(tmp_path, "k3s", {"coredns_external_zones": items[::-1]}, K3S, custom).report["changes"] == []
+
+
+def test_our_k3s_keys_stay_when_a_node_is_left_out(tmp_path):
+    site = fleet(tmp_path, "k3s", zones("lab.example"), K3S, {"noloop.server": OLD_ZONE})
+    site.case |= {"hosts": {**site.case["hosts"], "w1": {}}, "left_out": ["w1"]}
+    site.addresses["w1"] = "192.0.2.12"
+    assert site.in_process("audit").report["changes"] == []
+
+
+@pytest.mark.parametrize("installer", ["kubeadm", "kubespray"])
+@pytest.mark.parametrize("variable", ["coredns_external_zones", "nodelocaldns_external_zones"])
+@pytest.mark.parametrize(
+    "zone",
+    [
+        *("*.lab.example", ".lab.example", "lab..example", "lab.example:dns", "lab.example:70000", "10.0.0.0/33"),
+        *("203.0.113.1", "http://lab.example", "cluster.local", "Cluster.Local.:53", "svc.cluster.local"),
+    ],
+)
+def test_a_bad_zone_is_refused(tmp_path, installer, variable, zone):
+    report = audit(tmp_path, installer, {"enable_nodelocaldns": True, **zones(zone, variable=variable)}).report
+    (finding,) = report["findings"]
+    assert (report["refused"], finding["code"]) == (True, "invalid-input")
+    assert variable in finding["message"]
+
+
+@pytest.mark.parametrize(
+    "zone",
+    [
+        *("lab.example.", "LAB.example:1053", "dns://lab.example", "consul", "_msdcs.lab.example", "10.0.0.0/15"),
+        *("2001:db8::/32", "0/25.2.0.192.in-addr.arpa", "lb.cluster.local", "cluster.local:1053"),
+    ],
+)
+def test_a_good_zone_is_planned(tmp_path, zone):
+    run = audit(tmp_path, "kubeadm", zones(zone))
+    assert not run.report["refused"]
+    assert f"\n{zone} {{" in run.outputs["Corefile"]
