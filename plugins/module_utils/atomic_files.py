@@ -69,11 +69,14 @@ def missing_folders(folder: str) -> list[str]:
 
 
 def make_folders(folder: str, mode: int = 0o755) -> None:
-    """Only the innermost gets `mode`."""
-    for missing in missing_folders(folder):
-        os.mkdir(missing, 0o700)
-        os.chmod(missing, mode if missing == folder else 0o755)
-        _sync_folder(missing)
+    """Only the innermost gets `mode`. Each has its mode from the start, since no later run would correct it."""
+    umask = os.umask(0)
+    try:
+        for missing in missing_folders(folder):
+            os.mkdir(missing, mode if missing == folder else 0o755)
+            _sync_folder(missing)
+    finally:
+        os.umask(umask)
 
 
 def remove_if_empty(folder: str) -> None:

@@ -29,11 +29,18 @@ class Journal(TypedDict):
     todo: dict[str, Any]  # the steps that remain; empty when the change is finished
 
 
-def parse(text: str, place: str) -> Journal:
-    """The journal in the text; a new one if there is no text."""
-    journal = Journal(format=FORMAT, cured=[], settled=[], latest=[], broken_before=False, todo={})
-    if not text:
-        return journal
+def new() -> Journal:
+    return Journal(format=FORMAT, cured=[], settled=[], latest=[], broken_before=False, todo={})
+
+
+def lost(fault: str, store: str) -> Stop:
+    """`store` holds the journal and all that belongs to it."""
+    return Stop(f"{fault}; restore it from a backup, or move {store} away and lose the means to roll back")
+
+
+def parse(text: str, place: str, store: str) -> Journal:
+    """We never store an empty text, so that is damage too."""
+    journal = new()
     try:
         found = dict(json.loads(text))
     except (ValueError, TypeError):
@@ -41,7 +48,7 @@ def parse(text: str, place: str) -> Journal:
     if found.get("format", FORMAT) != FORMAT:
         raise Stop(f"{place} has format {found['format']}, which only another release of noloop.dns can read")
     if not (_has_shape(found, journal) and all(map(_is_entry, found["settled"] + found["latest"]))):
-        raise Stop(f"{place} is damaged; restore it from a backup, or remove it and lose the means to roll back")
+        raise lost(f"{place} is {'damaged' if text.strip() else 'empty'}", store)
     journal.update(found)  # type: ignore[typeddict-item]
     return journal
 

@@ -25,7 +25,8 @@ class ClusterJournal:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._stored = client.get(JOURNAL)
-        self.data = journal.parse(dig(self._stored, "data", "journal.json") or "", describe(JOURNAL))
+        text, name = dig(self._stored, "data", "journal.json") or "", describe(JOURNAL)
+        self.data = journal.parse(text, f"journal.json in {name}", "that ConfigMap") if self.exists else journal.new()
 
     @property
     def exists(self) -> bool:

@@ -6,23 +6,16 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
-from . import atomic_files, journal, node_health
+from . import atomic_files, journal, node_health, node_references
 from .edit_types import Edit
 from .edits import render_edit
 from .journal import Entry
-from .node_journal import COPIES, NodeJournal, content_of, digest
-from .paths import OUR_RESOLV_CONF
+from .node_journal import COPIES, NodeJournal, content_of, digest, holds
+from .paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
 from .root import NotAFile, Root
 from .step_types import Stop, Terms
 
 FIRST, STATIC_POD, LAST = "first", "static-pod", "last"
-
-_KUBELET_SETTINGS = (
-    "/etc/default/kubelet", "/etc/sysconfig/kubelet", "/etc/kubernetes/kubelet*.yaml", "/etc/kubernetes/kubelet.env",
-    "/etc/kubernetes/kubelet*.d/*", "/etc/kubernetes/patches/*", "/var/lib/kubelet/*.yaml", "/var/lib/kubelet/*.env",
-    "/etc/rancher/*/config.yaml", "/etc/rancher/*/config.yaml.d/*.y*ml",
-    "/etc/systemd/system/*.service", "/etc/systemd/system/*.service.env", "/etc/systemd/system/*.service.d/*.conf",
-)  # fmt: skip
 
 
 class Wanted(TypedDict):
@@ -38,7 +31,7 @@ class Write(TypedDict):
     path: str
     old: str  # digests; "" stands for no file
     new: str
-    stage: str  # FIRST; STATIC_POD, one node at a time; or LAST, once the kubelet has been restarted
+    stage: str  # FIRST; STATIC_POD, one node at a time; or LAST, after those and the restart
 
 
 @dataclass
@@ -67,17 +60,28 @@ def forward(root: Root, log: NodeJournal, wanted: Wanted) -> Change:
     planned = {edit["path"] for edit in wanted["edits"] + wanted["static_pod_edits"]}
     # The plan was made from the files as they are, so what an interrupted undo has left must stay.
     for write in [] if todo.get("undo") else todo.get("writes", []):
-        current = content_of(root, write["path"])
-        if write["path"] not in planned and digest(current) == write["old"]:
-            change.add(write["path"], current, log.copy(write["new"]), write["stage"])
+        if write["path"] not in planned and holds(root, write["path"], write["old"]):
+            change.add(write["path"], content_of(root, write["path"]), log.copy(write["new"]), write["stage"])
 
     restarts = wanted["restart"] and root.live and bool(change.service)
     about = {"service": change.service, "invocation": node_health.unit(change.service).invocation if restarts else ""}
     _add_edits(change, root, log, wanted["edits"], {**about, "stage": FIRST})
     _add_edits(change, root, log, wanted["static_pod_edits"], {**about, "invocation": "", "stage": STATIC_POD})
-    change.writes.sort(key=lambda write: write["path"] != OUR_RESOLV_CONF)
+    change.writes.sort(key=lambda write: _rank(write["path"]))
+    _require_basis(root, log, change)
     change.restart = restarts and bool(change.entries or not wanted["edits"])
     return change
+
+
+def _require_basis(root: Root, log: NodeJournal, change: Change) -> None:
+    """What the change relies on and does not write: our file, which a rollback may have taken, and the backups."""
+    edits = [edit for entry in change.entries for edit in entry["about"]["edits"]]
+    named = any(OUR_RESOLV_CONF in str(edit.get("value", edit.get("content"))) for edit in edits)
+    if named and not root.exists(OUR_RESOLV_CONF) and change.writes[0]["path"] != OUR_RESOLV_CONF:
+        raise edited_meanwhile(OUR_RESOLV_CONF)
+    for entry in journal.in_scope(log.data, "all") if change.writes else []:
+        if entry["before"] not in change.contents:
+            log.copy(entry["before"])
 
 
 def _add_edits(change: Change, root: Root, log: NodeJournal, edits: list[Edit], about: dict[str, Any]) -> None:
@@ -102,7 +106,12 @@ def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
     change = Change(service=next((entry["about"]["service"] for entry in entries if entry["about"]["service"]), ""))
     refusals = {}
     for entry in reversed(entries):
-        path, current = entry["key"], content_of(root, entry["key"])
+        path = entry["key"]
+        try:
+            current = content_of(root, path)
+        except NotAFile as error:
+            refusals[path] = str(error)
+            continue
         if digest(current) == entry["before"]:
             continue
         if not journal.is_ours(entry, digest(current)):
@@ -111,17 +120,20 @@ def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
                 f"{path} has been {'removed' if current is None else 'edited'} since we wrote it ({original})"
             )
             continue
-        stage = LAST if path == OUR_RESOLV_CONF and not entry["before"] else entry["about"]["stage"]
-        change.add(path, current, log.copy(entry["before"]), stage)
+        goes_last = not entry["before"] if path == OUR_RESOLV_CONF else _rank(path) == 1
+        change.add(path, current, log.copy(entry["before"]), LAST if goes_last else entry["about"]["stage"])
+    change.writes.sort(key=lambda write: -_rank(write["path"]))
+    change.restart = root.live and _has_read(log, change, entries)
 
-    users = _still_naming_our_file(root, change, entries) if any(w["stage"] == LAST for w in change.writes) else []
-    if users:
-        refusals[OUR_RESOLV_CONF] = f"{OUR_RESOLV_CONF} can't be removed while {' and '.join(users)} names it"
-        change.writes = [write for write in change.writes if write["stage"] != LAST]
+    restored = {write["path"]: change.contents[write["new"]] for write in change.writes}
+    if restored.get(OUR_RESOLV_CONF, b"") is None:
+        users = node_references.to_our_file(root, restored, list(refusals), change.restart)
+        if users:
+            refusals[OUR_RESOLV_CONF] = f"{OUR_RESOLV_CONF} can't be removed while {' and '.join(users)} names it"
+            change.writes = [write for write in change.writes if write["path"] != OUR_RESOLV_CONF]
     if refusals and not terms["keep_edits"]:
         raise Stop("; ".join(refusals.values()), edited=True)
     change.kept, change.notes = list(refusals), [f"left as it is: {reason}" for reason in refusals.values()]
-    change.restart = root.live and _has_read(log, change, entries)
     return change
 
 
@@ -133,17 +145,9 @@ def _has_read(log: NodeJournal, change: Change, entries: list[Entry]) -> bool:
     return bool(before) and before != {node_health.unit(change.service).invocation}
 
 
-def _still_naming_our_file(root: Root, change: Change, entries: list[Entry]) -> list[str]:
-    """An installer or a person may have copied the setting to a place that the journal does not know."""
-    restored = {write["path"]: change.contents[write["new"]] for write in change.writes}
-    paths = {path for pattern in _KUBELET_SETTINGS for path in root.glob(pattern)} | {entry["key"] for entry in entries}
-    users = []
-    for path in sorted(paths):
-        try:
-            content = restored[path] if path in restored else content_of(root, path)
-        except NotAFile:
-            continue
-        lines = [line for line in (content or b"").splitlines() if not line.lstrip().startswith(b"#")]
-        if any(OUR_RESOLV_CONF.encode() in line for line in lines):
-            users.append(path)
-    return users
+def _rank(path: str) -> int:
+    """A file is written before those that rely on it, and taken back after them.
+
+    A planner takes a setting or a static pod that is right for done, and would not miss its kubeadm patch.
+    """
+    return 0 if path == OUR_RESOLV_CONF else 1 if path.startswith(f"{KUBEADM_PATCHES}/") else 2

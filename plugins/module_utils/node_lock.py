@@ -16,7 +16,7 @@ LOCK = "/run/noloop-dns.lock"
 
 def require_free(terms: Terms) -> None:
     """Raises Stop if another run has the node. Waits for a step that a dead run left running. Writes nothing."""
-    with contextlib.suppress(FileNotFoundError), open(LOCK, "rb") as file:
+    with contextlib.suppress(FileNotFoundError), open(os.open(LOCK, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
         _enter(file, terms)
 
 
@@ -38,6 +38,9 @@ def held(terms: Terms, release: bool = False) -> Iterator[None]:
 
 
 def _enter(file: BinaryIO, terms: Terms) -> None:
+    if not os.path.isfile(file.fileno()):
+        raise Stop(f"{LOCK} is not a regular file; remove it")
+
     def busy() -> str:
         claim(*_read(file), terms, "this node")
         try:

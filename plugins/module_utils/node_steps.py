@@ -10,7 +10,7 @@ from typing import Any, Iterator, TypedDict
 from . import atomic_files, journal, node_change, node_health, node_lock
 from .edits import EditError, safe_diff
 from .node_change import FIRST, LAST, STATIC_POD, Change, Wanted, Write
-from .node_journal import JOURNAL, NodeJournal, content_of, digest
+from .node_journal import COPIES, JOURNAL, NodeJournal, content_of, digest, holds
 from .root import FileError, Root
 from .step_types import Outcome, Stop, Terms
 
@@ -42,10 +42,12 @@ def run(step: str, request: Request) -> Outcome:
 
 
 def _guard(step: str, root: Root, terms: Terms) -> contextlib.AbstractContextManager[None]:
-    if root.live and step == "inspect":
-        node_lock.require_free(terms)
-    elif root.live:
+    """In a folder the whole change is the step "write", which looks at the files anew under the lock."""
+    if not root.live:
+        return root.held(step not in READING_STEPS, terms["timeout"])
+    if step not in READING_STEPS:
         return node_lock.held(terms, release=step == "close")
+    node_lock.require_free(terms)
     return contextlib.nullcontext()
 
 
@@ -121,7 +123,7 @@ class _Node:
             due["since"] = node_health.unit(due["service"]).invocation
         if not self._root.live:
             self._make(STATIC_POD)
-        if not (self._root.live and due):
+        if not (due or any(write["stage"] == STATIC_POD for write in self._todo["writes"])):
             self._make(LAST)
         self._save()
         return {} if self._root.live else self._finish(verified=True)
@@ -168,7 +170,7 @@ class _Node:
     def _static_pods_under_way(self, change: Change) -> list[node_health.PodRestart]:
         """Those whose manifest an earlier run replaced without seeing them come back."""
         earlier = self._todo.get("writes", [])
-        unmade = [write for write in earlier if digest(content_of(self._root, write["path"])) == write["old"]]
+        unmade = [write for write in earlier if holds(self._root, write["path"], write["old"])]
         ahead = {node_health.program_of(write["path"]) for write in unmade + change.writes}
         return [pod for pod in self._todo.get("static_pods", []) if pod["program"] not in ahead]
 
@@ -198,8 +200,10 @@ class _Node:
     def _finish(self, verified: bool) -> Outcome:
         if self._todo.get("writes") or self._todo.get("restart") or self._todo.get("static_pods"):
             return {}
+        for entry in journal.in_scope(self._log.data, "all"):
+            atomic_files.remove(atomic_files.draft_of(self._root.locate(entry["key"])))
         if self._todo.get("undo"):
-            self._remove_traces()
+            self._remove_folders()
             journal.forget(self._log.data, self._todo["undo"], self._todo["kept"])
         elif verified:
             journal.settle(self._log.data)
@@ -207,10 +211,8 @@ class _Node:
         self._save()
         return {}
 
-    def _remove_traces(self) -> None:
+    def _remove_folders(self) -> None:
         entries = journal.in_scope(self._log.data, self._todo["undo"])
-        for entry in entries:
-            atomic_files.remove(atomic_files.draft_of(self._root.locate(entry["key"])))
         for folder in sorted({folder for entry in entries for folder in entry["about"]["folders"]}, reverse=True):
             atomic_files.remove_if_empty(self._root.locate(folder))
 
@@ -221,7 +223,11 @@ class _Node:
     def _require_room(self, change: Change) -> None:
         size = sum(len(content or b"") for content in change.contents.values())
         paths = [write["path"] for write in change.writes]
-        for path in [*paths, JOURNAL] if paths or change.restart else []:
+        copies = [f"{COPIES}/{name}" for name in change.contents if name]
+        for path in [*paths, *copies, JOURNAL] if paths or change.restart else []:
+            content_of(self._root, path)  # refuses all but a regular file
+            if os.path.isdir(atomic_files.draft_of(self._root.locate(path))):
+                raise Stop(f"{atomic_files.draft_of(self._root.resolve(path))} is a folder; remove it")
             with _writing(path):
                 atomic_files.require_writable(self._root.locate(path), size)
 

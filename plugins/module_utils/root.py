@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
+import fcntl
 import fnmatch
 import os
 import posixpath
 import stat
+from typing import Iterator
+
+from .step_types import wait_until
 
 MAX_FILE_BYTES = 10 << 20  # the kubelet's own limit for resolv.conf and static pods
 _MAX_LINKS = 40  # as in Linux
@@ -50,6 +55,33 @@ class Root:
             raise (NotAFile if os.path.exists(prefix) else Missing)(prefix, "is not a folder (noloop_root)")
         self.live = not prefix
         self.prefix = os.path.abspath(prefix).rstrip("/") if prefix else ""
+
+    @contextlib.contextmanager
+    def held(self, writing: bool = False, timeout: float = 60) -> Iterator[None]:
+        """Keep other runs from changing a folder meanwhile, and if `writing`, from reading it. Raises Unreadable.
+
+        The lock is on the folder itself, so it leaves no file and ends with the process. A running machine has
+        node_lock instead.
+        """
+
+        def busy() -> str:
+            try:
+                fcntl.flock(folder, (fcntl.LOCK_EX if writing else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return "is locked by another run; run again when that has ended"
+            return ""
+
+        with contextlib.ExitStack() as stack:
+            try:
+                if self.prefix:
+                    folder = os.open(self.prefix, os.O_RDONLY | os.O_DIRECTORY)
+                    stack.callback(os.close, folder)
+                fault = self.prefix and wait_until(busy, timeout)
+            except OSError as error:
+                fault = f"can't be locked ({error.strerror})"
+            if fault:
+                raise Unreadable(self.prefix, fault)
+            yield
 
     def resolve(self, path: str) -> str:
         """The node's path once every link is followed, as in a chroot. It need not exist. Raises LinkLoop."""

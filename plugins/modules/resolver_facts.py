@@ -126,9 +126,10 @@ def main() -> None:
     )
     try:
         root = Root(module.params["root"] or "")
+        with root.held():
+            snapshot = collect(root, module.params["files"] or [])
     except FileError as error:
         module.fail_json(msg=str(error))
-    snapshot = collect(root, module.params["files"] or [])
     module.exit_json(changed=False, upstreams=real_upstreams(snapshot), ansible_facts={"noloop_resolver": snapshot})
 
 

@@ -73,7 +73,8 @@ def test_the_next_run_finishes(node, repaired):
         if outside_journal(host).keys() & {OUR_RESOLV_CONF} and not restarts_of(host):
             assert on(host, UNFINISHED_MARK).exists(), number
         # In turns the planner sees what is left, or takes the node for healthy so that the journal alone must do.
-        node.on_node(NOTHING if number % 2 and on(host, JOURNAL).exists() else plan(host))
+        is_recorded = on(host, JOURNAL).exists() and CONFIG in on(host, JOURNAL).read_text()
+        node.on_node(NOTHING if number % 2 and is_recorded else plan(host))
         assert outside_journal(host) == repaired, number
         assert (kubelet_file(host), len(restarts_of(host))) == (OUR_RESOLV_CONF, 1), number
         assert on(host, "/run/double/log").read_text().startswith("daemon-reload"), number

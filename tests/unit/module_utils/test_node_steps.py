@@ -19,9 +19,9 @@ EDITS = [
 ]
 
 
-def take(root, step="write", edits=(), undo=""):
-    wanted = {"edits": list(edits), "static_pod_edits": [], "service": "kubelet", "restart": True}
-    terms = {"undo": undo, "keep_edits": False, "cured": ["a loop"], "broken_before": False}
+def take(root, step="write", edits=(), undo="", pods=(), **terms):
+    wanted = {"edits": list(edits), "static_pod_edits": list(pods), "service": "kubelet", "restart": True}
+    terms = {"undo": undo, "keep_edits": False, "cured": ["a loop"], "broken_before": False, "timeout": 60, **terms}
     return node_steps.run(step, {"root": str(root), "terms": terms, "wanted": wanted})
 
 
