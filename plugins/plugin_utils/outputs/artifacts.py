@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ...module_utils.paths import OUR_RESOLV_CONF
-from ...module_utils.resolv_conf import render
 from ..installers import stock
-from ..model import File
 from ..pipeline import Planning
 from ..plan import Setting
 from ..planner.delivery import patch_file
-from ..planner.files import header
+from ..planner.files import as_written
 from ..yaml_writer import dump
 from . import export
 
@@ -49,15 +47,11 @@ def inventory(planning: Planning, own: export.Own, kept: Mapping[str, Setting]) 
     if draft.cluster.facts.installer != "kubespray":
         return {}
     node_files = {
-        host: choice.content or _as_written(draft.cluster.nodes[host].file(choice.path))
+        host: choice.content or as_written(draft.cluster.nodes[host])
         for host, choice in draft.plan.files.items()
         if choice.path == OUR_RESOLV_CONF
     }
     return export.files({**kept, **draft.plan.settings}, draft.plan.host_settings, node_files, own)
-
-
-def _as_written(file: File) -> str:
-    return render(file.conf.nameservers, file.conf.search, file.conf.options, header(file.origin))
 
 
 def _occm_values(planning: Planning) -> str:

@@ -209,7 +209,3 @@ def _search(draft: Draft, node: Node) -> list[str]:
     names = [*_host_conf(node).search, *(name for file in files if not file.ours for name in file.conf.search)]
     inside = f"svc.{draft.cluster.facts.domain}"
     return [name for name in dict.fromkeys(names) if is_name(normal(name)) and not is_within(normal(name), inside)]
-
-
-def header(origin: str) -> str:
-    return f"{_HEADERS[0]}\n{resolv_conf.ORIGIN_MARK}{origin}" if origin else _HEADERS[0]

@@ -10,6 +10,7 @@ from ...module_utils.corefile import parse_key, parse_target, zones_of
 from ..addresses import canonical
 from ..errors import InvalidInput
 from ..findings import CODES, Acceptance
+from ..host_names import hosts_in
 from ..installers.kubespray_corefile import Zone, external_zones
 from ..names import ROOT, is_name
 from ..routing import Forward
@@ -43,7 +44,7 @@ class Settings:
 
 
 def read_settings(variables: Variables, hosts: Collection[str]) -> Settings:
-    for host in variables.words("noloop_exclude"):
+    for host in hosts_in(variables, "noloop_exclude", hosts):
         _check_host(host, hosts, "noloop_exclude")
     variables.boolean("noloop_probe")
     settings = Settings(
@@ -115,7 +116,7 @@ def _acceptance(entry: Any, hosts: Collection[str]) -> Acceptance:
         raise InvalidInput(
             "noloop_accept holds invalid-input, but nothing can be judged from input that isn't understood."
         )
-    scope = given.words("noloop_accept's hosts")
+    scope = hosts_in(given, "noloop_accept's hosts", hosts)
     if "hosts" in fields and not scope:
         raise InvalidInput(f"noloop_accept has an empty list of hosts for {code}.", "Leave `hosts` out to mean all.")
     for host in scope:
