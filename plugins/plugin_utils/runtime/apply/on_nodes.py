@@ -161,7 +161,7 @@ def restarts_of(node: Node) -> list[str]:
 
 def _waits(node: Node, file: Outcome) -> bool:
     """Whether the file is left to the node's turn to restart."""
-    return not node.root and (file["stage"] == STATIC_POD or (file["stage"] == LAST and bool(node.found["restart"])))
+    return not node.root and (file["stage"] == STATIC_POD or (file["stage"] == LAST and node.has_restarts))
 
 
 def _arrive(run: Run, node: Node) -> None:
