@@ -4,12 +4,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from plugins.plugin_utils.findings import Finding
 from plugins.plugin_utils.inputs import Inputs
 from plugins.plugin_utils.outputs import report
 from plugins.plugin_utils.pipeline import Result
 from plugins.plugin_utils.runtime import controller_files, reports, store
-from plugins.plugin_utils.runtime.apply import state, summary, verification
-from plugins.plugin_utils.runtime.apply.state import Run, Settings
+from plugins.plugin_utils.runtime.apply import on_cluster, state, summary, verification
+from plugins.plugin_utils.runtime.apply.state import Node, Run, Settings
 
 CLUSTER_DNS, UPSTREAM, STUB = "10.96.0.10", "198.51.100.53", "127.0.0.53"
 INSIDE = "kubernetes.default.svc.cluster.local"
@@ -76,3 +77,30 @@ def test_an_api_servers_restart_outlasts_a_new_survey(out):
     state.note_api_restart()
     store.clear()
     assert state.seconds_since_api_restart() is not None and not state.work()
+
+
+def test_errors_remain_until_every_part_is_applied_and_return_with_an_undo(out):
+    found = reports.only(Finding("forward-loop", "It loops.", "", moments=("now",)))
+    controller_files.write_report(out, reports.with_remaining(found, found["findings"]))
+    store.save(state.work() | {"objects": [{"role": "coredns"}]}, "work")
+    store.save({"cp": {"edits": [], "static_pod_edits": [], "restart": True}}, "node-works")
+    store.save({"left": []}, "planned")
+    Node("cp").save()
+
+    def remaining_after(part, check_mode=False, **more):
+        Run([part], Settings(), ["cp"], kubeconfig="k", **more).save()
+        summary.finish(SimpleNamespace(check_mode=check_mode, variables={}))
+        return len(reports.read(out)["remaining"])
+
+    assert remaining_after("kubelet") == 1
+    assert remaining_after("coredns", check_mode=True) == 1
+    assert remaining_after("coredns", api_down="it is down") == 1
+    assert remaining_after("coredns") == 0
+    assert remaining_after("verify", undo="latest", failures=["DNS broke"]) == 1
+
+
+def test_the_diff_of_a_corefile_hides_credentials():
+    old, new = ({"data": {"Corefile": text}} for text in ("forward . 127.0.0.1", "credentials me hunter2"))
+    target = {"api_version": "v1", "kind": "ConfigMap", "namespace": "kube-system", "name": "coredns"}
+    patch = {"target": target, "old": old, "fields": new, "delete": False, "fingerprint": "1", "role": "coredns"}
+    assert "-forward . 127.0.0.1" in on_cluster._diff(patch) and "hunter2" not in on_cluster._diff(patch)

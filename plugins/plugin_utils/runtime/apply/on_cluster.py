@@ -6,6 +6,7 @@ import difflib
 import json
 from typing import Any
 
+from ....module_utils.corefile_secrets import masked_diff
 from ....module_utils.kube_change import ROLES
 from ....module_utils.kube_client import describe, dig
 from ....module_utils.kube_fields import fields_of
@@ -248,14 +249,15 @@ def _has_part(run: Run) -> bool:
 
 
 def _diff(patch: Outcome) -> str:
-    """Only lines that change: the others may hold a plugin's credentials."""
+    """Only lines that change, and of those no word that may be a plugin's credential."""
     verb = "delete" if patch["delete"] else "change" if patch["fingerprint"] else "create"
     lines = [f"{verb} {describe(patch['target'])}"]
+    holds_corefile = patch["role"] == "coredns" and patch["target"]["kind"] in ("ConfigMap", "HelmChartConfig")
     for path, value in fields_of(patch["old"]):
         field = ".".join(path)
-        lines += difflib.unified_diff(
-            _lines(value), _lines(dig(patch["fields"], *path)), field, field, n=0, lineterm=""
-        )
+        new = dig(patch["fields"], *path)
+        changed = difflib.unified_diff(_lines(value), _lines(new), field, field, n=0, lineterm="")
+        lines += masked_diff(changed) if holds_corefile else changed
     return "\n".join(lines) + "\n"
 
 
