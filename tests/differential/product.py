@@ -22,14 +22,16 @@ class Run:
         return [error for error in self.errors if not error["fixed_by_plan"]]
 
 
+def errors_of(stage, cluster, corefiles):
+    """Those of an audit, in this process."""
+    return _errors(product.audit(_inputs(stage, cluster, corefiles, {})))
+
+
 def in_process(stage, cluster, corefiles, variables):
     """Judge the nodes' files and the Corefiles. Unless the plan is refused, write its edits to the nodes."""
-    roots = {c.node_name(index): stage.roots[index] for index in range(len(cluster["nodes"]))}
-    values = {"noloop_manifests": [_write_manifests(stage, cluster, corefiles)], **variables}
-    hosts = [product.read_host(name, root, values, name == c.node_name(0)) for name, root in roots.items()]
     before = _contents(stage.roots)
-    done = product.repair(product.gather(hosts, values), roots)
-    errors = [one for one in done.report["findings"] if one["severity"] == "error" and not one["accepted"]]
+    done = product.repair(_inputs(stage, cluster, corefiles, variables), _roots(stage, cluster))
+    errors = _errors(done)
     run = Run(errors, corefiles, changed=_contents(stage.roots) != before)
     assert done.passed != bool(run.refusals), done.log
     if run.refusals:
@@ -58,6 +60,20 @@ def by_playbook(stage, cluster, corefiles, variables):
         return run
     planned = {name: (ansible.output_dir / _OUTPUTS[name]).read_text() for name in corefiles}
     return Run(errors, planned, run.changed or planned != corefiles)
+
+
+def _roots(stage, cluster):
+    return {c.node_name(index): stage.roots[index] for index in range(len(cluster["nodes"]))}
+
+
+def _inputs(stage, cluster, corefiles, variables):
+    values = {"noloop_manifests": [_write_manifests(stage, cluster, corefiles)], **variables}
+    roots = _roots(stage, cluster).items()
+    return product.gather([product.read_host(name, at, values, name == c.node_name(0)) for name, at in roots], values)
+
+
+def _errors(run):
+    return [one for one in run.report["findings"] if one["severity"] == "error" and not one["accepted"]]
 
 
 def _write_manifests(stage, cluster, corefiles):

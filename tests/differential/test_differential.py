@@ -17,6 +17,7 @@ from tests.differential.shrink import shrink
 from tests.lab.ansible import REPOSITORY
 
 CASES = {path.stem: yaml.safe_load(path.read_text()) for path in sorted(Path(__file__).parent.glob("cases/*.yml"))}
+TRY_FIRST = {"loopback-is-ipv4": [271]}  # it spares a long search, for as long as the generator stays as it is
 SELF_LOOP = {
     "nodes": [{"resolv_conf": ["198.51.100.53"]}],
     "coredns": [{"zones": ["."], "kubernetes": True, "to": ["127.0.0.1"]}],
@@ -31,13 +32,13 @@ def command(*arguments):
 
 
 def says_loop(stage, cluster):
-    errors = product.in_process(stage, cluster, prepare(stage, cluster), {}).errors
+    errors = product.errors_of(stage, cluster, prepare(stage, cluster))
     return any(error["code"] == "forward-loop" and "now" in error["moments"] for error in errors)
 
 
-def first_misjudged(stage, mutation):
-    """The number of the first generated cluster on which a broken checker changes its verdict."""
-    for number in range(1000):
+def misjudged(stage, mutation):
+    """The number of a generated cluster on which a broken checker changes its verdict."""
+    for number in (*TRY_FIRST.get(mutation, ()), *range(1000)):
         with mutated(mutation):
             broken = says_loop(stage, generate("ci", number))
         if broken != says_loop(stage, generate("ci", number)):
@@ -68,13 +69,13 @@ def test_the_real_playbook_repairs_a_loop(stage):
 
 @pytest.mark.parametrize("mutation", MUTATIONS)
 def test_a_broken_checker_is_caught(stage, mutation):
-    cluster = generate("ci", first_misjudged(stage, mutation))
+    cluster = generate("ci", misjudged(stage, mutation))
     with mutated(mutation):
         assert judge(stage, cluster).disagreement in (MISSED_LOOP, FALSE_ALARM)
 
 
 def test_a_disagreement_fails_the_command(stage):
-    number = first_misjudged(stage, "first-upstream-only")
+    number = misjudged(stage, "first-upstream-only")
     status, output = command("--count=1", "--seed=ci", f"--first={number}", "--mutation=first-upstream-only")
     assert (status, output.splitlines()[-1]) == (1, "1 clusters: 1 missed loops, 0 false alarms, 0 failed repairs")
 
