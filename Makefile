@@ -8,6 +8,8 @@ PIP := -m pip install --quiet --disable-pip-version-check
 PYTEST = $(BIN)/pytest -q $(PYTEST_ARGS)
 TOOL := $(BIN)/python -m tests.lab.tools
 
+# Without bytecode, each of the many short Python processes would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(BIN):$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/$(VENV)/collections
 
