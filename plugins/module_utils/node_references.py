@@ -47,7 +47,7 @@ def to_our_file(root: Root, restored: dict[str, bytes | None], kept: list[str], 
     survey.resolv_file(ETC_RESOLV_CONF)  # the kubelet's default
     users |= {ETC_RESOLV_CONF} if survey.files[ETC_RESOLV_CONF]["target"] == ours else set()
     # What the readers could not parse, and what no kubelet may read yet, is searched as text.
-    unparsed = [problem["path"] for problem in survey.problems] + kept + survey.listdir(KUBEADM_PATCHES)
+    unparsed = [problem["path"] for problem in survey.problems] + kept + survey.glob(f"{KUBEADM_PATCHES}/*")
     return sorted(users | {path for path in unparsed if _mentions(survey.root, path)})
 
 

@@ -211,6 +211,7 @@ def test_our_file_stays_while_the_kubelet_would_name_it(root, make_root, files):
     "files",
     [
         {"/var/lib/kubelet/config-old.yaml": NAMES_IT},
+        {f"{KUBEADM_PATCHES}/.kubeletconfiguration.yaml.noloop-draft": NAMES_IT},
         {CONFIG: f"# resolvConf: {OUR_RESOLV_CONF}\n"},
         {CONFIG: f"resolvConf: {OUR_RESOLV_CONF}.mine\n"},
         {"/opt/env": f"-> {DEBIAN_KUBELET_ENV}", **READS_ENV},
