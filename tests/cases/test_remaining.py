@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.plugin_utils.outputs import terminal
+from plugins.plugin_utils.outputs import html, terminal
 from tests.cases.fleet import CASES, Fleet
 
 COMMAND = "ansible-playbook -i inventory"
@@ -47,7 +47,8 @@ def test_a_live_corefile_leaves_nothing(installer, tmp_path):
         host = {"is": ["debian", "plain"], "files": {"/etc/rancher/rke2/config.yaml": "cluster-dns: 10.96.0.10\n"}}
     report = Fleet(tmp_path, {"hosts": {"cp1": host}, "manifests": [LOOPING], "live": True}).in_process("audit").report
     assert holding_now(report) and not report["refused"] and report["remaining"] == []
-    assert terminal.verdict(report).endswith("The plan cures every error.")
+    unapplied = report | {"remaining": holding_now(report)}
+    assert terminal.verdict(unapplied).endswith("The plan cures every error.")
     assert terminal.closing(report, COMMAND) == ""
 
 
@@ -55,6 +56,12 @@ def test_variables_are_left_to_kubespray_with_its_command(tmp_path):
     report = Fleet(tmp_path, {"hosts": {"cp1": {"is": ["debian", "plain"]}}}).in_process("cluster").report
     assert "Kubespray's to install" in terminal.verdict(report)
     assert terminal.closing(report, COMMAND).endswith(f"{COMMAND} noloop.dns.cluster cluster.yml")
+
+
+def test_the_page_of_a_run_shows_what_is_left(tmp_path):
+    report = Fleet(tmp_path, {"hosts": HEALTHY, "manifests": [LOOPING]}).in_process("cluster").report
+    applied = {"hosts": {}, "cluster": None, "notes": [], "failures": [], "check_mode": False, "verified": False}
+    assert "Not cured yet: forward-loop" in html.render(report | {"apply": applied})
 
 
 def test_a_refused_plan_leaves_every_error(tmp_path):

@@ -33,7 +33,7 @@ def build(result: Result, time: str) -> Json:
         nodes = planning.found.cluster.nodes
         report["assumptions"] = list(_assumptions(planning))
         report["nodes"] = {host: _node(planning, node) for host, node in nodes.items()}
-        report["plan"] = _plan(planning)
+        report["plan"] = {**_plan(planning), "leaves": report["remaining"]}
         report["changes"] = list(changes(planning))
     return report
 

@@ -41,12 +41,13 @@ def verdict(report: Json) -> str:
     if not errors:
         return sentence
     shares = ["Kubespray's to install"] * _needs_kubespray(report) + ["yours to commit"] * bool(_to_commit(report))
-    if not (shares or report["remaining"]):
+    left = report["plan"].get("leaves", [])
+    if not (shares or left):
         return f"{sentence} The plan cures every error."
     sentence += " The plan has a cure for each error"
     sentence += f", but part of it is {' and part '.join(shares)}." if shares else "."
-    if report["remaining"]:
-        sentence += f" noloop.dns.cluster alone leaves {_count(len(report['remaining']), 'error')} in force."
+    if left:
+        sentence += f" noloop.dns.cluster alone leaves {_count(len(left), 'error')} in force."
     return sentence
 
 

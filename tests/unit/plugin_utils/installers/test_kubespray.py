@@ -44,6 +44,8 @@ def test_install_upgrade_and_reset_get_the_same_bytes(tmp_path, hosts):
     fleet = Fleet(tmp_path / "life", {"hosts": hosts, "vars": {"searchdomains": ["apps.example"]}})
     first = outputs(fleet)
     install(fleet)
+    corefiles = {"coredns": first["Corefile"], "node-cache": first["Corefile.nodelocal"]}
+    fleet.use_manifests([{"object": name, "corefile": text} for name, text in corefiles.items()])
     assert outputs(fleet) == first
     assert not any(change.edits for change in planned(fleet).planning.delivery.nodes.values())
     reset = {**hosts, "w1": hosts["w1"] | {"dns": [CACHE, *hosts["w1"]["dns"]]}}  # a plain file keeps the cache
