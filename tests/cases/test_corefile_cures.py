@@ -141,3 +141,18 @@ def test_a_good_zone_is_planned(tmp_path, zone):
     run = audit(tmp_path, "kubeadm", zones(zone))
     assert not run.report["refused"]
     assert f"\n{zone} {{" in run.outputs["Corefile"]
+
+
+def test_the_domain_may_be_a_zone_where_services_keep_their_answers(tmp_path):
+    to_coredns = zones("svc.cluster.local", server="10.233.0.3", variable="nodelocaldns_external_zones")
+    assert not audit(tmp_path / "cache", "kubespray", to_coredns).report["refused"]
+    split = root() + "svc.cluster.local:53 {\n    kubernetes cluster.local\n}\n"
+    assert not audit(tmp_path / "split", "kubeadm", zones("cluster.local"), split).report["refused"]
+
+
+def test_right_k3s_keys_from_unshadowing_stay(tmp_path):
+    variables = {"noloop_unshadow": True, "apiserver_loadbalancer_domain_name": "lb.cluster.local"}
+    theirs = {"a.override": "rewrite name api.cluster.local kubernetes.default.svc.cluster.local\n"}
+    custom = custom_after(audit(tmp_path, "k3s", variables, K3S, theirs), theirs)
+    assert "svc.cluster.local:53" in custom["noloop.server"]
+    assert audit(tmp_path, "k3s", variables, K3S, custom).report["changes"] == []
