@@ -71,7 +71,7 @@ def test_a_carried_pin_stays_the_operators(then, tmp_path):
     fleet.use_manifests(rendered(tmp_path, settings) if "Kubespray" in then else [] if "export" in then else manifests)
     if "export" in then:
         fleet.variables |= settings | {f"noloop_exported_{name}": value for name, value in settings.items()}
-    assert upstreams_and_drift(fleet) == ([HAND], {"warning"})
+    assert upstreams_and_drift(fleet) == ([HAND], {"warning"} if fleet.manifests else set())
     assert fleet.in_process("audit").report["plan"]["kubespray"] == settings
 
 

@@ -24,7 +24,8 @@ def is_pinned(server: DnsServer, forward: Forward) -> bool:
 
 def check_drift(picture: Picture) -> Iterator[Finding]:
     facts, state = picture.cluster.facts, picture.now.state
-    exported = facts.variables.is_exported(UPSTREAMS) and not carries_operators_pin(facts.variables)
+    exported = facts.variables.is_exported(UPSTREAMS)
+    carried = exported and carries_operators_pin(facts.variables)
     for host in picture.cluster.nodes:
         node = picture.now.hosts[host]
         given = () if exported else plain_servers(read_upstreams(node.variables))
@@ -32,13 +33,13 @@ def check_drift(picture: Picture) -> Iterator[Finding]:
         for path in picture.our_files(host):
             spare = picture.installer.air_gap_servers(facts) if facts.settings.air_gapped else ()
             yield from _drift(host, path, node.file(path).servers, wanted + spare, _FOLLOW, Blame("file", host))
-        if exported:
+        if exported and not carried:
             fix = "Run noloop.dns.cluster, and commit the inventory that it exports."
             yield from _drift(host, f"{UPSTREAMS} in the exported inventory", facts.settings.upstreams, wanted, fix)
         elif picture.upstreams(host):
             fix = f"If the resolver has moved, change {UPSTREAMS}. If this is meant, accept the finding."
             yield from _drift(host, UPSTREAMS, given, picture.upstreams(host), fix, severity="warning")
-    if facts.settings.upstreams:
+    if facts.settings.upstreams and not carried:
         return
     # Where the installer's own inventory would not loop, we had no reason to name upstreams.
     unmarked = bool(picture.installed.cycles) and picture.installer.rendered_from_ours(facts, state.servers)
