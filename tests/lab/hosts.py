@@ -9,6 +9,8 @@ stop() and start() unless it is under /run. The conda-forge programs of tool() h
 """
 
 import io
+import os
+import shlex
 import tarfile
 import time
 from collections.abc import Mapping, Sequence
@@ -32,6 +34,18 @@ class Link:
     target: str
 
 
+def _use_caches() -> str:
+    """Lines for the boot script that give the host's Python a test session's bytecode; see tests/conftest.py."""
+    if "NOLOOP_TEST_CACHES" not in os.environ:
+        return ""
+    return f"""
+caches={shlex.quote(os.environ["NOLOOP_TEST_CACHES"])}
+mkdir -p "root$caches"
+mount --bind "$caches" "root$caches"
+ln -sf "$caches/sitecustomize.py" root/etc/python3.*/
+"""
+
+
 class Host(Place):
     def __init__(self, lab: "Lab", name: str, address: str, shares: Sequence[Path] = ()):
         super().__init__(name, address, lab.logs)
@@ -40,7 +54,7 @@ class Host(Place):
 
     def start(self) -> None:
         default_resolver = f'[ -s /etc/resolv.conf ] || echo "nameserver {self.lab.hub.address}" >/etc/resolv.conf'
-        self._boot(light_rootfs(), f"enter_root; {default_resolver}; become /usr/sbin/sshd -D -e")
+        self._boot(light_rootfs(), f"{_use_caches()}enter_root; {default_resolver}; become /usr/sbin/sshd -D -e")
         self.lab.connect(self)
         self._resume()
 

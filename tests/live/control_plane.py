@@ -17,6 +17,7 @@ from tests.lab.tools import tool
 ADMIN_KUBECONFIG = "/etc/kubernetes/admin.conf"
 TOKENS = {"reader": "SECRET-reader-token", "coredns": "SECRET-coredns-token"}
 PKI = "/srv/pki"
+_THRIFTY = {"GOGC": "400", "GOMAXPROCS": "1"}  # less CPU time, for more memory
 
 
 def issue(subject, issuer=None, address=None):
@@ -64,7 +65,9 @@ class ControlPlane:
         self._clients = threading.local()
         self.api_server = None
 
-        host.spawn(tool("etcd"), "--data-dir=/run/etcd", "--heartbeat-interval=50", "--election-timeout=250")
+        host.spawn(
+            tool("etcd"), "--data-dir=/run/etcd", "--heartbeat-interval=50", "--election-timeout=250", env=_THRIFTY
+        )
         self.start_api_server()
         self.wait_until_ready()
         controllers = "--controllers=deployment,replicaset,daemonset"
@@ -105,6 +108,7 @@ class ControlPlane:
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
             "--enable-priority-and-fairness=false",
             "--watch-cache=false",
+            env=_THRIFTY,
         )
 
     def wait_until_ready(self):

@@ -34,5 +34,5 @@ def _share(source, target):
     """Other runs may be reading `target`, so each file appears whole."""
     target.mkdir(exist_ok=True)
     for path in source.glob(f"{_PACKAGE}.*"):
-        if not (target / path.name).exists() and not path.name.endswith("-part"):
+        if not (target / path.name).exists() and not path.name.endswith(("-part", ".lock")):
             os.replace(shutil.copy(path, target / f".{os.urandom(8).hex()}"), target / path.name)
