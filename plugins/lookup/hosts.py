@@ -42,7 +42,7 @@ from typing import Any
 
 from ansible.plugins.lookup import LookupBase
 
-from ..plugin_utils.host_names import pattern_for
+from ..plugin_utils.model.host_patterns import pattern_for
 from ..plugin_utils.runtime import inventory, store
 
 _GROUP = "k8s_cluster"

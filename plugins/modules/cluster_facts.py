@@ -66,12 +66,12 @@ unfinished:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import kube_facts
+from ..module_utils.kube import reading
 
 
 def main() -> None:
     module = AnsibleModule({"kubeconfig": {"type": "path", "required": True}}, supports_check_mode=True)
-    module.exit_json(changed=False, **kube_facts.read(module.params["kubeconfig"]))
+    module.exit_json(changed=False, **reading.read(module.params["kubeconfig"]))
 
 
 if __name__ == "__main__":

@@ -26,16 +26,16 @@ outcome:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import kube_steps
+from ..module_utils.repair.cluster import steps
 
 
 def main() -> None:
     options = {"step": {"type": "str", "required": True}, "request": {"type": "dict", "required": True}}
     module = AnsibleModule(options, supports_check_mode=True)
     step = module.params["step"]
-    if step not in (kube_steps.READING_STEPS if module.check_mode else kube_steps.STEPS):
+    if step not in (steps.READING_STEPS if module.check_mode else steps.STEPS):
         module.fail_json(msg=f"{step!r} is no step that can run now")
-    module.exit_json(changed=False, outcome=kube_steps.run(step, module.params["request"]))
+    module.exit_json(changed=False, outcome=steps.run(step, module.params["request"]))
 
 
 if __name__ == "__main__":

@@ -91,10 +91,10 @@ import posixpath
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.corefile import CorefileError
-from ..module_utils.corefile_disk import read_corefile
-from ..module_utils.corefile_parser import CONFIG_DIR
-from ..module_utils.root import FileError, Root
+from ..module_utils.formats.corefile.lexer import CorefileError
+from ..module_utils.formats.corefile.parser import CONFIG_DIR
+from ..module_utils.node.corefiles import read_corefile
+from ..module_utils.node.root import FileError, Root
 
 
 def main() -> None:

@@ -111,7 +111,7 @@ results:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.dns_client import TRANSPORTS, ask_all
+from ..module_utils.dns.client import TRANSPORTS, ask_all
 
 
 def main() -> None:

@@ -111,9 +111,8 @@ ansible_facts:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import quick_start  # noqa: F401  # it speeds up the imports below
-from ..module_utils.collect import collect, real_upstreams
-from ..module_utils.root import FileError, Root
+from ..module_utils.node.collect import collect, real_upstreams
+from ..module_utils.node.root import FileError, Root
 
 
 def main() -> None:

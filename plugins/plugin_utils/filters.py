@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils import corefile, resolv_conf
-from ..module_utils.corefile_forwards import describe_forwards, set_forward
-from .addresses import Network, canonical, why_unusable
-from .variables import Variables
+from ..module_utils.formats import resolv_conf
+from ..module_utils.formats.corefile import parser
+from ..module_utils.formats.corefile.forwards import describe_forwards, set_forward
+from .model.addresses import Network, canonical, why_unusable
+from .model.variables import Variables
 
 _FAMILIES = {"4": 4, "ipv4": 4, "6": 6, "ipv6": 6}
 
@@ -51,7 +52,7 @@ def corefile_forwards(
     given = Variables({"imports": imports, "env": env})
     files = {path: _text(content) for path, content in given.mapping("imports").items()}
     values = {name: str(value) for name, value in given.mapping("env").items()}
-    return describe_forwards(corefile.parse(_text(text), files, values))
+    return describe_forwards(parser.parse(_text(text), files, values))
 
 
 def set_corefile_forward(text: str, upstreams: Any, zone: str = ".", port: int = 53) -> str:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from .errors import InvalidInput
-from .findings import Finding
 from .installers.registry import INSTALLERS
-from .names_in_use import NAME_VARIABLES
+from .model.errors import InvalidInput
+from .model.findings import Finding
+from .model.variables import EXPORTED, Variables, suggestion
 from .reading.nodes import ADDRESS_VARIABLES
-from .variables import EXPORTED, Variables, suggestion
+from .resolving.names_in_use import NAME_VARIABLES
 
 PREFIX = "noloop_"
 OWN = tuple(

@@ -8,26 +8,26 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from .checks.gaps import gaps_in
 from .checks.registry import judge
-from .errors import InvalidInput
-from .findings import Finding, accept, merge
-from .gaps import gaps_in
-from .inputs import Inputs
-from .model import Cluster, Node
-from .picture import Picture
+from .model.cluster import Cluster, Node
+from .model.errors import InvalidInput
+from .model.findings import Finding, accept, merge
+from .model.inputs import Inputs
 from .planner import steps
 from .planner.aftermath import inputs_after
 from .planner.delivery import Delivery, deliver
 from .planner.draft import Draft
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
+from .resolving.forecast import Forecast
 
 _ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
 
 
 @dataclass(frozen=True)
 class Planning:
-    found: Picture  # without the plan, and with any exported inventory
+    found: Forecast  # without the plan, and with any exported inventory
     draft: Draft
     delivery: Delivery
 
@@ -101,7 +101,7 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     else:  # findings are about the inventory as it stands, but the plan is derived without what we exported
         plain = replace(inputs, variables=inputs.variables.without_exported())
         draft = Draft(read_cluster(plain, own, objects), inputs.variables)
-        found = Picture(cluster)
+        found = Forecast(cluster)
         verdict = judge(found)
     steps.complete(draft)
     delivery = deliver(draft)
@@ -119,7 +119,7 @@ def _audited(inputs: Inputs, before: Cluster) -> list[Finding]:
         for host in inputs.hosts
         if host.snapshot and host.name in known
     ]
-    return merge(finding for _, finding in judge(Picture(read_cluster(inputs, nodes, read_objects(inputs, nodes)))))
+    return merge(finding for _, finding in judge(Forecast(read_cluster(inputs, nodes, read_objects(inputs, nodes)))))
 
 
 def _with_prospects(found: list[Finding], remaining: list[Finding]) -> list[Finding]:

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from ..module_utils.corefile import parse_target
-from ..module_utils.dns_client import MAX_EXCHANGES, Result
-from ..module_utils.dns_wire import Question, question
-from .addresses import canonical, parse_address, why_unusable, with_port
-from .inputs import HostInput, Inputs
-from .model import Cluster, Node
-from .names import ROOT, normal
-from .names_in_use import names_in_use
-from .probes import Probes, inside_name, searched_name
+from ..module_utils.dns.client import MAX_EXCHANGES, Result
+from ..module_utils.dns.wire import Question, question
+from ..module_utils.formats.corefile.words import parse_target
+from .model.addresses import canonical, parse_address, why_unusable, with_port
+from .model.cluster import Cluster, Node
+from .model.inputs import HostInput, Inputs
+from .model.names import ROOT, normal
+from .model.probes import Probes, inside_name, searched_name
+from .model.variables import Variables
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
 from .reading.settings import read_upstreams
-from .variables import Variables
+from .resolving.names_in_use import names_in_use
 
 MAX_SERVERS = 24
 MAX_QUESTIONS = 32

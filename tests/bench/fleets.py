@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from plugins.plugin_utils.inputs import Inputs
-from plugins.plugin_utils.variables import Variables
+from plugins.plugin_utils.model.inputs import Inputs
+from plugins.plugin_utils.model.variables import Variables
 from tests.cases.fleet import Fleet
 
 _FIRST_ADDRESS = ipaddress.ip_address("198.18.1.1")

@@ -5,7 +5,7 @@ import statistics
 import time
 
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.inputs import Inputs
+from plugins.plugin_utils.model.inputs import Inputs
 from plugins.plugin_utils.outputs import report
 from tests.bench.fleets import KINDS, gathered
 

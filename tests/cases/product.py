@@ -4,17 +4,19 @@ import json
 import os
 from dataclasses import dataclass, field
 
-from plugins.module_utils import corefile, node_steps
-from plugins.module_utils.collect import collect
-from plugins.module_utils.root import Root
+from plugins.module_utils.formats.corefile import parser
+from plugins.module_utils.node.collect import collect
+from plugins.module_utils.node.root import Root
+from plugins.module_utils.repair.node import steps
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.errors import InvalidInput
-from plugins.plugin_utils.inputs import HostInput, Inputs, LiveInput
-from plugins.plugin_utils.installers.kubespray_hosts import chosen_paths
-from plugins.plugin_utils.outputs import artifacts, handover, report, terminal
-from plugins.plugin_utils.routing import Router
+from plugins.plugin_utils.installers.kubespray.hosts import chosen_paths
+from plugins.plugin_utils.model.errors import InvalidInput
+from plugins.plugin_utils.model.inputs import HostInput, Inputs, LiveInput
+from plugins.plugin_utils.model.routing import Router
+from plugins.plugin_utils.model.variables import EXPORTED, Variables
+from plugins.plugin_utils.outputs import artifacts, report, terminal
+from plugins.plugin_utils.repair import handover
 from plugins.plugin_utils.runtime.manifest_files import read_manifests
-from plugins.plugin_utils.variables import EXPORTED, Variables
 
 _TERMS = {
     "holder": {"controller": "cases", "machine": "cases", "pid": os.getpid(), "started": "0"},
@@ -92,7 +94,7 @@ def _change(wanted, terms, takes_part):
     def take(step, root):
         assert root.resolve() != root.resolve().parent, "a test must never change this machine"
         request = {"root": str(root), "terms": _TERMS | terms, "wanted": wanted[root]}
-        return node_steps.run(step, json.loads(json.dumps(request)))
+        return steps.run(step, json.loads(json.dumps(request)))
 
     outcomes = [take("inspect", root) for root in wanted]
     if not any("stopped" in found for found in outcomes):
@@ -125,7 +127,7 @@ def node_file(root, path):
 
 def destination(text, name):
     """Where a Corefile sends a name: the targets of a forward, "cluster" or "none"."""
-    route = Router(corefile.parse(text), {}).route(name)
+    route = Router(parser.parse(text), {}).route(name)
     if not route.forwards:
         return "cluster" if route.answered_by == "kubernetes" else "none"
     return list(route.forwards[0].directive.args[1:])

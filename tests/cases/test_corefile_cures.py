@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from plugins.module_utils import corefile
+from plugins.module_utils.formats.corefile import parser
+from plugins.module_utils.formats.corefile.secrets import masked_diff
+from plugins.module_utils.formats.corefile.words import parse_key
 from plugins.plugin_utils.outputs import html
 from tests.cases.corefile_cures import AIR_GAP, K3S, audit, custom_after, fleet, zones
 
@@ -55,7 +57,7 @@ def test_no_credential_reaches_a_report(tmp_path, text):
 )
 def test_a_diff_shows_what_is_harmless(line, shown):
     head = ["--- a", "+++ a", "@@ -1 +1 @@"]
-    assert corefile.masked_diff([*head, line]) == [*head, shown or line]
+    assert masked_diff([*head, line]) == [*head, shown or line]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +76,7 @@ def test_a_diff_shows_what_is_harmless(line, shown):
 )
 def test_no_cure_names_a_zone_twice(tmp_path, installer, variables, text):
     run = audit(tmp_path, installer, variables, text)
-    keys = [corefile.parse_key(key) for one in corefile.parse(run.outputs["Corefile"]).servers for key in one.keys]
+    keys = [parse_key(key) for one in parser.parse(run.outputs["Corefile"]).servers for key in one.keys]
     served = [(zone, key.port) for key in keys for zone in key.zones]
     assert not run.report["refused"]
     assert run.outputs["Corefile"] != text

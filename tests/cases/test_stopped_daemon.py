@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.variables import Variables
+from plugins.plugin_utils.model.variables import Variables
 from tests.cases.fleet import Fleet
 
 

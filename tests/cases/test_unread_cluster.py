@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.inputs import LiveInput
-from plugins.plugin_utils.variables import Variables
+from plugins.plugin_utils.model.inputs import LiveInput
+from plugins.plugin_utils.model.variables import Variables
 from tests.cases.fleet import Fleet
 
 

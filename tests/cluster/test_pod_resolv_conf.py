@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from plugins.module_utils.resolv_conf import ResolvConf, parse
-from plugins.plugin_utils.pod_dns import POLICIES, pod_resolv_conf
+from plugins.module_utils.formats.resolv_conf import ResolvConf, parse
+from plugins.plugin_utils.model.pod_dns import POLICIES, pod_resolv_conf
 from tests.cluster.deployment import Deployment, client_pod, eventually
 from tests.lab import kubelet
 from tests.lab.cluster import CLUSTER_DNS

@@ -2,8 +2,8 @@
 
 from unittest import mock
 
-from plugins.plugin_utils import routing
-from plugins.plugin_utils.graphs import asks
+from plugins.plugin_utils.model import routing
+from plugins.plugin_utils.resolving import asks
 
 
 def _first_upstream_only():

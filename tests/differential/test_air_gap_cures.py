@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from plugins.plugin_utils.installers import rke2_values
+from plugins.plugin_utils.installers.rancher import rke2_values
 from tests.cases.corefile_cures import AIR_GAP, K3S, audit, custom_after
 from tests.differential.cluster import API_SERVICE, CLUSTER_DNS
 from tests.lab.tools import tool

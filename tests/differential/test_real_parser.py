@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from plugins.module_utils import corefile
+from plugins.module_utils.formats.corefile import parser
+from plugins.module_utils.formats.corefile.lexer import CorefileError
+from plugins.module_utils.formats.corefile.words import parse_key
 from tests.cases.fleet import CASES, Fleet
 from tests.differential.stage import StartError
 
@@ -40,9 +42,9 @@ def start(stage, text):
 @pytest.mark.parametrize("text", LAYOUTS)
 def test_we_accept_what_coredns_accepts_and_see_the_same_zones(stage, text):
     try:
-        keys = [corefile.parse_key(key) for server in corefile.parse(text).servers for key in server.keys]
+        keys = [parse_key(key) for server in parser.parse(text).servers for key in server.keys]
         ours = sorted(f"{key.zones[0].rstrip('.')}.:{key.port}" for key in keys)
-    except corefile.CorefileError:
+    except CorefileError:
         ours = None
     log = start(stage, text)
     assert ours == (log and sorted(re.findall(r"^\S*\.:53$", log, re.MULTILINE)))

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from plugins.plugin_utils.findings import CODES
 from plugins.plugin_utils.known_variables import OWN, READ
-from plugins.plugin_utils.variables import EXPORTED
+from plugins.plugin_utils.model.findings import CODES
+from plugins.plugin_utils.model.variables import EXPORTED
 from tests.docs.manual import PAGES, anchors, inline
 from tests.lab.ansible import REPOSITORY
 

@@ -11,8 +11,11 @@ import dns.exception
 import dns.message
 import pytest
 
-from plugins.module_utils import corefile, dns_wire, resolv_conf
-from plugins.module_utils.corefile_forwards import describe_forwards, describe_servers
+from plugins.module_utils.dns import wire
+from plugins.module_utils.formats import resolv_conf
+from plugins.module_utils.formats.corefile import parser
+from plugins.module_utils.formats.corefile.forwards import describe_forwards, describe_servers
+from plugins.module_utils.formats.corefile.lexer import CorefileError
 
 COUNT = int(os.environ.get("FUZZ_COUNT") or 3000)
 SEED = os.environ.get("FUZZ_SEED") or "1"
@@ -69,9 +72,9 @@ def mutations(original):
 def check_corefile(data):
     text = data.decode(errors="replace")
     try:
-        parsed = corefile.parse(text, IMPORTS, {"UP": "::2"})
+        parsed = parser.parse(text, IMPORTS, {"UP": "::2"})
         describe_servers(parsed), describe_forwards(parsed)
-    except corefile.CorefileError as error:
+    except CorefileError as error:
         assert str(error).startswith(f"line {error.line}: ")
         assert error.origin or 1 <= error.line <= text.count("\n") + 1
         return False
@@ -91,8 +94,8 @@ def check_resolv_conf(data):
 
 def check_reply(data):
     try:
-        ours = dns_wire.parse_reply(data)
-    except dns_wire.WireError:
+        ours = wire.parse_reply(data)
+    except wire.WireError:
         return False
     with contextlib.suppress(dns.exception.DNSException):  # dnspython is the stricter one
         theirs = dns.message.from_wire(data, one_rr_per_rrset=True)

@@ -5,9 +5,9 @@ import json
 import pytest
 import yaml
 
-from plugins.module_utils import corefile
-from plugins.plugin_utils.installers import kubespray_corefile
-from plugins.plugin_utils.variables import Variables
+from plugins.module_utils.formats.corefile import parser
+from plugins.plugin_utils.installers.kubespray import corefile
+from plugins.plugin_utils.model.variables import Variables
 from tests.kubespray.checkout import bytecode_cache, checkout, defaults_role, programs
 from tests.lab.network import Lab
 
@@ -84,19 +84,19 @@ def ours(name, values):
     upstreams, options = values.get("upstream_dns_servers", []), values.get("dns_upstream_forward_extra_opts", {})
     common = (Variables(values), "cluster.local", upstreams, options)
     if name == "coredns":
-        return kubespray_corefile.coredns(*common)
-    return kubespray_corefile.node_cache(*common, "169.254.25.10", ["10.233.0.3"])
+        return corefile.coredns(*common)
+    return corefile.node_cache(*common, "169.254.25.10", ["10.233.0.3"])
 
 
 def outline(text):
     def branch(directive):
         return directive.name, directive.args, [branch(child) for child in directive.children]
 
-    return [(server.keys, [branch(item) for item in server.directives]) for server in corefile.parse(text).servers]
+    return [(server.keys, [branch(item) for item in server.directives]) for server in parser.parse(text).servers]
 
 
 def test_every_variable_that_we_read_is_tried():
-    assert set(kubespray_corefile.VARIABLES) <= set(EACH)
+    assert set(corefile.VARIABLES) <= set(EACH)
 
 
 @pytest.mark.parametrize("name", TEMPLATES)

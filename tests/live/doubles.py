@@ -17,8 +17,8 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from plugins.module_utils.kube_client import ApiDown, ApiError, dig, ref
-from plugins.module_utils.kube_rolls import is_ready
+from plugins.module_utils.kube.client import ApiDown, ApiError, dig, ref
+from plugins.module_utils.repair.cluster.outdated_pods import is_ready
 from tests.lab.process import Daemon, Place
 from tests.lab.tools import tool
 from tests.live.control_plane import TOKENS

@@ -10,7 +10,8 @@ import os
 import signal
 import sys
 
-from module_utils import kube_steps, node_steps
+from module_utils.repair.cluster import steps as kube_steps
+from module_utils.repair.node import steps as node_steps
 
 _NO_CHANGE = (b"selfsubjectaccessreviews", b"dryRun", b"/leases/noloop-dns?")  # the last renews the lock
 

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from plugins.module_utils import kube_facts
-from plugins.module_utils.kube_client import ref
-from plugins.module_utils.kube_roller import RETIRING
+from plugins.module_utils.kube import reading
+from plugins.module_utils.kube.client import ref
+from plugins.module_utils.repair.cluster.recreate import RETIRING
 from tests.lab.process import wait_for
 from tests.live import objects
 from tests.live.control_plane import TOKENS
@@ -28,7 +28,7 @@ def test_cluster_facts_holds_what_bears_on_dns_and_no_secret(world):
     world.install_dns(real=False)
     world.plane.put(objects.occm())
     world.plane.put(objects.cloud_config("keystone.lab.test"))
-    facts = kube_facts.read(str(world.plane.kubeconfig))
+    facts = reading.read(str(world.plane.kubeconfig))
     names = {f"{item['kind']} {item['metadata']['name']}" for item in facts["objects"]}
     assert names >= {
         "Node w2",
@@ -47,9 +47,9 @@ def test_cluster_facts_takes_a_token_from_an_exec_plugin_and_ignores_proxies(wor
     monkeypatch.setenv("HTTPS_PROXY", "http://198.18.0.1:9")
     credential = json.dumps({"status": {"token": TOKENS["reader"]}})
     (tmp_path / "config").write_text(world.plane.kubeconfig_text({"exec": {"command": "echo", "args": [credential]}}))
-    assert kube_facts.read(str(tmp_path / "config"))["objects"]
+    assert reading.read(str(tmp_path / "config"))["objects"]
     (tmp_path / "config").write_text(world.plane.kubeconfig_text({"token": "SECRET-wrong"}))
-    assert kube_facts.read(str(tmp_path / "config"))["error"].endswith("Unauthorized")
+    assert reading.read(str(tmp_path / "config"))["error"].endswith("Unauthorized")
 
 
 def test_an_object_edited_since_it_was_read_is_not_overwritten(world, cluster):

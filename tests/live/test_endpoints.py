@@ -2,8 +2,8 @@
 
 import pytest
 
-from plugins.module_utils import kube_endpoints
-from plugins.module_utils.kube_client import Client, ref
+from plugins.module_utils.kube.client import Client, ref
+from plugins.module_utils.repair.cluster import endpoints
 from tests.live import objects
 from tests.live.control_plane import TOKENS
 from tests.live.plans import Plan
@@ -92,9 +92,9 @@ def test_a_hold_that_we_may_not_end_is_a_note_and_stops_no_repair(world, cluster
     cluster.on_cluster(steps=HOLD, restarting=["w1"])
     (tmp_path / "config").write_text(world.plane.kubeconfig_text({"token": TOKENS["reader"]}))
     reader = Client(str(tmp_path / "config"))
-    for (note,) in (kube_endpoints.hold(reader, []), kube_endpoints.release(reader, patient=False)):
+    for (note,) in (endpoints.hold(reader, []), endpoints.release(reader, patient=False)):
         assert note.startswith("remove our publishNotReadyAddresses") and "forbidden" in note
-    assert kube_endpoints.release(world.client, patient=False) == [] and not is_held(world)
+    assert endpoints.release(world.client, patient=False) == [] and not is_held(world)
 
 
 def test_a_rollback_holds_it_too(world):

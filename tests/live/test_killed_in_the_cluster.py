@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from plugins.module_utils.kube_fields import holds
-from plugins.module_utils.kube_roller import RETIRING
+from plugins.module_utils.repair.cluster.fields import holds
+from plugins.module_utils.repair.cluster.recreate import RETIRING
 from tests.live import objects
 from tests.live.plans import Plan
 

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from plugins.module_utils.node_journal import JOURNAL
 from plugins.module_utils.paths import OUR_KUBELET_DROP_IN, OUR_RESOLV_CONF, STATE_DIR, UNFINISHED_MARK
+from plugins.module_utils.repair.node.journal import JOURNAL
 from tests.live.doubles import on
 from tests.live.plans import edit, kubelet_edits
 from tests.live.world import CONFIG, files_of, manifest, reset_node, restarts_of

@@ -12,7 +12,7 @@ import dns.rcode
 import dns.rrset
 import pytest
 
-from plugins.module_utils.dns_client import MAX_EXCHANGES, ask_all
+from plugins.module_utils.dns.client import MAX_EXCHANGES, ask_all
 from tests.lab.ansible import Ansible
 from tests.lab.inside import inside
 from tests.lab.network import HUB_ADDRESS, Lab

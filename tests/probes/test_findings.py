@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.collect import collect
-from plugins.module_utils.dns_client import ask_all
-from plugins.module_utils.root import Root
+from plugins.module_utils.dns.client import ask_all
+from plugins.module_utils.node.collect import collect
+from plugins.module_utils.node.root import Root
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.inputs import HostInput, Inputs
+from plugins.plugin_utils.model.inputs import HostInput, Inputs
+from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.probe_queries import probe
-from plugins.plugin_utils.variables import Variables
 from tests.cases.fleet import Fleet
 from tests.differential import cluster as c
 from tests.differential import files, wire

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..addresses import subnet_of
-from ..findings import Blame, Finding, Step, listing
-from ..graphs.asks import AskGraph
-from ..graphs.search import cyclic_components, shortest_path
-from ..graphs.waits import (
+from ..model.addresses import subnet_of
+from ..model.cluster import Node, State, Workload
+from ..model.findings import Blame, Finding, Step, listing
+from ..model.names import ANY, describe, is_name
+from ..model.taints import UNINITIALIZED
+from ..resolving.asks import AskGraph
+from ..resolving.names_in_use import names_to_start, names_to_start_on
+from ..resolving.search import cyclic_components, shortest_path
+from ..resolving.waits import (
     CLUSTER_DNS,
     TAINT,
     NameWait,
@@ -18,10 +22,6 @@ from ..graphs.waits import (
     cluster_answer,
     looked_up,
 )
-from ..model import Node, State, Workload
-from ..names import ANY, describe, is_name
-from ..names_in_use import names_to_start, names_to_start_on
-from ..taints import UNINITIALIZED
 
 
 def check_waits(graph: AskGraph) -> Iterator[Finding]:

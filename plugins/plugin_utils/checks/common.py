@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..model import DnsServer, KubeletFile, Node, State
+from ..model.cluster import DnsServer, KubeletFile, Node, State
+from ..model.routing import Forward
 from ..reading.settings import UPSTREAMS
-from ..routing import Forward
 
 
 def moments(state: State) -> tuple[str, ...]:

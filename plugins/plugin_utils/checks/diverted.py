@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...module_utils.addresses import is_within
-from ..findings import Blame, Finding
-from ..graphs.asks import AskGraph
-from ..model import DnsServer
-from ..names import any_name_in, longest_match
-from ..routing import Block
+from ...module_utils.dns.addresses import is_within
+from ..model.cluster import DnsServer
+from ..model.findings import Blame, Finding
+from ..model.names import any_name_in, longest_match
+from ..model.routing import Block
+from ..resolving.asks import AskGraph
 from .common import moments
 
 

@@ -6,12 +6,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ..addresses import is_local, why_unusable
-from ..findings import Blame, Finding
-from ..graphs.asks import AskGraph, Query
-from ..model import Node
-from ..names import ANY
-from ..probes import evidence_of
+from ..model.addresses import is_local, why_unusable
+from ..model.cluster import Node
+from ..model.findings import Blame, Finding
+from ..model.names import ANY
+from ..model.probes import evidence_of
+from ..resolving.asks import AskGraph, Query
 from .common import file_fix, kubelet_file, moments
 
 _WRITERS = {"/run/systemd/resolve": "systemd-resolved", "/run/NetworkManager": "NetworkManager"}

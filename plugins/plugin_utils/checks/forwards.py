@@ -6,19 +6,19 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...module_utils.corefile import Target
-from ...module_utils.corefile_parser import CONFIG_DIR
+from ...module_utils.formats.corefile.parser import CONFIG_DIR
+from ...module_utils.formats.corefile.words import Target
 from ...module_utils.paths import ETC_RESOLV_CONF
-from ..addresses import canonical, is_local, parse_address, subnet_of, why_unusable
-from ..documents import records_at, text_at
-from ..findings import Blame, Finding
-from ..graphs.asks import AskGraph
-from ..model import DnsServer
-from ..names import ANY
+from ..model.addresses import canonical, is_local, parse_address, subnet_of, why_unusable
+from ..model.cluster import DnsServer
+from ..model.documents import records_at, text_at
+from ..model.findings import Blame, Finding
+from ..model.names import ANY
+from ..model.routing import Forward
 from ..reading.kubelet import version_of
 from ..reading.settings import MAX_UPSTREAMS
 from ..reading.workloads import pod_spec
-from ..routing import Forward
+from ..resolving.asks import AskGraph
 from .common import line_of, moments, variable_fix
 
 _TAKES_HOST_NAMES = (1, 14, 4)

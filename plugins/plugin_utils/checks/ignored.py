@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..documents import mapping_at
-from ..findings import Finding
-from ..installers.kubeadm import kubelet_configuration
-from ..installers.kubespray_hosts import EXTRA_ARGS
-from ..picture import Picture
+from ..installers.kubeadm.installer import kubelet_configuration
+from ..installers.kubespray.hosts import EXTRA_ARGS
+from ..model.documents import mapping_at
+from ..model.findings import Finding
 from ..reading.kubelet import unknown_keys
+from ..resolving.forecast import Forecast
 
 
-def check_ignored(picture: Picture) -> Iterator[Finding]:
-    cluster = picture.cluster
+def check_ignored(forecast: Forecast) -> Iterator[Finding]:
+    cluster = forecast.cluster
     notes = [(node.name, why, "Correct or remove it.") for node in cluster.hosts for why in node.setup.ignored]
     given = [(node.name, node.variables.values.get(EXTRA_ARGS), EXTRA_ARGS) for node in cluster.nodes.values()]
     for host, keys, source in [*given, ("", *kubelet_configuration(cluster.facts.objects))]:
         notes += [(host, why, "Correct or remove it.") for why in unknown_keys(mapping_at(keys), source)]
-    notes += picture.installer.ignored(cluster)
-    if picture.installer.forwards_are_fixed and cluster.facts.settings.upstreams:
+    notes += forecast.installer.ignored(cluster)
+    if forecast.installer.forwards_are_fixed and cluster.facts.settings.upstreams:
         why = (
             f"upstream_dns_servers reaches only the nodes whose file needs a repair: {cluster.facts.installer} "
             "rewrites its Corefile."

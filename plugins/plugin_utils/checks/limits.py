@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...module_utils import resolv_conf
-from ..findings import Finding, listing
-from ..graphs.asks import AskGraph
-from ..model import MAX_NAMESERVERS, Node, State
-from ..names import any_name_in, longest_match, normal
-from ..picture import Picture
-from ..pod_dns import MAX_SEARCH_DOMAINS, MAX_SEARCH_LENGTH, cluster_search, fit_search
+from ...module_utils.formats import resolv_conf
+from ..model.cluster import MAX_NAMESERVERS, Node, State
+from ..model.findings import Finding, listing
+from ..model.names import any_name_in, longest_match, normal
+from ..model.pod_dns import MAX_SEARCH_DOMAINS, MAX_SEARCH_LENGTH, cluster_search, fit_search
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
+from ..resolving.asks import AskGraph
+from ..resolving.forecast import Forecast
 from .common import kubelet_file, moments
 
 _PUBLIC_SUFFIX = re.compile(r"com|net|org|edu|gov|info|biz|dev|app|cloud|[a-z]{2}|(co|com|org|net|ac)\.[a-z]{2}")
@@ -24,18 +24,18 @@ def check_limits(graph: AskGraph) -> Iterator[Finding]:
             yield Finding(code, summary, fix, (node.name,), "warning", moments(graph.state))
 
 
-def check_our_files(picture: Picture) -> Iterator[Finding]:
+def check_our_files(forecast: Forecast) -> Iterator[Finding]:
     """Our own file holds no more servers than the kubelet keeps, so what it leaves out doesn't show in it."""
-    for host in picture.cluster.nodes:
-        node = picture.now.hosts[host]
-        for path in picture.our_files(host):
+    for host in forecast.cluster.nodes:
+        node = forecast.now.hosts[host]
+        for path in forecast.our_files(host):
             kept = node.file(path).servers
-            wanted = plain_servers(read_upstreams(node.variables)) or picture.upstreams(host)
+            wanted = plain_servers(read_upstreams(node.variables)) or forecast.upstreams(host)
             if len(kept) == MAX_NAMESERVERS and set(kept) < set(wanted):
                 dropped = listing(one for one in wanted if one not in kept)
                 summary = f"The kubelet keeps {MAX_NAMESERVERS} servers, so {path} leaves out {dropped}."
                 fix = f"Name at most {MAX_NAMESERVERS} in {UPSTREAMS}, or accept the finding."
-                yield Finding("nameserver-limit", summary, fix, (host,), "warning", moments(picture.now.state))
+                yield Finding("nameserver-limit", summary, fix, (host,), "warning", moments(forecast.now.state))
 
 
 def _limits(state: State, node: Node, path: str) -> Iterator[tuple[str, str, str]]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..addresses import canonical, is_local, with_port
-from ..findings import Blame, Finding, Step
-from ..graphs.asks import AskGraph, Hop, Query
-from ..graphs.search import reachable, reversed_edges, shortest_path
-from ..model import DnsServer
-from ..names import ROOT, describe
-from ..probes import PROBED
+from ..model.addresses import canonical, is_local, with_port
+from ..model.cluster import DnsServer
+from ..model.findings import Blame, Finding, Step
+from ..model.names import ROOT, describe
+from ..model.probes import PROBED
+from ..resolving.asks import AskGraph, Hop, Query
+from ..resolving.search import reachable, reversed_edges, shortest_path
 from .common import file_fix, kubelet_file, line_of, moments, variable_fix
 
 

@@ -5,33 +5,33 @@ from __future__ import annotations
 from collections.abc import Iterator
 from ipaddress import ip_address
 
-from ...module_utils.addresses import is_within
-from ...module_utils.dns_client import Result
-from ..addresses import canonical, with_port
-from ..findings import Finding, Severity, listing
-from ..graphs.asks import AskGraph
-from ..model import Node, State
-from ..names import normal
-from ..names_in_use import names_in_use
-from ..picture import Picture
-from ..probes import Endpoint, searched_name
+from ...module_utils.dns.addresses import is_within
+from ...module_utils.dns.client import Result
+from ..model.addresses import canonical, with_port
+from ..model.cluster import Node, State
+from ..model.findings import Finding, Severity, listing
+from ..model.names import normal
+from ..model.probes import Endpoint, searched_name
+from ..resolving.asks import AskGraph
+from ..resolving.forecast import Forecast
+from ..resolving.names_in_use import names_in_use
 from .common import kubelet_file, moments
 
 
-def check_probes(picture: Picture) -> Iterator[Finding]:
-    yield from _not_probed(picture)
-    if not any(node.probes.results for node in picture.cluster.hosts):
+def check_probes(forecast: Forecast) -> Iterator[Finding]:
+    yield from _not_probed(forecast)
+    if not any(node.probes.results for node in forecast.cluster.hosts):
         return
-    names = list(dict.fromkeys(use.name for use in names_in_use(picture.cluster)))
-    for graph in picture.graphs:
+    names = list(dict.fromkeys(use.name for use in names_in_use(forecast.cluster)))
+    for graph in forecast.graphs:
         yield from _disagreements(graph, names)
         for node in graph.state.nodes.values():
             yield from _captures(graph, node)
             yield from _hidden_zone(graph, node)
 
 
-def _not_probed(picture: Picture) -> Iterator[Finding]:
-    for node in picture.cluster.nodes.values():
+def _not_probed(forecast: Forecast) -> Iterator[Finding]:
+    for node in forecast.cluster.nodes.values():
         if node.probes.error:
             summary = f"noloop_probe is set, but no probe was sent: {node.probes.error}"
             fix = "Findings for the node are inferred from its files. Probes need a running host."

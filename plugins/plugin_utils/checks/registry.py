@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from ..findings import Finding, accept
-from ..graphs.asks import AskGraph
-from ..picture import Picture
+from ..model.findings import Finding, accept
+from ..resolving.asks import AskGraph
+from ..resolving.forecast import Forecast
 from .bootstrap import check_hosts, check_waits
 from .diverted import check_diverted
 from .drift import check_drift
@@ -30,7 +30,7 @@ AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
     check_limits,
     check_split,
 )
-ONCE: tuple[Callable[[Picture], Iterable[Finding]], ...] = (
+ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_shadow,
     check_drift,
     check_our_files,
@@ -40,9 +40,9 @@ ONCE: tuple[Callable[[Picture], Iterable[Finding]], ...] = (
 )
 
 
-def judge(picture: Picture) -> list[tuple[str, Finding]]:
+def judge(forecast: Forecast) -> list[tuple[str, Finding]]:
     """Each finding, not yet merged, with the moment of the state that has it ("" for all)."""
-    found = [(graph.state.moment, one) for graph in picture.graphs for check in AT_EACH_MOMENT for one in check(graph)]
-    once = [("", finding) for check in ONCE for finding in check(picture)]
-    acceptances = picture.cluster.facts.settings.acceptances
+    found = [(graph.state.moment, one) for graph in forecast.graphs for check in AT_EACH_MOMENT for one in check(graph)]
+    once = [("", finding) for check in ONCE for finding in check(forecast)]
+    acceptances = forecast.cluster.facts.settings.acceptances
     return [(moment, accept(finding, acceptances)) for moment, finding in (*found, *once)]

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...module_utils.addresses import is_within
-from ..documents import text_at
-from ..findings import Blame, Finding, listing
-from ..model import State
-from ..names import any_name_in, normal
-from ..names_in_use import NameUse, names_in_use
-from ..picture import Picture
+from ...module_utils.dns.addresses import is_within
+from ..model.cluster import State
+from ..model.documents import text_at
+from ..model.findings import Blame, Finding, listing
+from ..model.names import any_name_in, normal
+from ..resolving.forecast import Forecast
+from ..resolving.names_in_use import NameUse, names_in_use
 from .common import moments
 
 
-def check_shadow(picture: Picture) -> Iterator[Finding]:
-    uses = names_in_use(picture.cluster)
-    for state in (graph.state for graph in picture.graphs):
+def check_shadow(forecast: Forecast) -> Iterator[Finding]:
+    uses = names_in_use(forecast.cluster)
+    for state in (graph.state for graph in forecast.graphs):
         if not (state.coredns and state.nodes):
             continue
         hidden: dict[tuple[str, str], list[NameUse]] = {}

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...module_utils.addresses import is_within
-from ..addresses import canonical, with_port
-from ..findings import Finding, listing
-from ..graphs.asks import AskGraph, Place, Query
-from ..graphs.search import reachable
-from ..model import Node
-from ..names import ROOT, any_name_in
+from ...module_utils.dns.addresses import is_within
+from ..model.addresses import canonical, with_port
+from ..model.cluster import Node
+from ..model.findings import Finding, listing
+from ..model.names import ROOT, any_name_in
 from ..reading.settings import ZONE_VARIABLES
+from ..resolving.asks import AskGraph, Place, Query
+from ..resolving.search import reachable
 from .common import moments
 
 

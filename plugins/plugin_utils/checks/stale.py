@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..addresses import canonical, why_unusable
-from ..documents import text_at
-from ..findings import Finding, listing
-from ..graphs.asks import AskGraph
-from ..model import DnsServer
-from ..picture import Picture
+from ..model.addresses import canonical, why_unusable
+from ..model.cluster import DnsServer
+from ..model.documents import text_at
+from ..model.findings import Finding, listing
+from ..resolving.asks import AskGraph
+from ..resolving.forecast import Forecast
 
 
 class StalePod(NamedTuple):
@@ -37,11 +37,11 @@ def stale_pods(graph: AskGraph) -> Iterator[StalePod]:
                     yield StalePod(server, node.name, name or pod["uid"], pod["nameservers"], fresh)
 
 
-def check_stale_pods(picture: Picture) -> Iterator[Finding]:
-    if picture.planned:  # applying the plan recreates them
+def check_stale_pods(forecast: Forecast) -> Iterator[Finding]:
+    if forecast.planned:  # applying the plan recreates them
         return
-    network = picture.cluster.facts.network
-    for pod in stale_pods(picture.now):
+    network = forecast.cluster.facts.network
+    for pod in stale_pods(forecast.now):
         is_harmful = any(why_unusable(address, network) for address in pod.holds if address not in pod.fresh)
         yield Finding(
             code="stale-dns-pod",

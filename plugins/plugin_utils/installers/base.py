@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from ...module_utils.edit_types import Edit
-from ..addresses import Network, Subnet, subnet_of
-from ..errors import InvalidInput
-from ..model import Cluster, DnsServer, Facts, KubeletFile, Need, Node, State, Workload
-from ..names import host_of
-from ..plan import Plan
-from ..reading.objects import SYSTEM, KubeObject
+from ...module_utils.repair.edit import Edit
+from ..model.addresses import Network, Subnet, subnet_of
+from ..model.cluster import Cluster, DnsServer, Facts, KubeletFile, Need, Node, State, Workload
+from ..model.errors import InvalidInput
+from ..model.names import host_of
+from ..model.objects import SYSTEM, KubeObject
+from ..model.plan import Plan
+from ..model.variables import EXPORTED, Variables, parse_subnets
 from ..reading.servers import Program
 from ..reading.workloads import needs_of
-from ..variables import EXPORTED, Variables, parse_subnets
 from . import stock
 
 if TYPE_CHECKING:

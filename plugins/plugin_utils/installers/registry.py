@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from .base import Installer
-from .kubeadm import Kubeadm
-from .kubespray import Kubespray
-from .rancher import K3s, Rke2
+from .kubeadm.installer import Kubeadm
+from .kubespray.installer import Kubespray
+from .rancher.installer import K3s, Rke2
 
 INSTALLERS: tuple[Installer, ...] = (Kubespray(), Kubeadm(), Rke2(), K3s())
 

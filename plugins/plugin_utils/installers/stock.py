@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ..addresses import Network
+from ..model.addresses import Network
 
 REVERSE_ZONES = ("in-addr.arpa", "ip6.arpa")
 NO_SUCH_NAME = ("template ANY ANY {", "    rcode NXDOMAIN", "}")

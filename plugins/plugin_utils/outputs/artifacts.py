@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from ...module_utils.paths import OUR_RESOLV_CONF
 from ..installers import stock
+from ..model.plan import Setting
+from ..model.yaml_writer import dump
 from ..pipeline import Planning
-from ..plan import Setting
 from ..planner.delivery import patch_file
 from ..planner.files import as_written
-from ..yaml_writer import dump
 from . import export
 
 COREFILES = {"coredns": "Corefile", "node-cache": "Corefile.nodelocal"}
@@ -21,7 +21,7 @@ def files(planning: Planning) -> dict[str, str]:
     """Text by name."""
     draft = planning.draft
     facts = draft.cluster.facts
-    servers = (*draft.picture.installed.state.servers, *draft.picture.now.state.servers)
+    servers = (*draft.forecast.installed.state.servers, *draft.forecast.now.state.servers)
     found = {COREFILES[server.program]: server.text for server in servers}
     found.setdefault(
         "Corefile", "# The installer deploys no CoreDNS. This is a stock one.\n" + stock.kubeadm(facts.domain)
@@ -56,7 +56,7 @@ def inventory(planning: Planning, own: export.Own, kept: Mapping[str, Setting]) 
 
 def _occm_values(planning: Planning) -> str:
     values: dict[str, object] = {"dnsPolicy": "Default"}
-    for workload in planning.draft.picture.now.state.workloads:
+    for workload in planning.draft.forecast.now.state.workloads:
         if workload.openstack and workload.host_aliases:
             values["hostAliases"] = workload.alias_specs
     why = "OCCM must find Keystone before CoreDNS can be scheduled, so it uses the node's DNS."

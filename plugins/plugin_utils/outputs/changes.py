@@ -6,12 +6,12 @@ import difflib
 from collections.abc import Iterator
 from typing import Any
 
-from ...module_utils.corefile import masked_diff
-from ...module_utils.edit_types import Edit
+from ...module_utils.formats.corefile.secrets import masked_diff
+from ...module_utils.repair.edit import Edit
 from ..installers.base import ObjectChange
+from ..model.yaml_writer import dump
 from ..pipeline import Planning
 from ..planner.delivery import is_live, patch_file
-from ..yaml_writer import dump
 
 
 def changes(planning: Planning) -> Iterator[dict[str, Any]]:
@@ -23,7 +23,7 @@ def changes(planning: Planning) -> Iterator[dict[str, Any]]:
             on_nodes.setdefault((edit["path"], _edit_diff(edit)), []).append(host)
     for (path, diff), hosts in on_nodes.items():
         yield {"kind": "file", "target": path, "hosts": hosts, "diff": diff}
-    planned = {server.program: server for server in draft.picture.now.state.servers}
+    planned = {server.program: server for server in draft.forecast.now.state.servers}
     for server in draft.cluster.servers:
         if diff := _corefile_diff(server.text, planned[server.program].text):
             yield {"kind": "corefile", "target": server.key, "hosts": [], "diff": diff}

@@ -12,10 +12,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InvalidInput
-from ..plan import Setting
-from ..variables import EXPORTED
-from ..yaml_writer import dump_variables
+from ..model.errors import InvalidInput
+from ..model.plan import Setting
+from ..model.variables import EXPORTED
+from ..model.yaml_writer import dump_variables
 
 NOTES = "noloop.yml"
 NODE_FILE = EXPORTED + "node_file"

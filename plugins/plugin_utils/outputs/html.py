@@ -14,7 +14,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Template
 
-from ..yaml_writer import dump
+from ..model.yaml_writer import dump
 from . import terminal
 from .report import Json
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..findings import Finding
-from ..model import Node
+from ..model.cluster import Node
+from ..model.findings import Finding
 from ..pipeline import Planning, Result
 from .changes import changes
 
@@ -132,8 +132,8 @@ def _node(planning: Planning, node: Node) -> Json:
 
 def planned_file(planning: Planning, host: str) -> tuple[str, list[str]]:
     """The kubelet's file under the plan, and its servers."""
-    picture = planning.draft.picture
-    node = picture.now.state.nodes.get(host) or picture.installed.state.nodes[host]
+    forecast = planning.draft.forecast
+    node = forecast.now.state.nodes.get(host) or forecast.installed.state.nodes[host]
     assert node.kubelet, "a state's nodes all run pods"
     return node.kubelet.path, list(node.file(node.kubelet.path).servers)
 

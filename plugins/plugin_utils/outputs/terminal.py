@@ -6,7 +6,7 @@ import shlex
 import textwrap
 from collections.abc import Iterator
 
-from ..findings import listing
+from ..model.findings import listing
 from .report import Json
 
 _WIDTH = 108

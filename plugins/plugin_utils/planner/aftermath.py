@@ -12,13 +12,13 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from ...module_utils import resolv_conf
-from ...module_utils.edit_types import Edit
+from ...module_utils.formats import resolv_conf
+from ...module_utils.node.snapshot import Excerpt, Flag, ResolvFile, Snapshot
 from ...module_utils.paths import OUR_RESOLV_CONF
-from ...module_utils.snapshot import Excerpt, Flag, ResolvFile, Snapshot
-from ..documents import load_one
-from ..inputs import HostInput, Inputs
-from ..reading.objects import KubeObject
+from ...module_utils.repair.edit import Edit
+from ..model.documents import load_one
+from ..model.inputs import HostInput, Inputs
+from ..model.objects import KubeObject
 from .delivery import Delivery, NodeChange, is_live
 from .draft import Draft
 
@@ -44,7 +44,7 @@ def _patches(draft: Draft, delivery: Delivery) -> Iterator[dict[str, Any]]:
     for change in delivery.objects:
         if is_live(draft, change):
             yield patch(change.kind, change.key, change.patch)
-            coredns = draft.picture.now.state.coredns
+            coredns = draft.forecast.now.state.coredns
             if coredns and change.role == "coredns" and change.kind == "HelmChartConfig":  # its chart is rendered anew
                 yield patch("ConfigMap", coredns.key, {"data": {"Corefile": coredns.text}})
 

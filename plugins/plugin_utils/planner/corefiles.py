@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...module_utils.addresses import is_within
+from ...module_utils.dns.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF
-from ..addresses import is_local, why_unusable
 from ..checks.common import kubelet_file
 from ..checks.diverted import cluster_block
 from ..checks.drift import is_pinned
 from ..installers.stock import REVERSE_ZONES
-from ..model import DnsServer
-from ..names import any_name_in
+from ..model.addresses import is_local, why_unusable
+from ..model.cluster import DnsServer
+from ..model.names import any_name_in
+from ..model.routing import Forward
 from ..reading.settings import MAX_UPSTREAMS, read_upstreams
-from ..routing import Forward
 from . import forward_edits
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 def follow_settings(draft: Draft) -> None:
     """The operator's upstreams, zones and air gap. Kubespray brings them to a healthy cluster itself."""
-    facts, installer = draft.cluster.facts, draft.picture.installer
+    facts, installer = draft.cluster.facts, draft.forecast.installer
     settings = facts.settings
     if facts.installer == "kubespray" and not _needs_corefile(draft):
         return
@@ -45,7 +45,7 @@ def follow_settings(draft: Draft) -> None:
 
 def _needs_corefile(draft: Draft) -> bool:
     """A fault that a node's file mends at once is no reason for a Corefile that the next run would no longer plan."""
-    kubelets = (draft.picture.installed.hosts[blame.subject].kubelet for blame in draft.blames("file"))
+    kubelets = (draft.forecast.installed.hosts[blame.subject].kubelet for blame in draft.blames("file"))
     is_live = any(server.live for server in draft.cluster.servers)
     lasting = draft.blames("forward") or draft.blames("file", "installed")
     return bool(lasting) or any(is_live or (one and one.variable) for one in kubelets)
@@ -63,18 +63,18 @@ def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: boo
                 by_files or set(forward.targets) == set(servers) or (keep_named and not forward.reads_resolv_conf)
             )
             if (forward.is_default or is_pinned(server, forward)) and not is_cache_to_coredns and not has_them:
-                keep = draft.picture.installer.resets_stock_corefile
+                keep = draft.forecast.installer.resets_stock_corefile
                 server = forward_edits.set_targets(server, index, servers, pinned=False, keep=keep)
         _keep(draft, server)
 
 
 def _files_give(draft: Draft, servers: Sequence[str]) -> bool:
     """Whether each kubelet's file holds just these once it is safe, so that the Corefile can stay."""
-    picture, network = draft.picture, draft.cluster.facts.network
-    files = (node.file(kubelet_file(node).path) for node in picture.now.state.nodes.values())
+    forecast, network = draft.forecast, draft.cluster.facts.network
+    files = (node.file(kubelet_file(node).path) for node in forecast.now.state.nodes.values())
     in_files = {address for file in files for address in file.servers if not why_unusable(address, network)}
     is_kubespray = draft.cluster.facts.installer == "kubespray"
-    return not is_kubespray and in_files <= set(servers) == set(picture.agreed_upstreams)
+    return not is_kubespray and in_files <= set(servers) == set(forecast.agreed_upstreams)
 
 
 def cure_forwards(draft: Draft) -> None:
@@ -119,14 +119,14 @@ def cure_shadow(draft: Draft) -> None:
 
 
 def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: set[str], is_stale: bool) -> DnsServer:
-    picture, facts = draft.picture, draft.cluster.facts
+    forecast, facts = draft.forecast, draft.cluster.facts
     good = [word for word in forward.targets if word not in bad]
-    names = picture.now.names_to(lambda one: one.directive.span == forward.directive.span)
+    names = forecast.now.names_to(lambda one: one.directive.span == forward.directive.span)
     behind = [
         address
         for word, target in forward.targets.items()
         if word in bad and not is_stale and (target.kind, target.port) == ("address", 53) and not is_local(target.host)
-        for address in picture.behind(target.host, draft.cluster.lead.name, names, any_name_in(forward.zones[0]))
+        for address in forecast.behind(target.host, draft.cluster.lead.name, names, any_name_in(forward.zones[0]))
         if address not in bad  # another node may have found it dead
     ]
     targets = list(dict.fromkeys([*good, *behind]))
@@ -137,15 +137,15 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
             return server  # no upstream can answer for the cluster, so the error stands
     elif not targets:
         # A pin would not survive the next start of k3s.
-        ours = () if facts.settings.upstreams or picture.installer.forwards_are_fixed else picture.agreed_upstreams
-        if any(picture.sends_back(address, draft.cluster.lead.name, names) for address in ours):
+        ours = () if facts.settings.upstreams or forecast.installer.forwards_are_fixed else forecast.agreed_upstreams
+        if any(forecast.sends_back(address, draft.cluster.lead.name, names) for address in ours):
             ours = ()  # they were judged for other zones than this forward's
         targets = list(facts.settings.upstreams or ours or [ETC_RESOLV_CONF])
     if server.program == "coredns" and any(is_within(name, f"svc.{facts.domain}") for name in names):
         server = forward_edits.answer_rewritten(server, index, facts.domain)
     pinned = bool(ours) and facts.installer != "kubespray"
     return forward_edits.set_targets(
-        server, index, targets[:MAX_UPSTREAMS], pinned, picture.installer.resets_stock_corefile
+        server, index, targets[:MAX_UPSTREAMS], pinned, forecast.installer.resets_stock_corefile
     )
 
 
@@ -155,7 +155,7 @@ def _is_clusters(zone: str, domain: str) -> bool:
 
 def _editable(draft: Draft) -> Iterator[DnsServer]:
     """As the plan has them so far. A real Corefile serves nodes that were left out too, so it then stays."""
-    for server in draft.picture.now.state.servers:
+    for server in draft.forecast.now.state.servers:
         if server.editable and not (server.config_map and draft.cluster.left_out):
             yield replace(server, text=draft.plan.corefiles.get(server.key, server.text))
 

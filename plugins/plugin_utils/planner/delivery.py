@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils.edit_types import Edit
-from ..documents import text_at
+from ...module_utils.repair.edit import Edit
 from ..installers.base import ObjectChange
-from ..model import Node, Workload
-from ..reading.objects import KubeObject
+from ..model.cluster import Node, Workload
+from ..model.documents import text_at
+from ..model.objects import KubeObject
 from .draft import Draft
 
 
@@ -30,7 +30,7 @@ class Delivery:
 
 def deliver(draft: Draft) -> Delivery:
     """A change that can't be delivered becomes an obstacle of the draft."""
-    cluster, installer = draft.cluster, draft.picture.installer
+    cluster, installer = draft.cluster, draft.forecast.installer
     changed = [(one, new) for one in cluster.workloads if (new := draft.plan.applied_to(one)) != one]
     objects = [
         change
@@ -48,7 +48,7 @@ def deliver(draft: Draft) -> Delivery:
 
 
 def _node_change(draft: Draft, node: Node, static: list[tuple[Workload, Workload]]) -> NodeChange:
-    installer, choice = draft.picture.installer, draft.plan.files.get(node.name)
+    installer, choice = draft.forecast.installer, draft.plan.files.get(node.name)
     edits: list[Edit] = []
     pod_edits: list[Edit] = []
     if choice and choice.content is not None:
@@ -104,7 +104,7 @@ def is_live(draft: Draft, change: ObjectChange) -> bool:
     """Whether we write it to the cluster. An object is created only where it is known to be missing."""
     if change.object:
         return change.object.live
-    read = draft.picture.now.state.coredns
+    read = draft.forecast.now.state.coredns
     return bool(read and read.config_map and read.config_map.live) and "Corefile" not in change.patch.get("data", {})
 
 

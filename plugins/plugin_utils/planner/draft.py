@@ -7,12 +7,12 @@ from copy import deepcopy
 from functools import cached_property
 
 from ..checks.registry import judge
-from ..findings import Blame, Finding, accept
-from ..model import Cluster
-from ..picture import Picture
-from ..plan import Plan
+from ..model.cluster import Cluster
+from ..model.findings import Blame, Finding, accept
+from ..model.plan import Plan
+from ..model.variables import Variables
 from ..reading.settings import UPSTREAMS, read_upstreams
-from ..variables import Variables
+from ..resolving.forecast import Forecast
 from . import corefiles
 
 
@@ -24,15 +24,15 @@ class Draft:
         self.exported_upstreams = read_upstreams(given) if given.is_exported(UPSTREAMS) else ()
         self.plan = Plan()
         self.obstacles: list[Finding] = []  # why a cure is not possible
-        self.found = self.picture = Picture(cluster)
-        self.first_verdict = self._verdict = judge(self.picture)
+        self.found = self.forecast = Forecast(cluster)
+        self.first_verdict = self._verdict = judge(self.forecast)
         self._judged = Plan()
 
     def judge_again(self) -> None:
         if self.plan != self._judged:
             self._judged = deepcopy(self.plan)
-            self.picture = Picture(self.cluster, self.plan)
-            self._verdict = judge(self.picture)
+            self.forecast = Forecast(self.cluster, self.plan)
+            self._verdict = judge(self.forecast)
 
     @property
     def findings(self) -> list[Finding]:

@@ -6,20 +6,20 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 
-from ...module_utils import resolv_conf
-from ...module_utils.addresses import is_within
+from ...module_utils.dns.addresses import is_within
+from ...module_utils.formats import resolv_conf
+from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
-from ...module_utils.resolv_conf import ResolvConf
-from ..addresses import is_local, why_unusable, with_port
 from ..checks.common import variable_fix
 from ..checks.files import file_faults
-from ..findings import MOMENTS, Finding
-from ..model import MAX_NAMESERVERS, Node
-from ..names import is_name, normal
-from ..picture import kubelets_own_file
-from ..plan import FileChoice
-from ..probes import evidence_of
+from ..model.addresses import is_local, why_unusable, with_port
+from ..model.cluster import MAX_NAMESERVERS, Node
+from ..model.findings import MOMENTS, Finding
+from ..model.names import is_name, normal
+from ..model.plan import FileChoice
+from ..model.probes import evidence_of
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
+from ..resolving.forecast import kubelets_own_file
 from .draft import Draft
 
 _HEADERS = (  # the first is for new files
@@ -38,7 +38,7 @@ def cure_files(draft: Draft) -> None:
     for host in sorted({blame.subject for blame in blames}):
         node = draft.cluster.nodes[host]
         path = next((path for path in _candidates(draft, node) if _is_safe(draft, node, path)), None)
-        kubelet = draft.picture.installed.hosts[host].kubelet
+        kubelet = draft.forecast.installed.hosts[host].kubelet
         if path is not None:
             draft.plan.files[host] = FileChoice(path)
         elif kubelet and kubelet.variable and kubelet.path != OUR_RESOLV_CONF:
@@ -51,7 +51,7 @@ def keep_our_files(draft: Draft) -> None:
     """An installer that doesn't know of an earlier cure would point the kubelet elsewhere, and restart it again."""
     threatened = {blame.subject for blame in draft.blames("file", "installed", at_first=True)}
     for host, node in draft.cluster.nodes.items():
-        running, coming = node.kubelet, draft.picture.installed.hosts[host].kubelet
+        running, coming = node.kubelet, draft.forecast.installed.hosts[host].kubelet
         if not (running and coming) or coming.path == running.path or coming.variable:
             continue
         if running.path == OUR_RESOLV_CONF or (host in threatened and _is_safe(draft, node, running.path)):
@@ -60,14 +60,14 @@ def keep_our_files(draft: Draft) -> None:
 
 def refuse_unused_upstreams(draft: Draft) -> None:
     """An unsafe value that reaches no Corefile today is no part of the graph, and would spoil the next repair."""
-    servers = (server for graph in draft.picture.graphs for server in graph.state.servers)
+    servers = (server for graph in draft.forecast.graphs for server in graph.state.servers)
     judged = plain_servers([word for server in servers for one in server.router.forwards for word in one.targets])
     for node in draft.cluster.nodes.values():
         _refuses(draft, node, (one for one in plain_servers(read_upstreams(node.variables)) if one not in judged))
 
 
 def _candidates(draft: Draft, node: Node) -> Iterator[str]:
-    coming = draft.picture.installed.hosts[node.name].kubelet
+    coming = draft.forecast.installed.hosts[node.name].kubelet
     if coming and coming.variable:
         yield coming.path
         return
@@ -76,33 +76,33 @@ def _candidates(draft: Draft, node: Node) -> Iterator[str]:
         yield OUR_RESOLV_CONF
         return
     yield from (path for path in current if path != OUR_RESOLV_CONF)
-    if draft.picture.installer.forwards_are_fixed and plain_servers(read_upstreams(node.variables)):
+    if draft.forecast.installer.forwards_are_fixed and plain_servers(read_upstreams(node.variables)):
         return  # only our file can take the operator's upstreams to CoreDNS
     network = draft.cluster.facts.network
-    host_servers = [server for graph in draft.picture.graphs for server in graph.hosts[node.name].host_file.servers]
+    host_servers = [server for graph in draft.forecast.graphs for server in graph.hosts[node.name].host_file.servers]
     if not read_upstreams(node.variables) and not any(map(network.serves_dns, host_servers)):
         yield ETC_RESOLV_CONF
     yield from filter(None, (manager["upstream_file"] for manager in node.snapshot["managers"]))
 
 
 def _is_safe(draft: Draft, node: Node, path: str) -> bool:
-    picture = draft.picture
-    graphs = [graph for graph in picture.graphs if node.name in graph.state.nodes]
+    forecast = draft.forecast
+    graphs = [graph for graph in forecast.graphs if node.name in graph.state.nodes]
     names = [name for graph in graphs for name in graph.names_to_files]
-    coming = picture.installed.hosts[node.name].kubelet
+    coming = forecast.installed.hosts[node.name].kubelet
     if coming and not coming.variable:
         names += draft.names_left_to_files if node.kubelet else []
         is_switch = path not in ((node.kubelet or coming).path, OUR_RESOLV_CONF)
         if is_switch and {*map(normal, _search(draft, node))} - {*map(normal, node.file(path).conf.search)}:
             return False
-    if path == OUR_RESOLV_CONF and set(picture.installer.search_domains(node)) - set(node.file(path).conf.search):
+    if path == OUR_RESOLV_CONF and set(forecast.installer.search_domains(node)) - set(node.file(path).conf.search):
         return False
     for graph in graphs:
         seen = graph.hosts[node.name]
         file = seen.file(path)
         if file.unread or any(file_faults(graph, seen, path)) or any(map(is_local, file.servers)):
             return False
-        if any(picture.sends_back(address, node.name, names) for address in file.servers):
+        if any(forecast.sends_back(address, node.name, names) for address in file.servers):
             return False
         if file.ours and not set(file.servers) <= set(_wanted(draft, node)):
             return False
@@ -111,16 +111,16 @@ def _is_safe(draft: Draft, node: Node, path: str) -> bool:
 
 def _wanted(draft: Draft, node: Node) -> tuple[str, ...]:
     facts = draft.cluster.facts
-    servers = plain_servers(read_upstreams(node.variables)) or draft.picture.upstreams(node.name)
-    return servers or (draft.picture.installer.air_gap_servers(facts) if facts.settings.air_gapped else ())
+    servers = plain_servers(read_upstreams(node.variables)) or draft.forecast.upstreams(node.name)
+    return servers or (draft.forecast.installer.air_gap_servers(facts) if facts.settings.air_gapped else ())
 
 
 def _refuses(draft: Draft, node: Node, addresses: Iterable[str]) -> bool:
     """Whether one of the operator's upstreams is unsafe, which is then a finding."""
-    picture, facts = draft.picture, draft.cluster.facts
+    forecast, facts = draft.forecast, draft.cluster.facts
     for address in addresses:
         reason = why_unusable(address, facts.network) or node.probes.why_dead(address)
-        loops = is_local(address) or picture.sends_back(address, node.name, picture.outside_names)
+        loops = is_local(address) or forecast.sends_back(address, node.name, forecast.outside_names)
         if reason or loops:
             summary = f"{UPSTREAMS} names {address}, which {reason or 'sends queries back to the cluster'}."
             code = "forward-loop" if loops else "upstream-unreachable"
@@ -173,9 +173,9 @@ def _content(draft: Draft, node: Node, servers: tuple[str, ...]) -> str:
     """With the node's search domains and options."""
     conf, search = _host_conf(node), _search(draft, node)
     adds_search = {*search} - {*conf.search, *node.host_file.conf.search}
-    search += [name for name in draft.picture.installer.search_domains(node) if name not in search]
+    search += [name for name in draft.forecast.installer.search_domains(node) if name not in search]
     options = [option for option in conf.options if re.fullmatch(r"[\w:-]+", option)]
-    origin = "" if plain_servers(read_upstreams(node.variables)) else draft.picture.origin(node.name)
+    origin = "" if plain_servers(read_upstreams(node.variables)) else draft.forecast.origin(node.name)
     if adds_search and not origin:  # the next run must read that file again
         note = f"{resolv_conf.SEARCH_MARK}{kubelets_own_file(node)}"
     else:

@@ -6,15 +6,17 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...module_utils import corefile
+from ...module_utils.formats.corefile import edits
+from ...module_utils.formats.corefile.parser import Directive
+from ...module_utils.formats.corefile.words import parse_key, zones_of
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..checks.diverted import cluster_block
 from ..checks.drift import PIN_MARK, is_pinned
 from ..installers import stock
-from ..installers.kubespray_corefile import Zone
-from ..model import DnsServer
-from ..names import ANY, ROOT, any_name_in, longest_match
-from ..routing import FORWARDERS, Block, Forward
+from ..installers.kubespray.corefile import Zone
+from ..model.cluster import DnsServer
+from ..model.names import ANY, ROOT, any_name_in, longest_match
+from ..model.routing import FORWARDERS, Block, Forward
 
 _AFTER_FILE = ("auto", "secondary", "etcd")
 _ANSWERING = ("rewrite", "hosts", "template", "k8s_external", "file", *_AFTER_FILE)
@@ -25,9 +27,7 @@ def set_targets(server: DnsServer, index: int, targets: Sequence[str], pinned: b
     forward = server.router.forwards[index]
     if forward.directive.origin:
         return server
-    server = replace(
-        server, text=corefile.set_args(server.text, forward.directive, [forward.directive.args[0], *targets])
-    )
+    server = replace(server, text=edits.set_args(server.text, forward.directive, [forward.directive.args[0], *targets]))
     forward = server.router.forwards[index]
     if (
         keep
@@ -36,10 +36,10 @@ def set_targets(server: DnsServer, index: int, targets: Sequence[str], pinned: b
         and not forward.reads_resolv_conf
         and not forward.has_option("policy")
     ):
-        server = replace(server, text=corefile.add_child(server.text, forward.directive, ["policy", "random"]))
+        server = replace(server, text=edits.add_child(server.text, forward.directive, ["policy", "random"]))
     comment = " ".join([PIN_MARK, *targets]) if pinned else ""
     return replace(
-        server, text=corefile.set_comment_above(server.text, server.router.forwards[index].directive, comment, PIN_MARK)
+        server, text=edits.set_comment_above(server.text, server.router.forwards[index].directive, comment, PIN_MARK)
     )
 
 
@@ -50,20 +50,20 @@ def answer_rewritten(server: DnsServer, index: int, domain: str) -> DnsServer:
     if not (main and block.rewrites) or block.named("kubernetes") or block.server.origin:
         return server
     lines = [line for directive in main.named("kubernetes") for line in _source(server, directive)]
-    return replace(server, text=corefile.add_directive(server.text, block.server, lines)) if lines else server
+    return replace(server, text=edits.add_directive(server.text, block.server, lines)) if lines else server
 
 
 def add_zone(server: DnsServer, zone: Zone) -> DnsServer:
     """Give each of its zones that has none a server block, and each that has one its servers."""
     missing = []
     for key in zone.zones:
-        wanted = corefile.parse_key(key).zones
+        wanted = parse_key(key).zones
         indexes = [index for index, forward in enumerate(server.router.forwards) if set(wanted) <= set(forward.zones)]
         if not indexes and not any(set(wanted) & set(block.zones) for block in server.router.blocks):
             missing.append(key if ":" in key or server.router.main_port == 53 else f"{key}:{server.router.main_port}")
         for index in indexes:
             forward = server.router.forwards[index]
-            if set(forward.zones) <= {name for one in zone.zones for name in corefile.zones_of(one)} and set(
+            if set(forward.zones) <= {name for one in zone.zones for name in zones_of(one)} and set(
                 forward.targets
             ) != set(zone.nameservers):
                 server = set_targets(server, index, zone.nameservers, pinned=False, keep=False)
@@ -83,15 +83,15 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
     """Outside names get NXDOMAIN where the block allows it: on SERVFAIL, musl gives up the rest of its search list."""
     removed = False
     while forward := next((one for one in server.router.forwards if _leaves(one, cluster_dns)), None):
-        text = corefile.set_comment_above(server.text, forward.directive, "", PIN_MARK)
+        text = edits.set_comment_above(server.text, forward.directive, "", PIN_MARK)
         directive = replace(server, text=text).router.forwards[server.router.forwards.index(forward)].directive
-        server, removed = replace(server, text=corefile.remove_directive(text, directive)), True
+        server, removed = replace(server, text=edits.remove_directive(text, directive)), True
     root = _root(server)
     if not removed or root is None or root.named(*_ANSWERING) or root.forwards or len(root.keys) > 1:
         return server
     zones = [zone for one in root.authorities for zone in one.zones]
     if not zones:
-        return replace(server, text=corefile.add_directive(server.text, root.server, stock.NO_SUCH_NAME))
+        return replace(server, text=edits.add_directive(server.text, root.server, stock.NO_SUCH_NAME))
     if any(zone in block.zones for block in server.router.blocks for zone in zones):
         return server
     port = root.keys[0][1]
@@ -118,7 +118,7 @@ def answer_at_once(server: DnsServer) -> DnsServer:
         for line in _source(server, directive)
     ]
     keys = [f"{zone}:{server.router.main_port}" for zone in later]
-    server = replace(server, text=corefile.add_directive(server.text, root.server, [stock.SERVE_EMPTY_ROOT]))
+    server = replace(server, text=edits.add_directive(server.text, root.server, [stock.SERVE_EMPTY_ROOT]))
     return _append(server, keys, [*_common(root), *body])
 
 
@@ -144,7 +144,7 @@ def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsSe
         for line in _source(server, directive)
     ]
     if domain in block.zones:
-        keys = [key for key in block.server.keys if corefile.zones_of(key) != (domain,)]
+        keys = [key for key in block.server.keys if zones_of(key) != (domain,)]
         server = _set_keys(server, block, [*own, *keys])
     else:
         server = _append(server, own, [*_common(block), *rules, *cluster, *(forward if block.rewrites else ())])
@@ -166,7 +166,7 @@ def _common(block: Block | None) -> list[str]:
     return ["errors", *(" ".join([directive.name, *directive.args]) for directive in shared)]
 
 
-def _source(server: DnsServer, directive: corefile.Directive) -> list[str]:
+def _source(server: DnsServer, directive: Directive) -> list[str]:
     text = server.imports[directive.origin] if directive.origin else server.text
     first, _, rest = text[directive.span.start : directive.span.end].partition("\n")
     return [first.rstrip(), *textwrap.dedent(rest.replace("\r", "")).splitlines()]
@@ -174,12 +174,12 @@ def _source(server: DnsServer, directive: corefile.Directive) -> list[str]:
 
 def _append(server: DnsServer, keys: Sequence[str], body: Sequence[str]) -> DnsServer:
     free = _free(server, keys)
-    return replace(server, text=corefile.append_server(server.text, stock.server(free, body))) if free else server
+    return replace(server, text=edits.append_server(server.text, stock.server(free, body))) if free else server
 
 
 def _set_keys(server: DnsServer, block: Block, keys: Sequence[str]) -> DnsServer:
     free = _free(server, keys, block)
-    return replace(server, text=corefile.set_keys(server.text, block.server, free)) if free else server
+    return replace(server, text=edits.set_keys(server.text, block.server, free)) if free else server
 
 
 def _free(server: DnsServer, keys: Sequence[str], own: Block | None = None) -> list[str]:
@@ -187,7 +187,7 @@ def _free(server: DnsServer, keys: Sequence[str], own: Block | None = None) -> l
     others = (block for block in server.router.blocks if not own or (block is not own and block.binds == own.binds))
     taken = {key for block in others for key in block.keys}
     free = []
-    for word, key in zip(keys, map(corefile.parse_key, keys), strict=True):
+    for word, key in zip(keys, map(parse_key, keys), strict=True):
         zones = [zone for zone in key.zones if (zone, key.port) not in taken]
         free += [word] if len(zones) == len(key.zones) else [f"{zone}:{key.port}" for zone in zones]
         taken.update((zone, key.port) for zone in zones)

@@ -9,7 +9,7 @@ from .draft import Draft
 
 
 def complete(draft: Draft) -> None:
-    installer = draft.picture.installer
+    installer = draft.forecast.installer
     steps: tuple[Callable[[Draft], None], ...] = (
         installer.start,
         corefiles.follow_settings,

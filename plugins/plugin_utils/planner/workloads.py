@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..model import Workload
-from ..plan import WorkloadChange
+from ..model.cluster import Workload
+from ..model.plan import WorkloadChange
 from .draft import Draft
 
 
@@ -28,15 +28,15 @@ def cure_names(draft: Draft) -> None:
 
 def _changeable(draft: Draft, key: str) -> list[Workload]:
     """Its copies, or none if it isn't ours to change."""
-    copies = [workload for graph in draft.picture.graphs for workload in graph.state.workloads if workload.key == key]
-    is_fixed = any(workload.static for workload in copies) and not draft.picture.installer.patches_control_plane
+    copies = [workload for graph in draft.forecast.graphs for workload in graph.state.workloads if workload.key == key]
+    is_fixed = any(workload.static for workload in copies) and not draft.forecast.installer.patches_control_plane
     serves_left_out = draft.cluster.left_out and any(workload.object and workload.object.live for workload in copies)
     return [] if is_fixed or serves_left_out else copies
 
 
 def _from_hosts_plugin(draft: Draft, workload: Workload) -> list[tuple[str, str]]:
     """Names that it would lose on leaving cluster DNS."""
-    coredns = draft.picture.now.state.coredns
+    coredns = draft.forecast.now.state.coredns
     known = (
         {name: address for block in coredns.router.blocks for name, address in block.hosts.items()} if coredns else {}
     )

@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from ipaddress import IPv4Network, IPv6Network, collapse_addresses
 
-from ..addresses import Subnet, canonical, parse_address
-from ..documents import load_one, records_at, text_at, texts_at
-from ..errors import InvalidInput
-from ..inputs import Inputs
-from ..installers import kubeadm
 from ..installers.base import OCCM, Found, api_server, api_server_needs, keystone
+from ..installers.kubeadm import installer as kubeadm
 from ..installers.registry import installer_named
-from ..model import Cluster, DnsServer, Facts, Node, Workload
-from ..plan import Plan
-from ..taints import UNINITIALIZED
-from ..variables import parse_domain, parse_subnets
-from .objects import KubeObject, Objects
+from ..model.addresses import Subnet, canonical, parse_address
+from ..model.cluster import Cluster, DnsServer, Facts, Node, Workload
+from ..model.documents import load_one, records_at, text_at, texts_at
+from ..model.errors import InvalidInput
+from ..model.inputs import Inputs
+from ..model.objects import KubeObject, Objects
+from ..model.plan import Plan
+from ..model.taints import UNINITIALIZED
+from ..model.variables import parse_domain, parse_subnets
 from .servers import cache_binds, corefile_maps, dns_server, dns_services, usual_cache_address
 from .settings import Settings, read_settings
 from .workloads import admission_needs, cluster_workloads, static_pods

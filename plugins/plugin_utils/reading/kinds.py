@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..documents import records_at, text_at
-from ..errors import InvalidInput
-from ..variables import suggestion
+from ..model.documents import records_at, text_at
+from ..model.errors import InvalidInput
+from ..model.variables import suggestion
 
 EDITABLE = ("ConfigMap", "DaemonSet", "Deployment", "StatefulSet", "Pod")
 READ = (

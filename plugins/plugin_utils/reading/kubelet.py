@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from ...module_utils.installers.kubelet_config import meant_key
+from ...module_utils.node.installers.kubelet_config import meant_key
+from ...module_utils.node.snapshot import Flag, Kubelet
 from ...module_utils.paths import ETC_RESOLV_CONF
-from ...module_utils.snapshot import Flag, Kubelet
-from ..addresses import canonical
-from ..documents import load_one, text_at, texts_at
-from ..errors import InvalidInput
-from ..model import KubeletFile, KubeletSetup
-from ..variables import parse_domain
+from ..model.addresses import canonical
+from ..model.cluster import KubeletFile, KubeletSetup
+from ..model.documents import load_one, text_at, texts_at
+from ..model.errors import InvalidInput
+from ..model.variables import parse_domain
 
 _DROP_INS_SET_RESOLV_CONF = (1, 32)
 

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..documents import decode, dig, load_all, text_at
-from ..errors import InvalidInput
+from ..model.documents import decode, dig, load_all, text_at
+from ..model.errors import InvalidInput
+from ..model.objects import KubeObject
 from .kinds import READ, is_unknown
-from .objects import KubeObject, objects_in
+from .objects import objects_in
 
 NO_OBJECT = "holds YAML, but no Kubernetes object"
 _MESSAGE = re.compile(r"(error|fatal|unable to)\b|E\d{4} ", re.IGNORECASE)  # "Error: ..." is valid YAML

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from ..addresses import canonical, parse_address
-from ..documents import records_at, text_at
-from ..errors import InvalidInput
-from ..inputs import HostInput
+from ..model.addresses import canonical, parse_address
+from ..model.documents import records_at, text_at
+from ..model.errors import InvalidInput
+from ..model.inputs import HostInput
+from ..model.objects import KubeObject
 from .nodes import ADDRESS_VARIABLES, read_node
-from .objects import KubeObject
 
 
 def unmatched(hosts: Sequence[HostInput], nodes: Iterable[KubeObject]) -> tuple[list[str], list[HostInput]]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from ...module_utils import resolv_conf
-from ...module_utils.snapshot import Snapshot
-from ..addresses import canonical, is_local, parse_address
-from ..errors import InvalidInput
-from ..inputs import HostInput
-from ..model import File, KubeletSetup, Node
+from ...module_utils.formats import resolv_conf
+from ...module_utils.node.snapshot import Snapshot
+from ..model.addresses import canonical, is_local, parse_address
+from ..model.cluster import File, KubeletSetup, Node
+from ..model.errors import InvalidInput
+from ..model.inputs import HostInput
 from .kubelet import read_kubelet
 from .rancher import public_fallback, read_rancher
 from .settings import read_upstreams

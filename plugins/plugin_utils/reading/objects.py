@@ -1,100 +1,17 @@
-"""Kubernetes objects from manifests and from the live cluster, in one index."""
+"""The objects in a manifest."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..addresses import canonical, parse_address
-from ..documents import decode, load_all, mapping_at, records_at, text_at, texts_at
-from ..errors import InvalidInput
+from ..model.documents import decode, load_all, records_at
+from ..model.errors import InvalidInput
+from ..model.objects import KubeObject
 from .kinds import EDITABLE, kind_of
 
-SYSTEM = "kube-system"
 _KEY = re.compile(r"[\w.-]+/[\w.:-]*")
-_OPERATORS = re.compile(r"operator|rancher|fleet", re.IGNORECASE)
-
-
-@dataclass(frozen=True, eq=False)
-class KubeObject:
-    body: Mapping[str, Any]
-    path: str = ""  # the manifest; "" for a live object
-
-    @property
-    def kind(self) -> str:
-        return text_at(self.body, "kind")
-
-    @property
-    def name(self) -> str:
-        return text_at(self.body, "metadata", "name")
-
-    @property
-    def namespace(self) -> str:
-        """`helm template` leaves it out where the chart does."""
-        return text_at(self.body, "metadata", "namespace") or SYSTEM
-
-    @property
-    def key(self) -> str:
-        return f"{self.namespace}/{self.name}"
-
-    @property
-    def live(self) -> bool:
-        return not self.path
-
-    @property
-    def source(self) -> str:
-        return f"{self.kind} {self.key}" if self.name else f"{self.kind} in {self.path}"
-
-    @property
-    def owner(self) -> str:
-        """Who would put an edit back, or ""."""
-        metadata = mapping_at(self.body, "metadata")
-        marks = {**mapping_at(metadata, "labels"), **mapping_at(metadata, "annotations")}
-        managers = " ".join(text_at(entry, "manager") for entry in records_at(metadata, "managedFields"))
-        for reference in records_at(metadata, "ownerReferences"):
-            return f"{text_at(reference, 'kind')} {text_at(reference, 'name')}"
-        for kind, mark in (("Kustomization", "kustomize"), ("HelmRelease", "helm")):
-            if name := marks.get(f"{mark}.toolkit.fluxcd.io/name"):
-                return f"Flux {kind} {name}"
-        if name := marks.get("argocd.argoproj.io/tracking-id") or marks.get("argocd.argoproj.io/instance"):
-            return f"Argo CD application {str(name).partition(':')[0]}"
-        if "argocd" in managers:
-            return f"Argo CD application {marks.get('app.kubernetes.io/instance', '')}".strip()
-        if name := marks.get("meta.helm.sh/release-name"):
-            return f"Helm release {marks.get('meta.helm.sh/release-namespace', self.namespace)}/{name}"
-        manager = str(marks.get("app.kubernetes.io/managed-by", ""))
-        return manager if manager == "Helm" or _OPERATORS.search(manager) else ""
-
-    def data(self, key: str) -> str:
-        return text_at(self.body, "data", key)
-
-    def cluster_ips(self) -> tuple[str, ...]:
-        given = texts_at(self.body, "spec", "clusterIP") + texts_at(self.body, "spec", "clusterIPs")
-        return tuple(dict.fromkeys(canonical(text) for text in given if parse_address(text)))
-
-    def external_ips(self) -> tuple[str, ...]:
-        given = texts_at(self.body, "spec", "externalIPs") + texts_at(self.body, "spec", "loadBalancerIP")
-        given += [text_at(entry, "ip") for entry in records_at(self.body, "status", "loadBalancer", "ingress")]
-        return tuple(dict.fromkeys(canonical(text) for text in given if parse_address(text)))
-
-
-class Objects:
-    """Manifests add to the live objects. Where both have one, the live one is what runs."""
-
-    def __init__(self, objects: Iterable[KubeObject] = (), live: bool = False) -> None:
-        self.live = live
-        self._kinds: dict[str, dict[str, KubeObject]] = {}
-        for found in objects:
-            self._kinds.setdefault(found.kind, {})[found.key] = found
-        self.service_addresses = frozenset(address for one in self.of_kind("Service") for address in one.cluster_ips())
-
-    def of_kind(self, *kinds: str) -> list[KubeObject]:
-        return [found for kind in kinds for _, found in sorted(self._kinds.get(kind, {}).items())]
-
-    def get(self, kind: str, name: str, namespace: str = SYSTEM) -> KubeObject | None:
-        return self._kinds.get(kind, {}).get(f"{namespace}/{name}")
 
 
 def read_manifests(manifests: Sequence[tuple[str, bytes]]) -> Iterator[KubeObject]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ...module_utils.node.snapshot import Rancher
 from ...module_utils.paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
-from ...module_utils.snapshot import Rancher
-from ..addresses import canonical, is_local, parse_address
-from ..documents import load_one, text_at, texts_at
-from ..model import File, KubeletFile, KubeletSetup
-from ..variables import parse_domain
+from ..model.addresses import canonical, is_local, parse_address
+from ..model.cluster import File, KubeletFile, KubeletSetup
+from ..model.documents import load_one, text_at, texts_at
+from ..model.variables import parse_domain
 from .kubelet import version_of
 
 PUBLIC_FALLBACK = "/var/lib/rancher/{product}/agent/etc/resolv.conf"

@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from ...module_utils.corefile import parse_key, parse_target
+from ...module_utils.formats.corefile.words import parse_key, parse_target
 from ...module_utils.paths import ETC_RESOLV_CONF
-from ..addresses import parse_address
-from ..documents import mapping_at, records_at, text_at, texts_at
-from ..errors import InvalidInput
 from ..installers.stock import K3S_CUSTOM
-from ..model import DnsServer, Facts, Workload
-from .objects import SYSTEM, KubeObject, Objects
+from ..model.addresses import parse_address
+from ..model.cluster import DnsServer, Facts, Workload
+from ..model.documents import mapping_at, records_at, text_at, texts_at
+from ..model.errors import InvalidInput
+from ..model.objects import SYSTEM, KubeObject, Objects
 from .settings import ZONE_VARIABLES
 from .workloads import pod_spec
 

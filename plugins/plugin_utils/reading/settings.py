@@ -6,15 +6,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils.corefile import parse_key, parse_target, zones_of
-from ..addresses import canonical
-from ..errors import InvalidInput
-from ..findings import CODES, Acceptance
-from ..host_names import hosts_in
-from ..installers.kubespray_corefile import Zone, external_zones
-from ..names import ROOT, is_name
-from ..routing import Forward
-from ..variables import Variables, suggestion
+from ...module_utils.formats.corefile.words import parse_key, parse_target, zones_of
+from ..installers.kubespray.corefile import Zone, external_zones
+from ..model.addresses import canonical
+from ..model.errors import InvalidInput
+from ..model.findings import CODES, Acceptance
+from ..model.host_patterns import hosts_in
+from ..model.names import ROOT, is_name
+from ..model.routing import Forward
+from ..model.variables import Variables, suggestion
 
 INSTALLERS = ("auto", "kubespray", "kubeadm", "rke2", "k3s")
 UPSTREAMS = "upstream_dns_servers"

@@ -9,15 +9,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...module_utils.kube_scrub import AUTH_URL
-from ...module_utils.resolv_conf import ResolvConf
-from ..documents import dig, load_one, mapping_at, records_at, text_at, texts_at
-from ..errors import InvalidInput
-from ..model import Need, Node, Role, Workload
-from ..names import host_of
-from ..pod_dns import POLICIES
-from ..taints import tolerates_uninitialized, tolerations_in
-from .objects import SYSTEM, KubeObject, Objects
+from ...module_utils.formats.resolv_conf import ResolvConf
+from ...module_utils.kube.scrub import AUTH_URL
+from ..model.cluster import Need, Node, Role, Workload
+from ..model.documents import dig, load_one, mapping_at, records_at, text_at, texts_at
+from ..model.errors import InvalidInput
+from ..model.names import host_of
+from ..model.objects import SYSTEM, KubeObject, Objects
+from ..model.pod_dns import POLICIES
+from ..model.taints import tolerates_uninitialized, tolerations_in
 
 KINDS = ("DaemonSet", "Deployment", "StatefulSet", "Pod")
 Spec = Mapping[str, Any]

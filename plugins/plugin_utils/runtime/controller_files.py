@@ -18,9 +18,9 @@ from typing import Any
 
 from ansible.utils.display import Display
 
-from ..errors import InvalidInput
+from ..model.errors import InvalidInput
+from ..model.variables import Variables
 from ..outputs import artifacts, html
-from ..variables import Variables
 
 RECORD = ".noloop-outputs"
 Digests = dict[str, list[str]]  # by path in the folder

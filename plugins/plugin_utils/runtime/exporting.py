@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..documents import load_one
+from ..model.documents import load_one
+from ..model.plan import Setting
+from ..model.variables import EXPORTED
 from ..outputs import artifacts, export
 from ..pipeline import Planning
-from ..plan import Setting
 from ..reading.settings import UPSTREAMS
-from ..variables import EXPORTED
 from . import inventory
 from .controller_files import replace_files
 

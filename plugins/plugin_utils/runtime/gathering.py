@@ -12,17 +12,18 @@ from typing import Any
 
 from ansible.errors import AnsibleActionFail, AnsibleError
 
-from ...module_utils import kube_facts
-from ..documents import text_at
-from ..errors import InvalidInput
-from ..inputs import Absence, HostInput, Inputs, LiveInput
-from ..installers import kubeadm
-from ..installers.kubespray_hosts import chosen_paths
+from ...module_utils.kube import reading
+from ..installers.kubeadm import installer
+from ..installers.kubespray.hosts import chosen_paths
 from ..known_variables import OWN, dry_runs, misspellings, unknown
+from ..model.documents import text_at
+from ..model.errors import InvalidInput
+from ..model.inputs import Absence, HostInput, Inputs, LiveInput
+from ..model.objects import Objects
+from ..model.probes import Probes
+from ..model.variables import Variables
 from ..outputs import report
-from ..probes import Probes
-from ..reading.objects import Objects, read_manifests
-from ..variables import Variables
+from ..reading.objects import read_manifests
 from . import controller_files, inventory, manifest_files, plays, probing, reports, store
 from .reports import explained
 
@@ -51,8 +52,8 @@ def begin(action: Any, task_vars: Mapping[str, Any]) -> Result:
     wanted = []
     with suppress(InvalidInput):  # the plan reports it
         objects = Objects(read_manifests(manifest_files.read_manifests(variables)))
-        wanted = [text_at(kubeadm.kubelet_configuration(objects)[0], "resolvConf")]
-        wanted.append(kubeadm.registration_arguments(objects).get("resolv-conf", ""))
+        wanted = [text_at(installer.kubelet_configuration(objects)[0], "resolvConf")]
+        wanted.append(installer.registration_arguments(objects).get("resolv-conf", ""))
     run = {"play": plays.play_id(action), "roles": [] if role == "detect" else [role], "inherits": inherits}
     store.save({**run, "output_dir": str(folder), "files": wanted, "variables": saved}, "run")
     return {}
@@ -182,7 +183,7 @@ def locate_api(task_vars: Mapping[str, Any]) -> Result:
             candidates = [[host, path] for host in unseen if host not in excluded][:1]
     if own := variables.values.get("noloop_kubeconfig"):
         path = str(controller_files.absolute(str(own)))
-        store.save({"host": "", "kubeconfig": path, **kube_facts.read(path)}, "cluster")
+        store.save({"host": "", "kubeconfig": path, **reading.read(path)}, "cluster")
         candidates = []
     store.save(dict(candidates), "api-hosts")
     return {"api_hosts": [host for host, _ in candidates]}

@@ -14,12 +14,12 @@ from typing import Any
 from ansible import context
 from ansible.errors import AnsibleError
 
-from ..errors import InvalidInput
-from ..host_names import hosts_in
-from ..installers import kubespray_defaults as defaults
-from ..installers.kubespray_hosts import WORKER_ONLY
+from ..installers.kubespray import defaults
+from ..installers.kubespray.hosts import WORKER_ONLY
 from ..known_variables import OWN, PREFIX, READ, forbids_writing
-from ..variables import EXPORTED, Variables
+from ..model.errors import InvalidInput
+from ..model.host_patterns import hosts_in
+from ..model.variables import EXPORTED, Variables
 
 # Each old name comes first: the group that is built from it has no stable order.
 _CONTROL_PLANE = ("kube-master", "kube_control_plane")

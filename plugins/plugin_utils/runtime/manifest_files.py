@@ -7,9 +7,9 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..documents import MAX_BYTES
-from ..errors import InvalidInput
-from ..variables import Variables
+from ..model.documents import MAX_BYTES
+from ..model.errors import InvalidInput
+from ..model.variables import Variables
 from .controller_files import absolute, output_dir
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")

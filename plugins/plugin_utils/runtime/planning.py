@@ -11,8 +11,9 @@ from ansible.errors import AnsibleActionFail
 from ansible.utils.display import Display
 
 from .. import pipeline
-from ..errors import InvalidInput
-from ..outputs import artifacts, handover, report, terminal
+from ..model.errors import InvalidInput
+from ..outputs import artifacts, report, terminal
+from ..repair import handover
 from . import controller_files, exporting, gathering, inventory, reports, store
 
 _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CHANGED", "ok": "COLOR_OK"}

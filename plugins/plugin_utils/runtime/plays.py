@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import InvalidInput
+from ..model.errors import InvalidInput
 from . import store
 
 

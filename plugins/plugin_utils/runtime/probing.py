@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ...module_utils.dns_client import Result
-from ...module_utils.dns_wire import Question
-from ..errors import InvalidInput
-from ..inputs import HostInput
+from ...module_utils.dns.client import Result
+from ...module_utils.dns.wire import Question
+from ..model.errors import InvalidInput
+from ..model.inputs import HostInput
+from ..model.probes import Probes
 from ..probe_queries import probe
-from ..probes import Probes
 from . import manifest_files
 
 # Runs dns_probe on the node with these arguments. Returns its result, and why it failed or "".

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from ..errors import InvalidInput
-from ..findings import Finding
-from ..inputs import Inputs
+from ..model.errors import InvalidInput
+from ..model.findings import Finding
+from ..model.inputs import Inputs
 from ..outputs import report
 from ..outputs.report import Json
 from ..pipeline import Result

@@ -1,7 +1,7 @@
 import pytest
 
-from plugins.module_utils.collect import collect
-from plugins.module_utils.root import Root
+from plugins.module_utils.node.collect import collect
+from plugins.module_utils.node.root import Root
 
 BASE = {"/etc/hostname": "n1\n", "/etc/hosts": "127.0.0.1 localhost\n192.0.2.11 n1\n"}
 

@@ -8,7 +8,7 @@ import os
 import socket
 from pathlib import Path
 
-from ....module_utils.step_types import Holder
+from ....module_utils.repair.protocol import Holder
 
 _UNKNOWN = "unknown"
 

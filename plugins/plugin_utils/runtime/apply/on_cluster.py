@@ -6,11 +6,11 @@ import difflib
 import json
 from typing import Any
 
-from ....module_utils.corefile_secrets import masked_diff
-from ....module_utils.kube_change import ROLES
-from ....module_utils.kube_client import describe, dig
-from ....module_utils.kube_fields import fields_of
-from ....module_utils.step_types import Outcome
+from ....module_utils.formats.corefile.secrets import masked_diff
+from ....module_utils.kube.client import describe, dig
+from ....module_utils.repair.cluster.change import ROLES
+from ....module_utils.repair.cluster.fields import fields_of
+from ....module_utils.repair.protocol import Outcome
 from .. import store
 from . import on_nodes, state
 from .state import Node, Run

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....module_utils.node_change import LAST, STATIC_POD
 from ....module_utils.paths import KUBEADM_PATCHES
-from ....module_utils.step_types import Outcome
-from ...errors import InvalidInput
+from ....module_utils.repair.node.change import LAST, STATIC_POD
+from ....module_utils.repair.protocol import Outcome
+from ...model.errors import InvalidInput
 from .. import store
 from . import state
 from .state import Node, Run

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from ...errors import InvalidInput
-from ...findings import listing
-from ...variables import Variables
+from ...model.errors import InvalidInput
+from ...model.findings import listing
+from ...model.variables import Variables
 from .. import controller_files, inventory, store
 from ..reports import explained
 from . import on_cluster, on_nodes, state, summary, verification

@@ -7,9 +7,9 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from ....module_utils.step_types import Outcome
-from ...errors import InvalidInput
-from ...variables import Variables
+from ....module_utils.repair.protocol import Outcome
+from ...model.errors import InvalidInput
+from ...model.variables import Variables
 from .. import store
 
 

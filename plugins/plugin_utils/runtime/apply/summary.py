@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ....module_utils.kube_client import describe
-from ....module_utils.kube_names import SYSTEM
-from ...errors import InvalidInput
-from ...findings import Finding, listing
+from ....module_utils.kube.client import describe
+from ....module_utils.kube.names import SYSTEM
+from ...model.errors import InvalidInput
+from ...model.findings import Finding, listing
 from ...outputs.report import Json, statistics
 from .. import controller_files, planning, reports, store
 from . import on_nodes, state

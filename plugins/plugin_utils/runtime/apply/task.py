@@ -9,10 +9,10 @@ from typing import Any, cast
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.utils.display import Display
 
-from ....module_utils import kube_steps
-from ....module_utils.step_types import Holder, Outcome, Terms
+from ....module_utils.repair.cluster import steps
+from ....module_utils.repair.protocol import Holder, Outcome, Terms
 from ...known_variables import dry_runs, misspellings, unknown
-from ...variables import Variables
+from ...model.variables import Variables
 from .. import gathering, inventory, plays
 from . import holder, state
 from .state import Node, Run
@@ -80,7 +80,7 @@ class Task:
             if run.api_host:
                 gathering.keep_output_from_log(self._action)
                 return self.module("cluster_step", {"step": step, "request": whole})
-            return kube_steps.run(step, cast(kube_steps.Request, whole))
+            return steps.run(step, cast(steps.Request, whole))
 
         return _past_dead_locks(call, {**_terms(run), "timeout": run.settings.timeout if timeout is None else timeout})
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ....module_utils.step_types import Outcome, wait_until
-from ...addresses import parse_address
-from ...findings import listing
+from ....module_utils.repair.protocol import Outcome, wait_until
+from ...model.addresses import parse_address
+from ...model.findings import listing
 from .. import store
 from . import on_cluster, state
 from .state import Node, Run

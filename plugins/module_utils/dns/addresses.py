@@ -1,0 +1,99 @@
+"""Addresses, zones and URLs as configuration files spell them."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from functools import lru_cache
+
+from ..node.snapshot import Upstream
+
+_HOST_AND_PORT = r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9][\w.-]{0,253})(:\d{1,5})?"
+
+
+@lru_cache(maxsize=4096)
+def _parse(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(text.partition("%")[0])
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def is_address(text: str) -> bool:
+    return _parse(text) is not None
+
+
+def is_loopback(text: str) -> bool:
+    address = _parse(text)
+    return address is not None and address.is_loopback
+
+
+def canonical(text: str) -> str:
+    """One spelling for each address, to compare by."""
+    return str(_parse(text) or text)
+
+
+def port_number(text: str, default: int = 53) -> int:
+    return int(text) if re.fullmatch(r"[0-9]{1,5}", text) else default
+
+
+def zone_name(text: str) -> str:
+    return text.lower().strip(".") or "."
+
+
+def is_within(name: str, zone: str) -> bool:
+    return zone in (".", name) or name.endswith(f".{zone}")
+
+
+def upstream(address: str, source: str, zone: str = ".", port: int = 53, tls: bool = False) -> Upstream:
+    return Upstream(address=address, port=port, zone=zone_name(zone), tls=tls, source=source)
+
+
+def endpoint(server: Upstream) -> tuple[str, int]:
+    return canonical(server["address"]), server["port"]
+
+
+def distinct(servers: list[Upstream]) -> list[Upstream]:
+    """The first mention of each server for each zone."""
+    first: dict[tuple[str, tuple[str, int]], Upstream] = {}
+    for server in servers:
+        first.setdefault((server["zone"], endpoint(server)), server)
+    return list(first.values())
+
+
+def for_zone(servers: list[Upstream], zone: str) -> list[Upstream]:
+    """The same servers, asked for another zone."""
+    return [upstream(each["address"], each["source"], zone, each["port"], each["tls"]) for each in servers]
+
+
+def route(servers: list[Upstream], name: str) -> list[Upstream]:
+    """The servers of the longest zone that holds `name`."""
+    zones = [server["zone"] for server in servers if is_within(name, server["zone"])]
+    longest = max(zones, key=lambda zone: len(zone.strip(".")), default=None)
+    return [server for server in servers if server["zone"] == longest]
+
+
+def reverse_zones(subnet: str) -> list[str]:
+    """The reverse zones that together cover a subnet; none for text that is no subnet."""
+    try:
+        network = ipaddress.ip_network(subnet, strict=False)
+    except ValueError:
+        return []
+    step = 8 if network.version == 4 else 4
+    length = -(-network.prefixlen // step) * step
+    host_labels = (network.max_prefixlen - length) // step
+    parts = network.subnets(new_prefix=length)
+    return [part.network_address.reverse_pointer.split(".", host_labels)[-1] for part in parts]
+
+
+def origin(url: str) -> str:
+    """A URL's scheme, host and port; "" if it is no URL, or if a password could be taken for the host."""
+    match = re.fullmatch(rf"([A-Za-z][\w+]{{0,20}}://)(?:[^/?#\s]*@)?{_HOST_AND_PORT}(?:[/?#][^@\s]*)?", url.strip())
+    return "".join(match.groups("")) if match else ""
+
+
+def host_of(url: str) -> str:
+    """The lower-case host of a URL, or of `host:port/path`; else ""."""
+    authority = origin(url if "://" in url else f"https://{url}").partition("://")[2]
+    return re.sub(r":\d+$", "", authority).strip("[]").rstrip(".").lower()

@@ -1,0 +1,127 @@
+"""Read YAML and JSON on a node, and cut a document down to the keys that may leave it."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, Callable, Dict
+
+from .nodes import Mapping, Node, Scalar, Sequence, YamlError
+from .parser import documents
+
+Rule = Callable[[Node], Node]  # gives the part of a value that may leave the node
+Rules = Dict[str, Rule]
+
+_BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+
+
+class Overrun(Exception):
+    """A value that should be a word took in the lines below it, which may hold anything."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__()
+        self.start = node.start
+
+
+def encoding_of(content: bytes) -> tuple[bytes, str]:
+    """The byte order mark, if any, and the encoding of what follows it."""
+    return next((item for item in _BYTE_ORDER_MARKS.items() if content.startswith(item[0])), (b"", "utf-8"))
+
+
+def decode(content: bytes) -> str:
+    """As Go's YAML library does: UTF-8, or UTF-16 after a byte order mark. Raises YamlError."""
+    mark, encoding = encoding_of(content)
+    try:
+        return content[len(mark) :].decode(encoding)
+    except UnicodeDecodeError as error:
+        raise YamlError(f"the text is not {encoding.upper()}", content.count(b"\n", 0, error.start) + 1) from None
+
+
+def parse(text: str) -> Node:
+    """The tree of the first document. Raises YamlError."""
+    return next(documents(text), Node())
+
+
+def load(text: str | bytes) -> Any:
+    """The first document as dicts, lists, strings, integers, booleans and None. Raises YamlError."""
+    return parse(decode(text) if isinstance(text, bytes) else text.lstrip("\ufeff")).value()
+
+
+def word(node: Node) -> Node:
+    """The rule for a scalar. A collection in its place is emptied, so the controller still sees the wrong type."""
+    if node.items or node.pairs:
+        return type(node)(node.start)
+    if node.folded and re.search(r"[^\s,]\s+[^\s,]", node.text):
+        raise Overrun(node)
+    return node
+
+
+def each(rule: Rule) -> Rule:
+    """The rule for a list of what `rule` takes."""
+
+    def apply(node: Node) -> Node:
+        if not isinstance(node, Sequence):
+            return rule(node)
+        kept = Sequence(node.start)
+        kept.items = [rule(item) for item in node.items]
+        return kept
+
+    return apply
+
+
+words = each(word)
+
+
+def keys(rules: Rules) -> Rule:
+    """The rule for a mapping: only the keys of `rules` stay, repeated ones too."""
+
+    def apply(node: Node) -> Node:
+        if not isinstance(node, Mapping):
+            return Scalar("", node.start, node.start, '"') if node.text else word(node)
+        kept = Mapping(node.start)
+        kept.pairs = [(key, rules[key.text](value)) for key, value in node.entries() if key.text in rules]
+        return kept
+
+    return apply
+
+
+def excerpt(text: str, document: Node, rule: Rule) -> str:
+    """What `rule` keeps of a document of `text`, as JSON with each key on its old line. Raises YamlError."""
+    try:
+        kept = rule(document)
+    except Overrun as error:
+        line = text.count("\n", 0, error.start) + 1
+        raise YamlError("this value runs on over several lines; check the quotes and the indentation", line) from None
+    writer = _Writer(text)
+    writer.write(kept)
+    return "".join(writer.parts) + "\n"
+
+
+class _Writer:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.pos = 0
+        self.parts: list[str] = []
+
+    def move_to(self, node: Node) -> None:
+        self.parts.append("\n" * self.text.count("\n", self.pos, node.start))
+        self.pos = max(self.pos, node.start)
+
+    def write(self, node: Node) -> None:
+        self.move_to(node)
+        if isinstance(node, Mapping):
+            self.parts.append("{")
+            for index, (key, value) in enumerate(node.pairs):
+                self.parts.append(", " if index else "")
+                self.move_to(key)
+                self.parts.append(f"{json.dumps(key.text)}: ")
+                self.write(value)
+            self.parts.append("}")
+        elif isinstance(node, Sequence):
+            self.parts.append("[")
+            for index, item in enumerate(node.items):
+                self.parts.append(", " if index else "")
+                self.write(item)
+            self.parts.append("]")
+        else:
+            self.parts.append(json.dumps(node.value()))

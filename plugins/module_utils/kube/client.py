@@ -1,0 +1,241 @@
+"""A small client for the Kubernetes API."""
+
+from __future__ import annotations
+
+import base64
+import gzip
+import http.client
+import json
+import socket
+import ssl
+import time
+from typing import Any, Dict, Iterator, TypedDict
+from urllib.parse import quote, unquote, urlencode
+
+from . import config
+
+Object = Dict[str, Any]
+
+FIELD_MANAGER = "noloop-dns"
+_CONNECT_SECONDS = 5
+_REPLY_SECONDS = 30
+_PAGE = 500
+_RETRIES = 5  # of one request
+_PATIENCE_SECONDS = 60  # all that one client waits between tries
+
+
+class Ref(TypedDict):
+    """Names an object; or, with no name, all of a kind."""
+
+    api_version: str
+    kind: str
+    namespace: str
+    name: str
+
+
+class ApiError(Exception):
+    """The server refused a request. `status` is HTTP's."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class ApiDown(ApiError):
+    """The server gave no answer, or says that it can't serve now."""
+
+
+def ref(api_version: str, kind: str, namespace: str = "", name: str = "") -> Ref:
+    return Ref(api_version=api_version, kind=kind, namespace=namespace, name=name)
+
+
+def describe(target: Ref) -> str:
+    return f"{target['kind']} {'/'.join(filter(None, (target['namespace'], target['name'])))}".strip()
+
+
+def resource(target: Ref) -> str:
+    kind = target["kind"].lower()
+    return kind if kind.endswith("s") else f"{kind}s"
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value under the keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+class _Connection(http.client.HTTPConnection):
+    default_port = 443
+
+    def __init__(self, access: config.Access) -> None:
+        self._access = access
+        server, proxy = access.server, access.proxy
+        target = (server.hostname or "", server.port or 443)
+        super().__init__(*((proxy.hostname or "", proxy.port or 80) if proxy else target), timeout=_CONNECT_SECONDS)
+        if proxy:
+            login = base64.b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
+            self.set_tunnel(*target, headers={"Proxy-Authorization": f"Basic {login}"} if proxy.username else {})
+
+    def connect(self) -> None:
+        super().connect()
+        self.sock = self._access.context.wrap_socket(self.sock, server_hostname=self._access.server_name)
+        self.sock.settimeout(_REPLY_SECONDS)
+
+
+class Client:
+    def __init__(self, kubeconfig: str, retry_reads: bool = False) -> None:
+        """Raises KubeconfigError. Sends nothing yet. A caller that polls has no use for `retry_reads`."""
+        self._retry_reads = retry_reads
+        self._patience: float = _PATIENCE_SECONDS
+        self._access = config.read(kubeconfig)
+        self._connection = _Connection(self._access)
+        self.server = f"https://{self._access.server.netloc.rpartition('@')[2]}"
+
+    def version(self) -> str:
+        return str(self._request("GET", "/version").get("gitVersion", ""))
+
+    def require_ready(self) -> None:
+        """Raises ApiDown until the server has started in full; before that, it may deny rights that we have."""
+        try:
+            self.text("/readyz")
+        except ApiError as error:
+            if error.status not in (401, 403):
+                raise
+
+    def text(self, path: str) -> str:
+        """A page that is not an object, such as the server's metrics."""
+        return str(self._request("GET", path, plain=True)["text"])
+
+    def get(self, target: Ref) -> Object | None:
+        try:
+            return self._request("GET", _path(target))
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    def each(self, target: Ref, labels: str = "") -> Iterator[Object]:
+        """All objects of a kind, read a page at a time."""
+        query = {"limit": str(_PAGE), "labelSelector": labels}
+        while True:
+            page = self._request("GET", f"{_path(target)}?{urlencode(query)}")
+            for item in page.get("items") or []:
+                yield {**item, "apiVersion": target["api_version"], "kind": target["kind"]}
+            query["continue"] = dig(page, "metadata", "continue")
+            if not query["continue"]:
+                return
+
+    def create(self, target: Ref, fields: Object, dry_run: bool = False) -> Object:
+        metadata = {**fields.get("metadata", {}), "name": target["name"]}
+        body = {**fields, "apiVersion": target["api_version"], "kind": target["kind"], "metadata": metadata}
+        return self._request("POST", _path({**target, "name": ""}) + _writing(dry_run), body)
+
+    def patch(self, target: Ref, fields: Object, resource_version: str, dry_run: bool = False) -> Object:
+        """A JSON merge patch, refused with status 409 if the object is no longer at that version."""
+        body = {**fields, "metadata": {**fields.get("metadata", {}), "resourceVersion": resource_version}}
+        return self._request("PATCH", _path(target) + _writing(dry_run), body)
+
+    def delete(self, target: Ref, **preconditions: str) -> None:
+        """Give `uid` or `resourceVersion`. An object that is gone already is no error."""
+        try:
+            self._request("DELETE", _path(target), {"preconditions": preconditions})
+        except ApiError as error:
+            if error.status != 404:
+                raise
+
+    def may(self, verb: str, target: Ref) -> bool:
+        attributes = {
+            "verb": verb,
+            "group": target["api_version"].rpartition("/")[0],
+            "resource": resource(target),
+            "namespace": target["namespace"],
+            "name": "" if verb == "create" else target["name"],
+        }
+        review = ref("authorization.k8s.io/v1", "SelfSubjectAccessReview")
+        return bool(dig(self.create(review, {"spec": {"resourceAttributes": attributes}}), "status", "allowed"))
+
+    def _request(self, method: str, path: str, body: Object | None = None, plain: bool = False) -> Object:
+        try:
+            status, content = self._persist(method, path, body)
+        except ssl.SSLCertVerificationError as error:
+            self._connection.close()
+            raise ApiError(0, f"the certificate of {self.server} is not trusted ({error.verify_message})") from None
+        except (OSError, EOFError, http.client.HTTPException) as error:
+            self._connection.close()
+            reason = "timed out" if isinstance(error, socket.timeout) else getattr(error, "strerror", None) or error
+            raise ApiDown(0, f"the API server {self.server} does not answer ({reason})") from None
+        if plain and status in (200, 500):
+            if status == 500:
+                raise ApiDown(status, f"the API server {self.server} is not ready")
+            return {"text": content.decode("utf-8", "replace")}
+        try:
+            reply = dict(json.loads(content))
+        except (ValueError, TypeError):
+            if status == 404 and "." in path.partition("/apis/")[2].partition("/")[0]:
+                raise ApiError(404, f"the API server {self.server} does not serve that API group") from None
+            if status == 429:
+                raise ApiDown(status, f"the API server {self.server} says: too many requests") from None
+            # As from a gateway: a stranger's 404 or 403 says nothing about an object, or about our rights.
+            raise ApiDown(502, f"{self.server} does not answer as an API server (HTTP {status})") from None
+        if status < 300:
+            return reply
+        message = f"the API server {self.server} says: {reply.get('message') or f'HTTP {status}'}"
+        raise (ApiDown if status == 429 or status >= 500 else ApiError)(status, message)
+
+    def _persist(self, method: str, path: str, body: Object | None) -> tuple[int, bytes]:
+        """429 says that nothing was done. After any other failure, a write may have taken effect."""
+        may_repeat, tries = self._retry_reads and method == "GET", 0
+        while True:
+            try:
+                status, content, retry_after = self._exchange(method, path, body)
+            except (ConnectionResetError, http.client.IncompleteRead):
+                if not (may_repeat and self._waited(tries, "")):
+                    raise
+            else:
+                is_passing = status == 429 or (may_repeat and status in (500, 502, 503, 504))
+                if not (is_passing and self._waited(tries, retry_after)):
+                    return status, content
+            self._connection.close()
+            tries += 1
+
+    def _waited(self, tries: int, retry_after: str) -> bool:
+        """False, at once, if the wait would pass our limits. Kubernetes gives Retry-After in seconds."""
+        seconds = float(retry_after) if retry_after.isdecimal() else 0.1 * 2**tries
+        if tries >= _RETRIES or seconds > self._patience:
+            return False
+        self._patience -= seconds
+        time.sleep(seconds)
+        return True
+
+    def _exchange(self, method: str, path: str, body: Object | None) -> tuple[int, bytes, str]:
+        headers = {"Accept": "application/json", "Accept-Encoding": "gzip", "User-Agent": FIELD_MANAGER}
+        if body is not None:
+            headers["Content-Type"] = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        if self._access.token:
+            headers["Authorization"] = f"Bearer {self._access.token}"
+        if method != "GET":
+            self._connection.close()  # a write can't be sent again if an idle connection turns out to be dead
+        payload = None if body is None else json.dumps(body).encode()
+        was_idle = self._connection.sock is not None
+        try:
+            self._connection.request(method, self._access.server.path.rstrip("/") + path, payload, headers)
+            response = self._connection.getresponse()
+        except (OSError, http.client.HTTPException):
+            if not was_idle:
+                raise
+            self._connection.close()
+            return self._exchange(method, path, body)
+        content = gzip.decompress(response.read()) if response.getheader("Content-Encoding") else response.read()
+        return response.status, content, response.getheader("Retry-After", "").strip()
+
+
+def _path(target: Ref) -> str:
+    parts = ["apis" if "/" in target["api_version"] else "api", *target["api_version"].split("/")]
+    parts += ["namespaces", target["namespace"]] if target["namespace"] else []
+    parts += [resource(target), target["name"]]
+    return "".join(f"/{quote(part, safe='')}" for part in parts if part)
+
+
+def _writing(dry_run: bool) -> str:
+    return f"?fieldManager={FIELD_MANAGER}" + ("&dryRun=All" if dry_run else "")

@@ -1,0 +1,162 @@
+"""Turn a kubeconfig into a server, a TLS context and a token. No message here quotes the file's content."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import json
+import os
+import ssl
+import subprocess
+import tempfile
+from typing import Any, NamedTuple
+from urllib.parse import SplitResult, urlsplit
+
+from ..formats.yaml import outline
+from ..formats.yaml.nodes import YamlError
+
+_PLUGIN_SECONDS = 60
+
+
+class KubeconfigError(Exception):
+    """The kubeconfig can't be used."""
+
+
+class Access(NamedTuple):
+    server: SplitResult
+    server_name: str  # the name that the server's certificate must have
+    proxy: SplitResult | None  # only the kubeconfig's own: a node's proxy variables are for image pulls
+    context: ssl.SSLContext
+    token: str
+
+
+def read(path: str) -> Access:
+    path = os.path.expanduser(path)
+    try:
+        return _access(_parse(_read_file(path)), os.path.dirname(os.path.abspath(path)))
+    except KubeconfigError as error:
+        raise KubeconfigError(f"the kubeconfig {path} can't be used: {error}") from None
+    except ssl.SSLError:
+        raise KubeconfigError(f"the kubeconfig {path} holds a certificate or key that is not valid") from None
+    except (AttributeError, TypeError, ValueError):
+        raise KubeconfigError(f"the kubeconfig {path} is not laid out as one") from None
+
+
+def _parse(content: bytes) -> Any:
+    try:
+        return outline.load(content)
+    except YamlError:
+        raise KubeconfigError("it is not valid YAML") from None
+
+
+def _access(config: dict[str, Any], folder: str) -> Access:
+    if not config.get("current-context"):
+        raise KubeconfigError("it has no current-context")
+    chosen = _named(config, "context", config["current-context"])
+    cluster = _named(config, "cluster", chosen.get("cluster"))
+    user = _named(config, "user", chosen.get("user"))
+    server = urlsplit(cluster.get("server") or "")
+    if server.scheme != "https" or not server.hostname or server.port == 0:
+        raise KubeconfigError("its server is not an https URL")
+    proxy = urlsplit(cluster["proxy-url"]) if cluster.get("proxy-url") else None
+    if proxy and (proxy.scheme != "http" or not proxy.hostname or proxy.port == 0):
+        raise KubeconfigError("only an http:// proxy-url is supported")
+    if user.get("auth-provider") or user.get("username") or user.get("as"):
+        raise KubeconfigError("its user must have a client certificate, a token or an exec plugin, and no 'as'")
+
+    context = _trust(cluster, folder)
+    certificate, key, token = _credentials(user, cluster, folder)
+    if certificate:
+        _present(context, certificate + b"\n" + key)
+    if not (token.isascii() and token.isprintable()):
+        raise KubeconfigError("its token holds characters that no token has")
+    return Access(server, cluster.get("tls-server-name") or server.hostname, proxy, context, token)
+
+
+def _named(config: dict[str, Any], kind: str, name: object) -> dict[str, Any]:
+    for entry in config.get(f"{kind}s") or []:
+        if entry.get("name") == name:
+            return dict(entry.get(kind) or {})
+    raise KubeconfigError(f"it lacks the {kind} that its current context needs")
+
+
+def _trust(cluster: dict[str, Any], folder: str) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    authority = _material(cluster, "certificate-authority", folder)
+    if authority:
+        context.load_verify_locations(cadata=authority.decode("ascii", "ignore"))
+        context.verify_flags |= getattr(ssl, "VERIFY_X509_PARTIAL_CHAIN", 0)  # as in Go, an intermediate will do
+    elif str(cluster.get("insecure-skip-tls-verify")).lower() == "true":
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+    else:
+        context.load_default_certs()
+    return context
+
+
+def _credentials(user: dict[str, Any], cluster: dict[str, Any], folder: str) -> tuple[bytes, bytes, str]:
+    if user.get("exec"):
+        status = _run_plugin(user["exec"], cluster, folder)
+        certificate, key = (status.get(name, "").encode() for name in ("clientCertificateData", "clientKeyData"))
+        return certificate, key, status.get("token", "")
+    token = user.get("token") or ""
+    if user.get("tokenFile"):
+        token = _read_file(os.path.join(folder, user["tokenFile"])).decode()
+    return _material(user, "client-certificate", folder), _material(user, "client-key", folder), str(token).strip()
+
+
+def _material(section: dict[str, Any], key: str, folder: str) -> bytes:
+    if section.get(f"{key}-data"):
+        try:
+            return base64.b64decode(section[f"{key}-data"])
+        except binascii.Error:
+            raise KubeconfigError(f"its {key}-data is not base64") from None
+    return _read_file(os.path.join(folder, section[key])) if section.get(key) else b""
+
+
+def _read_file(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise KubeconfigError(f"{path} can't be read ({error.strerror})") from None
+
+
+def _run_plugin(plugin: dict[str, Any], cluster: dict[str, Any], folder: str) -> dict[str, str]:
+    command = plugin.get("command") or ""
+    spec: dict[str, Any] = {"interactive": False}
+    if str(plugin.get("provideClusterInfo")).lower() == "true":
+        spec["cluster"] = {key: value for key, value in cluster.items() if key != "extensions"}
+    request = {"apiVersion": plugin.get("apiVersion"), "kind": "ExecCredential", "spec": spec}
+    variables = {entry.get("name"): str(entry.get("value")) for entry in plugin.get("env") or []}
+    try:
+        finished = subprocess.run(
+            [os.path.join(folder, command) if "/" in command else command, *map(str, plugin.get("args") or [])],
+            env={**os.environ, **variables, "KUBERNETES_EXEC_INFO": json.dumps(request)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_PLUGIN_SECONDS,
+            check=True,
+        )
+        return dict(json.loads(finished.stdout)["status"])
+    except OSError as error:
+        reason = f"can't be run ({error.strerror})"
+    except subprocess.TimeoutExpired:
+        reason = f"did not end within {_PLUGIN_SECONDS} seconds"
+    except subprocess.CalledProcessError as error:
+        reason = f"ended with status {error.returncode}"
+    except (ValueError, KeyError):
+        reason = "printed no ExecCredential"
+    raise KubeconfigError(f"its exec plugin {command} {reason}")
+
+
+def _present(context: ssl.SSLContext, chain_and_key: bytes) -> None:
+    """OpenSSL takes a key only from a path. On Linux that can be a file in memory, which ends with the process."""
+    if hasattr(os, "memfd_create"):
+        with open(os.memfd_create("key"), "wb", buffering=0) as memory:
+            memory.write(chain_and_key)
+            context.load_cert_chain(f"/proc/self/fd/{memory.fileno()}", password="")
+    else:
+        with tempfile.NamedTemporaryFile(buffering=0) as file:
+            file.write(chain_and_key)
+            context.load_cert_chain(file.name, password="")

@@ -1,0 +1,89 @@
+"""Everything about one node, in one pass."""
+
+from __future__ import annotations
+
+from ..dns.addresses import canonical, distinct, for_zone, is_loopback, is_within, route
+from ..formats.resolv_conf import parse
+from ..paths import (
+    DEBIAN_KUBELET_ENV,
+    ETC_RESOLV_CONF,
+    KUBEADM_PATCHES,
+    OUR_KUBELET_DROP_IN,
+    OUR_RESOLV_CONF,
+    RESOLVED_UPLINK,
+    RPM_KUBELET_ENV,
+    UNFINISHED_MARK,
+)
+from . import dns_pods, host_names
+from .installers import kubelet, kubelet_unit, rancher, static_pods, unmanaged
+from .managers.registry import READERS
+from .reader import NodeReader
+from .root import Root
+from .snapshot import Resolver, Snapshot, Upstream
+
+
+def collect(root: Root, files: list[str]) -> Snapshot:
+    """Read a node, and the further resolv.conf `files`. What can't be read is among the snapshot's problems."""
+    reader = NodeReader(root)
+    for path in filter(None, (ETC_RESOLV_CONF, RESOLVED_UPLINK, OUR_RESOLV_CONF, *files)):
+        reader.resolv_file(path)
+    found = [read(reader) for read in READERS]
+    alone = kubelet.read(reader)
+    bundled = rancher.read(reader, has_kubelet=bool(alone.kubelet and alone.kubelet["configured"]))
+    product = bundled.rancher["product"] if bundled else ""
+    pods = static_pods.read(reader, f"{bundled.data_dir}/agent/pod-manifests" if bundled else alone.static_pod_path)
+    kubeconfigs = [f"/etc/rancher/{product}/{product}.yaml"] if bundled else ["/etc/kubernetes/admin.conf"]
+    editable = [OUR_RESOLV_CONF, OUR_KUBELET_DROP_IN, DEBIAN_KUBELET_ENV, RPM_KUBELET_ENV]
+    for path in editable + reader.listdir(KUBEADM_PATCHES):
+        reader.digest(path)
+    return Snapshot(
+        hostname=reader.hostname,
+        machine_id=reader.optional_text("/etc/machine-id").strip()[:32],
+        addresses=reader.addresses,
+        os_release=kubelet_unit.os_release(reader),
+        hosts=reader.hosts,
+        files=reader.files,
+        resolvers=[resolver for each in found for resolver in each.resolvers],
+        managers=[manager for each in found for manager in each.managers],
+        kubelet=alone.kubelet,
+        rancher=bundled.rancher if bundled else None,
+        unmanaged=unmanaged.read(reader, alone.kubelet, bundled.rancher if bundled else None),
+        static_pods=pods,
+        names=host_names.read(reader, alone.kubeconfig, product),
+        kubeconfig=next(filter(root.is_file, kubeconfigs), ""),
+        dns_pods=dns_pods.read(reader) if root.live else [],
+        digests=reader.digests,
+        unfinished=root.exists(UNFINISHED_MARK),
+        extra_args_file=kubelet_unit.extra_args_file(reader),
+        problems=reader.problems,
+    )
+
+
+def real_upstreams(snapshot: Snapshot) -> list[Upstream]:
+    """Where the node's own queries leave it: /etc/resolv.conf, with each local resolver replaced by its upstreams."""
+    nameservers = parse(snapshot["files"][ETC_RESOLV_CONF]["text"]).nameservers
+    pending = [Upstream(address=each, port=53, zone=".", tls=False, source=ETC_RESOLV_CONF) for each in nameservers]
+    found = []
+    seen = set()
+    while pending:
+        server = pending.pop(0)
+        zone, resolver = server["zone"], _local_resolver(snapshot, server)
+        if resolver is None:
+            found += [] if is_loopback(server["address"]) else [server]
+        elif (id(resolver), zone) not in seen:
+            seen.add((id(resolver), zone))
+            below = [each for each in resolver["upstreams"] if is_within(each["zone"], zone)]
+            pending[:0] = for_zone(route(resolver["upstreams"], zone), zone) + below
+    return distinct(found)
+
+
+def _local_resolver(snapshot: Snapshot, server: Upstream) -> Resolver | None:
+    address = canonical(server["address"])
+    is_own = is_loopback(address) or address in map(canonical, snapshot["addresses"])
+    for wanted in (address, "*") if is_own else (address,):
+        for resolver in snapshot["resolvers"]:
+            if any(
+                (canonical(each["address"]), each["port"]) == (wanted, server["port"]) for each in resolver["listeners"]
+            ):
+                return resolver
+    return None

@@ -1,0 +1,199 @@
+"""RKE2 and k3s. Their configuration files hold the join token, so only named keys leave the node."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+from functools import partial
+from typing import NamedTuple
+
+from ...dns.addresses import origin
+from ...formats.yaml.nodes import Node, Scalar, Sequence
+from ...formats.yaml.outline import Rule, keys, word, words
+from ...paths import ETC_RESOLV_CONF, OUR_RANCHER_DROP_IN, RESOLVED_UPLINK
+from .. import machine
+from ..reader import NodeReader
+from ..snapshot import Excerpt, Flag, Rancher
+from ..systemd import Service, drop_in_paths, flags_in, last_value, unit_path
+from . import kubelet, kubelet_config, rancher_manifests
+from .arguments import followed_flags, public_flag
+
+_UNITS = {"rke2": ("rke2-server", "rke2-agent"), "k3s": ("k3s", "k3s-agent")}
+_SERVER_KEYS = ("tls-san", "cluster-domain", "cluster-dns", "service-cidr", "cluster-cidr", "disable")
+_NODE_KEYS = ("resolv-conf", "node-name", "node-ip", "node-taint", "cloud-provider-name", "system-default-registry")
+_FILTERED_KEYS = ("server", "kubelet-arg", "kube-apiserver-arg")
+_VARIABLES = {
+    "RESOLV_CONF": "resolv-conf",
+    "URL": "server",
+    "NODE_NAME": "node-name",
+    "CLOUD_PROVIDER_NAME": "cloud-provider-name",
+    "SYSTEM_DEFAULT_REGISTRY": "system-default-registry",
+}
+
+
+class Installation(NamedTuple):
+    rancher: Rancher
+    data_dir: str
+
+
+def read(reader: NodeReader, has_kubelet: bool) -> Installation | None:
+    """Beside a stand-alone kubelet, one whose unit is not enabled is taken for a leftover."""
+    weight, product = max((_evidence(reader, product), product) for product in _UNITS)
+    if weight <= (3 if has_kubelet else 0):
+        return None
+    default_config = f"/etc/rancher/{product}/config.yaml"
+    unit = _choose_unit(reader, product, default_config)
+    service = _service(reader, unit)
+    command = service.command()
+    variables = {
+        name[len(product) + 1 :]: value
+        for name, value in service.environment.items()
+        if name.startswith(f"{product.upper()}_")
+    }
+    places = flags_in(command, ("config", "c", "data-dir", "d"))
+    config = (
+        variables["CONFIG_FILE"].text
+        if "CONFIG_FILE" in variables
+        else last_value(places, "config", last_value(places, "c"))
+    )
+    config = config or default_config
+    parsed = {path: reader.yaml(path) for path in _config_paths(reader, config)}
+    data_dirs = [f"/var/lib/rancher/{product}", *(document.get("data-dir").text for _, document in parsed.values())]
+    data_dir = last_value(places, "data-dir", last_value(places, "d", [each for each in data_dirs if each][-1]))
+    configs = [reader.excerpt(path, each, _config_rule(reader)) for path, each in parsed.items()]
+    named = [
+        Flag(name=_VARIABLES[name], value=each.text, source=each.source)
+        for name, each in variables.items()
+        if name in _VARIABLES
+    ]
+    environment = _public_flags(reader, [flag for flag in named if flag["value"]])
+    flags = _public_flags(reader, flags_in(command, _SERVER_KEYS + _NODE_KEYS + _FILTERED_KEYS))
+    settings = _settings(configs) + [(flag["name"], flag["value"]) for flag in environment + flags]
+    roles = [each.text for each in command if each.text in ("server", "agent")]
+    is_server = roles[0] == "server" if roles else unit == _UNITS[product][0]
+    drop_in = f"{config}.d/{posixpath.basename(OUR_RANCHER_DROP_IN)}"
+    reader.digest(drop_in)
+    rancher = Rancher(
+        product=product,
+        service=unit if unit_path(reader, unit) else "",
+        server=is_server,
+        version=_version(reader, product, data_dir, command[0].text if command else ""),
+        configs=configs,
+        environment=environment,
+        flags=flags,
+        manifests=rancher_manifests.read(reader, f"{data_dir}/server/manifests") if is_server else [],
+        kubelet_configs=_follow(reader, settings, data_dir),
+        drop_in=drop_in,
+    )
+    return Installation(rancher, data_dir)
+
+
+def _is_enabled(reader: NodeReader, unit: str) -> bool:
+    return bool(reader.glob(f"/etc/systemd/system/multi-user.target.wants/{unit}.service"))
+
+
+def _evidence(reader: NodeReader, product: str) -> int:
+    if any(_is_enabled(reader, unit) for unit in _UNITS[product]):
+        return 4
+    if any(unit_path(reader, unit) for unit in _UNITS[product]):
+        return 3
+    if _config_paths(reader, f"/etc/rancher/{product}/config.yaml"):
+        return 2
+    return int(reader.root.is_dir(f"/etc/rancher/{product}"))
+
+
+def _config_paths(reader: NodeReader, config: str) -> list[str]:
+    drop_ins = [path for path in reader.listdir(f"{config}.d") if path.lower().endswith((".yaml", ".yml"))]
+    return [path for path in [config, *drop_ins] if reader.content(path) is not None]
+
+
+def _choose_unit(reader: NodeReader, product: str, config: str) -> str:
+    """RKE2 installs the units of both roles, and an image may have neither."""
+    server, agent = units = _UNITS[product]
+    for found in (
+        [unit for unit in units if _is_enabled(reader, unit)],
+        [unit for unit in units if unit_path(reader, unit)],
+    ):
+        if len(found) == 1:
+            return found[0]
+    named = {
+        key.text.rstrip("+") for path in _config_paths(reader, config) for key, _ in reader.yaml(path)[1].entries()
+    }
+    has_served = reader.root.is_dir(f"/var/lib/rancher/{product}/server/db")
+    return agent if "server" in named and not named.intersection(_SERVER_KEYS) and not has_served else server
+
+
+def _service(reader: NodeReader, unit: str) -> Service:
+    path = unit_path(reader, unit)
+    stock = [f"/etc/default/{unit}", f"/etc/sysconfig/{unit}", f"/etc/systemd/system/{unit}.service.env"]
+    text = reader.short_text(path) if path else "[Service]\n" + "".join(f"EnvironmentFile=-{each}\n" for each in stock)
+    return Service(reader, [(path, text), *((each, reader.short_text(each)) for each in drop_in_paths(reader, unit))])
+
+
+def _public(reader: NodeReader, key: str, value: str) -> list[str]:
+    """What may be told of one value of a setting."""
+    name, _, argument = value.lstrip("-").partition("=")
+    if key == "server":
+        return [origin(value)]
+    if key == "kubelet-arg":
+        return [value] if name in kubelet.FLAGS and len(value.split()) == 1 else []
+    if key == "kube-apiserver-arg":
+        pairs = [(name, public_flag(name, argument)), *followed_flags(reader, [(name, argument)], str)]
+        return [f"{flag}={text}" for flag, text in pairs if text]
+    return [value]
+
+
+def _public_flags(reader: NodeReader, flags: list[Flag]) -> list[Flag]:
+    return [
+        Flag(name=flag["name"], value=value, source=flag["source"])
+        for flag in flags
+        for value in _public(reader, flag["name"], flag["value"])
+    ]
+
+
+def _config_rule(reader: NodeReader) -> Rule:
+    def filtered(key: str, node: Node) -> Node:
+        if key == "server":
+            return Scalar(origin(word(node).text), node.start, node.end, '"')
+        kept = Sequence(node.start)
+        for item in node.items or [node]:
+            kept.items += [Scalar(text, item.start, item.end, '"') for text in _public(reader, key, item.text.strip())]
+        return kept
+
+    rules: dict[str, Rule] = dict.fromkeys(_SERVER_KEYS + _NODE_KEYS, words)
+    rules.update({key: partial(filtered, key) for key in _FILTERED_KEYS})
+    return keys({key + suffix: rule for key, rule in rules.items() for suffix in ("", "+")})
+
+
+def _settings(configs: list[Excerpt]) -> list[tuple[str, str]]:
+    """Every key and text value of the excerpts, overridden or not."""
+    pairs = [pair for config in configs for pair in json.loads(config["text"], object_pairs_hook=list)]
+    values = [(key, item) for key, value in pairs for item in (value if isinstance(value, list) else [value])]
+    return [(key.rstrip("+"), value) for key, value in values if isinstance(value, str)]
+
+
+def _follow(reader: NodeReader, settings: list[tuple[str, str]], data_dir: str) -> list[Excerpt]:
+    """Read each resolv.conf and each kubelet configuration that the settings name."""
+    arguments = [value.lstrip("-").partition("=")[::2] for key, value in settings if key == "kubelet-arg"]
+    for key, value in settings + arguments:
+        if key == "resolv-conf" and value:
+            reader.resolv_file(value)
+    last = dict(arguments)
+    paths = [*filter(None, [last.get("config")]), *kubelet_config.drop_ins(reader, last.get("config-dir", ""))]
+    for path in kubelet_config.drop_ins(reader, f"{data_dir}/agent/etc/kubelet.conf.d"):
+        if not posixpath.basename(path).startswith(("00-k3s-", "00-rke2-", "10-cli-config")) and "/20-cli-" not in path:
+            paths.append(path)  # the others are written at each start, from what was read above
+    return kubelet_config.read(reader, paths).excerpts
+
+
+def _version(reader: NodeReader, product: str, data_dir: str, program: str) -> str:
+    """The binary is asked only where the answer decides something: older versions reject this one resolver."""
+    binaries = f"{data_dir}/bin"
+    release = posixpath.dirname(reader.root.resolve(binaries)) if reader.root.is_dir(binaries) else ""
+    version = machine.version_in(posixpath.basename(release))
+    matters = any(
+        "169.254.169.254" in reader.resolv_file(path).nameservers for path in (ETC_RESOLV_CONF, RESOLVED_UPLINK)
+    )
+    if not version and matters and reader.root.live and posixpath.basename(program) == product:
+        return machine.program_version(program)
+    return version

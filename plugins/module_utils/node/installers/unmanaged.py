@@ -1,0 +1,73 @@
+"""A kubelet that none of our installers manages. Nothing that we write would reach it."""
+
+from __future__ import annotations
+
+import posixpath
+from typing import NamedTuple
+
+from ..reader import MAX_SHORT_TEXT, NodeReader
+from ..snapshot import Kubelet, Rancher, Unmanaged
+from ..systemd import settings, split_words
+from . import kubelet_unit
+
+_UNITS = "/etc/systemd/system"
+_ENABLED = f"{_UNITS}/multi-user.target.wants"
+
+
+class _Product(NamedTuple):
+    name: str
+    units: str  # a pattern
+    files: tuple[str, ...]  # patterns
+    folder: str  # one in the path of its kubelet's program
+    setting: str
+
+
+_PRODUCTS = (
+    _Product(
+        "k0s",
+        "k0s[cw]*.service",
+        ("/etc/init.d/k0s[cw]*", "/var/lib/k0s/kubelet.conf", "/etc/k0s/k0s.yaml"),
+        "/k0s/",
+        "Set resolvConf under spec.workerProfiles[].values in k0s.yaml, or pass --resolv-conf in --kubelet-extra-args",
+    ),
+    _Product(
+        "MicroK8s",
+        "snap.microk8s.daemon-kubel*.service",
+        ("/var/snap/microk8s/*/args/kubelet",),
+        "/microk8s/",
+        "Set --resolv-conf in /var/snap/microk8s/current/args/kubelet",
+    ),
+)
+
+
+def read(reader: NodeReader, kubelet: Kubelet | None, rancher: Rancher | None) -> Unmanaged | None:
+    """Beside a kubelet that we do manage, files that start nothing are taken for leftovers."""
+    if kubelet_unit.os_release(reader).get("ID") == "talos":
+        setting = "Talos fixes the kubelet's file: set the name servers in the machine configuration"
+        return Unmanaged(product="Talos", evidence="/etc/os-release", setting=setting)
+    running = [word for name in ("kubelet", "kubelite") for one in reader.running(name) for word in one.arguments()[:1]]
+    unit = rancher["service"] if rancher else "kubelet" if kubelet and kubelet["configured"] else ""
+    for product in _PRODUCTS:
+        signs = [program for program in running if product.folder in program]
+        if not (unit and reader.glob(f"{_ENABLED}/{unit}.service")):
+            signs += reader.glob(f"{_ENABLED}/{product.units}")
+        if not unit:
+            signs += [path for each in (f"{_UNITS}/{product.units}", *product.files) for path in reader.glob(each)]
+        if signs:
+            return Unmanaged(product=product.name, evidence=signs[0], setting=product.setting)
+    if rancher or (unit and kubelet_unit.load(reader)):
+        return None
+    signs = [path for path in reader.glob(f"{_UNITS}/*.service") if _starts_kubelet(reader, path)]
+    signs += ["a running kubelet that no kubelet.service starts"] if unit else []
+    setting = "Set --resolv-conf, or resolvConf in its --config file, where that kubelet is started"
+    return Unmanaged(product="another installer", evidence=signs[0], setting=setting) if signs else None
+
+
+def _starts_kubelet(reader: NodeReader, path: str) -> bool:
+    text = "" if path.endswith("/kubelet.service") else reader.optional_text(path)[:MAX_SHORT_TEXT]
+    commands = [split_words(value) for key, value in settings(text, "Service") if key == "ExecStart" and value]
+    return any(
+        posixpath.basename(words[0]) in ("kubelet", "kubelet-wrapper")
+        or (words[0].endswith("/snap") and words[-1].endswith((".kubelet", "kubelet.daemon")))
+        for words in filter(None, commands)
+    )

@@ -1,0 +1,213 @@
+"""dnsmasq: its command line, and the files that this leads to."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import Iterator, Sequence
+
+from ...dns.addresses import (
+    canonical,
+    distinct,
+    endpoint,
+    for_zone,
+    is_within,
+    port_number,
+    reverse_zones,
+    upstream,
+    zone_name,
+)
+from ...formats import env_file
+from ...paths import ETC_RESOLV_CONF
+from ..reader import NodeReader
+from ..snapshot import Resolver, Upstream
+from ..systemd import Word
+from .found import PRIVATE_REVERSE_ZONES, Found, listeners, manager
+
+NETWORK_MANAGER_PID = "/run/NetworkManager/dnsmasq.pid"
+_CONFIG = "/etc/dnsmasq.conf"
+_DEFAULTS = "/etc/default/dnsmasq"
+_RESOLVCONF_LEASES = "/run/dnsmasq/resolv.conf"
+_MAX_LOCAL_ZONES = 1000  # block lists hold far more; leaving one out can only show a route that isn't taken
+
+_WITH_VALUE = {
+    "C": "conf-file",
+    "7": "conf-dir",
+    "r": "resolv-file",
+    "S": "server",
+    "A": "address",
+    "a": "listen-address",
+    "i": "interface",
+    "I": "except-interface",
+    "p": "port",
+    "s": "domain",
+}
+_SWITCHES = {"R": "no-resolv", "b": "bogus-priv"}
+_LONG_WITH_VALUE = {*_WITH_VALUE.values(), "local", "rev-server", "servers-file"}
+_KNOWN = {*_LONG_WITH_VALUE, *_SWITCHES.values()}
+_OTHER_SWITCHES = "dDEfhkKLnNoqyzZ589"
+
+
+def read(reader: NodeReader) -> Found:
+    if reader.processes is not None:
+        commands = dict.fromkeys(tuple(process.arguments()) for process in reader.running("dnsmasq"))
+        daemons = [
+            Daemon(reader, each[1:], "dnsmasq's command line") for each in commands if not is_network_managers(each)
+        ]
+    elif reader.is_running("dnsmasq", "/run/dnsmasq/*.pid", "/run/dnsmasq.pid", _RESOLVCONF_LEASES):
+        daemons = [Daemon(reader, _debian_arguments(reader), _DEFAULTS)]
+    else:
+        return Found()
+    resolvers = [resolver for daemon in daemons for resolver in daemon.resolvers("dnsmasq")]
+    if all(_RESOLVCONF_LEASES not in daemon.resolv_files() for daemon in daemons):
+        return Found(resolvers=resolvers)
+    search = reader.resolv_file(_RESOLVCONF_LEASES).search
+    return Found([manager("dnsmasq", reader.servers_in(_RESOLVCONF_LEASES), search, _RESOLVCONF_LEASES)], resolvers)
+
+
+def is_network_managers(command: Sequence[str]) -> bool:
+    return any(word.endswith(NETWORK_MANAGER_PID) for word in command)
+
+
+def _debian_arguments(reader: NodeReader) -> list[str]:
+    """What Debian's start script makes of its defaults file. Elsewhere there is none, and this is empty."""
+    values = env_file.parse_shell(reader.short_text(_DEFAULTS))
+    if values.get("IGNORE_RESOLVCONF") != "yes" and reader.root.exists(_RESOLVCONF_LEASES):
+        values["RESOLV_CONF"] = values.get("RESOLV_CONF") or _RESOLVCONF_LEASES
+    options = {"DNSMASQ_INTERFACE": "-i", "DNSMASQ_EXCEPT": "-I", "RESOLV_CONF": "-r", "CONFIG_DIR": "-7"}
+    arguments = [option + word for name, option in options.items() for word in values.get(name, "").split()]
+    return arguments + values.get("DNSMASQ_OPTS", "").split()
+
+
+def _command_line(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
+    remaining = iter(arguments)
+    for word in remaining:
+        if word.startswith("--"):
+            name, equals, value = word[2:].partition("=")
+            yield name, next(remaining, "") if name in _LONG_WITH_VALUE and not equals else value
+        elif word.startswith("-"):
+            for index, letter in enumerate(word[1:], start=2):
+                if letter in _WITH_VALUE:
+                    yield _WITH_VALUE[letter], word[index:] or next(remaining, "")
+                elif letter in _SWITCHES:
+                    yield _SWITCHES[letter], ""
+                if letter not in _SWITCHES and letter not in _OTHER_SWITCHES:
+                    break
+
+
+class Daemon:
+    """One dnsmasq process."""
+
+    def __init__(
+        self, reader: NodeReader, arguments: Sequence[str], source: str, pushed: Sequence[Upstream] = ()
+    ) -> None:
+        self._survey = reader
+        self._pushed = list(pushed)
+        self._options: dict[str, list[Word]] = {}
+        self._seen: set[str] = set()
+        options = list(_command_line(arguments))
+        if all(name != "conf-file" for name, _ in options):
+            options.append(("conf-file", _CONFIG))
+        for name, value in options:
+            self._set(name, value, source, 0)
+
+    def _set(self, name: str, value: str, source: str, depth: int) -> None:
+        if name in ("conf-file", "servers-file"):
+            self._include(value, depth + 1)
+        elif name == "conf-dir":
+            for path in self._files_of(value):
+                self._include(path, depth + 1)
+        elif name in _KNOWN:
+            self._options.setdefault("server" if name == "local" else name, []).append(Word(value, source))
+
+    def _include(self, path: str, depth: int) -> None:
+        if path and self._survey.may_include(path, self._seen, depth):
+            for line in self._survey.text(path).split("\n"):
+                name, _, value = re.split(r"(?:^|\s)#", line)[0].partition("=")
+                self._set(name.strip(), value.strip().replace('"', ""), path, depth)
+
+    def _files_of(self, value: str) -> Iterator[str]:
+        """`folder,*.wanted,.unwanted`"""
+        folder, *filters = (part.strip() for part in value.split(","))
+        wanted = tuple(suffix[1:] for suffix in filters if suffix.startswith("*") and suffix != "*")
+        unwanted = ("~", *(suffix for suffix in filters if suffix and not suffix.startswith("*")))
+        for path in self._survey.listdir(folder) if folder else []:
+            name = posixpath.basename(path)
+            is_hidden = name.startswith(".") or name[0] == name[-1] == "#"
+            if not is_hidden and not name.endswith(unwanted) and name.endswith(wanted or ""):
+                yield path
+
+    def _values(self, name: str) -> list[str]:
+        return [part.strip() for word in self._options.get(name, []) for part in word.text.split(",")]
+
+    def resolv_files(self) -> list[str]:
+        if "no-resolv" in self._options:
+            return []
+        paths = [re.sub(r"^/var/run/", "/run/", path) for path in self._values("resolv-file") if path]
+        return paths if "resolv-file" in self._options else [ETC_RESOLV_CONF]
+
+    def _listen_addresses(self) -> list[str]:
+        named, interfaces = self._values("listen-address"), self._values("interface")
+        excepted = self._values("except-interface")
+        if not named and not interfaces and "lo" not in excepted:
+            return ["*"]
+        if not named and not interfaces:
+            return self._survey.addresses
+        for pattern in [*interfaces, "lo"] if interfaces else []:
+            known = [
+                name for name in self._survey.interfaces if pattern.endswith("*") and name.startswith(pattern[:-1])
+            ]
+            for name in known or [pattern]:
+                named += self._survey.addresses_of(name) if name not in excepted else []
+        return named
+
+    def _routes(self) -> Iterator[tuple[str, str, str]]:
+        """Zone, server and source. The server is "" for a local zone, and "#" for the default servers."""
+        for word in self._options.get("server", []):
+            *zones, server = word.text[1:].split("/") if word.text.startswith("/") else (".", word.text)
+            yield from ((zone_name(zone.strip("#*")), server, word.source) for zone in zones if zone)
+        for word in self._options.get("rev-server", []):
+            subnet, _, server = word.text.partition(",")
+            yield from ((zone, server.strip(), word.source) for zone in reverse_zones(subnet.strip()))
+        for word in self._options.get("address", []):
+            yield from ((zone_name(zone.strip("#*")), "", word.source) for zone in word.text.split("/")[1:-1] if zone)
+        for word in self._options.get("domain", []):
+            domain, *rest = (part.strip() for part in word.text.split(","))
+            if rest[1:] == ["local"]:
+                yield from ((zone, "", word.source) for zone in [zone_name(domain), *reverse_zones(rest[0])])
+        for zone in PRIVATE_REVERSE_ZONES if "bogus-priv" in self._options else ():
+            yield zone, "", ""
+
+    def resolvers(self, name: str) -> list[Resolver]:
+        """Itself, unless its DNS side is off."""
+        port = port_number(["53", *self._values("port")][-1])
+        addresses = self._listen_addresses()
+        routes = list(self._routes())
+        servers = [_server(text, source, zone) for zone, text, source in routes if text not in ("", "#")]
+        servers += self._pushed + [each for path in self.resolv_files() for each in self._survey.servers_in(path)]
+        own = {canonical(each) for each in addresses}
+        own |= {"127.0.0.1", "::1", *map(canonical, self._survey.addresses)} if own & {"*", "0.0.0.0"} else set()
+        itself = {(address, port) for address in own}
+        servers = [server for server in servers if endpoint(server) not in itself]
+        default = [server for server in servers if server["zone"] == "."]
+        special = {zone for zone, text, _ in routes if text != "#" and (zone != "." or not text)}
+        for zone in (zone for zone, text, _ in routes if text == "#"):
+            servers += for_zone(default, zone) if any(is_within(zone, other) for other in special) else []
+        forwarded = {server["zone"] for server in servers}
+        local_zones = [
+            zone for zone in dict.fromkeys(zone for zone, text, _ in routes if not text) if zone not in forwarded
+        ]
+        resolver = Resolver(
+            name=name,
+            listeners=listeners((address, port) for address in addresses),
+            upstreams=distinct(servers),
+            local_zones=local_zones[:_MAX_LOCAL_ZONES],
+            recursive=False,
+        )
+        return [resolver] if port else []
+
+
+def _server(text: str, source: str, zone: str) -> Upstream:
+    """`address[#port][@source address or interface[#port]]`"""
+    address, _, port = text.partition("@")[0].partition("#")
+    return upstream(address.strip(), source, zone, port_number(port))

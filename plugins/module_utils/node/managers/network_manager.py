@@ -1,0 +1,80 @@
+"""NetworkManager, and the dnsmasq that it may start."""
+
+from __future__ import annotations
+
+import re
+
+from ...dns.addresses import port_number, upstream
+from ..reader import NodeReader
+from ..snapshot import Upstream
+from ..systemd import Word
+from . import dnsmasq
+from .found import Found, manager
+
+_NO_STUB = "/run/NetworkManager/no-stub-resolv.conf"
+_GENERATED = "/run/NetworkManager/resolv.conf"
+_GLOBAL_DOMAIN = "global-dns-domain-"
+_DNSMASQ_ARGUMENTS = (
+    "--no-resolv",
+    "--listen-address=127.0.0.1",
+    "--conf-file=/dev/null",
+    "--conf-dir=/etc/NetworkManager/dnsmasq.d",
+)
+
+
+def read(reader: NodeReader) -> Found:
+    config = _configuration(reader) if reader.root.is_dir("/run/NetworkManager") else {}
+    has_file = reader.root.exists(_NO_STUB)
+    path = _NO_STUB if has_file else _GENERATED
+    leases = reader.servers_in(path) if reader.root.exists(path) else []
+    found = Found(resolvers=[])
+    if reader.is_running("NetworkManager", _NO_STUB, _GENERATED):
+        search = reader.resolv_file(path).search
+        found = found._replace(managers=[manager("NetworkManager", leases, search, _NO_STUB if has_file else "")])
+    arguments = _dnsmasq_arguments(reader, config)
+    if arguments:
+        pushed = _global_servers(config)  # NetworkManager hands servers over D-Bus, and these replace the leases
+        pushed = pushed if any(server["zone"] == "." for server in pushed) else leases
+        daemon = dnsmasq.Daemon(reader, arguments, _GENERATED, pushed)
+        found = found._replace(resolvers=daemon.resolvers("NetworkManager's dnsmasq"))
+    return found
+
+
+def _configuration(reader: NodeReader) -> dict[tuple[str, str], Word]:
+    """(section, key) -> value. A file hides one of the same name in an earlier folder."""
+    drop_ins = reader.drop_ins([f"{top}/NetworkManager/conf.d" for top in ("/etc", "/run", "/usr/lib")])
+    paths = [path for top in ("/usr/", "/run/") for path in drop_ins if path.startswith(top)]
+    paths += ["/etc/NetworkManager/NetworkManager.conf", *(path for path in drop_ins if path.startswith("/etc/"))]
+    config = {}
+    for path in paths:
+        section = ""
+        for line in map(str.strip, reader.text(path).split("\n")):
+            key, equals, value = line.partition("=")
+            if line.startswith("["):
+                section = line.strip("[]")
+            elif equals:
+                config[section, key.strip()] = Word(value.strip(), path)
+    return config
+
+
+def _dnsmasq_arguments(reader: NodeReader, config: dict[tuple[str, str], Word]) -> list[str]:
+    """Empty if it doesn't run."""
+    if reader.processes is not None:
+        commands = (process.arguments() for process in reader.running("dnsmasq"))
+        return next((command[1:] for command in commands if dnsmasq.is_network_managers(command)), [])
+    mode = config.get(("main", "dns"), Word("", "")).text
+    is_named = mode == "dnsmasq" and "127.0.0.1" in reader.resolv_file(_GENERATED).nameservers
+    return list(_DNSMASQ_ARGUMENTS) if is_named or reader.root.exists(dnsmasq.NETWORK_MANAGER_PID) else []
+
+
+def _global_servers(config: dict[tuple[str, str], Word]) -> list[Upstream]:
+    found = []
+    for (section, key), value in config.items():
+        if section.startswith(_GLOBAL_DOMAIN) and key == "servers":
+            zone = section[len(_GLOBAL_DOMAIN) :].lstrip("*")
+            for text in re.findall(r"[^\s,;]+", value.text):
+                uri = re.fullmatch(r"dns\+(udp|tls)://\[?(.*?)\]?(?::(\d+))?(?:#.*)?", text)
+                scheme, address, port = uri.groups("") if uri else ("udp", text, "")
+                if scheme == "udp":  # dnsmasq speaks no TLS
+                    found.append(upstream(address, value.source, zone, port_number(port)))
+    return found

@@ -1,0 +1,155 @@
+"""unbound: its configuration, and the leases that resolvconf hands it at run time."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from typing import Iterator, NamedTuple
+
+from ...dns.addresses import distinct, for_zone, is_address, is_loopback, port_number, route, upstream, zone_name
+from ...formats import env_file
+from ..reader import NodeReader
+from ..snapshot import Listener, Resolver, Upstream
+from . import resolvconf
+from .found import PRIVATE_REVERSE_ZONES, Found, listeners
+
+_CONFIG = "/etc/unbound/unbound.conf"
+_HOOK = "/etc/resolvconf/update.d/unbound"
+_TOKEN = re.compile(r"""#.*|"([^"\n]*)"|'([^'\n]*)'|(?![0-9a-f]+:)([a-z][a-z0-9-]*):|([^\s"']+)""")
+_CLAUSES = ("server", "forward-zone", "stub-zone", "auth-zone", "view", "rpz", "remote-control", "python", "cachedb")
+_SPECIAL_ZONES = ("localhost", "127.in-addr.arpa", "home.arpa", "onion", "test", "invalid")
+_LAN_ZONES = (
+    *PRIVATE_REVERSE_ZONES,
+    *(f"{second}.100.in-addr.arpa" for second in range(64, 128)),
+    *(f"{network}.in-addr.arpa" for network in ("0", "2.0.192", "100.51.198", "113.0.203")),
+    "8.b.d.0.1.0.0.2.ip6.arpa",
+)
+_PASSING = ("transparent", "typetransparent", "always_transparent", "inform", "block_a", "noview")
+_MAX_LOCAL_ZONES = 1000  # block lists hold far more; leaving one out can only show a route that isn't taken
+
+
+class _Setting(NamedTuple):
+    key: str
+    values: list[str]
+    source: str
+
+
+class _Clause(NamedTuple):
+    kind: str
+    settings: list[_Setting]
+
+    def named(self, *keys: str) -> list[_Setting]:
+        return [setting for setting in self.settings if setting.key in keys and setting.values]
+
+    def last(self, *keys: str) -> str:
+        return next((setting.values[0] for setting in reversed(self.named(*keys))), "")
+
+
+def read(reader: NodeReader) -> Found:
+    traces = ["/run/unbound.pid", "/run/unbound.ctl", "/run/unbound/*"]
+    if reader.root.is_dir("/etc/unbound"):
+        traces.append("/run/resolvconf/*/lo.unbound")
+    if not reader.is_running("unbound", *traces):
+        return Found()
+    commands = [" ".join(process.arguments()) for process in reader.running("unbound")] or [""]
+    paths = [[_CONFIG, *re.findall(r" -[dpv]*c ?(\S+)", command)][-1] for command in commands]
+    return Found(resolvers=[_resolver(reader, path) for path in dict.fromkeys(paths)])
+
+
+def _settings(reader: NodeReader, path: str, seen: set[str], depth: int = 0) -> Iterator[_Setting]:
+    found = [_Setting("", [], path)]
+    if reader.may_include(path, seen, depth):
+        for token in _TOKEN.finditer(reader.text(path)):
+            if token[3]:
+                found.append(_Setting(token[3], [], path))
+            elif token.lastindex:
+                found[-1].values.append(token[token.lastindex])
+    for setting in found:
+        if setting.key in ("include", "include-toplevel") and setting.values:
+            for included in reader.glob(posixpath.join(posixpath.dirname(_CONFIG), setting.values[0])):
+                yield from _settings(reader, included, seen, depth + 1)
+        else:
+            yield setting
+
+
+def _resolver(reader: NodeReader, path: str) -> Resolver:
+    server = _Clause("server", [])
+    clauses = [server]
+    for setting in _settings(reader, path, set()):
+        if setting.key in _CLAUSES:
+            clauses.append(server if setting.key == "server" else _Clause(setting.key, []))
+        else:
+            clauses[-1].settings.append(setting)
+    zones = [clause for clause in clauses if clause.kind in ("forward-zone", "stub-zone")]
+    servers = [each for clause in zones for each in _servers(clause, server)]
+    if not route(servers, "."):
+        servers += _leases(reader)
+    first = any(zone_name(clause.last("name")) == "." and clause.last("forward-first") == "yes" for clause in zones)
+    recursive = first or not route(servers, ".")
+    named = {each["zone"] for each in servers}
+    if server.last("do-not-query-localhost") != "no":
+        servers = [each for each in servers if not is_loopback(each["address"])]
+    dead_ends = sorted(named - {each["zone"] for each in servers} - {"."})
+    servers, local_zones = _apply_local_zones(server, servers)
+    return Resolver(
+        name="unbound",
+        listeners=_listeners(reader, server),
+        upstreams=distinct(servers),
+        local_zones=(dead_ends + local_zones)[:_MAX_LOCAL_ZONES],
+        recursive=recursive,
+    )
+
+
+def _servers(clause: _Clause, server: _Clause) -> Iterator[Upstream]:
+    prefix = clause.kind.partition("-")[0]
+    own, shared = (
+        clause.last(f"{prefix}-tls-upstream", f"{prefix}-ssl-upstream"),
+        server.last("tls-upstream", "ssl-upstream"),
+    )
+    for setting in clause.named(f"{prefix}-addr", f"{prefix}-host"):
+        target, _, certificate_name = setting.values[0].partition("#")
+        address, _, port = target.partition("@")
+        number = port_number(port, 853 if certificate_name else 53)
+        yield upstream(address, setting.source, clause.last("name"), number, "yes" in (own, shared))
+
+
+def _leases(reader: NodeReader) -> list[Upstream]:
+    """resolvconf's hook sets these with unbound-control, so no file of unbound's names them."""
+    switch = env_file.parse_shell(reader.short_text("/etc/default/unbound")).get("USE_RESOLVCONF_FORWARDS")
+    is_disabled = reader.root.live and reader.root.exists(_HOOK) and not os.access(_HOOK, os.X_OK)
+    if is_disabled or switch in ("no", "false", "0"):
+        return []
+    leases = [server for manager in resolvconf.read(reader).managers for server in manager["upstreams"]]
+    return [server for server in leases if not is_loopback(server["address"])]
+
+
+def _apply_local_zones(server: _Clause, servers: list[Upstream]) -> tuple[list[Upstream], list[str]]:
+    """unbound looks at local zones before any forward, however long. Say that in terms of longest matches."""
+    kinds = {zone_name(each.values[0]): each.values[-1] for each in server.named("local-zone")}
+    for zone in _SPECIAL_ZONES + (() if server.last("unblock-lan-zones") == "yes" else _LAN_ZONES):
+        kinds.setdefault(zone, "static")
+    blocks = {zone: kind not in _PASSING for zone, kind in kinds.items() if kind != "nodefault"}
+
+    def is_blocked(name: str) -> bool:
+        while name not in blocks and name != ".":
+            name = zone_name(name.partition(".")[2])
+        return blocks.get(name, False)
+
+    reached = [each for each in servers if not is_blocked(each["zone"])]
+    for zone, blocked in blocks.items():
+        if not blocked and zone != "." and is_blocked(zone_name(zone.partition(".")[2])):
+            reached += for_zone(route(servers, zone), zone)
+    return reached, [zone for zone, blocked in blocks.items() if blocked]
+
+
+def _listeners(reader: NodeReader, server: _Clause) -> list[Listener]:
+    port = port_number(server.last("port"))
+    if server.last("interface-automatic") == "yes":
+        return listeners([("*", port)])
+    endpoints = []
+    for text in [each.values[0] for each in server.named("interface", "ip-address")] or ["127.0.0.1", "::1"]:
+        name, _, own_port = text.partition("@")
+        addresses = [name] if is_address(name) else reader.addresses_of(name)
+        endpoints += [(address, port_number(own_port, port)) for address in addresses]
+    return listeners(endpoints)

@@ -1,0 +1,172 @@
+"""Work out what a repair, or an undo, does in the cluster. Nothing here writes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+from ...kube.client import Client, Object, Ref, describe, dig, ref
+from .. import journal
+from ..journal import Entry, Journal
+from ..protocol import Stop, Terms
+from . import outdated_pods
+from .fields import fields_of, fingerprint, holds, last_editor, patch_of, present, pruned
+from .outdated_pods import Roll
+
+ROLES = ("kubelet", "coredns", "occm")
+
+
+class Wanted(TypedDict):
+    """The part of the controller's Work that concerns the cluster."""
+
+    roles: list[str]  # whose steps this run takes
+    objects: list[dict[str, Any]]  # ObjectWork
+    dns_servers: list[dict[str, Any]]  # DnsServerWork
+    changed_nodes: list[str]  # whose pods get another resolv.conf from now on
+    names: list[str]  # that a new pod must resolve if the old one does; none where pods can't be asked
+
+
+class Patch(TypedDict):
+    target: Ref
+    fields: Object  # a JSON merge patch
+    old: Object  # what the object had there
+    fingerprint: str  # of the object that the patch is meant for; "" if it is to be created
+    delete: bool
+    available: int  # a workload's available pods before the patch
+    role: str
+    owner: str
+
+
+@dataclass
+class Change:
+    patches: list[Patch] = field(default_factory=list)
+    rolls: list[Roll] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)  # to add to the journal
+    kept: list[str] = field(default_factory=list)  # the keys of the entries that an undo leaves
+    reverted: list[dict[str, str]] = field(default_factory=list)  # an earlier run's changes: message and owner
+    notes: list[str] = field(default_factory=list)
+
+
+def target_of(work: dict[str, Any]) -> Ref:
+    return ref(work["api_version"], work["kind"], work["namespace"], work["name"])
+
+
+def reversion(target: Ref, item: Object | None, owner: str) -> str:
+    editor = last_editor(item) if item else ""
+    culprit = f"{owner} (writing as {editor})" if owner and editor else owner or editor or "somebody"
+    return f"{culprit} has reverted our change to {describe(target)}; make the change where that object is defined"
+
+
+def edited_meanwhile(target: Ref, item: Object | None) -> Stop:
+    editor = f" by {last_editor(item)}" if last_editor(item) else ""
+    return Stop(f"{describe(target)} has been changed{editor} since it was read; run again to plan with that change")
+
+
+def forward(client: Client, log: Journal, wanted: Wanted) -> Change:
+    """The plan's changes, and those that an earlier run recorded and did not finish."""
+    change = Change()
+    todo = {} if log["todo"].get("undo") else log["todo"]
+    planned = [target_of(work) for work in wanted["objects"]]
+    for patch in todo.get("patches", []):
+        if patch["target"] not in planned:
+            _carry(change, patch, client.get(patch["target"]))
+    for work in wanted["objects"]:
+        _add_patch(change, log, work, client.get(target_of(work)))
+    change.patches.sort(key=lambda patch: ROLES.index(patch["role"]))
+
+    rolls = {describe(roll["target"]): roll for roll in todo.get("rolls", [])}
+    kinds = {patch["target"]["kind"] for patch in change.patches if patch["role"] == "coredns"}
+    for server in wanted["dns_servers"]:
+        roll = outdated_pods.planned(client, server, kinds, wanted["changed_nodes"])
+        if roll:
+            key = describe(roll["target"])
+            rolls[key] = outdated_pods.joined(rolls[key], roll) if key in rolls else roll
+            about = {"pods_of": roll["target"], "config_map": roll["config_map"], "newest": roll["newest"]}
+            change.entries.append(Entry(key=f"pods of {key}", before=None, after=None, via=[], about=about))
+    change.rolls = sorted(rolls.values(), key=lambda roll: roll["target"]["kind"] != "Deployment")
+    return change
+
+
+def _carry(change: Change, patch: Patch, item: Object | None) -> None:
+    if holds(item, patch["fields"]) or (holds(item, patch["old"]) and bool(item) == bool(patch["fingerprint"])):
+        change.patches.append({**patch, "fingerprint": fingerprint(item)})
+    else:
+        change.notes.append(
+            f"{describe(patch['target'])} was edited after an interrupted run; that run's change is dropped"
+        )
+
+
+def _add_patch(change: Change, log: Journal, work: dict[str, Any], item: Object | None) -> None:
+    target = target_of(work)
+    if holds(item, work["patch"]):
+        return
+    same_version = (dig(item, "metadata", "resourceVersion") or "") == work["resource_version"]
+    if not same_version and not (work["generation"] and work["generation"] == dig(item, "metadata", "generation")):
+        raise edited_meanwhile(target, item)
+    change.patches.append(_patch(target, item, work["patch"], work["role"], work["owner"]))
+
+    unmade = any(patch["target"] == target for patch in log["todo"].get("patches", [])) or log["todo"].get("undo")
+    earlier = {entry["key"]: entry for entry in journal.in_scope(log, "all")}
+    entries = []
+    for path, value in fields_of(work["patch"]):
+        about = {"target": target, "field": path, "created": item is None, "role": work["role"], "owner": work["owner"]}
+        key = f"{describe(target)} {'/'.join(path)}"
+        entries.append(Entry(key=key, before=dig(item, *path), after=value, via=[], about=about))
+    if not unmade and any(_is_back(earlier.get(entry["key"]), entry) for entry in entries):
+        change.reverted.append({"message": reversion(target, item, work["owner"]), "owner": work["owner"]})
+    change.entries += entries
+
+
+def _is_back(earlier: Entry | None, now: Entry) -> bool:
+    return earlier is not None and earlier["before"] == now["before"] != earlier["after"]
+
+
+def backward(client: Client, log: Journal, terms: Terms) -> Change:
+    change = Change()
+    entries = journal.in_scope(log, terms["undo"])
+    by_object: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if "field" in entry["about"]:
+            by_object.setdefault(describe(entry["about"]["target"]), []).append(entry)
+    refusals = [refusal for own in reversed(list(by_object.values())) for refusal in _restore(change, client, own)]
+    if refusals and not terms["keep_edits"]:
+        raise Stop("; ".join(refusals), edited=True)
+    change.notes = [f"left as it is: {refusal}" for refusal in refusals]
+
+    through_helm = any(patch["target"]["kind"] == "HelmChartConfig" for patch in change.patches)
+    rolls = [
+        outdated_pods.undoing(client, entry["about"], through_helm) for entry in entries if "pods_of" in entry["about"]
+    ]
+    change.rolls = [roll for roll in rolls if roll]
+    return change
+
+
+def _restore(change: Change, client: Client, entries: list[Entry]) -> list[str]:
+    """Add the patch that takes back our changes to one object, or say why there can be none."""
+    about = entries[0]["about"]
+    item = client.get(about["target"])
+    if item is None:
+        return []
+    if not all(journal.is_ours(entry, dig(item, *entry["about"]["field"])) for entry in entries):
+        change.kept += [entry["key"] for entry in entries]
+        return [f"{describe(about['target'])} has been edited by {last_editor(item) or 'somebody'} since we changed it"]
+    original = patch_of({tuple(entry["about"]["field"]): entry["before"] for entry in entries})
+    if not holds(item, original):
+        patch = _patch(about["target"], item, pruned(item, original), about["role"], "")
+        left = [value for key, value in {**item, **patch["fields"]}.items() if key in ("data", "binaryData", "spec")]
+        patch["delete"] = about["created"] and not any(left)
+        change.patches.append(patch)
+    return []
+
+
+def _patch(target: Ref, item: Object | None, fields: Object, role: str, owner: str) -> Patch:
+    return Patch(
+        target=target,
+        fields=fields,
+        old=present(item, fields),
+        fingerprint=fingerprint(item),
+        delete=False,
+        available=outdated_pods.progress(item).available if item else 0,
+        role=role,
+        owner=owner,
+    )

@@ -1,0 +1,195 @@
+"""Recreate DNS pods while the others go on answering."""
+
+from __future__ import annotations
+
+import time
+from typing import Callable
+
+from ...dns.client import ask_all
+from ...kube.client import ApiError, Client, Object, Ref, describe, dig, ref
+from ..protocol import Stop, Terms, wait_until
+from .gates import await_cluster
+from .outdated_pods import condition, is_ready, name_of, pods_of, progress, trouble
+
+RETIRING = "noloop.dns/retiring"  # a pod that we have taken from its ReplicaSet; the value is that set's hash
+_HASH = "pod-template-hash"
+_DRAIN_SECONDS = 5  # for each node's proxy to drop an endpoint
+_ANSWER_SECONDS = 15
+_PROBE_SECONDS = 20  # twice the usual period of a readiness probe
+_CRASHES = 2
+_NO_ROOM = "no node has room for one more pod"
+
+
+class Roller:
+    """For one Deployment or DaemonSet. A failed replacement raises Stop, and leaves every other pod alone."""
+
+    def __init__(
+        self,
+        client: Client,
+        workload: Object,
+        lingers: bool,
+        names: list[str],
+        terms: Terms,
+        await_turn: Callable[[], None],
+    ) -> None:
+        """`lingers`: its pods answer for a while after they are told to end (the health plugin's `lameduck`).
+
+        `names`: what a new pod must resolve if the pod that it replaces does.
+        `await_turn`: returns once a serving pod may go.
+        """
+        self._names, self._await_turn = names, await_turn
+        self._client, self._workload, self._lingers, self._terms = client, workload, lingers, terms
+        self._namespace = workload["metadata"]["namespace"]
+        self._title = describe(ref("", workload["kind"], self._namespace, name_of(workload)))
+        self._desired = progress(workload).desired
+
+    def finish_interrupted(self) -> None:
+        for pod in self._client.each(ref("v1", "Pod", self._namespace), RETIRING):
+            metadata = pod["metadata"]
+            replica_set = f"{name_of(self._workload)}-{metadata['labels'][RETIRING]}"
+            if metadata.get("generateName") != f"{replica_set}-" or metadata.get("deletionTimestamp"):
+                continue
+            self._await_turn()
+            if len(metadata["labels"]) == 1:  # drained, so its replacement was ready
+                self._delete(pod)
+            else:
+                self._retire(pod, min(self._desired, self._ready() + 1))
+
+    def recreate(self, names: list[str]) -> list[str]:
+        """Returns notes. Pods that serve nobody go first and together, so they can't hold up their own cure."""
+        self._await_probes(names)
+        pods = [pod for pod in self._pods() if name_of(pod) in names]
+        sick = [pod for pod in pods if not is_ready(pod)]
+        wanted = self._ready() + len(sick)
+        for pod in sick:
+            self._delete(pod)
+        fault = self._await_ready(wanted) if sick else ""
+        for name in [name_of(pod) for pod in pods if is_ready(pod)]:
+            self._await_turn()
+            self._replace(name)
+        return [f"{self._title}: {fault} (the pod before it was not ready either)"] if fault else []
+
+    def _await_probes(self, names: list[str]) -> None:
+        """A kubelet that has just restarted calls its pods unready until it has probed them again."""
+
+        def fault() -> str:
+            pods = [pod for pod in self._pods() if name_of(pod) in names]
+            return "unprobed" if any(_is_running(pod) and not is_ready(pod) for pod in pods) else ""
+
+        await_cluster(fault, min(self._terms["timeout"], _PROBE_SECONDS))
+
+    def _replace(self, name: str) -> None:
+        pods = self._pods()
+        pod = next((pod for pod in pods if name_of(pod) == name), None)
+        wanted = sum(map(is_ready, pods))
+        if pod is None:
+            return
+        if self._workload["kind"] == "Deployment":
+            # Without its hash the pod leaves its ReplicaSet, which starts another, but it stays in the Service.
+            labels = {_HASH: None, RETIRING: pod["metadata"]["labels"][_HASH]}
+            self._retire(self._relabel(pod, labels), min(self._desired, wanted))
+        else:
+            self._delete(pod)
+            self._require(self._await_ready(wanted))
+
+    def _retire(self, pod: Object, wanted: int) -> None:
+        fault = self._await_ready(wanted, surging=True) or self._reject_worse_than(pod)
+        if fault and not (fault == _NO_ROOM and self._ready()):
+            self._relabel(pod, {_HASH: pod["metadata"]["labels"][RETIRING], RETIRING: None})
+            if fault == _NO_ROOM:
+                raise Stop(f"{self._title}: {fault}, and {name_of(pod)} is the only one; delete it when a gap will do")
+            self._require(f"{fault}, so {name_of(pod)} was kept")
+        if not self._lingers:
+            self._relabel(pod, {label: None for label in pod["metadata"]["labels"] if label != RETIRING})
+            time.sleep(_DRAIN_SECONDS)
+        self._delete(pod)
+        if fault:
+            self._require(self._await_ready(wanted))
+
+    def _reject_worse_than(self, old: Object) -> str:
+        """CoreDNS is ready whether or not its upstreams answer. Returns why the youngest pod was deleted, or ""."""
+        new = max(filter(is_ready, self._pods()), key=lambda pod: pod["metadata"]["creationTimestamp"], default=None)
+        expected = _resolved_by(old, self._names) if new else None
+        if new is None or not expected:
+            return ""
+
+        def fault() -> str:
+            resolved = _resolved_by(new, self._names)
+            missing = [] if resolved is None else sorted(expected - resolved)
+            return f"the new pod {name_of(new)} does not resolve {missing[0]}" if missing else ""
+
+        found = wait_until(fault, min(self._terms["timeout"], _ANSWER_SECONDS))
+        if found:
+            self._delete(new)
+        return found
+
+    def _await_ready(self, wanted: int, surging: bool = False) -> str:
+        crashes_before = {name_of(pod): _restarts(pod) for pod in self._pods()}
+
+        def fault() -> str:
+            pods = self._pods()
+            waiting = [pod for pod in pods if not is_ready(pod)]
+            if len(pods) - len(waiting) >= wanted:
+                return ""
+            waiting.sort(key=lambda pod: pod["metadata"]["creationTimestamp"], reverse=True)
+            if waiting and _restarts(waiting[0]) - crashes_before.get(name_of(waiting[0]), 0) >= _CRASHES:
+                raise Stop(f"the new pod {name_of(waiting[0])} keeps crashing")
+            if surging and waiting and len(pods) >= self._desired and all(map(_is_unschedulable, waiting)):
+                raise Stop(_NO_ROOM)
+            return f"the new {trouble(waiting[0])}" if waiting else "no new pod was created"
+
+        try:
+            return await_cluster(fault, self._terms["timeout"], self._terms["settle"])
+        except Stop as stop:
+            return str(stop)
+
+    def _require(self, fault: str) -> None:
+        if fault:
+            raise Stop(f"{self._title}: {fault}", gate=True)
+
+    def _pods(self) -> list[Object]:
+        return pods_of(self._client, self._workload)
+
+    def _ready(self) -> int:
+        return sum(map(is_ready, self._pods()))
+
+    def _ref(self, pod: Object) -> Ref:
+        return ref("v1", "Pod", self._namespace, name_of(pod))
+
+    def _delete(self, pod: Object) -> None:
+        self._client.delete(self._ref(pod), uid=pod["metadata"]["uid"])
+
+    def _relabel(self, pod: Object, labels: dict[str, str | None]) -> Object:
+        for _ in range(5):
+            current = self._client.get(self._ref(pod))
+            if current is None:
+                return {**pod, "metadata": {**pod["metadata"], "labels": {**pod["metadata"]["labels"], **labels}}}
+            try:
+                version = current["metadata"]["resourceVersion"]
+                return self._client.patch(self._ref(pod), {"metadata": {"labels": labels}}, version)
+            except ApiError as error:
+                if error.status != 409:
+                    raise
+        raise Stop(f"pod {name_of(pod)} changes too often to be relabelled")
+
+
+def _resolved_by(pod: Object, names: list[str]) -> set[str] | None:
+    """None if nothing comes back at all, as when a network policy keeps this node from the pod."""
+    address = dig(pod, "status", "podIP")
+    replies = ask_all([address], [(name, kind) for name in names for kind in ("A", "AAAA")]) if address else []
+    if all(reply["status"] in ("timeout", "unreachable") for reply in replies):
+        return None
+    return {reply["name"] for reply in replies if reply["status"] == "answer"}
+
+
+def _restarts(pod: Object) -> int:
+    return max((status.get("restartCount", 0) for status in dig(pod, "status", "containerStatuses") or []), default=0)
+
+
+def _is_running(pod: Object) -> bool:
+    statuses = dig(pod, "status", "containerStatuses") or [{}]
+    return all("running" in (status.get("state") or {}) for status in statuses)
+
+
+def _is_unschedulable(pod: Object) -> bool:
+    return condition(pod, "PodScheduled").get("reason") == "Unschedulable"

@@ -1,0 +1,337 @@
+"""The steps of a repair, or of an undo, in the cluster. Each is in the journal before it is taken."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, TypedDict
+
+from ...kube.client import ApiDown, ApiError, Client, Object, describe, dig, ref
+from ...kube.config import KubeconfigError
+from .. import journal
+from ..protocol import Outcome, Stop, Terms, wait_until
+from . import change as kube_change
+from . import endpoints, gates, outdated_pods, preflight
+from .api_restart import Proxies
+from .change import Change, Patch, Wanted, edited_meanwhile, reversion, target_of
+from .fields import fingerprint, holds
+from .journal import ClusterJournal, ClusterLock
+from .outdated_pods import Roll, is_ready, name_of, pods_of
+from .recreate import Roller
+
+READING_STEPS = ("await_api", "inspect", "check")
+STEPS = (
+    *READING_STEPS,
+    "lock",
+    "record",
+    "hold_endpoints",
+    "await_nodes",
+    "release_endpoints",
+    "patch",
+    "roll",
+    "close",
+)
+
+_WORKLOADS = ("Deployment", "DaemonSet")
+_LAMEDUCK = re.compile(r"^[^#\n]*\blameduck\b", re.MULTILINE)
+
+
+class Request(TypedDict):
+    kubeconfig: str
+    terms: Terms
+    wanted: Wanted
+    nodes: dict[str, list[str]]  # for "inspect": see require_same_cluster
+    writes: bool  # for "inspect": the run changes nodes, even if it changes no object
+    restarting: list[str]  # for "inspect" and "hold_endpoints": the nodes whose kubelet will restart
+    restarted: dict[str, float]  # for "await_nodes"
+    finished: bool  # for "close": nothing more is to be done
+    releases: bool  # for "close": a failure may have kept the run from "release_endpoints"
+    verified: bool  # for "close": and no failed verification may undo it later
+
+
+def run(step: str, request: Request) -> Outcome:
+    try:
+        client = Client(request["kubeconfig"])
+        patience = 0 if step == "inspect" else request["terms"]["timeout"]
+        down = gates.await_cluster(lambda: _touch(client), patience)
+        if down:
+            raise ApiDown(0, down)
+        return {} if step == "await_api" else dict(getattr(_Cluster(client, request), step)())
+    except Stop as stop:
+        return {"stopped": str(stop), **stop.facts}
+    except (KubeconfigError, ApiError) as error:
+        return {"stopped": str(error), "down": isinstance(error, ApiDown)}
+
+
+def _touch(client: Client) -> str:
+    """An API server that is starting refuses everybody until it has read the roles."""
+    try:
+        client.get(ref("v1", "Namespace", "", "kube-system"))
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        client.require_ready()
+    return ""
+
+
+class _Cluster:
+    def __init__(self, client: Client, request: Request) -> None:
+        self._client, self._request = client, request
+        self._terms, self._wanted = request["terms"], request["wanted"]
+        self._lock = ClusterLock(client, self._terms)
+        self._log = ClusterJournal(client)
+        self._proxies = Proxies(client, self._terms, self._lock.hold)
+
+    @property
+    def _todo(self) -> dict[str, Any]:
+        return self._log.data["todo"]
+
+    def inspect(self) -> Outcome:
+        """All that the other steps would do, and whether they can."""
+        nodes = {name_of(node): node for node in self._client.each(ref("v1", "Node"))}
+        preflight.require_same_cluster(self._client.server, nodes, self._request["nodes"])
+        self._lock.require_free()
+        renamed = preflight.other_names(nodes, self._request["nodes"]) if self._terms["undo"] else {}
+        ours, restarting = ([renamed.get(one, one) for one in self._request[key]] for key in ("nodes", "restarting"))
+        change = self._change()
+        patches = [patch for patch in change.patches if self._is_mine(patch["role"])]
+        rolls = change.rolls if self._is_mine("coredns") else []
+        if self._request["writes"] or patches or rolls:
+            preflight.require_rights(self._client, change)
+        unmade = [patch for patch in patches if not self._is_made(patch, self._client.get(patch["target"]))]
+        for patch in unmade:
+            preflight.require_admitted(self._client, patch)
+        return {
+            "patches": unmade,
+            "pods": {describe(roll["target"]): list(map(name_of, self._due(roll))) for roll in rolls},
+            "at_risk": endpoints.at_risk(self._client, restarting),
+            "holding": bool(endpoints.held(self._client)),
+            "has_steps": bool(patches or rolls),
+            "has_journal": self._log.exists,
+            "unfinished": bool(self._todo),
+            "unverified": bool(self._log.data["latest"]),
+            "broken_before": bool(self._log.data["latest"]) and self._log.data["broken_before"],
+            "cured": self._log.data["cured"],
+            "reverted": change.reverted,
+            "notes": change.notes,
+            "api_servers": preflight.count_api_servers(self._client),
+            "ready_nodes": [name for name in ours if is_ready(nodes.get(name, {}))],
+            "renamed": renamed,
+        }
+
+    def lock(self) -> Outcome:
+        self._lock.hold()
+        return {}
+
+    def record(self) -> Outcome:
+        self._lock.hold()
+        change = self._change()
+        journal.record(self._log.data, change.entries, self._terms["cured"], self._terms["broken_before"])
+        todo = {"undo": self._terms["undo"], "kept": change.kept, "patches": change.patches, "rolls": change.rolls}
+        self._log.data["todo"] = todo
+        self._log.save()
+        return {}
+
+    def hold_endpoints(self) -> Outcome:
+        self._lock.hold()
+        return {"notes": endpoints.hold(self._client, self._request["restarting"])}
+
+    def release_endpoints(self) -> Outcome:
+        self._lock.hold()
+        return {"notes": endpoints.release(self._client, patient=True)}
+
+    def await_nodes(self) -> Outcome:
+        self._lock.hold()
+        gates.await_nodes(self._client, self._request["restarted"], self._terms)
+        return {}
+
+    def patch(self) -> Outcome:
+        notes = []
+        for patch in [patch for patch in self._todo["patches"] if self._is_mine(patch["role"])]:
+            self._lock.hold()
+            if self._replaces_serving_pods(patch):
+                self._proxies.wait()
+            self._make(patch)
+            if patch["target"]["kind"] in _WORKLOADS and not patch["delete"]:
+                notes += self._await_workload(patch)
+            self._todo["patches"].remove(patch)
+            self._log.save()
+        self._require_unreverted()
+        return {"notes": notes + self._proxies.notes}
+
+    def roll(self) -> Outcome:
+        notes, recreated = [], []
+        for roll in list(self._todo["rolls"]) if self._is_mine("coredns") else []:
+            self._lock.hold()
+            try:
+                notes += self._roll(roll)
+            except Stop as stop:
+                if not (self._terms["undo"] and stop.facts.get("gate")):
+                    raise
+                notes.append(f"{stop}: the fault is back")
+            recreated += roll["pods"]
+            self._todo["rolls"].remove(roll)
+            self._log.save()
+        self._require_unreverted()
+        return {"notes": notes + self._proxies.notes, "recreated": recreated}
+
+    def check(self) -> Outcome:
+        """How the cluster differs from the plan, and which DNS pods there are to ask."""
+        differences = [
+            f"{describe(target_of(work))} lacks the planned change"
+            for work in self._wanted["objects"]
+            if not holds(self._client.get(target_of(work)), work["patch"])
+        ]
+        differences += [entry["message"] for entry in self._change().reverted] if differences else []
+        lost = gates.lost_nodes(self._client)
+        servers = []
+        for server in self._wanted["dns_servers"]:
+            workload = self._client.get(outdated_pods.workload_of(server)) if server["kind"] else None
+            pods = pods_of(self._client, workload) if workload else []
+            pods = [pod for pod in pods if dig(pod, "spec", "nodeName") not in lost]
+            stale = [name_of(pod) for pod in pods if name_of(pod) in server["stale_pods"]]
+            differences += [f"pod {name} still has an old copy of resolv.conf" for name in stale]
+            name, crashing = describe(outdated_pods.workload_of(server)), list(filter(outdated_pods.is_crashing, pods))
+            if workload and (server["program"] == "coredns" or crashing):  # a cache is asked at its own address
+                servers.append({"name": name, **_state_of(pods if server["program"] == "coredns" else crashing)})
+        return {"differences": differences, "servers": servers}
+
+    def close(self) -> Outcome:
+        if self._request["finished"] and not (self._todo.get("patches") or self._todo.get("rolls")):
+            self._lock.require_free()
+            if self._todo.get("undo"):
+                journal.forget(self._log.data, self._todo["undo"], self._todo["kept"])
+            elif self._request["verified"]:
+                journal.settle(self._log.data)
+            self._log.data["todo"] = {}
+            self._log.save()
+        notes = []
+        try:
+            if self._request["releases"]:
+                self._lock.require_free()
+                notes = endpoints.release(self._client, patient=False)
+        finally:
+            self._lock.release()
+        return {"notes": notes}
+
+    def _change(self) -> Change:
+        if self._terms["undo"]:
+            return kube_change.backward(self._client, self._log.data, self._terms)
+        return kube_change.forward(self._client, self._log.data, self._wanted)
+
+    def _is_mine(self, role: str) -> bool:
+        return bool(self._terms["undo"]) or role in self._wanted["roles"]
+
+    @staticmethod
+    def _is_made(patch: Patch, item: Object | None) -> bool:
+        return item is None if patch["delete"] else holds(item, patch["fields"])
+
+    def _make(self, patch: Patch) -> None:
+        """The version that was read is the precondition. It is read again only if nothing but the status moved."""
+        target = patch["target"]
+        for _ in range(10):
+            item = self._client.get(target)
+            if self._is_made(patch, item):
+                return
+            if fingerprint(item) != patch["fingerprint"] or not holds(item, patch["old"]):
+                break
+            try:
+                if item is None:
+                    self._client.create(target, patch["fields"])
+                elif patch["delete"]:
+                    self._client.delete(target, resourceVersion=item["metadata"]["resourceVersion"])
+                else:
+                    self._client.patch(target, patch["fields"], item["metadata"]["resourceVersion"])
+                return
+            except ApiError as error:
+                if error.status != 409:
+                    raise
+        raise edited_meanwhile(target, item)
+
+    def _await_workload(self, patch: Patch) -> list[str]:
+        workload = self._client.get(patch["target"]) or {}
+        if dig(workload, "spec", "updateStrategy", "type") == "OnDelete":
+            for pod in pods_of(self._client, workload):
+                if not is_ready(pod):
+                    self._client.delete(
+                        ref("v1", "Pod", patch["target"]["namespace"], name_of(pod)), uid=pod["metadata"]["uid"]
+                    )
+            return [f"{describe(patch['target'])} updates on delete: its ready pods keep the old setting until then"]
+        fault = gates.await_rollout(self._client, patch["target"], patch["available"], self._terms, self._lock.hold)
+        if fault and patch["available"] and not self._terms["undo"]:
+            raise Stop(fault, gate=True)
+        return [fault] if fault else []
+
+    def _require_unreverted(self) -> None:
+        """An owner gets a moment to notice our change."""
+        mine = [work for work in self._wanted["objects"] if self._is_mine(work["role"]) and not self._terms["undo"]]
+
+        def fault() -> str:
+            found = [(work, self._client.get(target_of(work))) for work in mine]
+            lost = [
+                reversion(target_of(work), item, work["owner"])
+                for work, item in found
+                if not holds(item, work["patch"])
+            ]
+            return "; ".join(lost)
+
+        reverted = wait_until(fault, 0, self._terms["settle"] if any(work["owner"] for work in mine) else 0)
+        if reverted:
+            raise Stop(reverted, reverted=True)
+
+    def _replaces_serving_pods(self, patch: Patch) -> bool:
+        """Whether it starts a rollout of a DNS server that has a ready pod."""
+        if patch["role"] != "coredns" or patch["target"]["kind"] == "ConfigMap":
+            return False
+        is_workload = patch["target"]["kind"] in _WORKLOADS
+        targets = [patch["target"]] if is_workload else [roll["target"] for roll in self._todo["rolls"]]
+        workloads = filter(None, map(self._client.get, targets))
+        return any(is_ready(pod) for workload in workloads for pod in pods_of(self._client, workload))
+
+    def _due(self, roll: Roll) -> list[Object]:
+        workload = self._client.get(roll["target"])
+        return outdated_pods.due(roll, pods_of(self._client, workload)) if workload else []
+
+    def _roll(self, roll: Roll) -> list[str]:
+        if roll["awaited"]:
+            self._await_rendering(roll)
+        workload = self._client.get(roll["target"])
+        if workload is None:
+            return []
+        config = self._client.get(outdated_pods.config_map_of(roll)) if roll["config_map"] else None
+        lingers = bool(_LAMEDUCK.search(dig(config, "data", "Corefile") or ""))
+        roller = Roller(self._client, workload, lingers, self._wanted["names"], self._terms, self._await_turn)
+        lost = gates.lost_nodes(self._client)
+        due = self._due(roll)
+        stranded = [name_of(pod) for pod in due if pod["spec"]["nodeName"] in lost]
+        roll.update({"pods": [name_of(pod) for pod in due if name_of(pod) not in stranded]})
+        roll.update({"everything": False, "nodes": [], "awaited": ""})
+        self._log.save()
+        roller.finish_interrupted()
+        return roller.recreate(roll["pods"]) + [f"pod {name} was left: its node does not report" for name in stranded]
+
+    def _await_turn(self) -> None:
+        self._lock.hold()
+        self._proxies.wait()
+
+    def _await_rendering(self, roll: Roll) -> None:
+        """RKE2's Helm controller renders the Corefile, and its chart then replaces the pods."""
+        config_map = outdated_pods.config_map_of(roll)
+
+        def fault() -> str:
+            unchanged = fingerprint(self._client.get(config_map)) == roll["awaited"]
+            return f"the Helm controller has not rendered {describe(config_map)} anew" if unchanged else ""
+
+        found = gates.await_cluster(fault, self._terms["timeout"], self._terms["settle"])
+        if not found and dig(self._client.get(roll["target"]), "metadata", "generation") != roll["generation"]:
+            roll["everything"] = False
+            found = gates.await_rollout(self._client, roll["target"], 0, self._terms, self._lock.hold)
+        if found:
+            raise Stop(found, gate=True)
+
+
+def _state_of(pods: list[Object]) -> dict[str, Any]:
+    return {
+        "addresses": {name_of(pod): dig(pod, "status", "podIP") for pod in pods if is_ready(pod)},
+        "troubles": [outdated_pods.trouble(pod) for pod in pods if not is_ready(pod)],
+        "scheduled": any(dig(pod, "spec", "nodeName") for pod in pods),
+    }

@@ -1,0 +1,155 @@
+"""Work out what a repair, or an undo, writes on a node. Nothing here writes."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+from ... import atomic_files
+from ...node.root import NotAFile, Root
+from ...paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
+from .. import journal
+from ..edit import Edit
+from ..journal import Entry
+from ..protocol import Stop, Terms
+from . import health, references
+from .edits.render import render_edit
+from .journal import COPIES, NodeJournal, content_of, digest, holds
+
+FIRST, STATIC_POD, LAST = "first", "static-pod", "last"
+
+
+class Wanted(TypedDict):
+    """The part of the controller's NodeWork that the node acts on."""
+
+    edits: list[Edit]
+    static_pod_edits: list[Edit]
+    service: str
+    restart: bool
+
+
+class Write(TypedDict):
+    path: str
+    old: str  # digests; "" stands for no file
+    new: str
+    stage: str  # FIRST; STATIC_POD, one node at a time; or LAST, after those and the restart
+
+
+@dataclass
+class Change:
+    writes: list[Write] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)  # to add to the journal
+    contents: dict[str, bytes | None] = field(default_factory=dict)  # by digest
+    service: str = ""
+    restart: bool = False
+    kept: list[str] = field(default_factory=list)  # the files that an undo leaves
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, path: str, old: bytes | None, new: bytes | None, stage: str) -> None:
+        self.contents.update({digest(old): old, digest(new): new})
+        self.writes.append(Write(path=path, old=digest(old), new=digest(new), stage=stage))
+
+
+def edited_meanwhile(path: str) -> Stop:
+    return Stop(f"{path} has been changed since it was read; run again to plan with that change", changed_file=path)
+
+
+def forward(root: Root, log: NodeJournal, wanted: Wanted) -> Change:
+    """The plan's edits, and the writes that an earlier run recorded and did not make."""
+    todo = log.data["todo"]
+    change = Change(service=wanted["service"] or todo.get("service", ""))
+    planned = {edit["path"] for edit in wanted["edits"] + wanted["static_pod_edits"]}
+    # The plan was made from the files as they are, so what an interrupted undo has left must stay.
+    for write in [] if todo.get("undo") else todo.get("writes", []):
+        if write["path"] not in planned and holds(root, write["path"], write["old"]):
+            change.add(write["path"], content_of(root, write["path"]), log.copy(write["new"]), write["stage"])
+
+    restarts = wanted["restart"] and root.live and bool(change.service)
+    about = {"service": change.service, "invocation": health.unit(change.service).invocation if restarts else ""}
+    _add_edits(change, root, log, wanted["edits"], {**about, "stage": FIRST})
+    _add_edits(change, root, log, wanted["static_pod_edits"], {**about, "invocation": "", "stage": STATIC_POD})
+    change.writes.sort(key=lambda write: _rank(write["path"]))
+    _require_basis(root, log, change)
+    change.restart = restarts and bool(change.entries or not wanted["edits"])
+    return change
+
+
+def _require_basis(root: Root, log: NodeJournal, change: Change) -> None:
+    """What the change relies on and does not write: our file, which a rollback may have taken, and the backups."""
+    edits = [edit for entry in change.entries for edit in entry["about"]["edits"]]
+    named = any(OUR_RESOLV_CONF in str(edit.get("value", edit.get("content"))) for edit in edits)
+    if named and not root.exists(OUR_RESOLV_CONF) and change.writes[0]["path"] != OUR_RESOLV_CONF:
+        raise edited_meanwhile(OUR_RESOLV_CONF)
+    for entry in journal.in_scope(log.data, "all") if change.writes else []:
+        if entry["before"] not in change.contents:
+            log.copy(entry["before"])
+
+
+def _add_edits(change: Change, root: Root, log: NodeJournal, edits: list[Edit], about: dict[str, Any]) -> None:
+    written = {entry["key"]: entry["after"] for entry in journal.in_scope(log.data, "all")}
+    for path in dict.fromkeys(edit["path"] for edit in edits):
+        old = new = content_of(root, path)
+        own = [edit for edit in edits if edit["path"] == path]
+        if digest(old) not in (own[0].get("digest", digest(old)), written.get(path)):
+            raise edited_meanwhile(path)
+        for edit in own:
+            new = render_edit(root, edit, new)
+        if new != old:
+            place = root.locate(path)
+            folders = [folder[len(root.prefix) :] for folder in atomic_files.missing_folders(os.path.dirname(place))]
+            facts = {**about, "edits": own, "folders": folders}
+            change.add(path, old, new, about["stage"])
+            change.entries.append(Entry(key=path, before=digest(old), after=digest(new), via=[], about=facts))
+
+
+def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
+    entries = journal.in_scope(log.data, terms["undo"])
+    change = Change(service=next((entry["about"]["service"] for entry in entries if entry["about"]["service"]), ""))
+    refusals = {}
+    for entry in reversed(entries):
+        path = entry["key"]
+        try:
+            current = content_of(root, path)
+        except NotAFile as error:
+            refusals[path] = str(error)
+            continue
+        if digest(current) == entry["before"]:
+            continue
+        if not journal.is_ours(entry, digest(current)):
+            original = f"its original is {COPIES}/{entry['before']}" if entry["before"] else "we created it"
+            refusals[path] = (
+                f"{path} has been {'removed' if current is None else 'edited'} since we wrote it ({original})"
+            )
+            continue
+        goes_last = not entry["before"] if path == OUR_RESOLV_CONF else _rank(path) == 1
+        change.add(path, current, log.copy(entry["before"]), LAST if goes_last else entry["about"]["stage"])
+    change.writes.sort(key=lambda write: -_rank(write["path"]))
+    change.restart = root.live and _has_read(log, change, entries)
+
+    restored = {write["path"]: change.contents[write["new"]] for write in change.writes}
+    if restored.get(OUR_RESOLV_CONF, b"") is None:
+        users = references.to_our_file(root, restored, list(refusals), change.restart)
+        if users:
+            refusals[OUR_RESOLV_CONF] = f"{OUR_RESOLV_CONF} can't be removed while {' and '.join(users)} names it"
+            change.writes = [write for write in change.writes if write["path"] != OUR_RESOLV_CONF]
+    if refusals and not terms["keep_edits"]:
+        raise Stop("; ".join(refusals.values()), edited=True)
+    change.kept, change.notes = list(refusals), [f"left as it is: {reason}" for reason in refusals.values()]
+    return change
+
+
+def _has_read(log: NodeJournal, change: Change, entries: list[Entry]) -> bool:
+    """Whether the running kubelet may have started with a setting that the undo takes away."""
+    paths = {write["path"] for write in change.writes if write["stage"] == FIRST}
+    interrupted = bool(log.data["todo"].get("restart"))
+    before = {entry["about"]["invocation"] for entry in entries if interrupted or entry["key"] in paths} - {""}
+    return bool(before) and before != {health.unit(change.service).invocation}
+
+
+def _rank(path: str) -> int:
+    """A file is written before those that rely on it, and taken back after them.
+
+    A planner takes a setting or a static pod that is right for done, and would not miss its kubeadm patch.
+    """
+    return 0 if path == OUR_RESOLV_CONF else 1 if path.startswith(f"{KUBEADM_PATCHES}/") else 2

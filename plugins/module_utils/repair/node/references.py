@@ -1,0 +1,59 @@
+"""Who would still need our resolv.conf after an undo. An installer or a person may have copied the setting."""
+
+from __future__ import annotations
+
+import json
+
+from ...node.installers import kubelet, rancher
+from ...node.reader import NodeReader
+from ...node.root import MAX_FILE_BYTES, Missing, NotAFile, Root
+from ...node.snapshot import Excerpt, Flag
+from ...paths import ETC_RESOLV_CONF, KUBEADM_PATCHES, OUR_RESOLV_CONF
+
+
+class _Undone(Root):
+    """The node as the undo will leave it, by whichever link a file is reached."""
+
+    def __init__(self, root: Root, restored: dict[str, bytes | None]) -> None:
+        self.live, self.prefix = root.live, root.prefix
+        self._restored = {root.resolve(path): content for path, content in restored.items()}
+
+    def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+        target = self.resolve(path)
+        content = self._restored[target] if target in self._restored else super().read_bytes(path, limit)
+        if content is None:
+            raise Missing(path, "does not exist")
+        return content
+
+
+def to_our_file(root: Root, restored: dict[str, bytes | None], kept: list[str], restarts: bool) -> list[str]:
+    """The places that name it. One that another setting overrides counts too: it is one edit away from use."""
+    reader = NodeReader(_Undone(root, restored))
+    flags: list[Flag] = []
+    configs: list[Excerpt] = []
+    alone, bundled = kubelet.read(reader).kubelet, rancher.read(reader, has_kubelet=False)
+    if alone:
+        flags += alone["flags"] + ([] if restarts else alone["running_flags"])
+        configs += alone["configs"]
+    if bundled:
+        flags += bundled.rancher["environment"] + bundled.rancher["flags"]
+        configs += bundled.rancher["configs"] + bundled.rancher["kubelet_configs"]
+    settings = [(flag["source"], json.dumps(flag["value"])) for flag in flags]
+    settings += [(config["path"], config["text"]) for config in configs]
+
+    ours = root.resolve(OUR_RESOLV_CONF)
+    names = [name for name, file in reader.files.items() if file["target"] == ours]
+    users = {place for place, text in settings for name in names if f'"{name}"' in text or f'={name}"' in text}
+    reader.resolv_file(ETC_RESOLV_CONF)  # the kubelet's default
+    users |= {ETC_RESOLV_CONF} if reader.files[ETC_RESOLV_CONF]["target"] == ours else set()
+    # What the readers could not parse, and what no kubelet may read yet, is searched as text.
+    unparsed = [problem["path"] for problem in reader.problems] + kept + reader.glob(f"{KUBEADM_PATCHES}/*")
+    return sorted(users | {path for path in unparsed if _mentions(reader.root, path)})
+
+
+def _mentions(root: Root, path: str) -> bool:
+    try:
+        lines = root.read_text(path).splitlines()
+    except (Missing, NotAFile):
+        return False
+    return any(OUR_RESOLV_CONF in line and not line.lstrip().startswith("#") for line in lines)

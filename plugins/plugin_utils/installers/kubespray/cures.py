@@ -1,0 +1,209 @@
+"""Cures in the form of Kubespray's own variables. The operator's lists and maps are added to."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ....module_utils.formats.corefile.words import parse_target
+from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
+from ...model.addresses import why_unusable
+from ...model.cluster import DnsServer, Node
+from ...model.plan import Setting
+from ...model.variables import EXPORTED, Variables
+from ...reading.settings import UPSTREAMS, ZONE_VARIABLES, plain_servers, read_upstreams
+from ..base import KEPT_MARK, carries_operators_pin
+from ..kubeadm.installer import PATCH_TARGETS, pod_patch
+from .hosts import EXTRA_ARGS, FLAGS, custom_flags, kubelet_file, loses_leased_servers, overrides_inventory
+from .workloads import PATCHES
+
+if TYPE_CHECKING:
+    from ...planner.draft import Draft
+
+FORWARD_OPTIONS = "dns_upstream_forward_extra_opts"
+_COREDNS_LINES = "coredns_additional_configs"
+# `except .` lets a query for the root name itself through.
+_REFUSE_ROOT = "template ANY ANY . {\n  match ^[.]$\n  rcode REFUSED\n  fallthrough\n}"
+_UNSET: dict[str, Any] = {
+    FORWARD_OPTIONS: {},
+    EXTRA_ARGS: {},
+    _COREDNS_LINES: "",
+    "nodelocaldns_additional_configs": "",
+    "external_openstack_cloud_controller_dns_policy": "ClusterFirst",
+    "kube_router_dns_policy": "ClusterFirstWithHostNet",
+}
+
+
+def cure_together(draft: Draft) -> None:
+    if draft.cluster.facts.settings.air_gapped:
+        _forward_nothing(draft)
+    else:
+        _keep_leased_servers(draft)
+        draft.judge_again()
+        _name_upstreams(draft)
+    _unshadow(draft)
+
+
+def express_in_variables(draft: Draft) -> None:
+    plan, variables = draft.plan, draft.cluster.facts.variables
+    for host, choice in plan.files.items():
+        node = draft.cluster.nodes[host]
+        if choice.path != kubelet_file(node).path:
+            plan.host_settings.setdefault(host, {}).update(_naming_file(node, choice.path))
+    for workload in draft.forecast.installed.state.workloads:
+        if workload.key not in plan.workloads or workload.host or not workload.variable or workload.chosen_by_operator:
+            continue
+        if workload.name in PATCH_TARGETS and pod_patch(workload)["spec"]:
+            patch = {"target": workload.name, "type": "strategic", "patch": pod_patch(workload)}
+            _add_patch(draft, patch)
+        elif workload.variable != PATCHES and workload.host_aliases:
+            names = ", ".join(name for _, names in workload.host_aliases for name in names)
+            why = f"{workload.name} needs hostAliases for {names}, and Kubespray's manifest for it has no such setting."
+            draft.block(why, "Put the name in each node's /etc/hosts, or publish it in outside DNS.")
+        elif workload.variable != PATCHES:
+            plan.settings[workload.variable] = Setting("Default", "Default")
+    for name in sorted(
+        {*plan.settings, *(name for own in plan.host_settings.values() for name in own)} & variables.forced
+    ):
+        draft.block(f"The cure needs {name}, but an extra variable (-e) overrides it.", "Move it to the inventory.")
+
+
+def without_old_export(node: Node) -> dict[str, Any]:
+    """Values that undo what an exported inventory added, for each variable that the plan no longer needs."""
+    own = node.variables.without_exported().values
+    unset = {**_UNSET, "kube_resolv_conf": RESOLVED_UPLINK if overrides_inventory(node) else ETC_RESOLV_CONF}
+    names = [marker.removeprefix(EXPORTED) for marker in node.variables.values if marker.startswith(EXPORTED)]
+    return {name: own.get(name, unset.get(name, [])) for name in names if name in node.variables.values}
+
+
+def _naming_file(node: Node, path: str) -> dict[str, Setting]:
+    """Where Kubespray overrides kube_resolv_conf, a second setting lets an inventory carry the choice too."""
+    variables, settings = node.variables, {"kube_resolv_conf": Setting(path, path)}
+    closed = variables.forced | set(variables.broken)
+    if overrides_inventory(node) and FLAGS not in closed:
+        settings[FLAGS] = _added(custom_flags(variables), [f"--resolv-conf={path}"])
+    elif overrides_inventory(node) and EXTRA_ARGS not in closed:
+        settings[EXTRA_ARGS] = Setting({**variables.mapping(EXTRA_ARGS), "resolvConf": path}, {"resolvConf": path})
+    return settings
+
+
+def _add_patch(draft: Draft, patch: dict[str, Any]) -> None:
+    """Each node writes its own patches, which may hold its own name or address."""
+    shared = draft.cluster.facts.variables.records(PATCHES)
+    draft.plan.settings[PATCHES] = _added(shared, [patch])
+    for host, node in draft.cluster.nodes.items():
+        if (own := node.variables.records(PATCHES)) != shared:
+            draft.plan.host_settings.setdefault(host, {})[PATCHES] = _added(own, [patch])
+
+
+def _added(theirs: list[Any], ours: list[Any]) -> Setting:
+    return Setting([*theirs, *ours], ours)
+
+
+def _name_upstreams(draft: Draft) -> None:
+    """Then no DNS server reads the kubelet's file, and the cluster's own address in it does no harm."""
+    facts = draft.cluster.facts
+    is_operators = any(read_upstreams(node.variables) for node in draft.cluster.nodes.values())
+    if is_operators or UPSTREAMS in facts.variables.forced:
+        return
+    if by_hand := _named_by_hand(draft):
+        _carry(draft, by_hand)
+        return
+    blamed = (kubelet_file(draft.cluster.nodes[blame.subject]).path for blame in draft.blames("file", "installed"))
+    if all(path == OUR_RESOLV_CONF for path in blamed):
+        return  # where the operator names our file, writing it is the whole cure, now and at the next run
+    servers = _already_named(draft) if draft.cluster.absent else draft.forecast.agreed_upstreams[:15]
+    if servers:
+        draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))
+        draft.point_default_forwards(servers)
+
+
+def named_upstreams(servers: Sequence[DnsServer]) -> tuple[str, ...]:
+    """Those of the first default forward that names outside servers itself, in a Corefile that was read."""
+    for server in servers:
+        inside = {address for one in servers for address in one.addresses}
+        for forward in server.router.forwards if server.config_map else ():
+            targets = forward.targets.values()
+            if forward.is_default and all(one.kind == "address" and one.host not in inside for one in targets):
+                return tuple(forward.targets)
+    return ()
+
+
+def _named_by_hand(draft: Draft) -> tuple[str, ...]:
+    """The operator's own servers in a Corefile. Once we have carried them over, the export knows them too."""
+    forecast, cluster = draft.forecast, draft.cluster
+    named = named_upstreams(forecast.now.state.servers)
+    if not named or set(named) == set(draft.exported_upstreams):
+        return draft.exported_upstreams if carries_operators_pin(draft.with_export) else ()
+    is_marked = any(KEPT_MARK.split("\n")[0] in server.text for server in cluster.servers)
+    is_ours = set(named) == set(forecast.agreed_upstreams) and not is_marked
+    return () if is_ours or forecast.installer.rendered_from_ours(cluster.facts, cluster.servers) else named
+
+
+def _carry(draft: Draft, servers: tuple[str, ...]) -> None:
+    """The plan has Kubespray run, which would drop them. A comment tells its Corefile from one with our upstreams."""
+    forecast, cluster, variables = draft.forecast, draft.cluster, draft.cluster.facts.variables
+    is_due = any(moment == "installed" and finding.fatal for moment, finding in draft.first_verdict)
+    fits = all(
+        target.scheme == "dns"
+        and not why_unusable(target.host, cluster.facts.network)
+        and not forecast.sends_back(target.host, cluster.lead.name, forecast.outside_names)
+        for target in map(parse_target, servers)
+    )
+    if not (is_due and fits):
+        return
+    draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))
+    if _COREDNS_LINES not in variables.forced:
+        _add_lines(draft, _COREDNS_LINES, KEPT_MARK)
+    draft.point_default_forwards(servers, keep_named=True)
+    planned = forecast.installer.servers(cluster, draft.plan)
+    if forecast.installer.rendered_from_ours(cluster.facts, planned):  # no longer to be told from ours
+        last = next(server for server in reversed(planned) if server.key in draft.plan.corefiles)
+        draft.plan.corefiles[last.key] = f"{last.text.rstrip()}\n{KEPT_MARK}\n"
+
+
+def _add_lines(draft: Draft, name: str, lines: str) -> None:
+    draft.plan.settings[name] = Setting(f"{draft.cluster.facts.variables.text(name)}\n{lines}".lstrip(), lines)
+
+
+def _already_named(draft: Draft) -> tuple[str, ...]:
+    """On partial evidence the value stays as it is: Kubespray would otherwise render the loop again."""
+    server = draft.forecast.now.state.coredns
+    forwards = [one for one in server.router.forwards if one.is_default] if server and server.config_map else []
+    named = draft.exported_upstreams or tuple(word for forward in forwards for word in forward.targets)
+    servers = plain_servers(named)
+    usable = len(servers) == len(named) and not any(why_unusable(one, draft.cluster.facts.network) for one in servers)
+    return servers if usable else ()
+
+
+def _keep_leased_servers(draft: Draft) -> None:
+    """Kubespray's list would hold only the cluster and a local stub, and the host would resolve nothing."""
+    for blame in draft.blames("host", "installed"):
+        node = draft.cluster.nodes[blame.subject]
+        dhclient = node.manager("dhclient")  # its leases follow the network, where the host's files follow us
+        leased = [one["address"] for one in dhclient["upstreams"]] if dhclient else []
+        usable = [one for one in leased if not why_unusable(one, draft.cluster.facts.network)]
+        upstreams = usable or list(draft.forecast.upstreams(node.name))
+        if loses_leased_servers(node) and upstreams and not node.variables.boolean("disable_host_nameservers"):
+            setting = _added(list(node.variables.addresses("nameservers")), upstreams)
+            draft.plan.host_settings.setdefault(node.name, {})["nameservers"] = setting
+
+
+def _forward_nothing(draft: Draft) -> None:
+    variables: Variables = draft.cluster.facts.variables
+    draft.plan.settings[FORWARD_OPTIONS] = Setting(
+        {**variables.mapping(FORWARD_OPTIONS), "except": "."}, {"except": "."}
+    )
+    for name in (_COREDNS_LINES, "nodelocaldns_additional_configs"):
+        _add_lines(draft, name, _REFUSE_ROOT)
+
+
+def _unshadow(draft: Draft) -> None:
+    """A zone for each hidden name. The domain itself can't be one: it would take the Services with it."""
+    facts = draft.cluster.facts
+    names = sorted({blame.detail for blame in draft.blames("shadow", "installed")} - {facts.domain})
+    if names and facts.settings.unshadow:
+        named = draft.plan.variables(facts.variables).words(UPSTREAMS)
+        zone = {"zones": names, "nameservers": named or [ETC_RESOLV_CONF], "cache": 30}
+        variable = ZONE_VARIABLES["coredns"]
+        draft.plan.settings[variable] = _added(facts.variables.records(variable), [zone])

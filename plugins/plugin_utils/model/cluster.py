@@ -1,0 +1,229 @@
+"""The typed model of a cluster that checks and the planner work on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from ...module_utils.formats.corefile import parser
+from ...module_utils.formats.corefile.lexer import CorefileError
+from ...module_utils.formats.resolv_conf import ResolvConf
+from ...module_utils.node.snapshot import Manager, Resolver, Snapshot
+from ...module_utils.paths import ETC_RESOLV_CONF
+from ..reading.settings import Settings
+from .addresses import Network
+from .errors import InvalidInput
+from .objects import KubeObject, Objects
+from .probes import Probes
+from .routing import Router
+from .taints import STOCK_COREDNS, Toleration
+from .variables import Variables
+
+MAX_NAMESERVERS = 3
+Role = Literal["", "cloud controller", "CNI", "API server", "control plane", "proxy", "DNS"]
+
+
+@dataclass(frozen=True)
+class File:
+    """A file in resolv.conf format."""
+
+    conf: ResolvConf = field(default_factory=ResolvConf)
+    error: str = ""  # why it can't be used, to follow its path in a sentence
+    target: str = ""
+    ours: bool = False
+    origin: str = ""  # for ours: the kubelet's earlier file, if it was derived from that
+    unread: bool = False  # nothing on the node named it, so nothing is known
+
+    @property
+    def servers(self) -> tuple[str, ...]:
+        """Those that its readers use."""
+        return self.conf.nameservers[:MAX_NAMESERVERS]
+
+
+@dataclass(frozen=True)
+class KubeletFile:
+    """A kubelet's resolvConf."""
+
+    path: str
+    source: str  # who sets it, to follow "set by"
+    variable: str = ""  # the inventory variable, if the operator chose it
+    is_flag: bool = False
+
+
+@dataclass(frozen=True)
+class KubeletSetup:
+    """What a node's own files say about its kubelet."""
+
+    installer: str = ""
+    running: KubeletFile | None = None  # None until an installer has configured it
+    next_start: KubeletFile | None = None
+    in_config: str | None = None  # resolvConf in the main configuration file, whatever overrides it
+    cluster_dns: tuple[str, ...] = ()
+    domain: str = ""
+    external_cloud: bool = False
+    node_name: str = ""
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # RKE2's or k3s's
+    ignored: tuple[str, ...] = ()  # a sentence for each setting that has no effect
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    control_plane: bool
+    variables: Variables
+    snapshot: Snapshot
+    setup: KubeletSetup
+    addresses: frozenset[str]
+    files: Mapping[str, File]
+    resolvers: tuple[Resolver, ...]
+    kubelet: KubeletFile | None = None  # at this moment; None if it runs no pods
+    member: bool = True  # false for a host that is only read, in case it is somebody's resolver
+    probes: Probes = field(default_factory=Probes)
+
+    @property
+    def deployed(self) -> bool:
+        return self.setup.running is not None
+
+    @property
+    def host_file(self) -> File:
+        return self.file(ETC_RESOLV_CONF)
+
+    def file(self, path: str) -> File:
+        return self.files.get(path) or File(unread=True)
+
+    def manager(self, name: str) -> Manager | None:
+        return next((manager for manager in self.snapshot["managers"] if manager["name"] == name), None)
+
+
+@dataclass(frozen=True)
+class Need:
+    """A host that a workload must reach in order to work."""
+
+    host: str  # a name or an address; "" for a name that we can't see
+    source: str
+
+
+@dataclass(frozen=True)
+class Workload:
+    key: str  # namespace/name
+    role: Role
+    source: str
+    host_network: bool = False
+    dns_policy: str = "ClusterFirst"
+    dns_config: ResolvConf | None = None
+    host_aliases: tuple[tuple[str, tuple[str, ...]], ...] = ()  # address and names
+    tolerates_uninitialized: bool = False
+    tolerations: tuple[Toleration, ...] = STOCK_COREDNS  # until its spec is read; only CoreDNS's count
+    needs: tuple[Need, ...] = ()
+    registries: tuple[str, ...] = ()
+    openstack: bool = False
+    static: bool = False
+    host: str = ""  # of a static pod that was read from a node; `source` is then its file
+    variable: str = ""  # the inventory variable that sets its dnsPolicy
+    chosen_by_operator: bool = False
+    object: KubeObject | None = None
+
+    @property
+    def name(self) -> str:
+        return self.key.partition("/")[2]
+
+    @property
+    def alias_specs(self) -> list[dict[str, Any]]:
+        return [{"ip": address, "hostnames": list(names)} for address, names in self.host_aliases]
+
+    def alias(self, name: str) -> str:
+        return next((address for address, names in self.host_aliases if name in map(str.lower, names)), "")
+
+
+@dataclass(frozen=True)
+class DnsServer:
+    """CoreDNS or the node cache."""
+
+    program: Literal["coredns", "node-cache"]
+    key: str  # its ConfigMap's namespace/name
+    text: str
+    source: str
+    addresses: tuple[str, ...]  # CoreDNS's Services, or what the cache binds on each node
+    workload: Workload
+    config_map: KubeObject | None = None  # None if the Corefile is assumed
+    imports: Mapping[str, str] = field(default_factory=dict)
+    env: Mapping[str, str] = field(default_factory=dict)
+    pillars: Mapping[str, str] = field(default_factory=dict)
+    editable: bool = True  # false where the installer renders it from variables
+
+    @property
+    def title(self) -> str:
+        return "CoreDNS" if self.program == "coredns" else "the node cache"
+
+    @property
+    def live(self) -> bool:
+        """Whether we can change its Corefile and recreate its pods ourselves."""
+        return bool(self.config_map and self.config_map.live)
+
+    @cached_property
+    def router(self) -> Router:
+        try:
+            return Router(parser.parse(self.text, self.imports, self.env), self.pillars)
+        except CorefileError as error:
+            raise InvalidInput(f"The Corefile in {self.source} can't be read: {error}.") from None
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What holds for the whole cluster at every moment."""
+
+    installer: str
+    settings: Settings
+    variables: Variables
+    network: Network
+    domain: str
+    domain_source: str
+    objects: Objects
+    kubeadm: Mapping[str, Any]  # its ClusterConfiguration, if known
+    external_cloud: bool
+    openstack: bool
+
+
+@dataclass(frozen=True)
+class State:
+    """The cluster at one moment. A cold start begins from one of these, with no pod running."""
+
+    moment: Literal["now", "installed"]
+    facts: Facts
+    hosts: tuple[Node, ...]
+    servers: tuple[DnsServer, ...]
+    workloads: tuple[Workload, ...]
+
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        """The hosts that run pods."""
+        return {node.name: node for node in self.hosts if node.kubelet}
+
+    @property
+    def coredns(self) -> DnsServer | None:
+        return next((server for server in self.servers if server.program == "coredns"), None)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """The cluster as found."""
+
+    facts: Facts
+    hosts: tuple[Node, ...]  # by name
+    lead: Node  # the first control plane node, where `kubeadm init` runs
+    servers: tuple[DnsServer, ...]
+    workloads: tuple[Workload, ...]
+    absent: tuple[str, ...]  # nodes that were not inspected
+    left_out: bool  # one of those may well be up
+    unread: bool  # a cluster is running, and its Corefile could not be read
+    writable: bool  # nodes without a kubelet may be written to
+
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        return {node.name: node for node in self.hosts if node.member}
+
+    @cached_property
+    def deployed(self) -> bool:
+        return any(node.deployed for node in self.hosts)

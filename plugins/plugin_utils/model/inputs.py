@@ -1,0 +1,59 @@
+"""All that a run has gathered, before any of it is interpreted."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from ...module_utils.node.snapshot import Snapshot
+from ..reading.manifests import ManifestFile, read_file
+from .errors import InvalidInput
+from .findings import Finding
+from .probes import Probes
+from .variables import Variables
+
+Absence = Literal["", "limit", "excluded", "failed"]
+
+
+@dataclass(frozen=True)
+class HostInput:
+    name: str
+    snapshot: Snapshot | None = None
+    variables: Variables = field(default_factory=Variables)
+    control_plane: bool = False
+    absence: Absence = ""  # why there is no snapshot
+    error: str = ""
+    probes: Probes = field(default_factory=Probes)
+
+
+@dataclass(frozen=True)
+class LiveInput:
+    """What the API server said."""
+
+    objects: Sequence[Mapping[str, Any]] = ()
+    error: str = ""  # why some or all of the cluster was not read
+    forbidden: Sequence[str] = ()
+
+    @property
+    def whole(self) -> bool:
+        """Whether an object that we might write is missing from the cluster if it is missing here."""
+        written = re.compile(r"configmap|helmchartconfig|deployment|daemonset", re.IGNORECASE)
+        return not self.error and not any(written.match(request.partition(" ")[2]) for request in self.forbidden)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    hosts: Sequence[HostInput]
+    variables: Variables = field(default_factory=Variables)  # of the host that speaks for the cluster
+    grouped: bool = True  # the inventory has Kubespray's groups
+    manifests: Sequence[tuple[str, bytes]] = ()  # path and content
+    live: LiveInput | None = None  # None if there was no kubeconfig to ask with
+    problems: Sequence[InvalidInput] = ()
+    notices: Sequence[Finding] = ()  # found while gathering; they go into the report as they are
+
+    @cached_property
+    def files(self) -> list[ManifestFile]:
+        return [read_file(path, content) for path, content in self.manifests]

@@ -1,0 +1,53 @@
+"""DNS names and zones: lower case, no trailing dot, and "." for the root."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from ...module_utils.dns.addresses import is_within
+from .addresses import parse_address
+
+ROOT = "."
+# A label that no real zone has, so that it stands for any name that no rule singles out.
+ANY = "noloop-any"
+_NAME = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9_])?\.)*[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9_])?")
+
+
+def normal(name: str) -> str:
+    return name.strip().strip(".").lower() or ROOT
+
+
+def is_name(text: str) -> bool:
+    """Whether it is a host name, and not an address or a placeholder."""
+    return len(text) <= 253 and bool(_NAME.fullmatch(text)) and not text.rpartition(".")[2].isdigit()
+
+
+def longest_match(name: str, zones: Iterable[str]) -> str | None:
+    return max((zone for zone in zones if is_within(name, zone)), key=specificity, default=None)
+
+
+def specificity(zone: str) -> int:
+    return 0 if zone == ROOT else len(zone)
+
+
+def any_name_in(zone: str) -> str:
+    return ANY if zone == ROOT else f"{ANY}.{zone}"
+
+
+def describe(name: str) -> str:
+    return "any outside name" if name == ANY else name.replace(f"{ANY}.", "a name in ", 1)
+
+
+def host_of(text: str) -> str:
+    """The name or address in a URL or in HOST[:PORT], or ""."""
+    text = text.strip().strip("\"'")
+    if parse_address(text):
+        return text
+    text = text.rpartition("@")[2]  # a login may hold a slash, which would end the host for a URL parser
+    try:
+        host = normal(urlsplit(text if "://" in text else f"//{text}").hostname or "")
+    except ValueError:
+        return ""
+    return host if is_name(host) or parse_address(host) else ""

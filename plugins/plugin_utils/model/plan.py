@@ -1,0 +1,65 @@
+"""What should change, before it is known how each change is delivered."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .cluster import Workload
+from .variables import Variables
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One of the installer's variables."""
+
+    value: Any  # all of it, with the operator's own items
+    added: Any  # our part
+
+
+@dataclass(frozen=True)
+class FileChoice:
+    path: str
+    content: str | None = None  # for our own file, if it must be written
+
+
+@dataclass(frozen=True)
+class WorkloadChange:
+    leaves_cluster_dns: bool = False  # each copy that asks cluster DNS gets dnsPolicy Default
+    aliases: tuple[tuple[str, str], ...] = ()  # name and address of each one to add or move
+
+
+@dataclass
+class Plan:
+    files: dict[str, FileChoice] = field(default_factory=dict)  # by host
+    corefiles: dict[str, str] = field(default_factory=dict)  # by DnsServer.key
+    workloads: dict[str, WorkloadChange] = field(default_factory=dict)  # by namespace/name
+    settings: dict[str, Setting] = field(default_factory=dict)  # the installer's, for every host
+    host_settings: dict[str, dict[str, Setting]] = field(default_factory=dict)
+    unshare_resolv_conf: bool = False  # take resolvConf out of kubeadm's shared ConfigMap
+
+    def variables(self, given: Variables, host: str = "") -> Variables:
+        """As the installer will see them."""
+        settings = {**self.settings, **self.host_settings.get(host, {})}
+        return replace(given, values={**given.values, **{name: one.value for name, one in settings.items()}})
+
+    def applied_to(self, workload: Workload) -> Workload:
+        """A static pod has a copy on each control plane node, and only those that need the change get it."""
+        change = self.workloads.get(workload.key)
+        if change is None or workload.chosen_by_operator:
+            return workload
+        if change.leaves_cluster_dns and not (workload.dns_policy == "ClusterFirst" and workload.host_network):
+            workload = replace(workload, dns_policy="Default")
+        for name, address in change.aliases:
+            if workload.alias(name) != address and any(need.host == name for need in workload.needs):
+                workload = replace(workload, host_aliases=_with_alias(workload, name, address))
+        return workload
+
+
+def _with_alias(workload: Workload, name: str, address: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """One entry for each address, which is the key by which patches merge them."""
+    by_address: dict[str, tuple[str, ...]] = {}
+    for old, names in workload.host_aliases:
+        by_address[old] = by_address.get(old, ()) + tuple(other for other in names if other.lower() != name)
+    by_address[address] = (*by_address.get(address, ()), name)
+    return tuple((one, names) for one, names in by_address.items() if names)

@@ -1,0 +1,144 @@
+"""The plan as work for the roles that apply it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...module_utils.dns.addresses import is_within
+from ...module_utils.paths import ETC_RESOLV_CONF
+from ..checks.stale import stale_pods
+from ..installers.kubespray.cures import without_old_export
+from ..model.cluster import Node
+from ..model.documents import dig, records_at, text_at
+from ..model.plan import Setting
+from ..model.variables import EXPORTED
+from ..outputs.report import planned_file
+from ..pipeline import Planning, Result
+from ..planner.delivery import is_live
+from ..resolving.names_in_use import names_in_use
+from .orders import DnsServerWork, NodeWork, ObjectWork, Work
+
+_SURELY_IN_DNS = ("Keystone", "registry")
+
+
+def work(result: Result, planning: Planning, api_host: str, kubeconfig: str, output_dir: str) -> Work:
+    cluster, live = planning.draft.cluster, result.inputs.live
+    facts, objects = cluster.facts, list(_objects(planning))
+    node_names = _node_names(planning)
+    return Work(
+        installer=facts.installer,
+        api_host=api_host,
+        kubeconfig=kubeconfig,
+        api_error=live.error if live else "",
+        nodes={host: _node(planning, node, node_names) for host, node in cluster.nodes.items()},
+        objects=objects,
+        dns_servers=list(_dns_servers(planning, any(one["role"] == "coredns" for one in objects))),
+        cluster_dns=list(facts.network.cluster_dns[:1]),
+        inside_name=f"kubernetes.default.svc.{facts.domain}",
+        outside_name="" if facts.settings.air_gapped else _outside_name(planning),
+        air_gapped=facts.settings.air_gapped,
+        broken_before=any("now" in finding.moments for finding in result.errors),
+        cured=[f"{finding.code}: {finding.summary}" for finding in result.errors],
+        kubespray=_kubespray(planning),
+        output_dir=output_dir,
+    )
+
+
+def _node_names(planning: Planning) -> dict[str, str]:
+    """Each Node object's name, by all that a host may be known by."""
+    names = {}
+    for found in planning.draft.cluster.facts.objects.of_kind("Node"):
+        addresses = (text_at(address, "address") for address in records_at(found.body, "status", "addresses"))
+        names.update(dict.fromkeys((*addresses, found.name), found.name))
+    return names
+
+
+def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeWork:
+    change, (path, servers) = planning.delivery.nodes[node.name], planned_file(planning, node.name)
+    own_name = node.setup.node_name or node.snapshot["hostname"].lower()
+    known = (node_names[key] for key in (own_name, node.name, *sorted(node.addresses)) if key in node_names)
+    return NodeWork(
+        root=node.variables.text("noloop_root"),
+        node_name=next(known, own_name),
+        control_plane=node.control_plane,
+        edits=change.edits,
+        static_pod_edits=change.static_pod_edits,
+        service=planning.draft.forecast.installer.service(node),
+        restart=change.restart,
+        resolv_conf=path,
+        nameservers=servers,
+        own_nameservers=list(node.file(ETC_RESOLV_CONF).conf.nameservers),
+        unfinished=node.snapshot["unfinished"],
+    )
+
+
+def _objects(planning: Planning) -> Iterator[ObjectWork]:
+    for change in planning.delivery.objects:
+        if is_live(planning.draft, change):
+            namespace, _, name = change.key.partition("/")
+            body = change.object.body if change.object else {}
+            yield ObjectWork(
+                role=change.role,
+                api_version=change.api_version,
+                kind=change.kind,
+                namespace=namespace,
+                name=name,
+                resource_version=text_at(body, "metadata", "resourceVersion"),
+                generation=int(dig(body, "metadata", "generation") or 0),
+                patch=change.patch,
+                owner=change.owner,
+            )
+
+
+def _dns_servers(planning: Planning, any_changes: bool) -> Iterator[DnsServerWork]:
+    draft = planning.draft
+    stale = list(stale_pods(draft.forecast.now))
+    for found, planned in zip(draft.cluster.servers, draft.forecast.now.state.servers, strict=True):
+        if not (found.config_map and found.config_map.live):
+            continue
+        workload = found.workload.object
+        yield DnsServerWork(
+            program=found.program,
+            kind=workload.kind if workload and workload.live else "",
+            namespace=found.config_map.namespace,
+            name=found.workload.name,
+            config_map=found.config_map.name,
+            corefile=planned.text,
+            corefile_changes=any_changes and (planned.text, planned.imports) != (found.text, found.imports),
+            reloads=found.router.uses("reload"),
+            reads_resolv_conf=any(forward.reads_resolv_conf for forward in planned.router.forwards),
+            stale_pods=sorted(pod.name for pod in stale if pod.server.program == found.program),
+        )
+
+
+def _outside_name(planning: Planning) -> str:
+    cluster = planning.draft.cluster
+    uses = [
+        use
+        for use in names_in_use(cluster)
+        if use.purpose in _SURELY_IN_DNS and not is_within(use.name, cluster.facts.domain)
+    ]
+    uses = [use for use in uses if use.name not in cluster.lead.snapshot["hosts"]]
+    return min(uses, key=lambda use: _SURELY_IN_DNS.index(use.purpose)).name if uses else ""
+
+
+def _kubespray(planning: Planning) -> dict[str, dict[str, Any]]:
+    """By host, and under "" for all hosts. The marks let a later play know the values as ours."""
+    plan = planning.draft.plan
+    if planning.draft.cluster.facts.installer != "kubespray":
+        return {}
+    values = {"": _marked(plan.settings)}
+    for host, node in planning.found.cluster.nodes.items():
+        undone = {name: value for name, value in without_old_export(node).items() if name not in plan.settings}
+        if own := {
+            **_marked({name: Setting(value, None) for name, value in undone.items()}),
+            **_marked(plan.host_settings.get(host, {})),
+        }:
+            values[host] = own
+    return values
+
+
+def _marked(settings: dict[str, Setting]) -> dict[str, Any]:
+    marks = {EXPORTED + name: setting.added for name, setting in settings.items() if setting.added is not None}
+    return {**{name: setting.value for name, setting in settings.items()}, **marks}

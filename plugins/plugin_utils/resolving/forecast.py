@@ -1,0 +1,136 @@
+"""A cluster at each moment under a plan, with its graphs: what checks look at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from ...module_utils.formats import resolv_conf
+from ..installers.registry import installer_named
+from ..model.addresses import canonical, is_local, why_unusable
+from ..model.cluster import Cluster, File, KubeletFile, Node, State
+from ..model.names import ANY
+from ..model.plan import Plan
+from .asks import AskGraph, Place, upstreams_for
+
+
+class Forecast:
+    def __init__(self, cluster: Cluster, plan: Plan | None = None) -> None:
+        """Without a plan, the cluster as found."""
+        self.cluster, self.planned = cluster, plan is not None
+        self.installer = installer_named(cluster.facts.installer)
+        plan = plan or Plan()
+        now = State(
+            "now",
+            cluster.facts,
+            tuple(_under_plan(node, plan) for node in cluster.hosts),
+            tuple(
+                replace(one, workload=plan.applied_to(one.workload)) for one in self.installer.servers(cluster, plan)
+            ),
+            tuple(map(plan.applied_to, cluster.workloads)),
+        )
+        self.graphs = [AskGraph(state) for state in (now, *self.installer.predict(cluster, now, plan))]
+        self.now, self.installed = self.graphs[0], self.graphs[1]
+        self._upstreams: dict[str, tuple[str, ...]] = {}
+
+    def upstreams(self, host: str) -> tuple[str, ...]:
+        """The usable upstreams that the host's own set-up names, behind any local resolvers."""
+        if host not in self._upstreams:
+            node = self.now.hosts[host]
+            self._upstreams[host] = next(filter(None, map(tuple, map(dict.fromkeys, self._sources(node)))), ())
+        return self._upstreams[host]
+
+    def our_files(self, host: str) -> set[str]:
+        """The files that we wrote and that the host's kubelet reads at some moment."""
+        kubelets = (graph.hosts[host].kubelet for graph in self.graphs)
+        return {kubelet.path for kubelet in kubelets if kubelet and self.now.hosts[host].file(kubelet.path).ours}
+
+    def origin(self, host: str) -> str:
+        """The kubelet's own file, if nothing else names the host's upstreams. The next run must read it again."""
+        node = self.now.hosts[host]
+        *better, weakest = map(list, self._sources(node))
+        return kubelets_own_file(node) if weakest and not any(better) else ""
+
+    @cached_property
+    def agreed_upstreams(self) -> tuple[str, ...]:
+        """The upstreams that all nodes have, if all were inspected and none has others."""
+        lists = [self.upstreams(host) for host in self.cluster.nodes]
+        return lists[0] if not self.cluster.absent and len(set(map(frozenset, lists))) == 1 else ()
+
+    def behind(self, address: str, host: str, names: list[str], zone_name: str = ANY) -> Iterator[str]:
+        """The address if it is usable for these names, else the usable upstreams behind it."""
+        node = self.now.hosts[host]
+        return self._expand(self.now, address, self.now.host_server(address, node), host, names, zone_name, set())
+
+    def sends_back(self, address: str, host: str, names: list[str]) -> bool:
+        for graph in self.graphs:
+            place = graph.locate(address, 53, graph.hosts[host])
+            if place and any(graph.reach(place, address, name).leads_back for name in names):
+                return True
+        return False
+
+    @cached_property
+    def outside_names(self) -> list[str]:
+        """The names that a default forward, or the kubelet's file, can be given."""
+        found = (graph.names_to(lambda one: one.is_default or one.reads_resolv_conf) for graph in self.graphs)
+        return list(dict.fromkeys([ANY, *(name for names in found for name in names)]))
+
+    def _sources(self, node: Node) -> Iterator[Iterator[str]]:
+        """From the best evidence to the weakest. What the installer will leave is the same before and after it."""
+        coming = self.installed.hosts[node.name]
+        if (coming.host_file, coming.resolvers) != (node.host_file, node.resolvers):
+            yield self._behind_all(self.installed, coming.host_file.conf.nameservers, node.name)
+        lists = [node.host_file.conf.nameservers if not node.host_file.ours else ()]
+        for manager in node.snapshot["managers"]:
+            plain = (one for one in manager["upstreams"] if (one["zone"], one["port"], one["tls"]) == (".", 53, False))
+            lists.append(node.file(manager["upstream_file"]).conf.nameservers or tuple(one["address"] for one in plain))
+        lists.append(node.file(kubelets_own_file(node)).conf.nameservers)
+        for servers in lists:
+            yield self._behind_all(self.now, servers, node.name)
+
+    def _behind_all(self, graph: AskGraph, servers: tuple[str, ...], host: str) -> Iterator[str]:
+        for server in servers:
+            place = graph.host_server(server, graph.hosts[host])
+            yield from self._expand(graph, server, place, host, self.outside_names, ANY, set())
+
+    def _expand(
+        self,
+        graph: AskGraph,
+        address: str,
+        place: Place | None,
+        host: str,
+        names: list[str],
+        zone_name: str,
+        seen: set[Place],
+    ) -> Iterator[str]:
+        unusable = why_unusable(address, self.now.network) or self.now.hosts[host].probes.why_dead(address)
+        if not unusable and not self.sends_back(address, host, names):
+            yield canonical(address)
+        elif place and place.kind == "resolver" and place not in seen:
+            seen.add(place)
+            owner = graph.hosts[place.host]
+            for upstream in upstreams_for(graph.resolver(place), zone_name):
+                further = graph.locate(upstream["address"], upstream["port"], owner)
+                if upstream["port"] == 53 and not upstream["tls"]:
+                    yield from self._expand(graph, upstream["address"], further, host, names, zone_name, seen)
+                elif further or is_local(upstream["address"]):  # no resolv.conf can name it, so look behind it
+                    yield from self._expand(graph, "", further, host, names, zone_name, seen)
+
+
+def kubelets_own_file(node: Node) -> str:
+    """The one that it has, or had before it got ours; "" if none is known."""
+    path = node.setup.running.path if node.setup.running else ""
+    path = node.file(path).origin or path
+    return "" if node.file(path).ours else path
+
+
+def _under_plan(node: Node, plan: Plan) -> Node:
+    choice = plan.files.get(node.name)
+    if choice is None:
+        return node
+    files = node.files
+    if choice.content is not None:
+        conf, origin = resolv_conf.parse(choice.content), resolv_conf.origin(choice.content)
+        files = {**files, choice.path: File(conf, target=choice.path, ours=True, origin=origin)}
+    return replace(node, files=files, kubelet=node.kubelet and KubeletFile(choice.path, "the plan"))

@@ -1,0 +1,90 @@
+"""The outside names that a cluster really depends on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...module_utils.dns.addresses import is_within
+from ..model.cluster import Cluster, Facts, Node
+from ..model.documents import text_at, texts_at
+from ..model.names import host_of, is_name
+
+# Variables that hold one name, URL or image repository, or a list of them.
+NAME_VARIABLES = {
+    "external_openstack_auth_url": "Keystone",
+    "apiserver_loadbalancer_domain_name": "API endpoint",
+    "supplementary_addresses_in_ssl_keys": "API certificate",
+    **dict.fromkeys(("kube_image_repo", "gcr_image_repo", "docker_image_repo", "quay_image_repo"), "registry"),
+}
+_OPTIONS = {"tls-san": "API certificate", "server": "API endpoint", "system-default-registry": "registry"}
+
+
+class NameUse(NamedTuple):
+    name: str
+    purpose: str
+    source: str
+    host: str = ""
+
+
+def names_in_use(cluster: Cluster) -> list[NameUse]:
+    """Without the cluster's own Service and pod names."""
+    uses = (use._replace(name=host_of(use.name)) for use in _uses(cluster))
+    own = [f"{kind}.{cluster.facts.domain}" for kind in ("svc", "pod")]
+    outside = (use for use in uses if is_name(use.name) and "." in use.name and not use.name.endswith(".svc"))
+    return list(dict.fromkeys(use for use in outside if not any(is_within(use.name, zone) for zone in own)))
+
+
+def names_to_start(facts: Facts) -> list[str]:
+    """The registries and API endpoints that the settings give every node. Kubespray pins its endpoint in /etc/hosts."""
+    purposes = ("registry",) if facts.installer == "kubespray" else ("registry", "API endpoint")
+    return [host_of(use.name) for use in _in_settings(facts) if use.purpose in purposes]
+
+
+def names_to_start_on(node: Node) -> list[str]:
+    """Without its runtime's mirrors: a pull goes on to the next."""
+    endpoints = [one["name"] for one in node.snapshot["names"] if one["purpose"] == "API endpoint"]
+    options = node.setup.options
+    return endpoints + [
+        host_of(value) for key in ("server", "system-default-registry") for value in options.get(key, ())
+    ]
+
+
+def _in_settings(facts: Facts) -> Iterator[NameUse]:
+    for name, purpose in NAME_VARIABLES.items():
+        if name not in facts.variables.broken:
+            yield from (NameUse(word, purpose, name) for word in facts.variables.words(name))
+    yield NameUse(text_at(facts.kubeadm, "controlPlaneEndpoint"), "API endpoint", "controlPlaneEndpoint")
+    yield NameUse(text_at(facts.kubeadm, "imageRepository"), "registry", "imageRepository")
+    if facts.installer != "kubespray":  # it adds NODE.DOMAIN by itself, from the line that it writes to /etc/hosts
+        names = texts_at(facts.kubeadm, "apiServer", "certSANs")
+        yield from (NameUse(name, "API certificate", "certSANs") for name in names)
+
+
+def _uses(cluster: Cluster) -> Iterator[NameUse]:
+    facts = cluster.facts
+    yield from _in_settings(facts)
+    for workload in cluster.workloads:
+        for need in workload.needs:
+            purpose = "Keystone" if need.source == "auth-url" else f"need of {workload.name}"
+            yield NameUse(need.host, purpose, need.source, workload.host)
+        yield from (
+            NameUse(name, "registry", f"image of {workload.name}", workload.host) for name in workload.registries
+        )
+    yield from (NameUse(node.name, "node", "node name") for node in facts.objects.of_kind("Node"))
+    yield from (NameUse(name, "node", "node name") for name in cluster.absent)
+    for node in cluster.nodes.values():
+        yield from _uses_on(node)
+
+
+def _uses_on(node: Node) -> Iterator[NameUse]:
+    for name in (
+        node.name,
+        node.snapshot["hostname"],
+        node.setup.node_name,
+        str(node.variables.values.get("ansible_host", "")),
+    ):
+        yield NameUse(name, "node", "node name", node.name)
+    yield from (NameUse(one["name"], one["purpose"], one["source"], node.name) for one in node.snapshot["names"])
+    for option, purpose in _OPTIONS.items():
+        yield from (NameUse(value, purpose, option, node.name) for value in node.setup.options.get(option, ()))

@@ -1,0 +1,121 @@
+"""Reading a cluster whose API server is busy or broken in part. The server is a mock on loopback."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+
+import pytest
+
+from plugins.module_utils.kube import client as kube_client
+from plugins.module_utils.kube import reading
+from plugins.module_utils.kube.client import ApiDown, Client, ref
+
+NODES, SERVICES = "/api/v1/nodes", "/api/v1/services"
+CHART_CONFIG = "/apis/helm.cattle.io/v1/namespaces/kube-system/helmchartconfigs/rke2-coredns"
+MAPS = "/api/v1/namespaces/kube-system/configmaps"
+METADATA = {"name": "rke2-coredns", "namespace": "kube-system"}
+SPEC = {"selector": {"matchLabels": {"a": "b"}}, "template": {"spec": {"containers": [{"image": "coredns"}]}}}
+ITEMS = {
+    NODES: [{"metadata": {"name": "cp1"}}],
+    "/apis/apps/v1/deployments": [{"metadata": METADATA, "spec": SPEC}],
+    MAPS: [{"metadata": METADATA, "data": {"Corefile": ". {\n}\n"}}],
+}
+ALL = ["Node", "Deployment", "ConfigMap"]
+CUT = (0, "", "")
+
+
+def busy(seconds):
+    return (429, "Too many requests, please try again later.\n", seconds)
+
+
+class Handler(BaseHTTPRequestHandler):
+    def answer(self):
+        path = self.path.partition("?")[0]
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.asked.append(path)
+        usual = (200, json.dumps({"items": ITEMS.get(path, [])}), "")
+        if "/namespaces/" in path and path.count("/") > 5:
+            usual = (404, "404 page not found\n" if path == CHART_CONFIG else '{"kind": "Status"}', "")
+        status, text, retry_after = (self.server.faults.get(path) or [usual]).pop(0)
+        if status:
+            self.send_response(status)
+            if retry_after:
+                self.send_header("Retry-After", retry_after)
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+    do_GET = do_POST = answer
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def api(tmp_path, monkeypatch):
+    """Without TLS, which tests/live covers, and with waits that are only noted."""
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    server.asked, server.faults, server.waits, server.kubeconfig = [], {}, [], str(tmp_path / "config")
+    config = {
+        "current-context": "a",
+        "contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}],
+        "clusters": [{"name": "a", "cluster": {"server": f"https://127.0.0.1:{server.server_port}"}}],
+        "users": [{"name": "a", "user": {"token": "a"}}],
+    }
+    (tmp_path / "config").write_text(json.dumps(config))
+    monkeypatch.setattr(kube_client.config, "_trust", lambda *_: SimpleNamespace(wrap_socket=lambda raw, **_: raw))
+    monkeypatch.setattr(kube_client, "time", SimpleNamespace(sleep=server.waits.append))
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def read(api):
+    facts = reading.read(api.kubeconfig)
+    return [found["kind"] for found in facts["objects"]], facts["error"]
+
+
+def test_a_missing_api_group_is_a_missing_object(api):
+    assert read(api) == (ALL, "")
+    assert CHART_CONFIG in api.asked
+
+
+@pytest.mark.parametrize(
+    ("fault", "wait"), [(busy("3"), 3), (busy("soon"), 0.1), ((503, "{}", "2"), 2), ((502, "<p>", ""), 0.1), (CUT, 0.1)]
+)
+def test_a_passing_fault_is_waited_out(api, fault, wait):
+    api.faults[NODES] = [fault]
+    assert read(api) == (ALL, "")
+    assert api.waits == [wait]
+
+
+@pytest.mark.parametrize(
+    ("fault", "waited"), [(busy("1"), 5), (busy("25"), 50), (busy("3600"), 0), ((404, "<p>", ""), 0)]
+)
+def test_a_lasting_fault_is_named_and_the_rest_is_kept(api, fault, waited):
+    api.faults[SERVICES] = [fault] * 99
+    kinds, error = read(api)
+    assert (kinds, sum(api.waits)) == (ALL, waited)
+    assert error.endswith("(at: list services)")
+
+
+@pytest.mark.parametrize(("path", "status"), [(CHART_CONFIG, 500), (f"{MAPS}/{reading.JOURNAL['name']}", 404)])
+def test_an_unread_object_is_not_a_missing_one(api, path, status):
+    api.faults[path] = [(status, "<p>", "")] * 99
+    assert path.rpartition("/")[2] in read(api)[1]
+
+
+def test_a_server_that_falls_silent_is_asked_no_more(api):
+    api.faults[SERVICES] = [CUT] * 99
+    kinds, error = read(api)
+    assert (kinds, api.asked[-1]) == (["Node"], SERVICES)
+    assert "list configmaps" in error
+
+
+@pytest.mark.parametrize("fault", [(500, "{}", "1"), CUT])
+def test_a_write_is_sent_again_only_after_429(api, fault):
+    api.faults[MAPS] = [busy("1"), fault]
+    with pytest.raises(ApiDown):
+        Client(api.kubeconfig, retry_reads=True).create(ref("v1", "ConfigMap", "kube-system", "a"), {})
+    assert api.asked == [MAPS, MAPS]
