@@ -17,16 +17,16 @@ from ..outputs.report import planned_file
 from ..pipeline import Planning, Result
 from ..planner.delivery import is_live
 from ..resolving.names_in_use import names_in_use
-from .orders import DnsServerWork, NodeWork, ObjectWork, Work
+from .orders import DnsServerOrder, NodeOrders, ObjectOrder, Orders
 
 _SURELY_IN_DNS = ("Keystone", "registry")
 
 
-def work(result: Result, planning: Planning, api_host: str, kubeconfig: str, output_dir: str) -> Work:
+def work(result: Result, planning: Planning, api_host: str, kubeconfig: str, output_dir: str) -> Orders:
     cluster, live = planning.draft.cluster, result.inputs.live
     facts, objects = cluster.facts, list(_objects(planning))
     node_names = _node_names(planning)
-    return Work(
+    return Orders(
         installer=facts.installer,
         api_host=api_host,
         kubeconfig=kubeconfig,
@@ -54,11 +54,11 @@ def _node_names(planning: Planning) -> dict[str, str]:
     return names
 
 
-def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeWork:
+def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeOrders:
     change, (path, servers) = planning.delivery.nodes[node.name], planned_file(planning, node.name)
     own_name = node.setup.node_name or node.snapshot["hostname"].lower()
     known = (node_names[key] for key in (own_name, node.name, *sorted(node.addresses)) if key in node_names)
-    return NodeWork(
+    return NodeOrders(
         root=node.variables.text("noloop_root"),
         node_name=next(known, own_name),
         control_plane=node.control_plane,
@@ -73,12 +73,12 @@ def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeWor
     )
 
 
-def _objects(planning: Planning) -> Iterator[ObjectWork]:
+def _objects(planning: Planning) -> Iterator[ObjectOrder]:
     for change in planning.delivery.objects:
         if is_live(planning.draft, change):
             namespace, _, name = change.key.partition("/")
             body = change.object.body if change.object else {}
-            yield ObjectWork(
+            yield ObjectOrder(
                 role=change.role,
                 api_version=change.api_version,
                 kind=change.kind,
@@ -91,14 +91,14 @@ def _objects(planning: Planning) -> Iterator[ObjectWork]:
             )
 
 
-def _dns_servers(planning: Planning, any_changes: bool) -> Iterator[DnsServerWork]:
+def _dns_servers(planning: Planning, any_changes: bool) -> Iterator[DnsServerOrder]:
     draft = planning.draft
     stale = list(stale_pods(draft.forecast.now))
     for found, planned in zip(draft.cluster.servers, draft.forecast.now.state.servers, strict=True):
         if not (found.config_map and found.config_map.live):
             continue
         workload = found.workload.object
-        yield DnsServerWork(
+        yield DnsServerOrder(
             program=found.program,
             kind=workload.kind if workload and workload.live else "",
             namespace=found.config_map.namespace,

@@ -1,4 +1,4 @@
-"""The work that a plan asks for, as plain data: the contract between planning and applying."""
+"""What a plan orders to be done, as plain data: the contract between planning and applying."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from ...module_utils.repair.edit import Edit
 
 
-class NodeWork(TypedDict):
+class NodeOrders(TypedDict):
     """What one inspected node needs. Most have no edits."""
 
     root: str  # noloop_root, or ""
@@ -23,7 +23,7 @@ class NodeWork(TypedDict):
     unfinished: bool  # an earlier run left steps in its journal
 
 
-class ObjectWork(TypedDict):
+class ObjectOrder(TypedDict):
     """A change to one live object. Objects that were assumed, or read from files, never get one."""
 
     role: str  # "kubelet", "coredns" or "occm": the role that applies it
@@ -37,7 +37,7 @@ class ObjectWork(TypedDict):
     owner: str  # who may put the old value back, such as "Helm release kube-system/occm"; or ""
 
 
-class DnsServerWork(TypedDict):
+class DnsServerOrder(TypedDict):
     """CoreDNS or the node cache, whose pods may have to be recreated."""
 
     program: str  # "coredns" or "node-cache"
@@ -52,14 +52,14 @@ class DnsServerWork(TypedDict):
     stale_pods: list[str]  # names of the pods whose copy differs from the plan's file, where that matters
 
 
-class Work(TypedDict):
+class Orders(TypedDict):
     installer: str
     api_host: str  # the node through which the API server is asked; "" for the controller, or for no cluster
     kubeconfig: str  # on that host; "" if there is no cluster to ask
     api_error: str  # why the cluster could not be read, or ""
-    nodes: dict[str, NodeWork]
-    objects: list[ObjectWork]
-    dns_servers: list[DnsServerWork]
+    nodes: dict[str, NodeOrders]
+    objects: list[ObjectOrder]
+    dns_servers: list[DnsServerOrder]
     cluster_dns: list[str]
     inside_name: str
     outside_name: str  # one that the cluster needs; "" if none is known, and in an air gap
