@@ -24,7 +24,7 @@ from ..model.probes import Probes
 from ..model.variables import Variables
 from ..outputs import report
 from ..reading.objects import read_manifests
-from . import controller_files, inventory, manifest_files, plays, probing, reports, store
+from . import controller_files, inventory, manifest_files, plays, probing, reports, slots, store
 from .reports import explained
 
 Result = dict[str, Any]
@@ -72,8 +72,11 @@ def _clear(folder: Path, continues: bool) -> None:
     """A survey in the middle of a repair no longer sees what has been cured, so that is kept for its report."""
     repair = store.load("repair") if continues else None
     store.clear()
+    store.Lifetime.SURVEY.end()
+    if not continues:
+        store.Lifetime.REPAIR.end()
     with suppress(FileNotFoundError):
-        if repair:
+        if repair or slots.REPAIRED.get():
             store.save(repair, "repair")
             store.save(reports.read(folder), "earlier-report")
 

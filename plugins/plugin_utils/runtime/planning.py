@@ -14,7 +14,7 @@ from .. import pipeline
 from ..model.errors import InvalidInput
 from ..outputs import artifacts, report, terminal
 from ..repair import handover
-from . import controller_files, exporting, gathering, inventory, reports, store
+from . import controller_files, exporting, gathering, inventory, reports, slots, store
 
 _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CHANGED", "ok": "COLOR_OK"}
 
@@ -35,7 +35,10 @@ def plan(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
         found = {**reports.joined(found, reports.refusal(problem)), "refused": True}
     written = _continued(earlier, found, only_verifies) if earlier else found
     written = reports.with_remaining(written, reports.errors_now(found))  # until the plan is applied
-    if not audit and (applied := store.load(store.LASTING, "apply-report", str(folder))):
+    applied = (slots.APPLY_REPORTS.get() or {}).get(str(folder)) or store.load(
+        store.LASTING, "apply-report", str(folder)
+    )
+    if applied and not audit:
         written["apply"] = applied
     try:
         controller_files.write_report(folder, written)
@@ -49,6 +52,7 @@ def plan(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
     summary = terminal.verdict(reports.with_remaining(written, found["remaining_findings"]))
     outcome = {**report.statistics(written), "summary": summary}
     store.save({"outcome": outcome, "now": written["remaining"], "left": found["remaining_findings"]}, "planned")
+    slots.PLANNED.put(slots.Planned(outcome, written["remaining"], found["remaining_findings"]))
     if found["refused"] and task_vars.get("_noloop_closes"):
         close(task_vars)
     return {"outcome": outcome}
@@ -89,10 +93,13 @@ def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Pat
     nodes = work["nodes"]
     for host, node in nodes.items():
         store.save(node, "node-work", host)
+        slots.NODE_ORDERS[host].put(node)
     for host, settings in work["kubespray"].items():
         store.save(settings, "kubespray", host)
     store.save(nodes, "node-works")
     store.save({**work, "nodes": {}, "kubespray": {}}, "work")
+    slots.ALL_NODE_ORDERS.put(nodes)
+    slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
     busy = [
         host
         for host, one in nodes.items()
@@ -102,3 +109,4 @@ def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Pat
         busy.append(cluster["host"] if cluster["host"] in nodes else next(iter(nodes)))
     with_variables = [host for host in work["kubespray"] if host]
     store.save({"busy": list(dict.fromkeys(busy)), "kubespray": with_variables, "speaker": [speaker]}, "hosts")
+    slots.PLAY_HOSTS.put(slots.PlayHosts(list(dict.fromkeys(busy)), with_variables, [speaker]))

@@ -6,15 +6,95 @@ versions evaluates its text as a template. The folder is private, and Ansible re
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
+import pickle
 import shutil
+from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
 from urllib.parse import quote
 
 from ansible import constants
 
+T = TypeVar("T")
+_PLAIN: tuple[type, ...] = (str, int, float, list, dict)
+
+
+class Lifetime(Enum):
+    SURVEY = "survey"  # until the nodes are read again
+    REPAIR = "repair"  # also through the surveys that go on with a repair; until one starts afresh
+    PROCESS = "process"
+
+    @property
+    def folder(self) -> Path:
+        return Path(constants.DEFAULT_LOCAL_TMP, "noloop-state", self.value)
+
+    def end(self) -> None:
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
+
+
+@dataclass
+class Slot(Generic[T]):
+    """One value. `get` returns a copy, which only `put` shares with other tasks."""
+
+    name: str
+    lifetime: Lifetime
+
+    def put(self, value: T) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._path.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)  # each host's task is a process of its own
+            file.truncate(0)
+            _Pickler(file).dump(value)
+
+    def get(self) -> T | None:
+        try:
+            with self._path.open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH)
+                return cast(T, pickle.load(file)) if file.peek() else None
+        except FileNotFoundError:
+            return None
+
+    def require(self) -> T:
+        """For a value that an earlier step has put."""
+        if (value := self.get()) is None:
+            raise LookupError(f"No earlier step has left {self.name}.")
+        return value
+
+    def forget(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    @property
+    def _path(self) -> Path:
+        return self.lifetime.folder / quote(self.name, safe="")
+
+
+@dataclass
+class PerHost(Generic[T]):
+    """A slot for each host, so that a host's task reads and writes only its own."""
+
+    name: str
+    lifetime: Lifetime
+
+    def __getitem__(self, host: str) -> Slot[T]:
+        return Slot(f"{self.name} of {host}", self.lifetime)
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Ansible's own kinds of text, numbers and containers come back as Python's."""
+        if type(value).__module__.startswith("ansible."):
+            for kind in _PLAIN:
+                if isinstance(value, kind):
+                    return kind, (str.__str__(value) if kind is str else kind(value),)
+        return NotImplemented
+
+
+# Untyped access, for apply/ until it has moved to slots.
 LASTING = "lasting"  # a first key for what outlasts a new survey
 
 

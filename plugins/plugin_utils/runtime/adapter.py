@@ -1,0 +1,92 @@
+"""All that Ansible offers only through private attributes, the one way to run a module, and the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure, AnsibleError
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+
+@dataclass(frozen=True)
+class ModuleReply:
+    values: dict[str, Any]  # if the module could not be run: `failed`, and Ansible's error as `msg`
+    ran: bool = True
+    unreachable: bool = False
+
+    @property
+    def failure(self) -> str:
+        """On one line; "" if it did not fail."""
+        text = f"{self.values.get('msg', '')} {self.values.get('module_stderr', '')}"
+        return " ".join(text.split())[:300] if self.values.get("failed") else ""
+
+
+class AnsibleTask:
+    """One task on one host."""
+
+    def __init__(self, action: Any, variables: dict[str, Any]) -> None:
+        self._action, self._unreachable = action, False
+        task, play = action._task, action._task.get_play()
+        self.variables = variables
+        self.host = str(variables["inventory_hostname"])
+        self.args: Mapping[str, Any] = task.args
+        self.check_mode, self.diff = bool(task.check_mode), bool(task.diff)
+        self.delegate = str(task.delegate_to or "")
+        self.is_local: bool = action._connection.transport == "local"
+        self.play_id, self.strategy, self.serial = str(play._uuid), str(play.strategy), bool(play.serial)
+
+    def extra_vars(self) -> list[str]:
+        return list(self._action._task.get_variable_manager().extra_vars)
+
+    def templater(self, variables: Mapping[str, Any] | None = None) -> Callable[[Any], Any]:
+        """Evaluates templates with the task's variables, or with these."""
+        own = self._action._templar
+        templar = own if variables is None else own.copy_with_new_env(available_variables=variables)
+        return lambda raw: templar.template(raw)
+
+    def run_module(self, name: str, arguments: Mapping[str, Any], secret: bool = False) -> ModuleReply:
+        """At -vvv the ssh plugin prints all that a module returns, unless that is `secret`."""
+        if secret:
+            self._action._connection._play_context.no_log = True
+        try:
+            values = self._action._execute_module(f"noloop.dns.{name}", dict(arguments), task_vars=self.variables)
+        except AnsibleError as error:
+            self._unreachable = isinstance(error, AnsibleConnectionFailure)
+            return ModuleReply({"failed": True, "msg": str(error)}, ran=False, unreachable=self._unreachable)
+        return ModuleReply(dict(values))
+
+    def clean_up(self) -> None:
+        if not self._unreachable:
+            with suppress(AnsibleError):
+                self._action._remove_tmp_path(self._action._connection._shell.tmpdir)
+
+
+class StepAction(ActionBase):  # type: ignore[misc]
+    """An action that runs the function which its argument `step` names."""
+
+    steps: ClassVar[Mapping[str, Callable[[AnsibleTask], Mapping[str, Any]]]]
+    _VALID_ARGS = frozenset(("step", "parts", "again"))
+    _requires_connection = False  # a step that needs one opens it, and outlives its loss
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        task = AnsibleTask(self, task_vars or {})
+        if task.args.get("step") not in self.steps:
+            raise AnsibleActionFail(f"step must be one of {', '.join(self.steps)}")
+        try:
+            return {"changed": False, **self.steps[task.args["step"]](task)}
+        finally:
+            task.clean_up()
+
+
+def show(text: str, color: str | None = None) -> None:
+    """Text from nodes and objects must not reach the terminal as control codes."""
+    Display().display("".join(mark if mark.isprintable() or mark == "\n" else "?" for mark in text), color=color)
+
+
+def warn(text: str) -> None:
+    Display().warning(text)

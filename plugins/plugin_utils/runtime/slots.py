@@ -1,0 +1,42 @@
+"""The state that a survey and a repair hand to each other. Each declares its private state itself."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..outputs.report import Json
+from ..repair.orders import NodeOrders, Orders
+from .store import Lifetime, PerHost, Slot
+
+
+@dataclass(frozen=True)
+class Planned:
+    outcome: Json  # the statistic
+    now: list[str]  # the ids of the errors that hold now
+    left: list[Json]  # the findings that will still hold once the plan is applied
+
+
+@dataclass(frozen=True)
+class Repaired:
+    left: list[Json]  # as in the plan that was applied
+
+
+@dataclass
+class PlayHosts:
+    """The fields are terms of the lookup `hosts`."""
+
+    busy: list[str] = field(default_factory=list)
+    kubespray: list[str] = field(default_factory=list)
+    speaker: list[str] = field(default_factory=list)
+    again: list[str] = field(default_factory=list)
+
+
+PLANNED = Slot[Planned]("planned", Lifetime.SURVEY)
+ORDERS = Slot[Orders]("orders", Lifetime.SURVEY)  # without its nodes, since most steps need none or one
+ALL_NODE_ORDERS = Slot[dict[str, NodeOrders]]("all node orders", Lifetime.SURVEY)
+NODE_ORDERS = PerHost[NodeOrders]("node orders", Lifetime.SURVEY)
+KUBESPRAY_VARIABLES = PerHost[dict[str, Any]]("Kubespray variables", Lifetime.SURVEY)  # "" for all hosts
+PLAY_HOSTS = Slot[PlayHosts]("play hosts", Lifetime.SURVEY)
+REPAIRED = Slot[Repaired]("repaired", Lifetime.REPAIR)
+APPLY_REPORTS = Slot[dict[str, Json]]("apply reports", Lifetime.PROCESS)  # the report's `apply`, by output folder
