@@ -6,7 +6,7 @@ import contextlib
 import errno
 import os
 import stat
-from typing import TypedDict
+from typing import BinaryIO, Iterator, TypedDict
 
 _MARGIN_BYTES = 64 << 10
 _CARRIED = ("security.selinux", "system.posix_acl_access")
@@ -31,23 +31,30 @@ def attributes_of(path: str) -> Attributes | None:
     return Attributes(mode=stat.S_IMODE(status.st_mode), uid=status.st_uid, gid=status.st_gid, extended=extended)
 
 
-def replace(path: str, content: bytes, attributes: Attributes | None = None, mode: int = 0o644) -> None:
-    """Without `attributes` the file gets `mode`, and the label that its folder gives."""
-    draft = draft_of(path)
+@contextlib.contextmanager
+def drafted(path: str, mode: int = 0o600, writer: str = "") -> Iterator[BinaryIO]:
+    """A new file that takes the path's place once it is whole. Those who write without a lock each name a `writer`."""
+    draft = draft_of(path) + writer
     remove(draft)
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.write(content)
-            file.flush()
-            if attributes:
-                _give(file.fileno(), attributes)
-            os.fchmod(file.fileno(), attributes["mode"] if attributes else mode)
-            os.fsync(file.fileno())
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            yield file
         os.replace(draft, path)
-    except OSError:
+    except BaseException:
         with contextlib.suppress(OSError):
             os.unlink(draft)
         raise
+
+
+def replace(path: str, content: bytes, attributes: Attributes | None = None, mode: int = 0o644) -> None:
+    """Outlasts a power cut. Without `attributes` the file gets `mode`, and the label that its folder gives."""
+    with drafted(path) as file:
+        file.write(content)
+        file.flush()
+        if attributes:
+            _give(file.fileno(), attributes)
+        os.fchmod(file.fileno(), attributes["mode"] if attributes else mode)
+        os.fsync(file.fileno())
     _sync_folder(path)
 
 

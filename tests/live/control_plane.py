@@ -10,7 +10,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from plugins.module_utils.kube.client import ApiError, Client, _path, ref
+from plugins.module_utils.kube.client import ApiError, Client, _path
+from plugins.module_utils.kube.objects import ref
 from tests.lab.process import wait_for
 from tests.lab.tools import tool
 

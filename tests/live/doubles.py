@@ -17,7 +17,8 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from plugins.module_utils.kube.client import ApiDown, ApiError, dig, ref
+from plugins.module_utils.kube.client import ApiDown, ApiError
+from plugins.module_utils.kube.objects import dig, ref
 from plugins.module_utils.repair.cluster.outdated_pods import is_ready
 from tests.lab.process import Daemon, Place
 from tests.lab.tools import tool

@@ -1,6 +1,6 @@
 """The objects of a small kubeadm cluster."""
 
-from plugins.module_utils.kube.client import ref
+from plugins.module_utils.kube.objects import ref
 from tests.live.doubles import CLUSTER_DNS
 
 COREFILE = """\

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from plugins.module_utils.kube.client import dig
+from plugins.module_utils.kube.objects import dig
 from plugins.module_utils.paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
 from tests.lab.network import HUB_ADDRESS
 from tests.live import objects

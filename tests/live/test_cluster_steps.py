@@ -6,7 +6,7 @@ import time
 import pytest
 
 from plugins.module_utils.kube import reading
-from plugins.module_utils.kube.client import ref
+from plugins.module_utils.kube.objects import ref
 from plugins.module_utils.repair.cluster.recreate import RETIRING
 from tests.lab.process import wait_for
 from tests.live import objects

@@ -2,7 +2,8 @@
 
 import pytest
 
-from plugins.module_utils.kube.client import Client, ref
+from plugins.module_utils.kube.client import Client
+from plugins.module_utils.kube.objects import ref
 from plugins.module_utils.repair.cluster import endpoints
 from tests.live import objects
 from tests.live.control_plane import TOKENS

@@ -3,7 +3,7 @@
 import os
 import signal
 
-from plugins.module_utils.kube.client import dig, ref
+from plugins.module_utils.kube.objects import dig, ref
 from plugins.module_utils.paths import OUR_RESOLV_CONF, UNFINISHED_MARK
 from tests.lab.ansible import Ansible
 from tests.lab.process import children, wait_for

@@ -7,8 +7,7 @@ import threading
 from pathlib import Path
 
 from plugins.module_utils.dns.client import ask_all
-from plugins.module_utils.kube.client import dig, ref
-from plugins.module_utils.kube.names import LOCK
+from plugins.module_utils.kube.objects import LOCK, dig, ref
 from plugins.module_utils.repair.cluster.outdated_pods import is_ready
 from tests.lab.ansible import VENV, Ansible
 from tests.lab.network import HUB_ADDRESS

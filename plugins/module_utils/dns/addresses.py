@@ -5,33 +5,49 @@ from __future__ import annotations
 import ipaddress
 import re
 from functools import lru_cache
-
-from ..node.snapshot import Upstream
+from typing import TypedDict
 
 _HOST_AND_PORT = r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9][\w.-]{0,253})(:\d{1,5})?"
 
 
-@lru_cache(maxsize=4096)
-def _parse(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+class Upstream(TypedDict):
+    """A server that a resolver asks for one zone."""
+
+    address: str  # as written, less port and server name
+    port: int
+    zone: str
+    tls: bool
+    source: str  # the file that names it
+
+
+@lru_cache(maxsize=65536)
+def parse_address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    """The address in any spelling, without its IPv6 scope. An IPv4-mapped one is its IPv4 address."""
     try:
-        address = ipaddress.ip_address(text.partition("%")[0])
+        address = ipaddress.ip_address(text.partition("%")[0] if ":" in text else text)
     except ValueError:
         return None
     return getattr(address, "ipv4_mapped", None) or address
 
 
+@lru_cache(maxsize=65536)
+def canonical(text: str) -> str:
+    """One spelling for each address. Other text stays as it is."""
+    return str(parse_address(text) or text)
+
+
+def unscoped(text: str) -> str:
+    """As `canonical`, for a node's resolvers, which take "%interface" after an IPv4 address too."""
+    return canonical(text.partition("%")[0]) if is_address(text) else text
+
+
 def is_address(text: str) -> bool:
-    return _parse(text) is not None
+    return parse_address(text.partition("%")[0]) is not None
 
 
 def is_loopback(text: str) -> bool:
-    address = _parse(text)
+    address = parse_address(unscoped(text))
     return address is not None and address.is_loopback
-
-
-def canonical(text: str) -> str:
-    """One spelling for each address, to compare by."""
-    return str(_parse(text) or text)
 
 
 def port_number(text: str, default: int = 53) -> int:
@@ -51,7 +67,7 @@ def upstream(address: str, source: str, zone: str = ".", port: int = 53, tls: bo
 
 
 def endpoint(server: Upstream) -> tuple[str, int]:
-    return canonical(server["address"]), server["port"]
+    return unscoped(server["address"]), server["port"]
 
 
 def distinct(servers: list[Upstream]) -> list[Upstream]:

@@ -9,12 +9,11 @@ import json
 import socket
 import ssl
 import time
-from typing import Any, Dict, Iterator, TypedDict
+from typing import Iterator
 from urllib.parse import quote, unquote, urlencode
 
 from . import config
-
-Object = Dict[str, Any]
+from .objects import Object, Ref, dig, ref, resource
 
 FIELD_MANAGER = "noloop-dns"
 _CONNECT_SECONDS = 5
@@ -22,15 +21,6 @@ _REPLY_SECONDS = 30
 _PAGE = 500
 _RETRIES = 5  # of one request
 _PATIENCE_SECONDS = 60  # all that one client waits between tries
-
-
-class Ref(TypedDict):
-    """Names an object; or, with no name, all of a kind."""
-
-    api_version: str
-    kind: str
-    namespace: str
-    name: str
 
 
 class ApiError(Exception):
@@ -43,26 +33,6 @@ class ApiError(Exception):
 
 class ApiDown(ApiError):
     """The server gave no answer, or says that it can't serve now."""
-
-
-def ref(api_version: str, kind: str, namespace: str = "", name: str = "") -> Ref:
-    return Ref(api_version=api_version, kind=kind, namespace=namespace, name=name)
-
-
-def describe(target: Ref) -> str:
-    return f"{target['kind']} {'/'.join(filter(None, (target['namespace'], target['name'])))}".strip()
-
-
-def resource(target: Ref) -> str:
-    kind = target["kind"].lower()
-    return kind if kind.endswith("s") else f"{kind}s"
-
-
-def dig(value: Any, *keys: str) -> Any:
-    """The value under the keys, or None."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 class _Connection(http.client.HTTPConnection):

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import Callable, Iterator, TypedDict
 
 from . import scrub as kube_scrub
-from .client import ApiError, Client, Object, Ref, describe, dig, ref, resource
+from .client import ApiError, Client
 from .config import KubeconfigError
-from .names import HOLDING, JOURNAL, SYSTEM, selector_of
+from .objects import HOLDING, JOURNAL, SYSTEM, Object, Ref, describe, dig, ref, resource, selector_of
 
 _CONFIG_MAPS = re.compile(r"coredns-custom|kubelet-config(-[0-9.]+)?|kubeadm-config|kubernetes-services-endpoint")
 _DNS_IMAGE = re.compile(r"(^|/)[^/]*(coredns|node-cache)[^/]*$")

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..formats.yaml import outline
 from ..formats.yaml.nodes import YamlError
-from .client import Object, dig
+from .objects import Object, dig
 
 _OWNERSHIP = re.compile(
     r"meta\.helm\.sh/|argocd\.argoproj\.io/(tracking-id|instance)|(helm|kustomize)\.toolkit\.fluxcd\.io/"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..dns.addresses import canonical, distinct, for_zone, is_loopback, is_within, route
+from ..dns.addresses import Upstream, distinct, for_zone, is_loopback, is_within, route, unscoped
 from ..formats.resolv_conf import parse
 from ..paths import (
     DEBIAN_KUBELET_ENV,
@@ -19,7 +19,7 @@ from .installers import kubelet, kubelet_unit, rancher, static_pods, unmanaged
 from .managers.registry import READERS
 from .reader import NodeReader
 from .root import Root
-from .snapshot import Resolver, Snapshot, Upstream
+from .snapshot import Resolver, Snapshot
 
 
 def collect(root: Root, files: list[str]) -> Snapshot:
@@ -78,12 +78,12 @@ def real_upstreams(snapshot: Snapshot) -> list[Upstream]:
 
 
 def _local_resolver(snapshot: Snapshot, server: Upstream) -> Resolver | None:
-    address = canonical(server["address"])
-    is_own = is_loopback(address) or address in map(canonical, snapshot["addresses"])
+    address = unscoped(server["address"])
+    is_own = is_loopback(address) or address in map(unscoped, snapshot["addresses"])
     for wanted in (address, "*") if is_own else (address,):
         for resolver in snapshot["resolvers"]:
             if any(
-                (canonical(each["address"]), each["port"]) == (wanted, server["port"]) for each in resolver["listeners"]
+                (unscoped(each["address"]), each["port"]) == (wanted, server["port"]) for each in resolver["listeners"]
             ):
                 return resolver
     return None

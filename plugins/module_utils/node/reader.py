@@ -6,14 +6,14 @@ import hashlib
 import posixpath
 from functools import cached_property
 
-from ..dns.addresses import is_loopback, upstream
+from ..dns.addresses import Upstream, is_loopback, upstream
 from ..formats import resolv_conf
 from ..formats.yaml import outline
 from ..formats.yaml.nodes import Mapping, Node, YamlError
 from ..paths import OUR_RESOLV_CONF
 from . import machine
 from .root import FileError, Missing, NotAFile, Root, TooLarge, Unreadable
-from .snapshot import Excerpt, Problem, ResolvFile, Upstream
+from .snapshot import Excerpt, Problem, ResolvFile
 
 MAX_INCLUDES = 1000  # files in one daemon's configuration
 MAX_INCLUDE_DEPTH = 20

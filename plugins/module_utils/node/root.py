@@ -11,7 +11,7 @@ import posixpath
 import stat
 from typing import Iterator
 
-from ..repair.protocol import wait_until
+from ..waiting import wait_until
 
 MAX_FILE_BYTES = 10 << 20  # the kubelet's own limit for resolv.conf and static pods
 _MAX_LINKS = 40  # as in Linux

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import TypedDict
 
+from ..dns.addresses import Upstream
+
 
 class Problem(TypedDict):
     """A file that matters and that could not be read ("unreadable") or understood ("invalid")."""
@@ -26,16 +28,6 @@ class ResolvFile(TypedDict):
     text: str  # its nameserver, search, domain and options lines; other lines are blank, so numbers hold
     ours: bool  # it is the file that this collection writes
     origin: str  # for ours: the kubelet's earlier file, if it was derived from that (a key of `files`); else ""
-
-
-class Upstream(TypedDict):
-    """A server that a resolver asks for one zone."""
-
-    address: str  # as written, less port and server name
-    port: int
-    zone: str
-    tls: bool
-    source: str  # the file that names it
 
 
 class Listener(TypedDict):

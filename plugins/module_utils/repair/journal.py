@@ -3,11 +3,29 @@
 from __future__ import annotations
 
 import json
-from typing import Any, TypedDict
+from typing import Any, Sequence, TypedDict, cast
 
-from .protocol import Stop
+from ..kube.objects import Ref
+from .edit import Edit
+from .protocol import JournalState, Patch, Stop, Write
 
 FORMAT = 1
+
+
+class About(TypedDict, total=False):
+    service: str  # from here on: of a file
+    invocation: str
+    stage: str
+    edits: list[Edit]
+    folders: list[str]
+    target: Ref  # from here on: of an object's field
+    field: Sequence[str]
+    created: bool
+    role: str
+    owner: str
+    pods_of: Ref  # from here on: of a DNS server's pods
+    config_map: str
+    newest: str
 
 
 class Entry(TypedDict):
@@ -17,7 +35,49 @@ class Entry(TypedDict):
     before: Any
     after: Any
     via: list[Any]  # values that we gave it in between
-    about: dict[str, Any]
+    about: About
+
+
+class Restart(TypedDict):
+    """A restart that is due."""
+
+    service: str
+    since: str  # the unit's invocation once the files were in place: any later one has read them. Or "" till then
+    was_healthy: bool
+    probes: list[str]  # the URLs that answered before, and must again
+
+
+class PodRestart(TypedDict):
+    """A static pod whose manifest is being replaced."""
+
+    program: str
+    processes: list[str]  # those that run under the old manifest
+    was_healthy: bool
+
+
+class Roll(TypedDict):
+    """The pods of one DNS server that are to be recreated."""
+
+    target: Ref
+    pods: list[str]
+    everything: bool  # also each other pod that exists once the objects have been changed
+    nodes: list[str]  # also each pod on these nodes that is younger than `newest`: its kubelet had the old setting
+    newest: str  # the creation time of the youngest pod when the change began
+    generation: int  # of the workload then; if it moves on, the workload replaces its pods itself
+    config_map: str
+    awaited: str  # the ConfigMap's fingerprint, if a controller has yet to render it anew; or ""
+
+
+class Todo(TypedDict, total=False):
+    undo: str
+    kept: list[str]
+    service: str  # from here on: on a node
+    writes: list[Write]
+    reload: bool
+    restart: Restart | None
+    static_pods: list[PodRestart]
+    patches: list[Patch]  # from here on: in the cluster
+    rolls: list[Roll]
 
 
 class Journal(TypedDict):
@@ -26,7 +86,7 @@ class Journal(TypedDict):
     settled: list[Entry]
     latest: list[Entry]  # not verified yet, so a failed verification may undo them
     broken_before: bool  # of the state before `latest`
-    todo: dict[str, Any]  # the steps that remain; empty when the change is finished
+    todo: Todo  # the steps that remain; empty when the change is finished
 
 
 def new() -> Journal:
@@ -40,17 +100,15 @@ def lost(fault: str, store: str) -> Stop:
 
 def parse(text: str, place: str, store: str) -> Journal:
     """We never store an empty text, so that is damage too."""
-    journal = new()
     try:
         found = dict(json.loads(text))
     except (ValueError, TypeError):
         found = {}
     if found.get("format", FORMAT) != FORMAT:
         raise Stop(f"{place} has format {found['format']}, which only another release of noloop.dns can read")
-    if not (_has_shape(found, journal) and all(map(_is_entry, found["settled"] + found["latest"]))):
+    if not (_has_shape(found, new()) and all(map(_is_entry, found["settled"] + found["latest"]))):
         raise lost(f"{place} is {'damaged' if text.strip() else 'empty'}", store)
-    journal.update(found)  # type: ignore[typeddict-item]
-    return journal
+    return cast(Journal, {**new(), **found})
 
 
 def dump(journal: Journal) -> str:
@@ -61,6 +119,14 @@ def is_empty(journal: Journal) -> bool:
     return not (journal["settled"] or journal["latest"] or journal["todo"])
 
 
+def state_of(journal: Journal, exists: bool, unfinished: bool) -> JournalState:
+    unverified = bool(journal["latest"])
+    broken = unverified and journal["broken_before"]
+    return JournalState(
+        has_journal=exists, unfinished=unfinished, unverified=unverified, broken_before=broken, cured=journal["cured"]
+    )
+
+
 def record(journal: Journal, entries: list[Entry], cured: list[str], broken_before: bool) -> None:
     if not journal["latest"]:
         journal["broken_before"] = broken_before
@@ -68,21 +134,21 @@ def record(journal: Journal, entries: list[Entry], cured: list[str], broken_befo
     journal["cured"] = list(dict.fromkeys(journal["cured"] + cured))
 
 
-def settle(journal: Journal) -> None:
-    journal["settled"] = [{**entry, "via": []} for entry in in_scope(journal, "all")]
-    journal["latest"] = []
+def finish(journal: Journal, verified: bool) -> None:
+    """An undo forgets all in its scope but what it left as it was. A verified change is settled."""
+    todo, journal["todo"] = journal["todo"], Todo()
+    if todo.get("undo") == "all":
+        journal["settled"] = [entry for entry in journal["settled"] if entry["key"] in todo["kept"]]
+    if todo.get("undo"):
+        journal["latest"] = [entry for entry in journal["latest"] if entry["key"] in todo["kept"]]
+    elif verified:
+        journal["settled"] = [{**entry, "via": []} for entry in in_scope(journal, "all")]
+        journal["latest"] = []
 
 
 def in_scope(journal: Journal, scope: str) -> list[Entry]:
     """What an undo of the "latest" change, or of "all", takes back."""
     return _merged(journal["settled"], journal["latest"]) if scope == "all" else list(journal["latest"])
-
-
-def forget(journal: Journal, scope: str, kept: list[str]) -> None:
-    """After an undo, which left the keys in `kept` as they were."""
-    if scope == "all":
-        journal["settled"] = [entry for entry in journal["settled"] if entry["key"] in kept]
-    journal["latest"] = [entry for entry in journal["latest"] if entry["key"] in kept]
 
 
 def is_ours(entry: Entry, value: Any) -> bool:
@@ -96,7 +162,7 @@ def _merged(older: list[Entry], newer: list[Entry]) -> list[Entry]:
     for entry in newer:
         old = entries.get(entry["key"])
         if old and is_ours(old, entry["before"]):
-            about = {**entry["about"], **{name: fact for name, fact in old["about"].items() if fact}}
+            about = cast(About, {**entry["about"], **{name: fact for name, fact in old["about"].items() if fact}})
             via = [*old["via"], *([old["after"]] if old["after"] != entry["after"] else []), *entry["via"]]
             entry = Entry(key=entry["key"], before=old["before"], after=entry["after"], via=via, about=about)
         entries[entry["key"]] = entry

@@ -1,14 +1,16 @@
-"""What the controller sends with every step of a repair, and how a step ends."""
+"""The messages of a repair: what the controller asks of a node or of the cluster in each step, and the replies."""
 
 from __future__ import annotations
 
-import time
-from typing import Any, Callable, Dict, TypedDict
+from typing import Any, Dict, TypedDict, Union
+
+from ..kube.objects import Object, Ref
+from .edit import Edit
 
 Outcome = Dict[str, Any]
 
 
-class Holder(TypedDict):
+class LockOwner(TypedDict):
     """One ansible-playbook process."""
 
     controller: str  # its host name, for people
@@ -18,8 +20,8 @@ class Holder(TypedDict):
 
 
 class Terms(TypedDict):
-    holder: Holder
-    dead: list[Holder]  # whose locks may be taken over
+    holder: LockOwner
+    dead: list[LockOwner]  # whose locks may be taken over
     lock_seconds: int
     timeout: int  # of each health gate
     settle: float  # for how long a thing must stay healthy
@@ -31,35 +33,206 @@ class Terms(TypedDict):
     broken_before: bool
 
 
+class Cause(TypedDict, total=False):
+    gate: bool  # something did not become healthy after our change
+    nodes: list[str]  # those that did not
+    edited: bool  # an undo met somebody's edit
+    changed_file: str  # it is not as it was read
+    reverted: bool  # an object's owner took our change back
+    holder: LockOwner  # of the lock that is in the way
+    down: bool  # the API server does not answer
+    lost: bool  # nobody knows how far the step came
+
+
+class Stopped(Cause):
+    """The reply of any step that could not go on."""
+
+    stopped: str  # why, for the operator
+
+
 class Stop(Exception):
-    """A step can't go on. The message is for the operator, and `facts` for the controller."""
-
-    def __init__(self, message: str, **facts: Any) -> None:
+    def __init__(self, message: str, cause: Cause | None = None) -> None:
         super().__init__(message)
-        self.facts = facts
+        self.reply: Stopped = {"stopped": message, **(cause or Cause())}
 
 
-def claim(found: Holder | None, seconds_left: float, terms: Terms, what: str) -> None:
+def claim(found: LockOwner | None, seconds_left: float, terms: Terms, what: str) -> None:
     """Raises Stop if the lock is another's who may still be at work."""
     if found and found != terms["holder"] and found not in terms["dead"] and seconds_left > 0:
         raise Stop(
             f"another run (process {found['pid']} on {found['controller']}) holds the lock on {what};"
             f" if that run is dead, its lock expires in {round(seconds_left)} seconds",
-            holder=found,
+            Cause(holder=found),
         )
 
 
-def wait_until(fault: Callable[[], str], timeout: float, settle: float = 0) -> str:
-    """Poll until `fault` has given "" for `settle` seconds on end. Returns "", or the fault when time is up."""
-    deadline = time.monotonic() + timeout
-    well_since = None
-    pause = 0.1
-    while True:
-        found, now = fault(), time.monotonic()
-        well_since = None if found else well_since or now
-        if well_since and now - well_since >= settle:
-            return ""
-        if found and now >= deadline:
-            return found
-        time.sleep(pause)
-        pause = min(pause * 1.5, 1)
+class Done(TypedDict, total=False):
+    """The reply of each step that has none of its own below."""
+
+    notes: list[str]
+
+
+class JournalState(TypedDict):
+    has_journal: bool
+    unfinished: bool
+    unverified: bool
+    broken_before: bool
+    cured: list[str]
+
+
+class NodeWanted(TypedDict):
+    edits: list[Edit]
+    static_pod_edits: list[Edit]
+    service: str
+    restart: bool
+
+
+class NodeRequest(TypedDict):
+    root: str
+    terms: Terms
+    wanted: NodeWanted | None  # None for a run that leaves the node's files alone
+
+
+class NodeCloseRequest(NodeRequest):
+    finished: bool  # nothing more is to be done
+    verified: bool  # and no failed verification may undo it later
+
+
+class Write(TypedDict):
+    path: str
+    old: str  # digests; "" stands for no file
+    new: str
+    stage: str  # FIRST; STATIC_POD, one node at a time; or LAST, after those and the restart
+
+
+class FileChange(Write):
+    diff: list[tuple[str, str]]  # before and after, for each edit
+
+
+class NodeInspection(JournalState, Done):
+    files: list[FileChange]
+    restart: str  # the unit whose restart is due, or ""
+    will_restart: bool  # False for a unit that is stopped
+    was_healthy: bool
+    begun: bool  # an earlier run has restarted it
+    static_pods: list[str]
+    may_restart_for: list[str]  # the static pods that may need a restart of the kubelet
+    takes_api: bool  # the node's API server will be away for a while
+    serves_api: bool  # told only to a rollback
+    kubeconfig: str
+    hostname: str
+    machine_ids: list[str]
+
+
+class Restarted(Done):
+    began: float  # by the node's clock
+
+
+class ObjectOrder(TypedDict):
+    """A change to one live object. Objects that were assumed, or read from files, never get one."""
+
+    role: str  # "kubelet", "coredns" or "occm": the role that applies it
+    api_version: str
+    kind: str
+    namespace: str
+    name: str
+    resource_version: str  # as it was read; "" if the object is to be created
+    generation: int  # its metadata.generation, or 0: while that holds, only the status has moved resource_version
+    patch: dict[str, Any]  # a JSON merge patch
+    owner: str  # who may put the old value back, such as "Helm release kube-system/occm"; or ""
+
+
+class DnsServerOrder(TypedDict):
+    """CoreDNS or the node cache, whose pods may have to be recreated."""
+
+    program: str  # "coredns" or "node-cache"
+    kind: str  # of its workload; "" if that was not read
+    namespace: str
+    name: str
+    config_map: str
+    corefile: str  # under the plan
+    corefile_changes: bool
+    reloads: bool  # its present Corefile has the reload plugin
+    reads_resolv_conf: bool  # under the plan it forwards to the pod's copy of the kubelet's file
+    stale_pods: list[str]  # names of the pods whose copy differs from the plan's file, where that matters
+
+
+class ClusterWanted(TypedDict):
+    roles: list[str]  # whose steps this run takes
+    objects: list[ObjectOrder]
+    dns_servers: list[DnsServerOrder]
+    changed_nodes: list[str]  # whose pods get another resolv.conf from now on
+    names: list[str]  # that a new pod must resolve if the old one does; none where pods can't be asked
+
+
+class ClusterRequest(TypedDict):
+    kubeconfig: str
+    terms: Terms
+    wanted: ClusterWanted
+
+
+class HoldRequest(ClusterRequest):
+    restarting: list[str]  # the nodes whose kubelet will restart
+
+
+class InspectRequest(HoldRequest):
+    nodes: dict[str, list[str]]  # see require_same_cluster
+    writes: bool  # the run changes nodes, even if it changes no object
+
+
+class AwaitRequest(ClusterRequest):
+    restarted: dict[str, float]  # each node's `began`
+
+
+class ClusterCloseRequest(ClusterRequest):
+    finished: bool
+    verified: bool
+    releases: bool  # a failure may have kept the run from "release_endpoints"
+
+
+class Patch(TypedDict):
+    target: Ref
+    fields: Object  # a JSON merge patch
+    old: Object  # what the object had there
+    fingerprint: str  # of the object that the patch is meant for; "" if it is to be created
+    delete: bool
+    available: int  # a workload's available pods before the patch
+    role: str
+    owner: str
+
+
+class Reversion(TypedDict):
+    message: str
+    owner: str
+
+
+class ClusterInspection(JournalState, Done):
+    patches: list[Patch]  # those that are not made yet
+    pods: dict[str, list[str]]  # to be recreated, by workload
+    at_risk: dict[str, list[str]]  # see endpoints.at_risk
+    holding: bool  # an earlier run still holds a Service's endpoints
+    has_steps: bool
+    reverted: list[Reversion]  # of an earlier run's changes
+    api_servers: int
+    ready_nodes: list[str]
+    renamed: dict[str, str]  # see preflight.other_names
+
+
+class Recreated(Done):
+    recreated: list[str]
+
+
+class ServerState(TypedDict):
+    name: str
+    addresses: dict[str, str]  # of its ready pods, by name
+    troubles: list[str]  # of the others
+    scheduled: bool
+
+
+class Checked(TypedDict):
+    differences: list[str]  # from the plan
+    servers: list[ServerState]
+
+
+NodeReply = Union[Stopped, NodeInspection, Restarted, Done]
+ClusterReply = Union[Stopped, ClusterInspection, Recreated, Checked, Done]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from ...module_utils.dns.addresses import is_within
+from ...module_utils.dns.addresses import Upstream, is_within
 from ...module_utils.dns.client import Result
-from ...module_utils.node.snapshot import Listener, Resolver, Upstream
+from ...module_utils.node.snapshot import Listener, Resolver
 from .addresses import Network, canonical, subnet_of
 from .names import ANY, ROOT
 

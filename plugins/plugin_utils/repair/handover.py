@@ -7,6 +7,7 @@ from typing import Any
 
 from ...module_utils.dns.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF
+from ...module_utils.repair.protocol import DnsServerOrder, ObjectOrder
 from ..checks.stale import stale_pods
 from ..installers.kubespray.cures import without_old_export
 from ..model.cluster import Node
@@ -17,7 +18,7 @@ from ..outputs.report import planned_file
 from ..pipeline import Planning, Result
 from ..planner.delivery import is_live
 from ..resolving.names_in_use import names_in_use
-from .orders import DnsServerOrder, NodeOrders, ObjectOrder, Orders
+from .orders import NodeOrders, Orders
 
 _SURELY_IN_DNS = ("Keystone", "registry")
 

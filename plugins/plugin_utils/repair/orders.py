@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, TypedDict
 
 from ...module_utils.repair.edit import Edit
+from ...module_utils.repair.protocol import DnsServerOrder, ObjectOrder
 
 
 class NodeOrders(TypedDict):
@@ -21,35 +22,6 @@ class NodeOrders(TypedDict):
     nameservers: list[str]  # what that file gives to pods
     own_nameservers: list[str]  # those that the node itself asks
     unfinished: bool  # an earlier run left steps in its journal
-
-
-class ObjectOrder(TypedDict):
-    """A change to one live object. Objects that were assumed, or read from files, never get one."""
-
-    role: str  # "kubelet", "coredns" or "occm": the role that applies it
-    api_version: str
-    kind: str
-    namespace: str
-    name: str
-    resource_version: str  # as it was read; "" if the object is to be created
-    generation: int  # its metadata.generation, or 0: while that holds, only the status has moved resource_version
-    patch: dict[str, Any]  # a JSON merge patch
-    owner: str  # who may put the old value back, such as "Helm release kube-system/occm"; or ""
-
-
-class DnsServerOrder(TypedDict):
-    """CoreDNS or the node cache, whose pods may have to be recreated."""
-
-    program: str  # "coredns" or "node-cache"
-    kind: str  # of its workload; "" if that was not read
-    namespace: str
-    name: str
-    config_map: str
-    corefile: str  # under the plan
-    corefile_changes: bool
-    reloads: bool  # its present Corefile has the reload plugin
-    reads_resolv_conf: bool  # under the plan it forwards to the pod's copy of the kubelet's file
-    stale_pods: list[str]  # names of the pods whose copy differs from the plan's file, where that matters
 
 
 class Orders(TypedDict):

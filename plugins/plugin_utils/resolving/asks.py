@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from ...module_utils.dns.addresses import Upstream
 from ...module_utils.formats.resolv_conf import ResolvConf
-from ...module_utils.node.snapshot import Resolver, Upstream
+from ...module_utils.node.snapshot import Resolver
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..model.addresses import canonical, is_local
 from ..model.cluster import Node, State

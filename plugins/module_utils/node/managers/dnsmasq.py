@@ -7,20 +7,21 @@ import re
 from typing import Iterator, Sequence
 
 from ...dns.addresses import (
-    canonical,
+    Upstream,
     distinct,
     endpoint,
     for_zone,
     is_within,
     port_number,
     reverse_zones,
+    unscoped,
     upstream,
     zone_name,
 )
 from ...formats import env_file
 from ...paths import ETC_RESOLV_CONF
 from ..reader import NodeReader
-from ..snapshot import Resolver, Upstream
+from ..snapshot import Resolver
 from ..systemd import Word
 from .found import PRIVATE_REVERSE_ZONES, Found, listeners, manager
 
@@ -185,8 +186,8 @@ class Daemon:
         routes = list(self._routes())
         servers = [_server(text, source, zone) for zone, text, source in routes if text not in ("", "#")]
         servers += self._pushed + [each for path in self.resolv_files() for each in self._survey.servers_in(path)]
-        own = {canonical(each) for each in addresses}
-        own |= {"127.0.0.1", "::1", *map(canonical, self._survey.addresses)} if own & {"*", "0.0.0.0"} else set()
+        own = {unscoped(each) for each in addresses}
+        own |= {"127.0.0.1", "::1", *map(unscoped, self._survey.addresses)} if own & {"*", "0.0.0.0"} else set()
         itself = {(address, port) for address in own}
         servers = [server for server in servers if endpoint(server) not in itself]
         default = [server for server in servers if server["zone"] == "."]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Iterable, NamedTuple, Sequence
 
-from ...dns.addresses import distinct
-from ..snapshot import Listener, Manager, Resolver, Upstream
+from ...dns.addresses import Upstream, distinct
+from ..snapshot import Listener, Manager, Resolver
 
 PRIVATE_REVERSE_ZONES = (
     "10.in-addr.arpa",

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ...dns.addresses import port_number, upstream
+from ...dns.addresses import Upstream, port_number, upstream
 from ..reader import NodeReader
-from ..snapshot import Upstream
 from ..systemd import Word
 from . import dnsmasq
 from .found import Found, manager

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import posixpath
 
-from ...dns.addresses import is_loopback, upstream
+from ...dns.addresses import Upstream, is_loopback, upstream
 from ...formats import env_file, resolv_conf
 from ..reader import NodeReader
-from ..snapshot import Manager, Upstream
+from ..snapshot import Manager
 from .found import Found, manager
 
 _STATE = "/run/resolvconf"

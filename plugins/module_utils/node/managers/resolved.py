@@ -6,11 +6,22 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from ...dns.addresses import canonical, distinct, endpoint, for_zone, is_within, port_number, route, upstream, zone_name
+from ...dns.addresses import (
+    Upstream,
+    distinct,
+    endpoint,
+    for_zone,
+    is_within,
+    port_number,
+    route,
+    unscoped,
+    upstream,
+    zone_name,
+)
 from ...formats import env_file
 from ...paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
 from ..reader import NodeReader
-from ..snapshot import Listener, Resolver, Upstream
+from ..snapshot import Listener, Resolver
 from ..systemd import Word, settings
 from .found import Found, listeners, manager
 
@@ -44,7 +55,7 @@ def read(reader: NodeReader) -> Found:
     if not any(scope.zones for scope in scopes[1:]):  # no link state, so the search list is all that we know
         scopes.append(_Scope(default, [zone for zone in map(_zone, search) if zone not in scopes[0].zones], False))
     stubs = _stubs(config)
-    itself = {(canonical(stub["address"]), stub["port"]) for stub in stubs}
+    itself = {(unscoped(stub["address"]), stub["port"]) for stub in stubs}
     upstreams = [server for server in _with_routes(default, scopes) if endpoint(server) not in itself]
     routes_mdns = any(scope.servers and {".", "local"}.intersection(scope.zones) for scope in scopes)
     local_zones = ["localhost", "invalid"] + ([] if routes_mdns else ["local"])
@@ -115,9 +126,9 @@ def _default_route(listed: list[Upstream], scopes: list[_Scope], tls: str) -> li
     if claimed:
         return distinct(claimed)
     configured = [server for scope in scopes if scope.default_route for server in scope.servers]
-    by_address = {canonical(server["address"]): server for server in reversed(configured)}
+    by_address = {unscoped(server["address"]): server for server in reversed(configured)}
     known = [
-        by_address.get(canonical(each["address"])) or _server(each["address"], each["source"], tls) for each in listed
+        by_address.get(unscoped(each["address"])) or _server(each["address"], each["source"], tls) for each in listed
     ]
     return distinct(known + configured)
 
@@ -135,13 +146,13 @@ def _with_routes(default: list[Upstream], scopes: list[_Scope]) -> list[Upstream
 
 def _is_fallback(reader: NodeReader, config: dict[str, list[Word]]) -> bool:
     """Given that no setting and no link names a server: whether those in the uplink file are the fallback."""
-    listed = set(map(canonical, reader.resolv_file(RESOLVED_UPLINK).nameservers))
-    own = set(map(canonical, reader.resolv_file(ETC_RESOLV_CONF).nameservers))
+    listed = set(map(unscoped, reader.resolv_file(RESOLVED_UPLINK).nameservers))
+    own = set(map(unscoped, reader.resolv_file(ETC_RESOLV_CONF).nameservers))
     is_foreign = not reader.files[ETC_RESOLV_CONF]["target"].startswith("/run/systemd/")
     if not listed or (is_foreign and listed <= own):
         return False
     if "FallbackDNS" in config:
-        return listed == {canonical(_split(word.text)[0]) for word in config["FallbackDNS"]}
+        return listed == {unscoped(_split(word.text)[0]) for word in config["FallbackDNS"]}
     return listed > _BUILT_IN_FALLBACK
 
 

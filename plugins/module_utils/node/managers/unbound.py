@@ -7,10 +7,20 @@ import posixpath
 import re
 from typing import Iterator, NamedTuple
 
-from ...dns.addresses import distinct, for_zone, is_address, is_loopback, port_number, route, upstream, zone_name
+from ...dns.addresses import (
+    Upstream,
+    distinct,
+    for_zone,
+    is_address,
+    is_loopback,
+    port_number,
+    route,
+    upstream,
+    zone_name,
+)
 from ...formats import env_file
 from ..reader import NodeReader
-from ..snapshot import Listener, Resolver, Upstream
+from ..snapshot import Listener, Resolver
 from . import resolvconf
 from .found import PRIVATE_REVERSE_ZONES, Found, listeners
 

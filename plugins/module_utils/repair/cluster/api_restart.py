@@ -11,8 +11,8 @@ import re
 import time
 from typing import Callable
 
-from ...kube.client import ApiDown, ApiError, Client, dig, ref
-from ...kube.names import SYSTEM
+from ...kube.client import ApiDown, ApiError, Client
+from ...kube.objects import SYSTEM, dig, ref
 from ..protocol import Stop, Terms
 from .gates import await_cluster
 from .journal import seconds_of

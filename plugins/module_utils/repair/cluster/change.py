@@ -3,38 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
 
-from ...kube.client import Client, Object, Ref, describe, dig, ref
+from ...kube.client import Client
+from ...kube.objects import Object, Ref, describe, dig, ref
 from .. import journal
-from ..journal import Entry, Journal
-from ..protocol import Stop, Terms
+from ..journal import About, Entry, Journal, Roll, Todo
+from ..protocol import Cause, ClusterWanted, ObjectOrder, Patch, Reversion, Stop, Terms
 from . import outdated_pods
 from .fields import fields_of, fingerprint, holds, last_editor, patch_of, present, pruned
-from .outdated_pods import Roll
 
 ROLES = ("kubelet", "coredns", "occm")
-
-
-class Wanted(TypedDict):
-    """The part of the controller's Work that concerns the cluster."""
-
-    roles: list[str]  # whose steps this run takes
-    objects: list[dict[str, Any]]  # ObjectWork
-    dns_servers: list[dict[str, Any]]  # DnsServerWork
-    changed_nodes: list[str]  # whose pods get another resolv.conf from now on
-    names: list[str]  # that a new pod must resolve if the old one does; none where pods can't be asked
-
-
-class Patch(TypedDict):
-    target: Ref
-    fields: Object  # a JSON merge patch
-    old: Object  # what the object had there
-    fingerprint: str  # of the object that the patch is meant for; "" if it is to be created
-    delete: bool
-    available: int  # a workload's available pods before the patch
-    role: str
-    owner: str
 
 
 @dataclass
@@ -43,11 +21,11 @@ class Change:
     rolls: list[Roll] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)  # to add to the journal
     kept: list[str] = field(default_factory=list)  # the keys of the entries that an undo leaves
-    reverted: list[dict[str, str]] = field(default_factory=list)  # an earlier run's changes: message and owner
+    reverted: list[Reversion] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def target_of(work: dict[str, Any]) -> Ref:
+def target_of(work: ObjectOrder) -> Ref:
     return ref(work["api_version"], work["kind"], work["namespace"], work["name"])
 
 
@@ -62,10 +40,10 @@ def edited_meanwhile(target: Ref, item: Object | None) -> Stop:
     return Stop(f"{describe(target)} has been changed{editor} since it was read; run again to plan with that change")
 
 
-def forward(client: Client, log: Journal, wanted: Wanted) -> Change:
+def forward(client: Client, log: Journal, wanted: ClusterWanted) -> Change:
     """The plan's changes, and those that an earlier run recorded and did not finish."""
     change = Change()
-    todo = {} if log["todo"].get("undo") else log["todo"]
+    todo = Todo() if log["todo"].get("undo") else log["todo"]
     planned = [target_of(work) for work in wanted["objects"]]
     for patch in todo.get("patches", []):
         if patch["target"] not in planned:
@@ -81,7 +59,7 @@ def forward(client: Client, log: Journal, wanted: Wanted) -> Change:
         if roll:
             key = describe(roll["target"])
             rolls[key] = outdated_pods.joined(rolls[key], roll) if key in rolls else roll
-            about = {"pods_of": roll["target"], "config_map": roll["config_map"], "newest": roll["newest"]}
+            about = About(pods_of=roll["target"], config_map=roll["config_map"], newest=roll["newest"])
             change.entries.append(Entry(key=f"pods of {key}", before=None, after=None, via=[], about=about))
     change.rolls = sorted(rolls.values(), key=lambda roll: roll["target"]["kind"] != "Deployment")
     return change
@@ -96,7 +74,7 @@ def _carry(change: Change, patch: Patch, item: Object | None) -> None:
         )
 
 
-def _add_patch(change: Change, log: Journal, work: dict[str, Any], item: Object | None) -> None:
+def _add_patch(change: Change, log: Journal, work: ObjectOrder, item: Object | None) -> None:
     target = target_of(work)
     if holds(item, work["patch"]):
         return
@@ -109,7 +87,7 @@ def _add_patch(change: Change, log: Journal, work: dict[str, Any], item: Object 
     earlier = {entry["key"]: entry for entry in journal.in_scope(log, "all")}
     entries = []
     for path, value in fields_of(work["patch"]):
-        about = {"target": target, "field": path, "created": item is None, "role": work["role"], "owner": work["owner"]}
+        about = About(target=target, field=path, created=item is None, role=work["role"], owner=work["owner"])
         key = f"{describe(target)} {'/'.join(path)}"
         entries.append(Entry(key=key, before=dig(item, *path), after=value, via=[], about=about))
     if not unmade and any(_is_back(earlier.get(entry["key"]), entry) for entry in entries):
@@ -130,7 +108,7 @@ def backward(client: Client, log: Journal, terms: Terms) -> Change:
             by_object.setdefault(describe(entry["about"]["target"]), []).append(entry)
     refusals = [refusal for own in reversed(list(by_object.values())) for refusal in _restore(change, client, own)]
     if refusals and not terms["keep_edits"]:
-        raise Stop("; ".join(refusals), edited=True)
+        raise Stop("; ".join(refusals), Cause(edited=True))
     change.notes = [f"left as it is: {refusal}" for refusal in refusals]
 
     through_helm = any(patch["target"]["kind"] == "HelmChartConfig" for patch in change.patches)

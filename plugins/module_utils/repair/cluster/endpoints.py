@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import time
 
-from ...kube.client import ApiDown, ApiError, Client, Object, dig, ref
-from ...kube.names import HOLDING, SYSTEM
+from ...kube.client import ApiDown, ApiError, Client
+from ...kube.objects import HOLDING, SYSTEM, Object, dig, ref
 from .gates import await_cluster
 from .outdated_pods import is_ready, name_of
 

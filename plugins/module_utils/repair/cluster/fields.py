@@ -6,7 +6,8 @@ import hashlib
 import json
 from typing import Any, Iterator
 
-from ...kube.client import FIELD_MANAGER, Object, dig
+from ...kube.client import FIELD_MANAGER
+from ...kube.objects import Object, dig
 
 
 def fields_of(patch: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:

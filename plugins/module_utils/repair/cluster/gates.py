@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Callable
 
-from ...kube.client import ApiDown, Client, Ref, describe, dig, ref
-from ..protocol import Stop, Terms, wait_until
+from ...kube.client import ApiDown, Client
+from ...kube.objects import Ref, describe, dig, ref
+from ...waiting import wait_until
+from ..protocol import Cause, Stop, Terms
 from .journal import seconds_of
 from .outdated_pods import condition, is_ready, name_of, progress
 
@@ -46,7 +48,7 @@ def await_nodes(client: Client, restarted: dict[str, float], terms: Terms) -> No
 
     found = await_cluster(fault, terms["timeout"])
     if found:
-        raise Stop(found, gate=True, nodes=sorted(waiting))
+        raise Stop(found, Cause(gate=True, nodes=sorted(waiting)))
 
 
 def await_rollout(client: Client, target: Ref, available: int, terms: Terms, renew: Callable[[], None]) -> str:

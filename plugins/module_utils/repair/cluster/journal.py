@@ -6,10 +6,10 @@ import json
 import time
 from datetime import datetime, timezone
 
-from ...kube.client import ApiError, Client, Object, describe, dig
-from ...kube.names import JOURNAL, LOCK
+from ...kube.client import ApiError, Client
+from ...kube.objects import JOURNAL, LOCK, Object, describe, dig
 from .. import journal
-from ..protocol import Holder, Stop, Terms, claim
+from ..protocol import LockOwner, Stop, Terms, claim
 
 _HOLDER = "noloop.dns/holder"
 
@@ -85,9 +85,9 @@ class ClusterLock:
             self._client.delete(LOCK, resourceVersion=lease["metadata"]["resourceVersion"])
 
 
-def _holder(lease: Object | None) -> Holder | None:
+def _holder(lease: Object | None) -> LockOwner | None:
     try:
-        holder: Holder = json.loads(dig(lease, "metadata", "annotations", _HOLDER))
+        holder: LockOwner = json.loads(dig(lease, "metadata", "annotations", _HOLDER))
     except (TypeError, ValueError):
         return None
     return holder

@@ -2,24 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple
 
-from ...kube.client import Client, Object, Ref, dig, ref
-from ...kube.names import selector_of
+from ...kube.client import Client
+from ...kube.objects import Object, Ref, dig, ref, selector_of
+from ..journal import About, Roll
+from ..protocol import DnsServerOrder
 from .fields import fingerprint
-
-
-class Roll(TypedDict):
-    """The pods of one DNS server that are to be recreated."""
-
-    target: Ref
-    pods: list[str]
-    everything: bool  # also each other pod that exists once the objects have been changed
-    nodes: list[str]  # also each pod on these nodes that is younger than `newest`: its kubelet had the old setting
-    newest: str  # the creation time of the youngest pod when the change began
-    generation: int  # of the workload then; if it moves on, the workload replaces its pods itself
-    config_map: str
-    awaited: str  # the ConfigMap's fingerprint, if a controller has yet to render it anew; or ""
 
 
 class Progress(NamedTuple):
@@ -43,7 +32,7 @@ def progress(workload: Object) -> Progress:
     )
 
 
-def workload_of(server: dict[str, Any]) -> Ref:
+def workload_of(server: DnsServerOrder) -> Ref:
     return ref("apps/v1", server["kind"], server["namespace"], server["name"])
 
 
@@ -77,7 +66,7 @@ def trouble(pod: Object) -> str:
     return f"pod {name_of(pod)} is {reason if reason == 'not ready' else f'not ready ({reason})'}"
 
 
-def planned(client: Client, server: dict[str, Any], patched_kinds: set[str], changed_nodes: list[str]) -> Roll | None:
+def planned(client: Client, server: DnsServerOrder, patched_kinds: set[str], changed_nodes: list[str]) -> Roll | None:
     """A changed Corefile is proven only by a pod that starts with it. But a node cache can't be replaced without a
     gap, so it is left to reload where it can."""
     workload = client.get(workload_of(server)) if server["kind"] else None
@@ -98,7 +87,7 @@ def planned(client: Client, server: dict[str, Any], patched_kinds: set[str], cha
     return roll if roll["everything"] or roll["nodes"] or roll["pods"] else None
 
 
-def undoing(client: Client, about: dict[str, Any], through_helm: bool) -> Roll | None:
+def undoing(client: Client, about: About, through_helm: bool) -> Roll | None:
     """The pods that have started under our change."""
     workload = client.get(about["pods_of"])
     if workload is None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...kube.client import ApiError, Client, Object, Ref, describe, dig, ref, resource
-from ...kube.names import JOURNAL, LOCK
-from ..protocol import Stop
-from .change import Change, Patch
+from ...kube.client import ApiError, Client
+from ...kube.objects import JOURNAL, LOCK, Object, Ref, describe, dig, ref, resource
+from ..protocol import Patch, Stop
+from .change import Change
 
 
 def require_same_cluster(server: str, nodes: dict[str, Object], ours: dict[str, list[str]]) -> None:

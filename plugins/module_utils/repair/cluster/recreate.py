@@ -6,8 +6,10 @@ import time
 from typing import Callable
 
 from ...dns.client import ask_all
-from ...kube.client import ApiError, Client, Object, Ref, describe, dig, ref
-from ..protocol import Stop, Terms, wait_until
+from ...kube.client import ApiError, Client
+from ...kube.objects import Object, Ref, describe, dig, ref
+from ...waiting import wait_until
+from ..protocol import Cause, Stop, Terms
 from .gates import await_cluster
 from .outdated_pods import condition, is_ready, name_of, pods_of, progress, trouble
 
@@ -145,7 +147,7 @@ class Roller:
 
     def _require(self, fault: str) -> None:
         if fault:
-            raise Stop(f"{self._title}: {fault}", gate=True)
+            raise Stop(f"{self._title}: {fault}", Cause(gate=True))
 
     def _pods(self) -> list[Object]:
         return pods_of(self._client, self._workload)

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from typing import Any, TypedDict
+from typing import cast
 
-from ...kube.client import ApiDown, ApiError, Client, Object, describe, dig, ref
+from ...kube.client import ApiDown, ApiError, Client
 from ...kube.config import KubeconfigError
-from .. import journal
-from ..protocol import Outcome, Stop, Terms, wait_until
-from . import change as kube_change
+from ...kube.objects import Object, describe, dig, ref
+from ...waiting import wait_until
+from .. import journal, protocol
+from ..journal import Roll, Todo
+from ..protocol import Cause, Done, Patch, Stop
 from . import endpoints, gates, outdated_pods, preflight
 from .api_restart import Proxies
-from .change import Change, Patch, Wanted, edited_meanwhile, reversion, target_of
+from .change import Change, backward, edited_meanwhile, forward, reversion, target_of
 from .fields import fingerprint, holds
 from .journal import ClusterJournal, ClusterLock
-from .outdated_pods import Roll, is_ready, name_of, pods_of
+from .outdated_pods import is_ready, name_of, pods_of
 from .recreate import Roller
 
 READING_STEPS = ("await_api", "inspect", "check")
@@ -35,29 +37,16 @@ _WORKLOADS = ("Deployment", "DaemonSet")
 _LAMEDUCK = re.compile(r"^[^#\n]*\blameduck\b", re.MULTILINE)
 
 
-class Request(TypedDict):
-    kubeconfig: str
-    terms: Terms
-    wanted: Wanted
-    nodes: dict[str, list[str]]  # for "inspect": see require_same_cluster
-    writes: bool  # for "inspect": the run changes nodes, even if it changes no object
-    restarting: list[str]  # for "inspect" and "hold_endpoints": the nodes whose kubelet will restart
-    restarted: dict[str, float]  # for "await_nodes"
-    finished: bool  # for "close": nothing more is to be done
-    releases: bool  # for "close": a failure may have kept the run from "release_endpoints"
-    verified: bool  # for "close": and no failed verification may undo it later
-
-
-def run(step: str, request: Request) -> Outcome:
+def run(step: str, request: protocol.ClusterRequest) -> protocol.ClusterReply:
     try:
         client = Client(request["kubeconfig"])
         patience = 0 if step == "inspect" else request["terms"]["timeout"]
         down = gates.await_cluster(lambda: _touch(client), patience)
         if down:
             raise ApiDown(0, down)
-        return {} if step == "await_api" else dict(getattr(_Cluster(client, request), step)())
+        return Done() if step == "await_api" else getattr(_Cluster(client, request), step)()
     except Stop as stop:
-        return {"stopped": str(stop), **stop.facts}
+        return stop.reply
     except (KubeconfigError, ApiError) as error:
         return {"stopped": str(error), "down": isinstance(error, ApiDown)}
 
@@ -74,7 +63,7 @@ def _touch(client: Client) -> str:
 
 
 class _Cluster:
-    def __init__(self, client: Client, request: Request) -> None:
+    def __init__(self, client: Client, request: protocol.ClusterRequest) -> None:
         self._client, self._request = client, request
         self._terms, self._wanted = request["terms"], request["wanted"]
         self._lock = ClusterLock(client, self._terms)
@@ -82,20 +71,22 @@ class _Cluster:
         self._proxies = Proxies(client, self._terms, self._lock.hold)
 
     @property
-    def _todo(self) -> dict[str, Any]:
+    def _todo(self) -> Todo:
         return self._log.data["todo"]
 
-    def inspect(self) -> Outcome:
+    def inspect(self) -> protocol.ClusterInspection:
         """All that the other steps would do, and whether they can."""
+        request = cast(protocol.InspectRequest, self._request)
         nodes = {name_of(node): node for node in self._client.each(ref("v1", "Node"))}
-        preflight.require_same_cluster(self._client.server, nodes, self._request["nodes"])
+        preflight.require_same_cluster(self._client.server, nodes, request["nodes"])
         self._lock.require_free()
-        renamed = preflight.other_names(nodes, self._request["nodes"]) if self._terms["undo"] else {}
-        ours, restarting = ([renamed.get(one, one) for one in self._request[key]] for key in ("nodes", "restarting"))
+        renamed = preflight.other_names(nodes, request["nodes"]) if self._terms["undo"] else {}
+        ours = [renamed.get(name, name) for name in request["nodes"]]
+        restarting = [renamed.get(name, name) for name in request["restarting"]]
         change = self._change()
         patches = [patch for patch in change.patches if self._is_mine(patch["role"])]
         rolls = change.rolls if self._is_mine("coredns") else []
-        if self._request["writes"] or patches or rolls:
+        if request["writes"] or patches or rolls:
             preflight.require_rights(self._client, change)
         unmade = [patch for patch in patches if not self._is_made(patch, self._client.get(patch["target"]))]
         for patch in unmade:
@@ -106,11 +97,7 @@ class _Cluster:
             "at_risk": endpoints.at_risk(self._client, restarting),
             "holding": bool(endpoints.held(self._client)),
             "has_steps": bool(patches or rolls),
-            "has_journal": self._log.exists,
-            "unfinished": bool(self._todo),
-            "unverified": bool(self._log.data["latest"]),
-            "broken_before": bool(self._log.data["latest"]) and self._log.data["broken_before"],
-            "cured": self._log.data["cured"],
+            **journal.state_of(self._log.data, self._log.exists, bool(self._todo)),
             "reverted": change.reverted,
             "notes": change.notes,
             "api_servers": preflight.count_api_servers(self._client),
@@ -118,33 +105,33 @@ class _Cluster:
             "renamed": renamed,
         }
 
-    def lock(self) -> Outcome:
+    def lock(self) -> Done:
         self._lock.hold()
         return {}
 
-    def record(self) -> Outcome:
+    def record(self) -> Done:
         self._lock.hold()
         change = self._change()
         journal.record(self._log.data, change.entries, self._terms["cured"], self._terms["broken_before"])
-        todo = {"undo": self._terms["undo"], "kept": change.kept, "patches": change.patches, "rolls": change.rolls}
+        todo = Todo(undo=self._terms["undo"], kept=change.kept, patches=change.patches, rolls=change.rolls)
         self._log.data["todo"] = todo
         self._log.save()
         return {}
 
-    def hold_endpoints(self) -> Outcome:
+    def hold_endpoints(self) -> Done:
         self._lock.hold()
-        return {"notes": endpoints.hold(self._client, self._request["restarting"])}
+        return {"notes": endpoints.hold(self._client, cast(protocol.HoldRequest, self._request)["restarting"])}
 
-    def release_endpoints(self) -> Outcome:
+    def release_endpoints(self) -> Done:
         self._lock.hold()
         return {"notes": endpoints.release(self._client, patient=True)}
 
-    def await_nodes(self) -> Outcome:
+    def await_nodes(self) -> Done:
         self._lock.hold()
-        gates.await_nodes(self._client, self._request["restarted"], self._terms)
+        gates.await_nodes(self._client, cast(protocol.AwaitRequest, self._request)["restarted"], self._terms)
         return {}
 
-    def patch(self) -> Outcome:
+    def patch(self) -> Done:
         notes = []
         for patch in [patch for patch in self._todo["patches"] if self._is_mine(patch["role"])]:
             self._lock.hold()
@@ -158,14 +145,14 @@ class _Cluster:
         self._require_unreverted()
         return {"notes": notes + self._proxies.notes}
 
-    def roll(self) -> Outcome:
+    def roll(self) -> protocol.Recreated:
         notes, recreated = [], []
         for roll in list(self._todo["rolls"]) if self._is_mine("coredns") else []:
             self._lock.hold()
             try:
                 notes += self._roll(roll)
             except Stop as stop:
-                if not (self._terms["undo"] and stop.facts.get("gate")):
+                if not (self._terms["undo"] and stop.reply.get("gate")):
                     raise
                 notes.append(f"{stop}: the fault is back")
             recreated += roll["pods"]
@@ -174,7 +161,7 @@ class _Cluster:
         self._require_unreverted()
         return {"notes": notes + self._proxies.notes, "recreated": recreated}
 
-    def check(self) -> Outcome:
+    def check(self) -> protocol.Checked:
         """How the cluster differs from the plan, and which DNS pods there are to ask."""
         differences = [
             f"{describe(target_of(work))} lacks the planned change"
@@ -192,21 +179,18 @@ class _Cluster:
             differences += [f"pod {name} still has an old copy of resolv.conf" for name in stale]
             name, crashing = describe(outdated_pods.workload_of(server)), list(filter(outdated_pods.is_crashing, pods))
             if workload and (server["program"] == "coredns" or crashing):  # a cache is asked at its own address
-                servers.append({"name": name, **_state_of(pods if server["program"] == "coredns" else crashing)})
+                servers.append(_state_of(name, pods if server["program"] == "coredns" else crashing))
         return {"differences": differences, "servers": servers}
 
-    def close(self) -> Outcome:
-        if self._request["finished"] and not (self._todo.get("patches") or self._todo.get("rolls")):
+    def close(self) -> Done:
+        request = cast(protocol.ClusterCloseRequest, self._request)
+        if request["finished"] and not (self._todo.get("patches") or self._todo.get("rolls")):
             self._lock.require_free()
-            if self._todo.get("undo"):
-                journal.forget(self._log.data, self._todo["undo"], self._todo["kept"])
-            elif self._request["verified"]:
-                journal.settle(self._log.data)
-            self._log.data["todo"] = {}
+            journal.finish(self._log.data, request["verified"])
             self._log.save()
         notes = []
         try:
-            if self._request["releases"]:
+            if request["releases"]:
                 self._lock.require_free()
                 notes = endpoints.release(self._client, patient=False)
         finally:
@@ -215,8 +199,8 @@ class _Cluster:
 
     def _change(self) -> Change:
         if self._terms["undo"]:
-            return kube_change.backward(self._client, self._log.data, self._terms)
-        return kube_change.forward(self._client, self._log.data, self._wanted)
+            return backward(self._client, self._log.data, self._terms)
+        return forward(self._client, self._log.data, self._wanted)
 
     def _is_mine(self, role: str) -> bool:
         return bool(self._terms["undo"]) or role in self._wanted["roles"]
@@ -258,7 +242,7 @@ class _Cluster:
             return [f"{describe(patch['target'])} updates on delete: its ready pods keep the old setting until then"]
         fault = gates.await_rollout(self._client, patch["target"], patch["available"], self._terms, self._lock.hold)
         if fault and patch["available"] and not self._terms["undo"]:
-            raise Stop(fault, gate=True)
+            raise Stop(fault, Cause(gate=True))
         return [fault] if fault else []
 
     def _require_unreverted(self) -> None:
@@ -276,7 +260,7 @@ class _Cluster:
 
         reverted = wait_until(fault, 0, self._terms["settle"] if any(work["owner"] for work in mine) else 0)
         if reverted:
-            raise Stop(reverted, reverted=True)
+            raise Stop(reverted, Cause(reverted=True))
 
     def _replaces_serving_pods(self, patch: Patch) -> bool:
         """Whether it starts a rollout of a DNS server that has a ready pod."""
@@ -326,11 +310,12 @@ class _Cluster:
             roll["everything"] = False
             found = gates.await_rollout(self._client, roll["target"], 0, self._terms, self._lock.hold)
         if found:
-            raise Stop(found, gate=True)
+            raise Stop(found, Cause(gate=True))
 
 
-def _state_of(pods: list[Object]) -> dict[str, Any]:
+def _state_of(name: str, pods: list[Object]) -> protocol.ServerState:
     return {
+        "name": name,
         "addresses": {name_of(pod): dig(pod, "status", "podIP") for pod in pods if is_ready(pod)},
         "troubles": [outdated_pods.trouble(pod) for pod in pods if not is_ready(pod)],
         "scheduled": any(dig(pod, "spec", "nodeName") for pod in pods),

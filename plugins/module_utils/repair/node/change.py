@@ -4,36 +4,19 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
 
 from ... import atomic_files
 from ...node.root import NotAFile, Root
 from ...paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
 from .. import journal
 from ..edit import Edit
-from ..journal import Entry
-from ..protocol import Stop, Terms
+from ..journal import About, Entry
+from ..protocol import Cause, NodeWanted, Stop, Terms, Write
 from . import health, references
 from .edits.render import render_edit
 from .journal import COPIES, NodeJournal, content_of, digest, holds
 
 FIRST, STATIC_POD, LAST = "first", "static-pod", "last"
-
-
-class Wanted(TypedDict):
-    """The part of the controller's NodeWork that the node acts on."""
-
-    edits: list[Edit]
-    static_pod_edits: list[Edit]
-    service: str
-    restart: bool
-
-
-class Write(TypedDict):
-    path: str
-    old: str  # digests; "" stands for no file
-    new: str
-    stage: str  # FIRST; STATIC_POD, one node at a time; or LAST, after those and the restart
 
 
 @dataclass
@@ -52,10 +35,12 @@ class Change:
 
 
 def edited_meanwhile(path: str) -> Stop:
-    return Stop(f"{path} has been changed since it was read; run again to plan with that change", changed_file=path)
+    return Stop(
+        f"{path} has been changed since it was read; run again to plan with that change", Cause(changed_file=path)
+    )
 
 
-def forward(root: Root, log: NodeJournal, wanted: Wanted) -> Change:
+def forward(root: Root, log: NodeJournal, wanted: NodeWanted) -> Change:
     """The plan's edits, and the writes that an earlier run recorded and did not make."""
     todo = log.data["todo"]
     change = Change(service=wanted["service"] or todo.get("service", ""))
@@ -66,7 +51,7 @@ def forward(root: Root, log: NodeJournal, wanted: Wanted) -> Change:
             change.add(write["path"], content_of(root, write["path"]), log.copy(write["new"]), write["stage"])
 
     restarts = wanted["restart"] and root.live and bool(change.service)
-    about = {"service": change.service, "invocation": health.unit(change.service).invocation if restarts else ""}
+    about: About = {"service": change.service, "invocation": health.unit(change.service).invocation if restarts else ""}
     _add_edits(change, root, log, wanted["edits"], {**about, "stage": FIRST})
     _add_edits(change, root, log, wanted["static_pod_edits"], {**about, "invocation": "", "stage": STATIC_POD})
     change.writes.sort(key=lambda write: _rank(write["path"]))
@@ -86,7 +71,7 @@ def _require_basis(root: Root, log: NodeJournal, change: Change) -> None:
             log.copy(entry["before"])
 
 
-def _add_edits(change: Change, root: Root, log: NodeJournal, edits: list[Edit], about: dict[str, Any]) -> None:
+def _add_edits(change: Change, root: Root, log: NodeJournal, edits: list[Edit], about: About) -> None:
     written = {entry["key"]: entry["after"] for entry in journal.in_scope(log.data, "all")}
     for path in dict.fromkeys(edit["path"] for edit in edits):
         old = new = content_of(root, path)
@@ -98,7 +83,7 @@ def _add_edits(change: Change, root: Root, log: NodeJournal, edits: list[Edit], 
         if new != old:
             place = root.locate(path)
             folders = [folder[len(root.prefix) :] for folder in atomic_files.missing_folders(os.path.dirname(place))]
-            facts = {**about, "edits": own, "folders": folders}
+            facts: About = {**about, "edits": own, "folders": folders}
             change.add(path, old, new, about["stage"])
             change.entries.append(Entry(key=path, before=digest(old), after=digest(new), via=[], about=facts))
 
@@ -134,7 +119,7 @@ def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
             refusals[OUR_RESOLV_CONF] = f"{OUR_RESOLV_CONF} can't be removed while {' and '.join(users)} names it"
             change.writes = [write for write in change.writes if write["path"] != OUR_RESOLV_CONF]
     if refusals and not terms["keep_edits"]:
-        raise Stop("; ".join(refusals.values()), edited=True)
+        raise Stop("; ".join(refusals.values()), Cause(edited=True))
     change.kept, change.notes = list(refusals), [f"left as it is: {reason}" for reason in refusals.values()]
     return change
 

@@ -9,10 +9,12 @@ import posixpath
 import ssl
 import subprocess
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from ..protocol import Stop, Terms, wait_until
+from ...waiting import wait_until
+from ..journal import PodRestart, Restart
+from ..protocol import Cause, Stop, Terms
 
 API_SERVER = "kube-apiserver"
 API_SERVICES = ("rke2-server", "k3s")  # units whose restart takes the node's API server with it
@@ -20,23 +22,6 @@ _KUBELET_HEALTH = "http://127.0.0.1:10248/healthz"
 _CRASHES = 3
 _MAKE_THE_API = (API_SERVER, "etcd")
 _NOTICE_SECONDS = 30  # a kubelet looks at its manifests at least every 20
-
-
-class Restart(TypedDict):
-    """A restart that is due."""
-
-    service: str
-    since: str  # the unit's invocation once the files were in place: any later one has read them. Or "" till then
-    was_healthy: bool
-    probes: list[str]  # the URLs that answered before, and must again
-
-
-class PodRestart(TypedDict):
-    """A static pod whose manifest is being replaced."""
-
-    program: str
-    processes: list[str]  # those that run under the old manifest
-    was_healthy: bool
 
 
 class Unit(NamedTuple):
@@ -158,7 +143,7 @@ def api_server_is_ready() -> bool:
 def _verdict(fault: str, was_healthy: bool) -> list[str]:
     """What was broken before may need the rest of the cure, so it must not hold that up."""
     if fault and was_healthy:
-        raise Stop(fault, gate=True)
+        raise Stop(fault, Cause(gate=True))
     return [f"{fault} (it was not healthy before either)"] if fault else []
 
 

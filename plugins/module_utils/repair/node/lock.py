@@ -9,7 +9,8 @@ import os
 import time
 from typing import BinaryIO, Iterator
 
-from ..protocol import Holder, Stop, Terms, claim, wait_until
+from ...waiting import wait_until
+from ..protocol import LockOwner, Stop, Terms, claim
 
 LOCK = "/run/noloop-dns.lock"
 
@@ -55,7 +56,7 @@ def _enter(file: BinaryIO, terms: Terms) -> None:
         raise Stop(fault)
 
 
-def _read(file: BinaryIO) -> tuple[Holder | None, float]:
+def _read(file: BinaryIO) -> tuple[LockOwner | None, float]:
     try:
         lock = json.loads(os.pread(file.fileno(), 4096, 0))
         return lock["holder"], lock["expires"] - time.time()

@@ -5,16 +5,16 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from typing import Any, Iterator, TypedDict
+from typing import Iterator, cast
 
 from ... import atomic_files
 from ...node.root import FileError, Root
 from .. import journal
 from ..edit import EditError
-from ..protocol import Outcome, Stop, Terms
-from . import change as node_change
+from ..journal import PodRestart, Restart, Todo
+from ..protocol import Done, NodeCloseRequest, NodeInspection, NodeReply, NodeRequest, Restarted, Stop, Terms, Write
 from . import health, lock
-from .change import FIRST, LAST, STATIC_POD, Change, Wanted, Write
+from .change import FIRST, LAST, STATIC_POD, Change, backward, edited_meanwhile, forward
 from .edits.render import safe_diff
 from .journal import COPIES, JOURNAL, NodeJournal, content_of, digest, holds
 
@@ -24,23 +24,15 @@ STEPS = (*READING_STEPS, "lock", "write", "restart", "close")
 _ADMIN_KUBECONFIGS = ("/etc/rancher/rke2/rke2.yaml", "/etc/rancher/k3s/k3s.yaml", "/etc/kubernetes/admin.conf")
 
 
-class Request(TypedDict):
-    root: str
-    terms: Terms
-    wanted: Wanted | None  # None for a run that leaves the node's files alone
-    finished: bool  # for "close": nothing more is to be done
-    verified: bool  # for "close": and no failed verification may undo it later
-
-
-def run(step: str, request: Request) -> Outcome:
+def run(step: str, request: NodeRequest) -> NodeReply:
     try:
         root = Root(request["root"])
         if root.live and os.geteuid() != 0:
             raise Stop("this needs root on the node: run with --become")
         with _guard(step, root, request["terms"]):
-            return {} if step == "lock" else dict(getattr(_Node(root, request), step)())
+            return Done() if step == "lock" else getattr(_Node(root, request), step)()
     except Stop as stop:
-        return {"stopped": str(stop), **stop.facts}
+        return stop.reply
     except (FileError, EditError, OSError) as error:
         return {"stopped": str(error)}
 
@@ -64,15 +56,15 @@ def _writing(path: str) -> Iterator[None]:
 
 
 class _Node:
-    def __init__(self, root: Root, request: Request) -> None:
+    def __init__(self, root: Root, request: NodeRequest) -> None:
         self._root, self._request, self._terms = root, request, request["terms"]
         self._log = NodeJournal(root)
 
     @property
-    def _todo(self) -> dict[str, Any]:
+    def _todo(self) -> Todo:
         return self._log.data["todo"]
 
-    def inspect(self) -> Outcome:
+    def inspect(self) -> NodeInspection:
         """All that the other steps would do, and whether they can."""
         acts = self._terms["undo"] or self._request["wanted"]
         change = self._change() if acts else Change()
@@ -93,18 +85,14 @@ class _Node:
             "may_restart_for": list(filter(health.may_need_restart, pods)) if self._root.live else [],
             "takes_api": takes_api,
             "serves_api": self._root.live and self._terms["undo"] == "all" and health.api_server_is_ready(),
-            "has_journal": self._log.exists,
-            "unfinished": self._log.unfinished,
-            "unverified": bool(self._log.data["latest"]),
-            "broken_before": bool(self._log.data["latest"]) and self._log.data["broken_before"],
-            "cured": self._log.data["cured"],
+            **journal.state_of(self._log.data, self._log.exists, self._log.unfinished),
             "notes": change.notes,
             "kubeconfig": next(filter(self._root.exists, _ADMIN_KUBECONFIGS), "") if self._root.live else "",
             "hostname": os.uname().nodename.lower(),
             "machine_ids": self._machine_ids(),
         }
 
-    def write(self) -> Outcome:
+    def write(self) -> Done:
         change = self._change()
         journal.record(self._log.data, change.entries, self._terms["cured"], self._terms["broken_before"])
         self._log.data["todo"] = {
@@ -132,7 +120,7 @@ class _Node:
         self._save()
         return {} if self._root.live else self._finish(verified=True)
 
-    def restart(self) -> Outcome:
+    def restart(self) -> Restarted:
         notes, began = [], time.time()
         if self._todo["restart"]:
             notes += health.restart(self._todo["restart"], self._terms)
@@ -149,18 +137,19 @@ class _Node:
         self._save()
         return {"notes": notes, "began": began}
 
-    def close(self) -> Outcome:
-        return self._finish(self._request["verified"]) if self._request["finished"] and self._log.exists else {}
+    def close(self) -> Done:
+        request = cast(NodeCloseRequest, self._request)
+        return self._finish(request["verified"]) if request["finished"] and self._log.exists else {}
 
     def _change(self) -> Change:
         wanted = self._request["wanted"]
         if self._terms["undo"] or wanted is None:
-            return node_change.backward(self._root, self._log, self._terms)
-        return node_change.forward(self._root, self._log, wanted)
+            return backward(self._root, self._log, self._terms)
+        return forward(self._root, self._log, wanted)
 
-    def _due_restart(self, change: Change) -> health.Restart | None:
+    def _due_restart(self, change: Change) -> Restart | None:
         """One that an earlier run recorded keeps its view of how healthy the unit was before we touched it."""
-        recorded: health.Restart | None = self._todo.get("restart")
+        recorded = self._todo.get("restart")
         if not self._root.live or (self._terms["undo"] and not change.restart and self._undoes_unread_files()):
             return None
         if recorded and any(write["stage"] == FIRST for write in change.writes):
@@ -171,7 +160,7 @@ class _Node:
         """Then the restart that was recorded for those files has lost its purpose."""
         return any(entry["about"]["invocation"] for entry in journal.in_scope(self._log.data, self._terms["undo"]))
 
-    def _static_pods_under_way(self, change: Change) -> list[health.PodRestart]:
+    def _static_pods_under_way(self, change: Change) -> list[PodRestart]:
         """Those whose manifest an earlier run replaced without seeing them come back."""
         earlier = self._todo.get("writes", [])
         unmade = [write for write in earlier if holds(self._root, write["path"], write["old"])]
@@ -191,7 +180,7 @@ class _Node:
     def _make_one(self, write: Write) -> None:
         path, place = write["path"], self._root.locate(write["path"])
         if digest(content_of(self._root, path)) not in (write["old"], write["new"]):
-            raise node_change.edited_meanwhile(path)
+            raise edited_meanwhile(path)
         content = self._log.copy(write["new"])
         with _writing(path):
             if content is None:
@@ -201,17 +190,14 @@ class _Node:
                 atomic_files.replace(place, content, atomic_files.attributes_of(place))
         self._todo["writes"] = [other for other in self._todo["writes"] if other != write]
 
-    def _finish(self, verified: bool) -> Outcome:
+    def _finish(self, verified: bool) -> Done:
         if self._todo.get("writes") or self._todo.get("restart") or self._todo.get("static_pods"):
             return {}
         for entry in journal.in_scope(self._log.data, "all"):
             atomic_files.remove(atomic_files.draft_of(self._root.locate(entry["key"])))
         if self._todo.get("undo"):
             self._remove_folders()
-            journal.forget(self._log.data, self._todo["undo"], self._todo["kept"])
-        elif verified:
-            journal.settle(self._log.data)
-        self._log.data["todo"] = {}
+        journal.finish(self._log.data, verified)
         self._save()
         return {}
 

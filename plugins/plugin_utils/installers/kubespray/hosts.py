@@ -7,7 +7,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ....module_utils.node.snapshot import Resolver, Upstream
+from ....module_utils.dns.addresses import Upstream
+from ....module_utils.node.snapshot import Resolver
 from ....module_utils.paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
 from ...model.addresses import is_local, parse_address
 from ...model.cluster import File, KubeletFile, Node

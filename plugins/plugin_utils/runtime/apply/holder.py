@@ -8,18 +8,18 @@ import os
 import socket
 from pathlib import Path
 
-from ....module_utils.repair.protocol import Holder
+from ....module_utils.repair.protocol import LockOwner
 
 _UNKNOWN = "unknown"
 
 
-def this_run() -> Holder:
+def this_run() -> LockOwner:
     """Tasks run in forks of the process that matters."""
     pid = (multiprocessing.parent_process() or multiprocessing.current_process()).pid or os.getpid()
-    return Holder(controller=socket.gethostname(), machine=_machine(), pid=pid, started=_start_of(pid))
+    return LockOwner(controller=socket.gethostname(), machine=_machine(), pid=pid, started=_start_of(pid))
 
 
-def is_dead(holder: Holder) -> bool:
+def is_dead(holder: LockOwner) -> bool:
     """False wherever that can't be known."""
     return holder["machine"] == _machine() and _start_of(holder["pid"]) not in (holder["started"], _UNKNOWN)
 

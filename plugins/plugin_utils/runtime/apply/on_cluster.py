@@ -7,7 +7,7 @@ import json
 from typing import Any
 
 from ....module_utils.formats.corefile.secrets import masked_diff
-from ....module_utils.kube.client import describe, dig
+from ....module_utils.kube.objects import describe, dig
 from ....module_utils.repair.cluster.change import ROLES
 from ....module_utils.repair.cluster.fields import fields_of
 from ....module_utils.repair.protocol import Outcome

@@ -5,8 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ....module_utils.kube.client import describe
-from ....module_utils.kube.names import SYSTEM
+from ....module_utils.kube.objects import SYSTEM, describe
 from ...model.errors import InvalidInput
 from ...model.findings import Finding, listing
 from ...outputs.report import Json, statistics

@@ -10,7 +10,7 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.utils.display import Display
 
 from ....module_utils.repair.cluster import steps
-from ....module_utils.repair.protocol import Holder, Outcome, Terms
+from ....module_utils.repair.protocol import ClusterRequest, LockOwner, Outcome, Terms
 from ...known_variables import dry_runs, misspellings, unknown
 from ...model.variables import Variables
 from .. import gathering, inventory, plays
@@ -80,7 +80,7 @@ class Task:
             if run.api_host:
                 gathering.keep_output_from_log(self._action)
                 return self.module("cluster_step", {"step": step, "request": whole})
-            return steps.run(step, cast(steps.Request, whole))
+            return dict(steps.run(step, cast(ClusterRequest, whole)))
 
         return _past_dead_locks(call, {**_terms(run), "timeout": run.settings.timeout if timeout is None else timeout})
 
@@ -123,7 +123,7 @@ def _terms(run: Run) -> Terms:
 
 def _past_dead_locks(call: Callable[[Terms], Outcome], terms: Terms) -> Outcome:
     outcome = call(terms)
-    found: Holder | None = outcome.get("holder")
+    found: LockOwner | None = outcome.get("holder")
     return call({**terms, "dead": [found]}) if found and holder.is_dead(found) else outcome
 
 

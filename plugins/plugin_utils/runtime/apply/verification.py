@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ....module_utils.repair.protocol import Outcome, wait_until
+from ....module_utils.repair.protocol import Outcome
+from ....module_utils.waiting import wait_until
 from ...model.addresses import parse_address
 from ...model.findings import listing
 from .. import store

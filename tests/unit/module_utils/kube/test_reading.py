@@ -9,7 +9,8 @@ import pytest
 
 from plugins.module_utils.kube import client as kube_client
 from plugins.module_utils.kube import reading
-from plugins.module_utils.kube.client import ApiDown, Client, ref
+from plugins.module_utils.kube.client import ApiDown, Client
+from plugins.module_utils.kube.objects import ref
 
 NODES, SERVICES = "/api/v1/nodes", "/api/v1/services"
 CHART_CONFIG = "/apis/helm.cattle.io/v1/namespaces/kube-system/helmchartconfigs/rke2-coredns"

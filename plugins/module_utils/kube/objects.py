@@ -1,0 +1,59 @@
+"""Kubernetes objects as plain data, and the names of ours."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Dict, TypedDict
+
+Object = Dict[str, Any]
+
+
+class Ref(TypedDict):
+    """Names an object; or, with no name, all of a kind."""
+
+    api_version: str
+    kind: str
+    namespace: str
+    name: str
+
+
+def ref(api_version: str, kind: str, namespace: str = "", name: str = "") -> Ref:
+    return Ref(api_version=api_version, kind=kind, namespace=namespace, name=name)
+
+
+def describe(target: Ref) -> str:
+    return f"{target['kind']} {'/'.join(filter(None, (target['namespace'], target['name'])))}".strip()
+
+
+def resource(target: Ref) -> str:
+    kind = target["kind"].lower()
+    return kind if kind.endswith("s") else f"{kind}s"
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value under the keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value
+
+
+SYSTEM = "kube-system"
+JOURNAL = ref("v1", "ConfigMap", SYSTEM, "noloop-dns-journal")
+LOCK = ref("coordination.k8s.io/v1", "Lease", SYSTEM, "noloop-dns")
+HOLDING = "noloop.dns/holding"  # the label of a Service whose publishNotReadyAddresses is ours to take back
+
+_EXPRESSIONS = {
+    "In": "{key} in ({values})",
+    "NotIn": "{key} notin ({values})",
+    "Exists": "{key}",
+    "DoesNotExist": "!{key}",
+}
+
+
+def selector_of(workload: Object) -> str:
+    """The label selector of a Deployment's or DaemonSet's pods, as a query."""
+    selector = workload["spec"]["selector"]
+    terms = [f"{key}={value}" for key, value in (selector.get("matchLabels") or {}).items()]
+    for term in selector.get("matchExpressions") or []:
+        terms.append(_EXPRESSIONS[term["operator"]].format(key=term["key"], values=",".join(term.get("values") or [])))
+    return ",".join(terms)
