@@ -18,6 +18,8 @@ build_ignore:
   - "*noloop-output"
   - Makefile
   - build
+  - changelogs/.plugin-cache.yaml
+  - changelogs/fragments
   - molecule
   - pyproject.toml
   - requirements-dev.txt

@@ -14,7 +14,8 @@ import yaml
 from plugins.filter.resolvers import FilterModule
 from tests.lab.ansible import REPOSITORY, VENV
 
-SHIPPED = {"CHANGELOG.md", "LICENSE", "README.md", "docs", "examples", "meta", "playbooks", "plugins", "roles"}
+SHIPPED = {"changelogs", "docs", "examples", "meta", "playbooks", "plugins", "roles"}
+SHIPPED |= {"CHANGELOG.rst", "LICENSE", "README.md"}
 LITTER = (".venv/x", ".venv-oldest/x", "build/x", "noloop-output/x", "examples/noloop-output/x", "old.tar.gz")
 CACHES = (".mypy_cache/x", "plugins/.ruff_cache/x", "plugins/__pycache__/x", "roles/plan/.ansible/x")
 
@@ -98,6 +99,6 @@ def test_every_plugin_and_role_has_a_valid_page(tarball, tmp_path):
 
 def test_the_metadata_agrees():
     version = yaml.safe_load((REPOSITORY / "galaxy.yml").read_text())["version"]
-    assert f"\n## {version}\n" in (REPOSITORY / "CHANGELOG.md").read_text()
+    assert version in yaml.safe_load((REPOSITORY / "changelogs/changelog.yaml").read_text())["releases"]
     environment = yaml.safe_load((REPOSITORY / "meta/execution-environment.yml").read_text())
     assert (REPOSITORY / environment["dependencies"]["system"]).is_file()
