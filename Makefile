@@ -14,10 +14,10 @@ export PATH := $(BIN):$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/$(VENV)/collections
 
 # What `make test` runs, two at a time, so the longest come first. It leaves the `compat` tests to test-compat.
-CI_TARGETS := test-live test-unit test-wire test-molecule test-compat test-packaging lint
+CI_TARGETS := test-live test-unit test-wire test-molecule test-compat test-packaging test-sanity lint
 
 .PHONY: help venv demo lint test test-unit test-molecule test-live test-compat test-hosts test-cluster namespaces
-.PHONY: test-packaging bench
+.PHONY: test-packaging test-sanity bench
 .DELETE_ON_ERROR:
 
 help:
@@ -55,6 +55,9 @@ test-compat: venv .venv-oldest/.core .venv-newest/.core ## A sample on the oldes
 
 test-packaging: venv .venv-newest/.core ## Both installs, ansible-doc pages, and the manual's examples and links (no root)
 	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest $(PYTEST) tests/packaging tests/docs
+
+test-sanity: venv ## ansible-test sanity, without Docker (no root)
+	$(BIN)/python -m tests.sanity $(SANITY_ARGS)
 
 bench: namespaces ## Speed and memory, into build/bench.json (root; not in CI)
 	$(BIN)/python -m tests.bench $(BENCH_ARGS)
