@@ -74,6 +74,9 @@ def test_a_yaml_example(text, run, tmp_path):
     elif "import_playbook" in text:
         path.write_text(text.replace("kubernetes_sigs.kubespray.cluster", "cluster.yml"))
         assert "the installer runs" in run("ansible-playbook", *FLEET, path)
+    elif "hosts" in example[0]:
+        path.write_text(text)
+        run("ansible-playbook", *FLEET, path)
     else:  # tests/probes sends queries, in a network of its own
         path.write_text(yaml.safe_dump([{"hosts": "cp1", "gather_facts": False, "tasks": example}]))
         run("ansible-playbook", *FLEET, path, *["--syntax-check"] * ("dns_probe" in text))
@@ -81,8 +84,8 @@ def test_a_yaml_example(text, run, tmp_path):
 
 def test_the_readme_quotes_the_demo(run):
     output = " ".join(run("ansible-playbook", *FLEET, "noloop.dns.cluster").split())
-    for line in blocks("text", PAGES[:1])[0].splitlines():
-        assert " ".join(line.split()) in output
+    for passage in blocks("text", PAGES[:1])[0].split("[...]"):
+        assert " ".join(passage.split()) in output
 
 
 def test_the_readme_s_inventory_has_the_node_groups(run, tmp_path):

@@ -54,9 +54,8 @@ def copy_collection() -> None:
     ignored = COPY / f"tests/sanity/ignore-{'.'.join(core_version.split('.')[:2])}.txt"
     ignored.parent.mkdir(parents=True)
     shutil.copy(Path(__file__).with_name("ignore.txt"), ignored)
-    call(
-        "git", "init", "-q", COPY
-    )  # else ansible-test asks the checkout's git, which ignores build/, and tests nothing
+    # Otherwise ansible-test asks the checkout's git, which ignores build/, and finds no file to test.
+    call("git", "init", "-q", COPY)
 
 
 def main() -> int:
