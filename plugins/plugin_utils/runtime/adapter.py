@@ -83,9 +83,10 @@ class StepAction(ActionBase):  # type: ignore[misc]
             task.clean_up()
 
 
-def show(text: str, color: str | None = None) -> None:
+def show(text: str, color: str | None = None, as_is: bool = False) -> None:
     """Text from nodes and objects must not reach the terminal as control codes."""
-    Display().display("".join(mark if mark.isprintable() or mark == "\n" else "?" for mark in text), color=color)
+    plain = "".join(mark if mark.isprintable() or mark == "\n" else "?" for mark in text)
+    Display().display(text if as_is else plain, color=color)
 
 
 def warn(text: str) -> None:

@@ -16,11 +16,11 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from ansible.utils.display import Display
-
+from ...module_utils import atomic_files
 from ..model.errors import InvalidInput
 from ..model.variables import Variables
 from ..outputs import artifacts, html
+from . import adapter
 
 RECORD = ".noloop-outputs"
 Digests = dict[str, list[str]]  # by path in the folder
@@ -68,7 +68,7 @@ def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = 
             raise InvalidInput(f"{'; '.join(whose)}. Nothing was replaced.", _MOVE_IT)
         for name in theirs:
             if name not in files and (name in record or _is_marked(folder / name)):
-                Display().warning(f"{_whose(folder, name, record)}. It is kept, but is no part of this plan.")
+                adapter.warn(f"{_whose(folder, name, record)}. It is kept, but is no part of this plan.")
         ours = sorted(names.difference(theirs))
         either = {name: [one[name] for one in (found, wanted) if name in one] for name in ours}
         _write(folder / RECORD, json.dumps(record | either).encode())
@@ -147,11 +147,5 @@ def _mapping_in(path: Path) -> dict[str, Any] | None:
 
 def _write(path: Path, content: bytes, mode: int = 0o600) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.noloop-draft")
-    draft.unlink(missing_ok=True)
-    try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            file.write(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with atomic_files.drafted(str(path), mode) as file:
+        file.write(content)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from ..known_variables import OWN, PREFIX, READ, forbids_writing
 from ..model.errors import InvalidInput
 from ..model.host_patterns import hosts_in
 from ..model.variables import EXPORTED, Variables
+from .adapter import AnsibleTask
+from .controller_files import absolute
 
 # Each old name comes first: the group that is built from it has no stable order.
 _CONTROL_PLANE = ("kube-master", "kube_control_plane")
@@ -29,6 +32,13 @@ _FAILURES = (AnsibleError, RecursionError)
 _FLAGS = {"become": "--become", "become_ask_pass": "-K", "ask_pass": "-k", "ask_vault_pass": "--ask-vault-pass"}
 _OPTIONS = {"remote_user": "-u", "private_key_file": "--private-key"}
 Groups = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class HostVariables:
+    variables: Variables
+    ours: list[str]  # each name with our prefix, known or not
+    dry_runs: list[str]  # those of them that ask us not to write
 
 
 def is_grouped(groups: Groups) -> bool:
@@ -53,35 +63,41 @@ def excluded(variables: Variables, groups: Groups) -> list[str]:
     return hosts_in(variables, "noloop_exclude", groups.get("all", ()))
 
 
+def root_of(task: AnsibleTask, variables: Variables) -> str | None:
+    root = variables.text("noloop_root")
+    if not root and variables.values.get("noloop_root") is not None:
+        raise InvalidInput("noloop_root is empty. Unset it to mean the host itself.")
+    return (str(absolute(root)) if task.is_local else root) if root else None
+
+
 def folders(task_vars: Mapping[str, Any]) -> list[Path]:
     """Those in which Ansible looks for group_vars and host_vars."""
     sources = [Path(source) for source in task_vars.get("ansible_inventory_sources") or () if "," not in source]
     return [source if source.is_dir() else source.parent for source in sources]
 
 
-def command(task_vars: Mapping[str, Any], saved: Mapping[str, Any]) -> str:
+def command(task: AnsibleTask, variables: Variables) -> str:
     """The start of a command line like this run's. Of the extra vars, which may be secret, it has files and ours."""
     given = context.CLIARGS
-    words = [word for source in task_vars.get("ansible_inventory_sources") or () for word in ("-i", str(source))]
+    words = [word for source in task.variables.get("ansible_inventory_sources") or () for word in ("-i", str(source))]
     words += [flag for key, flag in _FLAGS.items() if given.get(key)]
     words += [word for key, flag in _OPTIONS.items() if given.get(key) for word in (flag, given[key])]
     words += [word for path in given.get("vault_password_files", ()) for word in ("--vault-password-file", path)]
     extras = given.get("extra_vars", ())
+    typed = " ".join(extras)
     words += [word for one in extras if one.startswith("@") for word in ("-e", one)]
-    if ours := {
-        name: saved["values"].get(name) for name in saved["forced"] if name in OWN and name in " ".join(extras)
-    }:
+    if ours := {name: variables.values.get(name) for name in task.extra_vars() if name in OWN and name in typed}:
         words += ["-e", json.dumps(ours)]
     return shlex.join(["ansible-playbook", *words])
 
 
-def read_variables(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
-    """As plain data, for `as_variables`."""
+def read_variables(task: AnsibleTask) -> HostVariables:
+    task_vars = task.variables
     ours = [name for name in task_vars if name.lower().startswith(PREFIX[:-1])]
     names = {name for name in READ if name in task_vars} | {one for one in ours if one.startswith(EXPORTED)}
     if not any(group in task_vars["group_names"] for group in _WORKERS):
         names -= set(WORKER_ONLY)
-    values, broken, scope = {}, {}, _Scope(action._templar, task_vars)
+    values, broken, scope = {}, {}, _Scope(task)
     for name in sorted(name for name in names if not defaults.restates_default(name, _shown(task_vars[name]))):
         try:
             values[name] = scope.evaluate(task_vars[name])
@@ -91,25 +107,20 @@ def read_variables(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
             broken[name] = f"{missing[1]} is undefined" if missing else "its template fails, or its vault is locked"
             with suppress(*_FAILURES):
                 values[name] = scope.evaluate(defaults.without_foreign_items(name, task_vars[name], scope.fails))
-    forced = [name for name in action._task.get_variable_manager().extra_vars if name in READ]
-    dry_runs = [name for name in ours if forbids_writing(name, scope.value_or_none)]
-    return {"values": values, "broken": broken, "forced": forced, "ours": ours, "dry_runs": dry_runs}
-
-
-def as_variables(saved: Mapping[str, Any]) -> Variables:
-    return Variables(saved["values"], saved["broken"], frozenset(saved["forced"]))
+    variables = Variables(values, broken, READ.intersection(task.extra_vars()))
+    return HostVariables(variables, ours, [name for name in ours if forbids_writing(name, scope.value_or_none)])
 
 
 class _Scope:
     """Evaluates a value as Kubespray will, with its role defaults below the inventory."""
 
-    def __init__(self, templar: Any, task_vars: Mapping[str, Any]) -> None:
-        self._templar, self._task_vars = templar, task_vars
+    def __init__(self, task: AnsibleTask) -> None:
+        self._templater, self._task_vars = task.templater, task.variables
 
     def evaluate(self, raw: Any) -> Any:
         if isinstance(raw, (bool, int, float)) or raw is None:
             return raw
-        return _plain((self._with_defaults if "{" in str(raw) else self._templar).template(raw))
+        return _plain((self._with_defaults if "{" in str(raw) else self._templater())(raw))
 
     def value_or_none(self, name: str) -> Any:
         with suppress(*_FAILURES):
@@ -123,18 +134,17 @@ class _Scope:
         return True
 
     @cached_property
-    def _with_defaults(self) -> Any:
+    def _with_defaults(self) -> Callable[[Any], Any]:
         known = {**defaults.ROLE_DEFAULTS, **self._task_vars}
         known.setdefault("dns_domain", known["cluster_name"])
-        templar = self._templar.copy_with_new_env(available_variables=known)
-        derived = {}
+        template, derived = self._templater(known), {}
         with suppress(InvalidInput, *_FAILURES):  # the variable at fault is reported under its own name
-            network = {name: _plain(templar.template(known[name])) for name in defaults.NETWORK if name in known}
+            network = {name: _plain(template(known[name])) for name in defaults.NETWORK if name in known}
             derived = defaults.derived_defaults(Variables(network))
         for name, value in derived.items():
             if name not in known or defaults.restates_default(name, _shown(known[name])):
                 known[name] = value
-        return self._templar.copy_with_new_env(available_variables=known)
+        return self._templater(known)
 
 
 def _shown(raw: Any) -> str:

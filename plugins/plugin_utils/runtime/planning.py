@@ -8,28 +8,29 @@ from typing import Any
 
 from ansible import constants
 from ansible.errors import AnsibleActionFail
-from ansible.utils.display import Display
 
 from .. import pipeline
 from ..model.errors import InvalidInput
+from ..model.inputs import LiveInput
 from ..outputs import artifacts, report, terminal
 from ..repair import handover
 from . import controller_files, exporting, gathering, inventory, reports, slots, store
+from .adapter import AnsibleTask, show
 
 _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CHANGED", "ok": "COLOR_OK"}
 
 
-def plan(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
-    if planned := store.load("planned"):
-        return {"outcome": planned["outcome"], "reused": True}
-    run, audit = store.load("run"), bool(task_vars.get("_noloop_audit"))
-    folder, earlier = Path(run["output_dir"]), store.load("earlier-report")
-    only_verifies = bool(earlier) and run["roles"] == ["verify"]
-    result = pipeline.run(gathering.gathered(task_vars, may_write=not (audit or action._task.check_mode)))
+def plan(task: AnsibleTask) -> dict[str, Any]:
+    if planned := slots.PLANNED.get():
+        return {"outcome": planned.outcome, "reused": True}
+    survey, earlier = gathering.SURVEY.require(), gathering.EARLIER_REPORT.get()
+    folder, audit = survey.output_dir, bool(task.variables.get("_noloop_audit"))
+    only_verifies = bool(earlier) and survey.roles == ["verify"]
+    result = pipeline.run(gathering.gathered(task.variables, may_write=not (audit or task.check_mode)))
     found = report.build(result, controller_files.now())
     try:
         if not only_verifies:
-            _write(folder, result, task_vars)
+            _write(folder, result, task.variables)
     except (InvalidInput, OSError) as error:
         problem = error if isinstance(error, InvalidInput) else InvalidInput(f"The outputs can't be written: {error}.")
         found = {**reports.joined(found, reports.refusal(problem)), "refused": True}
@@ -46,15 +47,18 @@ def plan(action: Any, task_vars: Mapping[str, Any]) -> dict[str, Any]:
         why = reports.explained(error)
         raise AnsibleActionFail(f"invalid-input: the outputs can't be written to {folder}: {why}") from None
     for tone, text in terminal.paragraphs(found, _shown(folder)):
-        Display().display(f"{text}\n ", color=getattr(constants, _COLOURS[tone]))
+        _show(f"{text}\n ", tone)
     if result.planning and not found["refused"]:
-        _hand_over(result, result.planning, folder, str(task_vars["inventory_hostname"]))
+        _hand_over(result, result.planning, folder, task.host)
     summary = terminal.verdict(reports.with_remaining(written, found["remaining_findings"]))
     outcome = {**report.statistics(written), "summary": summary}
     store.save({"outcome": outcome, "now": written["remaining"], "left": found["remaining_findings"]}, "planned")
     slots.PLANNED.put(slots.Planned(outcome, written["remaining"], found["remaining_findings"]))
-    if found["refused"] and task_vars.get("_noloop_closes"):
-        close(task_vars)
+    slots.VERDICT.put(outcome)
+    for host, own in found["plan"]["hosts"].items():
+        slots.HOST_PLAN[host].put(own)
+    if found["refused"] and task.variables.get("_noloop_closes"):
+        close(task)
     return {"outcome": outcome}
 
 
@@ -66,14 +70,17 @@ def _continued(earlier: report.Json, found: report.Json, only_verifies: bool) ->
     return {**reports.joined(found, earlier), "changes": changes}
 
 
-def close(task_vars: Mapping[str, Any]) -> dict[str, Any]:
+def close(task: AnsibleTask) -> dict[str, Any]:
     """Say what still holds, and the command that cures it."""
-    run = store.load("run")
-    folder = Path(run["output_dir"])
-    written = reports.read(folder)
-    if text := terminal.closing(written, inventory.command(task_vars, run["variables"]), _shown(folder)):
-        Display().display(text, color=getattr(constants, _COLOURS["error" if written["remaining"] else "warning"]))
+    survey = gathering.SURVEY.require()
+    written = reports.read(survey.output_dir)
+    if text := terminal.closing(written, inventory.command(task, survey.variables), _shown(survey.output_dir)):
+        _show(text, "error" if written["remaining"] else "warning")
     return {}
+
+
+def _show(text: str, tone: str) -> None:
+    show(text, getattr(constants, _COLOURS[tone]), as_is=True)  # the text is cleaned, and its paths must stay exact
 
 
 def _shown(folder: Path) -> str:
@@ -88,14 +95,14 @@ def _write(folder: Path, result: pipeline.Result, task_vars: Mapping[str, Any]) 
 
 
 def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Path, speaker: str) -> None:
-    cluster = store.load("cluster") or {"host": "", "kubeconfig": ""}
-    work = handover.work(result, planning, cluster["host"], cluster["kubeconfig"], str(folder))
+    cluster = gathering.CLUSTER.get() or gathering.ClusterReading("", "", LiveInput(), unfinished=False)
+    work = handover.work(result, planning, cluster.host, cluster.kubeconfig, str(folder))
     nodes = work["nodes"]
     for host, node in nodes.items():
         store.save(node, "node-work", host)
         slots.NODE_ORDERS[host].put(node)
     for host, settings in work["kubespray"].items():
-        store.save(settings, "kubespray", host)
+        slots.KUBESPRAY_VARIABLES[host].put(settings)
     store.save(nodes, "node-works")
     store.save({**work, "nodes": {}, "kubespray": {}}, "work")
     slots.ALL_NODE_ORDERS.put(nodes)
@@ -105,8 +112,8 @@ def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Pat
         for host, one in nodes.items()
         if one["edits"] or one["static_pod_edits"] or one["restart"] or one["unfinished"]
     ]
-    if work["objects"] or cluster.get("unfinished") or any(server["stale_pods"] for server in work["dns_servers"]):
-        busy.append(cluster["host"] if cluster["host"] in nodes else next(iter(nodes)))
+    if work["objects"] or cluster.unfinished or any(server["stale_pods"] for server in work["dns_servers"]):
+        busy.append(cluster.host if cluster.host in nodes else next(iter(nodes)))
     with_variables = [host for host in work["kubespray"] if host]
     store.save({"busy": list(dict.fromkeys(busy)), "kubespray": with_variables, "speaker": [speaker]}, "hosts")
     slots.PLAY_HOSTS.put(slots.PlayHosts(list(dict.fromkeys(busy)), with_variables, [speaker]))

@@ -38,5 +38,7 @@ ALL_NODE_ORDERS = Slot[dict[str, NodeOrders]]("all node orders", Lifetime.SURVEY
 NODE_ORDERS = PerHost[NodeOrders]("node orders", Lifetime.SURVEY)
 KUBESPRAY_VARIABLES = PerHost[dict[str, Any]]("Kubespray variables", Lifetime.SURVEY)  # "" for all hosts
 PLAY_HOSTS = Slot[PlayHosts]("play hosts", Lifetime.SURVEY)
+VERDICT = Slot[Json]("verdict", Lifetime.SURVEY)  # with HOST_PLAN, the variable noloop_result
+HOST_PLAN = PerHost[Json]("host plan", Lifetime.SURVEY)
 REPAIRED = Slot[Repaired]("repaired", Lifetime.REPAIR)
 APPLY_REPORTS = Slot[dict[str, Json]]("apply reports", Lifetime.PROCESS)  # the report's `apply`, by output folder

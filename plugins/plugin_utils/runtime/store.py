@@ -6,7 +6,6 @@ versions evaluates its text as a template. The folder is private, and Ansible re
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import pickle
@@ -18,6 +17,8 @@ from typing import Any, Generic, TypeVar, cast
 from urllib.parse import quote
 
 from ansible import constants
+
+from ...module_utils import atomic_files
 
 T = TypeVar("T")
 _PLAIN: tuple[type, ...] = (str, int, float, list, dict)
@@ -46,16 +47,12 @@ class Slot(Generic[T]):
 
     def put(self, value: T) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._path.open("ab") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)  # each host's task is a process of its own
-            file.truncate(0)
+        with atomic_files.drafted(str(self._path), writer=str(os.getpid())) as file:  # each task is a process
             _Pickler(file).dump(value)
 
     def get(self) -> T | None:
         try:
-            with self._path.open("rb") as file:
-                fcntl.flock(file, fcntl.LOCK_SH)
-                return cast(T, pickle.load(file)) if file.peek() else None
+            return cast(T, pickle.loads(self._path.read_bytes()))
         except FileNotFoundError:
             return None
 

@@ -48,7 +48,7 @@ def finish(task: Task) -> Result:
     if not (written and failure):
         return {}
     if task.variables.get("_noloop_closes"):
-        planning.close(task.variables)
+        planning.close(task.ansible)
     return {"outcome": {**statistics(written), "summary": f"The run failed. {failure}"}}
 
 

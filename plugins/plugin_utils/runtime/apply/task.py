@@ -13,7 +13,8 @@ from ....module_utils.repair.cluster import steps
 from ....module_utils.repair.protocol import ClusterRequest, LockOwner, Outcome, Terms
 from ...known_variables import dry_runs, misspellings, unknown
 from ...model.variables import Variables
-from .. import gathering, inventory, plays
+from .. import inventory, plays
+from ..adapter import AnsibleTask
 from . import holder, state
 from .state import Node, Run
 
@@ -24,6 +25,7 @@ SKIPPED: Result = {"skipped": True}
 class Task:
     def __init__(self, action: Any, variables: dict[str, Any]) -> None:
         self._action, self.variables = action, variables
+        self.ansible = AnsibleTask(action, variables)
         self.args: dict[str, Any] = action._task.args
         self.host = str(variables["inventory_hostname"])
         self.check_mode = bool(action._task.check_mode)
@@ -33,19 +35,19 @@ class Task:
 
     def settings(self) -> Variables:
         """Raises InvalidInput."""
-        saved = inventory.read_variables(self._action, self.variables)
-        for problem in (*dry_runs(() if self.check_mode else saved["dry_runs"]), *misspellings(saved["ours"])):
+        saved = inventory.read_variables(self.ansible)
+        for problem in (*dry_runs(() if self.check_mode else saved.dry_runs), *misspellings(saved.ours)):
             raise problem
-        self.ignored = [finding.summary for finding in unknown(saved["ours"])]
-        return inventory.as_variables(saved)
+        self.ignored = [finding.summary for finding in unknown(saved.ours)]
+        return saved.variables
 
     def check_play(self) -> None:
         """Raises InvalidInput."""
-        plays.check(self._action, self.variables)
+        plays.check(self.ansible)
 
     def root(self) -> str:
         """Raises InvalidInput."""
-        return gathering.root_of(self._action, self.settings()) or ""
+        return inventory.root_of(self.ansible, self.settings()) or ""
 
     def module(self, name: str, arguments: dict[str, Any]) -> Outcome:
         """The module's result; or `stopped`, with `lost` if nobody knows how far it came."""
@@ -78,7 +80,7 @@ class Task:
         def call(terms: Terms) -> Outcome:
             whole = {"kubeconfig": run.kubeconfig, "terms": terms, **request}
             if run.api_host:
-                gathering.keep_output_from_log(self._action)
+                self._action._connection._play_context.no_log = True
                 return self.module("cluster_step", {"step": step, "request": whole})
             return dict(steps.run(step, cast(ClusterRequest, whole)))
 

@@ -5,7 +5,7 @@ from ansible.parsing.dataloader import DataLoader
 from plugins.lookup.hosts import LookupModule
 from plugins.plugin_utils.model.host_patterns import hosts_in
 from plugins.plugin_utils.model.variables import Variables
-from plugins.plugin_utils.runtime import gathering, store
+from plugins.plugin_utils.runtime import slots, store
 
 NAMES = [
     "rack 1",
@@ -44,7 +44,7 @@ def test_a_play_gets_exactly_the_hosts_that_are_meant():
         return [host.name for host in inventory.get_hosts(patterns)]
 
     for name in NAMES:
-        store.save({"busy": [name]}, "hosts")
+        slots.PLAY_HOSTS.put(slots.PlayHosts(busy=[name]))
         assert play("busy") == [name]
     assert play("all") == NAMES and play("again") == []
 
@@ -61,10 +61,3 @@ def test_a_play_gets_exactly_the_hosts_that_are_meant():
 )
 def test_a_list_of_hosts_keeps_a_name_whole(value, hosts):
     assert hosts_in(Variables({"hosts": value}), "hosts", NAMES) == hosts
-
-
-def test_excluding_cp10_leaves_cp1_to_ask_the_api_server_from():
-    saved = {"values": {"noloop_exclude": ["cp10"]}, "broken": {}, "forced": []}
-    store.save({"variables": saved, "snapshot": {"kubeconfig": "", "rancher": None}}, "host", "w1")
-    groups = {"kube_control_plane": ["cp10", "cp1"], "kube_node": ["w1"], "all": ["cp10", "cp1", "w1"]}
-    assert gathering.locate_api({"groups": groups}) == {"api_hosts": ["cp1"]}

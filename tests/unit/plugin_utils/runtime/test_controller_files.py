@@ -62,7 +62,7 @@ def used(request, tmp_path):
 @pytest.fixture
 def warnings(monkeypatch):
     said = []
-    monkeypatch.setattr(type(controller_files.Display()), "warning", lambda _, text: said.append(text))
+    monkeypatch.setattr(controller_files.adapter, "warn", said.append)
     return said
 
 
