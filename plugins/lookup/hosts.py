@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """Lookup plugin: the hosts that a play of this collection has work for."""
 
 from __future__ import annotations

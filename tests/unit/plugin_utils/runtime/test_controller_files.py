@@ -141,7 +141,7 @@ def test_all_but_the_reports_are_private_from_the_first_byte(used, monkeypatch):
     modes, real = {}, os.open
     monkeypatch.setattr(os, "open", lambda path, flags, mode=0: real(path, flags, modes.setdefault(path, mode)))
     run(used, PLAN)
-    assert {path.name.split(".")[1] for path, mode in modes.items() if mode & 0o077} == {"report"}
+    assert {os.path.basename(path).split(".")[1] for path, mode in modes.items() if mode & 0o077} == {"report"}
     assert {stat.S_IMODE((used / name).stat().st_mode) for name in PLAN} == {0o600}
 
 
