@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from ..module_utils.dns.client import MAX_EXCHANGES, Result
+from ..module_utils.dns.client import MAX_EXCHANGES, ProbeResult
 from ..module_utils.dns.wire import Question, question
 from ..module_utils.formats.corefile.words import parse_target
 from .model.addresses import canonical, parse_address, why_unusable, with_port
@@ -23,7 +23,7 @@ MAX_SERVERS = 24
 MAX_QUESTIONS = 32
 _MAX_SEARCH_DOMAINS = 6
 _ORDINARY_NAME = "example.com"  # some resolvers refuse questions about the root
-Ask = Callable[[list[str], list[Question]], list[Result]]
+Ask = Callable[[list[str], list[Question]], list[ProbeResult]]
 
 
 def probe(host: HostInput, manifests: Sequence[tuple[str, bytes]], ask: Ask) -> Probes:
@@ -44,7 +44,7 @@ def probe(host: HostInput, manifests: Sequence[tuple[str, bytes]], ask: Ask) -> 
     return Probes(domain, [*first.results, *_in_batches(ask, [with_port(*server) for server in knowing], reverse)])
 
 
-def _in_batches(ask: Ask, servers: Sequence[str], questions: list[Question]) -> list[Result]:
+def _in_batches(ask: Ask, servers: Sequence[str], questions: list[Question]) -> list[ProbeResult]:
     size = MAX_EXCHANGES // MAX_QUESTIONS
     batches = (list(servers[start : start + size]) for start in range(0, len(servers), size))
     return [result for batch in batches for result in ask(batch, questions)]

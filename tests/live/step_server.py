@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 
-from module_utils.repair.cluster import steps as kube_steps
+from module_utils.repair.cluster import steps as cluster_steps
 from module_utils.repair.node import steps as node_steps
 
 _NO_CHANGE = (b"selfsubjectaccessreviews", b"dryRun", b"/leases/noloop-dns?")  # the last renews the lock
@@ -37,7 +37,7 @@ def take(order):
     sys.addaudithook(hook)
     outcomes = []
     for step in order["steps"]:
-        outcomes.append((kube_steps if "kubeconfig" in order["request"] else node_steps).run(step, order["request"]))
+        outcomes.append((cluster_steps if "kubeconfig" in order["request"] else node_steps).run(step, order["request"]))
         if "stopped" in outcomes[-1]:
             break
     print(json.dumps(outcomes), flush=True)

@@ -27,7 +27,7 @@ class Endpoint(NamedTuple):
     port: int
 
 
-class Result(TypedDict):
+class ProbeResult(TypedDict):
     """What one server said to one query."""
 
     server: str
@@ -68,7 +68,7 @@ def ask_all(
     timeout: float = 2.0,
     attempts: int = 2,
     transport: str = "auto",
-) -> list[Result]:
+) -> list[ProbeResult]:
     """Send each (name, type) to each server, and return the results in that order, server by server.
 
     It takes at most `attempts` times `timeout` seconds, and one `timeout` more if "auto" turns to TCP after a
@@ -103,11 +103,11 @@ class _Exchange:
         self._id = secrets.randbits(16)
         self._query = wire.encode_query(self._id, asked)
 
-    def run(self, attempts: int, transport: str) -> Result:
+    def run(self, attempts: int, transport: str) -> ProbeResult:
         started = time.monotonic()
         status, reply = self._outcome(attempts, transport)
         answers, authority = (reply.answers, reply.authority) if reply else ((), ())
-        return Result(
+        return ProbeResult(
             server=self._server.address,
             port=self._server.port,
             name=self._asked.name,

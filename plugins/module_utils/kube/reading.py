@@ -6,7 +6,7 @@ import re
 from contextlib import contextmanager
 from typing import Callable, Iterator, TypedDict
 
-from . import scrub as kube_scrub
+from . import scrub
 from .client import ApiError, Client
 from .config import KubeconfigError
 from .objects import HOLDING, JOURNAL, SYSTEM, Object, Ref, describe, dig, ref, resource, selector_of
@@ -55,12 +55,12 @@ class _Reader:
         self._silence: ApiError | None = None  # once the server stops answering, each request would only time out
 
     def objects(self) -> Iterator[Object]:
-        yield from map(kube_scrub.node, self._each(ref("v1", "Node")))
+        yield from map(scrub.node, self._each(ref("v1", "Node")))
         for service in self._each(ref("v1", "Service")):
             self.saw_held_service |= bool(dig(service, "metadata", "labels", HOLDING))
-            yield kube_scrub.service(service)
+            yield scrub.service(service)
         workloads = [
-            kube_scrub.workload(item)
+            scrub.workload(item)
             for kind in ("Deployment", "DaemonSet")
             for item in self._each(ref("apps/v1", kind))
             if _serves_dns(item) or _may_be_awaited(item)
@@ -70,11 +70,11 @@ class _Reader:
         yield from self._config_maps(servers, workloads)
         for server in servers:
             pods = self._each(ref("v1", "Pod", server["metadata"]["namespace"]), selector_of(server))
-            yield from (kube_scrub.pod(pod) for pod in pods if not pod["metadata"].get("deletionTimestamp"))
+            yield from (scrub.pod(pod) for pod in pods if not pod["metadata"].get("deletionTimestamp"))
         if any("rke2" in server["metadata"]["name"] for server in servers):
-            yield from self._scrubbed([_RKE2_COREDNS], kube_scrub.helm_chart_config)
+            yield from self._scrubbed([_RKE2_COREDNS], scrub.helm_chart_config)
         secrets = {name for item in filter(_controls_cloud, workloads) for name in _mounted(item, "secret")}
-        yield from self._scrubbed([ref("v1", "Secret", *name) for name in sorted(secrets)], kube_scrub.secret)
+        yield from self._scrubbed([ref("v1", "Secret", *name) for name in sorted(secrets)], scrub.secret)
 
     def get(self, target: Ref) -> Object | None:
         with self._noting(f"get {describe(target)}"):
@@ -101,8 +101,8 @@ class _Reader:
                 self._silence = error
             (self.forbidden if error.status == 403 else self.failed.setdefault(str(error), [])).append(request)
 
-    def _scrubbed(self, targets: list[Ref], scrub: Callable[[Object], Object]) -> Iterator[Object]:
-        return map(scrub, filter(None, map(self.get, targets)))
+    def _scrubbed(self, targets: list[Ref], cut: Callable[[Object], Object]) -> Iterator[Object]:
+        return map(cut, filter(None, map(self.get, targets)))
 
     def _config_maps(self, servers: list[Object], workloads: list[Object]) -> Iterator[Object]:
         wanted = {name for server in servers for name in _mounted(server, "configMap")}
@@ -110,9 +110,9 @@ class _Reader:
         for item in self._each(ref("v1", "ConfigMap", SYSTEM)):
             name = item["metadata"]["name"]
             if (SYSTEM, name) in wanted or _CONFIG_MAPS.fullmatch(name) or "Corefile" in (item.get("data") or {}):
-                yield kube_scrub.config_map(item)
+                yield scrub.config_map(item)
         elsewhere = [ref("v1", "ConfigMap", *name) for name in sorted(wanted) if name[0] != SYSTEM]
-        yield from self._scrubbed(elsewhere, kube_scrub.config_map)
+        yield from self._scrubbed(elsewhere, scrub.config_map)
 
 
 def _pod_spec(workload: Object) -> Object:

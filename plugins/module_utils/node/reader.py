@@ -9,7 +9,7 @@ from functools import cached_property
 from ..dns.addresses import Upstream, is_loopback, upstream
 from ..formats import resolv_conf
 from ..formats.yaml import outline
-from ..formats.yaml.nodes import Mapping, Node, YamlError
+from ..formats.yaml.nodes import Mapping, YamlError, YamlNode
 from ..paths import OUR_RESOLV_CONF
 from . import machine
 from .root import FileError, Missing, NotAFile, Root, TooLarge, Unreadable
@@ -140,7 +140,7 @@ class NodeReader:
     def servers_in(self, path: str) -> list[Upstream]:
         return [upstream(address, path) for address in self.resolv_file(path).nameservers]
 
-    def yaml(self, path: str) -> tuple[str, Node]:
+    def yaml(self, path: str) -> tuple[str, YamlNode]:
         """A file's text and its first document, which must be a mapping or empty."""
         try:
             text = outline.decode(self.content(path) or b"")
@@ -152,7 +152,7 @@ class NodeReader:
             return "", Mapping()
         return text, document if isinstance(document, Mapping) else Mapping()
 
-    def excerpt(self, path: str, parsed: tuple[str, Node], rule: outline.Rule) -> Excerpt:
+    def excerpt(self, path: str, parsed: tuple[str, YamlNode], rule: outline.Rule) -> Excerpt:
         try:
             return Excerpt(path=path, text=outline.excerpt(*parsed, rule))
         except YamlError as error:

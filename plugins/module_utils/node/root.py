@@ -61,7 +61,7 @@ class Root:
         """Keep other runs from changing a folder meanwhile, and if `writing`, from reading it. Raises Unreadable.
 
         The lock is on the folder itself, so it leaves no file and ends with the process. A running machine has
-        node_lock instead.
+        a lock file instead.
         """
 
         def busy() -> str:

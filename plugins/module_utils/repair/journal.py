@@ -55,7 +55,7 @@ class PodRestart(TypedDict):
     was_healthy: bool
 
 
-class Roll(TypedDict):
+class OutdatedPods(TypedDict):
     """The pods of one DNS server that are to be recreated."""
 
     target: Ref
@@ -77,7 +77,7 @@ class Todo(TypedDict, total=False):
     restart: Restart | None
     static_pods: list[PodRestart]
     patches: list[Patch]  # from here on: in the cluster
-    rolls: list[Roll]
+    rolls: list[OutdatedPods]
 
 
 class Journal(TypedDict):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ipaddress import ip_address
 
 from ...module_utils.dns.addresses import is_within
-from ...module_utils.dns.client import Result
+from ...module_utils.dns.client import ProbeResult
 from ..model.addresses import canonical, with_port
 from ..model.cluster import Node, State
 from ..model.findings import Finding, Severity, listing
@@ -75,7 +75,7 @@ def _disagreements(graph: AskGraph, names: list[str]) -> Iterator[Finding]:
             yield _finding(graph.state, "upstreams-disagree", summary, fix, *hosts)
 
 
-def _view(results: list[Result]) -> str:
+def _view(results: list[ProbeResult]) -> str:
     """Addresses often differ from one query to the next, so only their kind counts. Silence says nothing."""
     addresses = [ip_address(one) for result in results if result["type"] in ("A", "AAAA") for one in result["answers"]]
     if addresses:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from ...module_utils.dns.addresses import Upstream, is_within
-from ...module_utils.dns.client import Result
+from ...module_utils.dns.client import ProbeResult
 from ...module_utils.node.snapshot import Listener, Resolver
 from .addresses import Network, canonical, subnet_of
 from .names import ANY, ROOT
@@ -44,17 +44,17 @@ def evidence_of(reason: str) -> Literal["inferred", "probed"]:
 @dataclass(frozen=True)
 class Probes:
     domain: str = ""  # the cluster domain, as the node knew it
-    results: Sequence[Result] = ()
+    results: Sequence[ProbeResult] = ()
     error: str = ""  # why probes were asked for, and not sent
 
     @cached_property
-    def by_server(self) -> dict[Endpoint, list[Result]]:
-        found: dict[Endpoint, list[Result]] = {}
+    def by_server(self) -> dict[Endpoint, list[ProbeResult]]:
+        found: dict[Endpoint, list[ProbeResult]] = {}
         for result in self.results:
             found.setdefault((canonical(result["server"]), result["port"]), []).append(result)
         return found
 
-    def about(self, server: Endpoint, name: str) -> list[Result]:
+    def about(self, server: Endpoint, name: str) -> list[ProbeResult]:
         return [result for result in self.by_server.get(server, ()) if result["name"] == name]
 
     def answers(self, server: Endpoint, name: str) -> list[str]:
@@ -96,5 +96,5 @@ class Probes:
         if all(result["status"] not in _WORKING for result in results if not self._is_about_the_cluster(result)):
             yield ROOT
 
-    def _is_about_the_cluster(self, result: Result) -> bool:
+    def _is_about_the_cluster(self, result: ProbeResult) -> bool:
         return result["type"] == "PTR" or is_within(result["name"], self.domain)

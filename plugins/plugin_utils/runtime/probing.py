@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...module_utils.dns.client import Result
+from ...module_utils.dns.client import ProbeResult
 from ...module_utils.dns.wire import Question
 from ..model.errors import InvalidInput
 from ..model.inputs import HostInput
@@ -17,7 +17,7 @@ class _ModuleFailed(Exception):
 
 
 def probe_node(task: AnsibleTask, host: HostInput) -> Probes:
-    def ask(servers: list[str], questions: list[Question]) -> list[Result]:
+    def ask(servers: list[str], questions: list[Question]) -> list[ProbeResult]:
         reply = task.run_module("dns_probe", {"servers": servers, "queries": [one._asdict() for one in questions]})
         if "results" not in reply.values:
             raise _ModuleFailed(reply.failure or str(reply.values.get("msg", "the node gave no result.")))

@@ -22,34 +22,34 @@ class YamlError(ValueError):
         self.line = line
 
 
-class Node:
+class YamlNode:
     """Any value. Asking a node for what it doesn't have gives nothing, so lookups chain without checks."""
 
     def __init__(self, start: int = 0, end: int = 0) -> None:
         self.start = start
         self.end = end
         self.text = ""
-        self.items: list[Node] = []
-        self.pairs: list[tuple[Node, Node]] = []
+        self.items: list[YamlNode] = []
+        self.pairs: list[tuple[YamlNode, YamlNode]] = []
         self.style = ""  # the first character, if it is one of ' " | > [ {; "!" for a plain scalar tagged as text
         self.folded = False  # a scalar that is written on several lines
         self.shared = False  # it has an anchor, or is an alias
 
-    def entries(self) -> list[tuple[Node, Node]]:
+    def entries(self) -> list[tuple[YamlNode, YamlNode]]:
         """`pairs` with what `<<` merges in. Of equal keys, the last wins."""
         own = [pair for pair in self.pairs if pair[0].text != "<<"]
         taken = {key.text for key, _ in own}
-        merged: list[tuple[Node, Node]] = []
+        merged: list[tuple[YamlNode, YamlNode]] = []
         for key, value in self.pairs:
             for source in (value.items or [value]) if key.text == "<<" else []:
                 merged += [pair for pair in source.entries() if pair[0].text not in taken]
                 taken.update(pair[0].text for pair in merged)
         return merged + own
 
-    def get(self, *keys: str) -> Node:
+    def get(self, *keys: str) -> YamlNode:
         node = self
         for wanted in keys:
-            node = next((value for key, value in reversed(node.entries()) if key.text == wanted), Node())
+            node = next((value for key, value in reversed(node.entries()) if key.text == wanted), YamlNode())
         return node
 
     def value(self) -> Any:
@@ -57,7 +57,7 @@ class Node:
         return None
 
 
-class Scalar(Node):
+class Scalar(YamlNode):
     def __init__(self, text: str, start: int, end: int, style: str = "") -> None:
         super().__init__(start, end)
         self.text = text
@@ -71,11 +71,11 @@ class Scalar(Node):
         return _CONSTANTS.get(self.text, self.text) if self.text else None
 
 
-class Sequence(Node):
+class Sequence(YamlNode):
     def value(self) -> Any:
         return [item.value() for item in self.items]
 
 
-class Mapping(Node):
+class Mapping(YamlNode):
     def value(self) -> Any:
         return {key.text: value.value() for key, value in self.entries()}

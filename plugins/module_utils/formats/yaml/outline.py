@@ -6,10 +6,10 @@ import json
 import re
 from typing import Any, Callable, Dict
 
-from .nodes import Mapping, Node, Scalar, Sequence, YamlError
+from .nodes import Mapping, Scalar, Sequence, YamlError, YamlNode
 from .parser import documents
 
-Rule = Callable[[Node], Node]  # gives the part of a value that may leave the node
+Rule = Callable[[YamlNode], YamlNode]  # gives the part of a value that may leave the node
 Rules = Dict[str, Rule]
 
 _BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
@@ -18,7 +18,7 @@ _BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\
 class Overrun(Exception):
     """A value that should be a word took in the lines below it, which may hold anything."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: YamlNode) -> None:
         super().__init__()
         self.start = node.start
 
@@ -37,9 +37,9 @@ def decode(content: bytes) -> str:
         raise YamlError(f"the text is not {encoding.upper()}", content.count(b"\n", 0, error.start) + 1) from None
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> YamlNode:
     """The tree of the first document. Raises YamlError."""
-    return next(documents(text), Node())
+    return next(documents(text), YamlNode())
 
 
 def load(text: str | bytes) -> Any:
@@ -47,7 +47,7 @@ def load(text: str | bytes) -> Any:
     return parse(decode(text) if isinstance(text, bytes) else text.lstrip("\ufeff")).value()
 
 
-def word(node: Node) -> Node:
+def word(node: YamlNode) -> YamlNode:
     """The rule for a scalar. A collection in its place is emptied, so the controller still sees the wrong type."""
     if node.items or node.pairs:
         return type(node)(node.start)
@@ -59,7 +59,7 @@ def word(node: Node) -> Node:
 def each(rule: Rule) -> Rule:
     """The rule for a list of what `rule` takes."""
 
-    def apply(node: Node) -> Node:
+    def apply(node: YamlNode) -> YamlNode:
         if not isinstance(node, Sequence):
             return rule(node)
         kept = Sequence(node.start)
@@ -75,7 +75,7 @@ words = each(word)
 def keys(rules: Rules) -> Rule:
     """The rule for a mapping: only the keys of `rules` stay, repeated ones too."""
 
-    def apply(node: Node) -> Node:
+    def apply(node: YamlNode) -> YamlNode:
         if not isinstance(node, Mapping):
             return Scalar("", node.start, node.start, '"') if node.text else word(node)
         kept = Mapping(node.start)
@@ -85,7 +85,7 @@ def keys(rules: Rules) -> Rule:
     return apply
 
 
-def excerpt(text: str, document: Node, rule: Rule) -> str:
+def excerpt(text: str, document: YamlNode, rule: Rule) -> str:
     """What `rule` keeps of a document of `text`, as JSON with each key on its old line. Raises YamlError."""
     try:
         kept = rule(document)
@@ -103,11 +103,11 @@ class _Writer:
         self.pos = 0
         self.parts: list[str] = []
 
-    def move_to(self, node: Node) -> None:
+    def move_to(self, node: YamlNode) -> None:
         self.parts.append("\n" * self.text.count("\n", self.pos, node.start))
         self.pos = max(self.pos, node.start)
 
-    def write(self, node: Node) -> None:
+    def write(self, node: YamlNode) -> None:
         self.move_to(node)
         if isinstance(node, Mapping):
             self.parts.append("{")

@@ -6,7 +6,7 @@ import copy
 import re
 from typing import Callable, Iterator
 
-from .nodes import Mapping, Node, Scalar, Sequence, YamlError
+from .nodes import Mapping, Scalar, Sequence, YamlError, YamlNode
 from .scalars import fold, join_block, unquote
 
 MAX_DEPTH = 100
@@ -28,7 +28,7 @@ _BLOCK_HEADER = re.compile(r"([|>][-+1-9]{0,2})[ \t]*(?:#.*)?\r?(?:\n|\Z)")
 _LINE = re.compile(r"( *)(.*)\n?")
 
 
-def documents(text: str) -> Iterator[Node]:
+def documents(text: str) -> Iterator[YamlNode]:
     """Each document of `text`, parsed when it is asked for. Raises YamlError."""
     return _Parser(re.sub(r"\r(?!\n)", "\n", text)).documents()  # a lone CR ends a line too
 
@@ -37,10 +37,10 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text
         self.pos = 0
-        self.anchors: dict[str, tuple[Node, int, int]] = {}  # with its length and height, aliases expanded
+        self.anchors: dict[str, tuple[YamlNode, int, int]] = {}  # with its length and height, aliases expanded
         self.depth = self.deepest = self.nodes = self.aliased = 0
 
-    def documents(self) -> Iterator[Node]:
+    def documents(self) -> Iterator[YamlNode]:
         self.skip()
         while self.pos < len(self.text):
             if self.peek() == "%" or self.text.startswith("...", self.pos):
@@ -86,7 +86,7 @@ class _Parser:
             self.skip_line()
             self.skip_space()
 
-    def nested(self, parse: Callable[[], Node]) -> Node:
+    def nested(self, parse: Callable[[], YamlNode]) -> YamlNode:
         self.depth += 1
         self.nodes += 1
         self.deepest = max(self.deepest, self.depth)
@@ -97,7 +97,7 @@ class _Parser:
         self.depth -= 1
         return node
 
-    def block(self, indent: int, same_line: bool = True, under_key: bool = False) -> Node:
+    def block(self, indent: int, same_line: bool = True, under_key: bool = False) -> YamlNode:
         """The value after an indicator in column `indent`. With `same_line`, a collection may start right there."""
         start = self.pos
         self.skip()
@@ -126,7 +126,7 @@ class _Parser:
             raise self.error("unexpected text after a value; check the quotes and the indentation")
         return len(margin) == column
 
-    def sequence(self, column: int) -> Node:
+    def sequence(self, column: int) -> YamlNode:
         node = Sequence(self.pos)
         while not node.items or (self.continues(column) and self.at("-")):
             self.pos += 1
@@ -134,7 +134,7 @@ class _Parser:
             node.end = node.items[-1].end
         return node
 
-    def mapping(self, column: int) -> Node:
+    def mapping(self, column: int) -> YamlNode:
         node = Mapping(self.pos)
         if "\t" in self.margin():
             raise self.error("a tab in the indentation")
@@ -152,7 +152,7 @@ class _Parser:
             node.end = node.pairs[-1][1].end
         return node
 
-    def with_property(self, parse: Callable[[], Node]) -> Node:
+    def with_property(self, parse: Callable[[], YamlNode]) -> YamlNode:
         match = _PROPERTY.match(self.text, self.pos)
         if not match:
             raise self.error("an anchor without a name")
@@ -168,7 +168,7 @@ class _Parser:
         self.deepest = max(self.deepest, deepest)
         return node
 
-    def alias(self) -> Node:
+    def alias(self) -> YamlNode:
         match = _ALIAS.match(self.text, self.pos)
         if not match or match.group(1) not in self.anchors:
             raise self.error("an alias without an anchor")
@@ -182,7 +182,7 @@ class _Parser:
         self.pos = match.end()
         return node
 
-    def inline(self, indent: int, flow: bool = False) -> Node:
+    def inline(self, indent: int, flow: bool = False) -> YamlNode:
         """A scalar, alias or flow collection. A plain scalar goes on over lines that are deeper than `indent`."""
         self.skip()
         first = self.peek()
@@ -198,7 +198,7 @@ class _Parser:
             raise self.error("a value is missing, or needs quotes")
         return self.plain(indent, flow)
 
-    def flow_collection(self) -> Node:
+    def flow_collection(self) -> YamlNode:
         node = Sequence(self.pos) if self.peek() == "[" else Mapping(self.pos)
         node.style = self.peek()
         closer = "]" if node.style == "[" else "}"
@@ -215,10 +215,10 @@ class _Parser:
         node.end = self.pos
         return node
 
-    def flow_entry(self, parent: Node) -> None:
+    def flow_entry(self, parent: YamlNode) -> None:
         key = self.nested(lambda: self.inline(-1, flow=True))
         self.skip()
-        value: Node = Scalar("", key.end, key.end)
+        value: YamlNode = Scalar("", key.end, key.end)
         if self.peek() == ":":
             if parent.style == "[" and "\n" in self.text[key.start : self.pos]:
                 raise self.error("this `[` is not closed, or lacks a comma", parent.start)
@@ -235,7 +235,7 @@ class _Parser:
             parent = parent.items[-1]
         parent.pairs.append((key, value))
 
-    def quoted(self) -> Node:
+    def quoted(self) -> YamlNode:
         start, quote = self.pos, self.peek()
         for match in re.compile(r'(?s)\\.|"' if quote == '"' else "''?").finditer(self.text, start + 1):
             if match.group() == quote:
@@ -246,7 +246,7 @@ class _Parser:
                     raise self.error("an unknown escape between double quotes", start) from None
         raise self.error("this quote is not closed")
 
-    def plain(self, indent: int, flow: bool) -> Node:
+    def plain(self, indent: int, flow: bool) -> YamlNode:
         start = self.pos
         stop = _FLOW_STOP if flow else _BLOCK_STOP
         parts: list[str] = []
@@ -262,7 +262,7 @@ class _Parser:
                 return Scalar("".join(parts), start, end)
             parts.append(fold(gap))
 
-    def block_scalar(self, indent: int) -> Node:
+    def block_scalar(self, indent: int) -> YamlNode:
         header = _BLOCK_HEADER.match(self.text, self.pos)
         if not header:
             raise self.error("unexpected text after `|` or `>`")

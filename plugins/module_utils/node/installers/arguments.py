@@ -6,7 +6,7 @@ import re
 from typing import Callable, Iterator
 
 from ...dns.addresses import host_of, origin
-from ...formats.yaml.nodes import Node
+from ...formats.yaml.nodes import YamlNode
 from ..reader import NodeReader
 
 _PLAIN_FLAGS = (
@@ -61,7 +61,7 @@ def _hosts(value: str) -> str:
     return value if is_plain else ""
 
 
-def servers_of(kubeconfig: Node) -> list[str]:
+def servers_of(kubeconfig: YamlNode) -> list[str]:
     """The server of the current context; without one, of every cluster."""
     current = kubeconfig.get("current-context").text
     contexts = [each for each in kubeconfig.get("contexts").items if each.get("name").text == current]

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ...dns.addresses import origin
-from ...formats.yaml.nodes import Node, Scalar, Sequence
+from ...formats.yaml.nodes import Scalar, Sequence, YamlNode
 from ...formats.yaml.outline import Rule, keys, word, words
 from ...paths import ETC_RESOLV_CONF, OUR_RANCHER_DROP_IN, RESOLVED_UPLINK
 from .. import machine
@@ -152,7 +152,7 @@ def _public_flags(reader: NodeReader, flags: list[Flag]) -> list[Flag]:
 
 
 def _config_rule(reader: NodeReader) -> Rule:
-    def filtered(key: str, node: Node) -> Node:
+    def filtered(key: str, node: YamlNode) -> YamlNode:
         if key == "server":
             return Scalar(origin(word(node).text), node.start, node.end, '"')
         kept = Sequence(node.start)

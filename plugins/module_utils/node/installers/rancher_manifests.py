@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import posixpath
 
-from ...formats.yaml.nodes import Node, Scalar, YamlError
+from ...formats.yaml.nodes import Scalar, YamlError, YamlNode
 from ...formats.yaml.outline import Rule, decode, each, keys, parse, word
 from ...formats.yaml.parser import documents
 from ..reader import NodeReader
@@ -14,7 +14,7 @@ from ..snapshot import Excerpt
 _WANTED = (("HelmChartConfig", "rke2-coredns"), ("ConfigMap", "coredns-custom"))
 
 
-def _prose(node: Node) -> Node:
+def _prose(node: YamlNode) -> YamlNode:
     """Part of a Corefile, which may well take several lines."""
     return word(node) if node.items or node.pairs else node
 
@@ -55,7 +55,7 @@ def _excerpts(reader: NodeReader, path: str, content: bytes) -> list[Excerpt]:
     return [reader.excerpt(path, (text, item), _rule(item)) for item in wanted]
 
 
-def _rule(item: Node) -> Rule:
+def _rule(item: YamlNode) -> Rule:
     parts = [key.text for key, _ in item.get("data").entries() if key.text.endswith((".server", ".override"))]
     return keys(
         {
@@ -68,7 +68,7 @@ def _rule(item: Node) -> Rule:
     )
 
 
-def _values(node: Node) -> Node:
+def _values(node: YamlNode) -> YamlNode:
     try:
         values = _CHART_VALUES(parse(node.text)).value()
     except YamlError as error:

@@ -6,7 +6,7 @@ import posixpath
 import re
 from functools import partial
 
-from ...formats.yaml.nodes import Mapping, Node, Scalar, Sequence
+from ...formats.yaml.nodes import Mapping, Scalar, Sequence, YamlNode
 from ...formats.yaml.outline import Rules, each, keys, word, words
 from ..reader import NodeReader
 from ..snapshot import Excerpt
@@ -33,7 +33,7 @@ def _may_be_pod(reader: NodeReader, path: str) -> bool:
     return reader.root.is_file(path) and b"Pod" in (reader.content(path) or b"").replace(b"\0", b"")
 
 
-def _pod(reader: NodeReader, pod: Node) -> Node:
+def _pod(reader: NodeReader, pod: YamlNode) -> YamlNode:
     containers = each(partial(_container, reader, pod.get("spec", "volumes")))
     spec = {
         "hostNetwork": word,
@@ -47,8 +47,8 @@ def _pod(reader: NodeReader, pod: Node) -> Node:
     return keys({"apiVersion": word, "kind": word, "metadata": metadata, "spec": keys(spec)})(pod)
 
 
-def _container(reader: NodeReader, volumes: Node, container: Node) -> Node:
-    def arguments(node: Node, has_program: bool = False) -> Node:
+def _container(reader: NodeReader, volumes: YamlNode, container: YamlNode) -> YamlNode:
+    def arguments(node: YamlNode, has_program: bool = False) -> YamlNode:
         texts = [item.text for item in node.items]
         pairs = flag_pairs(texts)
         public = [(name, public_flag(name, value)) for name, value in pairs]
@@ -62,8 +62,8 @@ def _container(reader: NodeReader, volumes: Node, container: Node) -> Node:
     return keys({"name": word, "image": word, "imagePullPolicy": word, **rules})(container)
 
 
-def _environment(node: Node) -> Node:
-    kept: list[Node] = []
+def _environment(node: YamlNode) -> YamlNode:
+    kept: list[YamlNode] = []
     for item in node.items:
         name = item.get("name").text
         value = public_variable(name, item.get("value").text)
@@ -73,17 +73,17 @@ def _environment(node: Node) -> Node:
     return _list(node, kept)
 
 
-def _text(place: Node, text: str) -> Node:
+def _text(place: YamlNode, text: str) -> YamlNode:
     return Scalar(text, place.start, place.start, '"')
 
 
-def _list(place: Node, items: list[Node]) -> Node:
+def _list(place: YamlNode, items: list[YamlNode]) -> YamlNode:
     node = Sequence(place.start)
     node.items = items
     return node
 
 
-def _on_node(volumes: Node, container: Node, path: str) -> str:
+def _on_node(volumes: YamlNode, container: YamlNode, path: str) -> str:
     """Where a path in the container is on the node."""
     sources = {volume.get("name").text: volume.get("hostPath", "path").text for volume in volumes.items}
     mounts = {each.get("mountPath").text.rstrip("/"): each for each in container.get("volumeMounts").items}

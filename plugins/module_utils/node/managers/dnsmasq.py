@@ -102,7 +102,7 @@ class Daemon:
     def __init__(
         self, reader: NodeReader, arguments: Sequence[str], source: str, pushed: Sequence[Upstream] = ()
     ) -> None:
-        self._survey = reader
+        self._reader = reader
         self._pushed = list(pushed)
         self._options: dict[str, list[Word]] = {}
         self._seen: set[str] = set()
@@ -122,8 +122,8 @@ class Daemon:
             self._options.setdefault("server" if name == "local" else name, []).append(Word(value, source))
 
     def _include(self, path: str, depth: int) -> None:
-        if path and self._survey.may_include(path, self._seen, depth):
-            for line in self._survey.text(path).split("\n"):
+        if path and self._reader.may_include(path, self._seen, depth):
+            for line in self._reader.text(path).split("\n"):
                 name, _, value = re.split(r"(?:^|\s)#", line)[0].partition("=")
                 self._set(name.strip(), value.strip().replace('"', ""), path, depth)
 
@@ -132,7 +132,7 @@ class Daemon:
         folder, *filters = (part.strip() for part in value.split(","))
         wanted = tuple(suffix[1:] for suffix in filters if suffix.startswith("*") and suffix != "*")
         unwanted = ("~", *(suffix for suffix in filters if suffix and not suffix.startswith("*")))
-        for path in self._survey.listdir(folder) if folder else []:
+        for path in self._reader.listdir(folder) if folder else []:
             name = posixpath.basename(path)
             is_hidden = name.startswith(".") or name[0] == name[-1] == "#"
             if not is_hidden and not name.endswith(unwanted) and name.endswith(wanted or ""):
@@ -153,13 +153,13 @@ class Daemon:
         if not named and not interfaces and "lo" not in excepted:
             return ["*"]
         if not named and not interfaces:
-            return self._survey.addresses
+            return self._reader.addresses
         for pattern in [*interfaces, "lo"] if interfaces else []:
             known = [
-                name for name in self._survey.interfaces if pattern.endswith("*") and name.startswith(pattern[:-1])
+                name for name in self._reader.interfaces if pattern.endswith("*") and name.startswith(pattern[:-1])
             ]
             for name in known or [pattern]:
-                named += self._survey.addresses_of(name) if name not in excepted else []
+                named += self._reader.addresses_of(name) if name not in excepted else []
         return named
 
     def _routes(self) -> Iterator[tuple[str, str, str]]:
@@ -185,9 +185,9 @@ class Daemon:
         addresses = self._listen_addresses()
         routes = list(self._routes())
         servers = [_server(text, source, zone) for zone, text, source in routes if text not in ("", "#")]
-        servers += self._pushed + [each for path in self.resolv_files() for each in self._survey.servers_in(path)]
+        servers += self._pushed + [each for path in self.resolv_files() for each in self._reader.servers_in(path)]
         own = {unscoped(each) for each in addresses}
-        own |= {"127.0.0.1", "::1", *map(unscoped, self._survey.addresses)} if own & {"*", "0.0.0.0"} else set()
+        own |= {"127.0.0.1", "::1", *map(unscoped, self._reader.addresses)} if own & {"*", "0.0.0.0"} else set()
         itself = {(address, port) for address in own}
         servers = [server for server in servers if endpoint(server) not in itself]
         default = [server for server in servers if server["zone"] == "."]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ...kube.client import Client
 from ...kube.objects import Object, Ref, describe, dig, ref
 from .. import journal
-from ..journal import About, Entry, Journal, Roll, Todo
+from ..journal import About, Entry, Journal, OutdatedPods, Todo
 from ..protocol import Cause, ClusterWanted, ObjectOrder, Patch, Reversion, Stop, Terms
 from . import outdated_pods
 from .fields import fields_of, fingerprint, holds, last_editor, patch_of, present, pruned
@@ -18,7 +18,7 @@ ROLES = ("kubelet", "coredns", "occm")
 @dataclass
 class Change:
     patches: list[Patch] = field(default_factory=list)
-    rolls: list[Roll] = field(default_factory=list)
+    rolls: list[OutdatedPods] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)  # to add to the journal
     kept: list[str] = field(default_factory=list)  # the keys of the entries that an undo leaves
     reverted: list[Reversion] = field(default_factory=list)

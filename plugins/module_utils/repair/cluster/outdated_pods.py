@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...kube.client import Client
 from ...kube.objects import Object, Ref, dig, ref, selector_of
-from ..journal import About, Roll
+from ..journal import About, OutdatedPods
 from ..protocol import DnsServerOrder
 from .fields import fingerprint
 
@@ -66,7 +66,9 @@ def trouble(pod: Object) -> str:
     return f"pod {name_of(pod)} is {reason if reason == 'not ready' else f'not ready ({reason})'}"
 
 
-def planned(client: Client, server: DnsServerOrder, patched_kinds: set[str], changed_nodes: list[str]) -> Roll | None:
+def planned(
+    client: Client, server: DnsServerOrder, patched_kinds: set[str], changed_nodes: list[str]
+) -> OutdatedPods | None:
     """A changed Corefile is proven only by a pod that starts with it. But a node cache can't be replaced without a
     gap, so it is left to reload where it can."""
     workload = client.get(workload_of(server)) if server["kind"] else None
@@ -87,7 +89,7 @@ def planned(client: Client, server: DnsServerOrder, patched_kinds: set[str], cha
     return roll if roll["everything"] or roll["nodes"] or roll["pods"] else None
 
 
-def undoing(client: Client, about: About, through_helm: bool) -> Roll | None:
+def undoing(client: Client, about: About, through_helm: bool) -> OutdatedPods | None:
     """The pods that have started under our change."""
     workload = client.get(about["pods_of"])
     if workload is None:
@@ -97,7 +99,7 @@ def undoing(client: Client, about: About, through_helm: bool) -> Roll | None:
     return roll
 
 
-def joined(earlier: Roll, now: Roll) -> Roll:
+def joined(earlier: OutdatedPods, now: OutdatedPods) -> OutdatedPods:
     return {
         **earlier,
         "pods": sorted({*earlier["pods"], *now["pods"]}),
@@ -108,7 +110,7 @@ def joined(earlier: Roll, now: Roll) -> Roll:
     }
 
 
-def due(roll: Roll, pods: list[Object]) -> list[Object]:
+def due(roll: OutdatedPods, pods: list[Object]) -> list[Object]:
     """A pod that has no node yet has read nothing yet."""
     return [
         pod
@@ -122,14 +124,14 @@ def due(roll: Roll, pods: list[Object]) -> list[Object]:
     ]
 
 
-def config_map_of(roll: Roll) -> Ref:
+def config_map_of(roll: OutdatedPods) -> Ref:
     return ref("v1", "ConfigMap", roll["target"]["namespace"], roll["config_map"])
 
 
-def _roll(client: Client, workload: Object, config_map: str, through_helm: bool) -> Roll:
+def _roll(client: Client, workload: Object, config_map: str, through_helm: bool) -> OutdatedPods:
     metadata = workload["metadata"]
     target = ref("apps/v1", workload["kind"], metadata["namespace"], metadata["name"])
-    roll = Roll(
+    roll = OutdatedPods(
         target=target,
         pods=[],
         everything=False,

@@ -22,7 +22,7 @@ _CRASHES = 2
 _NO_ROOM = "no node has room for one more pod"
 
 
-class Roller:
+class PodReplacer:
     """For one Deployment or DaemonSet. A failed replacement raises Stop, and leaves every other pod alone."""
 
     def __init__(

@@ -10,7 +10,7 @@ from ...kube.config import KubeconfigError
 from ...kube.objects import Object, describe, dig, ref
 from ...waiting import wait_until
 from .. import journal, protocol
-from ..journal import Roll, Todo
+from ..journal import OutdatedPods, Todo
 from ..protocol import Cause, Done, Patch, Stop
 from . import endpoints, gates, outdated_pods, preflight
 from .api_restart import Proxies
@@ -18,7 +18,7 @@ from .change import Change, backward, edited_meanwhile, forward, reversion, targ
 from .fields import fingerprint, holds
 from .journal import ClusterJournal, ClusterLock
 from .outdated_pods import is_ready, name_of, pods_of
-from .recreate import Roller
+from .recreate import PodReplacer
 
 READING_STEPS = ("await_api", "inspect", "check")
 STEPS = (
@@ -271,11 +271,11 @@ class _Cluster:
         workloads = filter(None, map(self._client.get, targets))
         return any(is_ready(pod) for workload in workloads for pod in pods_of(self._client, workload))
 
-    def _due(self, roll: Roll) -> list[Object]:
+    def _due(self, roll: OutdatedPods) -> list[Object]:
         workload = self._client.get(roll["target"])
         return outdated_pods.due(roll, pods_of(self._client, workload)) if workload else []
 
-    def _roll(self, roll: Roll) -> list[str]:
+    def _roll(self, roll: OutdatedPods) -> list[str]:
         if roll["awaited"]:
             self._await_rendering(roll)
         workload = self._client.get(roll["target"])
@@ -283,21 +283,21 @@ class _Cluster:
             return []
         config = self._client.get(outdated_pods.config_map_of(roll)) if roll["config_map"] else None
         lingers = bool(_LAMEDUCK.search(dig(config, "data", "Corefile") or ""))
-        roller = Roller(self._client, workload, lingers, self._wanted["names"], self._terms, self._await_turn)
+        replacer = PodReplacer(self._client, workload, lingers, self._wanted["names"], self._terms, self._await_turn)
         lost = gates.lost_nodes(self._client)
         due = self._due(roll)
         stranded = [name_of(pod) for pod in due if pod["spec"]["nodeName"] in lost]
         roll.update({"pods": [name_of(pod) for pod in due if name_of(pod) not in stranded]})
         roll.update({"everything": False, "nodes": [], "awaited": ""})
         self._log.save()
-        roller.finish_interrupted()
-        return roller.recreate(roll["pods"]) + [f"pod {name} was left: its node does not report" for name in stranded]
+        replacer.finish_interrupted()
+        return replacer.recreate(roll["pods"]) + [f"pod {name} was left: its node does not report" for name in stranded]
 
     def _await_turn(self) -> None:
         self._lock.hold()
         self._proxies.wait()
 
-    def _await_rendering(self, roll: Roll) -> None:
+    def _await_rendering(self, roll: OutdatedPods) -> None:
         """RKE2's Helm controller renders the Corefile, and its chart then replaces the pods."""
         config_map = outdated_pods.config_map_of(roll)
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils.kube import client as kube_client
+from plugins.module_utils.kube import client
 from plugins.module_utils.kube import reading
 from plugins.module_utils.kube.client import ApiDown, Client
 from plugins.module_utils.kube.objects import ref
@@ -64,8 +64,8 @@ def api(tmp_path, monkeypatch):
         "users": [{"name": "a", "user": {"token": "a"}}],
     }
     (tmp_path / "config").write_text(json.dumps(config))
-    monkeypatch.setattr(kube_client.config, "_trust", lambda *_: SimpleNamespace(wrap_socket=lambda raw, **_: raw))
-    monkeypatch.setattr(kube_client, "time", SimpleNamespace(sleep=server.waits.append))
+    monkeypatch.setattr(client.config, "_trust", lambda *_: SimpleNamespace(wrap_socket=lambda raw, **_: raw))
+    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=server.waits.append))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield server
     server.shutdown()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ....formats.yaml import outline
-from ....formats.yaml.nodes import Node, YamlError
+from ....formats.yaml.nodes import YamlError, YamlNode
 from ....node.installers.kubelet import FLAGS
 from ....node.root import Root
 from ...edit import Edit, EditError
@@ -100,10 +100,10 @@ def _public_yaml(text: str, keys: list[str]) -> str:
     try:
         node = outline.parse(text)
     except YamlError:
-        node = Node()
+        node = YamlNode()
     spans = []
     for index, key in enumerate(keys, start=1):
-        name, node = yaml_key.own_pair(node, key) or (Node(), Node())
+        name, node = yaml_key.own_pair(node, key) or (YamlNode(), YamlNode())
         spans += [(name.start, node.end if index == len(keys) else name.end)] if name.text else []
     parts, pos = [], 0
     for start, end in [*(span for span in spans if span[0] < span[1]), (len(text), len(text))]:

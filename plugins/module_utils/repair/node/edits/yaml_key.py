@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from ....formats.yaml import outline
-from ....formats.yaml.nodes import Mapping, Node, Scalar, YamlError
+from ....formats.yaml.nodes import Mapping, Scalar, YamlError, YamlNode
 from ...edit import Edit, EditError
 
 
@@ -30,7 +30,7 @@ def render(edit: Edit, before: bytes | None) -> bytes:
     return mark + changed.encode(encoding)
 
 
-def own_pair(mapping: Node, key: str) -> tuple[Node, Node] | None:
+def own_pair(mapping: YamlNode, key: str) -> tuple[YamlNode, YamlNode] | None:
     """The last one, which is the one that counts."""
     return next((pair for pair in reversed(mapping.pairs) if pair[0].text == key), None)
 
@@ -50,7 +50,7 @@ def _with_value(old: Any, keys: list[str], value: Any) -> Any:
     return {**(old or {}), keys[0]: _with_value((old or {}).get(keys[0]), keys[1:], value)}
 
 
-def _set(text: str, mapping: Node, keys: list[str], value: Any) -> str:
+def _set(text: str, mapping: YamlNode, keys: list[str], value: Any) -> str:
     pair = own_pair(mapping, keys[0])
     if pair and keys[1:] and isinstance(pair[1], Mapping):
         return _set(text, pair[1], keys[1:], value)
@@ -64,7 +64,7 @@ def _margin(text: str, pos: int) -> str:
     return text[text.rfind("\n", 0, pos) + 1 : pos]
 
 
-def _replace(text: str, mapping: Node, pair: tuple[Node, Node], value: Any) -> tuple[int, int, str]:
+def _replace(text: str, mapping: YamlNode, pair: tuple[YamlNode, YamlNode], value: Any) -> tuple[int, int, str]:
     key, old = pair
     is_flow = mapping.style == "{"
     if not is_flow and old.style not in ("[", "{") and not (isinstance(old, Scalar) and _is_scalar(value)):
@@ -75,7 +75,7 @@ def _replace(text: str, mapping: Node, pair: tuple[Node, Node], value: Any) -> t
     return old.start, old.end, new if old.start < old.end else f" {new}"
 
 
-def _insert(text: str, mapping: Node, key: str, value: Any) -> tuple[int, int, str]:
+def _insert(text: str, mapping: YamlNode, key: str, value: Any) -> tuple[int, int, str]:
     if mapping.style == "{":
         entry = f"{json.dumps(key)}: {json.dumps(value)}"
         if not mapping.pairs:

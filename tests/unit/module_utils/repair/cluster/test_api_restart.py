@@ -3,7 +3,7 @@
 import pytest
 
 from plugins.module_utils.kube.client import ApiDown, ApiError
-from plugins.module_utils.repair.cluster import api_restart as kube_restart
+from plugins.module_utils.repair.cluster import api_restart
 from plugins.module_utils.repair.protocol import Stop
 
 FOUNDED, NOW = 1767225600, 1767229200  # an hour apart
@@ -12,7 +12,7 @@ FOUNDED, NOW = 1767225600, 1767229200  # an hour apart
 class Server:
     def __init__(self, monkeypatch):
         self.now, self.started, self.pages, self.error = NOW, FOUNDED - 5, ["/metrics/slis"], ApiError(403, "")
-        monkeypatch.setattr(kube_restart, "time", self)
+        monkeypatch.setattr(api_restart, "time", self)
 
     def time(self):
         return self.now
@@ -31,7 +31,7 @@ class Server:
         return f"# TYPE process_start_time_seconds gauge\nprocess_start_time_seconds {self.started:.9e}\n"
 
     def waits(self, since=None, renew=lambda: None, reconnect=120):
-        proxies = kube_restart.Proxies(self, {"reconnect": reconnect, "since_api_restart": since, "timeout": 0}, renew)
+        proxies = api_restart.Proxies(self, {"reconnect": reconnect, "since_api_restart": since, "timeout": 0}, renew)
         proxies.wait()
         proxies.wait()
         assert bool(proxies.notes) == (self.now > NOW)

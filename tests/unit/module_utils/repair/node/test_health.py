@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from plugins.module_utils.repair.node import health as node_health
+from plugins.module_utils.repair.node import health
 from plugins.module_utils.repair.protocol import Stop
 
 TERMS = {"timeout": 0.3, "settle": 0}
@@ -13,15 +13,15 @@ TERMS = {"timeout": 0.3, "settle": 0}
 def kubelet(monkeypatch, stuck):
     """Returns the calls to systemctl. A stuck kubelet starts the new pod only after a restart."""
     calls = []
-    monkeypatch.setattr(node_health, "systemctl", lambda *words: calls.append(words))
-    monkeypatch.setattr(node_health, "_processes", lambda _: {} if stuck and not calls else {"9:9": []})
-    monkeypatch.setattr(node_health, "api_server_is_ready", lambda: True)
+    monkeypatch.setattr(health, "systemctl", lambda *words: calls.append(words))
+    monkeypatch.setattr(health, "_processes", lambda _: {} if stuck and not calls else {"9:9": []})
+    monkeypatch.setattr(health, "api_server_is_ready", lambda: True)
     monkeypatch.setattr("time.monotonic", itertools.count(1, 0.1).__next__)
     return calls
 
 
 def await_pod(program, was_healthy):
-    return node_health.await_pod({"program": program, "processes": [], "was_healthy": was_healthy}, "kubelet", TERMS)
+    return health.await_pod({"program": program, "processes": [], "was_healthy": was_healthy}, "kubelet", TERMS)
 
 
 @pytest.mark.parametrize("program", ["kube-apiserver", "etcd"])
