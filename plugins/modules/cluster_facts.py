@@ -1,16 +1,17 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """Ansible module: the objects of a live cluster that bear on DNS."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: cluster_facts
-short_description: Read the Kubernetes objects that bear on DNS
+short_description: Read the Kubernetes objects that bear on DNS (internal)
 description:
   - Reads Nodes, Services, DNS servers with their ConfigMaps and pods, and the workloads that a cluster may wait for.
   - Objects are cut down on the host that runs the module. Of arguments and environment variables only hosts,
     addresses and DNS flags remain. Of a cloud controller's Secret only the host of its C(auth-url) remains.
-  - An API server that is down is no failure; see RV(error).
   - It needs neither C(kubectl) nor a Python package. Proxy variables in the environment are ignored.
+  - It is no interface. Use the roles.
 author: The noloop.dns maintainers (!UNKNOWN)
 options:
   kubeconfig:
@@ -26,41 +27,15 @@ attributes:
 """
 
 EXAMPLES = r"""
-- name: Read the cluster from a control plane node
-  noloop.dns.cluster_facts:
-    kubeconfig: /etc/kubernetes/admin.conf
-  become: true
-  register: cluster
+- name: Audit the cluster
+  ansible.builtin.import_playbook: noloop.dns.audit
 """
 
 RETURN = r"""
 objects:
-  description: The objects, each with C(apiVersion) and C(kind). If RV(error) is set, only those that were read.
+  description: The objects that could be read. Further keys say what could not, and why.
   type: list
   elements: dict
-  returned: always
-error:
-  description: Why the cluster could not be read, in whole or in part; or empty.
-  type: str
-  returned: always
-forbidden:
-  description: The requests that the kubeconfig has no right to make.
-  type: list
-  elements: str
-  returned: always
-  sample: [list services]
-server:
-  description: The API server's URL.
-  type: str
-  returned: always
-version:
-  description: The API server's version.
-  type: str
-  returned: always
-  sample: v1.34.3
-unfinished:
-  description: Whether the cluster's journal holds steps that an earlier run did not finish.
-  type: bool
   returned: always
 """
 

@@ -9,6 +9,7 @@ import json
 import socket
 import ssl
 import time
+from contextlib import contextmanager
 from typing import Iterator
 from urllib.parse import quote, unquote, urlencode
 
@@ -33,6 +34,16 @@ class ApiError(Exception):
 
 class ApiDown(ApiError):
     """The server gave no answer, or says that it can't serve now."""
+
+
+@contextmanager
+def tolerating(*statuses: int) -> Iterator[None]:
+    """Go on after the block if the server refuses with one of these."""
+    try:
+        yield
+    except ApiError as error:
+        if error.status not in statuses:
+            raise
 
 
 class _Connection(http.client.HTTPConnection):
@@ -67,23 +78,17 @@ class Client:
 
     def require_ready(self) -> None:
         """Raises ApiDown until the server has started in full; before that, it may deny rights that we have."""
-        try:
+        with tolerating(401, 403):
             self.text("/readyz")
-        except ApiError as error:
-            if error.status not in (401, 403):
-                raise
 
     def text(self, path: str) -> str:
         """A page that is not an object, such as the server's metrics."""
         return str(self._request("GET", path, plain=True)["text"])
 
     def get(self, target: Ref) -> Object | None:
-        try:
+        with tolerating(404):
             return self._request("GET", _path(target))
-        except ApiError as error:
-            if error.status == 404:
-                return None
-            raise
+        return None
 
     def each(self, target: Ref, labels: str = "") -> Iterator[Object]:
         """All objects of a kind, read a page at a time."""
@@ -108,11 +113,8 @@ class Client:
 
     def delete(self, target: Ref, **preconditions: str) -> None:
         """Give `uid` or `resourceVersion`. An object that is gone already is no error."""
-        try:
+        with tolerating(404):
             self._request("DELETE", _path(target), {"preconditions": preconditions})
-        except ApiError as error:
-            if error.status != 404:
-                raise
 
     def may(self, verb: str, target: Ref) -> bool:
         attributes = {

@@ -33,20 +33,15 @@ class Access(NamedTuple):
 def read(path: str) -> Access:
     path = os.path.expanduser(path)
     try:
-        return _access(_parse(_read_file(path)), os.path.dirname(os.path.abspath(path)))
+        return _access(outline.load(_read_file(path)), os.path.dirname(os.path.abspath(path)))
     except KubeconfigError as error:
         raise KubeconfigError(f"the kubeconfig {path} can't be used: {error}") from None
+    except YamlError:
+        raise KubeconfigError(f"the kubeconfig {path} can't be used: it is not valid YAML") from None
     except ssl.SSLError:
         raise KubeconfigError(f"the kubeconfig {path} holds a certificate or key that is not valid") from None
     except (AttributeError, TypeError, ValueError):
         raise KubeconfigError(f"the kubeconfig {path} is not laid out as one") from None
-
-
-def _parse(content: bytes) -> Any:
-    try:
-        return outline.load(content)
-    except YamlError:
-        raise KubeconfigError("it is not valid YAML") from None
 
 
 def _access(config: dict[str, Any], folder: str) -> Access:

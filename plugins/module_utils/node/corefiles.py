@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from typing import Any, Iterable, Mapping
+from typing import Any, Mapping
 
 from ..formats import resolv_conf
 from ..formats.corefile.forwards import describe_forwards, describe_servers
@@ -16,16 +16,16 @@ def read_corefile(root: Root, text: str, directory: str, env: Mapping[str, str])
     """Describe a Corefile that lies in `directory`. Raises CorefileError, or FileError for an import."""
     corefile = _parse_with_imports(root, text, directory, env)
     forwards = describe_forwards(corefile)
-    targets = [target for forward in forwards for target in forward["targets"]]
-    files = {path: _nameservers(root, directory, path) for path in _unique(t["host"] for t in targets if _is_file(t))}
+    paths = {target["host"]: None for forward in forwards for target in forward["targets"] if target["kind"] == "file"}
+    files = {path: _nameservers(root, directory, path) for path in paths}
     upstreams: list[str] = []
     for forward in forwards:
         for word, target in zip(forward["to"], forward["targets"]):
-            upstreams += (files[target["host"]] or []) if _is_file(target) else [word]
+            upstreams += (files[target["host"]] or []) if target["kind"] == "file" else [word]
     return {
         "servers": describe_servers(corefile),
         "forwards": forwards,
-        "upstreams": _unique(upstreams),
+        "upstreams": list(dict.fromkeys(upstreams)),
         "unread_files": [path for path, servers in files.items() if servers is None],
         "unresolved_imports": list(corefile.unresolved_imports),
     }
@@ -49,16 +49,8 @@ def _glob(root: Root, pattern: str) -> list[str]:
     return [path for path in candidates if matches_import(pattern, path)]
 
 
-def _is_file(target: Mapping[str, Any]) -> bool:
-    return bool(target["kind"] == "file")
-
-
 def _nameservers(root: Root, directory: str, path: str) -> list[str] | None:
     try:
         return list(resolv_conf.parse(root.read_text(posixpath.join(directory, path))).nameservers)
     except FileError:
         return None
-
-
-def _unique(values: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(values))

@@ -93,7 +93,3 @@ def program_version(program: str) -> str:
 def version_in(text: str) -> str:
     match = re.search(r"\d{1,4}\.\d{1,4}\.\d{1,4}", text)
     return match.group() if match else ""
-
-
-def hostname() -> str:
-    return os.uname().nodename

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import posixpath
 from functools import cached_property
 
@@ -178,7 +179,7 @@ class NodeReader:
     @cached_property
     def hostname(self) -> str:
         if self.root.live:
-            return machine.hostname()
+            return os.uname().nodename
         lines = [line.strip() for line in self.optional_text("/etc/hostname").split("\n")]
         return next((line for line in lines if line and not line.startswith("#")), "")
 

@@ -128,14 +128,10 @@ class Restarted(Done):
     began: float  # by the node's clock
 
 
-class ObjectOrder(TypedDict):
+class ObjectOrder(Ref):
     """A change to one live object. Objects that were assumed, or read from files, never get one."""
 
     role: str  # "kubelet", "coredns" or "occm": the role that applies it
-    api_version: str
-    kind: str
-    namespace: str
-    name: str
     resource_version: str  # as it was read; "" if the object is to be created
     generation: int  # its metadata.generation, or 0: while that holds, only the status has moved resource_version
     patch: dict[str, Any]  # a JSON merge patch

@@ -19,8 +19,8 @@ def describe_servers(corefile: Corefile) -> list[dict[str, Any]]:
         {
             "keys": list(server.keys),
             "zones": _server_zones(server),
-            "ports": _ports(server),
-            "bind": _bind(server),
+            "ports": list(dict.fromkeys(parse_key(key).port for key in server.keys)),
+            "bind": [address for each in server.directives if each.name == "bind" for address in each.args],
             "plugins": list(dict.fromkeys(directive.name for directive in server.directives)),
             "line": server.line,
             "file": server.origin,
@@ -121,14 +121,6 @@ def _forwarded_zones(server: Server, forward: Directive, port: int | None = None
 def _server_zones(server: Server, port: int | None = None) -> list[str]:
     keys = map(parse_key, server.keys)
     return list(dict.fromkeys(zone for key in keys if port in (None, key.port) for zone in key.zones))
-
-
-def _ports(server: Server) -> list[int]:
-    return list(dict.fromkeys(parse_key(key).port for key in server.keys))
-
-
-def _bind(server: Server) -> list[str]:
-    return [address for directive in server.directives if directive.name == "bind" for address in directive.args]
 
 
 def _options(forward: Directive) -> dict[str, list[str]]:

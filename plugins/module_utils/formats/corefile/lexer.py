@@ -10,7 +10,7 @@ MAX_SIZE = 4 * 1024 * 1024  # characters; a ConfigMap holds 1 MiB
 # Go's unicode.IsSpace without the carriage return, which CoreDNS drops even in the middle of a word.
 _SPACE = "\t\n\v\f \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _BETWEEN = re.compile(rf"[{_SPACE}\r]+|#[^\n]*")
-_WORD = re.compile(rf"[^{_SPACE}]+")
+_WORD_END = re.compile(rf"[{_SPACE}]")
 _QUOTE_OR_ESCAPE = re.compile(r'"|\\.', re.DOTALL)
 
 
@@ -68,9 +68,8 @@ def tokenize(text: str, origin: str = "") -> list[Token]:
 
 def _bare(text: str, start: int) -> tuple[str, str]:
     """Read an unquoted word. A comment that starts inside it ends with the word, not with the line."""
-    match = _WORD.match(text, start)
-    assert match is not None
-    raw = match.group().rstrip("\r")
+    end = _WORD_END.search(text, start)
+    raw = text[start : end.start() if end else None].rstrip("\r")
     return raw.partition("#")[0].replace("\r", ""), raw
 
 

@@ -6,6 +6,7 @@ import ipaddress
 import re
 from typing import NamedTuple
 
+from ...dns.addresses import reverse_zones
 from .parser import PLACEHOLDER
 
 DEFAULT_PORTS = {"dns": 53, "tls": 853, "quic": 853, "grpc": 443, "https": 443, "https3": 443}
@@ -86,18 +87,5 @@ def _split_port(text: str) -> tuple[str, int | None]:
 def _zones(text: str) -> tuple[str, ...]:
     if PLACEHOLDER.search(text):
         return (text,)
-    if _CIDR.fullmatch(text):
-        try:
-            return _reverse_zones(ipaddress.ip_network(text, strict=False))
-        except ValueError:
-            pass  # a name with a slash, as classless delegations have
-    return (text.lower().rstrip(".") or ".",)
-
-
-def _reverse_zones(network: ipaddress.IPv4Network | ipaddress.IPv6Network) -> tuple[str, ...]:
-    bits_per_label = 8 if network.version == 4 else 4
-    extra_bits = -network.prefixlen % bits_per_label
-    host_labels = (network.max_prefixlen - network.prefixlen) // bits_per_label
-    return tuple(
-        subnet.network_address.reverse_pointer.split(".", host_labels)[-1] for subnet in network.subnets(extra_bits)
-    )
+    zones = reverse_zones(text) if _CIDR.fullmatch(text) else []  # none for the name of a classless delegation
+    return tuple(zones or [text.lower().rstrip(".") or "."])

@@ -33,7 +33,6 @@ class YamlNode:
         self.pairs: list[tuple[YamlNode, YamlNode]] = []
         self.style = ""  # the first character, if it is one of ' " | > [ {; "!" for a plain scalar tagged as text
         self.folded = False  # a scalar that is written on several lines
-        self.shared = False  # it has an anchor, or is an alias
 
     def entries(self) -> list[tuple[YamlNode, YamlNode]]:
         """`pairs` with what `<<` merges in. Of equal keys, the last wins."""

@@ -28,11 +28,11 @@ def encoding_of(content: bytes) -> tuple[bytes, str]:
     return next((item for item in _BYTE_ORDER_MARKS.items() if content.startswith(item[0])), (b"", "utf-8"))
 
 
-def decode(content: bytes) -> str:
+def decode(content: bytes, errors: str = "strict") -> str:
     """As Go's YAML library does: UTF-8, or UTF-16 after a byte order mark. Raises YamlError."""
     mark, encoding = encoding_of(content)
     try:
-        return content[len(mark) :].decode(encoding)
+        return content[len(mark) :].decode(encoding, errors)
     except UnicodeDecodeError as error:
         raise YamlError(f"the text is not {encoding.upper()}", content.count(b"\n", 0, error.start) + 1) from None
 

@@ -160,7 +160,6 @@ class _Parser:
         aliased, deepest, self.deepest = self.aliased, self.deepest, self.depth
         node = self.nested(parse)
         if match.group()[0] == "&":
-            node.shared = True
             length = node.end - node.start + self.aliased - aliased
             self.anchors[match.group()[1:]] = (node, length, self.deepest - self.depth)
         elif match.group() == "!!str":

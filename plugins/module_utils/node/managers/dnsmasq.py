@@ -23,13 +23,12 @@ from ...paths import ETC_RESOLV_CONF
 from ..reader import NodeReader
 from ..snapshot import Resolver
 from ..systemd import Word
-from .found import PRIVATE_REVERSE_ZONES, Found, listeners, manager
+from .found import MAX_LOCAL_ZONES, PRIVATE_REVERSE_ZONES, Found, listeners, manager
 
 NETWORK_MANAGER_PID = "/run/NetworkManager/dnsmasq.pid"
 _CONFIG = "/etc/dnsmasq.conf"
 _DEFAULTS = "/etc/default/dnsmasq"
 _RESOLVCONF_LEASES = "/run/dnsmasq/resolv.conf"
-_MAX_LOCAL_ZONES = 1000  # block lists hold far more; leaving one out can only show a route that isn't taken
 
 _WITH_VALUE = {
     "C": "conf-file",
@@ -202,7 +201,7 @@ class Daemon:
             name=name,
             listeners=listeners((address, port) for address in addresses),
             upstreams=distinct(servers),
-            local_zones=local_zones[:_MAX_LOCAL_ZONES],
+            local_zones=local_zones[:MAX_LOCAL_ZONES],
             recursive=False,
         )
         return [resolver] if port else []

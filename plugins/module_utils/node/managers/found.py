@@ -7,6 +7,7 @@ from typing import Iterable, NamedTuple, Sequence
 from ...dns.addresses import Upstream, distinct
 from ..snapshot import Listener, Manager, Resolver
 
+MAX_LOCAL_ZONES = 1000  # block lists hold far more; leaving one out can only show a route that isn't taken
 PRIVATE_REVERSE_ZONES = (
     "10.in-addr.arpa",
     *(f"{second}.172.in-addr.arpa" for second in range(16, 32)),

@@ -22,7 +22,7 @@ from ...formats import env_file
 from ..reader import NodeReader
 from ..snapshot import Listener, Resolver
 from . import resolvconf
-from .found import PRIVATE_REVERSE_ZONES, Found, listeners
+from .found import MAX_LOCAL_ZONES, PRIVATE_REVERSE_ZONES, Found, listeners
 
 _CONFIG = "/etc/unbound/unbound.conf"
 _HOOK = "/etc/resolvconf/update.d/unbound"
@@ -36,7 +36,6 @@ _LAN_ZONES = (
     "8.b.d.0.1.0.0.2.ip6.arpa",
 )
 _PASSING = ("transparent", "typetransparent", "always_transparent", "inform", "block_a", "noview")
-_MAX_LOCAL_ZONES = 1000  # block lists hold far more; leaving one out can only show a route that isn't taken
 
 
 class _Setting(NamedTuple):
@@ -106,7 +105,7 @@ def _resolver(reader: NodeReader, path: str) -> Resolver:
         name="unbound",
         listeners=_listeners(reader, server),
         upstreams=distinct(servers),
-        local_zones=(dead_ends + local_zones)[:_MAX_LOCAL_ZONES],
+        local_zones=(dead_ends + local_zones)[:MAX_LOCAL_ZONES],
         recursive=recursive,
     )
 

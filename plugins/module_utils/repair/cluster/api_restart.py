@@ -11,7 +11,7 @@ import re
 import time
 from typing import Callable
 
-from ...kube.client import ApiDown, ApiError, Client
+from ...kube.client import ApiDown, ApiError, Client, tolerating
 from ...kube.objects import SYSTEM, dig, ref
 from ..protocol import Stop, Terms
 from .gates import await_cluster
@@ -66,12 +66,9 @@ class Proxies:
 
 def restart_time(client: Client) -> float | None:
     """Of the server that answers us. None if it has run since it made the cluster, or does not tell."""
-    try:
+    founded = None
+    with tolerating(403):
         founded = dig(client.get(ref("v1", "Namespace", "", SYSTEM)), "metadata", "creationTimestamp")
-    except ApiError as error:
-        if error.status != 403:
-            raise
-        founded = None
     for path in _METRICS:
         with contextlib.suppress(ApiError):
             if found := _START.search(client.text(path)):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import time
 
-from ...kube.client import ApiDown, ApiError, Client
+from ...kube.client import ApiDown, ApiError, Client, tolerating
 from ...kube.objects import HOLDING, SYSTEM, Object, dig, ref
 from .gates import await_cluster
 from .outdated_pods import is_ready, name_of
@@ -97,12 +97,9 @@ def _is_held(service: Object) -> bool:
 
 
 def _listed(client: Client, kind: str, labels: str = "") -> list[Object]:
-    try:
+    with tolerating(403):
         return list(client.each(ref("v1", kind, SYSTEM), labels))
-    except ApiError as error:
-        if error.status != 403:
-            raise
-        return []
+    return []
 
 
 def _pods(client: Client, service: Object) -> list[Object]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...kube.client import ApiError, Client
+from ...kube.client import ApiError, Client, tolerating
 from ...kube.objects import JOURNAL, LOCK, Object, Ref, describe, dig, ref, resource
 from ..protocol import Patch, Stop
 from .change import Change
@@ -59,13 +59,10 @@ def require_admitted(client: Client, patch: Patch) -> None:
 
 def count_api_servers(client: Client) -> int:
     """Those that serve now; 0 if the cluster does not tell."""
-    try:
+    with tolerating(403):
         slices = client.get(ref("discovery.k8s.io/v1", "EndpointSlice", "default", "kubernetes"))
-    except ApiError as error:
-        if error.status != 403:
-            raise
-        return 0
-    return len(dig(slices, "endpoints") or [])
+        return len(dig(slices, "endpoints") or [])
+    return 0
 
 
 def _ids_of(node: Object | None) -> set[str]:

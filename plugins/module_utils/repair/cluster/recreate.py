@@ -6,7 +6,7 @@ import time
 from typing import Callable
 
 from ...dns.client import ask_all
-from ...kube.client import ApiError, Client
+from ...kube.client import Client, tolerating
 from ...kube.objects import Object, Ref, describe, dig, ref
 from ...waiting import wait_until
 from ..protocol import Cause, Stop, Terms
@@ -166,12 +166,9 @@ class PodReplacer:
             current = self._client.get(self._ref(pod))
             if current is None:
                 return {**pod, "metadata": {**pod["metadata"], "labels": {**pod["metadata"]["labels"], **labels}}}
-            try:
+            with tolerating(409):
                 version = current["metadata"]["resourceVersion"]
                 return self._client.patch(self._ref(pod), {"metadata": {"labels": labels}}, version)
-            except ApiError as error:
-                if error.status != 409:
-                    raise
         raise Stop(f"pod {name_of(pod)} changes too often to be relabelled")
 
 

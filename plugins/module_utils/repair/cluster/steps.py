@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import cast
 
-from ...kube.client import ApiDown, ApiError, Client
+from ...kube.client import ApiDown, ApiError, Client, tolerating
 from ...kube.config import KubeconfigError
 from ...kube.objects import Object, describe, dig, ref
 from ...waiting import wait_until
@@ -21,17 +21,8 @@ from .outdated_pods import is_ready, name_of, pods_of
 from .recreate import PodReplacer
 
 READING_STEPS = ("await_api", "inspect", "check")
-STEPS = (
-    *READING_STEPS,
-    "lock",
-    "record",
-    "hold_endpoints",
-    "await_nodes",
-    "release_endpoints",
-    "patch",
-    "roll",
-    "close",
-)
+_LOCKING_STEPS = ("lock", "record", "hold_endpoints", "await_nodes", "release_endpoints")  # they begin with the lock
+STEPS = (*READING_STEPS, *_LOCKING_STEPS, "patch", "roll", "close")
 
 _WORKLOADS = ("Deployment", "DaemonSet")
 _LAMEDUCK = re.compile(r"^[^#\n]*\blameduck\b", re.MULTILINE)
@@ -44,7 +35,7 @@ def run(step: str, request: protocol.ClusterRequest) -> protocol.ClusterReply:
         down = gates.await_cluster(lambda: _touch(client), patience)
         if down:
             raise ApiDown(0, down)
-        return Done() if step == "await_api" else getattr(_Cluster(client, request), step)()
+        return Done() if step == "await_api" else _Cluster(client, request).take(step)
     except Stop as stop:
         return stop.reply
     except (KubeconfigError, ApiError) as error:
@@ -53,12 +44,10 @@ def run(step: str, request: protocol.ClusterRequest) -> protocol.ClusterReply:
 
 def _touch(client: Client) -> str:
     """An API server that is starting refuses everybody until it has read the roles."""
-    try:
+    with tolerating(403):
         client.get(ref("v1", "Namespace", "", "kube-system"))
-    except ApiError as error:
-        if error.status != 403:
-            raise
-        client.require_ready()
+        return ""
+    client.require_ready()
     return ""
 
 
@@ -73,6 +62,11 @@ class _Cluster:
     @property
     def _todo(self) -> Todo:
         return self._log.data["todo"]
+
+    def take(self, step: str) -> protocol.ClusterReply:
+        if step in _LOCKING_STEPS:
+            self._lock.hold()
+        return Done() if step == "lock" else getattr(self, step)()
 
     def inspect(self) -> protocol.ClusterInspection:
         """All that the other steps would do, and whether they can."""
@@ -105,12 +99,7 @@ class _Cluster:
             "renamed": renamed,
         }
 
-    def lock(self) -> Done:
-        self._lock.hold()
-        return {}
-
     def record(self) -> Done:
-        self._lock.hold()
         change = self._change()
         journal.record(self._log.data, change.entries, self._terms["cured"], self._terms["broken_before"])
         todo = Todo(undo=self._terms["undo"], kept=change.kept, patches=change.patches, rolls=change.rolls)
@@ -119,15 +108,12 @@ class _Cluster:
         return {}
 
     def hold_endpoints(self) -> Done:
-        self._lock.hold()
         return {"notes": endpoints.hold(self._client, cast(protocol.HoldRequest, self._request)["restarting"])}
 
     def release_endpoints(self) -> Done:
-        self._lock.hold()
         return {"notes": endpoints.release(self._client, patient=True)}
 
     def await_nodes(self) -> Done:
-        self._lock.hold()
         gates.await_nodes(self._client, cast(protocol.AwaitRequest, self._request)["restarted"], self._terms)
         return {}
 
@@ -218,7 +204,7 @@ class _Cluster:
                 return
             if fingerprint(item) != patch["fingerprint"] or not holds(item, patch["old"]):
                 break
-            try:
+            with tolerating(409):
                 if item is None:
                     self._client.create(target, patch["fields"])
                 elif patch["delete"]:
@@ -226,9 +212,6 @@ class _Cluster:
                 else:
                     self._client.patch(target, patch["fields"], item["metadata"]["resourceVersion"])
                 return
-            except ApiError as error:
-                if error.status != 409:
-                    raise
         raise edited_meanwhile(target, item)
 
     def _await_workload(self, patch: Patch) -> list[str]:

@@ -8,11 +8,10 @@ import re
 
 from ... import atomic_files
 from ...node.root import Missing, NotAFile, Root
-from ...paths import STATE_DIR
+from ...paths import STATE_DIR, UNFINISHED_MARK
 from .. import journal
 
 JOURNAL = f"{STATE_DIR}/journal.json"
-UNFINISHED = f"{STATE_DIR}/unfinished"
 COPIES = f"{STATE_DIR}/copies"
 
 _DIGEST = "[0-9a-f]{64}"
@@ -46,7 +45,7 @@ def holds(root: Root, path: str, wanted: str) -> bool:
 class NodeJournal:
     def __init__(self, root: Root) -> None:
         self._root = root
-        self._marked = content_of(root, UNFINISHED) is not None
+        self._marked = content_of(root, UNFINISHED_MARK) is not None
         stored = content_of(root, JOURNAL)
         if stored is None and self._in_copies(_DIGEST):
             raise journal.lost(f"{JOURNAL} is missing, though {COPIES} holds backups", STATE_DIR)
@@ -77,7 +76,7 @@ class NodeJournal:
         """
         if self.data["todo"]:
             atomic_files.make_folders(self._root.locate(STATE_DIR), 0o700)
-            os.close(os.open(self._root.locate(UNFINISHED), os.O_CREAT, 0o600))  # a draft of it would be unmarked
+            os.close(os.open(self._root.locate(UNFINISHED_MARK), os.O_CREAT, 0o600))  # a draft of it would be unmarked
             if not self._root.exists(JOURNAL):
                 self._write(JOURNAL, journal.dump(journal.new()).encode())
         for content in contents:
@@ -103,6 +102,6 @@ class NodeJournal:
         atomic_files.remove_if_empty(copies)
         if journal.is_empty(self.data):
             atomic_files.remove(self._root.locate(JOURNAL))
-        atomic_files.remove(atomic_files.draft_of(self._root.locate(UNFINISHED)))
-        atomic_files.remove(self._root.locate(UNFINISHED))
+        atomic_files.remove(atomic_files.draft_of(self._root.locate(UNFINISHED_MARK)))
+        atomic_files.remove(self._root.locate(UNFINISHED_MARK))
         atomic_files.remove_if_empty(self._root.locate(STATE_DIR))

@@ -7,8 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils.kube import client
-from plugins.module_utils.kube import reading
+from plugins.module_utils.kube import client, reading
 from plugins.module_utils.kube.client import ApiDown, Client
 from plugins.module_utils.kube.objects import ref
 

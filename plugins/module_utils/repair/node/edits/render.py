@@ -48,7 +48,7 @@ def safe_diff(edit: Edit, before: bytes | None, after: bytes | None) -> tuple[st
     Of any other, lines that stay are blank, so that line numbers hold. On a line that changes, whatever else it
     holds that could be a secret is hidden.
     """
-    old, new = _text(before), _text(after)
+    old, new = outline.decode(before or b"", "replace"), outline.decode(after or b"", "replace")
     if edit["op"] == "write":
         return old, new
     old_lines, new_lines = old.split("\n"), new.split("\n")
@@ -65,11 +65,6 @@ def safe_diff(edit: Edit, before: bytes | None, after: bytes | None) -> tuple[st
 
 def _common_start(old: list[str], new: list[str]) -> int:
     return next((index for index, pair in enumerate(zip(old, new)) if pair[0] != pair[1]), min(len(old), len(new)))
-
-
-def _text(content: bytes | None) -> str:
-    mark, encoding = outline.encoding_of(content or b"")
-    return (content or b"")[len(mark) :].decode(encoding, "replace")
 
 
 def _public_flags(text: str) -> str:

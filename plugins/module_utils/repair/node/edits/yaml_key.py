@@ -71,7 +71,7 @@ def _replace(text: str, mapping: YamlNode, pair: tuple[YamlNode, YamlNode], valu
         indent = " " * len(_margin(text, mapping.start))
         return text.index(":", key.end) + 1, old.end, _after_colon(value, indent)
     style = old.style if old.style in ("'", '"') or not is_flow else '"'
-    new = _scalar(value, style) if _is_scalar(value) else json.dumps(value)
+    new = _scalar(value, style)
     return old.start, old.end, new if old.start < old.end else f" {new}"
 
 
@@ -107,9 +107,5 @@ def _after_colon(value: Any, indent: str) -> str:
         return f" {_scalar(value)}"
     if isinstance(value, dict):
         return "".join(f"\n{indent}  {_scalar(key)}:{_after_colon(item, indent + '  ')}" for key, item in value.items())
-    items = (_after_colon(item, indent).lstrip() if isinstance(item, dict) else _item(item) for item in value)
+    items = (_after_colon(item, indent).lstrip() if isinstance(item, dict) else _scalar(item) for item in value)
     return "".join(f"\n{indent}- {item}" for item in items)
-
-
-def _item(value: Any) -> str:
-    return _scalar(value) if _is_scalar(value) else json.dumps(value)

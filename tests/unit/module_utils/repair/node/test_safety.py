@@ -17,7 +17,7 @@ from plugins.module_utils.node.root import Root
 from plugins.module_utils.paths import DEBIAN_KUBELET_ENV, KUBEADM_PATCHES, OUR_RESOLV_CONF, STATE_DIR
 from plugins.module_utils.repair import journal
 from plugins.module_utils.repair.cluster.journal import ClusterJournal
-from plugins.module_utils.repair.node.journal import COPIES, JOURNAL, UNFINISHED, digest
+from plugins.module_utils.repair.node.journal import COPIES, JOURNAL, UNFINISHED_MARK, digest
 from plugins.module_utils.repair.protocol import Stop
 from tests.unit.module_utils.repair.node.test_steps import CONFIG, at, take
 
@@ -63,7 +63,7 @@ def plan(root):
 def repair(root):
     with Root(str(root)).held():
         work = plan(root)
-    return take(root, **work) if any(work.values()) or at(root, UNFINISHED).exists() else {}
+    return take(root, **work) if any(work.values()) or at(root, UNFINISHED_MARK).exists() else {}
 
 
 def roll_back(root, **terms):
@@ -109,7 +109,7 @@ def make_odd(root, path, kind):
 
 
 @pytest.mark.parametrize("kind", ODD)
-@pytest.mark.parametrize("path", [DEBIAN_KUBELET_ENV, OUR_RESOLV_CONF, POD, JOURNAL, UNFINISHED])
+@pytest.mark.parametrize("path", [DEBIAN_KUBELET_ENV, OUR_RESOLV_CONF, POD, JOURNAL, UNFINISHED_MARK])
 def test_only_a_regular_file_is_written(root, path, kind):
     work = plan(root)
     make_odd(root, path, kind)
