@@ -16,3 +16,8 @@ DEBIAN_KUBELET_ENV = "/etc/default/kubelet"
 RPM_KUBELET_ENV = "/etc/sysconfig/kubelet"
 KUBEADM_FLAGS_ENV = "/var/lib/kubelet/kubeadm-flags.env"
 KUBESPRAY_KUBELET_ENV = "/etc/kubernetes/kubelet.env"
+ADMIN_KUBECONFIGS = {
+    "rke2": "/etc/rancher/rke2/rke2.yaml",
+    "k3s": "/etc/rancher/k3s/k3s.yaml",
+    "kubeadm": "/etc/kubernetes/admin.conf",
+}

@@ -10,7 +10,8 @@ from functools import cached_property
 
 from .checks.gaps import gaps_in
 from .checks.registry import judge
-from .model.cluster import Cluster, Node
+from .installers.registry import INSTALLERS, installer_named
+from .model.cluster import Node
 from .model.errors import InvalidInput
 from .model.findings import Finding, accept, merge
 from .model.inputs import Inputs
@@ -52,7 +53,7 @@ class Result:
         findings = self.findings
         if self.planning and not self.refused:
             after = inputs_after(self.inputs, self.planning.draft, self.planning.delivery)
-            findings = findings if after is self.inputs else _audited(after, self.planning.found.cluster)
+            findings = findings if after is self.inputs else _audited(after, self.planning.found)
         return [finding for finding in findings if finding.fatal and "now" in finding.moments]
 
 
@@ -71,12 +72,12 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def run(inputs: Inputs) -> Result:
     problems = [_invalid(problem) for problem in inputs.problems]
-    gaps = gaps_in(inputs)
+    gaps = gaps_in(inputs, INSTALLERS)
     nodes = []
     for host in inputs.hosts:
         if host.snapshot and not any(problem["kind"] == "unreadable" for problem in host.snapshot["problems"]):
             try:
-                nodes.append(read_node(host, host.snapshot))
+                nodes.append(read_node(host, host.snapshot, INSTALLERS))
             except InvalidInput as error:
                 problems.append(_invalid(error, host.name))
     if not inputs.hosts:
@@ -93,15 +94,16 @@ def run(inputs: Inputs) -> Result:
 
 def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     objects = read_objects(inputs, nodes)
-    cluster = read_cluster(inputs, nodes, objects)
+    cluster = read_cluster(inputs, nodes, objects, INSTALLERS)
+    installer = installer_named(cluster.facts.installer.name)
     own = [replace(node, variables=node.variables.without_exported()) for node in nodes]
     if all(mine.variables is node.variables for mine, node in zip(own, nodes, strict=True)):
-        draft = Draft(cluster)
+        draft = Draft(cluster, installer)
         found, verdict = draft.found, draft.first_verdict
     else:  # findings are about the inventory as it stands, but the plan is derived without what we exported
         plain = replace(inputs, variables=inputs.variables.without_exported())
-        draft = Draft(read_cluster(plain, own, objects), inputs.variables)
-        found = Forecast(cluster)
+        draft = Draft(read_cluster(plain, own, objects, INSTALLERS), installer, inputs.variables)
+        found = Forecast(cluster, installer)
         verdict = judge(found)
     steps.complete(draft)
     delivery = deliver(draft)
@@ -111,15 +113,16 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
 
 
 @_collector_paused()
-def _audited(inputs: Inputs, before: Cluster) -> list[Finding]:
+def _audited(inputs: Inputs, before: Forecast) -> list[Finding]:
     """Only the nodes that differ are read again."""
-    known = {node.name: node for node in before.hosts}
+    known = {node.name: node for node in before.cluster.hosts}
     nodes = [
-        known[host.name] if host.snapshot is known[host.name].snapshot else read_node(host, host.snapshot)
+        known[host.name] if host.snapshot is known[host.name].snapshot else read_node(host, host.snapshot, INSTALLERS)
         for host in inputs.hosts
         if host.snapshot and host.name in known
     ]
-    return merge(finding for _, finding in judge(Forecast(read_cluster(inputs, nodes, read_objects(inputs, nodes)))))
+    cluster = read_cluster(inputs, nodes, read_objects(inputs, nodes), INSTALLERS)
+    return merge(finding for _, finding in judge(Forecast(cluster, before.installer)))
 
 
 def _with_prospects(found: list[Finding], remaining: list[Finding]) -> list[Finding]:

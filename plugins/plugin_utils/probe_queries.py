@@ -8,6 +8,7 @@ from contextlib import suppress
 from ..module_utils.dns.client import MAX_EXCHANGES, ProbeResult
 from ..module_utils.dns.wire import Question, question
 from ..module_utils.formats.corefile.words import parse_target
+from .installers.registry import INSTALLERS
 from .model.addresses import canonical, parse_address, why_unusable, with_port
 from .model.cluster import Cluster, Node
 from .model.inputs import HostInput, Inputs
@@ -33,8 +34,8 @@ def probe(host: HostInput, manifests: Sequence[tuple[str, bytes]], ask: Ask) -> 
     variables = Variables(
         {**host.variables.values, "noloop_accept": None, "noloop_exclude": None}, host.variables.broken
     )
-    inputs, node = Inputs([host], variables, manifests=manifests), read_node(host, host.snapshot)
-    cluster = read_cluster(inputs, [node], read_objects(inputs, [node]))
+    inputs, node = Inputs([host], variables, manifests=manifests), read_node(host, host.snapshot, INSTALLERS)
+    cluster = read_cluster(inputs, [node], read_objects(inputs, [node]), INSTALLERS)
     domain, servers = cluster.facts.domain, _servers(cluster, node)
     first = Probes(domain, _in_batches(ask, servers, _questions(cluster, node)))
     # Those that know the API server's name are asked for its address too: reverse names loop more easily.

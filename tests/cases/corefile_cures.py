@@ -2,11 +2,11 @@
 
 import yaml
 
-from plugins.plugin_utils.installers import stock
+from plugins.plugin_utils.installers.rancher.predict import k3s_corefile
 from tests.cases.fleet import Fleet
 
 AIR_GAP = {"noloop_air_gapped": True}
-K3S = stock.k3s("cluster.local")
+K3S = k3s_corefile("cluster.local")
 _HOSTS = {
     "k3s": {"is": ["debian", "plain"], "files": {"/etc/rancher/k3s/config.yaml": "debug: false\n"}},
     "rke2": {"is": ["debian", "plain"], "files": {"/etc/rancher/rke2/config.yaml": "debug: false\n"}},

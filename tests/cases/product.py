@@ -9,7 +9,7 @@ from plugins.module_utils.node.collect import collect
 from plugins.module_utils.node.root import Root
 from plugins.module_utils.repair.node import steps
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.installers.kubespray.hosts import chosen_paths
+from plugins.plugin_utils.installers.registry import files_named_by
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.inputs import HostInput, Inputs, LiveInput
 from plugins.plugin_utils.model.routing import Router
@@ -47,7 +47,7 @@ class Run:
 
 def read_host(name, root, values, control_plane, absence=""):
     variables = Variables(values)
-    snapshot = None if absence else collect(Root(str(root)), [path for path in chosen_paths(variables) if path])
+    snapshot = None if absence else collect(Root(str(root)), files_named_by(variables))
     return HostInput(name, snapshot, variables, control_plane, absence)
 
 

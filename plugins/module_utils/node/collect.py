@@ -15,11 +15,12 @@ from ..paths import (
     UNFINISHED_MARK,
 )
 from . import dns_pods, host_names
-from .installers import kubelet, kubelet_unit, rancher, static_pods, unmanaged
+from .installers import kubelet, kubelet_unit, static_pods, unmanaged
+from .installers.registry import read_bundles
 from .managers.registry import READERS
 from .reader import NodeReader
 from .root import Root
-from .snapshot import Resolver, Snapshot
+from .snapshot import Resolver, Snapshot, with_section
 
 
 def collect(root: Root, files: list[str]) -> Snapshot:
@@ -29,14 +30,14 @@ def collect(root: Root, files: list[str]) -> Snapshot:
         reader.resolv_file(path)
     found = [read(reader) for read in READERS]
     alone = kubelet.read(reader)
-    bundled = rancher.read(reader, has_kubelet=bool(alone.kubelet and alone.kubelet["configured"]))
-    product = bundled.rancher["product"] if bundled else ""
-    pods = static_pods.read(reader, f"{bundled.data_dir}/agent/pod-manifests" if bundled else alone.static_pod_path)
-    kubeconfigs = [f"/etc/rancher/{product}/{product}.yaml"] if bundled else ["/etc/kubernetes/admin.conf"]
+    bundles = read_bundles(reader, has_kubelet=bool(alone.kubelet and alone.kubelet["configured"]))
+    bundle = next(filter(None, reversed(bundles.values())), None)
+    pods = static_pods.read(reader, (bundle or alone).static_pod_path)
+    kubeconfig = (bundle or alone).admin_kubeconfig
     editable = [OUR_RESOLV_CONF, OUR_KUBELET_DROP_IN, DEBIAN_KUBELET_ENV, RPM_KUBELET_ENV]
     for path in editable + reader.listdir(KUBEADM_PATCHES):
         reader.digest(path)
-    return Snapshot(
+    snapshot = Snapshot(
         hostname=reader.hostname,
         machine_id=reader.optional_text("/etc/machine-id").strip()[:32],
         addresses=reader.addresses,
@@ -46,17 +47,19 @@ def collect(root: Root, files: list[str]) -> Snapshot:
         resolvers=[resolver for each in found for resolver in each.resolvers],
         managers=[manager for each in found for manager in each.managers],
         kubelet=alone.kubelet,
-        rancher=bundled.rancher if bundled else None,
-        unmanaged=unmanaged.read(reader, alone.kubelet, bundled.rancher if bundled else None),
+        unmanaged=unmanaged.read(reader, alone.kubelet, bundle),
         static_pods=pods,
-        names=host_names.read(reader, alone.kubeconfig, product),
-        kubeconfig=next(filter(root.is_file, kubeconfigs), ""),
+        names=host_names.read(reader, alone.kubeconfig, bundle.registries if bundle else ""),
+        kubeconfig=kubeconfig if kubeconfig and root.is_file(kubeconfig) else "",
         dns_pods=dns_pods.read(reader) if root.live else [],
         digests=reader.digests,
         unfinished=root.exists(UNFINISHED_MARK),
         extra_args_file=kubelet_unit.extra_args_file(reader),
         problems=reader.problems,
     )
+    for key, one in bundles.items():
+        snapshot = with_section(snapshot, key, one.section if one else None)
+    return snapshot
 
 
 def real_upstreams(snapshot: Snapshot) -> list[Upstream]:

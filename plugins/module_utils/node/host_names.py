@@ -21,14 +21,13 @@ _TOML_SETTING = re.compile(
 )
 
 
-def read(reader: NodeReader, kubeconfig: str, rancher_product: str) -> list[NameInUse]:
-    """`kubeconfig` is the kubelet's."""
+def read(reader: NodeReader, kubeconfig: str, registries: str) -> list[NameInUse]:
+    """`kubeconfig` is the kubelet's, and `registries` an installer's file of mirrors."""
     urls = [("API endpoint", url, kubeconfig) for url in servers_of(reader.yaml(kubeconfig)[1])]
     urls += [("registry", url, path) for url, path in _runtime_registries(reader)]
-    if rancher_product:
-        path = f"/etc/rancher/{rancher_product}/registries.yaml"
-        mirrors = reader.yaml(path)[1].get("mirrors").entries()
-        urls += [("registry", item.text, path) for _, mirror in mirrors for item in mirror.get("endpoint").items]
+    if registries:
+        mirrors = reader.yaml(registries)[1].get("mirrors").entries()
+        urls += [("registry", item.text, registries) for _, mirror in mirrors for item in mirror.get("endpoint").items]
     for path in (f"/etc/kubernetes/{name}" for name in _CLOUD_CONFIGS):
         found = re.findall(r"""(?mi)^[ \t]*auth-url[ \t]*=[ \t]*["']?([^\s"';]+)""", reader.text(path))
         urls += [("Keystone", url, path) for url in found]

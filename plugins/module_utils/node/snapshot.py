@@ -6,7 +6,7 @@ zone is ".". Nothing here may hold a secret: connection plugins log it whole at 
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import Any, Mapping, NamedTuple, TypedDict, cast
 
 from ..dns.addresses import Upstream
 
@@ -93,19 +93,16 @@ class Kubelet(TypedDict):
     flag_place: FlagPlace
 
 
-class Rancher(TypedDict):
-    """RKE2 or k3s."""
+class Bundle(NamedTuple):
+    """An installer that brings its own kubelet, as its reader found it."""
 
-    product: str  # "rke2" or "k3s"
-    service: str  # the unit, such as "rke2-server"; "" if none is installed
-    server: bool
-    version: str  # such as "1.31.12", or ""
-    configs: list[Excerpt]  # config.yaml, then its drop-ins in order
-    environment: list[Flag]  # K3S_RESOLV_CONF and the like, under the flag's name; files beat them
-    flags: list[Flag]  # the unit's command line, which beats files
-    manifests: list[Excerpt]  # the CoreDNS HelmChartConfig and coredns-custom in server/manifests, if any
-    kubelet_configs: list[Excerpt]  # the operator's KubeletConfiguration files, in order; flags beat them
-    drop_in: str  # where our drop-in belongs: OUR_RANCHER_DROP_IN, unless the unit names another --config
+    section: Mapping[str, Any]  # goes into the snapshot, for its own folder on the controller
+    service: str
+    flags: list[Flag]  # with `configs`: all settings that may name a resolv.conf
+    configs: list[Excerpt]
+    static_pod_path: str = ""
+    admin_kubeconfig: str = ""
+    registries: str = ""  # a YAML file with `mirrors`
 
 
 class Unmanaged(TypedDict):
@@ -134,6 +131,8 @@ class DnsPod(TypedDict):
 
 
 class Snapshot(TypedDict):
+    """It also has a section, or None, under each key of installers/registry.py."""
+
     hostname: str
     machine_id: str
     addresses: list[str]  # not loopback; under noloop_root, those that /etc/hosts gives for the host name
@@ -143,8 +142,7 @@ class Snapshot(TypedDict):
     resolvers: list[Resolver]
     managers: list[Manager]
     kubelet: Kubelet | None
-    rancher: Rancher | None
-    unmanaged: Unmanaged | None  # if set, `kubelet` and `rancher` don't describe what runs
+    unmanaged: Unmanaged | None  # if set, neither `kubelet` nor a section describes what runs
     static_pods: list[Excerpt]  # each file that the kubelet would run, whatever its extension
     names: list[NameInUse]
     kubeconfig: str  # an administrator's kubeconfig on this node, or ""
@@ -153,3 +151,11 @@ class Snapshot(TypedDict):
     unfinished: bool  # the journal holds a step that an earlier run did not finish
     extra_args_file: str  # where this distribution's kubeadm package reads KUBELET_EXTRA_ARGS, installed or not
     problems: list[Problem]
+
+
+def section(snapshot: Snapshot, key: str) -> Any:
+    return snapshot.get(key)
+
+
+def with_section(snapshot: Snapshot, key: str, content: Mapping[str, Any] | None) -> Snapshot:
+    return cast(Snapshot, {**snapshot, key: content})

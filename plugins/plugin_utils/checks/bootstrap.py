@@ -174,11 +174,8 @@ def _host_cycle(graph: AskGraph, node: Node, name: str) -> Finding | None:
     fix = "Give the host a resolver outside the cluster. This collection never edits a host's own DNS set-up."
     if name != ANY:
         fix = f"Put {name} in the node's /etc/hosts, or let a resolver outside the cluster answer it."
-    elif graph.state.facts.installer == "kubespray":
-        fix += (
-            " Under Kubespray, set nameservers (with systemd-resolved, DNS on the link), switch off"
-            " disable_host_nameservers, or set resolvconf_mode to none."
-        )
+    else:
+        fix += graph.state.facts.installer.host_fix
     return Finding(
         code="bootstrap-deadlock",
         summary=f"After a cold start the node can't resolve {describe(name)}.",

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from ..model.cluster import DnsServer, KubeletFile, Node, State
+from ...module_utils.formats.corefile.words import parse_target, zones_of
+from ..model.addresses import canonical
+from ..model.cluster import DnsServer, KubeletFile, Node, Settings, State
 from ..model.routing import Forward
-from ..reading.settings import UPSTREAMS
+from ..reading.settings import UPSTREAMS, ZONE_VARIABLES
 
 
 def moments(state: State) -> tuple[str, ...]:
@@ -20,13 +22,7 @@ def kubelet_file(node: Node) -> KubeletFile:
 def file_fix(kubelet: KubeletFile, state: State) -> str:
     if kubelet.variable:
         return f"Correct {kubelet.variable} in the inventory, or remove it and let noloop.dns.cluster pick the file."
-    if state.facts.installer == "kubespray":
-        return (
-            "Run noloop.dns.cluster in front of each Kubespray run, or commit the exported inventory: it sets "
-            f"{UPSTREAMS}"
-            " or the kubelet's file. A plain Kubespray run undoes any other cure."
-        )
-    return "Give the kubelet a file that holds only real upstreams. noloop.dns.cluster does that."
+    return state.facts.installer.file_fix
 
 
 def line_of(server: DnsServer, forward: Forward) -> str:
@@ -36,3 +32,19 @@ def line_of(server: DnsServer, forward: Forward) -> str:
 
 def variable_fix(variable: str, address: str) -> str:
     return f"Take {address} out of {variable}, and name a resolver outside the cluster."
+
+
+def variable_behind(settings: Settings, program: str, forward: Forward, word: str) -> str:
+    """The inventory variable that asks for this target of a forward, or ""."""
+    if forward.is_default and _endpoint(word) in map(_endpoint, settings.upstreams):
+        return UPSTREAMS
+    for zone in settings.zones[program]:
+        same_zone = any(name in forward.zones for key in zone.zones for name in zones_of(key))
+        if same_zone and _endpoint(word) in map(_endpoint, zone.nameservers):
+            return ZONE_VARIABLES[program]
+    return ""
+
+
+def _endpoint(word: str) -> tuple[str, int]:
+    target = parse_target(word)
+    return canonical(target.host), target.port

@@ -22,16 +22,13 @@ def check_diverted(graph: AskGraph) -> Iterator[Finding]:
     zone = longest_match(name, block.zones) if block else None
     if not block or not zone or block.named("kubernetes") or is_within(zone, domain):  # a block inside it is meant so
         return
-    fix = f"Add {domain} to the zones of the block that has the kubernetes plugin. noloop.dns.cluster plans that."
-    if state.facts.installer == "kubespray":
-        fix = f"In coredns_external_zones, name the zones beside {domain} instead of {zone}."
     yield Finding(
         code="domain-diverted",
         summary=(
             f"The block for {zone} (line {block.server.line} of the Corefile in {server.source}) is the longest match "
             f"for the cluster domain {domain} too, so the names of Services never reach the kubernetes plugin."
         ),
-        fix=fix,
+        fix=state.facts.installer.diverted_fix.format(domain=domain, zone=zone),
         moments=moments(state),
         blames=(Blame("diverted", server.key),),
     )

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...module_utils.formats.corefile.edits import comment_above
-from ..installers.base import carries_operators_pin
 from ..model.addresses import canonical, why_unusable
 from ..model.cluster import DnsServer
 from ..model.findings import Blame, Finding, Severity, listing
 from ..model.routing import Forward
-from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
+from ..reading.settings import UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
 from ..resolving.forecast import Forecast
 
 PIN_MARK = "noloop.dns pinned:"

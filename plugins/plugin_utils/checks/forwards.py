@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ...module_utils.formats.corefile.parser import CONFIG_DIR
 from ...module_utils.formats.corefile.words import Target
 from ...module_utils.paths import ETC_RESOLV_CONF
@@ -16,10 +17,9 @@ from ..model.findings import Blame, Finding
 from ..model.names import ANY
 from ..model.routing import Forward
 from ..reading.kubelet import version_of
-from ..reading.settings import MAX_UPSTREAMS
 from ..reading.workloads import pod_spec
 from ..resolving.asks import AskGraph
-from .common import line_of, moments, variable_fix
+from .common import line_of, moments, variable_behind, variable_fix
 
 _TAKES_HOST_NAMES = (1, 14, 4)
 
@@ -154,7 +154,7 @@ def _why_unreachable(graph: AskGraph, number: int, target: Target) -> str:
 
 def _unreachable(graph: AskGraph, server: DnsServer, forward: Forward, index: int, word: str, summary: str) -> Finding:
     facts = graph.state.facts
-    variable = facts.settings.variable_behind(server.program, forward, word)
+    variable = variable_behind(facts.settings, server.program, forward, word)
     # A zone that goes to an address in the service subnet is most often meant for a Service that we weren't shown.
     maybe_service = not forward.is_default and subnet_of(forward.targets[word].host, facts.network.service_subnets)
     fix = "Forward to an upstream that pods can reach. noloop.dns.cluster plans that Corefile."

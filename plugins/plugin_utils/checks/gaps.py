@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from ..model.findings import Finding, listing
 from ..model.inputs import HostInput, Inputs
+from ..model.installer import Installer
 from ..model.objects import KubeObject
-from ..reading.manifests import NO_OBJECT, rival_versions
+from ..reading.manifests import NO_OBJECT, files_of, rival_versions
 from ..reading.node_objects import unmatched
+from ..reading.nodes import installer_on
 
 _NEVER_OBJECTS = re.compile(r"(Chart|kustomization|(.*[.-])?values([.-].*)?)\.ya?ml")
 
 
-def gaps_in(inputs: Inputs) -> list[Finding]:
+def gaps_in(inputs: Inputs, installers: Sequence[Installer]) -> list[Finding]:
     served = [KubeObject(body) for body in inputs.live.objects] if inputs.live else []
-    given = [found for file in inputs.files for found in file.objects]
+    given = [found for file in files_of(inputs) for found in file.objects]
     nodes = [found for found in served if found.kind == "Node"] or [found for found in given if found.kind == "Node"]
     return [
         *(finding for host in inputs.hosts for finding in _not_inspected(host)),
-        *_unmanaged_hosts(inputs),
+        *_unmanaged_hosts(inputs, installers),
         *_cluster_gaps(inputs),
         *_file_gaps(inputs),
         *_hidden_versions(given, served),
-        *_nodes_without_a_host(inputs, nodes),
+        *_nodes_without_a_host(inputs, nodes, installers),
         *inputs.notices,
     ]
 
@@ -51,11 +53,11 @@ def _not_inspected(host: HostInput) -> Iterator[Finding]:
                 yield finding(f"{problem['path']} {problem['message']}.", "Run with --become, or correct the file.")
 
 
-def _unmanaged_hosts(inputs: Inputs) -> Iterator[Finding]:
+def _unmanaged_hosts(inputs: Inputs, installers: Sequence[Installer]) -> Iterator[Finding]:
     """Without groups, such a host may well stand beside the cluster that is meant."""
     snapshots = {host.name: host.snapshot for host in inputs.hosts if host.snapshot}
     is_aside = not inputs.grouped and any(
-        (one["kubelet"] or one["rancher"]) and not one["unmanaged"] for one in snapshots.values()
+        installer_on(one, installers) and not one["unmanaged"] for one in snapshots.values()
     )
     for name, snapshot in snapshots.items():
         if found := snapshot["unmanaged"]:
@@ -83,7 +85,7 @@ def _cluster_gaps(inputs: Inputs) -> Iterator[Finding]:
 
 def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
     """A chart's own files are no gap, unless the operator named them."""
-    for file in inputs.files:
+    for file in files_of(inputs):
         name = PurePath(file.path).name
         is_named = name in str(inputs.variables.values.get("noloop_manifests"))
         if file.gap and (file.gap != NO_OBJECT or is_named or not _NEVER_OBJECTS.fullmatch(name)):
@@ -103,9 +105,11 @@ def _hidden_versions(given: list[KubeObject], served: list[KubeObject]) -> Itera
             )
 
 
-def _nodes_without_a_host(inputs: Inputs, nodes: list[KubeObject]) -> Iterator[Finding]:
+def _nodes_without_a_host(
+    inputs: Inputs, nodes: list[KubeObject], installers: Sequence[Installer]
+) -> Iterator[Finding]:
     """A host that was not read may be any of them, and has a finding of its own."""
-    names, hosts = unmatched(inputs.hosts, nodes)
+    names, hosts = unmatched(inputs.hosts, nodes, installers)
     unread = sum(host.snapshot is None for host in hosts)
     if len(names) > unread:
         doubt = f" Hosts that were not read may account for {unread} of them." if unread else ""

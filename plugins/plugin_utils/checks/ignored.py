@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..installers.kubeadm.installer import kubelet_configuration
-from ..installers.kubespray.hosts import EXTRA_ARGS
 from ..model.documents import mapping_at
 from ..model.findings import Finding
-from ..reading.kubelet import unknown_keys
+from ..reading.kubelet import EXTRA_ARGS, unknown_keys
 from ..resolving.forecast import Forecast
 
 
@@ -16,12 +14,12 @@ def check_ignored(forecast: Forecast) -> Iterator[Finding]:
     cluster = forecast.cluster
     notes = [(node.name, why, "Correct or remove it.") for node in cluster.hosts for why in node.setup.ignored]
     given = [(node.name, node.variables.values.get(EXTRA_ARGS), EXTRA_ARGS) for node in cluster.nodes.values()]
-    for host, keys, source in [*given, ("", *kubelet_configuration(cluster.facts.objects))]:
+    for host, keys, source in [*given, ("", *cluster.facts.declared.kubelet)]:
         notes += [(host, why, "Correct or remove it.") for why in unknown_keys(mapping_at(keys), source)]
     notes += forecast.installer.ignored(cluster)
     if forecast.installer.forwards_are_fixed and cluster.facts.settings.upstreams:
         why = (
-            f"upstream_dns_servers reaches only the nodes whose file needs a repair: {cluster.facts.installer} "
+            f"upstream_dns_servers reaches only the nodes whose file needs a repair: {forecast.installer.name} "
             "rewrites its Corefile."
         )
         notes.append(("", why, "To send all queries there, set resolv-conf on each node to a file that names them."))

@@ -12,7 +12,7 @@ from ..model.names import ROOT, describe
 from ..model.probes import PROBED
 from ..resolving.asks import AskGraph, Hop, Query
 from ..resolving.search import reachable, reversed_edges, shortest_path
-from .common import file_fix, kubelet_file, line_of, moments, variable_fix
+from .common import file_fix, kubelet_file, line_of, moments, variable_behind, variable_fix
 
 
 def check_loops(graph: AskGraph) -> Iterator[Finding]:
@@ -97,7 +97,7 @@ def _server(graph: AskGraph, hop: Hop) -> DnsServer:
 
 def _variable(graph: AskGraph, hop: Hop) -> str:
     settings = graph.state.facts.settings
-    return settings.variable_behind(_server(graph, hop).program, hop.forward, hop.word) if hop.forward else ""
+    return variable_behind(settings, _server(graph, hop).program, hop.forward, hop.word) if hop.forward else ""
 
 
 def _step(graph: AskGraph, hop: Hop, home: str) -> Step:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...module_utils.dns.addresses import is_within
-from ..model.cluster import State
+from ..model.cluster import NameUse, State
 from ..model.documents import text_at
 from ..model.findings import Blame, Finding, listing
 from ..model.names import any_name_in, normal
 from ..resolving.forecast import Forecast
-from ..resolving.names_in_use import NameUse, names_in_use
+from ..resolving.names_in_use import names_in_use
 from .common import moments
 
 
@@ -35,11 +35,8 @@ def _finding(state: State, uses: list[NameUse]) -> Finding:
         "Pick another cluster domain before the install, or set noloop_unshadow to true to free the names in the "
         "Corefile."
     )
-    if facts.settings.unshadow and facts.installer == "kubespray" and facts.domain in names:
-        fix = (
-            "Pick another dns_domain, or another name: Kubespray's Corefile has no variable by which "
-            "noloop_unshadow could free the domain itself."
-        )
+    if facts.settings.unshadow and facts.domain in names:
+        fix = facts.installer.domain_fix or fix
     return Finding(
         code="domain-shadowed",
         summary=(

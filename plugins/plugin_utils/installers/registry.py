@@ -2,13 +2,34 @@
 
 from __future__ import annotations
 
-from .base import Installer
+from collections.abc import Iterable
+
+from ...module_utils.node.snapshot import Snapshot
+from ..model.installer import Detection, Installer
+from ..model.objects import Objects
+from ..model.variables import Variables
+from ..reading.nodes import installer_on
 from .kubeadm.installer import Kubeadm
 from .kubespray.installer import Kubespray
 from .rancher.installer import K3s, Rke2
 
-INSTALLERS: tuple[Installer, ...] = (Kubespray(), Kubeadm(), Rke2(), K3s())
+# The first stands for fresh nodes. Of those that recognise a node, the last reads it.
+INSTALLERS: list[Installer] = [Kubespray(), Kubeadm(), Rke2(), K3s()]
 
 
 def installer_named(name: str) -> Installer:
     return next(installer for installer in INSTALLERS if installer.name == name)
+
+
+def files_named_by(variables: Variables) -> list[str]:
+    return [path for one in INSTALLERS for path in one.files_named(variables, Objects()) if path]
+
+
+def files_named_in(objects: Objects) -> list[str]:
+    return [path for one in INSTALLERS for path in one.files_named(Variables(), objects) if path]
+
+
+def admin_kubeconfig(snapshots: Iterable[Snapshot]) -> str:
+    """Where a control plane node that was not read should have one, to judge by these nodes."""
+    found = {installer_on(snapshot, INSTALLERS) for snapshot in snapshots}
+    return next((one for one in INSTALLERS if one.bundles_kubelet and one in found), Detection).admin_kubeconfig

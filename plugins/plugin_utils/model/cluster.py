@@ -5,24 +5,61 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ...module_utils.formats.corefile import parser
 from ...module_utils.formats.corefile.lexer import CorefileError
 from ...module_utils.formats.resolv_conf import ResolvConf
-from ...module_utils.node.snapshot import Manager, Resolver, Snapshot
+from ...module_utils.node.snapshot import Excerpt, Manager, Resolver, Snapshot
 from ...module_utils.paths import ETC_RESOLV_CONF
-from ..reading.settings import Settings
 from .addresses import Network
 from .errors import InvalidInput
+from .findings import Acceptance
 from .objects import KubeObject, Objects
 from .probes import Probes
 from .routing import Router
 from .taints import STOCK_COREDNS, Toleration
+from .traits import Traits
 from .variables import Variables
 
 MAX_NAMESERVERS = 3
 Role = Literal["", "cloud controller", "CNI", "API server", "control plane", "proxy", "DNS"]
+Program = Literal["coredns", "node-cache"]
+
+
+@dataclass(frozen=True)
+class Zone:
+    """One item of `coredns_external_zones` or `nodelocaldns_external_zones`."""
+
+    zones: tuple[str, ...]  # as written: a key may have a port
+    nameservers: tuple[str, ...]
+    cache: str | None = None
+    rewrite: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    installer: str
+    acceptances: tuple[Acceptance, ...]
+    unshadow: bool
+    air_gapped: bool
+    patch_owned: bool
+    upstreams: tuple[str, ...]
+    zones: dict[str, list[Zone]]  # by program
+
+
+class NameUse(NamedTuple):
+    name: str
+    purpose: str
+    source: str
+    host: str = ""
+
+
+class Subnets(NamedTuple):
+    """As a setting spells them. They are parsed only if nothing overrides them."""
+
+    words: tuple[str, ...] = ()
+    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,8 +101,12 @@ class KubeletSetup:
     domain: str = ""
     external_cloud: bool = False
     node_name: str = ""
-    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # RKE2's or k3s's
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the kubelet's flags, and the installer's own
     ignored: tuple[str, ...] = ()  # a sentence for each setting that has no effect
+    control_plane: bool = False
+    subnets: Mapping[str, Subnets] = field(default_factory=dict)  # "service" and "pod"
+    names: tuple[NameUse, ...] = ()
+    manifests: tuple[Excerpt, ...] = ()  # objects that the installer applies from this node
 
 
 @dataclass(frozen=True)
@@ -141,7 +182,7 @@ class Workload:
 class DnsServer:
     """CoreDNS or the node cache."""
 
-    program: Literal["coredns", "node-cache"]
+    program: Program
     key: str  # its ConfigMap's namespace/name
     text: str
     source: str
@@ -171,17 +212,29 @@ class DnsServer:
 
 
 @dataclass(frozen=True)
+class Declared:
+    """What an installer's own objects say about the cluster."""
+
+    author: str = ""
+    domain: tuple[str, str] = ("", "")  # with its key
+    subnets: Mapping[str, Subnets] = field(default_factory=dict)  # "service" and "pod"
+    kubelet: tuple[Mapping[str, Any], str] = ({}, "")  # the KubeletConfiguration of all nodes, with its source
+    external_cloud: bool = False
+    names: tuple[NameUse, ...] = ()
+
+
+@dataclass(frozen=True)
 class Facts:
     """What holds for the whole cluster at every moment."""
 
-    installer: str
+    installer: Traits
     settings: Settings
     variables: Variables
     network: Network
     domain: str
     domain_source: str
     objects: Objects
-    kubeadm: Mapping[str, Any]  # its ClusterConfiguration, if known
+    declared: Declared
     external_cloud: bool
     openstack: bool
 
@@ -212,7 +265,7 @@ class Cluster:
 
     facts: Facts
     hosts: tuple[Node, ...]  # by name
-    lead: Node  # the first control plane node, where `kubeadm init` runs
+    lead: Node  # the first control plane node, where the cluster is set up
     servers: tuple[DnsServer, ...]
     workloads: tuple[Workload, ...]
     absent: tuple[str, ...]  # nodes that were not inspected

@@ -5,11 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 from ...module_utils.node.snapshot import Snapshot
-from ..reading.manifests import ManifestFile, read_file
 from .errors import InvalidInput
 from .findings import Finding
 from .probes import Probes
@@ -53,7 +51,3 @@ class Inputs:
     live: LiveInput | None = None  # None if there was no kubeconfig to ask with
     problems: Sequence[InvalidInput] = ()
     notices: Sequence[Finding] = ()  # found while gathering; they go into the report as they are
-
-    @cached_property
-    def files(self) -> list[ManifestFile]:
-        return [read_file(path, content) for path, content in self.manifests]

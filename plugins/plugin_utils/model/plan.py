@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .cluster import Workload
+from .objects import KubeObject
 from .variables import Variables
 
 
@@ -29,6 +30,20 @@ class WorkloadChange:
     aliases: tuple[tuple[str, str], ...] = ()  # name and address of each one to add or move
 
 
+@dataclass(frozen=True)
+class ObjectChange:
+    """A merge patch for one object."""
+
+    role: str
+    api_version: str
+    kind: str
+    key: str
+    patch: dict[str, Any]
+    object: KubeObject | None = field(default=None, compare=False)  # None if it is to be created, or wasn't read
+    owner: str = ""  # who would put the old value back
+    renders_corefile: bool = False  # a controller in the cluster makes the Corefile from it
+
+
 @dataclass
 class Plan:
     files: dict[str, FileChoice] = field(default_factory=dict)  # by host
@@ -36,7 +51,7 @@ class Plan:
     workloads: dict[str, WorkloadChange] = field(default_factory=dict)  # by namespace/name
     settings: dict[str, Setting] = field(default_factory=dict)  # the installer's, for every host
     host_settings: dict[str, dict[str, Setting]] = field(default_factory=dict)
-    unshare_resolv_conf: bool = False  # take resolvConf out of kubeadm's shared ConfigMap
+    own_cures: set[str] = field(default_factory=set)  # those that only the installer understands
 
     def variables(self, given: Variables, host: str = "") -> Variables:
         """As the installer will see them."""

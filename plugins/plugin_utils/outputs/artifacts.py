@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ...module_utils.paths import OUR_RESOLV_CONF
-from ..installers import stock
+from ..model import stock
 from ..model.plan import Setting
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
@@ -24,7 +24,7 @@ def files(planning: Planning) -> dict[str, str]:
     servers = (*draft.forecast.installed.state.servers, *draft.forecast.now.state.servers)
     found = {COREFILES[server.program]: server.text for server in servers}
     found.setdefault(
-        "Corefile", "# The installer deploys no CoreDNS. This is a stock one.\n" + stock.kubeadm(facts.domain)
+        "Corefile", "# The installer deploys no CoreDNS. This is a stock one.\n" + stock.coredns(facts.domain)
     )
     if facts.openstack:
         found[OCCM_VALUES] = _occm_values(planning)
@@ -44,7 +44,7 @@ def files(planning: Planning) -> dict[str, str]:
 def inventory(planning: Planning, own: export.Own, kept: Mapping[str, Setting]) -> dict[str, str]:
     """Text by path in the exported inventory; nothing for another installer. `kept` is from the last export."""
     draft = planning.draft
-    if draft.cluster.facts.installer != "kubespray":
+    if not draft.cluster.facts.installer.renders_from_variables:
         return {}
     node_files = {
         host: choice.content or as_written(draft.cluster.nodes[host])

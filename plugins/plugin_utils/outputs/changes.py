@@ -8,7 +8,7 @@ from typing import Any
 
 from ...module_utils.formats.corefile.secrets import masked_diff
 from ...module_utils.repair.edit import Edit
-from ..installers.base import ObjectChange
+from ..model.plan import ObjectChange
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
 from ..planner.delivery import is_live, patch_file
@@ -46,7 +46,7 @@ def _corefile_diff(old: str, new: str) -> str:
 
 def _object_diff(change: ObjectChange) -> str:
     """A Corefile has its own entry, which doesn't show what becomes of the files that it imports."""
-    if change.kind not in ("ConfigMap", "HelmChartConfig"):
+    if change.kind != "ConfigMap" and not change.renders_corefile:
         return _added(dump(change.patch))
     return "".join(
         f"@@ {key}\n{_corefile_diff(old, new or '')}"

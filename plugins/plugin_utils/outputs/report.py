@@ -26,7 +26,7 @@ def unfinished(time: str) -> Json:
 
 def build(result: Result, time: str) -> Json:
     planning = result.planning
-    report = _report(time, planning.found.cluster.facts.installer if planning else "", result.findings, result.refused)
+    report = _report(time, planning.found.installer.name if planning else "", result.findings, result.refused)
     report["remaining"] = [finding.id for finding in result.remaining]
     report["remaining_findings"] = [_finding(finding) for finding in result.remaining]
     if planning:

@@ -6,10 +6,9 @@ The same readers then word it as that run will, so its findings have the same id
 from __future__ import annotations
 
 import json
-import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from ...module_utils.formats import resolv_conf
@@ -18,6 +17,7 @@ from ...module_utils.paths import OUR_RESOLV_CONF
 from ...module_utils.repair.edit import Edit
 from ..model.documents import load_one
 from ..model.inputs import HostInput, Inputs
+from ..model.installer import Installer
 from ..model.objects import KubeObject
 from .delivery import Delivery, NodeChange, is_live
 from .draft import Draft
@@ -26,7 +26,9 @@ from .draft import Draft
 def inputs_after(inputs: Inputs, draft: Draft, delivery: Delivery) -> Inputs:
     """The very same object if nothing would differ."""
     recreated = {one.program for one in draft.cluster.servers if one.live}
-    hosts = [_host_after(host, delivery.nodes.get(host.name), recreated) for host in inputs.hosts]
+    hosts = [
+        _host_after(draft.found.installer, host, delivery.nodes.get(host.name), recreated) for host in inputs.hosts
+    ]
     patches = list(_patches(draft, delivery))
     if inputs.live and patches:
         bodies = {_identity(body): body for body in inputs.live.objects}
@@ -45,7 +47,7 @@ def _patches(draft: Draft, delivery: Delivery) -> Iterator[dict[str, Any]]:
         if is_live(draft, change):
             yield patch(change.kind, change.key, change.patch)
             coredns = draft.forecast.now.state.coredns
-            if coredns and change.role == "coredns" and change.kind == "HelmChartConfig":  # its chart is rendered anew
+            if coredns and change.renders_corefile:
                 yield patch("ConfigMap", coredns.key, {"data": {"Corefile": coredns.text}})
 
 
@@ -63,18 +65,18 @@ def _merged(old: Any, patch: Any) -> Any:
     return {key: value for key, value in new.items() if value is not None}
 
 
-def _host_after(host: HostInput, change: NodeChange | None, recreated: set[Any]) -> HostInput:
+def _host_after(installer: Installer, host: HostInput, change: NodeChange | None, recreated: set[Any]) -> HostInput:
     if not (host.snapshot and change):
         return host
-    snapshot = reduce(_edited, change.edits + change.static_pod_edits, host.snapshot).copy()
+    snapshot = reduce(partial(_edited, installer), change.edits + change.static_pod_edits, host.snapshot).copy()
     snapshot["dns_pods"] = [pod for pod in snapshot["dns_pods"] if pod["program"] not in recreated]
     if change.restart and snapshot["kubelet"]:
         snapshot["kubelet"] = {**snapshot["kubelet"], "running_flags": []}
     return host if snapshot == host.snapshot else replace(host, snapshot=snapshot)
 
 
-def _edited(before: Snapshot, edit: Edit) -> Snapshot:
-    after, path, kubelet, rancher = before.copy(), edit["path"], before["kubelet"], before["rancher"]
+def _edited(installer: Installer, before: Snapshot, edit: Edit) -> Snapshot:
+    after, path, kubelet = before.copy(), edit["path"], before["kubelet"]
     if edit["op"] == "yaml":
         after["static_pods"] = _with_key(before["static_pods"], edit)
         after["kubelet"] = {**kubelet, "configs": _with_key(kubelet["configs"], edit)} if kubelet else None
@@ -87,9 +89,8 @@ def _edited(before: Snapshot, edit: Edit) -> Snapshot:
             **before["files"],
             path: ResolvFile(error="", target=path, text=text, ours=True, origin=origin),
         }
-    elif rancher and posixpath.dirname(path) == posixpath.dirname(rancher["drop_in"]):
-        others = [one for one in rancher["configs"] if one["path"] != path]
-        after["rancher"] = {**rancher, "configs": [*others, Excerpt(path=path, text=edit["content"])]}
+    else:
+        return installer.after_write(before, edit) if edit["op"] == "write" else before
     return after
 
 

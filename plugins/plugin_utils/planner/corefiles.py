@@ -4,33 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ...module_utils.dns.addresses import is_within
+from ...module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..checks.common import kubelet_file
 from ..checks.diverted import cluster_block
 from ..checks.drift import is_pinned
-from ..installers.stock import REVERSE_ZONES
 from ..model.addresses import is_local, why_unusable
 from ..model.cluster import DnsServer
 from ..model.names import any_name_in
 from ..model.routing import Forward
-from ..reading.settings import MAX_UPSTREAMS, read_upstreams
+from ..model.stock import REVERSE_ZONES
+from ..reading.settings import read_upstreams
 from . import forward_edits
-
-if TYPE_CHECKING:
-    from .draft import Draft
+from .draft import Draft
 
 
 def follow_settings(draft: Draft) -> None:
-    """The operator's upstreams, zones and air gap. Kubespray brings them to a healthy cluster itself."""
+    """The operator's upstreams, zones and air gap. An installer that renders them serves a healthy cluster itself."""
     facts, installer = draft.cluster.facts, draft.forecast.installer
     settings = facts.settings
-    if facts.installer == "kubespray" and not _needs_corefile(draft):
+    if facts.installer.renders_from_variables and not _needs_corefile(draft):
         return
     lists = {read_upstreams(node.variables) for node in draft.cluster.nodes.values()}
-    if settings.upstreams and not installer.forwards_are_fixed and (len(lists) == 1 or facts.installer == "kubespray"):
+    if (
+        settings.upstreams
+        and not installer.forwards_are_fixed
+        and (len(lists) == 1 or facts.installer.renders_from_variables)
+    ):
         point_default_forwards(draft, settings.upstreams)
     for server in _editable(draft):
         for zone in settings.zones[server.program]:
@@ -73,8 +75,7 @@ def _files_give(draft: Draft, servers: Sequence[str]) -> bool:
     forecast, network = draft.forecast, draft.cluster.facts.network
     files = (node.file(kubelet_file(node).path) for node in forecast.now.state.nodes.values())
     in_files = {address for file in files for address in file.servers if not why_unusable(address, network)}
-    is_kubespray = draft.cluster.facts.installer == "kubespray"
-    return not is_kubespray and in_files <= set(servers) == set(forecast.agreed_upstreams)
+    return not forecast.installer.renders_from_variables and in_files <= set(servers) == set(forecast.agreed_upstreams)
 
 
 def cure_forwards(draft: Draft) -> None:
@@ -113,7 +114,7 @@ def cure_shadow(draft: Draft) -> None:
         return
     for server in _editable(draft):
         if server.program == "coredns":
-            only = [name for name in names if name != facts.domain] if facts.installer == "kubespray" else None
+            only = [name for name in names if name != facts.domain] if facts.installer.renders_from_variables else None
             if only != []:
                 _keep(draft, forward_edits.unshadow(server, facts.domain, only or ()))
 
@@ -136,14 +137,14 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
         if not targets:
             return server  # no upstream can answer for the cluster, so the error stands
     elif not targets:
-        # A pin would not survive the next start of k3s.
+        # A pin would not survive such an installer's next start.
         ours = () if facts.settings.upstreams or forecast.installer.forwards_are_fixed else forecast.agreed_upstreams
         if any(forecast.sends_back(address, draft.cluster.lead.name, names) for address in ours):
             ours = ()  # they were judged for other zones than this forward's
         targets = list(facts.settings.upstreams or ours or [ETC_RESOLV_CONF])
     if server.program == "coredns" and any(is_within(name, f"svc.{facts.domain}") for name in names):
         server = forward_edits.answer_rewritten(server, index, facts.domain)
-    pinned = bool(ours) and facts.installer != "kubespray"
+    pinned = bool(ours) and not facts.installer.renders_from_variables
     return forward_edits.set_targets(
         server, index, targets[:MAX_UPSTREAMS], pinned, forecast.installer.resets_stock_corefile
     )

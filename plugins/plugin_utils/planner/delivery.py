@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils.repair.edit import Edit
-from ..installers.base import ObjectChange
 from ..model.cluster import Node, Workload
 from ..model.documents import text_at
 from ..model.objects import KubeObject
+from ..model.plan import ObjectChange
 from .draft import Draft
 
 

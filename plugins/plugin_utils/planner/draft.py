@@ -2,36 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
 
 from ..checks.registry import judge
 from ..model.cluster import Cluster
 from ..model.findings import Blame, Finding, accept
+from ..model.installer import Installer
 from ..model.plan import Plan
 from ..model.variables import Variables
 from ..reading.settings import UPSTREAMS, read_upstreams
 from ..resolving.forecast import Forecast
-from . import corefiles
 
 
 class Draft:
-    def __init__(self, cluster: Cluster, with_export: Variables | None = None) -> None:
+    def __init__(self, cluster: Cluster, installer: Installer, with_export: Variables | None = None) -> None:
         """`with_export` is the inventory as it stands, if `cluster` was read without what we exported."""
         self.cluster = cluster
         self.with_export = given = with_export or cluster.facts.variables
         self.exported_upstreams = read_upstreams(given) if given.is_exported(UPSTREAMS) else ()
         self.plan = Plan()
         self.obstacles: list[Finding] = []  # why a cure is not possible
-        self.found = self.forecast = Forecast(cluster)
+        self.found = self.forecast = Forecast(cluster, installer)
         self.first_verdict = self._verdict = judge(self.forecast)
         self._judged = Plan()
 
     def judge_again(self) -> None:
         if self.plan != self._judged:
             self._judged = deepcopy(self.plan)
-            self.forecast = Forecast(self.cluster, self.plan)
+            self.forecast = Forecast(self.cluster, self.found.installer, self.plan)
             self._verdict = judge(self.forecast)
 
     @property
@@ -61,7 +60,3 @@ class Draft:
 
     def block(self, why: str, fix: str, *hosts: str) -> None:
         self.obstacles.append(Finding("change-blocked", why, fix, hosts, moments=("now",)))
-
-    def point_default_forwards(self, servers: Sequence[str], keep_named: bool = False) -> None:
-        """For an installer that will name these upstreams itself."""
-        corefiles.point_default_forwards(self, servers, keep_named)

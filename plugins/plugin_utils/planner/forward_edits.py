@@ -12,9 +12,8 @@ from ...module_utils.formats.corefile.words import parse_key, zones_of
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..checks.diverted import cluster_block
 from ..checks.drift import PIN_MARK, is_pinned
-from ..installers import stock
-from ..installers.kubespray.corefile import Zone
-from ..model.cluster import DnsServer
+from ..model import stock
+from ..model.cluster import DnsServer, Zone
 from ..model.names import ANY, ROOT, any_name_in, longest_match
 from ..model.routing import FORWARDERS, Block, Forward
 
@@ -23,7 +22,7 @@ _ANSWERING = ("rewrite", "hosts", "template", "k8s_external", "file", *_AFTER_FI
 
 
 def set_targets(server: DnsServer, index: int, targets: Sequence[str], pinned: bool, keep: bool) -> DnsServer:
-    """`pinned` marks them as ours. `keep` adds the option that stops kubeadm from taking the file for its own."""
+    """`pinned` marks them as ours. `keep` adds the option that stops an installer from taking the file for its own."""
     forward = server.router.forwards[index]
     if forward.directive.origin:
         return server
@@ -100,11 +99,11 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
 
 
 def answer_at_once(server: DnsServer) -> DnsServer:
-    """The same by additions alone, for k3s: an empty root zone takes what would have reached the default forward."""
+    """The same by additions alone: an empty root zone takes what would have reached a fixed default forward."""
     root = _root(server)
     if root is None or not server.router.route(any_name_in(ROOT)).forwards:
         return server
-    if f"{stock.K3S_CUSTOM}/*.override" not in server.router.corefile.import_paths:
+    if f"{stock.CUSTOM}/*.override" not in server.router.corefile.import_paths:
         return forward_nothing(server, ())
     # The plugins that run after `file` get blocks for their zones, and for the names that are rewritten into those.
     later = [zone for one in root.authorities if one.plugin in _AFTER_FILE for zone in one.zones]

@@ -7,63 +7,64 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from ipaddress import IPv4Network, IPv6Network, collapse_addresses
 
-from ..installers.base import OCCM, Found, api_server, api_server_needs, keystone
-from ..installers.kubeadm import installer as kubeadm
-from ..installers.registry import installer_named
 from ..model.addresses import Subnet, canonical, parse_address
-from ..model.cluster import Cluster, DnsServer, Facts, Node, Workload
+from ..model.cluster import Cluster, Declared, DnsServer, Facts, Node, Settings, Subnets, Workload
 from ..model.documents import load_one, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs
+from ..model.installer import Installer
+from ..model.networks import Found
 from ..model.objects import KubeObject, Objects
 from ..model.plan import Plan
 from ..model.taints import UNINITIALIZED
-from ..model.variables import parse_domain, parse_subnets
+from ..model.variables import Variables, parse_domain, parse_subnets
+from .manifests import files_of
 from .servers import cache_binds, corefile_maps, dns_server, dns_services, usual_cache_address
-from .settings import Settings, read_settings
-from .workloads import admission_needs, cluster_workloads, static_pods
+from .settings import read_settings
+from .workloads import OCCM, admission_needs, api_server, api_server_needs, cluster_workloads, keystone, static_pods
 
 _READ_IN_PART = "the cluster"  # in the place of a manifest's path
 
 
 def read_objects(inputs: Inputs, nodes: Sequence[Node]) -> Objects:
     """What was read of a cluster in part is judged as a manifest is, and so never written to."""
-    for file in inputs.files:
+    for file in files_of(inputs):
         if file.error:
             raise file.error
     live = inputs.live is not None and inputs.live.whole
     on_nodes = (
         KubeObject(load_one(excerpt["text"], excerpt["path"]), f"{excerpt['path']} on {node.name}")
         for node in nodes
-        if node.snapshot["rancher"] and not live
-        for excerpt in node.snapshot["rancher"]["manifests"]
+        if not live
+        for excerpt in node.setup.manifests
     )
     served = (KubeObject(body, "" if live else _READ_IN_PART) for body in (inputs.live.objects if inputs.live else ()))
-    return Objects([*on_nodes, *(found for file in inputs.files for found in file.objects), *served], live)
+    return Objects([*on_nodes, *(found for file in files_of(inputs) for found in file.objects), *served], live)
 
 
-def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects) -> Cluster:
+def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, installers: Sequence[Installer]) -> Cluster:
     """`nodes` are in the inventory's order, and there is at least one."""
-    settings = read_settings(inputs.variables, [host.name for host in inputs.hosts])
+    settings = read_settings(inputs.variables, [host.name for host in inputs.hosts], [one.name for one in installers])
     writable = inputs.grouped or settings.installer != "auto"
     if not writable and any(node.setup.installer for node in nodes):
         nodes = [replace(node, member=bool(node.setup.installer)) for node in nodes]
     members = [node for node in nodes if node.member]
     if not members:
-        raise InvalidInput("No host is a node of Kubespray, kubeadm, RKE2 or k3s.", "Give an inventory that has one.")
+        *others, last = (one.title for one in installers)
+        raise InvalidInput(f"No host is a node of {', '.join(others)} or {last}.", "Give an inventory that has one.")
     lead = max(members, key=lambda node: (node.control_plane, node.deployed))
     members.sort(key=lambda node: (not node.control_plane, node.name))
     workloads = [*cluster_workloads(objects), *(pod for node in members for pod in static_pods(node, objects))]
-    facts = _facts(inputs, settings, members, objects, workloads)
+    installer = _installer(settings, members, {one.name: one for one in installers})
+    declared = next(filter(None, (one.declared(objects) for one in (installer, *installers))), Declared())
+    facts = _facts(inputs.variables, settings, installer, declared, members, objects, workloads)
     known = {workload.key for workload in workloads}
-    workloads += [
-        one for one in installer_named(facts.installer).expected_workloads(facts, members) if one.key not in known
-    ]
+    workloads += [one for one in installer.expected_workloads(facts, members) if one.key not in known]
     workloads = list(_with_described_needs(facts, workloads))
-    servers = tuple(_servers(facts, workloads))
+    servers = tuple(_servers(installer, facts, workloads))
     running = any(node.deployed and not node.variables.has("noloop_root") for node in members)
-    # With no kubeconfig to try, nothing says that the Kubespray run that follows can't render the Corefiles.
-    follows = facts.installer == "kubespray" and inputs.live is None
+    # With no kubeconfig to try, nothing says that the installer's run that follows can't render the Corefiles.
+    follows = installer.renders_from_variables and inputs.live is None
     given = any(server.config_map and server.config_map.path != _READ_IN_PART for server in servers)
     return Cluster(
         facts=facts,
@@ -78,24 +79,29 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects) -> Clu
     )
 
 
-def _facts(inputs: Inputs, settings: Settings, nodes: list[Node], objects: Objects, workloads: list[Workload]) -> Facts:
-    variables = inputs.variables
-    installer = installer_named(_installer(settings, nodes, objects))
-    configuration = kubeadm.cluster_configuration(objects)
-    domain, domain_source = next(filter(lambda pair: pair[0], _domains(inputs, installer.name, nodes, objects)))
+def _facts(
+    variables: Variables,
+    settings: Settings,
+    installer: Installer,
+    declared: Declared,
+    nodes: list[Node],
+    objects: Objects,
+    workloads: list[Workload],
+) -> Facts:
+    domain, domain_source = next(filter(lambda pair: pair[0], _domains(variables, installer, nodes, declared)))
     taints = (taint for node in objects.of_kind("Node") for taint in records_at(node.body, "spec", "taints"))
     return Facts(
-        installer=installer.name,
+        installer=installer,
         settings=settings,
         variables=variables,
-        network=installer.network(variables, _found(nodes, objects)),
+        network=installer.network(variables, _found(nodes, objects, declared)),
         domain=domain,
         domain_source=domain_source,
         objects=objects,
-        kubeadm=configuration,
+        declared=declared,
         external_cloud=variables.text("cloud_provider").lower() == "external"
         or any(node.setup.external_cloud for node in nodes)
-        or kubeadm.registration_arguments(objects).get("cloud-provider") == "external"
+        or declared.external_cloud
         or any(text_at(taint, "key") == UNINITIALIZED for taint in taints),
         openstack=variables.text("external_cloud_provider").lower() == "openstack"
         or any(workload.openstack for workload in workloads),
@@ -120,16 +126,16 @@ def _with_described_needs(facts: Facts, workloads: list[Workload]) -> Iterator[W
         yield replace(occm, dns_policy="Default", tolerates_uninitialized=True, openstack=True)
 
 
-def _installer(settings: Settings, nodes: list[Node], objects: Objects) -> str:
+def _installer(settings: Settings, nodes: list[Node], known: dict[str, Installer]) -> Installer:
     if settings.installer != "auto":
         for node in (node for node in nodes if node.deployed):
             pair = {settings.installer, node.setup.installer}
-            if len(pair) > 1 and not pair.isdisjoint(("rke2", "k3s")):  # its files would be written, and never read
+            if len(pair) > 1 and any(known[name].bundles_kubelet for name in pair):  # our files would never be read
                 raise InvalidInput(
                     f"noloop_installer is {settings.installer}, but {node.name} was set up by {node.setup.installer}.",
                     "Correct noloop_installer, or remove what the other installer has left on the node.",
                 )
-        return settings.installer
+        return known[settings.installer]
     found = Counter(node.setup.installer for node in nodes if node.deployed)
     found = found or Counter(node.setup.installer for node in nodes if node.setup.installer)
     if len(found) > 1:
@@ -139,26 +145,23 @@ def _installer(settings: Settings, nodes: list[Node], objects: Objects) -> str:
             f"The nodes were set up by different installers: {which}.",
             "Run each cluster on its own, or set noloop_installer.",
         )
-    return next(iter(found), "kubespray")
+    return known[next(iter(found or known))]
 
 
-def _domains(inputs: Inputs, installer: str, nodes: list[Node], objects: Objects) -> Iterator[tuple[str, str]]:
-    yield inputs.variables.domain("dns_domain"), "dns_domain"
-    if installer == "kubespray":
-        yield inputs.variables.domain("cluster_name"), "cluster_name"
-    setting = "cluster-domain" if installer in ("rke2", "k3s") else "the kubelet's clusterDomain"
-    yield from ((node.setup.domain, setting) for node in nodes)
-    domain = text_at(kubeadm.cluster_configuration(objects), "networking", "dnsDomain")
-    yield parse_domain(domain, "networking.dnsDomain"), "kubeadm's networking.dnsDomain"
-    yield parse_domain(text_at(kubeadm.kubelet_configuration(objects)[0], "clusterDomain"), "clusterDomain"), setting
+def _domains(
+    variables: Variables, installer: Installer, nodes: list[Node], declared: Declared
+) -> Iterator[tuple[str, str]]:
+    yield from ((variables.domain(name), name) for name in installer.domain_variables)
+    yield from ((node.setup.domain, installer.domain_setting) for node in nodes)
+    yield parse_domain(*declared.domain), f"{declared.author}'s {declared.domain[1]}"
+    yield parse_domain(text_at(declared.kubelet[0], "clusterDomain"), "clusterDomain"), installer.domain_setting
     yield "cluster.local", "the default"
 
 
-def _found(nodes: list[Node], objects: Objects) -> Found:
-    configuration = kubeadm.cluster_configuration(objects)
+def _found(nodes: list[Node], objects: Objects, declared: Declared) -> Found:
     given = [address for node in nodes for address in node.setup.cluster_dns]
     given += [address for node in nodes for address in node.setup.options.get("cluster-dns", ())]
-    given = given or texts_at(kubeadm.kubelet_configuration(objects)[0], "clusterDNS")
+    given = given or texts_at(declared.kubelet[0], "clusterDNS")
     parsed = [address for address in map(parse_address, dict.fromkeys(given)) if address]
     services = dns_services(objects)
     cache = [address for address in map(canonical, cache_binds(objects)) if address not in (*services, "0.0.0.0")]
@@ -169,30 +172,29 @@ def _found(nodes: list[Node], objects: Objects) -> Found:
     cache = cache or usual_cache_address(objects)
     node_ranges = (text for node in objects.of_kind("Node") for text in texts_at(node.body, "spec", "podCIDRs"))
     return Found(
-        service_subnets=_subnets(nodes, "service-cidr", "service-cluster-ip-range")
-        or _split(text_at(configuration, "networking", "serviceSubnet"), "kubeadm's serviceSubnet"),
-        pod_subnets=_subnets(nodes, "cluster-cidr", "cluster-cidr")
-        or _split(text_at(configuration, "networking", "podSubnet"), "kubeadm's podSubnet")
+        service_subnets=_subnets(nodes, "service", "service-cluster-ip-range")
+        or parse_subnets(*declared.subnets.get("service", Subnets())),
+        pod_subnets=_subnets(nodes, "pod", "cluster-cidr")
+        or parse_subnets(*declared.subnets.get("pod", Subnets()))
         or _collapsed(parse_subnets(list(node_ranges), "a Node's podCIDRs")),
         cluster_dns=tuple(dict.fromkeys([*cluster_dns, *services])),
         node_cache=tuple(address for address in dict.fromkeys(cache) if address not in cluster_dns),
     )
 
 
-def _subnets(nodes: list[Node], option: str, flag: str) -> tuple[Subnet, ...]:
+def _subnets(nodes: list[Node], kind: str, flag: str) -> tuple[Subnet, ...]:
     for node in nodes:
-        if node.setup.options.get(option):
-            return parse_subnets(node.setup.options[option], f"{option} on {node.name}")
+        words, source = node.setup.subnets.get(kind, Subnets())
+        if words:
+            return parse_subnets(words, f"{source} on {node.name}")
         for excerpt in node.snapshot["static_pods"]:
             for container in records_at(load_one(excerpt["text"], excerpt["path"]), "spec", "containers"):
                 for word in texts_at(container, "command") + texts_at(container, "args"):
                     if word.startswith(f"--{flag}="):
-                        return _split(word.partition("=")[2], f"--{flag} in {excerpt['path']}")
+                        return parse_subnets(
+                            word.partition("=")[2].replace(",", " ").split(), f"--{flag} in {excerpt['path']}"
+                        )
     return ()
-
-
-def _split(text: str, source: str) -> tuple[Subnet, ...]:
-    return parse_subnets(text.replace(",", " ").split(), source)
 
 
 def _collapsed(subnets: Sequence[Subnet]) -> tuple[Subnet, ...]:
@@ -201,13 +203,13 @@ def _collapsed(subnets: Sequence[Subnet]) -> tuple[Subnet, ...]:
     return (*collapse_addresses(ipv4), *collapse_addresses(ipv6))
 
 
-def _servers(facts: Facts, workloads: list[Workload]) -> Iterator[DnsServer]:
+def _servers(installer: Installer, facts: Facts, workloads: list[Workload]) -> Iterator[DnsServer]:
     given = corefile_maps(facts.objects)
-    stock = installer_named(facts.installer).stock_corefiles(facts, Plan())
+    stock = installer.stock_corefiles(facts, Plan())
     if "coredns" in given:
         yield dns_server("coredns", facts, workloads)
     elif "coredns" in stock:
-        yield dns_server("coredns", facts, workloads, stock["coredns"], f"{facts.installer}'s stock set-up")
+        yield dns_server("coredns", facts, workloads, stock["coredns"], f"{installer.name}'s stock set-up")
     if "node-cache" in given:
         yield dns_server("node-cache", facts, workloads)
     elif "node-cache" in stock and not facts.objects.live:

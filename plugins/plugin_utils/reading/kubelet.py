@@ -14,6 +14,7 @@ from ..model.documents import load_one, text_at, texts_at
 from ..model.errors import InvalidInput
 from ..model.variables import parse_domain
 
+EXTRA_ARGS = "kubelet_config_extra_args"  # the inventory's keys for a KubeletConfiguration
 _DROP_INS_SET_RESOLV_CONF = (1, 32)
 
 
@@ -23,7 +24,8 @@ def version_of(text: str) -> tuple[int, ...]:
     return tuple(int(part or 0) for part in match.groups()) if match else (999,)
 
 
-def read_kubelet(kubelet: Kubelet) -> KubeletSetup:
+def read_kubelet(kubelet: Kubelet, installer: str) -> KubeletSetup:
+    """`installer` stands for a configured kubelet whose files name none."""
     flags = {flag["name"]: flag["value"] for flag in kubelet["flags"]}
     chosen = KubeletFile(ETC_RESOLV_CONF, "the kubelet's default")
     cluster_dns: list[str] = []
@@ -50,7 +52,7 @@ def read_kubelet(kubelet: Kubelet) -> KubeletSetup:
     if not kubelet["configured"]:
         return KubeletSetup(kubelet["installer"], next_start=_by_flag(kubelet["flags"]))
     return KubeletSetup(
-        installer=kubelet["installer"] or "kubeadm",
+        installer=kubelet["installer"] or installer,
         running=next_start if running.path == next_start.path else running,
         next_start=next_start,
         in_config=in_config,

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from ..model.documents import decode, dig, load_all, text_at
 from ..model.errors import InvalidInput
+from ..model.inputs import Inputs
 from ..model.objects import KubeObject
 from .kinds import READ, is_unknown
 from .objects import objects_in
@@ -23,6 +25,15 @@ class ManifestFile:
     objects: Sequence[KubeObject] = ()
     gap: str = ""  # why some or all of it says nothing about the cluster, to follow its path in a sentence
     error: InvalidInput | None = None  # why it is refused
+
+
+def files_of(inputs: Inputs) -> list[ManifestFile]:
+    return _read_files(tuple(inputs.manifests))
+
+
+@lru_cache(maxsize=1)
+def _read_files(manifests: tuple[tuple[str, bytes], ...]) -> list[ManifestFile]:
+    return [read_file(path, content) for path, content in manifests]
 
 
 def read_file(path: str, content: bytes) -> ManifestFile:

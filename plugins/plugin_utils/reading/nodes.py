@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ...module_utils.formats import resolv_conf
@@ -10,15 +11,17 @@ from ..model.addresses import canonical, is_local, parse_address
 from ..model.cluster import File, KubeletSetup, Node
 from ..model.errors import InvalidInput
 from ..model.inputs import HostInput
-from .kubelet import read_kubelet
-from .rancher import public_fallback, read_rancher
+from ..model.installer import Installer
 from .settings import read_upstreams
 
 ADDRESS_VARIABLES = ("ip", "ip6", "access_ip", "access_ip6", "ansible_host")
-_PUBLIC_FALLBACKS = dict(map(public_fallback, ("rke2", "k3s")))
 
 
-def read_node(host: HostInput, snapshot: Snapshot) -> Node:
+def installer_on(snapshot: Snapshot, installers: Sequence[Installer]) -> Installer | None:
+    return next((one for one in reversed(installers) if one.recognises(snapshot)), None)
+
+
+def read_node(host: HostInput, snapshot: Snapshot, installers: Sequence[Installer]) -> Node:
     for problem in snapshot["problems"]:
         if problem["kind"] == "invalid":
             where = f", line {problem['line']}" if problem["line"] else ""
@@ -28,18 +31,15 @@ def read_node(host: HostInput, snapshot: Snapshot) -> Node:
         path: _file(one["text"], one["error"], one["target"], one["ours"], one["origin"])
         for path, one in snapshot["files"].items()
     }
-    files.update(_PUBLIC_FALLBACKS)
-    setup = KubeletSetup()
-    managed = not snapshot["unmanaged"]
-    if managed and (rancher := snapshot["rancher"]):
-        setup = read_rancher(rancher, files)
-    elif managed and snapshot["kubelet"]:
-        setup = read_kubelet(snapshot["kubelet"])
+    files.update(pair for one in installers for pair in one.generated_files.items())
+    managed, installer = not snapshot["unmanaged"], installer_on(snapshot, installers)
+    setup = installer.read_setup(snapshot, files) if managed and installer else KubeletSetup()
+    runs_api = any("kube-apiserver" in pod["path"] for pod in snapshot["static_pods"])
     given = [str(host.variables.values.get(name, "")).strip() for name in ADDRESS_VARIABLES]
     addresses = [*snapshot["addresses"], *given, *setup.options.get("node-ip", ())]
     return Node(
         name=host.name,
-        control_plane=host.control_plane or _runs_control_plane(snapshot),
+        control_plane=host.control_plane or setup.control_plane or runs_api,
         variables=host.variables,
         snapshot=snapshot,
         setup=setup,
@@ -49,13 +49,6 @@ def read_node(host: HostInput, snapshot: Snapshot) -> Node:
         kubelet=setup.running,
         member=managed,
         probes=host.probes,
-    )
-
-
-def _runs_control_plane(snapshot: Snapshot) -> bool:
-    rancher = snapshot["rancher"]
-    return bool(rancher and rancher["server"]) or any(
-        "kube-apiserver" in pod["path"] for pod in snapshot["static_pods"]
     )
 
 

@@ -5,20 +5,18 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from ...module_utils.formats.corefile.words import parse_key, parse_target
 from ...module_utils.paths import ETC_RESOLV_CONF
-from ..installers.stock import K3S_CUSTOM
 from ..model.addresses import parse_address
-from ..model.cluster import DnsServer, Facts, Workload
+from ..model.cluster import DnsServer, Facts, Program, Workload
 from ..model.documents import mapping_at, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
 from ..model.objects import SYSTEM, KubeObject, Objects
+from ..model.stock import CUSTOM
 from .settings import ZONE_VARIABLES
 from .workloads import pod_spec
 
-Program = Literal["coredns", "node-cache"]
 _CACHE = re.compile(r"node-?local-?dns|node-cache")
 STOCK_MANIFEST = "its stock manifest"  # the source of a server's pods, where no object gives them
 _COREDNS = re.compile(r"(^|-)(coredns|kube-dns)($|-secondary$|-upstream$)")
@@ -96,7 +94,9 @@ def _check_zones(server: DnsServer, facts: Facts) -> None:
     router, services = server.router, f"svc.{facts.domain}"
     block = router.block_for(services, router.main_port)
     # Where Services have a block of their own that will stay, the rest of the domain is the operator's to send.
-    is_split = block and services in block.zones and not block.server.origin and facts.installer != "kubespray"
+    is_split = (
+        block and services in block.zones and not block.server.origin and not facts.installer.renders_from_variables
+    )
     taken = {services, f"pod.{facts.domain}", *(() if is_split else [facts.domain])}
     for zone in facts.settings.zones[server.program]:
         targets = {parse_target(word).host for word in zone.nameservers}
@@ -147,7 +147,7 @@ def _mounts(workload: Workload) -> Iterator[tuple[str, str]]:
 
 def _imports(workload: Workload, objects: Objects) -> Iterator[tuple[str, str]]:
     namespace, _, own_name = workload.key.partition("/")
-    for name, folder in list(_mounts(workload)) or [(own_name, "/etc/coredns"), ("coredns-custom", K3S_CUSTOM)]:
+    for name, folder in list(_mounts(workload)) or [(own_name, "/etc/coredns"), ("coredns-custom", CUSTOM)]:
         if config_map := objects.get("ConfigMap", name, namespace):
             for key in map(str, mapping_at(config_map.body, "data")):
                 if key != "Corefile":

@@ -3,52 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils.formats.corefile.words import parse_key, parse_target, zones_of
-from ..installers.kubespray.corefile import Zone, external_zones
-from ..model.addresses import canonical
+from ...module_utils.formats.corefile.forwards import MAX_UPSTREAMS
+from ...module_utils.formats.corefile.words import parse_key, parse_target
+from ..model.cluster import Settings
 from ..model.errors import InvalidInput
 from ..model.findings import CODES, Acceptance
 from ..model.host_patterns import hosts_in
 from ..model.names import ROOT, is_name
-from ..model.routing import Forward
-from ..model.variables import Variables, suggestion
+from ..model.variables import EXPORTED, Variables, suggestion
+from .zones import external_zones
 
-INSTALLERS = ("auto", "kubespray", "kubeadm", "rke2", "k3s")
 UPSTREAMS = "upstream_dns_servers"
 ZONE_VARIABLES = {"coredns": "coredns_external_zones", "node-cache": "nodelocaldns_external_zones"}
-MAX_UPSTREAMS = 15
+KEPT_MARK = "# The upstreams here were set by hand.\n# noloop.dns keeps them."
 
 
-@dataclass(frozen=True)
-class Settings:
-    installer: str
-    acceptances: tuple[Acceptance, ...]
-    unshadow: bool
-    air_gapped: bool
-    patch_owned: bool
-    upstreams: tuple[str, ...]
-    zones: dict[str, list[Zone]]  # by program
-
-    def variable_behind(self, program: str, forward: Forward, word: str) -> str:
-        """The inventory variable that asks for this target of a forward, or ""."""
-        if forward.is_default and _endpoint(word) in map(_endpoint, self.upstreams):
-            return UPSTREAMS
-        for zone in self.zones[program]:
-            same_zone = any(name in forward.zones for key in zone.zones for name in zones_of(key))
-            if same_zone and _endpoint(word) in map(_endpoint, zone.nameservers):
-                return ZONE_VARIABLES[program]
-        return ""
-
-
-def read_settings(variables: Variables, hosts: Collection[str]) -> Settings:
+def read_settings(variables: Variables, hosts: Collection[str], installers: Collection[str] = ()) -> Settings:
     for host in hosts_in(variables, "noloop_exclude", hosts):
         _check_host(host, hosts, "noloop_exclude")
     variables.boolean("noloop_probe")
     settings = Settings(
-        installer=variables.choice("noloop_installer", INSTALLERS),
+        installer=variables.choice("noloop_installer", ("auto", *installers)),
         acceptances=tuple(_acceptance(entry, hosts) for entry in variables.items("noloop_accept")),
         unshadow=variables.boolean("noloop_unshadow"),
         air_gapped=variables.boolean("noloop_air_gapped"),
@@ -78,6 +55,11 @@ def read_upstreams(variables: Variables) -> tuple[str, ...]:
     return words
 
 
+def carries_operators_pin(variables: Variables) -> bool:
+    """Whether the exported upstreams were taken over from a forward that the operator wrote."""
+    return any(name.startswith(EXPORTED) and KEPT_MARK in str(value) for name, value in variables.values.items())
+
+
 def plain_servers(words: Collection[str]) -> tuple[str, ...]:
     """Those that a resolv.conf can name: it has no ports and no TLS."""
     targets = map(parse_target, words)
@@ -95,11 +77,6 @@ def _check_zone(word: str, variable: str) -> None:
             f"{variable} holds the zone {word!r}, which is neither a domain nor a subnet.",
             "Write it as lab.example, lab.example:53 or 192.0.2.0/24. A zone covers every name under it, with no `*`.",
         )
-
-
-def _endpoint(word: str) -> tuple[str, int]:
-    target = parse_target(word)
-    return canonical(target.host), target.port
 
 
 def _acceptance(entry: Any, hosts: Collection[str]) -> Acceptance:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import binascii
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,9 +18,19 @@ from ..model.names import host_of
 from ..model.objects import SYSTEM, KubeObject, Objects
 from ..model.pod_dns import POLICIES
 from ..model.taints import tolerates_uninitialized, tolerations_in
+from ..model.variables import Variables
 
 KINDS = ("DaemonSet", "Deployment", "StatefulSet", "Pod")
 Spec = Mapping[str, Any]
+API_SERVER = f"{SYSTEM}/kube-apiserver"
+OCCM = f"{SYSTEM}/openstack-cloud-controller-manager"
+# Each with the variable that switches it on.
+API_SERVER_URLS = {
+    "kube_oidc_url": "kube_oidc_auth",
+    "kube_webhook_token_auth_url": "kube_webhook_token_auth",
+    "kube_webhook_authorization_url": "kube_webhook_authorization",
+    "audit_webhook_server_url": "kubernetes_audit_webhook",
+}
 
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ("API server", re.compile(r"^kube-apiserver")),
@@ -128,6 +138,25 @@ def admission_needs(objects: Objects) -> Iterator[Need]:
     for found in objects.of_kind(*_ADMISSION):
         for webhook in records_at(found.body, "webhooks"):
             yield from needs_of(f"webhook of {found.kind} {found.name}", text_at(webhook, "clientConfig", "url"))
+
+
+def api_server(source: str, flags: Sequence[tuple[str, str]]) -> Workload:
+    needs = tuple(need for name, value in flags for need in needs_of(name, value))
+    return Workload(API_SERVER, "API server", source, host_network=True, needs=needs, static=True)
+
+
+def named_in(variables: Variables, name: str, source: str = "") -> tuple[Need, ...]:
+    host = "" if name in variables.broken else host_of(variables.text(name))
+    return (Need(host, source or name),) if host else ()
+
+
+def api_server_needs(variables: Variables) -> tuple[Need, ...]:
+    urls = [name for name, switch in API_SERVER_URLS.items() if variables.boolean(switch, True)]
+    return tuple(need for name in urls for need in named_in(variables, name))
+
+
+def keystone(variables: Variables) -> tuple[Need, ...]:
+    return named_in(variables, "external_openstack_auth_url", "auth-url")
 
 
 def registry_of(image: str) -> str:

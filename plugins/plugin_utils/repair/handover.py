@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from ...module_utils.dns.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ...module_utils.repair.protocol import DnsServerOrder, ObjectOrder
 from ..checks.stale import stale_pods
-from ..installers.kubespray.cures import without_old_export
 from ..model.cluster import Node
 from ..model.documents import dig, records_at, text_at
-from ..model.plan import Setting
-from ..model.variables import EXPORTED
 from ..outputs.report import planned_file
 from ..pipeline import Planning, Result
 from ..planner.delivery import is_live
@@ -28,7 +24,7 @@ def work(result: Result, planning: Planning, api_host: str, kubeconfig: str, out
     facts, objects = cluster.facts, list(_objects(planning))
     node_names = _node_names(planning)
     return Orders(
-        installer=facts.installer,
+        installer=facts.installer.name,
         api_host=api_host,
         kubeconfig=kubeconfig,
         api_error=live.error if live else "",
@@ -41,7 +37,7 @@ def work(result: Result, planning: Planning, api_host: str, kubeconfig: str, out
         air_gapped=facts.settings.air_gapped,
         broken_before=any("now" in finding.moments for finding in result.errors),
         cured=[f"{finding.code}: {finding.summary}" for finding in result.errors],
-        kubespray=_kubespray(planning),
+        kubespray=planning.found.installer.planned_variables(planning.found.cluster, planning.draft.plan),
         output_dir=output_dir,
     )
 
@@ -122,24 +118,3 @@ def _outside_name(planning: Planning) -> str:
     ]
     uses = [use for use in uses if use.name not in cluster.lead.snapshot["hosts"]]
     return min(uses, key=lambda use: _SURELY_IN_DNS.index(use.purpose)).name if uses else ""
-
-
-def _kubespray(planning: Planning) -> dict[str, dict[str, Any]]:
-    """By host, and under "" for all hosts. The marks let a later play know the values as ours."""
-    plan = planning.draft.plan
-    if planning.draft.cluster.facts.installer != "kubespray":
-        return {}
-    values = {"": _marked(plan.settings)}
-    for host, node in planning.found.cluster.nodes.items():
-        undone = {name: value for name, value in without_old_export(node).items() if name not in plan.settings}
-        if own := {
-            **_marked({name: Setting(value, None) for name, value in undone.items()}),
-            **_marked(plan.host_settings.get(host, {})),
-        }:
-            values[host] = own
-    return values
-
-
-def _marked(settings: dict[str, Setting]) -> dict[str, Any]:
-    marks = {EXPORTED + name: setting.added for name, setting in settings.items() if setting.added is not None}
-    return {**{name: setting.value for name, setting in settings.items()}, **marks}

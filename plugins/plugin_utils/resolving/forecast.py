@@ -7,19 +7,18 @@ from dataclasses import replace
 from functools import cached_property
 
 from ...module_utils.formats import resolv_conf
-from ..installers.registry import installer_named
 from ..model.addresses import canonical, is_local, why_unusable
 from ..model.cluster import Cluster, File, KubeletFile, Node, State
+from ..model.installer import Installer
 from ..model.names import ANY
 from ..model.plan import Plan
 from .asks import AskGraph, Place, upstreams_for
 
 
 class Forecast:
-    def __init__(self, cluster: Cluster, plan: Plan | None = None) -> None:
+    def __init__(self, cluster: Cluster, installer: Installer, plan: Plan | None = None) -> None:
         """Without a plan, the cluster as found."""
-        self.cluster, self.planned = cluster, plan is not None
-        self.installer = installer_named(cluster.facts.installer)
+        self.cluster, self.installer, self.planned = cluster, installer, plan is not None
         plan = plan or Plan()
         now = State(
             "now",

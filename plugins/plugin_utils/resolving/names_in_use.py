@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ...module_utils.dns.addresses import is_within
-from ..model.cluster import Cluster, Facts, Node
-from ..model.documents import text_at, texts_at
+from ..model.cluster import Cluster, Facts, NameUse, Node
 from ..model.names import host_of, is_name
 
 # Variables that hold one name, URL or image repository, or a list of them.
@@ -17,14 +15,6 @@ NAME_VARIABLES = {
     "supplementary_addresses_in_ssl_keys": "API certificate",
     **dict.fromkeys(("kube_image_repo", "gcr_image_repo", "docker_image_repo", "quay_image_repo"), "registry"),
 }
-_OPTIONS = {"tls-san": "API certificate", "server": "API endpoint", "system-default-registry": "registry"}
-
-
-class NameUse(NamedTuple):
-    name: str
-    purpose: str
-    source: str
-    host: str = ""
 
 
 def names_in_use(cluster: Cluster) -> list[NameUse]:
@@ -36,29 +26,24 @@ def names_in_use(cluster: Cluster) -> list[NameUse]:
 
 
 def names_to_start(facts: Facts) -> list[str]:
-    """The registries and API endpoints that the settings give every node. Kubespray pins its endpoint in /etc/hosts."""
-    purposes = ("registry",) if facts.installer == "kubespray" else ("registry", "API endpoint")
+    """The registries and API endpoints that the settings give every node."""
+    purposes = ("registry",) if facts.installer.pins_own_names else ("registry", "API endpoint")
     return [host_of(use.name) for use in _in_settings(facts) if use.purpose in purposes]
 
 
 def names_to_start_on(node: Node) -> list[str]:
     """Without its runtime's mirrors: a pull goes on to the next."""
     endpoints = [one["name"] for one in node.snapshot["names"] if one["purpose"] == "API endpoint"]
-    options = node.setup.options
-    return endpoints + [
-        host_of(value) for key in ("server", "system-default-registry") for value in options.get(key, ())
-    ]
+    return endpoints + [host_of(use.name) for use in node.setup.names if use.purpose != "API certificate"]
 
 
 def _in_settings(facts: Facts) -> Iterator[NameUse]:
     for name, purpose in NAME_VARIABLES.items():
         if name not in facts.variables.broken:
             yield from (NameUse(word, purpose, name) for word in facts.variables.words(name))
-    yield NameUse(text_at(facts.kubeadm, "controlPlaneEndpoint"), "API endpoint", "controlPlaneEndpoint")
-    yield NameUse(text_at(facts.kubeadm, "imageRepository"), "registry", "imageRepository")
-    if facts.installer != "kubespray":  # it adds NODE.DOMAIN by itself, from the line that it writes to /etc/hosts
-        names = texts_at(facts.kubeadm, "apiServer", "certSANs")
-        yield from (NameUse(name, "API certificate", "certSANs") for name in names)
+    for use in facts.declared.names:
+        if not (facts.installer.pins_own_names and use.purpose == "API certificate"):
+            yield use
 
 
 def _uses(cluster: Cluster) -> Iterator[NameUse]:
@@ -86,5 +71,4 @@ def _uses_on(node: Node) -> Iterator[NameUse]:
     ):
         yield NameUse(name, "node", "node name", node.name)
     yield from (NameUse(one["name"], one["purpose"], one["source"], node.name) for one in node.snapshot["names"])
-    for option, purpose in _OPTIONS.items():
-        yield from (NameUse(value, purpose, option, node.name) for value in node.setup.options.get(option, ()))
+    yield from (use._replace(host=node.name) for use in node.setup.names)

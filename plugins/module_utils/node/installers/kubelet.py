@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from ...paths import KUBEADM_FLAGS_ENV, KUBESPRAY_KUBELET_ENV
+from ...paths import ADMIN_KUBECONFIGS, KUBEADM_FLAGS_ENV, KUBESPRAY_KUBELET_ENV
 from .. import machine
 from ..reader import NodeReader
 from ..snapshot import Flag, Kubelet
@@ -33,6 +33,7 @@ class Installation(NamedTuple):
     kubelet: Kubelet | None = None
     static_pod_path: str = _MANIFESTS
     kubeconfig: str = _KUBECONFIG  # the kubelet's own
+    admin_kubeconfig: str = ADMIN_KUBECONFIGS["kubeadm"]
 
 
 def read(reader: NodeReader) -> Installation:

@@ -5,19 +5,20 @@ from __future__ import annotations
 import json
 import posixpath
 from functools import partial
-from typing import NamedTuple
+from typing import TypedDict
 
 from ...dns.addresses import origin
 from ...formats.yaml.nodes import Scalar, Sequence, YamlNode
 from ...formats.yaml.outline import Rule, keys, word, words
-from ...paths import ETC_RESOLV_CONF, OUR_RANCHER_DROP_IN, RESOLVED_UPLINK
+from ...paths import ADMIN_KUBECONFIGS, ETC_RESOLV_CONF, OUR_RANCHER_DROP_IN, RESOLVED_UPLINK
 from .. import machine
 from ..reader import NodeReader
-from ..snapshot import Excerpt, Flag, Rancher
+from ..snapshot import Bundle, Excerpt, Flag
 from ..systemd import Service, drop_in_paths, flags_in, last_value, unit_path
 from . import kubelet, kubelet_config, rancher_manifests
 from .arguments import followed_flags, public_flag
 
+KEY = "rancher"
 _UNITS = {"rke2": ("rke2-server", "rke2-agent"), "k3s": ("k3s", "k3s-agent")}
 _SERVER_KEYS = ("tls-san", "cluster-domain", "cluster-dns", "service-cidr", "cluster-cidr", "disable")
 _NODE_KEYS = ("resolv-conf", "node-name", "node-ip", "node-taint", "cloud-provider-name", "system-default-registry")
@@ -31,12 +32,22 @@ _VARIABLES = {
 }
 
 
-class Installation(NamedTuple):
-    rancher: Rancher
-    data_dir: str
+class Rancher(TypedDict):
+    """RKE2 or k3s."""
+
+    product: str  # "rke2" or "k3s"
+    service: str  # the unit, such as "rke2-server"; "" if none is installed
+    server: bool
+    version: str  # such as "1.31.12", or ""
+    configs: list[Excerpt]  # config.yaml, then its drop-ins in order
+    environment: list[Flag]  # K3S_RESOLV_CONF and the like, under the flag's name; files beat them
+    flags: list[Flag]  # the unit's command line, which beats files
+    manifests: list[Excerpt]  # the CoreDNS HelmChartConfig and coredns-custom in server/manifests, if any
+    kubelet_configs: list[Excerpt]  # the operator's KubeletConfiguration files, in order; flags beat them
+    drop_in: str  # where our drop-in belongs: OUR_RANCHER_DROP_IN, unless the unit names another --config
 
 
-def read(reader: NodeReader, has_kubelet: bool) -> Installation | None:
+def read(reader: NodeReader, has_kubelet: bool) -> Bundle | None:
     """Beside a stand-alone kubelet, one whose unit is not enabled is taken for a leftover."""
     weight, product = max((_evidence(reader, product), product) for product in _UNITS)
     if weight <= (3 if has_kubelet else 0):
@@ -85,7 +96,15 @@ def read(reader: NodeReader, has_kubelet: bool) -> Installation | None:
         kubelet_configs=_follow(reader, settings, data_dir),
         drop_in=drop_in,
     )
-    return Installation(rancher, data_dir)
+    return Bundle(
+        section=rancher,
+        service=rancher["service"],
+        flags=environment + flags,
+        configs=configs + rancher["kubelet_configs"],
+        static_pod_path=f"{data_dir}/agent/pod-manifests",
+        admin_kubeconfig=ADMIN_KUBECONFIGS[product],
+        registries=f"/etc/rancher/{product}/registries.yaml",
+    )
 
 
 def _is_enabled(reader: NodeReader, unit: str) -> bool:

@@ -6,7 +6,7 @@ import posixpath
 from typing import NamedTuple
 
 from ..reader import MAX_SHORT_TEXT, NodeReader
-from ..snapshot import Kubelet, Rancher, Unmanaged
+from ..snapshot import Bundle, Kubelet, Unmanaged
 from ..systemd import settings, split_words
 from . import kubelet_unit
 
@@ -40,13 +40,13 @@ _PRODUCTS = (
 )
 
 
-def read(reader: NodeReader, kubelet: Kubelet | None, rancher: Rancher | None) -> Unmanaged | None:
+def read(reader: NodeReader, kubelet: Kubelet | None, bundle: Bundle | None) -> Unmanaged | None:
     """Beside a kubelet that we do manage, files that start nothing are taken for leftovers."""
     if kubelet_unit.os_release(reader).get("ID") == "talos":
         setting = "Talos fixes the kubelet's file: set the name servers in the machine configuration"
         return Unmanaged(product="Talos", evidence="/etc/os-release", setting=setting)
     running = [word for name in ("kubelet", "kubelite") for one in reader.running(name) for word in one.arguments()[:1]]
-    unit = rancher["service"] if rancher else "kubelet" if kubelet and kubelet["configured"] else ""
+    unit = bundle.service if bundle else "kubelet" if kubelet and kubelet["configured"] else ""
     for product in _PRODUCTS:
         signs = [program for program in running if product.folder in program]
         if not (unit and reader.glob(f"{_ENABLED}/{unit}.service")):
@@ -55,7 +55,7 @@ def read(reader: NodeReader, kubelet: Kubelet | None, rancher: Rancher | None) -
             signs += [path for each in (f"{_UNITS}/{product.units}", *product.files) for path in reader.glob(each)]
         if signs:
             return Unmanaged(product=product.name, evidence=signs[0], setting=product.setting)
-    if rancher or (unit and kubelet_unit.load(reader)):
+    if bundle or (unit and kubelet_unit.load(reader)):
         return None
     signs = [path for path in reader.glob(f"{_UNITS}/*.service") if _starts_kubelet(reader, path)]
     signs += ["a running kubelet that no kubelet.service starts"] if unit else []

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 
-from ...node.installers import kubelet, rancher
+from ...node.installers import kubelet
+from ...node.installers.registry import read_bundles
 from ...node.reader import NodeReader
 from ...node.root import MAX_FILE_BYTES, Missing, NotAFile, Root
 from ...node.snapshot import Excerpt, Flag
@@ -31,13 +32,13 @@ def to_our_file(root: Root, restored: dict[str, bytes | None], kept: list[str], 
     reader = NodeReader(_Undone(root, restored))
     flags: list[Flag] = []
     configs: list[Excerpt] = []
-    alone, bundled = kubelet.read(reader).kubelet, rancher.read(reader, has_kubelet=False)
+    alone = kubelet.read(reader).kubelet
     if alone:
         flags += alone["flags"] + ([] if restarts else alone["running_flags"])
         configs += alone["configs"]
-    if bundled:
-        flags += bundled.rancher["environment"] + bundled.rancher["flags"]
-        configs += bundled.rancher["configs"] + bundled.rancher["kubelet_configs"]
+    for bundle in filter(None, read_bundles(reader, has_kubelet=False).values()):
+        flags += bundle.flags
+        configs += bundle.configs
     settings = [(flag["source"], json.dumps(flag["value"])) for flag in flags]
     settings += [(config["path"], config["text"]) for config in configs]
 

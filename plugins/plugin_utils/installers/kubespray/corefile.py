@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
+from ...model.cluster import Zone
 from ...model.errors import InvalidInput
+from ...model.stock import REVERSE_ZONES
 from ...model.variables import Variables
+from ...reading.zones import external_zones, safe_line, safe_lines, safe_word, safe_words
 
+FORWARD_OPTIONS = "dns_upstream_forward_extra_opts"
 VARIABLES: tuple[str, ...] = (
+    FORWARD_OPTIONS,
     "coredns_additional_configs",
     "coredns_additional_error_config",
     "coredns_default_zone_cache_block",
@@ -29,23 +32,6 @@ VARIABLES: tuple[str, ...] = (
     "nodelocaldns_prometheus_port",
     "old_dns_domains",
 )
-
-_REVERSE_ZONES = ("in-addr.arpa", "ip6.arpa")
-_WORD = re.compile(r'[^\s{}"#]+')
-
-
-@dataclass(frozen=True)
-class Zone:
-    """One item of `coredns_external_zones` or `nodelocaldns_external_zones`."""
-
-    zones: tuple[str, ...]  # as written: a key may have a port
-    nameservers: tuple[str, ...]
-    cache: str | None = None
-    rewrite: tuple[str, ...] = ()
-
-
-def external_zones(variables: Variables, name: str) -> list[Zone]:
-    return [_zone(record, f"{name}[{index}]") for index, record in enumerate(variables.records(name))]
 
 
 def coredns(variables: Variables, domain: str, upstreams: Sequence[str], forward_options: Mapping[str, object]) -> str:
@@ -96,49 +82,15 @@ def node_cache(
     cache = _block("cache", ["success 9984 30", "denial 9984 5"], indent=4)
     *others, last = (domain, *_old_domains(variables))
     lines += _server([*others, f"{last}:53"], ["errors", *cache, *to_cluster, health, *hosts])
-    for reverse in _REVERSE_ZONES:
+    for reverse in REVERSE_ZONES:
         lines += _server([f"{reverse}:53"], ["errors", "cache 30", *to_cluster])
     forward = _block(_forward(upstreams), _options(forward_options)) if forward_options else [_forward(upstreams)]
     root = [*_snippet(variables, "nodelocaldns_additional_configs"), "errors", "cache 30", "reload", *bind]
     return _text(lines + _server([".:53"], [*root, *forward, metrics, *hosts]))
 
 
-def _zone(record: Mapping[str, object], source: str) -> Zone:
-    fields = Variables({f"{source}.{key}": value for key, value in record.items()})
-    zones, nameservers = (_words(fields, f"{source}.{key}") for key in ("zones", "nameservers"))
-    if not zones or not nameservers:
-        raise InvalidInput(f"{source} needs both zones and nameservers.")
-    cache = _line(fields.text(f"{source}.cache"), f"{source}.cache")
-    return Zone(zones, nameservers, cache or None, tuple(_lines(fields, f"{source}.rewrite")))
-
-
-def _words(variables: Variables, name: str) -> tuple[str, ...]:
-    return tuple(_word(item, name) for item in variables.items(name, r"[ ,]+"))
-
-
-def _word(value: object, source: str) -> str:
-    word = str(value)
-    if isinstance(value, (list, dict)) or not (_WORD.fullmatch(word) and word.isprintable()):
-        raise InvalidInput(f"{source} holds {word!r}, which is not a single word.")
-    return word
-
-
-def _lines(variables: Variables, name: str) -> list[str]:
-    items = variables.items(name, r"\n")
-    if any(isinstance(item, (list, dict)) for item in items):
-        raise InvalidInput(f"{name} must be a list of lines.")
-    return [_line(str(item).strip(), name) for item in items]
-
-
-def _line(text: str, source: str) -> str:
-    """A regular expression may hold braces; one that stands alone would open or close a block."""
-    if not text.replace("\t", " ").isprintable() or {"{", "}"} & set(text.split()):
-        raise InvalidInput(f"{source} holds {text!r}, which is not one line of a Corefile.")
-    return text
-
-
 def _setting(variables: Variables, name: str, default: str) -> str:
-    return _word(variables.text(name, default), name)
+    return safe_word(variables.text(name, default), name)
 
 
 def _snippet(variables: Variables, name: str, default: str | None = None) -> list[str]:
@@ -150,20 +102,21 @@ def _snippet(variables: Variables, name: str, default: str | None = None) -> lis
 
 
 def _old_domains(variables: Variables) -> tuple[str, ...]:
-    return _words(variables, "old_dns_domains")
+    return safe_words(variables, "old_dns_domains")
 
 
 def _kubernetes(variables: Variables, domain: str) -> list[str]:
-    reverse = _REVERSE_ZONES if variables.boolean("enable_coredns_reverse_dns_lookups", True) else ()
+    reverse = REVERSE_ZONES if variables.boolean("enable_coredns_reverse_dns_lookups", True) else ()
     extra = [
-        _word(word, "coredns_kubernetes_extra_domains") for word in variables.words("coredns_kubernetes_extra_domains")
+        safe_word(word, "coredns_kubernetes_extra_domains")
+        for word in variables.words("coredns_kubernetes_extra_domains")
     ]
     options = ["pods insecure"]
     if variables.boolean("enable_coredns_k8s_endpoint_pod_names"):
         options.append("endpoint_pod_names")
     if reverse:
         options.append(" ".join(["fallthrough", *reverse]))
-    options += _lines(variables, "coredns_kubernetes_extra_opts")
+    options += safe_lines(variables, "coredns_kubernetes_extra_opts")
     return _block(" ".join(["kubernetes", domain, *extra, *reverse]), options)
 
 
@@ -188,7 +141,7 @@ def _forward(targets: Sequence[str]) -> str:
 
 def _options(options: Mapping[str, object]) -> list[str]:
     lines = (f"{name} {'' if value is None else value}".strip() for name, value in options.items())
-    return [_line(line, "dns_upstream_forward_extra_opts") for line in lines]
+    return [safe_line(line, FORWARD_OPTIONS) for line in lines]
 
 
 def _server(keys: Sequence[str], body: Iterable[str]) -> list[str]:

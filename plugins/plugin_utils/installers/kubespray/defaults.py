@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ...model.networks import nth, subnets
 from ...model.variables import Variables
-from ..base import nth, subnets
 
 SUBNETS = {
     "kube_service_addresses": "10.233.0.0/18",

@@ -13,10 +13,10 @@ from ....module_utils.paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
 from ...model.addresses import is_local, parse_address
 from ...model.cluster import File, KubeletFile, Node
 from ...model.variables import EXPORTED, Variables, parse_domain
+from ...reading.kubelet import EXTRA_ARGS
 from .defaults import for_reading
 
 FLAGS = "kubelet_custom_flags"
-EXTRA_ARGS = "kubelet_config_extra_args"
 # Up to Kubespray 2.26, each has a twin for kube_node that is written after it.
 WORKER_ONLY = ("kubelet_node_custom_flags", "kubelet_node_config_extra_args")
 _FLAG_LISTS, _CONFIG_MAPS = (WORKER_ONLY[0], FLAGS), (WORKER_ONLY[1], EXTRA_ARGS)

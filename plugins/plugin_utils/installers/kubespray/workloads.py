@@ -11,8 +11,7 @@ from ...model.errors import InvalidInput
 from ...model.objects import SYSTEM
 from ...model.pod_dns import POLICIES
 from ...model.variables import EXPORTED, Variables, suggestion
-from ...reading.workloads import with_dns_of
-from ..base import API_SERVER_URLS, OCCM, api_server, api_server_needs, keystone, named_in
+from ...reading.workloads import API_SERVER_URLS, OCCM, api_server, api_server_needs, keystone, named_in, with_dns_of
 from .defaults import for_reading
 
 OCCM_POLICY = "external_openstack_cloud_controller_dns_policy"

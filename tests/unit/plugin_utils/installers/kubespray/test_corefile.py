@@ -5,9 +5,11 @@ import re
 import pytest
 
 from plugins.module_utils.formats.corefile import parser
-from plugins.plugin_utils.installers.kubespray.corefile import Zone, coredns, external_zones, node_cache
+from plugins.plugin_utils.installers.kubespray.corefile import coredns, node_cache
+from plugins.plugin_utils.model.cluster import Zone
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.variables import Variables
+from plugins.plugin_utils.reading.zones import external_zones
 
 ZONE = {"zones": ["corp.example"], "nameservers": ["192.0.2.9"]}
 

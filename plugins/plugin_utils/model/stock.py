@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ..model.addresses import Network
+from .addresses import Network
 
 REVERSE_ZONES = ("in-addr.arpa", "ip6.arpa")
 NO_SUCH_NAME = ("template ANY ANY {", "    rcode NXDOMAIN", "}")
 # For a forward that must stay. `file` runs just before it, where `template` would hide `hosts` and `kubernetes` too.
-K3S_CUSTOM = "/etc/coredns/custom"
-EMPTY_ROOT_FILE = f"{K3S_CUSTOM}/noloop.db"
+CUSTOM = "/etc/coredns/custom"
+EMPTY_ROOT_FILE = f"{CUSTOM}/noloop.db"
 EMPTY_ROOT = ". 30 IN SOA noloop.invalid. noloop.invalid. 1 7200 1800 86400 30\n"
 SERVE_EMPTY_ROOT = f"file {EMPTY_ROOT_FILE} ."
 
@@ -23,31 +23,19 @@ def server(keys: Sequence[str], body: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in block(" ".join(keys), body))
 
 
-def kubeadm(domain: str) -> str:
+def coredns(domain: str) -> str:
     return server(
         [".:53"],
         [
             "errors",
             *block("health", ["lameduck 5s"]),
             "ready",
-            *_kubernetes(domain, "ttl 30"),
+            *kubernetes(domain, "ttl 30"),
             "prometheus :9153",
             *block("forward . /etc/resolv.conf", ["max_concurrent 1000"]),
             *("cache 30", "loop", "reload", "loadbalance"),
         ],
     )
-
-
-def k3s(domain: str) -> str:
-    root = [
-        *("errors", "health", "ready"),
-        *_kubernetes(domain),
-        *block("hosts /etc/coredns/NodeHosts", ["ttl 60", "reload 15s", "fallthrough"]),
-        *("prometheus :9153", "cache 30", "loop", "reload", "loadbalance"),
-        f"import {K3S_CUSTOM}/*.override",
-        "forward . /etc/resolv.conf",
-    ]
-    return server([".:53"], root) + f"import {K3S_CUSTOM}/*.server\n"
 
 
 def node_cache(domain: str, network: Network) -> str:
@@ -57,6 +45,6 @@ def node_cache(domain: str, network: Network) -> str:
     return "".join([*zones, server([".:53"], [*common, "forward . /etc/resolv.conf"])])
 
 
-def _kubernetes(domain: str, *options: str) -> list[str]:
+def kubernetes(domain: str, *options: str) -> list[str]:
     reverse = " ".join(REVERSE_ZONES)
     return block(f"kubernetes {domain} {reverse}", ["pods insecure", f"fallthrough {reverse}", *options])

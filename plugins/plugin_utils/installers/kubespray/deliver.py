@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ....module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ....module_utils.formats.corefile.words import parse_target
 from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
+from ....module_utils.repair.edit import Edit
 from ...model.addresses import why_unusable
-from ...model.cluster import DnsServer, Node
-from ...model.plan import Setting
-from ...model.variables import EXPORTED, Variables
-from ...reading.settings import UPSTREAMS, ZONE_VARIABLES, plain_servers, read_upstreams
-from ..base import KEPT_MARK, carries_operators_pin
-from ..kubeadm.installer import PATCH_TARGETS, pod_patch
-from .hosts import EXTRA_ARGS, FLAGS, custom_flags, kubelet_file, loses_leased_servers, overrides_inventory
+from ...model.cluster import Cluster, Node
+from ...model.installer import Curing
+from ...model.plan import Plan, Setting
+from ...model.variables import EXPORTED
+from ...planner.corefiles import point_default_forwards
+from ...planner.draft import Draft
+from ...reading.kubelet import EXTRA_ARGS
+from ...reading.settings import (
+    KEPT_MARK,
+    UPSTREAMS,
+    ZONE_VARIABLES,
+    carries_operators_pin,
+    plain_servers,
+    read_upstreams,
+)
+from ..kubeadm.deliver import PATCH_TARGETS, pod_patch
+from .corefile import FORWARD_OPTIONS
+from .hosts import FLAGS, custom_flags, kubelet_file, loses_leased_servers, overrides_inventory
+from .predict import named_upstreams
 from .workloads import PATCHES
 
-if TYPE_CHECKING:
-    from ...planner.draft import Draft
-
-FORWARD_OPTIONS = "dns_upstream_forward_extra_opts"
 _COREDNS_LINES = "coredns_additional_configs"
 # `except .` lets a query for the root name itself through.
 _REFUSE_ROOT = "template ANY ANY . {\n  match ^[.]$\n  rcode REFUSED\n  fallthrough\n}"
@@ -34,41 +43,82 @@ _UNSET: dict[str, Any] = {
 }
 
 
-def cure_together(draft: Draft) -> None:
-    if draft.cluster.facts.settings.air_gapped:
-        _forward_nothing(draft)
-    else:
-        _keep_leased_servers(draft)
-        draft.judge_again()
-        _name_upstreams(draft)
-    _unshadow(draft)
+class KubesprayCuring(Curing):
+    def cure_together(self, draft: Draft) -> None:
+        if draft.cluster.facts.settings.air_gapped:
+            _forward_nothing(draft)
+        else:
+            _keep_leased_servers(draft)
+            draft.judge_again()
+            _name_upstreams(draft)
+        _unshadow(draft)
+
+    def finish(self, draft: Draft) -> None:
+        plan, variables = draft.plan, draft.cluster.facts.variables
+        for host, choice in plan.files.items():
+            node = draft.cluster.nodes[host]
+            if choice.path != kubelet_file(node).path:
+                plan.host_settings.setdefault(host, {}).update(_naming_file(node, choice.path))
+        for workload in draft.forecast.installed.state.workloads:
+            if (
+                workload.key not in plan.workloads
+                or workload.host
+                or not workload.variable
+                or workload.chosen_by_operator
+            ):
+                continue
+            if workload.name in PATCH_TARGETS and pod_patch(workload)["spec"]:
+                patch = {"target": workload.name, "type": "strategic", "patch": pod_patch(workload)}
+                _add_patch(draft, patch)
+            elif workload.variable != PATCHES and workload.host_aliases:
+                names = ", ".join(name for _, names in workload.host_aliases for name in names)
+                why = (
+                    f"{workload.name} needs hostAliases for {names}, and Kubespray's manifest for it has no such "
+                    "setting."
+                )
+                draft.block(why, "Put the name in each node's /etc/hosts, or publish it in outside DNS.")
+            elif workload.variable != PATCHES:
+                plan.settings[workload.variable] = Setting("Default", "Default")
+        for name in sorted(
+            {*plan.settings, *(name for own in plan.host_settings.values() for name in own)} & variables.forced
+        ):
+            draft.block(f"The cure needs {name}, but an extra variable (-e) overrides it.", "Move it to the inventory.")
+
+    def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
+        """The bytes that Kubespray's next run renders, so that it restarts nothing again."""
+        kubelet, current = node.snapshot["kubelet"], node.setup.next_start
+        if not (node.deployed and kubelet and current) or current.path == path:
+            return []
+        edits = [
+            Edit(op="yaml", path=config["path"], keys=["resolvConf"], value=path) for config in kubelet["configs"][:1]
+        ]
+        overridden = current.is_flag or not edits or len(kubelet["configs"]) > 1
+        if overridden or FLAGS in plan.host_settings.get(node.name, {}):
+            place = kubelet["flag_place"]
+            edits.append(
+                Edit(op="flag", path=place["path"], variable=place["variable"], name="resolv-conf", value=path)
+            )
+        return edits
+
+    def planned_variables(self, cluster: Cluster, plan: Plan) -> dict[str, dict[str, Any]]:
+        """The marks let a later play know the values as ours."""
+        values = {"": _marked(plan.settings)}
+        for host, node in cluster.nodes.items():
+            undone = {name: value for name, value in _without_old_export(node).items() if name not in plan.settings}
+            if own := {
+                **_marked({name: Setting(value, None) for name, value in undone.items()}),
+                **_marked(plan.host_settings.get(host, {})),
+            }:
+                values[host] = own
+        return values
 
 
-def express_in_variables(draft: Draft) -> None:
-    plan, variables = draft.plan, draft.cluster.facts.variables
-    for host, choice in plan.files.items():
-        node = draft.cluster.nodes[host]
-        if choice.path != kubelet_file(node).path:
-            plan.host_settings.setdefault(host, {}).update(_naming_file(node, choice.path))
-    for workload in draft.forecast.installed.state.workloads:
-        if workload.key not in plan.workloads or workload.host or not workload.variable or workload.chosen_by_operator:
-            continue
-        if workload.name in PATCH_TARGETS and pod_patch(workload)["spec"]:
-            patch = {"target": workload.name, "type": "strategic", "patch": pod_patch(workload)}
-            _add_patch(draft, patch)
-        elif workload.variable != PATCHES and workload.host_aliases:
-            names = ", ".join(name for _, names in workload.host_aliases for name in names)
-            why = f"{workload.name} needs hostAliases for {names}, and Kubespray's manifest for it has no such setting."
-            draft.block(why, "Put the name in each node's /etc/hosts, or publish it in outside DNS.")
-        elif workload.variable != PATCHES:
-            plan.settings[workload.variable] = Setting("Default", "Default")
-    for name in sorted(
-        {*plan.settings, *(name for own in plan.host_settings.values() for name in own)} & variables.forced
-    ):
-        draft.block(f"The cure needs {name}, but an extra variable (-e) overrides it.", "Move it to the inventory.")
+def _marked(settings: dict[str, Setting]) -> dict[str, Any]:
+    marks = {EXPORTED + name: setting.added for name, setting in settings.items() if setting.added is not None}
+    return {**{name: setting.value for name, setting in settings.items()}, **marks}
 
 
-def without_old_export(node: Node) -> dict[str, Any]:
+def _without_old_export(node: Node) -> dict[str, Any]:
     """Values that undo what an exported inventory added, for each variable that the plan no longer needs."""
     own = node.variables.without_exported().values
     unset = {**_UNSET, "kube_resolv_conf": RESOLVED_UPLINK if overrides_inventory(node) else ETC_RESOLV_CONF}
@@ -112,21 +162,10 @@ def _name_upstreams(draft: Draft) -> None:
     blamed = (kubelet_file(draft.cluster.nodes[blame.subject]).path for blame in draft.blames("file", "installed"))
     if all(path == OUR_RESOLV_CONF for path in blamed):
         return  # where the operator names our file, writing it is the whole cure, now and at the next run
-    servers = _already_named(draft) if draft.cluster.absent else draft.forecast.agreed_upstreams[:15]
+    servers = _already_named(draft) if draft.cluster.absent else draft.forecast.agreed_upstreams[:MAX_UPSTREAMS]
     if servers:
         draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))
-        draft.point_default_forwards(servers)
-
-
-def named_upstreams(servers: Sequence[DnsServer]) -> tuple[str, ...]:
-    """Those of the first default forward that names outside servers itself, in a Corefile that was read."""
-    for server in servers:
-        inside = {address for one in servers for address in one.addresses}
-        for forward in server.router.forwards if server.config_map else ():
-            targets = forward.targets.values()
-            if forward.is_default and all(one.kind == "address" and one.host not in inside for one in targets):
-                return tuple(forward.targets)
-    return ()
+        point_default_forwards(draft, servers)
 
 
 def _named_by_hand(draft: Draft) -> tuple[str, ...]:
@@ -155,7 +194,7 @@ def _carry(draft: Draft, servers: tuple[str, ...]) -> None:
     draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))
     if _COREDNS_LINES not in variables.forced:
         _add_lines(draft, _COREDNS_LINES, KEPT_MARK)
-    draft.point_default_forwards(servers, keep_named=True)
+    point_default_forwards(draft, servers, keep_named=True)
     planned = forecast.installer.servers(cluster, draft.plan)
     if forecast.installer.rendered_from_ours(cluster.facts, planned):  # no longer to be told from ours
         last = next(server for server in reversed(planned) if server.key in draft.plan.corefiles)
@@ -190,7 +229,7 @@ def _keep_leased_servers(draft: Draft) -> None:
 
 
 def _forward_nothing(draft: Draft) -> None:
-    variables: Variables = draft.cluster.facts.variables
+    variables = draft.cluster.facts.variables
     draft.plan.settings[FORWARD_OPTIONS] = Setting(
         {**variables.mapping(FORWARD_OPTIONS), "except": "."}, {"except": "."}
     )

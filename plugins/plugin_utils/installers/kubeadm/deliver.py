@@ -1,0 +1,72 @@
+"""Cures that outlast `kubeadm upgrade`: flags, patches and the shared ConfigMap."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ....module_utils.paths import KUBEADM_PATCHES
+from ....module_utils.repair.edit import Edit
+from ...model.cluster import Cluster, Node, Workload
+from ...model.installer import Curing
+from ...model.objects import KubeObject
+from ...model.plan import ObjectChange, Plan
+from ...model.yaml_writer import dump
+from ...planner.draft import Draft
+from .detect import shared_config
+from .predict import UNSHARE
+
+PATCH_TARGETS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
+_EXTRA_ARGS = "KUBELET_EXTRA_ARGS"
+_HEADER = "# Written by noloop.dns. Give kubeadm this folder with --patches.\n"
+
+
+class KubeadmCuring(Curing):
+    def cure_together(self, draft: Draft) -> None:
+        """Without resolvConf in the ConfigMap, kubeadm picks a file for each node."""
+        config_map = shared_config(draft.cluster.facts.objects)
+        if config_map and config_map.live and not draft.cluster.left_out and _unshared(config_map):
+            files = (
+                draft.forecast.installed.hosts[blame.subject].kubelet for blame in draft.blames("file", "installed")
+            )
+            if any(file and config_map.source in file.source for file in files):
+                draft.plan.own_cures.add(UNSHARE)
+
+    def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
+        """A flag, since kubeadm rewrites the configuration file."""
+        kubelet = node.snapshot["kubelet"]
+        place = (
+            kubelet["flag_place"] if kubelet else {"path": node.snapshot["extra_args_file"], "variable": _EXTRA_ARGS}
+        )
+        edits = [Edit(op="flag", path=place["path"], variable=place["variable"], name="resolv-conf", value=path)]
+        if place["variable"] != _EXTRA_ARGS:  # the flag's file is kubeadm's own
+            edits.append(_patch("kubeletconfiguration", {"resolvConf": path}))
+        return edits
+
+    def control_plane_edits(self, node: Node, workload: Workload) -> list[Edit]:
+        return [_patch(workload.name, pod_patch(workload))] if workload.name in PATCH_TARGETS else []
+
+    def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
+        config_map = shared_config(cluster.facts.objects)
+        if not (UNSHARE in plan.own_cures and config_map):
+            return []
+        patch = {"data": {"kubelet": _unshared(config_map)}}
+        return [ObjectChange("kubelet", "v1", "ConfigMap", config_map.key, patch, config_map, config_map.owner)]
+
+
+def pod_patch(workload: Workload) -> dict[str, Any]:
+    spec: dict[str, Any] = {"dnsPolicy": "Default"} if workload.dns_policy == "Default" else {}
+    if workload.host_aliases:
+        spec["hostAliases"] = workload.alias_specs
+    return {"spec": spec}
+
+
+def _patch(target: str, patch: Mapping[str, Any]) -> Edit:
+    return Edit(op="write", path=f"{KUBEADM_PATCHES}/{target}-noloop+strategic.yaml", content=_HEADER + dump(patch))
+
+
+def _unshared(config_map: KubeObject) -> str:
+    """Its text without resolvConf, or "" if there is no such line to take out."""
+    text, count = re.subn(r"(?m)^resolvConf:[ \t]*\S.*\n?", "", config_map.data("kubelet"))
+    return text if count else ""

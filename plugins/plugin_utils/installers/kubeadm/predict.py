@@ -1,0 +1,56 @@
+"""Which file kubeadm gives a kubelet, at `join` and at each upgrade."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ....module_utils.paths import ETC_RESOLV_CONF, KUBEADM_PATCHES, RESOLVED_UPLINK
+from ...model.cluster import Cluster, Facts, KubeletFile, Node, Workload
+from ...model.documents import dig, text_at, texts_at
+from ...model.installer import Prediction
+from ...model.objects import KubeObject
+from ...model.plan import Plan
+from ...reading.workloads import api_server
+from .detect import arguments, cluster_configuration, kubelet_configuration, registration_arguments, shared_config
+
+UNSHARE = "take resolvConf out of the shared ConfigMap"
+
+
+class KubeadmPrediction(Prediction):
+    def expected_workloads(self, facts: Facts, nodes: Sequence[Node]) -> list[Workload]:
+        configuration = cluster_configuration(facts.objects)
+        flags = [(f"--{name}", value) for name, value in arguments(dig(configuration, "apiServer", "extraArgs"))]
+        flags += [("--etcd-servers", url) for url in texts_at(configuration, "etcd", "external", "endpoints")]
+        return [api_server("kubeadm's ClusterConfiguration", flags)] if flags else []
+
+    def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
+        own, config_map = node.setup.next_start, shared_config(cluster.facts.objects)
+        from_drop_in = own and own.path != (ETC_RESOLV_CONF if node.setup.in_config is None else node.setup.in_config)
+        if own and (own.is_flag or from_drop_in or not config_map or _has_kubelet_patch(node)):
+            return own
+        detected = RESOLVED_UPLINK if node.manager("systemd-resolved") else ETC_RESOLV_CONF
+        inherited = None if UNSHARE in plan.own_cures else _given_flag(cluster) or _inherited(cluster, config_map)
+        return inherited or KubeletFile(detected, "kubeadm, from the node's own resolver")
+
+
+def _has_kubelet_patch(node: Node) -> bool:
+    return any(path.startswith(f"{KUBEADM_PATCHES}/kubeletconfiguration") for path in node.snapshot["digests"])
+
+
+def _given_flag(cluster: Cluster) -> KubeletFile | None:
+    path = registration_arguments(cluster.facts.objects).get("resolv-conf")
+    return None if path is None else KubeletFile(path, "kubeletExtraArgs in kubeadm's configuration")
+
+
+def _inherited(cluster: Cluster, config_map: KubeObject | None) -> KubeletFile | None:
+    configuration, source = kubelet_configuration(cluster.facts.objects)
+    if configuration.get("resolvConf") is not None:
+        return KubeletFile(text_at(configuration, "resolvConf"), f"resolvConf in {source}")
+    lead = cluster.lead
+    if config_map or (lead.deployed and lead.setup.in_config is None):
+        return None
+    if lead.setup.in_config is not None:
+        return KubeletFile(lead.setup.in_config, f"kubeadm's shared configuration, taken to be that of {lead.name}")
+    if lead.manager("systemd-resolved"):
+        return KubeletFile(RESOLVED_UPLINK, f"kubeadm, which gives all nodes the file that suits {lead.name}")
+    return None

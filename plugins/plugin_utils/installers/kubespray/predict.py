@@ -1,0 +1,177 @@
+"""The cluster as Kubespray's next run will leave it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ....module_utils.paths import RESOLVED_UPLINK
+from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, Program, State, Workload
+from ...model.documents import records_at, text_at
+from ...model.installer import Prediction
+from ...model.plan import Plan, Setting
+from ...model.taints import CONTROL_PLANE, tolerates_uninitialized, tolerations_in
+from ...model.variables import Variables
+from ...reading.servers import STOCK_MANIFEST, dns_server
+from ...reading.settings import UPSTREAMS, read_upstreams
+from . import corefile, hosts, workloads
+from .corefile import FORWARD_OPTIONS
+from .detect import cache_address, coredns_addresses, dns_mode, has_cache
+from .hosts import FLAGS, overrides_inventory
+
+
+class KubesprayPrediction(Prediction):
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
+        variables = plan.variables(facts.variables)
+        common = variables, facts.domain, read_upstreams(variables), variables.mapping(FORWARD_OPTIONS)
+        corefiles: dict[Program, str] = {}
+        if dns_mode(variables).startswith("coredns"):
+            corefiles["coredns"] = corefile.coredns(*common)
+        if has_cache(variables) and dns_mode(variables) != "none":
+            targets = coredns_addresses(variables, facts.network.service_subnets[0])
+            corefiles["node-cache"] = corefile.node_cache(*common, cache_address(variables), targets)
+        return corefiles
+
+    def expected_workloads(self, facts: Facts, nodes: Sequence[Node]) -> list[Workload]:
+        return [] if facts.objects.live else list(workloads.deployed_by_kubespray(facts))
+
+    def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
+        rendered = {server.program: server for server in self._rendered(cluster, plan)}
+        return [
+            _with_kubesprays_tolerations(one, cluster.facts.variables) if one.config_map else rendered[one.program]
+            for one in super().servers(cluster, plan)
+        ]
+
+    def predict(self, cluster: Cluster, now: State, plan: Plan) -> list[State]:
+        facts = cluster.facts
+        rendered = self._rendered(cluster, plan)
+        if not facts.variables.boolean("deploy_coredns", True):
+            rendered = [server for server in rendered if server.program != "coredns" or not now.coredns]
+        kept = [server for server in now.servers if all(server.program != one.program for one in rendered)]
+        own = [plan.applied_to(workload) for workload in workloads.deployed_by_kubespray(facts)]
+        others = [
+            workload for workload in now.workloads if workload.host or all(workload.key != one.key for one in own)
+        ]
+        state = super().predict(cluster, now, plan)[0]
+        state = replace(
+            state,
+            hosts=tuple(_after_last_play(node, facts, plan) for node in state.hosts),
+            servers=tuple(sorted([*rendered, *kept], key=lambda server: server.program)),
+            workloads=(*own, *others),
+        )
+        # What was given for nodes with no pods yet is judged on the nodes as they will be.
+        objects = [server.config_map for server in now.servers] + [workload.object for workload in now.workloads]
+        given = not cluster.deployed and any(objects)
+        return [state, replace(state, servers=now.servers, workloads=now.workloads)] if given else [state]
+
+    def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
+        return hosts.kubelet_file(node)
+
+    def rendered_from_ours(self, facts: Facts, servers: Sequence[DnsServer]) -> bool:
+        """Only if nobody has edited them, and each is word for word what one list of upstreams gives."""
+        real = [server for server in servers if server.config_map]
+        named = named_upstreams(real)
+        if not named or any(_is_edited(server) for server in real):
+            return False
+        rendered = self.stock_corefiles(facts, Plan(settings={UPSTREAMS: Setting(list(named), None)}))
+        return all(server.text.split() == rendered.get(server.program, "").split() for server in real)
+
+    def search_domains(self, node: Node) -> tuple[str, ...]:
+        return hosts.search_domains(node.variables)
+
+    def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
+        return facts.network.cluster_dns[:1]
+
+    def ignored(self, cluster: Cluster) -> Iterator[tuple[str, str, str]]:
+        variables = cluster.facts.variables
+        for node in cluster.nodes.values():
+            yield from ((node.name, *texts) for texts in _ignored_on(node, variables))
+        if has_cache(variables) and variables.has("coredns_external_zones"):
+            cached = {zone for entry in cluster.facts.settings.zones["node-cache"] for zone in entry.zones}
+            zones = [zone for entry in cluster.facts.settings.zones["coredns"] for zone in entry.zones]
+            domain = cluster.facts.domain
+            if missed := [zone for zone in zones if zone not in cached and not zone.endswith((".arpa", domain))]:
+                why = (
+                    f"coredns_external_zones has no effect for {', '.join(missed)}: the node cache sends outside "
+                    "names past CoreDNS."
+                )
+                yield "", why, "Add the same zones to nodelocaldns_external_zones."
+        if not has_cache(variables) and variables.has("nodelocaldns_external_zones"):
+            yield "", "nodelocaldns_external_zones has no effect without the node cache.", "Use coredns_external_zones."
+        if variables.has("manual_dns_server") and dns_mode(variables) != "manual":
+            yield "", "manual_dns_server has no effect unless dns_mode is manual.", "Set dns_mode, or remove it."
+        if variables.has("external_cloud_provider") and variables.text("cloud_provider").lower() != "external":
+            yield "", "external_cloud_provider has no effect unless cloud_provider is external.", "Set cloud_provider."
+
+    def _rendered(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
+        facts, servers = cluster.facts, []
+        for program, text in self.stock_corefiles(facts, plan).items():
+            server = dns_server(program, facts, (), text, "Kubespray's rendering of the inventory")
+            servers.append(replace(_with_kubesprays_tolerations(server, facts.variables), editable=False))
+        return servers
+
+
+def named_upstreams(servers: Sequence[DnsServer]) -> tuple[str, ...]:
+    """Those of the first default forward that names outside servers itself, in a Corefile that was read."""
+    for server in servers:
+        inside = {address for one in servers for address in one.addresses}
+        for forward in server.router.forwards if server.config_map else ():
+            targets = forward.targets.values()
+            if forward.is_default and all(one.kind == "address" and one.host not in inside for one in targets):
+                return tuple(forward.targets)
+    return ()
+
+
+def _with_kubesprays_tolerations(server: DnsServer, variables: Variables) -> DnsServer:
+    """Unless an object shows those that its pods really have."""
+    if server.workload.source != STOCK_MANIFEST:
+        return server
+    extra = [*variables.records("dns_extra_tolerations")]
+    tolerates, tolerations = tolerates_uninitialized(extra), (CONTROL_PLANE, *tolerations_in(extra))
+    workload = replace(server.workload, tolerates_uninitialized=tolerates, tolerations=tolerations)
+    return replace(server, workload=workload)
+
+
+def _is_edited(server: DnsServer) -> bool:
+    """Kubespray applies its objects."""
+    entries = records_at(server.config_map.body, "metadata", "managedFields") if server.config_map else []
+    return any(text_at(entry, "manager") in ("kubectl-edit", "kubectl-patch", "kubectl-replace") for entry in entries)
+
+
+def _after_last_play(node: Node, facts: Facts, plan: Plan) -> Node:
+    variables = facts.variables
+    if not node.member or dns_mode(variables) == "none" or not hosts.rewrites_resolver(node.variables):
+        return node
+    cluster_dns = (
+        (cache_address(variables),)
+        if has_cache(variables)
+        else coredns_addresses(variables, facts.network.service_subnets[0])
+    )
+    nameservers = plan.variables(node.variables, node.name).addresses("nameservers")
+    return hosts.after_last_play(node, cluster_dns, nameservers)
+
+
+def _ignored_on(node: Node, shared: Variables) -> Iterator[tuple[str, str]]:
+    variables = node.variables
+    chosen = variables.text("kube_resolv_conf", RESOLVED_UPLINK)
+    is_operators = not variables.is_exported("kube_resolv_conf") and "kube_resolv_conf" not in variables.forced
+    if overrides_inventory(node) and chosen != RESOLVED_UPLINK and is_operators:
+        yield (
+            f"kube_resolv_conf has no effect here: on this distribution Kubespray overrides it with {RESOLVED_UPLINK}.",
+            f"Put --resolv-conf={chosen} in {FLAGS} instead.",
+        )
+    if read_upstreams(variables) != read_upstreams(shared):
+        yield (
+            f"This host's {UPSTREAMS} reaches no Corefile: Kubespray renders both with the first control plane node's.",
+            "Give all nodes one list, or none: each node's pods then use its own resolvers.",
+        )
+    if variables.has("searchdomains") and variables.text("resolvconf_mode") == "none":
+        yield "searchdomains has no effect while resolvconf_mode is none.", "Set the search list on the hosts."
+    for name in ("nameservers", "disable_host_nameservers"):
+        if not (variables.boolean(name) if name.startswith("disable") else variables.has(name)):
+            continue
+        if not hosts.rewrites_resolver(variables):
+            yield f"{name} has no effect unless resolvconf_mode is host_resolvconf.", "Remove it."
+        elif node.manager("systemd-resolved") and not node.manager("dhclient"):
+            why = "Kubespray's drop-in for systemd-resolved keeps the links' servers, and has only a fallback list"
+            yield f"{name} has no lasting effect here: {why}, which its own DNS= switches off.", "Set the link's DNS."

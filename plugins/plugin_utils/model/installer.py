@@ -1,0 +1,175 @@
+"""The interface of an installer. The defaults suit one that leaves a running cluster alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...module_utils.node.snapshot import Snapshot
+from ...module_utils.paths import ADMIN_KUBECONFIGS
+from ...module_utils.repair.edit import Edit
+from . import stock
+from .addresses import Network, subnet_of
+from .cluster import (
+    Cluster,
+    Declared,
+    DnsServer,
+    Facts,
+    File,
+    KubeletFile,
+    KubeletSetup,
+    Node,
+    Program,
+    State,
+    Workload,
+)
+from .networks import Found, families, nth, subnets, variables_dns
+from .objects import Objects
+from .plan import ObjectChange, Plan
+from .traits import Traits
+from .variables import Variables, parse_subnets
+
+AnyDraft = Any  # the planner's Draft, which lies above this layer
+
+
+class Detection(Traits):
+    """What it reads from a node's snapshot, the inventory and the objects."""
+
+    service_subnet = "10.96.0.0/12"
+    pod_subnet = ""
+    variables: tuple[str, ...] = ()  # those that only this installer reads
+    domain_variables: tuple[str, ...] = ("dns_domain",)
+    domain_setting = "the kubelet's clusterDomain"  # what a node calls it
+    admin_kubeconfig = ADMIN_KUBECONFIGS["kubeadm"]
+    generated_files: Mapping[str, File] = {}  # resolv.conf files that it makes up, by path
+
+    def recognises(self, snapshot: Snapshot) -> bool:
+        return False
+
+    def read_setup(self, snapshot: Snapshot, files: Mapping[str, File]) -> KubeletSetup:
+        """Of a node that it recognises."""
+        raise NotImplementedError
+
+    def declared(self, objects: Objects) -> Declared | None:
+        """Every installer is asked, since one may build on another."""
+        return None
+
+    def files_named(self, variables: Variables, objects: Objects) -> list[str]:
+        """Those that it may give a kubelet, so that they are read with the node."""
+        return []
+
+    def network(self, variables: Variables, found: Found) -> Network:
+        services = subnets(variables, "kube_service_addresses") or found.service_subnets
+        given_pods = subnets(variables, "kube_pods_subnet") or found.pod_subnets
+        given = given_pods + services  # a default says nothing about the families, where a subnet is known
+        default = parse_subnets([self.service_subnet], self.name)
+        if not services and (not found.cluster_dns or any(subnet_of(one, default) for one in found.cluster_dns)):
+            services = default
+        pods = given_pods or parse_subnets(self.pod_subnet.split(), "")
+        cluster_dns = found.cluster_dns or variables_dns(variables) or (nth(services[0], 10),)
+        cache = found.node_cache
+        if variables.boolean("enable_nodelocaldns"):
+            cache = variables.addresses("nodelocaldns_ip") or cache or ("169.254.25.10",)
+        return Network(cluster_dns, cache, services, pods, families(variables, given or pods + services, cluster_dns))
+
+
+class Prediction(Traits):
+    """What its next run will do."""
+
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
+        """The servers that it deploys."""
+        corefiles: dict[Program, str] = {"coredns": stock.coredns(facts.domain)}
+        if facts.network.node_cache:
+            corefiles["node-cache"] = stock.node_cache(facts.domain, facts.network)
+        return corefiles
+
+    def expected_workloads(self, facts: Facts, nodes: Sequence[Node]) -> list[Workload]:
+        """Those that its settings describe, where the cluster doesn't show them."""
+        return []
+
+    def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
+        return [
+            replace(server, text=plan.corefiles[server.key]) if server.key in plan.corefiles else server
+            for server in cluster.servers
+        ]
+
+    def predict(self, cluster: Cluster, now: State, plan: Plan) -> list[State]:
+        """The cluster after its next run. The first state is the main one."""
+        hosts = []
+        for node in now.hosts:
+            choice = plan.files.get(node.name)
+            kubelet = KubeletFile(choice.path, "the plan") if choice else self.next_file(cluster, node, plan)
+            hosts.append(replace(node, kubelet=kubelet) if node.member and kubelet != node.kubelet else node)
+        return [replace(now, moment="installed", hosts=tuple(hosts))]
+
+    def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
+        raise NotImplementedError
+
+    def rendered_from_ours(self, facts: Facts, servers: Sequence[DnsServer]) -> bool:
+        """Whether the upstreams in these Corefiles, which bear no mark, came from a variable that we gave it."""
+        return False
+
+    def search_domains(self, node: Node) -> tuple[str, ...]:
+        """Those that it adds to a host's files, and so to pods. Our own file must have them too."""
+        return ()
+
+    def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
+        """What the kubelet's file must hold for CoreDNS to start, though it is never asked."""
+        return ()
+
+    def ignored(self, cluster: Cluster) -> Iterator[tuple[str, str, str]]:
+        """The host or "", what has no effect and why, and what to do."""
+        for node in cluster.nodes.values():
+            if "kube_resolv_conf" in node.variables.values:
+                yield (
+                    node.name,
+                    f"kube_resolv_conf has no effect under {self.name}.",
+                    "Remove it: the plan picks the file.",
+                )
+
+
+class Curing(Traits):
+    """How it delivers a cure, so that it lasts."""
+
+    def start(self, draft: AnyDraft) -> None:
+        """Set aside what an earlier run left, so that it is derived again."""
+
+    def cure_together(self, draft: AnyDraft) -> None:
+        """Cure what one setting for the whole cluster can, before any node is changed."""
+
+    def finish(self, draft: AnyDraft) -> None:
+        """Turn the plan into its own settings."""
+
+    def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
+        raise NotImplementedError
+
+    def after_write(self, snapshot: Snapshot, edit: Edit) -> Snapshot:
+        """As the node will be read once this file is written."""
+        return snapshot
+
+    def control_plane_edits(self, node: Node, workload: Workload) -> list[Edit]:
+        """What keeps a static pod's change through an upgrade."""
+        return []
+
+    def service(self, node: Node) -> str:
+        return "kubelet" if node.deployed else ""
+
+    def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
+        owner = server.config_map.owner if server.config_map else ""
+        return [
+            ObjectChange(
+                "coredns", "v1", "ConfigMap", server.key, {"data": {"Corefile": text}}, server.config_map, owner
+            )
+        ]
+
+    def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
+        return []
+
+    def planned_variables(self, cluster: Cluster, plan: Plan) -> dict[str, dict[str, Any]]:
+        """Those that its next run must get: by host, and under "" for all hosts."""
+        return {}
+
+
+class Installer(Detection, Prediction, Curing):
+    """One folder of installers/ has a class for each part, and one that joins them."""

@@ -1,0 +1,22 @@
+"""What checks and cures ask about an installer, in the place of its name."""
+
+from __future__ import annotations
+
+
+class Traits:
+    name = ""
+    title = ""
+    bundles_kubelet = False  # so it reads none of the files that other installers give a kubelet
+    renders_from_variables = False  # each run renders the Corefiles from the inventory, so the plan is variables too
+    resets_stock_corefile = False  # at an upgrade, if it takes the Corefile for its own
+    forwards_are_fixed = False  # its Corefile's forward can't be changed for good
+    patches_control_plane = True
+    pins_own_names = False  # the API endpoint, and names that it adds to the API's certificate, stand in /etc/hosts
+
+    # Its words for the fix of a finding.
+    file_fix = "Give the kubelet a file that holds only real upstreams. noloop.dns.cluster does that."
+    diverted_fix = (
+        "Add {domain} to the zones of the block that has the kubernetes plugin. noloop.dns.cluster plans that."
+    )
+    host_fix = ""  # follows the advice to give a host an outside resolver
+    domain_fix = ""  # if noloop_unshadow can't free the cluster domain itself

@@ -1,0 +1,50 @@
+"""The operator's zones, and other variables whose text goes into a Corefile."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from ..model.cluster import Zone
+from ..model.errors import InvalidInput
+from ..model.variables import Variables
+
+_WORD = re.compile(r'[^\s{}"#]+')
+
+
+def external_zones(variables: Variables, name: str) -> list[Zone]:
+    return [_zone(record, f"{name}[{index}]") for index, record in enumerate(variables.records(name))]
+
+
+def _zone(record: Mapping[str, object], source: str) -> Zone:
+    fields = Variables({f"{source}.{key}": value for key, value in record.items()})
+    zones, nameservers = (safe_words(fields, f"{source}.{key}") for key in ("zones", "nameservers"))
+    if not zones or not nameservers:
+        raise InvalidInput(f"{source} needs both zones and nameservers.")
+    cache = safe_line(fields.text(f"{source}.cache"), f"{source}.cache")
+    return Zone(zones, nameservers, cache or None, tuple(safe_lines(fields, f"{source}.rewrite")))
+
+
+def safe_words(variables: Variables, name: str) -> tuple[str, ...]:
+    return tuple(safe_word(item, name) for item in variables.items(name, r"[ ,]+"))
+
+
+def safe_word(value: object, source: str) -> str:
+    word = str(value)
+    if isinstance(value, (list, dict)) or not (_WORD.fullmatch(word) and word.isprintable()):
+        raise InvalidInput(f"{source} holds {word!r}, which is not a single word.")
+    return word
+
+
+def safe_lines(variables: Variables, name: str) -> list[str]:
+    items = variables.items(name, r"\n")
+    if any(isinstance(item, (list, dict)) for item in items):
+        raise InvalidInput(f"{name} must be a list of lines.")
+    return [safe_line(str(item).strip(), name) for item in items]
+
+
+def safe_line(text: str, source: str) -> str:
+    """A regular expression may hold braces; one that stands alone would open or close a block."""
+    if not text.replace("\t", " ").isprintable() or {"{", "}"} & set(text.split()):
+        raise InvalidInput(f"{source} holds {text!r}, which is not one line of a Corefile.")
+    return text
