@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """Read how a node, and the pods on it, resolve names."""
 
 from __future__ import annotations

@@ -31,7 +31,7 @@ _CLUSTER = (
 READ = frozenset(
     (*OWN, *_CLUSTER, *ADDRESS_VARIABLES, *NAME_VARIABLES, *(name for one in INSTALLERS for name in one.variables))
 )
-_RESULTS = ("noloop", "noloop_resolver")  # our statistic, which AWX hands to the next job, and our fact
+_RESULTS = ("noloop", "noloop_resolver", "noloop_result")  # our statistic, which AWX hands to the next job, and facts
 _WRITE = "(apply|write|change|commit|execute|enforce|fix|repair|modify|remediate|touch|act)s?(changes|files|plan)?"
 _LOOK = "(check|plan|audit|test|validate|detect|scan|inspect|dry)"
 _DRY_RUN = re.compile(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ..installers.registry import admin_kubeconfig
 from ..known_variables import OWN
 from ..model.inputs import HostInput
 from ..model.variables import Variables
@@ -30,16 +31,15 @@ def inherited(variables: Variables, earlier: Variables | None) -> Variables:
 
 def api_hosts(read: Iterable[HostInput], unread_control_plane: Sequence[str]) -> dict[str, str]:
     """Up to three nodes to ask the API server from, since one may be the broken one. Each has its kubeconfig."""
-    chosen, products = {}, set()
+    chosen, snapshots = {}, []
     for host in read:
         if host.snapshot and not host.variables.values.get("noloop_root"):
-            products.add(host.snapshot["rancher"]["product"] if host.snapshot["rancher"] else "")
+            snapshots.append(host.snapshot)
             if kubeconfig := host.snapshot["kubeconfig"]:
                 chosen[host.name] = kubeconfig
         if len(chosen) == 3:
             break
-    if chosen or not products:
+    if chosen or not snapshots:
         return chosen
-    product = max(products)
-    path = f"/etc/rancher/{product}/{product}.yaml" if product else "/etc/kubernetes/admin.conf"
+    path = admin_kubeconfig(snapshots)
     return dict.fromkeys(unread_control_plane[:1], path)  # --limit has left it out; it is still only read

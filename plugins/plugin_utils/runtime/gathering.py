@@ -13,10 +13,8 @@ from typing import Any
 from ansible.errors import AnsibleActionFail
 
 from ...module_utils.kube import reading
-from ..installers.kubeadm import installer
-from ..installers.kubespray.hosts import chosen_paths
+from ..installers.registry import files_named_by, files_named_in
 from ..known_variables import dry_runs, misspellings, unknown
-from ..model.documents import text_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Absence, HostInput, Inputs, LiveInput
 from ..model.objects import Objects
@@ -88,8 +86,7 @@ def begin(task: AnsibleTask) -> dict[str, Any]:
     wanted = []
     with suppress(InvalidInput):  # the plan reports it
         objects = Objects(read_manifests(manifest_files.read_manifests(variables)))
-        wanted = [text_at(installer.kubelet_configuration(objects)[0], "resolvConf")]
-        wanted.append(installer.registration_arguments(objects).get("resolv-conf", ""))
+        wanted = files_named_in(objects)
     SURVEY.put(Survey(task.play_id, [] if role == "detect" else [role], inherits, folder, wanted, variables))
     return {}
 
@@ -134,7 +131,7 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
         else:
             root = inventory.root_of(task, variables)
             host = replace(host, variables=replace(variables, values={**variables.values, "noloop_root": root}))
-            files = [path for path in (*survey.files, *chosen_paths(variables)) if path.startswith("/")]
+            files = [path for path in (*survey.files, *files_named_by(variables)) if path.startswith("/")]
             reply = task.run_module("resolver_facts", {"root": root or "", "files": files})
             values, snapshot = reply.values, reply.values.get("ansible_facts", {}).pop("noloop_resolver", None)
             host = replace(host, snapshot=snapshot, absence="" if snapshot else "failed", error=reply.failure)

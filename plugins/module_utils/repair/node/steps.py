@@ -9,6 +9,7 @@ from typing import Iterator, cast
 
 from ... import atomic_files
 from ...node.root import FileError, Root
+from ...paths import ADMIN_KUBECONFIGS
 from .. import journal
 from ..edit import EditError
 from ..journal import PodRestart, Restart, Todo
@@ -20,8 +21,6 @@ from .journal import COPIES, JOURNAL, NodeJournal, content_of, digest, holds
 
 READING_STEPS = ("inspect",)
 STEPS = (*READING_STEPS, "lock", "write", "restart", "close")
-
-_ADMIN_KUBECONFIGS = ("/etc/rancher/rke2/rke2.yaml", "/etc/rancher/k3s/k3s.yaml", "/etc/kubernetes/admin.conf")
 
 
 def run(step: str, request: NodeRequest) -> NodeReply:
@@ -87,7 +86,7 @@ class _Node:
             "serves_api": self._root.live and self._terms["undo"] == "all" and health.api_server_is_ready(),
             **journal.state_of(self._log.data, self._log.exists, self._log.unfinished),
             "notes": change.notes,
-            "kubeconfig": next(filter(self._root.exists, _ADMIN_KUBECONFIGS), "") if self._root.live else "",
+            "kubeconfig": next(filter(self._root.exists, ADMIN_KUBECONFIGS.values()), "") if self._root.live else "",
             "hostname": os.uname().nodename.lower(),
             "machine_ids": self._machine_ids(),
         }

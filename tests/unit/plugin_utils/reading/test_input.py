@@ -68,7 +68,7 @@ def test_lists_as_strings(value):
 )
 def test_what_is_ambiguous_is_named(values, words):
     with pytest.raises(InvalidInput, match=words):
-        read_settings(Variables(values), ["w1"])
+        read_settings(Variables(values), ["w1"], ["kubespray", "kubeadm"])
 
 
 def kinds_in(text):
