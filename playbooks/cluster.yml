@@ -19,7 +19,7 @@
     - name: Hand the cluster's variables to Kubespray
       ansible.builtin.import_role:
         name: noloop.dns.kubespray
-        tasks_from: shared
+        tasks_from: 10-cluster-variables
         rolespec_validate: false
 
 - name: Hand each node's variables to Kubespray
@@ -31,7 +31,7 @@
     - name: Set them
       ansible.builtin.import_role:
         name: noloop.dns.kubespray
-        tasks_from: own
+        tasks_from: 20-node-variables
         rolespec_validate: false
 
 - name: Apply the plan

@@ -1,13 +1,13 @@
 ---
-- name: Detect and plan, unless that is done
+- name: Make a plan, unless the play has one
   ansible.builtin.import_role:
     name: noloop.dns.plan
-    tasks_from: once
+    tasks_from: for-another-role
     rolespec_validate: false
   vars:
     _noloop_role: kubelet
 
-- name: Apply this role's part of the plan
+- name: Change the kubelets' files, and restart them
   ansible.builtin.import_role:
     name: noloop.dns.apply
     rolespec_validate: false

@@ -1,5 +1,11 @@
 ---
-- name: Detect and plan
-  ansible.builtin.import_tasks: once.yml
+- name: Read the nodes
+  ansible.builtin.import_tasks: 10-read-nodes.yml
   vars:
     _noloop_role: plan
+
+- name: Read the cluster
+  ansible.builtin.import_tasks: 20-read-cluster.yml
+
+- name: Make the plan
+  ansible.builtin.import_tasks: 30-plan.yml

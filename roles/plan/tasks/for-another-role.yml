@@ -1,0 +1,10 @@
+---
+# The caller gives its own name as _noloop_role, which decides whether the play's plan still serves.
+- name: Read the nodes
+  ansible.builtin.import_tasks: 10-read-nodes.yml
+
+- name: Read the cluster
+  ansible.builtin.import_tasks: 20-read-cluster.yml
+
+- name: Make the plan
+  ansible.builtin.import_tasks: 30-plan.yml
