@@ -19,6 +19,7 @@ DECLARED = [(name, option) for options in OPTIONS.values() for name, option in o
 def test_defaults_agree_with_the_argument_spec(role):
     path = REPOSITORY / "roles" / role / "defaults/main.yml"
     defaults = yaml.safe_load(path.read_text()) if path.exists() else {}
+    defaults.pop("noloop_result", None)  # an output
     assert defaults == {name: option["default"] for name, option in OPTIONS[role].items() if "default" in option}
 
 

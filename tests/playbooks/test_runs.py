@@ -78,3 +78,34 @@ def test_verify_keeps_what_was_given_to_plan_alone(tmp_path):
     tasks = [role("plan", noloop_accept=["forward-loop"]), role("verify")]
     run = site(Fleet(tmp_path, {"hosts": {"cp1": LOOPS}}), {"tasks": tasks})
     assert run.passed and run.report["findings"][0]["accepted"]
+
+
+def keep_result(folder):
+    return {"copy": {"content": "{{ noloop_result | to_json }}", "dest": f"{folder}/{{{{ inventory_hostname }}}}.json"}}
+
+
+@pytest.mark.compat
+def test_plan_leaves_each_host_its_result_with_a_nodes_text_unevaluated(tmp_path):
+    path = "/etc/{{7*7}}.conf"
+    files = {"/etc/default/kubelet": f"KUBELET_EXTRA_ARGS=--resolv-conf={path}\n", path: "nameserver 198.51.100.53\n"}
+    fleet = Fleet(tmp_path, {"hosts": {"cp1": LOOPS, "w1": HEALTHY | {"files": files}}})
+    copied = {"set_fact": {"copied": "{{ noloop_result.plan.resolv_conf }}"}}
+    shown = {"debug": {"msg": "it reads {{ copied }}"}}
+    run = site(fleet, {"roles": ["noloop.dns.plan"], "tasks": [keep_result(tmp_path), copied, shown]})
+    assert run.passed and run.codes("warning") == [] and f"it reads {path}" in run.log
+    for host in ("cp1", "w1"):
+        result = yaml.safe_load((tmp_path / f"{host}.json").read_text())
+        assert result["plan"] == run.report["plan"]["hosts"][host] and result["plan"]["restart"] == (host == "cp1")
+        assert (result["verdict"], result["errors"]) == ("errors", [run.report["findings"][0]["id"]])
+
+
+def test_a_refused_plan_has_a_result_and_the_operators_own_variable_of_that_name_stays(tmp_path):
+    plan = {
+        "include_role": {"name": "noloop.dns.plan", "public": True},
+        "vars": {"upstream_dns_servers": ["127.0.0.1"]},
+    }
+    own = {"debug": {"msg": "mine"}, "register": "noloop_result"}
+    kept = {"assert": {"that": "noloop_result.msg == 'mine'"}}
+    tasks = [{"block": [plan], "rescue": [keep_result(tmp_path)]}, own, role("plan"), kept]
+    assert site(Fleet(tmp_path, {"hosts": {"cp1": HEALTHY}}), {"tasks": tasks}).passed
+    assert yaml.safe_load((tmp_path / "cp1.json").read_text())["refused"]

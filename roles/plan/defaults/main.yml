@@ -6,3 +6,6 @@ noloop_unshadow: false
 noloop_air_gapped: false
 noloop_probe: false
 noloop_patch_owned: false
+
+# The role's result, not a setting. As a default it costs nothing until it is read, and hides no variable of yours.
+noloop_result: "{{ lookup('noloop.dns.planned', 'result', inventory_hostname) }}"

@@ -6,6 +6,7 @@ argument_specs:
       - Writes the report and the other outputs on the controller, and changes nothing on nodes.
       - Fails if an error would remain under the plan. Runs the role C(detect) first, unless the play has run it
         since its last plan.
+      - Leaves the verdict and the host's own plan in the variable C(noloop_result).
     author: The noloop.dns maintainers (!UNKNOWN)
     options:
       noloop_installer:
