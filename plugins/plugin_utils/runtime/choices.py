@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
+from ...module_utils.node.snapshot import Snapshot
 from ..installers.registry import admin_kubeconfig
 from ..known_variables import OWN
 from ..model.inputs import HostInput
@@ -29,17 +31,13 @@ def inherited(variables: Variables, earlier: Variables | None) -> Variables:
     return replace(variables, values=values)
 
 
-def api_hosts(read: Iterable[HostInput], unread_control_plane: Sequence[str]) -> dict[str, str]:
+def api_hosts(read: Callable[[], Iterable[HostInput]], unread_control_plane: Sequence[str]) -> dict[str, str]:
     """Up to three nodes to ask the API server from, since one may be the broken one. Each has its kubeconfig."""
-    chosen, snapshots = {}, []
-    for host in read:
-        if host.snapshot and not host.variables.values.get("noloop_root"):
-            snapshots.append(host.snapshot)
-            if kubeconfig := host.snapshot["kubeconfig"]:
-                chosen[host.name] = kubeconfig
-        if len(chosen) == 3:
-            break
-    if chosen or not snapshots:
+
+    def machines() -> Iterator[tuple[str, Snapshot]]:  # one at a time: a fleet's snapshots are large
+        return ((one.name, one.snapshot) for one in read() if one.snapshot and not one.variables.has("noloop_root"))
+
+    chosen = dict(islice(((host, found["kubeconfig"]) for host, found in machines() if found["kubeconfig"]), 3))
+    if chosen or not unread_control_plane or not any(machines()):
         return chosen
-    path = admin_kubeconfig(snapshots)
-    return dict.fromkeys(unread_control_plane[:1], path)  # --limit has left it out; it is still only read
+    return {unread_control_plane[0]: admin_kubeconfig(found for _, found in machines())}  # outside --limit; only read

@@ -160,7 +160,7 @@ def locate_api(task: AnsibleTask) -> dict[str, Any]:
         with suppress(InvalidInput):  # the plan reports it
             allowed = control_plane.difference(inventory.excluded(variables, groups))
             unread = [host for host in hosts if host in allowed and not _HOST[host].get()]
-        kubeconfigs = choices.api_hosts(_read(hosts), unread)
+        kubeconfigs = choices.api_hosts(lambda: _read(hosts), unread)
     _KUBECONFIGS.put(kubeconfigs)
     return {"api_hosts": list(kubeconfigs)}
 

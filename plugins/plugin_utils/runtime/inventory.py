@@ -93,7 +93,7 @@ def command(task: AnsibleTask, variables: Variables) -> str:
 
 def read_variables(task: AnsibleTask) -> HostVariables:
     task_vars = task.variables
-    ours = [name for name in task_vars if name.lower().startswith(PREFIX[:-1]) and name != "noloop_result"]
+    ours = [name for name in task_vars if name.lower().startswith(PREFIX[:-1])]
     names = {name for name in READ if name in task_vars} | {one for one in ours if one.startswith(EXPORTED)}
     if not any(group in task_vars["group_names"] for group in _WORKERS):
         names -= set(WORKER_ONLY)

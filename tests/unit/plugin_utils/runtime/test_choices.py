@@ -17,19 +17,19 @@ def node(name, kubeconfig="", product="", **variables):
 
 def test_three_nodes_ask_the_api_server_and_no_further_reading_is_loaded():
     read = iter([HostInput("down"), node("w1"), *(node(f"cp{n}", ADMIN) for n in range(1, 5))])
-    assert choices.api_hosts(read, ["cp9"]) == dict.fromkeys(["cp1", "cp2", "cp3"], ADMIN)
+    assert choices.api_hosts(lambda: read, ["cp9"]) == dict.fromkeys(["cp1", "cp2", "cp3"], ADMIN)
     assert next(read).name == "cp4"
 
 
 def test_a_folder_asks_no_api_server():
-    assert choices.api_hosts([node("cp1", ADMIN, noloop_root="/image")], ["cp2"]) == {}
+    assert choices.api_hosts(lambda: [node("cp1", ADMIN, noloop_root="/image")], ["cp2"]) == {}
 
 
 @pytest.mark.parametrize(
     ("product", "path"), [("", ADMIN), ("k3s", "/etc/rancher/k3s/k3s.yaml"), ("rke2", "/etc/rancher/rke2/rke2.yaml")]
 )
 def test_one_node_outside_the_limit_asks_with_the_kubeconfig_of_the_workers_installer(product, path):
-    assert choices.api_hosts([node("w1"), node("w2", product=product)], ["cp1", "cp2"]) == {"cp1": path}
+    assert choices.api_hosts(lambda: [node("w1"), node("w2", product=product)], ["cp1", "cp2"]) == {"cp1": path}
 
 
 def test_excluding_cp10_leaves_cp1_to_ask_the_api_server_from(tmp_path, monkeypatch):
