@@ -1,27 +1,45 @@
-"""Action plugin: one step of applying, verifying or rolling back."""
+"""Action plugin: one step of applying, verifying or rolling back. roles/apply/tasks has their order."""
 
 from __future__ import annotations
 
-from typing import Any
+from functools import partial
 
-from ansible.errors import AnsibleActionFail
-from ansible.plugins.action import ActionBase
+from ..plugin_utils.runtime.adapter import StepAction
+from ..plugin_utils.runtime.apply import ending, on_cluster, on_controller, on_dns, on_nodes
+from ..plugin_utils.runtime.apply.step import once, per_host
 
-from ..plugin_utils.runtime.apply.sequence import STEPS
-from ..plugin_utils.runtime.apply.task import Task
+_STEPS = {
+    "begin": on_controller.begin,
+    "inspect_node": per_host(on_nodes.inspect),
+    "choose_hosts": once(on_controller.choose_hosts),
+    "preflight": once(on_controller.decide),
+    "lock_cluster": once(on_cluster.lock),
+    "lock_node": per_host(on_nodes.lock),
+    "read_before": once(on_dns.read_before),
+    "ask_before": once(on_dns.ask_before),
+    "record": once(on_cluster.record),
+    "write": per_host(on_nodes.write),
+    "hold_for_canary": once(partial(on_cluster.hold, for_canary=True)),
+    "restart_canary": per_host(partial(on_nodes.restart, "canary")),
+    "restart_worker": per_host(partial(on_nodes.restart, "worker")),
+    "hold_endpoints": once(partial(on_cluster.hold, for_canary=False)),
+    "restart_dns_worker": per_host(partial(on_nodes.restart, "dns_worker")),
+    "restart_control_plane": per_host(partial(on_nodes.restart, "control_plane")),
+    "await_nodes": once(on_cluster.await_nodes),
+    "rejoin": once(on_cluster.rejoin),
+    "release_endpoints": once(on_cluster.release),
+    "patch": once(on_cluster.patch),
+    "roll": once(on_cluster.roll),
+    "recheck_node": per_host(on_nodes.recheck),
+    "read_after": once(on_dns.read_after),
+    "ask_after": once(on_dns.ask_after),
+    "judge": once(on_controller.judge),
+    "close_node": per_host(on_nodes.close),
+    "close_cluster": once(on_cluster.close),
+    "finish": once(ending.finish),
+    "end": ending.end,
+}
 
 
-class ActionModule(ActionBase):  # type: ignore[misc]
-    _VALID_ARGS = frozenset(("step", "parts", "again"))
-    _requires_connection = False  # a step that needs one opens it, and outlives its loss
-
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        step = self._task.args.get("step")
-        if step not in STEPS:
-            raise AnsibleActionFail(f"step must be one of {', '.join(STEPS)}")
-        task = Task(self, task_vars or {})
-        try:
-            return STEPS[step](task)
-        finally:
-            task.clean_up()
+class ActionModule(StepAction):
+    steps = _STEPS

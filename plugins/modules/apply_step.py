@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
@@ -5,7 +6,7 @@ module: apply_step
 short_description: Take one step of applying, verifying or rolling back (internal)
 description:
   - The role C(noloop.dns.apply) is a list of these steps. They share their state on the controller.
-  - A step that fails stops the steps after it, but only V(finish) fails as a task. So locks are always released,
+  - A step that fails stops the steps after it, but only V(end) fails as a task. So locks are always released,
     and the state of each host is always reported.
   - It is no interface. Use the roles.
 author: The noloop.dns maintainers (!UNKNOWN)

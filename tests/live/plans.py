@@ -52,7 +52,7 @@ class Plan:
     def __init__(self, world):
         self.world = world
         idle = {"root": "", "edits": [], "static_pod_edits": [], "service": "kubelet", "restart": False}
-        idle["own_nameservers"] = [HUB_ADDRESS]
+        idle.update(own_nameservers=[HUB_ADDRESS], nameservers=[])
         self.work = {
             "installer": "kubeadm",
             "api_host": "cp",

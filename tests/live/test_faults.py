@@ -1,6 +1,7 @@
 """The role apply through Ansible and ssh, when something goes wrong."""
 
 import contextlib
+import re
 
 import pytest
 
@@ -35,7 +36,7 @@ def test_a_full_disk_or_a_read_only_one_stops_every_node_before_its_first_write(
     try:
         before = world.state()
         output = Plan(world).kubelets().run(passes=False).output
-        assert "failed: w1: /var/lib/noloop-dns/journal.json can't be written (No space left on device)" in output
+        assert re.search(r"failed: w1: /var/lib/noloop-dns/\S+ can't be written \(No space left on device\)", output)
         assert f"failed: w2: {CONFIG} can't be written (Read-only file system)" in output
         assert world.state() == before
         assert world.statuses() == dict.fromkeys(["cp", "w1", "w2"], "pending")

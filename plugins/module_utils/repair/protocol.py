@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, Dict, TypedDict, Union
+from typing import Any, TypedDict, Union
 
 from ..kube.objects import Object, Ref
 from .edit import Edit
-
-Outcome = Dict[str, Any]
 
 
 class LockOwner(TypedDict):

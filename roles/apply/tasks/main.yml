@@ -10,15 +10,15 @@
   register: _noloop_apply
 
 - name: Check all that can be checked before the first write
-  ansible.builtin.import_tasks: preflight.yml
+  ansible.builtin.import_tasks: 10-inspect.yml
 
 - name: Change running machines
-  ansible.builtin.include_tasks: live.yml
-  when: _noloop_apply.next.sequence == "live"
+  ansible.builtin.include_tasks: 20-machines.yml
+  when: _noloop_apply.next.sequence == "machines"
 
 - name: Change folders that stand for machines
-  ansible.builtin.include_tasks: files.yml
-  when: _noloop_apply.next.sequence == "files"
+  ansible.builtin.include_tasks: 30-folders.yml
+  when: _noloop_apply.next.sequence == "folders"
 
 - name: Report the result
   noloop.dns.apply_step:

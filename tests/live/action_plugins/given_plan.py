@@ -5,16 +5,17 @@ from pathlib import Path
 
 from ansible.plugins.action import ActionBase
 from ansible_collections.noloop.dns.plugins.plugin_utils.outputs import report
-from ansible_collections.noloop.dns.plugins.plugin_utils.runtime import controller_files, store
+from ansible_collections.noloop.dns.plugins.plugin_utils.runtime import controller_files, slots
 
 
 class ActionModule(ActionBase):
     def run(self, tmp=None, task_vars=None):
         work = json.loads(Path(self._task.args["path"]).read_text())
         nodes = work.pop("nodes")
-        store.save(work, "work")
-        store.save(nodes, "node-works")
+        slots.ORDERS.put(work)
+        slots.ALL_NODE_ORDERS.put(nodes)
         for host, node in nodes.items():
-            store.save(node, "node-work", host)
+            slots.NODE_ORDERS[host].put(node)
+        slots.PLAY_HOSTS.put(slots.PlayHosts())
         controller_files.write_report(Path(work["output_dir"]), report.unfinished(controller_files.now()))
         return {}

@@ -1,53 +1,23 @@
-"""The verifying and reporting steps, with the node that sends the queries replaced."""
-
-from types import SimpleNamespace
+from functools import partial
 
 import pytest
 
-from plugins.plugin_utils.model.findings import Finding
-from plugins.plugin_utils.model.inputs import Inputs
-from plugins.plugin_utils.outputs import report
-from plugins.plugin_utils.pipeline import Result
-from plugins.plugin_utils.runtime import controller_files, reports, store
-from plugins.plugin_utils.runtime.apply import on_cluster, state, summary, verification
-from plugins.plugin_utils.runtime.apply.state import Node, Run, Settings
+from plugins.plugin_utils.repair import verification
+from plugins.plugin_utils.repair.state import Health, Schedule
+from plugins.plugin_utils.repair.verification import Answers
+from tests.unit.plugin_utils.repair.builders import CLUSTER_DNS, answers, host, node_orders, orders, repair
 
-CLUSTER_DNS, UPSTREAM, STUB = "10.96.0.10", "198.51.100.53", "127.0.0.53"
-INSIDE = "kubernetes.default.svc.cluster.local"
+UPSTREAM, STUB = "198.51.100.53", "127.0.0.53"
 
 
-@pytest.fixture
-def out(tmp_path, monkeypatch):
-    monkeypatch.setattr(store.constants, "DEFAULT_LOCAL_TMP", str(tmp_path))
-    folder = tmp_path / "out"
-    controller_files.write_report(folder, report.build(Result(Inputs([]), []), controller_files.now()))
-    work = {"cluster_dns": [CLUSTER_DNS], "inside_name": INSIDE, "outside_name": "registry.example", "objects": []}
-    store.save(work | {"air_gapped": False, "broken_before": False, "output_dir": str(folder)}, "work")
-    store.save({"servers": [], "differences": []}, "apply-seen")
-    return folder
-
-
-def begin(parts, statuses, own=()):
-    """A server that has no status makes the module fail."""
-
-    def module(_, arguments):
-        if not set(arguments["servers"]) <= set(statuses):
-            return {"stopped": "dns_probe failed"}
-        asked = [(server, query["name"]) for server in arguments["servers"] for query in arguments["queries"]]
-        return {
-            "results": [{"server": s, "name": n, "status": "answer" if n == INSIDE else statuses[s]} for s, n in asked]
-        }
-
-    store.save({"own_nameservers": list(own)}, "node-work", "cp")
-    cluster = {"unverified": False}
-    Run(parts, Settings(verify=True), ["cp"], kubeconfig="k", witness="cp", cluster=cluster, acts=True).save()
-    return SimpleNamespace(module=module, check_mode=False, variables={})
+def asked(state, statuses, own=(), may_excuse=True):
+    asker = node_orders(own_nameservers=list(own))
+    return verification.ask(state, orders(), partial(answers, statuses), asker, may_excuse)
 
 
 @pytest.mark.parametrize(
     ("own", "control", "passes"),
     [
-        ([UPSTREAM], {}, False),
         ([], {}, False),
         ([CLUSTER_DNS], {}, False),
         ([UPSTREAM], {UPSTREAM: "timeout"}, False),
@@ -57,50 +27,63 @@ def begin(parts, statuses, own=()):
         ([STUB], {STUB: "nxdomain"}, True),
     ],
 )
-def test_only_another_resolvers_denial_excuses_the_outside_name(out, own, control, passes):
-    task = begin(["verify"], {CLUSTER_DNS: "servfail", **control}, own)
-    verification.ask_after(task)
-    published = summary.finish(task).get("outcome", {"verdict": "clean"})
-    assert bool(summary.end(task)) != passes
-    assert reports.read(out)["verdict"] == published["verdict"] == ("clean" if passes else "errors")
-    assert bool(reports.read(out)["remaining"]) != passes
+def test_only_another_resolvers_denial_excuses_the_outside_name(own, control, passes):
+    assert asked(repair(["verify"]), {CLUSTER_DNS: "servfail", **control}, own).resolved == passes
 
 
-def test_a_repair_that_can_send_no_query_beforehand_fails_and_is_not_clean(out):
-    task = begin(["kubelet", "verify"], {})
-    verification.ask_before(task)
-    assert summary.finish(task)["outcome"]["verdict"] == reports.read(out)["verdict"] == "incomplete"
-    assert summary.end(task)["failed"] and "no query could be sent" in reports.read(out)["apply"]["failures"][0]
+def test_no_name_is_excused_before_the_change_nor_one_that_resolved_then():
+    denied = {CLUSTER_DNS: "nxdomain", UPSTREAM: "nxdomain"}
+    assert list(asked(repair(), denied, [UPSTREAM], may_excuse=False).faults) == ["outside"]
+    assert list(asked(repair(health=Health(faults_before=[])), denied, [UPSTREAM]).faults) == ["outside"]
 
 
-def test_an_api_servers_restart_outlasts_a_new_survey(out):
-    state.note_api_restart()
-    store.clear()
-    assert state.seconds_since_api_restart() is not None and not state.work()
+@pytest.mark.parametrize(("scheduled", "faults"), [(True, ["pods"]), (False, [])])
+def test_pods_that_are_not_ready_are_a_fault_unless_no_node_takes_them_yet(scheduled, faults):
+    server = {"name": "coredns", "addresses": {}, "troubles": ["Pending"], "scheduled": scheduled}
+    state = repair(health=Health(seen={"differences": [], "servers": [server]}))
+    assert list(asked(state, {CLUSTER_DNS: "answer"}).faults) == faults
 
 
-def test_errors_remain_until_every_part_is_applied_and_return_with_an_undo(out):
-    found = reports.only(Finding("forward-loop", "It loops.", "", moments=("now",)))
-    controller_files.write_report(out, reports.with_remaining(found, found["findings"]))
-    store.save(state.work() | {"objects": [{"role": "coredns"}]}, "work")
-    store.save({"cp": {"edits": [], "static_pod_edits": [], "restart": True}}, "node-works")
-    store.save({"left": []}, "planned")
-    Node("cp").save()
+@pytest.mark.parametrize(
+    ("fields", "undone"),
+    [
+        ({"health": Health(faults_before=[])}, True),
+        ({"health": Health(faults_before=["inside"])}, True),
+        ({"health": Health(faults_before=["outside"])}, False),
+        ({"health": Health(broken_before=True)}, False),
+        ({"schedule": Schedule(acts=False)}, False),
+        ({"undo": "all"}, False),
+    ],
+)
+def test_only_a_new_fault_in_a_cluster_that_worked_undoes_the_change(fields, undone):
+    state, hosts = repair(**fields), [host("w1", written=True, status="applied")]
+    verification.judge(state, Answers({"outside": ["it does not resolve"]}), [])
+    assert state.failures and not state.health.verified
+    assert verification.start_undo(state, hosts) == undone
+    assert (state.undo == "latest", not state.stop, not hosts[0].written) == (undone,) * 3
 
-    def remaining_after(part, check_mode=False, **more):
-        Run([part], Settings(), ["cp"], kubeconfig="k", **more).save()
-        summary.finish(SimpleNamespace(check_mode=check_mode, variables={}))
-        return len(reports.read(out)["remaining"])
 
-    assert remaining_after("kubelet") == 1
-    assert remaining_after("coredns", check_mode=True) == 1
-    assert remaining_after("coredns", api_down="it is down") == 1
-    assert remaining_after("coredns") == 0
-    assert remaining_after("verify", undo="latest", failures=["DNS broke"]) == 1
+def test_a_failed_gate_undoes_that_node_and_those_that_still_wait():
+    hosts = [
+        host("well", written=True, status="applied"),
+        host("silent", written=True, status="applied", failed_gate=True),
+        host("waiting", written=True),
+        host("unwritten"),
+        host("lost", written=True, failed_gate=True, lost=True),
+    ]
+    assert verification.start_undo(repair(stop="gate", health=Health(broken_before=True)), hosts)
+    assert [one.name for one in hosts if one.takes_part] == ["silent", "waiting"]
 
 
-def test_the_diff_of_a_corefile_hides_credentials():
-    old, new = ({"data": {"Corefile": text}} for text in ("forward . 127.0.0.1", "credentials me hunter2"))
-    target = {"api_version": "v1", "kind": "ConfigMap", "namespace": "kube-system", "name": "coredns"}
-    patch = {"target": target, "old": old, "fields": new, "delete": False, "fingerprint": "1", "role": "coredns"}
-    assert "-forward . 127.0.0.1" in on_cluster._diff(patch) and "hunter2" not in on_cluster._diff(patch)
+def test_an_error_that_is_not_the_changes_fault_undoes_nothing():
+    assert not verification.start_undo(repair(stop="error"), [host("w1", written=True)])
+
+
+def test_a_verification_on_its_own_names_what_is_not_done():
+    hosts = [host("w1"), host("w2"), host("w3", {"files": []})]
+    assert verification.lacking(repair(["verify"]), hosts, has_errors=True) == [
+        "/var/lib/kubelet/config.yaml is not as planned on w1 and w2",
+        "a restart is pending on w3",
+    ]
+    assert verification.lacking(repair(["verify"]), [], has_errors=True) == ["the errors above are not repaired"]
+    assert not verification.lacking(repair(), hosts, has_errors=True)

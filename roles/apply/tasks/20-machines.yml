@@ -19,10 +19,10 @@
   noloop.dns.apply_step:
     step: ask_before
   run_once: true
-  delegate_to: "{{ _noloop_apply.next.witness }}"
+  delegate_to: "{{ _noloop_apply.next.query_host }}"
 
 - name: Make the change
-  ansible.builtin.import_tasks: change.yml
+  ansible.builtin.import_tasks: 21-change.yml
 
 - name: Verify the files
   noloop.dns.apply_step:
@@ -38,7 +38,7 @@
   noloop.dns.apply_step:
     step: ask_after
   run_once: true
-  delegate_to: "{{ _noloop_apply.next.witness }}"
+  delegate_to: "{{ _noloop_apply.next.query_host }}"
 
 - name: Decide whether the change stays
   noloop.dns.apply_step:
@@ -47,7 +47,7 @@
   register: _noloop_apply
 
 - name: Undo the change
-  ansible.builtin.include_tasks: undo.yml
+  ansible.builtin.include_tasks: 22-undo.yml
   when: _noloop_apply.next.sequence == "undo"
 
 - name: Close each node's journal, and unlock it

@@ -1,0 +1,122 @@
+"""The decisions before the first write: who takes part, who asks the cluster, the order of restarts, and consent."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..model.findings import listing
+from .orders import NodeOrders, Orders
+from .state import Access, Health, HostProgress, Repair, Schedule, Scope
+
+_SECONDS_PER_RESTART = 30
+
+
+def start(scope: Scope, orders: Orders, nodes: Mapping[str, NodeOrders]) -> tuple[Repair, list[HostProgress]]:
+    access = Access(orders["kubeconfig"], orders["api_host"], orders["api_error"] if orders["kubeconfig"] else "")
+    repair = Repair(
+        replace(scope, hosts=list(nodes), cured=orders["cured"]), access, health=Health(orders["broken_before"])
+    )
+    return repair, [
+        HostProgress(name, one["root"], one["node_name"], one["control_plane"]) for name, one in nodes.items()
+    ]
+
+
+def choose_access(repair: Repair, hosts: list[HostProgress]) -> None:
+    scope, access = repair.scope, repair.access
+    live = [(host, host.found) for host in hosts if host.found and not host.root and not host.lost]
+    access.live = bool(live or access.kubeconfig)
+    if scope.rolls_back and not access.kubeconfig:
+        serving_first = sorted(live, key=lambda pair: not pair[1]["serves_api"])
+        admins = ((host.name, found["kubeconfig"]) for host, found in serving_first if found["kubeconfig"])
+        access.api_host, access.kubeconfig = next(admins, ("", ""))
+    if scope.partial and access.live:
+        access.kubeconfig = ""
+        repair.notes.append("the cluster's objects were left, since --limit covers only a part of it")
+    control_plane_first = sorted(live, key=lambda pair: not pair[0].control_plane)
+    access.query_host = access.api_host or next((host.name for host, _ in control_plane_first), "")
+
+
+def tell_apart(hosts: list[HostProgress]) -> None:
+    """Hosts that share a host name get names that no Node can have, until theirs are found by machine."""
+    uses = Counter(host.node_name for host in hosts)
+    for host in hosts:
+        if host.node_name and uses[host.node_name] > 1:
+            host.node_name = f"host {host.name}"
+
+
+def decide(
+    repair: Repair, hosts: list[HostProgress], orders: Orders | None, nodes: Mapping[str, NodeOrders], done: set[str]
+) -> None:
+    """`done` are the hosts that an earlier role has changed. Check mode goes on past a refusal, to list the changes."""
+    if repair.stop:
+        return
+    _schedule(repair, hosts)
+    refusal = _lacks_consent(repair, hosts, nodes) or _comes_too_early(repair, orders, nodes, done)
+    if refusal and repair.undo != "latest" and repair.scope.changes:
+        repair.failures.append(refusal if repair.scope.check_mode else repair.halt("preflight", refusal))
+
+
+def _schedule(repair: Repair, hosts: list[HostProgress]) -> None:
+    scope, cluster = repair.scope, repair.reachable
+    acts = repair.schedule.acts or any(host.takes_part for host in hosts)
+    if cluster:
+        acts |= cluster["has_journal"] if repair.undo else cluster["unfinished" if scope.changes else "unverified"]
+        acts |= scope.changes and (cluster["has_steps"] or cluster["holding"])
+    earlier = [found for found in (cluster, *(host.found for host in hosts)) if found and found["unverified"]]
+    if earlier and not repair.undo:  # what an undo would restore is the state before that change
+        repair.health.broken_before = any(found["broken_before"] for found in earlier)
+
+    due = [host for host in hosts if host.takes_part and host.has_restarts]
+    dns_nodes = {name for names in cluster["at_risk"].values() for name in names} if cluster else set()
+    dns_hosts = [host.name for host in due if host.node_name in dns_nodes]
+    turns = sum(host.goes_alone for host in due) + math.ceil(len(due) / scope.settings.batch_size)
+    repair.schedule = Schedule(acts, _canary(due, dns_hosts), dns_hosts, max(turns - 10, 0) * _SECONDS_PER_RESTART)
+
+
+def _canary(due: list[HostProgress], dns_hosts: list[str]) -> str:
+    """One whose restart was interrupted; else a healthy worker, whose failure would be the change's fault."""
+    interrupted = [host.name for host in due if host.found and host.found["begun"]]
+    healthy = [
+        host.name
+        for host in due
+        if host.found and host.found["will_restart"] and host.found["was_healthy"] and not host.goes_alone
+    ]
+    return next(iter(interrupted + sorted(healthy, key=dns_hosts.__contains__)), "")
+
+
+def _lacks_consent(repair: Repair, hosts: list[HostProgress], nodes: Mapping[str, NodeOrders]) -> str:
+    """An API server that is down already has nothing to lose, and is not counted."""
+    taking = [
+        one.name for one in hosts if one.takes_part and one.found and one.found["takes_api"] and not one.found["begun"]
+    ]
+    known = sum(node["control_plane"] for node in nodes.values()) or sum(host.control_plane for host in hosts)
+    counted = repair.cluster.found["api_servers"] if repair.cluster.found else 0
+    if not taking or repair.scope.settings.restart_api_server or (counted or known) > 1:
+        return ""
+    return (
+        f"this restarts the cluster's only API server, on {listing(taking)}. Pods keep running, but the API is away"
+        " until it is back. Set noloop_restart_api_server=true to allow it"
+    )
+
+
+def _comes_too_early(repair: Repair, orders: Orders | None, nodes: Mapping[str, NodeOrders], done: set[str]) -> str:
+    """A pod that is recreated gets the file that its kubelet has now."""
+    scope, cluster = repair.scope, repair.cluster.found
+    if "coredns" not in scope.parts or not (orders and cluster and cluster["has_steps"]):
+        return ""
+    covered = {*done, *(scope.hosts if "kubelet" in scope.parts else [])}
+    late = [name for name, node in nodes.items() if (node["edits"] or node["restart"]) and name not in covered]
+    if late and any(server["reads_resolv_conf"] for server in orders["dns_servers"]):
+        return f"DNS pods would get the old resolv.conf of {listing(late)}: run the role noloop.dns.kubelet there first"
+    return ""
+
+
+def returning_faults(repair: Repair, hosts: list[HostProgress]) -> list[str]:
+    """Those that a rollback brings back."""
+    inspections = (
+        (repair.cluster.found, *(host.found for host in hosts)) if repair.scope.rolls_back and not repair.stop else ()
+    )
+    return list(dict.fromkeys(fault for found in inspections if found for fault in found["cured"]))

@@ -1,0 +1,104 @@
+"""The last steps: show the summary, add it to the report, and fail if anything did."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from ...model.errors import InvalidInput
+from ...outputs.report import Json, statistics
+from ...repair import summary
+from ...repair.state import Part, Repair
+from .. import controller_files, planning, reports, slots
+from ..adapter import AnsibleTask, show
+from ..store import Lifetime, Slot
+from .step import DONE_HOSTS, Step, TaskResult
+
+FORESEEN_HOSTS = Slot[set[str]]("foreseen hosts", Lifetime.PROCESS)  # done, as far as check mode goes
+_DONE_PARTS = Slot[set[Part]]("done parts", Lifetime.SURVEY)
+_FAILURE = Slot[str]("failure", Lifetime.SURVEY)
+_OUTPUTS = {"coredns": ("Corefile", "Corefile.nodelocal"), "occm": ("occm-values.yaml",)}
+
+
+def finish(step: Step) -> TaskResult:
+    failures, notes = summary.failures_and_notes(step.repair, step.hosts)
+    notes += _left_to_user(step)
+    for line, color in summary.statuses(step.repair, step.hosts):
+        show(line, color)
+    for note in notes:
+        show(f"note: {note}")
+    for failure in failures:
+        show(f"failed: {failure}", "red")
+    if not failures:
+        _remember(step.repair)
+    failure = summary.verdict(step.repair, step.hosts) if failures else ""
+    try:
+        written = add_to_report(step, failures, notes)
+    except (InvalidInput, OSError) as error:
+        written, failure = None, f"{failure} The report can't be written: {reports.explained(error)}".strip()
+    _FAILURE.put(failure)
+    if not (written and failure):
+        return {}
+    if step.task.variables.get("_noloop_closes"):
+        planning.close(step.task)
+    return {"outcome": {**statistics(written), "summary": f"The run failed. {failure}"}}
+
+
+def end(_: AnsibleTask) -> TaskResult:
+    """Apart from `finish`, since the statistic must be published before the play fails."""
+    return {"failed": True, "msg": failure} if (failure := _FAILURE.get()) else {}
+
+
+def _remember(repair: Repair) -> None:
+    """For the roles and plays that follow in this process."""
+    scope, planned = repair.scope, slots.PLANNED.get()
+    if "kubelet" in scope.parts and not repair.replan:
+        done = FORESEEN_HOSTS if scope.check_mode else DONE_HOSTS
+        done.put({*(done.get() or ()), *scope.hosts})
+    if scope.changes and not scope.check_mode and not repair.access.api_down:
+        _DONE_PARTS.put({*(_DONE_PARTS.get() or ()), *scope.parts})
+    if scope.changes and not scope.check_mode and repair.schedule.acts:
+        slots.REPAIRED.put(slots.Repaired(planned.left if planned else []))
+    if scope.rolls_back and not scope.check_mode:
+        slots.APPLY_REPORTS.forget()
+    if repair.replan:
+        slots.PLAY_HOSTS.put(replace(slots.PLAY_HOSTS.require(), again=["all"]))
+        show("The API server is back, so the cluster can be read and planned for.")
+
+
+def _left_to_user(step: Step) -> list[str]:
+    """Without a running cluster, a role's result is a file in the output folder."""
+    scope, orders = step.repair.scope, step.orders
+    installer_does_it = slots.KUBESPRAY_VARIABLES[""].get() is not None
+    if scope.rolls_back or step.repair.access.kubeconfig or installer_does_it or not (scope.hosts and orders):
+        return []
+    files = [Path(orders["output_dir"], name) for part in scope.parts for name in _OUTPUTS.get(part, ())]
+    found = [str(file) for file in files if file.exists()]
+    return [f"no running cluster was read, so its objects are yours to update from {', '.join(found)}"] if found else []
+
+
+def add_to_report(step: Step, failures: list[str], notes: list[str]) -> Json | None:
+    repair, sections = step.repair, slots.APPLY_REPORTS.get() or {}
+    if repair.scope.rolls_back or not step.orders:
+        return None
+    folder, planned = step.orders["output_dir"], slots.PLANNED.get()
+    sections[folder] = summary.section(sections.get(folder), repair, step.hosts, failures, notes)
+    slots.APPLY_REPORTS.put(sections)
+    written = {**reports.read(Path(folder)), "apply": sections[folder]}
+    if repair.undo:
+        written = reports.with_remaining(written, reports.errors_now(written))
+    elif repair.scope.changes and not (failures or repair.scope.check_mode) and planned and _all_is_applied():
+        written = reports.with_remaining(written, planned.left)
+    if failures and written["verdict"] != "errors":
+        failed = reports.only(summary.finding(repair, failures))
+        written = reports.with_remaining(
+            reports.joined(written, failed), written["remaining_findings"] + failed["findings"]
+        )
+    controller_files.write_report(Path(folder), written)
+    return written
+
+
+def _all_is_applied() -> bool:
+    nodes, objects = slots.ALL_NODE_ORDERS.require(), slots.ORDERS.require()["objects"]
+    due = {name for name, node in nodes.items() if node["edits"] or node["static_pod_edits"] or node["restart"]}
+    return due <= (DONE_HOSTS.get() or set()) and {item["role"] for item in objects} <= (_DONE_PARTS.get() or set())

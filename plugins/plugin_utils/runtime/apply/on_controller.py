@@ -1,0 +1,88 @@
+"""The steps that begin a repair, and tell the role what comes next."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...model.errors import InvalidInput
+from ...model.findings import listing
+from ...model.variables import Variables
+from ...repair import preflight, verification
+from ...repair.state import Access, HostProgress, Repair, Scope, Settings
+from .. import controller_files, inventory, plays, slots
+from ..adapter import AnsibleTask, show
+from ..reports import explained
+from . import ending, on_cluster
+from .step import DONE_HOSTS, STOP, Step, TaskResult, read_settings, save
+
+
+def begin(task: AnsibleTask) -> TaskResult:
+    bare = Scope(list(task.args["parts"]), check_mode=task.check_mode)
+    try:
+        plays.check(task)
+    except InvalidInput as error:  # hosts that are out of step can't be led to the last task
+        refusal = f"invalid-input: {explained(error)}"
+        ending.add_to_report(Step(task, Repair(bare)), [refusal], [])
+        return {"failed": True, "msg": refusal}
+    try:
+        variables, _ = read_settings(task)
+        scope = replace(bare, settings=Settings.of(variables), again=bool(task.args.get("again")))
+        repair, hosts = _from_inventory(task, scope, variables) if scope.rolls_back else _from_plan(task, scope)
+    except InvalidInput as error:
+        repair, hosts = Repair(bare, stop="error", failures=[f"invalid-input: {error}"]), []
+    save(repair, hosts)
+    STOP.put(repair.stop)
+    return _next(task, repair)
+
+
+def _from_plan(task: AnsibleTask, scope: Scope) -> tuple[Repair, list[HostProgress]]:
+    orders, nodes = slots.ORDERS.get(), slots.ALL_NODE_ORDERS.get() or {}
+    if not orders:
+        raise InvalidInput("there is no plan to apply. Run the role noloop.dns.plan first.")
+    return preflight.start(
+        scope, orders, {name: nodes[name] for name in task.variables["ansible_play_batch"] if name in nodes}
+    )
+
+
+def _from_inventory(task: AnsibleTask, scope: Scope, variables: Variables) -> tuple[Repair, list[HostProgress]]:
+    """A rollback makes no plan, so a cluster that would be refused can still be rolled back."""
+    groups, in_play = task.variables["groups"], set(task.variables["ansible_play_batch"])
+    known, excluded = inventory.node_hosts(groups), set(inventory.excluded(variables, groups))
+    names = [name for name in known if name in in_play and name not in excluded]
+    if not names:
+        raise InvalidInput("the inventory has no node to roll back.")
+    kubeconfig = variables.text("noloop_kubeconfig")
+    scope = replace(scope, hosts=names, partial=not set(known) <= in_play | excluded)
+    repair = Repair(scope, Access(kubeconfig and str(controller_files.absolute(kubeconfig))), undo="all")
+    if left := [name for name in known if name in excluded]:
+        repair.notes.append(f"not rolled back, as in noloop_exclude: {listing(left)}")
+    control_plane = inventory.control_plane(groups)
+    return repair, [HostProgress(name, control_plane=name in control_plane) for name in names]
+
+
+def choose_hosts(step: Step) -> TaskResult:
+    preflight.choose_access(step.repair, step.hosts)
+    return _next(step.task, step.repair)
+
+
+def decide(step: Step) -> TaskResult:
+    """The last step before the first write."""
+    repair = step.repair
+    if repair.access.kubeconfig and (repair.undo or not repair.access.api_down) and not repair.stop:
+        on_cluster.inspect(step)
+    done = (DONE_HOSTS.get() or set()) | ((repair.scope.check_mode and ending.FORESEEN_HOSTS.get()) or set())
+    preflight.decide(repair, step.hosts, step.orders, slots.ALL_NODE_ORDERS.get() or {}, done)
+    for fault in preflight.returning_faults(repair, step.hosts):
+        show(f"warning: this fault will return: {fault}", "bright purple")
+    return _next(step.task, repair)
+
+
+def judge(step: Step) -> TaskResult:
+    return _next(step.task, step.repair, sequence="undo" if verification.start_undo(step.repair, step.hosts) else "")
+
+
+def _next(task: AnsibleTask, repair: Repair, **override: str) -> TaskResult:
+    """A task must be delegated to some host, also where its step runs on the controller or not at all."""
+    hosts = {"api_host": repair.access.api_host or task.host, "query_host": repair.access.query_host or task.host}
+    sequence = "" if repair.stop else "machines" if repair.access.live else "folders"
+    return {"next": {**hosts, "sequence": sequence, "batch_size": repair.scope.settings.batch_size, **override}}

@@ -1,0 +1,93 @@
+"""The steps that read the DNS pods and query them, before and after a change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import cast
+
+from ....module_utils.dns.client import ProbeResult
+from ....module_utils.repair.protocol import Checked, Stopped
+from ....module_utils.waiting import wait_until
+from ...repair import cluster, verification
+from ...repair.state import is_stopped
+from .. import slots
+from .step import SKIPPED, Reply, Step, TaskResult
+
+_MOST_SECONDS_TO_ANSWER = 45
+
+
+def read_before(step: Step) -> TaskResult:
+    return _read(step, patience=0) if verification.wants_baseline(step.repair, step.hosts) else SKIPPED
+
+
+def read_after(step: Step) -> TaskResult:
+    return _read(step, _patience(step)) if verification.asks_cluster(step.repair) else SKIPPED
+
+
+def ask_before(step: Step) -> TaskResult:
+    if not verification.wants_baseline(step.repair, step.hosts):
+        return SKIPPED
+    verification.note_baseline(step.repair, _ask(step, patience=0, may_excuse=False))
+    return {}
+
+
+def ask_after(step: Step) -> TaskResult:
+    if not verification.is_due(step.repair):
+        return SKIPPED
+    lacking = verification.lacking(step.repair, step.hosts, _has_errors())
+    if not verification.asks_cluster(step.repair):
+        verification.judge_files(step.repair, lacking)
+        return SKIPPED
+    answers = _ask(step, min(_patience(step), _MOST_SECONDS_TO_ANSWER), may_excuse=True)
+    verification.judge(step.repair, answers, lacking)
+    return {}
+
+
+def _patience(step: Step) -> int:
+    """Only a change gives a reason to wait."""
+    return step.repair.scope.settings.timeout if step.repair.scope.changes or slots.REPAIRED.get() else 0
+
+
+def _has_errors() -> bool:
+    """Those that this play's repair has said it would leave don't count."""
+    repaired, planned = slots.REPAIRED.get(), slots.PLANNED.get()
+    are_left = repaired and planned and set(planned.now) <= {one["id"] for one in repaired.left}
+    return slots.ORDERS.require()["broken_before"] and not are_left
+
+
+def _read(step: Step, patience: int) -> TaskResult:
+    def is_early(reply: Checked | Stopped) -> bool:
+        return not is_stopped(reply) and bool(verification.pod_faults(step.repair, orders, reply["servers"]))
+
+    orders = slots.ORDERS.require()
+    reply = _polled(lambda: step.on_cluster("check", Checked), is_early, patience)
+    if is_stopped(reply):
+        cluster.take(step.repair, reply)
+    else:
+        step.repair.health.seen = reply
+    return {}
+
+
+def _ask(step: Step, patience: int, may_excuse: bool) -> verification.Answers:
+    def probe(servers: list[str], names: list[str]) -> list[ProbeResult] | Stopped:
+        queries = [{"name": name, "type": kind} for name in names for kind in ("A", "AAAA")]
+        reply = step.module("dns_probe", {"servers": servers, "queries": queries}, key="results")
+        return cast("list[ProbeResult] | Stopped", reply)
+
+    orders, asker = slots.ORDERS.require(), slots.NODE_ORDERS[step.repair.access.query_host].get()
+    return _polled(
+        lambda: verification.ask(step.repair, orders, probe, asker, may_excuse),
+        lambda answers: bool(answers.faults) and "pods" not in answers.faults,  # the pods have had their time
+        patience,
+    )
+
+
+def _polled(read: Callable[[], Reply], is_early: Callable[[Reply], bool], patience: int) -> Reply:
+    seen: list[Reply] = []
+
+    def fault() -> str:
+        seen.append(read())
+        return "not yet" if is_early(seen[-1]) else ""
+
+    wait_until(fault, patience)
+    return seen[-1]

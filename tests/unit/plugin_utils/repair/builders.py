@@ -1,0 +1,52 @@
+"""States of a repair, with nothing to do unless a test says so."""
+
+from plugins.plugin_utils.repair.state import Access, ClusterProgress, HostProgress, Repair, Schedule, Scope, Settings
+
+ALL_PARTS = ["kubelet", "coredns", "occm", "verify"]
+CLUSTER_DNS, INSIDE, OUTSIDE = "10.96.0.10", "kubernetes.default.svc.cluster.local", "registry.example"
+FILE = {"path": "/var/lib/kubelet/config.yaml", "old": "1", "new": "2", "stage": "first", "diff": []}
+RESTARTS = {"files": [FILE], "restart": "kubelet", "will_restart": True, "was_healthy": True}
+_JOURNAL = {"has_journal": False, "unfinished": False, "unverified": False, "broken_before": False, "cured": []}
+
+
+def node_found(**fields):
+    flags = dict.fromkeys(("will_restart", "was_healthy", "begun", "takes_api", "serves_api"), False)
+    lists = {name: [] for name in ("files", "static_pods", "may_restart_for", "machine_ids")}
+    return {**_JOURNAL, **flags, **lists, "restart": "", "kubeconfig": "", "hostname": "host", **fields}
+
+
+def cluster_found(**fields):
+    empty = {"patches": [], "pods": {}, "at_risk": {}, "reverted": [], "ready_nodes": [], "renamed": {}}
+    return {**_JOURNAL, **empty, "holding": False, "has_steps": False, "api_servers": 1, **fields}
+
+
+def host(name, found=None, **fields):
+    """It takes part, with a file to write and a kubelet to restart. One named cp... is of the control plane."""
+    usual = {"takes_part": True, "status": "pending", "control_plane": name.startswith("cp")}
+    return HostProgress(name, node_name=name, found=node_found(**RESTARTS | (found or {})), **usual | fields)
+
+
+def repair(parts=ALL_PARTS, hosts=("cp",), found=None, settings=None, check_mode=False, again=False, **fields):
+    scope = Scope(parts, Settings(**{"verify": True, **(settings or {})}), check_mode, again, list(hosts))
+    usual = {
+        "access": Access("admin.conf", query_host="cp", live=True),
+        "schedule": Schedule(acts=True),
+        "cluster": ClusterProgress(cluster_found(**found or {})),
+    }
+    return Repair(scope, **usual | fields)
+
+
+def orders(**fields):
+    names = {"cluster_dns": [CLUSTER_DNS], "inside_name": INSIDE, "outside_name": OUTSIDE}
+    return {**names, "objects": [], "dns_servers": [], "air_gapped": False, "broken_before": False, **fields}
+
+
+def node_orders(**fields):
+    lists = {name: [] for name in ("edits", "static_pod_edits", "nameservers", "own_nameservers")}
+    return {**lists, "restart": False, "control_plane": False, "service": "kubelet", **fields}
+
+
+def answers(statuses, servers, names):
+    """What dns_probe says if the inside name resolves, and each server gives its status for any other."""
+    asked = [(server, name) for server in servers for name in names]
+    return [{"server": s, "name": n, "status": "answer" if n == INSIDE else statuses[s]} for s, n in asked]
