@@ -44,7 +44,7 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 
 from ..plugin_utils.model.host_patterns import pattern_for
-from ..plugin_utils.runtime import inventory, slots, store
+from ..plugin_utils.runtime import inventory, slots
 
 _GROUP = "k8s_cluster"
 _OLD_GROUPS = ("kube-master", "kube-node", "calico-rr")
@@ -73,4 +73,4 @@ def _hosts(term: str, variables: dict[str, Any]) -> list[str]:
         return [*renamed, *(host for host in nodes if host not in members)]
     if term == "behind_bastion":
         return inventory.node_hosts(groups) if "bastion" in groups["all"] and inventory.is_grouped(groups) else []
-    return list(getattr(slots.PLAY_HOSTS.get(), term, ()) or (store.load("hosts") or {}).get(term, ()))
+    return list(getattr(slots.PLAY_HOSTS.get(), term, ()))

@@ -21,7 +21,7 @@ from ..model.objects import Objects
 from ..model.variables import Variables
 from ..outputs import report
 from ..reading.objects import read_manifests
-from . import choices, controller_files, inventory, manifest_files, plays, probing, reports, slots, store
+from . import choices, controller_files, inventory, manifest_files, plays, probing, reports, slots
 from .adapter import AnsibleTask
 from .inventory import HostVariables
 from .store import Lifetime, PerHost, Slot
@@ -102,14 +102,10 @@ def _check_play(task: AnsibleTask, role: str, folder: Path) -> None:
 
 def _clear(folder: Path, continues: bool) -> None:
     """A survey in the middle of a repair no longer sees what has been cured, so that is kept for its report."""
-    repair = store.load("repair") if continues else None  # LEGACY
-    store.clear()  # LEGACY
-    if repair:  # LEGACY
-        store.save(repair, "repair")  # LEGACY
     Lifetime.SURVEY.end()
     if not continues:
         Lifetime.REPAIR.end()
-    if repair or slots.REPAIRED.get():
+    if slots.REPAIRED.get():
         with suppress(FileNotFoundError):
             EARLIER_REPORT.put(reports.read(folder))
 

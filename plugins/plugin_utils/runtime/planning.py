@@ -14,7 +14,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import LiveInput
 from ..outputs import artifacts, report, terminal
 from ..repair import handover
-from . import controller_files, exporting, gathering, inventory, reports, slots, store
+from . import controller_files, exporting, gathering, inventory, reports, slots
 from .adapter import AnsibleTask, show
 
 _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CHANGED", "ok": "COLOR_OK"}
@@ -36,10 +36,7 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
         found = {**reports.joined(found, reports.refusal(problem)), "refused": True}
     written = _continued(earlier, found, only_verifies) if earlier else found
     written = reports.with_remaining(written, reports.errors_now(found))  # until the plan is applied
-    applied = (slots.APPLY_REPORTS.get() or {}).get(str(folder)) or store.load(
-        store.LASTING, "apply-report", str(folder)
-    )
-    if applied and not audit:
+    if not audit and (applied := (slots.APPLY_REPORTS.get() or {}).get(str(folder))):
         written["apply"] = applied
     try:
         controller_files.write_report(folder, written)
@@ -52,7 +49,6 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
         _hand_over(result, result.planning, folder, task.host)
     summary = terminal.verdict(reports.with_remaining(written, found["remaining_findings"]))
     outcome = {**report.statistics(written), "summary": summary}
-    store.save({"outcome": outcome, "now": written["remaining"], "left": found["remaining_findings"]}, "planned")
     slots.PLANNED.put(slots.Planned(outcome, written["remaining"], found["remaining_findings"]))
     slots.VERDICT.put(outcome)
     for host, own in found["plan"]["hosts"].items():
@@ -99,12 +95,9 @@ def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Pat
     work = handover.work(result, planning, cluster.host, cluster.kubeconfig, str(folder))
     nodes = work["nodes"]
     for host, node in nodes.items():
-        store.save(node, "node-work", host)
         slots.NODE_ORDERS[host].put(node)
     for host, settings in work["kubespray"].items():
         slots.KUBESPRAY_VARIABLES[host].put(settings)
-    store.save(nodes, "node-works")
-    store.save({**work, "nodes": {}, "kubespray": {}}, "work")
     slots.ALL_NODE_ORDERS.put(nodes)
     slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
     busy = [
@@ -115,5 +108,4 @@ def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Pat
     if work["objects"] or cluster.unfinished or any(server["stale_pods"] for server in work["dns_servers"]):
         busy.append(cluster.host if cluster.host in nodes else next(iter(nodes)))
     with_variables = [host for host in work["kubespray"] if host]
-    store.save({"busy": list(dict.fromkeys(busy)), "kubespray": with_variables, "speaker": [speaker]}, "hosts")
     slots.PLAY_HOSTS.put(slots.PlayHosts(list(dict.fromkeys(busy)), with_variables, [speaker]))
