@@ -12,7 +12,7 @@ from .installers.registry import INSTALLERS
 from .model.addresses import canonical, parse_address, why_unusable, with_port
 from .model.cluster import Cluster, Node
 from .model.inputs import HostInput, Inputs
-from .model.names import ROOT, normal
+from .model.names import ROOT, zone_name
 from .model.probes import Probes, inside_name, searched_name
 from .model.variables import Variables
 from .reading.cluster import read_cluster, read_objects
@@ -29,7 +29,8 @@ Ask = Callable[[list[str], list[Question]], list[ProbeResult]]
 
 def probe(host: HostInput, manifests: Sequence[tuple[str, bytes]], ask: Ask) -> Probes:
     """`ask` sends each question to each server, from the node. The other nodes and the live cluster aren't read yet."""
-    assert host.snapshot, "only a node that was read is probed"
+    if not host.snapshot:
+        raise LookupError(f"{host.name} was not read")
     # These two name other hosts.
     variables = Variables(
         {**host.variables.values, "noloop_accept": None, "noloop_exclude": None}, host.variables.broken
@@ -81,6 +82,6 @@ def _wanted(cluster: Cluster, node: Node) -> Iterator[tuple[str, str]]:
     types = [{4: "A", 6: "AAAA"}[family] for family in cluster.facts.network.families]
     yield from ((ROOT, "NS"), (_ORDINARY_NAME, "A"), (domain, "SOA"))
     yield from ((name, kind) for name in (inside_name(domain), domain, searched_name(domain)) for kind in types)
-    search = dict.fromkeys(normal(name) for file in node.files.values() for name in file.conf.search)
+    search = dict.fromkeys(zone_name(name) for file in node.files.values() for name in file.conf.search)
     yield from ((searched_name(name), types[0]) for name in list(search)[:_MAX_SEARCH_DOMAINS])
     yield from ((use.name, kind) for use in names_in_use(cluster) for kind in types)

@@ -55,7 +55,7 @@ def port_number(text: str, default: int = 53) -> int:
 
 
 def zone_name(text: str) -> str:
-    return text.lower().strip(".") or "."
+    return text.strip().strip(".").lower() or "."
 
 
 def is_within(name: str, zone: str) -> bool:
@@ -109,7 +109,7 @@ def origin(url: str) -> str:
     return "".join(match.groups("")) if match else ""
 
 
-def host_of(url: str) -> str:
-    """The lower-case host of a URL, or of `host:port/path`; else ""."""
+def public_host(url: str) -> str:
+    """The lower-case host of a URL, or of `host:port/path`; "" wherever a password could be taken for it."""
     authority = origin(url if "://" in url else f"https://{url}").partition("://")[2]
     return re.sub(r":\d+$", "", authority).strip("[]").rstrip(".").lower()

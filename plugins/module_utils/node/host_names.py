@@ -6,7 +6,7 @@ import posixpath
 import re
 from typing import Iterator
 
-from ..dns.addresses import host_of, is_address
+from ..dns.addresses import is_address, public_host
 from .installers.arguments import servers_of
 from .reader import NodeReader
 from .snapshot import NameInUse
@@ -33,7 +33,7 @@ def read(reader: NodeReader, kubeconfig: str, registries: str) -> list[NameInUse
         urls += [("Keystone", url, path) for url in found]
     names: dict[tuple[str, str], NameInUse] = {}
     for purpose, url, source in urls:
-        name = host_of(url)
+        name = public_host(url)
         if name not in ("", "localhost") and not is_address(name):
             names.setdefault((name, purpose), NameInUse(name=name, purpose=purpose, source=source))
     return list(names.values())

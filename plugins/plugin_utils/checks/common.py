@@ -15,7 +15,8 @@ def moments(state: State) -> tuple[str, ...]:
 
 
 def kubelet_file(node: Node) -> KubeletFile:
-    assert node.kubelet, "only nodes that run pods are judged"
+    if not node.kubelet:
+        raise LookupError(f"{node.name} runs no pods")
     return node.kubelet
 
 

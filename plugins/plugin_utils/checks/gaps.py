@@ -26,7 +26,7 @@ def gaps_in(inputs: Inputs, installers: Sequence[Installer]) -> list[Finding]:
         *_unmanaged_hosts(inputs, installers),
         *_cluster_gaps(inputs),
         *_file_gaps(inputs),
-        *_hidden_versions(given, served),
+        *_hidden_versions(given, served, installers),
         *_nodes_without_a_host(inputs, nodes, installers),
         *inputs.notices,
     ]
@@ -92,9 +92,11 @@ def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
             yield _gap(f"{file.path} (from noloop_manifests) {file.gap}.", "Export it again, or leave it out.")
 
 
-def _hidden_versions(given: list[KubeObject], served: list[KubeObject]) -> Iterator[Finding]:
+def _hidden_versions(
+    given: list[KubeObject], served: list[KubeObject], installers: Sequence[Installer]
+) -> Iterator[Finding]:
     running = {(found.kind, found.key) for found in served}
-    for copies in rival_versions(given):
+    for copies in rival_versions(given, installers):
         last = copies[-1]
         if (last.kind, last.key) not in running:
             yield _gap(

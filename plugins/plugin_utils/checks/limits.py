@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ...module_utils.formats import resolv_conf
 from ..model.cluster import MAX_NAMESERVERS, Node, State
 from ..model.findings import Finding, listing
-from ..model.names import any_name_in, longest_match, normal
+from ..model.names import any_name_in, longest_match, zone_name
 from ..model.pod_dns import MAX_SEARCH_DOMAINS, MAX_SEARCH_LENGTH, cluster_search, fit_search
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
 from ..resolving.asks import AskGraph
@@ -60,11 +60,11 @@ def _limits(state: State, node: Node, path: str) -> Iterator[tuple[str, str, str
     if not conf.search and (line := re.search(r"(?m)^domain (\S+)", text)):
         summary = f"The kubelet ignores the line `domain {line[1]}` in {path}, so pods don't search that domain."
         yield "search-list", summary, "Use a `search` line instead."
-    listed = [name for line in re.findall(r"(?m)^search (.*)", text) for name in map(normal, line.split())]
-    if lost := [name for name in dict.fromkeys(listed) if name not in (".", *map(normal, conf.search))]:
+    listed = [name for line in re.findall(r"(?m)^search (.*)", text) for name in map(zone_name, line.split())]
+    if lost := [name for name in dict.fromkeys(listed) if name not in (".", *map(zone_name, conf.search))]:
         summary = f"Only the last `search` line in {path} counts, so pods don't search {listing(lost)}."
         yield "search-list", summary, "Put all domains on one line."
-    for domain in map(normal, conf.search):
+    for domain in map(zone_name, conf.search):
         if why := _captures(state, node, domain):
             summary = f"The search domain {domain} in {path} can capture outside names: pods try it first, and {why}."
             yield "search-list", summary, "Take it off the node's search list, or give pods a file without it."
@@ -77,7 +77,7 @@ def _captures(state: State, node: Node, domain: str) -> str:
     block = state.coredns.router.block_for(name, state.coredns.router.main_port) if state.coredns else None
     for template in block.named("template") if block else ():
         options = {option.name for option in template.children}
-        zones = [normal(zone) for zone in template.args[2:]] or (block.zones if block else ())
+        zones = [zone_name(zone) for zone in template.args[2:]] or (block.zones if block else ())
         if "answer" in options and "match" not in options and longest_match(name, zones):
             return f"the Corefile's template on line {template.line} answers every name under it"
     return ""

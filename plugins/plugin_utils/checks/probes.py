@@ -10,7 +10,7 @@ from ...module_utils.dns.client import ProbeResult
 from ..model.addresses import canonical, with_port
 from ..model.cluster import Node, State
 from ..model.findings import Finding, Severity, listing
-from ..model.names import normal
+from ..model.names import zone_name
 from ..model.probes import Endpoint, searched_name
 from ..resolving.asks import AskGraph
 from ..resolving.forecast import Forecast
@@ -88,7 +88,7 @@ def _view(results: list[ProbeResult]) -> str:
 def _captures(graph: AskGraph, node: Node) -> Iterator[Finding]:
     """With ndots:5, a pod tries an outside name under each search domain first."""
     state, kubelet = graph.state, kubelet_file(node)
-    for domain in dict.fromkeys([state.facts.domain, *map(normal, node.file(kubelet.path).conf.search)]):
+    for domain in dict.fromkeys([state.facts.domain, *map(zone_name, node.file(kubelet.path).conf.search)]):
         name = searched_name(domain)
         servers = sorted(
             {with_port(*one) for one in _forwarded_to(graph, node, name) if node.probes.answers(one, name)}

@@ -8,7 +8,7 @@ from ...module_utils.dns.addresses import is_within
 from ..model.cluster import NameUse, State
 from ..model.documents import text_at
 from ..model.findings import Blame, Finding, listing
-from ..model.names import any_name_in, normal
+from ..model.names import any_name_in, zone_name
 from ..resolving.forecast import Forecast
 from ..resolving.names_in_use import names_in_use
 from .common import moments
@@ -57,7 +57,7 @@ def _limits(state: State) -> Iterator[Finding]:
     if not (state.coredns and state.facts.settings.unshadow):
         return
     for service in state.facts.objects.of_kind("Service"):
-        target = normal(text_at(service.body, "spec", "externalName"))
+        target = zone_name(text_at(service.body, "spec", "externalName"))
         if is_within(target, domain) and not is_within(target, f"svc.{domain}"):
             summary = (
                 f"The ExternalName {service.source} points at {target}, and CoreDNS looks for that inside the cluster."

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
+from ipaddress import IPv4Address, IPv4Network, IPv6Network
 
-Address = IPv4Address | IPv6Address
+from ...module_utils.dns.addresses import canonical as canonical
+from ...module_utils.dns.addresses import parse_address as parse_address
+
 Subnet = IPv4Network | IPv6Network
 _BROADCAST = IPv4Address("255.255.255.255")
 
@@ -24,23 +26,6 @@ class Network:
     def serves_dns(self, text: str) -> bool:
         address = canonical(text)
         return address in self.cluster_dns or address in self.node_cache
-
-
-@lru_cache(maxsize=65536)
-def parse_address(text: str) -> Address | None:
-    """The address in any spelling, without its scope. An IPv4-mapped one is its IPv4 address."""
-    try:
-        address = ip_address(text.partition("%")[0] if ":" in text else text)
-    except ValueError:
-        return None
-    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
-
-
-@lru_cache(maxsize=65536)
-def canonical(text: str) -> str:
-    """One spelling for each address. Other text stays as it is."""
-    address = parse_address(text)
-    return text if address is None else str(address)
 
 
 @lru_cache(maxsize=65536)

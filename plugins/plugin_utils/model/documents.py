@@ -10,6 +10,7 @@ from typing import Any
 
 import yaml
 
+from ...module_utils.kube.objects import dig as dig
 from .errors import InvalidInput
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -154,13 +155,6 @@ def _check_limits(text: str, source: str) -> None:
         if problem:
             line = event.start_mark.line + 1 if event.start_mark else 1
             raise InvalidInput(f"{source}, line {line}: {problem}.", "Write it out more plainly.")
-
-
-def dig(value: Any, *keys: str) -> Any:
-    """The value at a path of keys, or None."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, Mapping) else None
-    return value
 
 
 def mapping_at(value: Any, *keys: str) -> Mapping[str, Any]:

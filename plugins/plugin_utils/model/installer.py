@@ -25,7 +25,7 @@ from .cluster import (
     Workload,
 )
 from .networks import Found, families, nth, subnets, variables_dns
-from .objects import Objects
+from .objects import KubeObject, Objects
 from .plan import ObjectChange, Plan
 from .traits import Traits
 from .variables import Variables, parse_subnets
@@ -54,6 +54,10 @@ class Detection(Traits):
     def declared(self, objects: Objects) -> Declared | None:
         """Every installer is asked, since one may build on another."""
         return None
+
+    def substance(self, found: KubeObject) -> list[str]:
+        """Of an object of its own that differs from node to node: the values that must not."""
+        return []
 
     def files_named(self, variables: Variables, objects: Objects) -> list[str]:
         """Those that it may give a kubelet, so that they are read with the node."""

@@ -7,16 +7,13 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from ...module_utils.dns.addresses import is_within
+from ...module_utils.dns.addresses import zone_name as zone_name
 from .addresses import parse_address
 
 ROOT = "."
 # A label that no real zone has, so that it stands for any name that no rule singles out.
 ANY = "noloop-any"
 _NAME = re.compile(r"(?:[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9_])?\.)*[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9_])?")
-
-
-def normal(name: str) -> str:
-    return name.strip().strip(".").lower() or ROOT
 
 
 def is_name(text: str) -> bool:
@@ -47,7 +44,7 @@ def host_of(text: str) -> str:
         return text
     text = text.rpartition("@")[2]  # a login may hold a slash, which would end the host for a URL parser
     try:
-        host = normal(urlsplit(text if "://" in text else f"//{text}").hostname or "")
+        host = zone_name(urlsplit(text if "://" in text else f"//{text}").hostname or "")
     except ValueError:
         return ""
     return host if is_name(host) or parse_address(host) else ""

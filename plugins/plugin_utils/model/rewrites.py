@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ...module_utils.formats.corefile.lexer import CorefileError
 from ...module_utils.formats.corefile.parser import Directive
 from . import go_regex
-from .names import ANY, is_name, normal
+from .names import ANY, is_name, zone_name
 
 _KINDS = ("exact", "prefix", "suffix", "substring", "regex")
 
@@ -23,7 +23,7 @@ class Rewrite:
     def apply(self, name: str) -> str:
         """The new name, or "" if the rule doesn't match."""
         rewritten = self._applied(name + ".")
-        return normal(rewritten) if 0 < len(rewritten) <= 254 else ""
+        return zone_name(rewritten) if 0 < len(rewritten) <= 254 else ""
 
     @property
     def examples(self) -> list[str]:
@@ -33,12 +33,12 @@ class Rewrite:
             literal = re.sub(r"\([^()]*\)|(?<!\\)\.[*+]", ANY, literal).replace("\\", "").strip("^$?")
         elif self.kind == "prefix":
             literal += ANY
-        return [normal(literal)] if is_name(normal(literal)) else []
+        return [zone_name(literal)] if is_name(zone_name(literal)) else []
 
     def _applied(self, name: str) -> str:
         old, new = self.pattern.lower(), self.replacement.lower()
         if self.kind == "exact":
-            return new if normal(name) == normal(old) else ""
+            return new if zone_name(name) == zone_name(old) else ""
         if self.kind == "prefix":
             return new + name[len(old) :] if name.startswith(old) else ""
         if self.kind == "suffix":

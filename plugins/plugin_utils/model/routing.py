@@ -11,7 +11,7 @@ from ...module_utils.formats.corefile.parser import Corefile, Directive, Server
 from ...module_utils.formats.corefile.words import Target, parse_key, parse_target, zones_of
 from ...module_utils.paths import ETC_RESOLV_CONF
 from .addresses import canonical, parse_address
-from .names import ROOT, longest_match, normal, specificity
+from .names import ROOT, longest_match, specificity, zone_name
 from .rewrites import Rewrite, read_rewrite
 
 FORWARDERS = ("forward", "proxy", "fanout")
@@ -69,7 +69,7 @@ class Block:
         self.forwards = [self._forward(found) for found in self.named(*FORWARDERS) if found.args]
         self.authorities = [self._authority(found) for plugin in AUTHORITIES for found in self.named(plugin)]
         self.hosts = {
-            normal(name): entry.name
+            zone_name(name): entry.name
             for hosts in self.named("hosts")
             for entry in hosts.children
             if parse_address(entry.name)

@@ -117,8 +117,6 @@ class Variables:
                 values[name] = value.replace(added, "").rstrip("\n")
             elif isinstance(value, dict) and isinstance(added, dict):
                 values[name] = {key: item for key, item in value.items() if key not in added}
-            elif isinstance(value, str) and isinstance(added, str) and "\n" in added:
-                values[name] = value.replace(added, "").rstrip()
         return self if len(values) == len(self.values) else replace(self, values=values)
 
     def _unquoted(self, name: str) -> Any:
@@ -139,6 +137,6 @@ def parse_subnets(words: Sequence[str], source: str) -> tuple[Subnet, ...]:
 
 
 def parse_domain(text: str, source: str) -> str:
-    if text and not names.is_name(names.normal(text)):
+    if text and not names.is_name(names.zone_name(text)):
         raise InvalidInput(f"{source} holds {text!r}, which is not a domain name.")
-    return names.normal(text) if text else ""
+    return names.zone_name(text) if text else ""

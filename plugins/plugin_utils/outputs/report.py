@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ..checks.common import kubelet_file
 from ..model.cluster import Node
 from ..model.findings import Finding
 from ..pipeline import Planning, Result
@@ -134,8 +135,8 @@ def planned_file(planning: Planning, host: str) -> tuple[str, list[str]]:
     """The kubelet's file under the plan, and its servers."""
     forecast = planning.draft.forecast
     node = forecast.now.state.nodes.get(host) or forecast.installed.state.nodes[host]
-    assert node.kubelet, "a state's nodes all run pods"
-    return node.kubelet.path, list(node.file(node.kubelet.path).servers)
+    path = kubelet_file(node).path
+    return path, list(node.file(path).servers)
 
 
 def _plan(planning: Planning) -> Json:

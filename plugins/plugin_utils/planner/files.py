@@ -15,7 +15,7 @@ from ..checks.files import file_faults
 from ..model.addresses import is_local, why_unusable, with_port
 from ..model.cluster import MAX_NAMESERVERS, Node
 from ..model.findings import MOMENTS, Finding
-from ..model.names import is_name, normal
+from ..model.names import is_name, zone_name
 from ..model.plan import FileChoice
 from ..model.probes import evidence_of
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
@@ -93,7 +93,7 @@ def _is_safe(draft: Draft, node: Node, path: str) -> bool:
     if coming and not coming.variable:
         names += draft.names_left_to_files if node.kubelet else []
         is_switch = path not in ((node.kubelet or coming).path, OUR_RESOLV_CONF)
-        if is_switch and {*map(normal, _search(draft, node))} - {*map(normal, node.file(path).conf.search)}:
+        if is_switch and {*map(zone_name, _search(draft, node))} - {*map(zone_name, node.file(path).conf.search)}:
             return False
     if path == OUR_RESOLV_CONF and set(forecast.installer.search_domains(node)) - set(node.file(path).conf.search):
         return False
@@ -208,4 +208,6 @@ def _search(draft: Draft, node: Node) -> list[str]:
     files = (node.host_file, node.file(kubelets_own_file(node)))
     names = [*_host_conf(node).search, *(name for file in files if not file.ours for name in file.conf.search)]
     inside = f"svc.{draft.cluster.facts.domain}"
-    return [name for name in dict.fromkeys(names) if is_name(normal(name)) and not is_within(normal(name), inside)]
+    return [
+        name for name in dict.fromkeys(names) if is_name(zone_name(name)) and not is_within(zone_name(name), inside)
+    ]

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from ..model.documents import decode, dig, load_all, text_at
+from ..model.documents import decode, load_all, text_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs
+from ..model.installer import Installer
 from ..model.objects import KubeObject
 from .kinds import READ, is_unknown
 from .objects import objects_in
@@ -57,20 +58,18 @@ def _gap(documents: list[Any], objects: list[KubeObject]) -> str:
     return "" if objects or any(text_at(one, "kind") for one in documents) else NO_OBJECT
 
 
-def rival_versions(objects: Iterable[KubeObject]) -> Iterator[list[KubeObject]]:
+def rival_versions(objects: Iterable[KubeObject], installers: Sequence[Installer]) -> Iterator[list[KubeObject]]:
     """The copies of each object that we read and that is given in differing versions. Only the last is judged."""
     copies: dict[tuple[str, str], list[KubeObject]] = {}
     for found in objects:
         if found.kind in READ:
             copies.setdefault((found.kind, found.key), []).append(found)
-    return (group for group in copies.values() if any(_substance(one) != _substance(group[0]) for one in group[1:]))
+    for group in copies.values():
+        if any(_substance(one, installers) != _substance(group[0], installers) for one in group[1:]):
+            yield group
 
 
-def _substance(found: KubeObject) -> Any:
-    """Without what differs between two exports of one object, or between the join files of two nodes."""
-    if found.kind in ("InitConfiguration", "JoinConfiguration"):
-        given = dig(found.body, "nodeRegistration", "kubeletExtraArgs") or {}
-        if isinstance(given, list):
-            given = {text_at(one, "name"): text_at(one, "value") for one in given}
-        return [text_at(given, name) for name in ("resolv-conf", "cloud-provider", "cluster-dns", "cluster-domain")]
-    return {key: value for key, value in found.body.items() if key not in ("apiVersion", "metadata", "status")}
+def _substance(found: KubeObject, installers: Sequence[Installer]) -> Any:
+    """Without what differs between two exports of one object."""
+    body = {key: value for key, value in found.body.items() if key not in ("apiVersion", "metadata", "status")}
+    return next(filter(None, (one.substance(found) for one in installers)), body)

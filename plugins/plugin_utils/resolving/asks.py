@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from ...module_utils.dns import addresses
 from ...module_utils.dns.addresses import Upstream
 from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.node.snapshot import Resolver
@@ -259,10 +260,14 @@ class AskGraph:
                 place = self._forwarded_to(word, address, port, node, number)
                 yield Hop(query, place and Query(place, route.name), address, port, forward, word, origin)
 
+    def onward(self, query: Query) -> Iterator[tuple[Upstream, Place | None]]:
+        """The upstreams that a resolver has for a query, each with the server there if we know it."""
+        for upstream in upstreams_for(self.resolver(query.place), query.name):
+            yield upstream, self.locate(upstream["address"], upstream["port"], self.hosts[query.place.host])
+
     def _resolver_hops(self, query: Query) -> Iterator[Hop]:
-        node, resolver = self.hosts[query.place.host], self.resolver(query.place)
-        for upstream in upstreams_for(resolver, query.name):
-            place = self.locate(upstream["address"], upstream["port"], node)
+        resolver = self.resolver(query.place)
+        for upstream, place in self.onward(query):
             if place == query.place and resolver["name"] != "unbound":  # the others skip their own addresses
                 continue
             target = place and query._replace(place=place)
@@ -271,17 +276,14 @@ class AskGraph:
 
 
 def upstreams_for(resolver: Resolver, name: str) -> list[Upstream]:
-    zone = longest_match(name, (upstream["zone"] for upstream in resolver["upstreams"]))
-    local = longest_match(name, resolver["local_zones"])
-    if zone is None or (local is not None and specificity(local) >= specificity(zone)):
-        return []
-    return [upstream for upstream in resolver["upstreams"] if upstream["zone"] == zone]
+    upstreams, local = addresses.route(resolver["upstreams"], name), longest_match(name, resolver["local_zones"])
+    return [one for one in upstreams if local is None or specificity(local) < specificity(one["zone"])]
 
 
 def _listen_addresses(node: Node) -> set[str]:
     """A resolver may listen on a bridge or a dummy link, whose address every node has and no inventory names."""
-    addresses = (canonical(one["address"]) for resolver in node.resolvers for one in resolver["listeners"])
-    return {address for address in addresses if address != "*" and not is_local(address)}
+    bound = (canonical(one["address"]) for resolver in node.resolvers for one in resolver["listeners"])
+    return {address for address in bound if address != "*" and not is_local(address)}
 
 
 def _is_resolver(query: Query | None) -> bool:

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from ...module_utils.formats import resolv_conf
-from ..model.addresses import canonical, is_local, why_unusable
+from ..model.addresses import canonical, why_unusable
 from ..model.cluster import Cluster, File, KubeletFile, Node, State
 from ..model.installer import Installer
 from ..model.names import ANY
 from ..model.plan import Plan
-from .asks import AskGraph, Place, upstreams_for
+from .asks import AskGraph, Query
 
 
 class Forecast:
@@ -57,10 +57,9 @@ class Forecast:
         lists = [self.upstreams(host) for host in self.cluster.nodes]
         return lists[0] if not self.cluster.absent and len(set(map(frozenset, lists))) == 1 else ()
 
-    def behind(self, address: str, host: str, names: list[str], zone_name: str = ANY) -> Iterator[str]:
+    def behind(self, address: str, host: str, names: list[str], asked: str = ANY) -> Iterator[str]:
         """The address if it is usable for these names, else the usable upstreams behind it."""
-        node = self.now.hosts[host]
-        return self._expand(self.now, address, self.now.host_server(address, node), host, names, zone_name, set())
+        return self._usable(self.now, address, host, names, asked)
 
     def sends_back(self, address: str, host: str, names: list[str]) -> bool:
         for graph in self.graphs:
@@ -90,31 +89,21 @@ class Forecast:
 
     def _behind_all(self, graph: AskGraph, servers: tuple[str, ...], host: str) -> Iterator[str]:
         for server in servers:
-            place = graph.host_server(server, graph.hosts[host])
-            yield from self._expand(graph, server, place, host, self.outside_names, ANY, set())
+            yield from self._usable(graph, server, host, self.outside_names, ANY)
 
-    def _expand(
-        self,
-        graph: AskGraph,
-        address: str,
-        place: Place | None,
-        host: str,
-        names: list[str],
-        zone_name: str,
-        seen: set[Place],
-    ) -> Iterator[str]:
-        unusable = why_unusable(address, self.now.network) or self.now.hosts[host].probes.why_dead(address)
-        if not unusable and not self.sends_back(address, host, names):
-            yield canonical(address)
-        elif place and place.kind == "resolver" and place not in seen:
-            seen.add(place)
-            owner = graph.hosts[place.host]
-            for upstream in upstreams_for(graph.resolver(place), zone_name):
-                further = graph.locate(upstream["address"], upstream["port"], owner)
-                if upstream["port"] == 53 and not upstream["tls"]:
-                    yield from self._expand(graph, upstream["address"], further, host, names, zone_name, seen)
-                elif further or is_local(upstream["address"]):  # no resolv.conf can name it, so look behind it
-                    yield from self._expand(graph, "", further, host, names, zone_name, seen)
+    def _usable(self, graph: AskGraph, server: str, host: str, names: list[str], asked: str) -> Iterator[str]:
+        pending, seen = [(server, graph.host_server(server, graph.hosts[host]))], set()
+        while pending:
+            address, place = pending.pop(0)
+            unusable = why_unusable(address, self.now.network) or self.now.hosts[host].probes.why_dead(address)
+            if not unusable and not self.sends_back(address, host, names):
+                yield canonical(address)
+            elif place and place.kind == "resolver" and place not in seen:
+                seen.add(place)
+                pending[:0] = [  # no resolv.conf can name a port or TLS, so only what lies behind those counts
+                    (one["address"] if one["port"] == 53 and not one["tls"] else "", further)
+                    for one, further in graph.onward(Query(place, asked))
+                ]
 
 
 def kubelets_own_file(node: Node) -> str:

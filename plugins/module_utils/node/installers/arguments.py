@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Callable, Iterator
 
-from ...dns.addresses import host_of, origin
+from ...dns.addresses import origin, public_host
 from ...formats.yaml.nodes import YamlNode
 from ..reader import NodeReader
 
@@ -57,7 +57,7 @@ def _hosts(value: str) -> str:
     if "://" in value:
         urls = re.split(r"[,;](?=[^,;@:]*://)", value)
         return ",".join(filter(None, (origin(re.sub(r"^[\w./-]*[=#]", "", url)) for url in urls)))
-    is_plain = re.fullmatch(r"[\w.:,\[\]-]+", value) and all("." in host_of(item) for item in value.split(","))
+    is_plain = re.fullmatch(r"[\w.:,\[\]-]+", value) and all("." in public_host(item) for item in value.split(","))
     return value if is_plain else ""
 
 

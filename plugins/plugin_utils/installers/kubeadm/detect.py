@@ -13,6 +13,8 @@ from ...model.objects import KubeObject, Objects
 from ...model.variables import Variables
 from ...reading.kubelet import read_kubelet
 
+_REGISTRATIONS = ("InitConfiguration", "JoinConfiguration")
+
 
 class KubeadmDetection(Detection):
     def recognises(self, snapshot: Snapshot) -> bool:
@@ -37,6 +39,11 @@ class KubeadmDetection(Detection):
             ),
         )
 
+    def substance(self, found: KubeObject) -> list[str]:
+        given = dict(_kubelet_arguments(found))
+        names = ("resolv-conf", "cloud-provider", "cluster-dns", "cluster-domain")
+        return [given.get(name, "") for name in names if found.kind in _REGISTRATIONS]
+
     def files_named(self, variables: Variables, objects: Objects) -> list[str]:
         shared = text_at(kubelet_configuration(objects)[0], "resolvConf")
         return [shared, registration_arguments(objects).get("resolv-conf", "")]
@@ -60,10 +67,11 @@ def cluster_configuration(objects: Objects) -> Mapping[str, Any]:
 
 
 def registration_arguments(objects: Objects) -> dict[str, str]:
-    configurations = objects.of_kind("InitConfiguration", "JoinConfiguration")
-    return dict(
-        pair for one in configurations for pair in arguments(dig(one.body, "nodeRegistration", "kubeletExtraArgs"))
-    )
+    return dict(pair for one in objects.of_kind(*_REGISTRATIONS) for pair in _kubelet_arguments(one))
+
+
+def _kubelet_arguments(found: KubeObject) -> list[tuple[str, str]]:
+    return arguments(dig(found.body, "nodeRegistration", "kubeletExtraArgs"))
 
 
 def arguments(value: Any) -> list[tuple[str, str]]:
