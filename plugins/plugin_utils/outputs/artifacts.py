@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
-from ...module_utils.paths import OUR_RESOLV_CONF
 from ..model import stock
-from ..model.plan import Setting
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
 from ..planner.delivery import patch_file
-from ..planner.files import as_written
-from . import export
 
 COREFILES = {"coredns": "Corefile", "node-cache": "Corefile.nodelocal"}
 OCCM_VALUES = "occm-values.yaml"
@@ -39,19 +33,6 @@ def files(planning: Planning) -> dict[str, str]:
         note = "Merge it into the object's source, whose other settings it doesn't show, or run:"
         found[patch_file(change)] = f"# Planned by noloop.dns. {note}\n# {command}\n{dump({**head, **change.patch})}"
     return found
-
-
-def inventory(planning: Planning, own: export.Own, kept: Mapping[str, Setting]) -> dict[str, str]:
-    """Text by path in the exported inventory; nothing for another installer. `kept` is from the last export."""
-    draft = planning.draft
-    if not draft.cluster.facts.installer.renders_from_variables:
-        return {}
-    node_files = {
-        host: choice.content or as_written(draft.cluster.nodes[host])
-        for host, choice in draft.plan.files.items()
-        if choice.path == OUR_RESOLV_CONF
-    }
-    return export.files({**kept, **draft.plan.settings}, draft.plan.host_settings, node_files, own)
 
 
 def _occm_values(planning: Planning) -> str:

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..installers.kubespray import export
 from ..model.documents import load_one
 from ..model.plan import Setting
 from ..model.variables import EXPORTED
-from ..outputs import artifacts, export
 from ..pipeline import Planning
 from ..reading.settings import UPSTREAMS
 from . import inventory
@@ -29,7 +29,7 @@ def write(folder: Path, planning: Planning, task_vars: Mapping[str, Any]) -> Non
         if path.is_file() and not _is_ours(path)
     ]
     kept = _earlier_upstreams(old) if cluster.absent and not cluster.facts.settings.upstreams else {}
-    files = artifacts.inventory(planning, export.Own(own_files, _stands_in_clear(task_vars)), kept)
+    files = export.inventory(planning.draft, export.Own(own_files, _stands_in_clear(task_vars)), kept)
     outdated = [path for path in old if {path.stem, path.parent.name}.isdisjoint(cluster.absent)]
     replace_files(folder.parent, {f"{folder.name}/{name}": text for name, text in files.items()}, outdated)
 

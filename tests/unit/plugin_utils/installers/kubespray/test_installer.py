@@ -3,9 +3,10 @@
 import pytest
 
 from plugins.plugin_utils import pipeline
+from plugins.plugin_utils.installers.kubespray import export
 from plugins.plugin_utils.installers.kubespray.defaults import without_foreign_items
 from plugins.plugin_utils.model.variables import EXPORTED
-from plugins.plugin_utils.outputs import artifacts, export
+from plugins.plugin_utils.outputs import artifacts
 from plugins.plugin_utils.repair import handover
 from tests.cases.fleet import Fleet
 
@@ -24,7 +25,7 @@ def planned(fleet):
 
 def outputs(fleet):
     planning = planned(fleet).planning
-    return artifacts.files(planning) | artifacts.inventory(planning, export.Own(), {})
+    return artifacts.files(planning) | export.inventory(planning.draft, export.Own(), {})
 
 
 def facts(fleet):

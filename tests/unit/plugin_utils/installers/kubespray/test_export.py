@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from plugins.plugin_utils.installers.kubespray import export
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.plan import Setting
-from plugins.plugin_utils.outputs import export
 
 SHARED = {"upstream_dns_servers": Setting(["192.0.2.53"], ["192.0.2.53"])}
 FLAGS = ["--a={{ 1 + 1 }}", "--b={# c #}", "--resolv-conf=/etc/kubernetes/noloop-resolv.conf"]

@@ -12,10 +12,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..model.errors import InvalidInput
-from ..model.plan import Setting
-from ..model.variables import EXPORTED
-from ..model.yaml_writer import dump_variables
+from ....module_utils.paths import OUR_RESOLV_CONF
+from ...model.errors import InvalidInput
+from ...model.plan import Setting
+from ...model.variables import EXPORTED
+from ...model.yaml_writer import dump_variables
+from ...planner.draft import Draft
+from ...planner.files import as_written
 
 NOTES = "noloop.yml"
 NODE_FILE = EXPORTED + "node_file"
@@ -61,6 +64,18 @@ class Own:
 
     files: Collection[str] = ()  # those directly in group_vars/ and host_vars/
     shows: Callable[[str], bool] = bool  # whether a word stands in it in clear
+
+
+def inventory(draft: Draft, own: Own, kept: Mapping[str, Setting]) -> dict[str, str]:
+    """Text by path in the exported inventory; nothing for another installer. `kept` is from the last export."""
+    if not draft.cluster.facts.installer.renders_from_variables:
+        return {}
+    node_files = {
+        host: choice.content or as_written(draft.cluster.nodes[host])
+        for host, choice in draft.plan.files.items()
+        if choice.path == OUR_RESOLV_CONF
+    }
+    return files({**kept, **draft.plan.settings}, draft.plan.host_settings, node_files, own)
 
 
 def files(
