@@ -31,10 +31,11 @@ venv: $(VENV)/.dev $(LINKS) ## Install the development tools into .venv
 test: namespaces ## Everything that CI runs (root)
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target $(CI_TARGETS) UNIT_MARKS="not compat"
 
-lint: venv ## ruff, mypy and ansible-lint
+lint: venv ## ruff, mypy, import-linter and ansible-lint
 	ruff check .
 	ruff format --check .
 	mypy
+	lint-imports --no-cache
 	ansible-lint --offline </dev/null
 
 test-unit: venv ## Unit, property and playbook tests (no root)
