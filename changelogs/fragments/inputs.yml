@@ -10,4 +10,3 @@ bugfixes:
   - Nodes of k0s, MicroK8s and Talos are no longer taken for fresh Kubespray hosts, and are never written to.
 minor_changes:
   - A byte of a manifest that is not valid in Unicode is kept as text, such as ``\xe9``, and no longer guessed at.
-  - cluster_facts - ``objects`` holds what was read even if ``error`` is set.

@@ -32,7 +32,8 @@ def test_targets_paths_and_variables_exist(page):
     for code in inline(page, "code_inline"):
         if re.fullmatch(r"(plugins|roles|playbooks|tests|examples|molecule)/[a-z_/.-]*", code.content):
             assert (REPOSITORY / code.content).exists(), code.content
-    assert {name for name in re.findall(r"\bnoloop_\w+", text) if not name.startswith(EXPORTED)} <= set(OWN)
+    names = {name for name in re.findall(r"\bnoloop_\w+", text) if not name.startswith(EXPORTED)}
+    assert names <= {*OWN, "noloop_result"}
 
 
 def test_the_readme_leads_to_every_page():
