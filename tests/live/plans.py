@@ -54,7 +54,6 @@ class Plan:
         idle = {"root": "", "edits": [], "static_pod_edits": [], "service": "kubelet", "restart": False}
         idle.update(own_nameservers=[HUB_ADDRESS], nameservers=[])
         self.work = {
-            "installer": "kubeadm",
             "api_host": "cp",
             "kubeconfig": ADMIN_KUBECONFIG,
             "api_error": "",

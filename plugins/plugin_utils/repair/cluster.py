@@ -20,14 +20,13 @@ def wanted(repair: Repair, hosts: list[HostProgress], orders: Orders | None) -> 
         roles=[role for role in ROLES if role in scope.parts],
         objects=[item for item in orders["objects"] if item["role"] in scope.parts or "verify" in scope.parts],
         dns_servers=orders["dns_servers"] if {"coredns", "verify"} & set(scope.parts) else [],
-        changed_nodes=[host.node_name for host in hosts if host.files or (host.found and host.found["restart"])],
+        changed_nodes=[host.node_name for host in hosts if host.files or host.says("restart")],
         names=list(names_to_resolve(repair, orders).values()) if asks_pods else [],
     )
 
 
 def restarting(repair: Repair, hosts: list[HostProgress]) -> list[str]:
-    due = [host for host in hosts if repair.writes and host.takes_part]
-    return [host.node_name for host in due if host.found and host.found["will_restart"]]
+    return [host.node_name for host in hosts if repair.writes and host.takes_part and host.says("will_restart")]
 
 
 def take(repair: Repair, reply: Done | Stopped) -> bool:
@@ -35,10 +34,8 @@ def take(repair: Repair, reply: Done | Stopped) -> bool:
     if not is_stopped(reply):
         repair.notes += [note for note in reply.get("notes", []) if note not in repair.notes]
         return True
-    cluster, where = (
-        repair.cluster,
-        f"cluster, through {repair.access.api_host}" if repair.access.api_host else "cluster",
-    )
+    cluster, api_host = repair.cluster, repair.access.api_host
+    where = f"cluster, through {api_host}" if api_host else "cluster"
     repair.failures.append(f"{where}: {repair.halt_for(where, reply)}")
     if reply.get("reverted"):
         cluster.status = "reverted"

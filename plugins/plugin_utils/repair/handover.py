@@ -24,7 +24,6 @@ def work(result: Result, planning: Planning, api_host: str, kubeconfig: str, out
     facts, objects = cluster.facts, list(_objects(planning))
     node_names = _node_names(planning)
     return Orders(
-        installer=facts.installer.name,
         api_host=api_host,
         kubeconfig=kubeconfig,
         api_error=live.error if live else "",
@@ -52,7 +51,7 @@ def _node_names(planning: Planning) -> dict[str, str]:
 
 
 def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeOrders:
-    change, (path, servers) = planning.delivery.nodes[node.name], planned_file(planning, node.name)
+    change, (_, servers) = planning.delivery.nodes[node.name], planned_file(planning, node.name)
     own_name = node.setup.node_name or node.snapshot["hostname"].lower()
     known = (node_names[key] for key in (own_name, node.name, *sorted(node.addresses)) if key in node_names)
     return NodeOrders(
@@ -63,7 +62,6 @@ def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeOrd
         static_pod_edits=change.static_pod_edits,
         service=planning.draft.forecast.installer.service(node),
         restart=change.restart,
-        resolv_conf=path,
         nameservers=servers,
         own_nameservers=list(node.file(ETC_RESOLV_CONF).conf.nameservers),
         unfinished=node.snapshot["unfinished"],

@@ -80,7 +80,7 @@ def turn_of(repair: Repair, host: HostProgress) -> Turn | None:
 def restarted(repair: Repair, host: HostProgress, reply: Restarted | Stopped) -> None:
     take(repair, host, reply)
     if not is_stopped(reply):
-        host.restarted = reply["began"] if host.found and host.found["will_restart"] else 0
+        host.restarted = reply["began"] if host.says("will_restart") else 0
         _arrive(repair, host)
 
 

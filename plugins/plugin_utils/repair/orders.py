@@ -18,14 +18,12 @@ class NodeOrders(TypedDict):
     static_pod_edits: list[Edit]  # each makes the kubelet restart a control plane component
     service: str  # the unit that runs the kubelet; "" on a node that has none yet
     restart: bool  # the kubelet's setting changes
-    resolv_conf: str  # the kubelet's file under the plan
-    nameservers: list[str]  # what that file gives to pods
+    nameservers: list[str]  # what the kubelet's file gives to pods under the plan
     own_nameservers: list[str]  # those that the node itself asks
     unfinished: bool  # an earlier run left steps in its journal
 
 
 class Orders(TypedDict):
-    installer: str
     api_host: str  # the node through which the API server is asked; "" for the controller, or for no cluster
     kubeconfig: str  # on that host; "" if there is no cluster to ask
     api_error: str  # why the cluster could not be read, or ""

@@ -9,19 +9,16 @@ from dataclasses import replace
 
 from ..model.findings import listing
 from .orders import NodeOrders, Orders
-from .state import Access, Health, HostProgress, Repair, Schedule, Scope
+from .state import Access, Health, HostProgress, Repair, Schedule, Scope, journals
 
 _SECONDS_PER_RESTART = 30
 
 
 def start(scope: Scope, orders: Orders, nodes: Mapping[str, NodeOrders]) -> tuple[Repair, list[HostProgress]]:
     access = Access(orders["kubeconfig"], orders["api_host"], orders["api_error"] if orders["kubeconfig"] else "")
-    repair = Repair(
-        replace(scope, hosts=list(nodes), cured=orders["cured"]), access, health=Health(orders["broken_before"])
-    )
-    return repair, [
-        HostProgress(name, one["root"], one["node_name"], one["control_plane"]) for name, one in nodes.items()
-    ]
+    scope = replace(scope, hosts=list(nodes), cured=orders["cured"])
+    hosts = [HostProgress(name, one["root"], one["node_name"], one["control_plane"]) for name, one in nodes.items()]
+    return Repair(scope, access, health=Health(orders["broken_before"])), hosts
 
 
 def choose_access(repair: Repair, hosts: list[HostProgress]) -> None:
@@ -65,7 +62,7 @@ def _schedule(repair: Repair, hosts: list[HostProgress]) -> None:
     if cluster:
         acts |= cluster["has_journal"] if repair.undo else cluster["unfinished" if scope.changes else "unverified"]
         acts |= scope.changes and (cluster["has_steps"] or cluster["holding"])
-    earlier = [found for found in (cluster, *(host.found for host in hosts)) if found and found["unverified"]]
+    earlier = [journal for journal in journals(cluster, hosts) if journal["unverified"]]
     if earlier and not repair.undo:  # what an undo would restore is the state before that change
         repair.health.broken_before = any(found["broken_before"] for found in earlier)
 
@@ -78,20 +75,14 @@ def _schedule(repair: Repair, hosts: list[HostProgress]) -> None:
 
 def _canary(due: list[HostProgress], dns_hosts: list[str]) -> str:
     """One whose restart was interrupted; else a healthy worker, whose failure would be the change's fault."""
-    interrupted = [host.name for host in due if host.found and host.found["begun"]]
-    healthy = [
-        host.name
-        for host in due
-        if host.found and host.found["will_restart"] and host.found["was_healthy"] and not host.goes_alone
-    ]
+    interrupted = [host.name for host in due if host.says("begun")]
+    healthy = [one.name for one in due if one.says("will_restart") and one.says("was_healthy") and not one.goes_alone]
     return next(iter(interrupted + sorted(healthy, key=dns_hosts.__contains__)), "")
 
 
 def _lacks_consent(repair: Repair, hosts: list[HostProgress], nodes: Mapping[str, NodeOrders]) -> str:
     """An API server that is down already has nothing to lose, and is not counted."""
-    taking = [
-        one.name for one in hosts if one.takes_part and one.found and one.found["takes_api"] and not one.found["begun"]
-    ]
+    taking = [host.name for host in hosts if host.takes_part and host.says("takes_api") and not host.says("begun")]
     known = sum(node["control_plane"] for node in nodes.values()) or sum(host.control_plane for host in hosts)
     counted = repair.cluster.found["api_servers"] if repair.cluster.found else 0
     if not taking or repair.scope.settings.restart_api_server or (counted or known) > 1:
@@ -116,7 +107,5 @@ def _comes_too_early(repair: Repair, orders: Orders | None, nodes: Mapping[str, 
 
 def returning_faults(repair: Repair, hosts: list[HostProgress]) -> list[str]:
     """Those that a rollback brings back."""
-    inspections = (
-        (repair.cluster.found, *(host.found for host in hosts)) if repair.scope.rolls_back and not repair.stop else ()
-    )
-    return list(dict.fromkeys(fault for found in inspections if found for fault in found["cured"]))
+    cured = [fault for journal in journals(repair.cluster.found, hosts) for fault in journal["cured"]]
+    return list(dict.fromkeys(cured)) if repair.scope.rolls_back and not repair.stop else []

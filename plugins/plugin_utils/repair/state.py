@@ -5,12 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from ...module_utils.repair.protocol import Checked, ClusterInspection, FileChange, NodeInspection, Stopped
+from ...module_utils.repair.protocol import (
+    Checked,
+    ClusterInspection,
+    FileChange,
+    JournalState,
+    NodeInspection,
+    Stopped,
+)
 from ..model.errors import InvalidInput
 from ..model.variables import Variables
 
 if TYPE_CHECKING:
-    from typing_extensions import TypeIs
+    from typing_extensions import TypeIs  # in the standard library only since Python 3.13
 
 Part = Literal["kubelet", "coredns", "occm", "verify", "rollback"]
 Status = Literal["", "applied", "pending", "reverted", "unknown"]  # "" for what needs nothing
@@ -142,6 +149,10 @@ class HostProgress:
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def says(self, flag: Literal["begun", "restart", "takes_api", "unfinished", "was_healthy", "will_restart"]) -> bool:
+        """False for a host that was not inspected."""
+        return bool(self.found and self.found[flag])
+
     @property
     def files(self) -> list[FileChange]:
         return self.found["files"] if self.found else []
@@ -156,7 +167,11 @@ class HostProgress:
 
     @property
     def goes_alone(self) -> bool:
-        return self.control_plane or bool(self.found and self.found["takes_api"])
+        return self.control_plane or self.says("takes_api")
+
+
+def journals(cluster: JournalState | None, hosts: list[HostProgress]) -> list[JournalState]:
+    return [found for found in (cluster, *(host.found for host in hosts)) if found]
 
 
 @dataclass

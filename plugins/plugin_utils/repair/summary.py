@@ -76,11 +76,8 @@ def pods_of(found: ClusterInspection | None) -> list[str]:
 
 def verdict(repair: Repair, hosts: list[HostProgress]) -> str:
     """Of a run that failed: what state it has left, and what to do next."""
-    scope, said, reached = (
-        repair.scope,
-        repair.health.verdict,
-        {repair.cluster.status, *(host.status for host in hosts)},
-    )
+    scope, said = repair.scope, repair.health.verdict
+    reached = {repair.cluster.status, *(host.status for host in hosts)}
     if repair.undo == "latest":
         if repair.stop or "unknown" in reached or any(host.takes_part and not host.written for host in hosts):
             return "The change failed, and undoing it did not finish: run noloop.dns.rollback."

@@ -10,10 +10,11 @@ from ...module_utils.repair.protocol import ServerState, Stopped
 from ..model.addresses import parse_address
 from ..model.findings import listing
 from .orders import NodeOrders, Orders
-from .state import FaultKind, HostProgress, Repair
+from .state import FaultKind, HostProgress, Repair, journals
 
 _PODS_ASKED = 20
 _UNHEALTHY = "Cluster DNS is not healthy."
+_TOO_EARLY = "no node takes a CoreDNS pod yet, so no query was sent; run noloop.dns.verify once one does"
 _SILENT = {"timeout", "unreachable"}
 
 Faults = dict[FaultKind, list[str]]
@@ -41,7 +42,7 @@ def asks_cluster(repair: Repair) -> bool:
 
 def wants_baseline(repair: Repair, hosts: list[HostProgress]) -> bool:
     """In the middle of an earlier run's change, what DNS does now says nothing of the state before it."""
-    resumed = any(found and found["unverified"] for found in (repair.cluster.found, *(host.found for host in hosts)))
+    resumed = any(journal["unverified"] for journal in journals(repair.cluster.found, hosts))
     changes = repair.scope.changes and repair.schedule.acts
     return asks_cluster(repair) and changes and not resumed and not repair.health.broken_before
 
@@ -71,9 +72,7 @@ def ask(repair: Repair, orders: Orders, probe: Probe, asker: NodeOrders | None, 
     troubles = pod_faults(repair, orders, seen)
     pods_unwell: Faults = {"pods": troubles} if troubles else {}
     if _cannot_start(repair, orders, seen):
-        return Answers(
-            notes=["no node takes a CoreDNS pod yet, so no query was sent; run noloop.dns.verify once one does"]
-        )
+        return Answers(notes=[_TOO_EARLY])
     pods = {address: f"pod {name}" for server in seen for name, address in server["addresses"].items() if address}
     servers = {**dict(list(pods.items())[:_PODS_ASKED]), **dict.fromkeys(orders["cluster_dns"], "")}
     if not host or not servers:
@@ -115,9 +114,8 @@ def _is_bad_guess(
     known = dict.fromkeys([*asker["own_nameservers"][:3], *asker["nameservers"][:3]] if asker else [])
     others = [server for server in known if server not in orders["cluster_dns"]]
     control = probe(others, [name]) if others else []
-    return (
-        isinstance(control, list) and any(map(_denies, control)) and all(one["status"] != "answer" for one in control)
-    )
+    heard = control if isinstance(control, list) else []
+    return any(map(_denies, heard)) and all(reply["status"] != "answer" for reply in heard)
 
 
 def _denies(reply: ProbeResult) -> bool:
@@ -171,7 +169,7 @@ def lacking(repair: Repair, hosts: list[HostProgress], has_errors: bool) -> list
 def _lacks(host: HostProgress) -> list[str]:
     if host.has_steps:
         return [f"{file['path']} is not as planned" for file in host.files] or ["a restart is pending"]
-    return ["an earlier run is unfinished"] if host.found and host.found["unfinished"] else []
+    return ["an earlier run is unfinished"] if host.says("unfinished") else []
 
 
 def by_text(texts: dict[str, list[str]]) -> list[tuple[str, str]]:

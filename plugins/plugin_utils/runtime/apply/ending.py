@@ -91,9 +91,8 @@ def add_to_report(step: Step, failures: list[str], notes: list[str]) -> Json | N
         written = reports.with_remaining(written, planned.left)
     if failures and written["verdict"] != "errors":
         failed = reports.only(summary.finding(repair, failures))
-        written = reports.with_remaining(
-            reports.joined(written, failed), written["remaining_findings"] + failed["findings"]
-        )
+        written = reports.joined(written, failed)
+        written = reports.with_remaining(written, written["remaining_findings"] + failed["findings"])
     controller_files.write_report(Path(folder), written)
     return written
 

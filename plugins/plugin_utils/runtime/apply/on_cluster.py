@@ -18,10 +18,8 @@ def inspect(step: Step) -> None:
         preflight.tell_apart(hosts)
     nodes: dict[str, list[str]] = {node["node_name"]: [] for node in (slots.ALL_NODE_ORDERS.get() or {}).values()}
     nodes.update({host.node_name: host.found["machine_ids"] for host in hosts if host.found})
-    writes, restarting = (
-        repair.scope.changes and any(host.takes_part for host in hosts),
-        cluster.restarting(repair, hosts),
-    )
+    writes = repair.scope.changes and any(host.takes_part for host in hosts)
+    restarting = cluster.restarting(repair, hosts)
     request = protocol.InspectRequest(**step.cluster_request(), nodes=nodes, writes=writes, restarting=restarting)
     cluster.inspected(repair, hosts, step.on_cluster("inspect", protocol.ClusterInspection, request))
 

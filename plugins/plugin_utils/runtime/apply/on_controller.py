@@ -39,9 +39,8 @@ def _from_plan(task: AnsibleTask, scope: Scope) -> tuple[Repair, list[HostProgre
     orders, nodes = slots.ORDERS.get(), slots.ALL_NODE_ORDERS.get() or {}
     if not orders:
         raise InvalidInput("there is no plan to apply. Run the role noloop.dns.plan first.")
-    return preflight.start(
-        scope, orders, {name: nodes[name] for name in task.variables["ansible_play_batch"] if name in nodes}
-    )
+    in_play = {name: nodes[name] for name in task.variables["ansible_play_batch"] if name in nodes}
+    return preflight.start(scope, orders, in_play)
 
 
 def _from_inventory(task: AnsibleTask, scope: Scope, variables: Variables) -> tuple[Repair, list[HostProgress]]:

@@ -48,7 +48,7 @@ def restart(turn: nodes.Turn, step: Step, host: HostProgress) -> TaskResult:
         return SKIPPED
     if not step.task.check_mode:
         reply = step.on_node("restart", Restarted, step.node_request(host))
-        if host.found and host.found["takes_api"]:
+        if host.says("takes_api"):
             API_RESTART.put(time.monotonic())
         nodes.restarted(step.repair, host, reply)
         if is_stopped(reply) and not reply.get("gate"):

@@ -115,7 +115,7 @@ def per_host(function: Callable[[Step, HostProgress], TaskResult]) -> Callable[[
             if task.host not in step.repair.scope.hosts:
                 return SKIPPED
             result = function(step, host := HOSTS[task.host].require())
-        HOSTS[task.host].put(host)
+        _save_host(host)
         return result
 
     return run
@@ -135,6 +135,11 @@ def _loaded(task: AnsibleTask) -> Iterator[Step]:
 def save(repair: Repair, hosts: list[HostProgress]) -> None:
     REPAIR.put(repair)
     for host in hosts:
+        _save_host(host)
+
+
+def _save_host(host: HostProgress) -> None:
+    if host != HOSTS[host.name].get():  # most steps change few hosts, and a write costs far more than a read
         HOSTS[host.name].put(host)
 
 
