@@ -1,7 +1,5 @@
 """Action plugin: one step of applying, verifying or rolling back. roles/apply/tasks has their order."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from ..plugin_utils.runtime.adapter import StepAction

@@ -1,7 +1,5 @@
 """Action plugin: one step of detecting and planning."""
 
-from __future__ import annotations
-
 from ..plugin_utils.runtime.adapter import StepAction
 from ..plugin_utils.runtime.gathering import begin, locate_api, read_cluster, read_node
 from ..plugin_utils.runtime.planning import close, plan

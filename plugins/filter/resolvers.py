@@ -1,7 +1,5 @@
 """Filters for users' own templates. Each has its documentation in a YAML file beside this one."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any

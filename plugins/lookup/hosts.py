@@ -1,8 +1,6 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """Lookup plugin: the hosts that a play of this collection has work for."""
 
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 name: hosts
 short_description: The hosts that a play of this collection has work for (internal)

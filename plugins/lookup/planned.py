@@ -1,8 +1,6 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 """Lookup plugin: what the last plan holds for a host."""
 
-from __future__ import annotations
-
 DOCUMENTATION = r"""
 name: planned
 short_description: What the last plan holds for a host (internal)

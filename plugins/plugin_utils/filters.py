@@ -1,7 +1,5 @@
 """What the collection's filters do. They take and give plain data, and lists may be typed as strings."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Every inventory variable that is read. No other is ever evaluated, so no other can get in the way."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """From all that was gathered to findings and a plan: model, check, plan, check again."""
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager

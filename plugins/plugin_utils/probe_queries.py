@@ -1,7 +1,5 @@
 """Which servers a node probes, and what it asks them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """bootstrap-deadlock and needs-cluster-dns: the cycles and dead ends of the graph of who waits for whom."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ..model.addresses import subnet_of

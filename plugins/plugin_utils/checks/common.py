@@ -1,7 +1,5 @@
 """Wording that several checks share."""
 
-from __future__ import annotations
-
 from ...module_utils.formats.corefile.words import parse_target, zones_of
 from ..model.addresses import canonical
 from ..model.cluster import DnsServer, KubeletFile, Node, Settings, State

@@ -1,7 +1,5 @@
 """domain-diverted: a server block for a zone above the cluster domain takes the cluster's own names."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ...module_utils.dns.addresses import is_within

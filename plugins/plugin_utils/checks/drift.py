@@ -1,7 +1,5 @@
 """upstream-drift: pinned addresses that are no longer a node's upstreams."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from ...module_utils.formats.corefile.edits import comment_above

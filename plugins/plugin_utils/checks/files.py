@@ -1,7 +1,5 @@
 """resolv-conf-unusable and upstream-unreachable: what is wrong with a kubelet's file, short of a loop."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """upstream-unreachable, for the addresses that a Corefile names itself."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """not-inspected: what a run was meant to read, and did not."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath

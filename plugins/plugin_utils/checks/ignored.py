@@ -1,7 +1,5 @@
 """setting-ignored: what the operator set, and what will have no effect."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ..model.documents import mapping_at

@@ -1,7 +1,5 @@
 """nameserver-limit and search-list: entries that the kubelet drops, and search domains that take other names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

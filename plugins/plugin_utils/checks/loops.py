@@ -1,7 +1,5 @@
 """forward-loop: the cycles of the graph of who asks whom."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """What only probes show, short of dead servers and loops: the checks of files, forwards and loops take those in."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from ipaddress import ip_address
 

@@ -1,7 +1,5 @@
 """Every check. The same ones judge the cluster as found and as planned."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from ..model.findings import Finding, accept

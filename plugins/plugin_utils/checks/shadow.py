@@ -1,7 +1,5 @@
 """domain-shadowed: outside names that the cluster domain hides from pods."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ...module_utils.dns.addresses import is_within

@@ -1,7 +1,5 @@
 """split-dns: zones that a node sends to servers of their own, which pods never ask."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ...module_utils.dns.addresses import is_within

@@ -1,7 +1,5 @@
 """stale-dns-pod: a pod keeps its copy of resolv.conf until it is recreated."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

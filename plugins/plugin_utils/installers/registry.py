@@ -1,7 +1,5 @@
 """Every installer that the collection knows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from ...module_utils.node.snapshot import Snapshot

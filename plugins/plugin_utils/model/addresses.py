@@ -1,7 +1,5 @@
 """Addresses, and which of them a pod can use as an upstream."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Network

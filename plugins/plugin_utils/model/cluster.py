@@ -1,7 +1,5 @@
 """The typed model of a cluster that checks and the planner work on."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property

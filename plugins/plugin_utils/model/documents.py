@@ -1,7 +1,5 @@
 """Read YAML as people save it, within limits, and without quoting it in errors: it may hold secrets."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The one error that bad input raises."""
 
-from __future__ import annotations
-
 
 class InvalidInput(ValueError):
     """A variable or file can't be understood. The text names it, and quotes no secret."""

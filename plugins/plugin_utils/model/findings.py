@@ -1,7 +1,5 @@
 """Findings: their codes, how equal ones become one, and which of them the operator accepts."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

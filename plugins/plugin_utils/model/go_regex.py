@@ -4,8 +4,6 @@ A pattern becomes a small program. No instruction runs twice at one place in the
 (instructions x characters) steps. Python's `re` gives no such bound, and reads some patterns differently.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Mapping

@@ -1,7 +1,5 @@
 """Inventory names, which may hold any character."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -1,7 +1,5 @@
 """All that a run has gathered, before any of it is interpreted."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

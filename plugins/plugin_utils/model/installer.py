@@ -1,7 +1,5 @@
 """The interface of an installer. The defaults suit one that leaves a running cluster alone."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """DNS names and zones: lower case, no trailing dot, and "." for the root."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit

@@ -1,7 +1,5 @@
 """The cluster's subnets and DNS addresses, as the inventory gives them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from .addresses import Subnet

@@ -1,7 +1,5 @@
 """Kubernetes objects from manifests and from the live cluster, in one index."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What should change, before it is known how each change is delivered."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The resolv.conf that the kubelet gives a pod."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...module_utils.formats.resolv_conf import ResolvConf

@@ -1,7 +1,5 @@
 """What one node's probes showed about the servers that it asked."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """CoreDNS's `rewrite name` rules."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

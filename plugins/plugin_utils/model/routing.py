@@ -1,7 +1,5 @@
 """Where a Corefile sends a name. Plugins run in CoreDNS's compiled order, not in the file's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Stock Corefiles, for a cluster whose own was not given. They use no syntax that CoreDNS 1.7 lacks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from .addresses import Network

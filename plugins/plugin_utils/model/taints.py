@@ -1,7 +1,5 @@
 """Taints and tolerations, as the scheduler matches them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What checks and cures ask about an installer, in the place of its name."""
 
-from __future__ import annotations
-
 
 class Traits:
     name = ""

@@ -1,7 +1,5 @@
 """Write YAML for people to review: keys in their order, no aliases, and text of several lines as a block."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

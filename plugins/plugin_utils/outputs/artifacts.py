@@ -1,7 +1,5 @@
 """The outputs beside the report."""
 
-from __future__ import annotations
-
 from ..model import stock
 from ..model.yaml_writer import dump
 from ..pipeline import Planning

@@ -1,7 +1,5 @@
 """The plan's changes as the report shows them."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """report.html, made from report.json's content alone."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """report.json. The terminal's and the browser's forms are made from it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The report's short form."""
 
-from __future__ import annotations
-
 import shlex
 import textwrap
 from collections.abc import Iterator

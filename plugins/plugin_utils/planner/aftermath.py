@@ -3,8 +3,6 @@
 The same readers then word it as that run will, so its findings have the same ids.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The planner's steps that change a Corefile."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

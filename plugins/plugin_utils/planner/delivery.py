@@ -1,7 +1,5 @@
 """How each change of a plan reaches the nodes and the cluster, and which ones can't."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A plan in the making. After each step the checker judges it again, and the next step cures what remains."""
 
-from __future__ import annotations
-
 from copy import deepcopy
 from functools import cached_property
 

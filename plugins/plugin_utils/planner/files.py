@@ -1,7 +1,5 @@
 """The planner's step that picks a file for each kubelet whose own is unsafe."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Iterable, Iterator

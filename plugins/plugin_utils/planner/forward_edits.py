@@ -1,7 +1,5 @@
 """Edits to a server's Corefile. Each takes and returns the server, so that they chain."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace

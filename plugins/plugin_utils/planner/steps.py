@@ -1,7 +1,5 @@
 """The order of cures: what serves the whole cluster comes before what restarts a node."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from . import corefiles, files, workloads

@@ -1,7 +1,5 @@
 """The planner's steps for the workloads that a cluster waits for."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ..model.cluster import Workload

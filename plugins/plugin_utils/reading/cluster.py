@@ -1,7 +1,5 @@
 """Put the inventory, the nodes and the objects together. Each fact comes from the first of them that has it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

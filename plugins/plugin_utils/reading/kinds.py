@@ -1,7 +1,5 @@
 """What kind of object a manifest's document is. One that is skipped for a typing error would pass as safe."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The file that a stand-alone kubelet really reads: flags beat drop-ins, which beat the configuration file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 

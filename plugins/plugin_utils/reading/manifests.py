@@ -1,7 +1,5 @@
 """What each file of noloop_manifests holds, and whether it was understood."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Which of the cluster's Nodes no host of the inventory stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial

@@ -1,7 +1,5 @@
 """Turn a host's snapshot into a Node."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 

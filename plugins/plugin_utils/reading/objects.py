@@ -1,7 +1,5 @@
 """The objects in a manifest."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Find CoreDNS and the node cache among the cluster's objects."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator, Sequence

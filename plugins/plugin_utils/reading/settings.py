@@ -1,7 +1,5 @@
 """The collection's own variables, and the operator's wishes for upstreams."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Any
 

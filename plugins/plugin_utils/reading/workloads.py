@@ -1,7 +1,5 @@
 """Find the workloads that a cluster waits for, and the hosts that each of them needs."""
 
-from __future__ import annotations
-
 import base64
 import binascii
 import re

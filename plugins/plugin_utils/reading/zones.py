@@ -1,7 +1,5 @@
 """The operator's zones, and other variables whose text goes into a Corefile."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """What a repair or an undo asks of the cluster, when it holds the DNS endpoints, and what the replies mean."""
 
-from __future__ import annotations
-
 from ...module_utils.repair.cluster.change import ROLES
 from ...module_utils.repair.protocol import ClusterInspection, ClusterWanted, Done, Recreated, Stopped
 from .orders import Orders

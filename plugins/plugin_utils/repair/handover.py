@@ -1,7 +1,5 @@
 """The plan as work for the roles that apply it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ...module_utils.dns.addresses import is_within

@@ -1,7 +1,5 @@
 """What each node does in a repair or an undo, in which turn, and what its replies mean."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from ...module_utils.paths import KUBEADM_PATCHES

@@ -1,7 +1,5 @@
 """What a plan orders to be done, as plain data: the contract between planning and applying."""
 
-from __future__ import annotations
-
 from typing import Any, TypedDict
 
 from ...module_utils.repair.edit import Edit

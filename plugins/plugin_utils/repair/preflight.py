@@ -1,7 +1,5 @@
 """The decisions before the first write: who takes part, who asks the cluster, the order of restarts, and consent."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Mapping

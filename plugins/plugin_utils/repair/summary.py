@@ -1,7 +1,5 @@
 """What a repair says: the diffs of its steps, and at its end the state of each host and of the cluster."""
 
-from __future__ import annotations
-
 import difflib
 import json
 

@@ -1,7 +1,5 @@
 """Judge whether the cluster is as planned and its DNS answers, and decide what a failure undoes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """Who asks whom. A vertex is a server together with the name that it was asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property

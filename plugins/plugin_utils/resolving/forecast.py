@@ -1,7 +1,5 @@
 """A cluster at each moment under a plan, with its graphs: what checks look at."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property

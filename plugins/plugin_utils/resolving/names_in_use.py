@@ -1,7 +1,5 @@
 """The outside names that a cluster really depends on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ...module_utils.dns.addresses import is_within

@@ -1,7 +1,5 @@
 """Searches that both graphs use. None recurses, so a graph may be of any depth."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import Generic, TypeVar
 

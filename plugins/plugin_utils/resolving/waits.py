@@ -1,7 +1,5 @@
 """Who waits for whom when nothing runs yet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple

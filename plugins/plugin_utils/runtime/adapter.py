@@ -1,7 +1,5 @@
 """All that Ansible offers only through private attributes, the one way to run a module, and the terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The decisions of a survey that need no Ansible."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice

@@ -4,8 +4,6 @@ A record in the folder has each file's digest. It takes the new digest before th
 afterwards, so a run may die at any point.
 """
 
-from __future__ import annotations
-
 import fcntl
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """Write the exported inventory so that it fits the operator's own, and the last export."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache

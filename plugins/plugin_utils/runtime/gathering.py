@@ -1,7 +1,5 @@
 """The steps of a survey: begin, read each node, read the cluster. They leave what they find in the store."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator, Mapping

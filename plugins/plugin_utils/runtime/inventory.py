@@ -1,7 +1,5 @@
 """Read the inventory through Ansible."""
 
-from __future__ import annotations
-
 import json
 import re
 import shlex

@@ -1,7 +1,5 @@
 """The files that noloop_manifests names, on the controller."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Iterator

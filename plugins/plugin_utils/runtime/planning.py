@@ -1,7 +1,5 @@
 """The step that plans: it writes the outputs, shows the findings, and hands the work over."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any

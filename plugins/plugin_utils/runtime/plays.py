@@ -1,7 +1,5 @@
 """Which plays the roles can work in."""
 
-from __future__ import annotations
-
 from ..model.errors import InvalidInput
 from .adapter import AnsibleTask
 

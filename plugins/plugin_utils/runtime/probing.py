@@ -1,7 +1,5 @@
 """Probe from a node straight after it was read. There is no task for it, so it costs nothing when it is off."""
 
-from __future__ import annotations
-
 from ...module_utils.dns.client import ProbeResult
 from ...module_utils.dns.wire import Question
 from ..model.errors import InvalidInput

@@ -1,7 +1,5 @@
 """Keep report.json true to a run that is refused, fails, or takes several surveys."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The state that a survey and a repair hand to each other. Each declares its private state itself."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

@@ -4,8 +4,6 @@ It lives in files, not in facts: Ansible copies a fact for every host, may cache
 versions evaluates its text as a template. The folder is private, and Ansible removes it when it exits.
 """
 
-from __future__ import annotations
-
 import os
 import pickle
 import shutil

@@ -1,7 +1,5 @@
 """Cures that outlast `kubeadm upgrade`: flags, patches and the shared ConfigMap."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any

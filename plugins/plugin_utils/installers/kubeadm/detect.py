@@ -1,7 +1,5 @@
 """What a stand-alone kubelet and kubeadm's configuration say."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """kubeadm: every node takes the kubelet's configuration from one ConfigMap, at `join` and at each upgrade."""
 
-from __future__ import annotations
-
 from ...model.installer import Installer
 from .deliver import KubeadmCuring
 from .detect import KubeadmDetection

@@ -1,7 +1,5 @@
 """Which file kubeadm gives a kubelet, at `join` and at each upgrade."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ....module_utils.paths import ETC_RESOLV_CONF, KUBEADM_PATCHES, RESOLVED_UPLINK

@@ -1,7 +1,5 @@
 """The Corefiles that Kubespray gives CoreDNS and the node cache for an inventory."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...model.cluster import Zone

@@ -1,7 +1,5 @@
 """What an inventory may count on in Kubespray's run, and no playbook before it can see: role defaults and facts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """Cures in the form of Kubespray's own variables. The operator's lists and maps are added to."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ....module_utils.formats.corefile.forwards import MAX_UPSTREAMS

@@ -1,7 +1,5 @@
 """What Kubespray's variables say about the cluster. Its nodes are read as kubeadm's are."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ...model.addresses import Network, Subnet, subnet_of

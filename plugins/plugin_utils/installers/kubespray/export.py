@@ -4,8 +4,6 @@ Shared values go to `kube_control_plane` and `kube_node`. Ansible ranks both abo
 that is their parent or made by `group_by`, and they exist before Kubespray's first task and hold nodes added later.
 """
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping

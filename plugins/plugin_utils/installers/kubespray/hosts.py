@@ -1,7 +1,5 @@
 """What Kubespray's last play does to a host's resolver files, and which file it gives the kubelet."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Mapping, Sequence

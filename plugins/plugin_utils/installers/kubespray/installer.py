@@ -1,7 +1,5 @@
 """Kubespray: it renders everything from variables at each run, so the plan is variables too."""
 
-from __future__ import annotations
-
 from ...model.installer import Installer
 from .deliver import KubesprayCuring
 from .detect import KubesprayDetection

@@ -1,7 +1,5 @@
 """The cluster as Kubespray's next run will leave it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The workloads that Kubespray will deploy, as far as a cluster waits for them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

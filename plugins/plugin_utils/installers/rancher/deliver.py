@@ -1,7 +1,5 @@
 """Their configuration files hold tokens, so a drop-in overrides them. A Corefile changes through its source."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The settings of RKE2 and k3s: the command line beats files, which beat the environment."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from ....module_utils.node.installers.rancher import KEY, Rancher

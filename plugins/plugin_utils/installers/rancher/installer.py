@@ -1,7 +1,5 @@
 """RKE2 and k3s."""
 
-from __future__ import annotations
-
 from ...model.installer import Installer
 from .deliver import K3sCuring, Rke2Curing
 from .detect import RancherDetection

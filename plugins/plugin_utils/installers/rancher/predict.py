@@ -1,7 +1,5 @@
 """What RKE2 and k3s set up at each start."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Sequence
 from dataclasses import replace

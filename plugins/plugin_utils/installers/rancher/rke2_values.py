@@ -1,7 +1,5 @@
 """Between a Corefile and the values of the rke2-coredns chart, which builds one from a list of servers."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The last steps: show the summary, add it to the report, and fail if anything did."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

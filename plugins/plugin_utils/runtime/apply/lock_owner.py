@@ -1,7 +1,5 @@
 """Name this ansible-playbook process in a lock, and recognise one on this controller that has ended."""
 
-from __future__ import annotations
-
 import contextlib
 import multiprocessing
 import os

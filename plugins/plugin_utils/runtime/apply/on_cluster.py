@@ -1,7 +1,5 @@
 """The steps that run once, through the API server."""
 
-from __future__ import annotations
-
 import time
 
 from ....module_utils.repair import protocol

@@ -1,7 +1,5 @@
 """The steps that begin a repair, and tell the role what comes next."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ...model.errors import InvalidInput

@@ -1,7 +1,5 @@
 """The steps that read the DNS pods and query them, before and after a change."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import cast
 

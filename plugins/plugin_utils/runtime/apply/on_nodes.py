@@ -1,7 +1,5 @@
 """The steps that run on each node."""
 
-from __future__ import annotations
-
 import time
 
 from ....module_utils.repair.protocol import Done, FileChange, NodeCloseRequest, NodeInspection, NodeRequest, Restarted

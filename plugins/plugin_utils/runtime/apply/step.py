@@ -1,7 +1,5 @@
 """What every step does: load the repair's state, call modules, and save."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
