@@ -7,6 +7,7 @@ from ..planner.delivery import patch_file
 
 COREFILES = {"coredns": "Corefile", "node-cache": "Corefile.nodelocal"}
 OCCM_VALUES = "occm-values.yaml"
+_NO_COREDNS = "# The installer deploys no CoreDNS. This is a stock one.\n"
 
 
 def files(planning: Planning) -> dict[str, str]:
@@ -15,19 +16,14 @@ def files(planning: Planning) -> dict[str, str]:
     facts = draft.cluster.facts
     servers = (*draft.forecast.installed.state.servers, *draft.forecast.now.state.servers)
     found = {COREFILES[server.program]: server.text for server in servers}
-    found.setdefault(
-        "Corefile", "# The installer deploys no CoreDNS. This is a stock one.\n" + stock.coredns(facts.domain)
-    )
+    found.setdefault("Corefile", _NO_COREDNS + stock.coredns(facts.domain))
     if facts.openstack:
         found[OCCM_VALUES] = _occm_values(planning)
     for change in planning.delivery.objects:
         namespace, _, name = change.key.partition("/")
         command = f"kubectl -n {namespace} patch {change.kind.lower()} {name} --type merge --patch-file THIS_FILE"
-        head = {
-            "apiVersion": change.api_version,
-            "kind": change.kind,
-            "metadata": {"name": name, "namespace": namespace},
-        }
+        metadata = {"name": name, "namespace": namespace}
+        head = {"apiVersion": change.api_version, "kind": change.kind, "metadata": metadata}
         note = "Merge it into the object's source, whose other settings it doesn't show, or run:"
         found[patch_file(change)] = f"# Planned by noloop.dns. {note}\n# {command}\n{dump({**head, **change.patch})}"
     return found

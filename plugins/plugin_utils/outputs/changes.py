@@ -45,7 +45,7 @@ def _corefile_diff(old: str, new: str) -> str:
 def _object_diff(change: ObjectChange) -> str:
     """A Corefile has its own entry, which doesn't show what becomes of the files that it imports."""
     if change.kind != "ConfigMap" and not change.renders_corefile:
-        return _added(dump(change.patch))
+        return added(dump(change.patch))
     return "".join(
         f"@@ {key}\n{_corefile_diff(old, new or '')}"
         for key, new in change.patch.get("data", {}).items()
@@ -55,9 +55,9 @@ def _object_diff(change: ObjectChange) -> str:
 
 def _edit_diff(edit: Edit) -> str:
     if edit["op"] == "flag":
-        return _added(f"{edit['variable'] or 'ExecStart'}: --{edit['name']}={edit['value']}")
-    return _added(edit["content"] if edit["op"] == "write" else dump({".".join(edit["keys"]): edit["value"]}))
+        return added(f"{edit['variable'] or 'ExecStart'}: --{edit['name']}={edit['value']}")
+    return added(edit["content"] if edit["op"] == "write" else dump({".".join(edit["keys"]): edit["value"]}))
 
 
-def _added(text: str) -> str:
+def added(text: str) -> str:
     return "".join(f"+{line}\n" for line in text.splitlines())

@@ -4,25 +4,23 @@ import base64
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..model.yaml_writer import dump
 from . import terminal
+from .changes import added
 from .report import Json
 
 _HEADLINES = {
-    "clean": "No DNS error was found",
-    "errors": "Cluster DNS has errors",
-    "incomplete": "The audit is incomplete",
+    "clean": ("ok", "No DNS error was found"),
+    "errors": ("error", "Cluster DNS has errors"),
+    "incomplete": ("warning", "The audit is incomplete"),
 }
 _SHOWN_PER_CODE = 6
-_DIFF_MARKS = {"+": "added", "-": "removed", "@": "place"}
 
 
 @dataclass
@@ -40,7 +38,7 @@ def render(report: Json) -> str:
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     tone, headline = _headline(report)
     first_findings, further_findings = _split(report["findings"])
-    return _template().render(
+    return _JINJA.get_template("report.html.j2").render(
         report=report,
         style=style,
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
@@ -51,17 +49,8 @@ def render(report: Json) -> str:
         further_findings=further_findings,
         groups=_node_groups(report),
         applied=_applied_groups(report),
-        diff_lines=_diff_lines,
         variables=_variables,
     )
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
-    )
-    return environment.from_string(Path(__file__).with_name("report.html.j2").read_text(encoding="utf-8"))
 
 
 def _headline(report: Json) -> tuple[str, str]:
@@ -73,7 +62,7 @@ def _headline(report: Json) -> tuple[str, str]:
         statuses = {one["status"] for one in (*applied["hosts"].values(), applied["cluster"]) if one}
         if statuses == {"applied"}:
             return "warning", "Errors were found, and changes were applied"
-    return {"clean": "ok", "errors": "error", "incomplete": "warning"}[verdict], _HEADLINES[verdict]
+    return _HEADLINES[verdict]
 
 
 def _split(findings: list[Json]) -> tuple[list[Json], list[Json]]:
@@ -130,13 +119,7 @@ def _applied_groups(report: Json) -> list[Json]:
 
 def _variables(values: Json, hosts: list[str]) -> Json:
     """In the shape of one of the report's changes."""
-    diff = "".join(f"+{line}\n" for line in dump(values).splitlines())
-    return {"kind": "variables", "target": "Kubespray's variables", "hosts": hosts, "diff": diff}
-
-
-def _diff_lines(diff: str) -> Iterator[tuple[str, str]]:
-    for line in diff.removesuffix("\n").split("\n"):
-        yield _DIFF_MARKS.get(line[:1], "same"), line
+    return {"kind": "variables", "target": "Kubespray's variables", "hosts": hosts, "diff": added(dump(values))}
 
 
 def _visible(value: object) -> object:
@@ -144,3 +127,9 @@ def _visible(value: object) -> object:
     if not isinstance(value, str) or hasattr(value, "__html__") or value.isprintable():
         return value
     return "".join(char if char.isprintable() or char in "\t\n" else ascii(char)[1:-1] for char in value)
+
+
+_FILES = FileSystemLoader(Path(__file__).parent)
+_JINJA = Environment(
+    loader=_FILES, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
+)

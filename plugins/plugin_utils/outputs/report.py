@@ -10,17 +10,16 @@ from ..pipeline import Planning, Result
 from .changes import changes
 
 FORMAT = 1
-MANUAL = "docs/findings.md"
 _GAPS = ("invalid-input", "not-inspected")
+_NOT_LIVE = "No live cluster was read: the only workloads judged are static pods, noloop_manifests and the installer's."
+_UNPROBED = "Resolvers outside the inventory are taken to answer, and not to ask the cluster. noloop_probe tests that."
 Json = dict[str, Any]
 
 
 def unfinished(time: str) -> Json:
     """Stands in the place of the report while a run is under way, and stays if the run dies."""
-    finding = Finding(
-        "not-inspected", "The run that began at this time did not finish.", "See its output, and run again."
-    )
-    return _report(time, "", [finding], refused=True)
+    summary, fix = "The run that began at this time did not finish.", "See its output, and run again."
+    return _report(time, "", [Finding("not-inspected", summary, fix)], refused=True)
 
 
 def build(result: Result, time: str) -> Json:
@@ -84,7 +83,7 @@ def _finding(finding: Finding) -> Json:
         "lead_in": finding.lead_in,
         "message": finding.message,
         "fix": finding.fix,
-        "manual": f"{MANUAL}#{finding.code}",
+        "manual": f"docs/findings.md#{finding.code}",
     }
 
 
@@ -96,15 +95,11 @@ def _assumptions(planning: Planning) -> Iterator[str]:
         elif patterns := [one for one in server.router.corefile.unresolved_imports if "/custom/" not in one]:
             yield f"The Corefile of {server.title} imports {', '.join(patterns)}, taken to be empty."
     if not cluster.facts.objects.live:
-        yield (
-            "No live cluster was read: the only workloads judged are static pods, noloop_manifests and the installer's."
-        )
+        yield _NOT_LIVE
     if not cluster.facts.network.pod_subnets:
         yield "The pod subnet is not known, so no upstream is checked against it. kube_pods_subnet gives it."
     if not cluster.facts.variables.boolean("noloop_probe"):
-        yield (
-            "Resolvers outside the inventory are taken to answer, and not to ask the cluster. noloop_probe tests that."
-        )
+        yield _UNPROBED
 
 
 def _node(planning: Planning, node: Node) -> Json:

@@ -116,10 +116,8 @@ def _changes(report: Json, output_dir: str) -> Iterator[str]:
         yield f"{listing(hosts)}: the kubelet gets {what}{', and restarts' if restart else ''}"
     for key, workload in report["plan"]["workloads"].items():
         aliases = [f"{name} at {alias['ip']}" for alias in workload["host_aliases"] for name in alias["hostnames"]]
-        yield (
-            f"{key} gets dnsPolicy "
-            f"{workload['dns_policy']}{f', and hostAliases for {listing(aliases)}' if aliases else ''}"
-        )
+        also = f", and hostAliases for {listing(aliases)}" if aliases else ""
+        yield f"{key} gets dnsPolicy {workload['dns_policy']}{also}"
     for name, value in report["plan"]["kubespray"].items():
         is_plain = isinstance(value, list) and all(isinstance(item, str) for item in value)
         yield f"Kubespray gets {name}{f': {listing(value)}' if is_plain else ''}"

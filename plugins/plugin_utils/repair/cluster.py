@@ -7,6 +7,7 @@ from .state import HostProgress, Repair, is_stopped
 from .verification import names_to_resolve
 
 _STILL_HELD = "the DNS Service still has our publishNotReadyAddresses from a restart; noloop.dns.cluster removes it"
+_HALF_DONE = "The nodes are done, the cluster's objects are not: run again once it is back"
 
 
 def wanted(repair: Repair, hosts: list[HostProgress], orders: Orders | None) -> ClusterWanted:
@@ -113,9 +114,7 @@ def _go_without(repair: Repair, reason: str) -> None:
     repair.cluster.status = "unknown"
     if repair.undo or repair.scope.settings.verify:
         advice = "" if repair.undo else ", or with noloop_verify=false to go on without it"
-        repair.failures.append(
-            f"{reason}. The nodes are done, the cluster's objects are not: run again once it is back{advice}"
-        )
+        repair.failures.append(f"{reason}. {_HALF_DONE}{advice}")
     else:
         repair.notes.append(f"{reason}; its objects were left as they are")
 

@@ -107,10 +107,6 @@ def _dns_servers(planning: Planning, any_changes: bool) -> Iterator[DnsServerOrd
 
 def _outside_name(planning: Planning) -> str:
     cluster = planning.draft.cluster
-    uses = [
-        use
-        for use in names_in_use(cluster)
-        if use.purpose in _SURELY_IN_DNS and not is_within(use.name, cluster.facts.domain)
-    ]
-    uses = [use for use in uses if use.name not in cluster.lead.snapshot["hosts"]]
+    outside = (use for use in names_in_use(cluster) if not is_within(use.name, cluster.facts.domain))
+    uses = [use for use in outside if use.purpose in _SURELY_IN_DNS and use.name not in cluster.lead.snapshot["hosts"]]
     return min(uses, key=lambda use: _SURELY_IN_DNS.index(use.purpose)).name if uses else ""

@@ -36,3 +36,7 @@ class Orders(TypedDict):
     cured: list[str]  # one line for each error that the plan repairs: they return with a rollback
     kubespray: dict[str, dict[str, Any]]  # host -> the variables that Kubespray must get
     output_dir: str
+
+
+def has_work(node: NodeOrders) -> bool:
+    return bool(node["edits"] or node["static_pod_edits"] or node["restart"])

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from ..model.findings import listing
 from .orders import NodeOrders, Orders
-from .state import Access, Health, HostProgress, Repair, Schedule, Scope, journals
+from .state import Access, Health, HostProgress, Repair, Schedule, Scope
+from .verification import journals
 
 _SECONDS_PER_RESTART = 30
 

@@ -5,14 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from ...module_utils.repair.protocol import (
-    Checked,
-    ClusterInspection,
-    FileChange,
-    JournalState,
-    NodeInspection,
-    Stopped,
-)
+from ...module_utils.repair.protocol import Checked, ClusterInspection, FileChange, NodeInspection, Stopped
 from ..model.errors import InvalidInput
 from ..model.variables import Variables
 
@@ -168,10 +161,6 @@ class HostProgress:
     @property
     def goes_alone(self) -> bool:
         return self.control_plane or self.says("takes_api")
-
-
-def journals(cluster: JournalState | None, hosts: list[HostProgress]) -> list[JournalState]:
-    return [found for found in (cluster, *(host.found for host in hosts)) if found]
 
 
 @dataclass

@@ -17,17 +17,13 @@ _COLORS: dict[Status, str] = {"applied": "green", "reverted": "yellow", "pending
 
 
 def failures_and_notes(repair: Repair, hosts: list[HostProgress]) -> tuple[list[str], list[str]]:
-    failures = _grouped({host.name: host.errors for host in hosts}) + repair.failures
+    failures = by_text({host.name: host.errors for host in hosts}) + repair.failures
     if repair.stop and not failures:
         failures.append("a step stopped the run")
     reverted = repair.cluster.found["reverted"] if repair.cluster.found and repair.scope.changes else []
     failures += [one["message"] for one in reverted if one["owner"] and not repair.scope.check_mode]
     notes = dict.fromkeys(repair.notes + [one["message"] for one in reverted if not one["owner"]])
-    return failures, [*_grouped({host.name: host.notes for host in hosts}), *notes]
-
-
-def _grouped(texts: dict[str, list[str]]) -> list[str]:
-    return [f"{names}: {text}" for text, names in by_text(texts)]
+    return failures, [*by_text({host.name: host.notes for host in hosts}), *notes]
 
 
 def statuses(repair: Repair, hosts: list[HostProgress]) -> list[tuple[str, str | None]]:
@@ -53,7 +49,7 @@ def _forecast(repair: Repair, hosts: list[HostProgress]) -> list[str]:
         for host in hosts
         if host.takes_part and host.found
     }
-    lines = _grouped(steps)
+    lines = by_text(steps)
     if found := repair.cluster.found:
         lines += [
             f"would set publishNotReadyAddresses on Service {SYSTEM}/{name} for the restart of {listing(names)}"

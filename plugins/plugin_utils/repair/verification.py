@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from ...module_utils.dns.client import ProbeResult
-from ...module_utils.repair.protocol import ServerState, Stopped
+from ...module_utils.repair.protocol import JournalState, ServerState, Stopped
 from ..model.addresses import parse_address
 from ..model.findings import listing
 from .orders import NodeOrders, Orders
-from .state import FaultKind, HostProgress, Repair, journals
+from .state import FaultKind, HostProgress, Repair
 
 _PODS_ASKED = 20
 _UNHEALTHY = "Cluster DNS is not healthy."
@@ -36,6 +36,10 @@ def is_due(repair: Repair) -> bool:
 
 def asks_cluster(repair: Repair) -> bool:
     return is_due(repair) and bool(repair.reachable) and (repair.scope.settings.verify or not repair.scope.changes)
+
+
+def journals(cluster: JournalState | None, hosts: list[HostProgress]) -> list[JournalState]:
+    return [found for found in (cluster, *(host.found for host in hosts)) if found]
 
 
 def wants_baseline(repair: Repair, hosts: list[HostProgress]) -> bool:
@@ -158,7 +162,7 @@ def lacking(repair: Repair, hosts: list[HostProgress], has_errors: bool) -> list
     """What a verification on its own finds undone. After a change, the steps themselves have told."""
     if repair.scope.changes:
         return []
-    found = [f"{text} on {names}" for text, names in by_text({host.name: _lacks(host) for host in hosts})]
+    found = by_text({host.name: _lacks(host) for host in hosts}, "{text} on {hosts}")
     if repair.cluster.found and repair.cluster.found["unfinished"]:
         found.append("an earlier run left steps in the cluster unfinished")
     return found or (["the errors above are not repaired"] if has_errors else [])
@@ -170,13 +174,13 @@ def _lacks(host: HostProgress) -> list[str]:
     return ["an earlier run is unfinished"] if host.says("unfinished") else []
 
 
-def by_text(texts: dict[str, list[str]]) -> list[tuple[str, str]]:
+def by_text(texts: dict[str, list[str]], form: str = "{hosts}: {text}") -> list[str]:
     """Each text once, with a listing of the hosts that have it."""
     hosts: dict[str, list[str]] = {}
     for host, own in texts.items():
         for text in own:
             hosts.setdefault(text, []).append(host)
-    return [(text, listing(names)) for text, names in hosts.items()]
+    return [form.format(text=text, hosts=listing(names)) for text, names in hosts.items()]
 
 
 def start_undo(repair: Repair, hosts: list[HostProgress]) -> bool:

@@ -1,7 +1,7 @@
 """Write the exported inventory so that it fits the operator's own, and the last export."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -50,13 +50,9 @@ def _stands_in_clear(task_vars: Mapping[str, Any]) -> Callable[[str], bool]:
 
     @cache
     def contents() -> bytes:
-        return b"\n".join(path.read_bytes() for path in _inventory_files(task_vars) if path.is_file())
+        sources = map(Path, task_vars.get("ansible_inventory_sources") or ())
+        paths = [path for source in sources for path in (source.glob("*") if source.is_dir() else [source])]
+        paths += [path for folder in inventory.folders(task_vars) for path in folder.glob("*_vars/**/*")]
+        return b"\n".join(path.read_bytes() for path in paths if path.is_file())
 
     return cache(lambda word: word.encode() in contents())
-
-
-def _inventory_files(task_vars: Mapping[str, Any]) -> Iterator[Path]:
-    for source in map(Path, task_vars.get("ansible_inventory_sources") or ()):
-        yield from source.glob("*") if source.is_dir() else [source]
-    for folder in inventory.folders(task_vars):
-        yield from folder.glob("*_vars/**/*")

@@ -19,7 +19,7 @@ from ..model.objects import Objects
 from ..model.variables import Variables
 from ..outputs import report
 from ..reading.objects import read_manifests
-from . import choices, controller_files, inventory, manifest_files, plays, probing, reports, slots
+from . import choices, controller_files, inventory, manifest_files, probing, reports, slots
 from .adapter import AnsibleTask
 from .inventory import HostVariables
 from .store import Lifetime, PerHost, Slot
@@ -83,15 +83,14 @@ def begin(task: AnsibleTask) -> dict[str, Any]:
         raise AnsibleActionFail(f"invalid-input: noloop_output_dir can't be written: {why}") from None
     wanted = []
     with suppress(InvalidInput):  # the plan reports it
-        objects = Objects(read_manifests(manifest_files.read_manifests(variables)))
-        wanted = files_named_in(objects)
+        wanted = files_named_in(Objects(read_manifests(manifest_files.read_manifests(variables))))
     SURVEY.put(Survey(task.play_id, [] if role == "detect" else [role], inherits, folder, wanted, variables))
     return {}
 
 
 def _check_play(task: AnsibleTask, role: str, folder: Path) -> None:
     try:
-        plays.check(task, allow_serial=role == "detect")
+        inventory.check_play(task, allow_serial=role == "detect")
     except InvalidInput as error:
         with suppress(InvalidInput, OSError):
             controller_files.write_report(folder, reports.refusal(error))

@@ -1,4 +1,4 @@
-"""Read the inventory through Ansible."""
+"""Read the inventory and the play through Ansible."""
 
 import json
 import re
@@ -96,7 +96,7 @@ def read_variables(task: AnsibleTask) -> HostVariables:
     if not any(group in task_vars["group_names"] for group in _WORKERS):
         names -= set(WORKER_ONLY)
     values, broken, scope = {}, {}, _Scope(task)
-    for name in sorted(name for name in names if not defaults.restates_default(name, _shown(task_vars[name]))):
+    for name in sorted(name for name in names if not _restates_default(name, task_vars[name])):
         try:
             values[name] = scope.evaluate(task_vars[name])
         except _FAILURES as error:
@@ -140,14 +140,13 @@ class _Scope:
             network = {name: _plain(template(known[name])) for name in defaults.NETWORK if name in known}
             derived = defaults.derived_defaults(Variables(network))
         for name, value in derived.items():
-            if name not in known or defaults.restates_default(name, _shown(known[name])):
+            if name not in known or _restates_default(name, known[name]):
                 known[name] = value
         return self._templater(known)
 
 
-def _shown(raw: Any) -> str:
-    """Its text, unless that means opening a vault."""
-    return raw if isinstance(raw, str) else ""
+def _restates_default(name: str, raw: Any) -> bool:
+    return defaults.restates_default(name, raw if isinstance(raw, str) else "")  # no vault is opened for this
 
 
 def _plain(value: Any) -> Any:
@@ -156,3 +155,18 @@ def _plain(value: Any) -> Any:
     if isinstance(value, (list, tuple, set)):
         return [_plain(item) for item in value]
     return value if value is None or isinstance(value, (bool, int, float)) else str(value)
+
+
+def check_play(task: AnsibleTask, allow_serial: bool = False) -> None:
+    """Raises InvalidInput unless all hosts of the play take each step together."""
+    task_vars = task.variables
+    if task.strategy.endswith(("free", "host_pinned")) and len(task_vars["ansible_play_hosts_all"]) > 1:
+        raise InvalidInput(
+            f"The play has strategy: {task.strategy}, but all nodes must be read before any is judged or changed.",
+            "Give this play strategy: linear.",
+        )
+    if task.serial and not allow_serial and set(task_vars["ansible_play_hosts"]) - set(task_vars["ansible_play_batch"]):
+        raise InvalidInput(
+            "The play has serial, so one batch would be changed before the next is judged.",
+            "Take serial off this play. The roles restart nodes in turns of their own: see noloop_batch_size.",
+        )

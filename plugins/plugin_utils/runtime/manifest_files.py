@@ -11,31 +11,24 @@ from ..model.variables import Variables
 from .controller_files import absolute, output_dir
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
-_MAX_MANIFESTS = 10_000
+_MAX_FILES = 10_000
 
 
 def read_manifests(variables: Variables) -> list[tuple[str, bytes]]:
-    outputs = output_dir(variables)
-    files = [
-        file
-        for item in variables.items("noloop_manifests", ",")
-        for file in _manifests_in(absolute(str(item)), outputs)
-    ]
-    if len(files) > _MAX_MANIFESTS:
-        raise InvalidInput(
-            f"noloop_manifests holds more than {_MAX_MANIFESTS:,} files.", "Name the folders that matter."
-        )
+    outputs, named = output_dir(variables), variables.items("noloop_manifests", ",")
+    files = [file for item in named for file in _manifests_in(absolute(str(item)), outputs)]
+    if len(files) > _MAX_FILES:
+        raise InvalidInput(f"noloop_manifests holds more than {_MAX_FILES:,} files.", "Name the folders that matter.")
     return [(str(file), _read(file)) for file in dict.fromkeys(files)]
 
 
-def _manifests_in(path: Path, outputs: Path) -> Iterator[Path]:
+def _manifests_in(path: Path, outputs: Path) -> list[Path]:
     if not os.path.isdir(path):
-        yield path
-        return
+        return [path]
     files = list(_walk(path, {outputs.resolve(), *path.resolve().parents}))
     if not files:
         raise InvalidInput(f"The folder {path} (from noloop_manifests) has no .yaml, .yml or .json file.")
-    yield from files
+    return files
 
 
 def _walk(top: Path, passed: set[Path]) -> Iterator[Path]:

@@ -1,6 +1,5 @@
 """The step that plans: it writes the outputs, shows the findings, and hands the work over."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from .. import pipeline
 from ..model.errors import InvalidInput
 from ..model.inputs import LiveInput
 from ..outputs import artifacts, report, terminal
-from ..repair import handover
+from ..repair import handover, orders
 from . import controller_files, exporting, gathering, inventory, reports, slots
 from .adapter import AnsibleTask, show
 
@@ -28,7 +27,9 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
     found = report.build(result, controller_files.now())
     try:
         if not only_verifies:
-            _write(folder, result, task.variables)
+            controller_files.write_artifacts(folder, artifacts.files(result.planning) if result.planning else {})
+            if result.planning and not result.refused:
+                exporting.write(folder / "inventory", result.planning, task.variables)
     except (InvalidInput, OSError) as error:
         problem = error if isinstance(error, InvalidInput) else InvalidInput(f"The outputs can't be written: {error}.")
         found = {**reports.joined(found, reports.refusal(problem)), "refused": True}
@@ -81,13 +82,6 @@ def _shown(folder: Path) -> str:
     return str(folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder)
 
 
-def _write(folder: Path, result: pipeline.Result, task_vars: Mapping[str, Any]) -> None:
-    planning = result.planning
-    controller_files.write_artifacts(folder, artifacts.files(planning) if planning else {})
-    if planning and not result.refused:
-        exporting.write(folder / "inventory", planning, task_vars)
-
-
 def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Path, speaker: str) -> None:
     cluster = gathering.CLUSTER.get() or gathering.ClusterReading("", "", LiveInput(), unfinished=False)
     work = handover.work(result, planning, cluster.host, cluster.kubeconfig, str(folder))
@@ -98,11 +92,7 @@ def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Pat
         slots.KUBESPRAY_VARIABLES[host].put(settings)
     slots.ALL_NODE_ORDERS.put(nodes)
     slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
-    busy = [
-        host
-        for host, one in nodes.items()
-        if one["edits"] or one["static_pod_edits"] or one["restart"] or one["unfinished"]
-    ]
+    busy = [host for host, node in nodes.items() if orders.has_work(node) or node["unfinished"]]
     if work["objects"] or cluster.unfinished or any(server["stale_pods"] for server in work["dns_servers"]):
         busy.append(cluster.host if cluster.host in nodes else next(iter(nodes)))
     with_variables = [host for host in work["kubespray"] if host]

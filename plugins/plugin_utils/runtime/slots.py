@@ -15,11 +15,6 @@ class Planned:
     left: list[Json]  # the findings that will still hold once the plan is applied
 
 
-@dataclass(frozen=True)
-class Repaired:
-    left: list[Json]  # as in the plan that was applied
-
-
 @dataclass
 class PlayHosts:
     """The fields are terms of the lookup `hosts`."""
@@ -38,5 +33,5 @@ KUBESPRAY_VARIABLES = PerHost[dict[str, Any]]("Kubespray variables", Lifetime.SU
 PLAY_HOSTS = Slot[PlayHosts]("play hosts", Lifetime.SURVEY)
 VERDICT = Slot[Json]("verdict", Lifetime.SURVEY)  # with HOST_PLAN, the variable noloop_result
 HOST_PLAN = PerHost[Json]("host plan", Lifetime.SURVEY)
-REPAIRED = Slot[Repaired]("repaired", Lifetime.REPAIR)
+REPAIRED = Slot[Planned]("repaired", Lifetime.REPAIR)  # the plan that was applied
 APPLY_REPORTS = Slot[dict[str, Json]]("apply reports", Lifetime.PROCESS)  # the report's `apply`, by output folder

@@ -6,6 +6,7 @@ from pathlib import Path
 from ...model.errors import InvalidInput
 from ...outputs.report import Json, statistics
 from ...repair import summary
+from ...repair.orders import has_work
 from ...repair.state import Part, Repair
 from .. import controller_files, planning, reports, slots
 from ..adapter import AnsibleTask, show
@@ -56,7 +57,7 @@ def _remember(repair: Repair) -> None:
     if scope.changes and not scope.check_mode and not repair.access.api_down:
         _DONE_PARTS.put({*(_DONE_PARTS.get() or ()), *scope.parts})
     if scope.changes and not scope.check_mode and repair.schedule.acts:
-        slots.REPAIRED.put(slots.Repaired(planned.left if planned else []))
+        slots.REPAIRED.put(planned or slots.Planned({}, now=[], left=[]))
     if scope.rolls_back and not scope.check_mode:
         slots.APPLY_REPORTS.forget()
     if repair.replan:
@@ -97,5 +98,5 @@ def add_to_report(step: Step, failures: list[str], notes: list[str]) -> Json | N
 
 def _all_is_applied() -> bool:
     nodes, objects = slots.ALL_NODE_ORDERS.require(), slots.ORDERS.require()["objects"]
-    due = {name for name, node in nodes.items() if node["edits"] or node["static_pod_edits"] or node["restart"]}
+    due = {name for name, node in nodes.items() if has_work(node)}
     return due <= (DONE_HOSTS.get() or set()) and {item["role"] for item in objects} <= (_DONE_PARTS.get() or set())

@@ -7,7 +7,7 @@ from ...model.findings import listing
 from ...model.variables import Variables
 from ...repair import preflight, verification
 from ...repair.state import Access, HostProgress, Repair, Scope, Settings
-from .. import controller_files, inventory, plays, slots
+from .. import controller_files, inventory, slots
 from ..adapter import AnsibleTask, show
 from ..reports import explained
 from . import ending, on_cluster
@@ -17,7 +17,7 @@ from .step import DONE_HOSTS, STOP, Step, TaskResult, read_settings, save
 def begin(task: AnsibleTask) -> TaskResult:
     bare = Scope(list(task.args["parts"]), check_mode=task.check_mode)
     try:
-        plays.check(task)
+        inventory.check_play(task)
     except InvalidInput as error:  # hosts that are out of step can't be led to the last task
         refusal = f"invalid-input: {explained(error)}"
         ending.add_to_report(Step(task, Repair(bare)), [refusal], [])
