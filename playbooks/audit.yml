@@ -4,7 +4,7 @@
 
 # The roles' argument specs would cost a task for each host. The plan checks the same variables, and reports them.
 - name: Audit cluster DNS
-  hosts: "{{ query('noloop.dns.hosts', 'all') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
   gather_facts: false
   strategy: linear
   tags: [always]

@@ -4,7 +4,7 @@
 
 # The roles' argument specs would cost a task for each host. The plan checks the same variables, and reports them.
 - name: Plan cluster DNS
-  hosts: "{{ query('noloop.dns.hosts', 'all') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
   gather_facts: false
   strategy: linear
   tags: [always]
@@ -23,7 +23,7 @@
         rolespec_validate: false
 
 - name: Hand each node's variables to Kubespray
-  hosts: "{{ query('noloop.dns.hosts', 'kubespray') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'kubespray') }}"
   gather_facts: false
   any_errors_fatal: true
   tags: [always]
@@ -35,7 +35,7 @@
         rolespec_validate: false
 
 - name: Apply the plan
-  hosts: "{{ query('noloop.dns.hosts', 'busy') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'busy') }}"
   gather_facts: false
   strategy: linear
   any_errors_fatal: true
@@ -49,7 +49,7 @@
         _noloop_closes: true
 
 - name: Go on if the repair has brought the API server back
-  hosts: "{{ query('noloop.dns.hosts', 'again') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'again') }}"
   gather_facts: false
   strategy: linear
   any_errors_fatal: true
@@ -69,7 +69,7 @@
         rolespec_validate: false
 
 - name: Say what still holds
-  hosts: "{{ query('noloop.dns.hosts', 'speaker') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'speaker') }}"
   gather_facts: false
   tags: [always]
   tasks:

@@ -1,7 +1,7 @@
 ---
 # Kubespray builds these groups in its own first play. Until then, their variables are not loaded.
 - name: Load the variables of Kubespray's groups
-  hosts: "{{ query('noloop.dns.hosts', 'ungrouped') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'ungrouped') }}"
   gather_facts: false
   any_errors_fatal: true
   tags: [always]
@@ -16,7 +16,7 @@
 
 # Kubespray has this route as a role default, which no playbook before it can see.
 - name: Reach the nodes through the bastion
-  hosts: "{{ query('noloop.dns.hosts', 'behind_bastion') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'behind_bastion') }}"
   gather_facts: false
   any_errors_fatal: true
   tags: [always]
@@ -26,7 +26,7 @@
         ansible_ssh_common_args: "-o {{ ('ProxyCommand=' ~ command | flatten | map('quote') | join(' ')) | quote }}"
       delegate_to: "{{ item }}"
       delegate_facts: true
-      loop: "{{ query('noloop.dns.hosts', 'behind_bastion') }}"
+      loop: "{{ query('noloop.dns.state', 'hosts', 'behind_bastion') }}"
       run_once: true
       when:
         - hostvars[item].ansible_ssh_common_args is undefined

@@ -3,7 +3,7 @@
   ansible.builtin.import_playbook: group.yml
 
 - name: Roll back all that noloop.dns has changed
-  hosts: "{{ query('noloop.dns.hosts', 'all') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
   gather_facts: false
   strategy: linear
   any_errors_fatal: true

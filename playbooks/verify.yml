@@ -3,7 +3,7 @@
   ansible.builtin.import_playbook: group.yml
 
 - name: Verify cluster DNS
-  hosts: "{{ query('noloop.dns.hosts', 'all') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
   gather_facts: false
   strategy: linear
   any_errors_fatal: true

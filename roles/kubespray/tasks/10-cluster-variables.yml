@@ -2,7 +2,7 @@
 - name: Set Kubespray's variables for all hosts
   ansible.builtin.set_fact:
     "{{ _noloop_variable.name }}": "{{ _noloop_variable.value }}"
-  loop: "{{ query('noloop.dns.planned', 'kubespray', '') }}"
+  loop: "{{ query('noloop.dns.state', 'kubespray', '') }}"
   loop_control:
     loop_var: _noloop_variable
   run_once: true

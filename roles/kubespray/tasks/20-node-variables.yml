@@ -2,7 +2,7 @@
 - name: Set Kubespray's variables for this node
   ansible.builtin.set_fact:
     "{{ _noloop_variable.name }}": "{{ _noloop_variable.value }}"
-  loop: "{{ query('noloop.dns.planned', 'kubespray', inventory_hostname) }}"
+  loop: "{{ query('noloop.dns.state', 'kubespray', inventory_hostname) }}"
   loop_control:
     loop_var: _noloop_variable
   any_errors_fatal: true

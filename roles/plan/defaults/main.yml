@@ -8,4 +8,4 @@ noloop_probe: false
 noloop_patch_owned: false
 
 # The role's result, not a setting. As a default it costs nothing until it is read, and hides no variable of yours.
-noloop_result: "{{ lookup('noloop.dns.planned', 'result', inventory_hostname) }}"
+noloop_result: "{{ lookup('noloop.dns.state', 'result', inventory_hostname) }}"

@@ -2,7 +2,7 @@ import pytest
 from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
 
-from plugins.lookup.hosts import LookupModule
+from plugins.lookup.state import LookupModule
 from plugins.plugin_utils.model.host_patterns import hosts_in
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.runtime import slots, store
@@ -40,7 +40,7 @@ def test_a_play_gets_exactly_the_hosts_that_are_meant():
     inventory.reconcile_inventory()
 
     def play(term):
-        patterns = LookupModule().run([term], {"groups": inventory.get_groups_dict()})
+        patterns = LookupModule().run(["hosts", term], {"groups": inventory.get_groups_dict()})
         return [host.name for host in inventory.get_hosts(patterns)]
 
     for name in NAMES:

@@ -1,17 +1,16 @@
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
-"""Lookup plugin: the hosts that a play of this collection has work for."""
+"""Lookup plugin: what the playbooks and roles need to know of the run."""
 
 DOCUMENTATION = r"""
-name: hosts
-short_description: The hosts that a play of this collection has work for (internal)
+name: state
+short_description: The hosts that a play has work for, or what the last plan holds for a host (internal)
 description:
-  - Ansible spends time on each task for each host, even on one that it skips. So the playbooks give a play only the
-    hosts that need it.
-  - It is no interface.
+  - It is no interface. Ansible spends time even on a task that it skips, so a play gets only the hosts that need it.
 author: The noloop.dns maintainers (!UNKNOWN)
 options:
   _terms:
     description:
+      - V(result) or V(kubespray) and then a host, where the empty string means all; or V(hosts) and one of the below.
       - V(ungrouped) is the nodes that lack the variables of a group that Kubespray builds late, such as C(k8s_cluster).
       - V(behind_bastion) is the nodes, if the inventory has a host named C(bastion).
       - V(all) is every host, or the controller if there is none, so that an empty inventory can't pass.
@@ -25,15 +24,14 @@ options:
 
 EXAMPLES = r"""
 - name: Apply the plan
-  hosts: "{{ query('noloop.dns.hosts', 'busy') }}"
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'busy') }}"
   roles: [noloop.dns.apply]
 """
 
 RETURN = r"""
 _list:
-  description: Host patterns. Where there is no host, one that matches none and draws no warning.
+  description: Host patterns, the value of C(noloop_result), or the C(name) and C(value) of Kubespray's variables.
   type: list
-  elements: str
 """
 
 from pathlib import Path
@@ -49,8 +47,14 @@ _OLD_GROUPS = ("kube-master", "kube-node", "calico-rr")
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]
-    def run(self, terms: list[str], variables: dict[str, Any], **kwargs: Any) -> list[str]:
-        return [pattern for term in terms for pattern in _patterns(term, variables)] or ["!all"]
+    def run(self, terms: list[str], variables: dict[str, Any], **kwargs: Any) -> list[str] | list[dict[str, Any]]:
+        what, which = terms
+        if what == "hosts":
+            return _patterns(which, variables) or ["!all"]  # matches no host, and draws no warning
+        if what == "result":
+            return [{**(slots.VERDICT.get() or {}), "plan": slots.HOST_PLAN[which].get() or {}}]
+        settings = slots.KUBESPRAY_VARIABLES[which].get() or {}
+        return [{"name": name, "value": value} for name, value in settings.items()]
 
 
 def _patterns(term: str, variables: dict[str, Any]) -> list[str]:
