@@ -9,6 +9,8 @@ from jinja2 import Undefined, pass_context
 
 from ..plugin_utils import filters
 
+_FILTERS = filters.corefile_forwards, filters.parse_resolv_conf, filters.set_corefile_forward, filters.usable_upstreams
+
 
 def _plain(value: Any) -> Any:
     """Copy a value out of Ansible's lazy containers and tagged strings. An undefined one raises its own error."""
@@ -40,9 +42,4 @@ def _as_filter(function: Callable[..., Any]) -> Callable[..., Any]:
 
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        return {
-            "corefile_forwards": _as_filter(filters.corefile_forwards),
-            "parse_resolv_conf": _as_filter(filters.parse_resolv_conf),
-            "set_corefile_forward": _as_filter(filters.set_corefile_forward),
-            "usable_upstreams": _as_filter(filters.usable_upstreams),
-        }
+        return {function.__name__: _as_filter(function) for function in _FILTERS}

@@ -6,6 +6,7 @@ from typing import Any
 from ..checks.common import kubelet_file
 from ..model.cluster import Node
 from ..model.findings import Finding
+from ..model.inputs import Inputs
 from ..pipeline import Planning, Result
 from .changes import changes
 
@@ -19,14 +20,28 @@ Json = dict[str, Any]
 def unfinished(time: str) -> Json:
     """Stands in the place of the report while a run is under way, and stays if the run dies."""
     summary, fix = "The run that began at this time did not finish.", "See its output, and run again."
-    return _report(time, "", [Finding("not-inspected", summary, fix)], refused=True)
+    return build(Result(Inputs([]), [Finding("not-inspected", summary, fix)]), time)
 
 
 def build(result: Result, time: str) -> Json:
-    planning = result.planning
-    report = _report(time, planning.found.installer.name if planning else "", result.findings, result.refused)
-    report["remaining"] = [finding.id for finding in result.remaining]
-    report["remaining_findings"] = [_finding(finding) for finding in result.remaining]
+    planning, findings = result.planning, result.findings
+    complete = not any(finding.code in _GAPS and finding.accepted is None for finding in findings)
+    has_errors = any(finding.fatal and finding.code not in _GAPS for finding in findings)
+    report: Json = {
+        "format": FORMAT,
+        "time": time,
+        "verdict": "errors" if has_errors else "clean" if complete else "incomplete",
+        "complete": complete,
+        "refused": result.refused,
+        "installer": planning.found.installer.name if planning else "",
+        "findings": [_finding(finding) for finding in findings],
+        "remaining": [finding.id for finding in result.remaining],
+        "remaining_findings": [_finding(finding) for finding in result.remaining],
+        "assumptions": [],
+        "nodes": {},
+        "plan": {"hosts": {}, "workloads": {}, "kubespray": {}},
+        "changes": [],
+    }
     if planning:
         nodes = planning.found.cluster.nodes
         report["assumptions"] = list(_assumptions(planning))
@@ -44,26 +59,6 @@ def statistics(report: Json) -> Json:
         "errors": [one["id"] for one in findings if one["severity"] == "error"],
         "warnings": [one["id"] for one in findings if one["severity"] == "warning" and not one["accepted"]],
         "accepted": [one["id"] for one in findings if one["accepted"]],
-    }
-
-
-def _report(time: str, installer: str, findings: list[Finding], refused: bool) -> Json:
-    complete = not any(finding.code in _GAPS and finding.accepted is None for finding in findings)
-    has_errors = any(finding.fatal and finding.code not in _GAPS for finding in findings)
-    return {
-        "format": FORMAT,
-        "time": time,
-        "verdict": "errors" if has_errors else "clean" if complete else "incomplete",
-        "complete": complete,
-        "refused": refused,
-        "installer": installer,
-        "findings": [_finding(finding) for finding in findings],
-        "remaining": [],
-        "remaining_findings": [],
-        "assumptions": [],
-        "nodes": {},
-        "plan": {"hosts": {}, "workloads": {}, "kubespray": {}},
-        "changes": [],
     }
 
 

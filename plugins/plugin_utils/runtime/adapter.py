@@ -24,8 +24,6 @@ class ModuleReply:
 
 
 class AnsibleTask:
-    """One task on one host."""
-
     def __init__(self, action: Any, variables: dict[str, Any]) -> None:
         self._action, self._unreachable = action, False
         task, play = action._task, action._task.get_play()
