@@ -99,12 +99,10 @@ def require_writable(path: str, size: int) -> None:
     owner = os.stat(path).st_uid if os.path.exists(path) else os.geteuid()
     faults = {
         errno.ENOTDIR: not os.path.isdir(folder),
-        errno.EROFS: bool(system.f_flag & os.ST_RDONLY),
+        errno.EROFS: system.f_flag & os.ST_RDONLY,
         errno.EACCES: not os.access(folder, os.W_OK | os.X_OK) or os.geteuid() not in (0, owner),
         errno.EPERM: os.geteuid() == 0 and os.path.exists(path) and not os.access(path, os.W_OK),  # immutable
-        errno.ENOSPC: bool(
-            (system.f_blocks and free < size + _MARGIN_BYTES) or (system.f_files and system.f_ffree < 8)
-        ),
+        errno.ENOSPC: (system.f_blocks and free < size + _MARGIN_BYTES) or (system.f_files and system.f_ffree < 8),
     }
     for number in (number for number, holds in faults.items() if holds):
         raise OSError(number, os.strerror(number))

@@ -1,7 +1,5 @@
 """Paths on a node that more than one part of the collection knows."""
 
-from __future__ import annotations
-
 ETC_RESOLV_CONF = "/etc/resolv.conf"
 RESOLVED_UPLINK = "/run/systemd/resolve/resolv.conf"
 

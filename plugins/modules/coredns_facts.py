@@ -121,8 +121,7 @@ def main() -> None:
         module.fail_json(msg=f"{path or 'The Corefile'}, {error}", line=error.line)
     except FileError as error:
         module.fail_json(msg=str(error))
-    else:
-        module.exit_json(changed=False, ansible_facts={"coredns": facts})
+    module.exit_json(changed=False, ansible_facts={"coredns": facts})
 
 
 if __name__ == "__main__":

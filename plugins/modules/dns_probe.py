@@ -132,8 +132,7 @@ def main() -> None:
         results = ask_all(params["servers"], queries, params["timeout"], params["attempts"], params["transport"])
     except ValueError as error:
         module.fail_json(msg=str(error))
-    else:
-        module.exit_json(changed=False, results=results)
+    module.exit_json(changed=False, results=results)
 
 
 if __name__ == "__main__":

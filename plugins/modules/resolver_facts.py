@@ -12,8 +12,7 @@ description:
     unbound, resolvconf, openresolv and netconfig.
   - Reads the DNS settings of the kubelet, RKE2 or k3s, and of the static pods.
   - Changes nothing and sends no query. Of a file that may hold secrets, it returns only the settings that bear on DNS.
-author:
-  - The noloop.dns maintainers (!UNKNOWN)
+author: The noloop.dns maintainers (!UNKNOWN)
 options:
   root:
     description:

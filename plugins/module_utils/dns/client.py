@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import ipaddress
 import re
 import secrets
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Iterable, NamedTuple, TypedDict
+from typing import Iterable, Iterator, NamedTuple, TypedDict
 
 from . import wire
 from .wire import Question, Reply, WireError
@@ -20,6 +21,7 @@ TRANSPORTS = ("auto", "udp", "tcp")
 
 _WITH_PORT = re.compile(r"\[([^\]]+)\](?::([0-9]{1,5}))?|([^:]+):([0-9]{1,5})")
 _REFUSALS = (wire.REFUSED, wire.FORMERR, wire.NOTIMP)
+_FAILURES = {WireError: "malformed", socket.timeout: "timeout"}
 
 
 class Endpoint(NamedTuple):
@@ -38,10 +40,6 @@ class ProbeResult(TypedDict):
     answers: list[str]  # the data of the records of the type asked for, sorted
     authority_zone: str  # the owner of the SOA record in a negative reply, or ""
     ms: int
-
-
-class _Garbled(Exception):
-    """The server sent something, but no reply to our query."""
 
 
 def endpoint(text: str) -> Endpoint:
@@ -124,22 +122,19 @@ class _Exchange:
             reply = self._over_tcp(attempts) if transport == "tcp" else self._over_udp(attempts)
             if reply.truncated and transport == "auto":
                 reply = self._over_tcp(1)
-        except (OSError, _Garbled) as error:
+        except (OSError, WireError) as error:
             if reply is None:
-                return _failure_status(error), None
+                return _FAILURES.get(type(error), "unreachable"), None
         return _status(reply, self._asked), reply
 
-    def _connect(self, kind: socket.SocketKind) -> socket.socket:
+    @contextlib.contextmanager
+    def _connect(self, kind: socket.SocketKind) -> Iterator[socket.socket]:
         """A connected socket takes datagrams from that server alone, and hears of ICMP errors."""
         family, _, _, _, address = socket.getaddrinfo(*self._server, type=kind, flags=socket.AI_NUMERICHOST)[0]
-        connection = socket.socket(family, kind)
-        try:
+        with socket.socket(family, kind) as connection:
             connection.settimeout(self._timeout)
             connection.connect(address)
-        except OSError:
-            connection.close()
-            raise
-        return connection
+            yield connection
 
     def _over_udp(self, attempts: int) -> Reply:
         """Every attempt uses one socket and id, so a late reply to an earlier one counts."""
@@ -152,7 +147,7 @@ class _Exchange:
                 while True:
                     try:
                         return self._our_reply(_receive(connection, 65535, deadline))
-                    except _Garbled as error:
+                    except WireError as error:
                         failure = error
                     except socket.timeout:
                         break
@@ -160,10 +155,8 @@ class _Exchange:
 
     def _over_tcp(self, attempts: int) -> Reply:
         for _ in range(attempts - 1):
-            try:
+            with contextlib.suppress(socket.timeout):
                 return self._one_connection()
-            except socket.timeout:
-                continue
         return self._one_connection()
 
     def _one_connection(self) -> Reply:
@@ -174,14 +167,11 @@ class _Exchange:
             return self._our_reply(_receive_exactly(connection, length, deadline))
 
     def _our_reply(self, message: bytes) -> Reply:
-        try:
-            reply = wire.parse_reply(message)
-        except WireError as error:
-            raise _Garbled from error
+        reply = wire.parse_reply(message)
         says_nothing_of_the_name = reply.truncated or reply.rcode not in (wire.NOERROR, wire.NXDOMAIN)
         if reply.id == self._id and (reply.question == self._asked if reply.question else says_nothing_of_the_name):
             return reply
-        raise _Garbled
+        raise WireError("the message is a reply to another query")
 
 
 def _receive(connection: socket.socket, size: int, deadline: float) -> bytes:
@@ -197,15 +187,9 @@ def _receive_exactly(connection: socket.socket, size: int, deadline: float) -> b
     while len(data) < size:
         chunk = _receive(connection, size - len(data), deadline)
         if not chunk:
-            raise _Garbled
+            raise WireError("the message ends too early")
         data += chunk
     return data
-
-
-def _failure_status(error: Exception) -> str:
-    if isinstance(error, _Garbled):
-        return "malformed"
-    return "timeout" if isinstance(error, socket.timeout) else "unreachable"
 
 
 def _status(reply: Reply, asked: Question) -> str:

@@ -2,18 +2,9 @@
 
 from __future__ import annotations
 
-from ..dns.addresses import Upstream, distinct, for_zone, is_loopback, is_within, route, unscoped
+from .. import paths
+from ..dns.addresses import Upstream, distinct, for_zone, is_loopback, is_within, route, unscoped, upstream
 from ..formats.resolv_conf import parse
-from ..paths import (
-    DEBIAN_KUBELET_ENV,
-    ETC_RESOLV_CONF,
-    KUBEADM_PATCHES,
-    OUR_KUBELET_DROP_IN,
-    OUR_RESOLV_CONF,
-    RESOLVED_UPLINK,
-    RPM_KUBELET_ENV,
-    UNFINISHED_MARK,
-)
 from . import dns_pods, host_names
 from .installers import kubelet, kubelet_unit, static_pods, unmanaged
 from .installers.registry import read_bundles
@@ -26,7 +17,7 @@ from .snapshot import Resolver, Snapshot, with_section
 def collect(root: Root, files: list[str]) -> Snapshot:
     """Read a node, and the further resolv.conf `files`. What can't be read is among the snapshot's problems."""
     reader = NodeReader(root)
-    for path in filter(None, (ETC_RESOLV_CONF, RESOLVED_UPLINK, OUR_RESOLV_CONF, *files)):
+    for path in filter(None, (paths.ETC_RESOLV_CONF, paths.RESOLVED_UPLINK, paths.OUR_RESOLV_CONF, *files)):
         reader.resolv_file(path)
     found = [read(reader) for read in READERS]
     alone = kubelet.read(reader)
@@ -34,8 +25,8 @@ def collect(root: Root, files: list[str]) -> Snapshot:
     bundle = next(filter(None, reversed(bundles.values())), None)
     pods = static_pods.read(reader, (bundle or alone).static_pod_path)
     kubeconfig = (bundle or alone).admin_kubeconfig
-    editable = [OUR_RESOLV_CONF, OUR_KUBELET_DROP_IN, DEBIAN_KUBELET_ENV, RPM_KUBELET_ENV]
-    for path in editable + reader.listdir(KUBEADM_PATCHES):
+    editable = [paths.OUR_RESOLV_CONF, paths.OUR_KUBELET_DROP_IN, paths.DEBIAN_KUBELET_ENV, paths.RPM_KUBELET_ENV]
+    for path in editable + reader.listdir(paths.KUBEADM_PATCHES):
         reader.digest(path)
     snapshot = Snapshot(
         hostname=reader.hostname,
@@ -53,7 +44,7 @@ def collect(root: Root, files: list[str]) -> Snapshot:
         kubeconfig=kubeconfig if kubeconfig and root.is_file(kubeconfig) else "",
         dns_pods=dns_pods.read(reader) if root.live else [],
         digests=reader.digests,
-        unfinished=root.exists(UNFINISHED_MARK),
+        unfinished=root.exists(paths.UNFINISHED_MARK),
         extra_args_file=kubelet_unit.extra_args_file(reader),
         problems=reader.problems,
     )
@@ -64,8 +55,8 @@ def collect(root: Root, files: list[str]) -> Snapshot:
 
 def real_upstreams(snapshot: Snapshot) -> list[Upstream]:
     """Where the node's own queries leave it: /etc/resolv.conf, with each local resolver replaced by its upstreams."""
-    nameservers = parse(snapshot["files"][ETC_RESOLV_CONF]["text"]).nameservers
-    pending = [Upstream(address=each, port=53, zone=".", tls=False, source=ETC_RESOLV_CONF) for each in nameservers]
+    nameservers = parse(snapshot["files"][paths.ETC_RESOLV_CONF]["text"]).nameservers
+    pending = [upstream(address, paths.ETC_RESOLV_CONF) for address in nameservers]
     found = []
     seen = set()
     while pending:
@@ -85,8 +76,6 @@ def _local_resolver(snapshot: Snapshot, server: Upstream) -> Resolver | None:
     is_own = is_loopback(address) or address in map(unscoped, snapshot["addresses"])
     for wanted in (address, "*") if is_own else (address,):
         for resolver in snapshot["resolvers"]:
-            if any(
-                (unscoped(each["address"]), each["port"]) == (wanted, server["port"]) for each in resolver["listeners"]
-            ):
+            if (wanted, server["port"]) in [(unscoped(on["address"]), on["port"]) for on in resolver["listeners"]]:
                 return resolver
     return None

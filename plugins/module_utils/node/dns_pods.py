@@ -30,8 +30,7 @@ def read(reader: NodeReader) -> list[DnsPod]:
 
 def _running(reader: NodeReader) -> Iterator[DnsPod]:
     for process in reader.processes or []:
-        is_dns = process.name in _PROGRAMS
-        uid = _HOSTS_MOUNT.search(process.read("mountinfo")) if is_dns else None
+        uid = _HOSTS_MOUNT.search(process.read("mountinfo")) if process.name in _PROGRAMS else None
         if not uid:
             continue
         try:

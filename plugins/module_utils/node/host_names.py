@@ -42,9 +42,8 @@ def read(reader: NodeReader, kubeconfig: str, registries: str) -> list[NameInUse
 def _runtime_registries(reader: NodeReader) -> Iterator[tuple[str, str]]:
     """Registries and mirrors in containerd's and CRI-O's TOML files."""
     folders = re.findall(r"""(?m)^[ \t]*config_path[ \t]*=[ \t]*["'](/[^"'\n]*)""", reader.text(_CONTAINERD))
-    patterns = [
-        f"{folder}/*/hosts.toml" for each in folders or ["/etc/containerd/certs.d"] for folder in each.split(":")
-    ]
+    folders = ":".join(folders or ["/etc/containerd/certs.d"]).split(":")
+    patterns = [f"{folder}/*/hosts.toml" for folder in folders]
     if reader.root.is_dir("/etc/crio"):  # Podman reads /etc/containers too, and is no part of the cluster
         patterns += ["/etc/crio/crio.conf", "/etc/crio/crio.conf.d/*"]
         patterns += ["/etc/containers/registries.conf", "/etc/containers/registries.conf.d/*.conf"]

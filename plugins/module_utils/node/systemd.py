@@ -27,7 +27,6 @@ WORD = re.compile(r"""(?:[^\s"'\\]+|\\.|"[^"\\]*(?:\\.[^"\\]*)*"?|'[^']*'?)+""",
 class Word(NamedTuple):
     text: str
     source: str
-    variable: str = ""  # the one that it was expanded from
 
 
 def settings(text: str, section: str) -> Iterator[tuple[str, str]]:
@@ -111,7 +110,7 @@ class Service:
         unset = Word("", self.exec_start.source)
         if re.fullmatch(r"\$\w+", text):
             value = self.environment.get(text[1:], unset)
-            return [Word(word, value.source, text[1:]) for word in split_words(value.text)]
+            return [Word(word, value.source) for word in split_words(value.text)]
         used = [self.environment.get(name, unset) for name in re.findall(r"\$\{(\w+)\}", text)]
         expanded = re.sub(
             r"\$\$|\$\{(\w+)\}", lambda match: self.environment.get(match[1], unset).text if match[1] else "$", text

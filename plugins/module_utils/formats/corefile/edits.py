@@ -83,21 +83,14 @@ def add_child(text: str, directive: Directive, words: Sequence[str]) -> str:
     return _replace_words(text, span.end, span.end + len(kept), opened)
 
 
-def add_directive(text: str, server: Server, lines: Sequence[str], before: Directive | None = None) -> str:
-    """Add a directive at the end of a server block, or in front of `before`.
+def add_directive(text: str, server: Server, lines: Sequence[str]) -> str:
+    """Add a directive at the end of a server block.
 
     `lines` is trusted Corefile syntax, one line each, with four spaces to a level.
     """
     span = _own_span(text, server)
     _check_lines(lines, server.line)
     styled = _restyle(text, lines)
-    if before:
-        first = _own_span(text, before).words[0]
-        above = _comment_line_above(text, before)
-        indent = _indent_at(text, first.start)
-        if above:
-            return text[: above[0]] + _rows(text, indent, styled) + text[above[0] :]
-        return _insert_before(text, first, indent, styled)
     if span.closing:
         return _insert_before(text, span.closing, _inner_indent(text, span), styled)
     return _terminated(text) + _rows(text, "", styled)
@@ -241,8 +234,4 @@ def _step(text: str) -> str:
 
 def _restyle(text: str, lines: Sequence[str]) -> list[str]:
     step = _step(text)
-    styled = []
-    for line in lines:
-        levels = (len(line) - len(line.lstrip(" "))) // len(_STEP)
-        styled.append(step * levels + line[levels * len(_STEP) :])
-    return styled
+    return [re.sub(f"^({_STEP})*", lambda indent: indent[0].replace(_STEP, step), line) for line in lines]

@@ -73,7 +73,6 @@ class Server:
 class Corefile:
     """A parsed Corefile. `unresolved_imports` has the patterns, as written, that matched no file."""
 
-    text: str
     servers: tuple[Server, ...]
     unresolved_imports: tuple[str, ...]
     import_paths: tuple[str, ...]  # every file pattern, matched or not, made absolute
@@ -87,12 +86,10 @@ def parse(
 ) -> Corefile:
     """Parse a Corefile that lies in `directory`. `imports` maps paths to the text of other files."""
     stream = _Stream(text, imports, env, directory)
-    servers = []
+    blocks = []
     while stream.expand_imports():
-        server = _server(stream)
-        if server:
-            servers.append(server)
-    return Corefile(text, tuple(servers), tuple(dict.fromkeys(stream.unresolved)), tuple(stream.matches))
+        blocks.append(_server(stream))
+    return Corefile(tuple(filter(None, blocks)), tuple(dict.fromkeys(stream.unresolved)), tuple(stream.matches))
 
 
 def matches_import(pattern: str, path: str) -> bool:
@@ -183,7 +180,7 @@ class _Stream:
 def _server(stream: _Stream) -> Server | None:
     """Read one top-level block. Return None for a snippet, and for a block without keys."""
     words = _keys(stream)
-    keys = tuple(_without_comma(stream.value(word)) for word in words)
+    keys = tuple(re.sub(r",\Z", "", stream.value(word)) for word in words)
     opening = stream.take_if("{")
     if len(keys) == 1 and keys[0].startswith("(") and keys[0].endswith(")"):
         _define_snippet(stream, keys[0][1:-1], words[0], opening)
@@ -192,10 +189,6 @@ def _server(stream: _Stream) -> Server | None:
     if not words:
         return None
     return Server(keys, directives, words[0].line, words[0].origin, Span(words, opening, closing))
-
-
-def _without_comma(key: str) -> str:
-    return key[:-1] if key.endswith(",") else key
 
 
 def _keys(stream: _Stream) -> tuple[Token, ...]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, Iterable, Tuple
+
+Pair = Tuple["YamlNode", "YamlNode"]  # a key and its value
 
 _CONSTANTS = {
     spelling: value
@@ -25,20 +27,22 @@ class YamlError(ValueError):
 class YamlNode:
     """Any value. Asking a node for what it doesn't have gives nothing, so lookups chain without checks."""
 
-    def __init__(self, start: int = 0, end: int = 0) -> None:
+    def __init__(
+        self, start: int = 0, end: int = 0, items: Iterable[YamlNode] = (), pairs: Iterable[Pair] = ()
+    ) -> None:
         self.start = start
         self.end = end
         self.text = ""
-        self.items: list[YamlNode] = []
-        self.pairs: list[tuple[YamlNode, YamlNode]] = []
+        self.items = list(items)
+        self.pairs = list(pairs)
         self.style = ""  # the first character, if it is one of ' " | > [ {; "!" for a plain scalar tagged as text
         self.folded = False  # a scalar that is written on several lines
 
-    def entries(self) -> list[tuple[YamlNode, YamlNode]]:
+    def entries(self) -> list[Pair]:
         """`pairs` with what `<<` merges in. Of equal keys, the last wins."""
         own = [pair for pair in self.pairs if pair[0].text != "<<"]
         taken = {key.text for key, _ in own}
-        merged: list[tuple[YamlNode, YamlNode]] = []
+        merged: list[Pair] = []
         for key, value in self.pairs:
             for source in (value.items or [value]) if key.text == "<<" else []:
                 merged += [pair for pair in source.entries() if pair[0].text not in taken]

@@ -60,11 +60,7 @@ def each(rule: Rule) -> Rule:
     """The rule for a list of what `rule` takes."""
 
     def apply(node: YamlNode) -> YamlNode:
-        if not isinstance(node, Sequence):
-            return rule(node)
-        kept = Sequence(node.start)
-        kept.items = [rule(item) for item in node.items]
-        return kept
+        return Sequence(node.start, items=map(rule, node.items)) if isinstance(node, Sequence) else rule(node)
 
     return apply
 
@@ -78,9 +74,8 @@ def keys(rules: Rules) -> Rule:
     def apply(node: YamlNode) -> YamlNode:
         if not isinstance(node, Mapping):
             return Scalar("", node.start, node.start, '"') if node.text else word(node)
-        kept = Mapping(node.start)
-        kept.pairs = [(key, rules[key.text](value)) for key, value in node.entries() if key.text in rules]
-        return kept
+        kept = [(key, rules[key.text](value)) for key, value in node.entries() if key.text in rules]
+        return Mapping(node.start, pairs=kept)
 
     return apply
 
@@ -92,36 +87,25 @@ def excerpt(text: str, document: YamlNode, rule: Rule) -> str:
     except Overrun as error:
         line = text.count("\n", 0, error.start) + 1
         raise YamlError("this value runs on over several lines; check the quotes and the indentation", line) from None
-    writer = _Writer(text)
-    writer.write(kept)
-    return "".join(writer.parts) + "\n"
+    return _Writer(text).json_of(kept) + "\n"
 
 
 class _Writer:
     def __init__(self, text: str) -> None:
         self.text = text
         self.pos = 0
-        self.parts: list[str] = []
 
-    def move_to(self, node: YamlNode) -> None:
-        self.parts.append("\n" * self.text.count("\n", self.pos, node.start))
+    def move_to(self, node: YamlNode) -> str:
+        """The line breaks on the way there."""
+        breaks = self.text.count("\n", self.pos, node.start)
         self.pos = max(self.pos, node.start)
+        return "\n" * breaks
 
-    def write(self, node: YamlNode) -> None:
-        self.move_to(node)
+    def json_of(self, node: YamlNode) -> str:
+        lead = self.move_to(node)
         if isinstance(node, Mapping):
-            self.parts.append("{")
-            for index, (key, value) in enumerate(node.pairs):
-                self.parts.append(", " if index else "")
-                self.move_to(key)
-                self.parts.append(f"{json.dumps(key.text)}: ")
-                self.write(value)
-            self.parts.append("}")
-        elif isinstance(node, Sequence):
-            self.parts.append("[")
-            for index, item in enumerate(node.items):
-                self.parts.append(", " if index else "")
-                self.write(item)
-            self.parts.append("]")
-        else:
-            self.parts.append(json.dumps(node.value()))
+            pairs = [f"{self.move_to(key)}{json.dumps(key.text)}: {self.json_of(value)}" for key, value in node.pairs]
+            return lead + "{" + ", ".join(pairs) + "}"
+        if isinstance(node, Sequence):
+            return lead + "[" + ", ".join(map(self.json_of, node.items)) + "]"
+        return lead + json.dumps(node.value())

@@ -75,10 +75,8 @@ def followed_flags(
     reader: NodeReader, pairs: list[tuple[str, str]], on_node: Callable[[str], str]
 ) -> list[tuple[str, str]]:
     """For each host in a kubeconfig or an authentication file, a made-up flag: the real one plus "-url"."""
-    found = []
-    for name, value in pairs:
-        found += [(f"{name}-url", origin(url)) for url in _urls(reader, name, value, on_node) if origin(url)]
-    return found
+    urls = [(name, origin(url)) for name, value in pairs for url in _urls(reader, name, value, on_node)]
+    return [(f"{name}-url", url) for name, url in urls if url]
 
 
 def _urls(reader: NodeReader, name: str, path: str, on_node: Callable[[str], str]) -> Iterator[str]:

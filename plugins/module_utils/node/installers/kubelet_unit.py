@@ -52,9 +52,8 @@ def _stock_unit(reader: NodeReader, has_package: bool) -> list[tuple[str, str]]:
     traces = (KUBEADM_FLAGS_ENV, KUBEADM_CONFIG, extra_args_file(reader))
     if reader.content(KUBESPRAY_KUBELET_ENV) is not None or reader.root.exists(KUBESPRAY_CONFIG):
         source, environment_files = KUBESPRAY_KUBELET_ENV, [KUBESPRAY_KUBELET_ENV]
-        arguments = (
-            f"--config={KUBESPRAY_CONFIG} $KUBELET_ADDRESS $KUBELET_HOSTNAME $KUBELET_ARGS $KUBELET_CLOUDPROVIDER"
-        )
+        variables = "$KUBELET_ADDRESS $KUBELET_HOSTNAME $KUBELET_ARGS $KUBELET_CLOUDPROVIDER"
+        arguments = f"--config={KUBESPRAY_CONFIG} {variables}"
     elif has_package or any(reader.content(path) is not None for path in traces):
         source, environment_files = "kubeadm's stock unit", [KUBEADM_FLAGS_ENV, extra_args_file(reader)]
         arguments = f"--config={KUBEADM_CONFIG} $KUBELET_KUBEADM_ARGS ${EXTRA_ARGS}"

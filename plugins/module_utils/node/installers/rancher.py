@@ -56,18 +56,11 @@ def read(reader: NodeReader, has_kubelet: bool) -> Bundle | None:
     unit = _choose_unit(reader, product, default_config)
     service = _service(reader, unit)
     command = service.command()
-    variables = {
-        name[len(product) + 1 :]: value
-        for name, value in service.environment.items()
-        if name.startswith(f"{product.upper()}_")
-    }
+    prefix = f"{product.upper()}_"
+    variables = {name[len(prefix) :]: value for name, value in service.environment.items() if name.startswith(prefix)}
     places = flags_in(command, ("config", "c", "data-dir", "d"))
-    config = (
-        variables["CONFIG_FILE"].text
-        if "CONFIG_FILE" in variables
-        else last_value(places, "config", last_value(places, "c"))
-    )
-    config = config or default_config
+    flagged = last_value(places, "config", last_value(places, "c"))
+    config = (variables["CONFIG_FILE"].text if "CONFIG_FILE" in variables else flagged) or default_config
     parsed = {path: reader.yaml(path) for path in _config_paths(reader, config)}
     data_dirs = [f"/var/lib/rancher/{product}", *(document.get("data-dir").text for _, document in parsed.values())]
     data_dir = last_value(places, "data-dir", last_value(places, "d", [each for each in data_dirs if each][-1]))
@@ -129,15 +122,12 @@ def _config_paths(reader: NodeReader, config: str) -> list[str]:
 def _choose_unit(reader: NodeReader, product: str, config: str) -> str:
     """RKE2 installs the units of both roles, and an image may have neither."""
     server, agent = units = _UNITS[product]
-    for found in (
-        [unit for unit in units if _is_enabled(reader, unit)],
-        [unit for unit in units if unit_path(reader, unit)],
-    ):
+    for sign in (_is_enabled, unit_path):
+        found = [unit for unit in units if sign(reader, unit)]
         if len(found) == 1:
             return found[0]
-    named = {
-        key.text.rstrip("+") for path in _config_paths(reader, config) for key, _ in reader.yaml(path)[1].entries()
-    }
+    documents = [reader.yaml(path)[1] for path in _config_paths(reader, config)]
+    named = {key.text.rstrip("+") for document in documents for key, _ in document.entries()}
     has_served = reader.root.is_dir(f"/var/lib/rancher/{product}/server/db")
     return agent if "server" in named and not named.intersection(_SERVER_KEYS) and not has_served else server
 
@@ -210,9 +200,8 @@ def _version(reader: NodeReader, product: str, data_dir: str, program: str) -> s
     binaries = f"{data_dir}/bin"
     release = posixpath.dirname(reader.root.resolve(binaries)) if reader.root.is_dir(binaries) else ""
     version = machine.version_in(posixpath.basename(release))
-    matters = any(
-        "169.254.169.254" in reader.resolv_file(path).nameservers for path in (ETC_RESOLV_CONF, RESOLVED_UPLINK)
-    )
+    files = map(reader.resolv_file, (ETC_RESOLV_CONF, RESOLVED_UPLINK))
+    matters = any("169.254.169.254" in file.nameservers for file in files)
     if not version and matters and reader.root.live and posixpath.basename(program) == product:
         return machine.program_version(program)
     return version

@@ -54,9 +54,8 @@ def _container(reader: NodeReader, volumes: YamlNode, container: YamlNode) -> Ya
         public = [(name, public_flag(name, value)) for name, value in pairs]
         public += followed_flags(reader, pairs, partial(_on_node, volumes, container))
         kept = [text for text in texts[:1] if has_program and re.fullmatch(r"[\w./][\w./-]*", text)]
-        return _list(
-            node, [_text(node, text) for text in kept + [f"--{name}={value}" for name, value in public if value]]
-        )
+        kept += [f"--{name}={value}" for name, value in public if value]
+        return Sequence(node.start, items=[_text(node, text) for text in kept])
 
     rules: Rules = {"command": partial(arguments, has_program=True), "args": arguments, "env": _environment}
     return keys({"name": word, "image": word, "imagePullPolicy": word, **rules})(container)
@@ -68,19 +67,13 @@ def _environment(node: YamlNode) -> YamlNode:
         name = item.get("name").text
         value = public_variable(name, item.get("value").text)
         if value and re.fullmatch(r"[\w.-]+", name):
-            kept.append(Mapping(item.start))
-            kept[-1].pairs = [(_text(item, "name"), _text(item, name)), (_text(item, "value"), _text(item, value))]
-    return _list(node, kept)
+            pairs = [(_text(item, "name"), _text(item, name)), (_text(item, "value"), _text(item, value))]
+            kept.append(Mapping(item.start, pairs=pairs))
+    return Sequence(node.start, items=kept)
 
 
 def _text(place: YamlNode, text: str) -> YamlNode:
     return Scalar(text, place.start, place.start, '"')
-
-
-def _list(place: YamlNode, items: list[YamlNode]) -> YamlNode:
-    node = Sequence(place.start)
-    node.items = items
-    return node
 
 
 def _on_node(volumes: YamlNode, container: YamlNode, path: str) -> str:

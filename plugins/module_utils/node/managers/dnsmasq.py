@@ -6,24 +6,13 @@ import posixpath
 import re
 from typing import Iterator, Sequence
 
-from ...dns.addresses import (
-    Upstream,
-    distinct,
-    endpoint,
-    for_zone,
-    is_within,
-    port_number,
-    reverse_zones,
-    unscoped,
-    upstream,
-    zone_name,
-)
+from ...dns.addresses import Upstream, for_zone, is_within, port_number, reverse_zones, unscoped, upstream, zone_name
 from ...formats import env_file
 from ...paths import ETC_RESOLV_CONF
 from ..reader import NodeReader
 from ..snapshot import Resolver
 from ..systemd import Word
-from .found import MAX_LOCAL_ZONES, PRIVATE_REVERSE_ZONES, Found, listeners, manager
+from .found import PRIVATE_REVERSE_ZONES, Found, listeners, manager, other_than, resolver
 
 NETWORK_MANAGER_PID = "/run/NetworkManager/dnsmasq.pid"
 _CONFIG = "/etc/dnsmasq.conf"
@@ -51,14 +40,13 @@ _OTHER_SWITCHES = "dDEfhkKLnNoqyzZ589"
 def read(reader: NodeReader) -> Found:
     if reader.processes is not None:
         commands = dict.fromkeys(tuple(process.arguments()) for process in reader.running("dnsmasq"))
-        daemons = [
-            Daemon(reader, each[1:], "dnsmasq's command line") for each in commands if not is_network_managers(each)
-        ]
+        own = [command for command in commands if not is_network_managers(command)]
+        daemons = [Daemon(reader, command[1:], "dnsmasq's command line") for command in own]
     elif reader.is_running("dnsmasq", "/run/dnsmasq/*.pid", "/run/dnsmasq.pid", _RESOLVCONF_LEASES):
         daemons = [Daemon(reader, _debian_arguments(reader), _DEFAULTS)]
     else:
         return Found()
-    resolvers = [resolver for daemon in daemons for resolver in daemon.resolvers("dnsmasq")]
+    resolvers = [each for daemon in daemons for each in daemon.resolvers("dnsmasq")]
     if all(_RESOLVCONF_LEASES not in daemon.resolv_files() for daemon in daemons):
         return Found(resolvers=resolvers)
     search = reader.resolv_file(_RESOLVCONF_LEASES).search
@@ -154,10 +142,8 @@ class Daemon:
         if not named and not interfaces:
             return self._reader.addresses
         for pattern in [*interfaces, "lo"] if interfaces else []:
-            known = [
-                name for name in self._reader.interfaces if pattern.endswith("*") and name.startswith(pattern[:-1])
-            ]
-            for name in known or [pattern]:
+            matching = [name for name in self._reader.interfaces if name.startswith(pattern[:-1])]
+            for name in matching if matching and pattern.endswith("*") else [pattern]:
                 named += self._reader.addresses_of(name) if name not in excepted else []
         return named
 
@@ -187,24 +173,16 @@ class Daemon:
         servers += self._pushed + [each for path in self.resolv_files() for each in self._reader.servers_in(path)]
         own = {unscoped(each) for each in addresses}
         own |= {"127.0.0.1", "::1", *map(unscoped, self._reader.addresses)} if own & {"*", "0.0.0.0"} else set()
-        itself = {(address, port) for address in own}
-        servers = [server for server in servers if endpoint(server) not in itself]
+        servers = other_than(((address, port) for address in own), servers)
         default = [server for server in servers if server["zone"] == "."]
         special = {zone for zone, text, _ in routes if text != "#" and (zone != "." or not text)}
         for zone in (zone for zone, text, _ in routes if text == "#"):
             servers += for_zone(default, zone) if any(is_within(zone, other) for other in special) else []
         forwarded = {server["zone"] for server in servers}
-        local_zones = [
-            zone for zone in dict.fromkeys(zone for zone, text, _ in routes if not text) if zone not in forwarded
-        ]
-        resolver = Resolver(
-            name=name,
-            listeners=listeners((address, port) for address in addresses),
-            upstreams=distinct(servers),
-            local_zones=local_zones[:MAX_LOCAL_ZONES],
-            recursive=False,
-        )
-        return [resolver] if port else []
+        unrouted = dict.fromkeys(zone for zone, text, _ in routes if not text)
+        local_zones = [zone for zone in unrouted if zone not in forwarded]
+        listening = listeners((address, port) for address in addresses)
+        return [resolver(name, listening, servers, local_zones, recursive=False)] if port else []
 
 
 def _server(text: str, source: str, zone: str) -> Upstream:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterable, NamedTuple, Sequence
 
-from ...dns.addresses import Upstream, distinct
+from ...dns.addresses import Upstream, distinct, endpoint, unscoped
 from ..snapshot import Listener, Manager, Resolver
 
 MAX_LOCAL_ZONES = 1000  # block lists hold far more; leaving one out can only show a route that isn't taken
@@ -33,6 +33,17 @@ def manager(
         search=list(dict.fromkeys(search)),
         fallback=fallback,
     )
+
+
+def resolver(name: str, own: list[Listener], servers: list[Upstream], zones: list[str], recursive: bool) -> Resolver:
+    zones = zones[:MAX_LOCAL_ZONES]
+    return Resolver(name=name, listeners=own, upstreams=distinct(servers), local_zones=zones, recursive=recursive)
+
+
+def other_than(itself: Iterable[tuple[str, int]], servers: list[Upstream]) -> list[Upstream]:
+    """A resolver does not forward to its own addresses."""
+    own = {(unscoped(address), port) for address, port in itself}
+    return [server for server in servers if endpoint(server) not in own]
 
 
 def listeners(endpoints: Iterable[tuple[str, int]]) -> list[Listener]:

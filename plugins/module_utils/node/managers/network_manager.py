@@ -26,17 +26,17 @@ def read(reader: NodeReader) -> Found:
     has_file = reader.root.exists(_NO_STUB)
     path = _NO_STUB if has_file else _GENERATED
     leases = reader.servers_in(path) if reader.root.exists(path) else []
-    found = Found(resolvers=[])
+    managers = []
     if reader.is_running("NetworkManager", _NO_STUB, _GENERATED):
         search = reader.resolv_file(path).search
-        found = found._replace(managers=[manager("NetworkManager", leases, search, _NO_STUB if has_file else "")])
+        managers.append(manager("NetworkManager", leases, search, _NO_STUB if has_file else ""))
     arguments = _dnsmasq_arguments(reader, config)
     if arguments:
         pushed = _global_servers(config)  # NetworkManager hands servers over D-Bus, and these replace the leases
         pushed = pushed if any(server["zone"] == "." for server in pushed) else leases
         daemon = dnsmasq.Daemon(reader, arguments, _GENERATED, pushed)
-        found = found._replace(resolvers=daemon.resolvers("NetworkManager's dnsmasq"))
-    return found
+        return Found(managers, daemon.resolvers("NetworkManager's dnsmasq"))
+    return Found(managers)
 
 
 def _configuration(reader: NodeReader) -> dict[tuple[str, str], Word]:

@@ -15,8 +15,7 @@ _OPENRESOLV_CONFIG = "/etc/resolvconf.conf"
 
 
 def read(reader: NodeReader) -> Found:
-    found = (_resolvconf(reader), _openresolv(reader))
-    return Found([each for each in found if each])
+    return Found([each for each in (_resolvconf(reader), _openresolv(reader)) if each])
 
 
 def _resolvconf(reader: NodeReader) -> Manager | None:

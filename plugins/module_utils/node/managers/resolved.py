@@ -23,7 +23,7 @@ from ...paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
 from ..reader import NodeReader
 from ..snapshot import Listener, Resolver
 from ..systemd import Word, settings
-from .found import Found, listeners, manager
+from .found import Found, listeners, manager, other_than
 
 _NAME = "systemd-resolved"
 _FOLDERS = ("/etc/systemd", "/run/systemd", "/usr/local/lib/systemd", "/usr/lib/systemd")
@@ -55,8 +55,7 @@ def read(reader: NodeReader) -> Found:
     if not any(scope.zones for scope in scopes[1:]):  # no link state, so the search list is all that we know
         scopes.append(_Scope(default, [zone for zone in map(_zone, search) if zone not in scopes[0].zones], False))
     stubs = _stubs(config)
-    itself = {(unscoped(stub["address"]), stub["port"]) for stub in stubs}
-    upstreams = [server for server in _with_routes(default, scopes) if endpoint(server) not in itself]
+    upstreams = other_than(((stub["address"], stub["port"]) for stub in stubs), _with_routes(default, scopes))
     routes_mdns = any(scope.servers and {".", "local"}.intersection(scope.zones) for scope in scopes)
     local_zones = ["localhost", "invalid"] + ([] if routes_mdns else ["local"])
     fallback = not any(scope.servers for scope in scopes if scope.default_route) and _is_fallback(reader, config)
@@ -127,9 +126,7 @@ def _default_route(listed: list[Upstream], scopes: list[_Scope], tls: str) -> li
         return distinct(claimed)
     configured = [server for scope in scopes if scope.default_route for server in scope.servers]
     by_address = {unscoped(server["address"]): server for server in reversed(configured)}
-    known = [
-        by_address.get(unscoped(each["address"])) or _server(each["address"], each["source"], tls) for each in listed
-    ]
+    known = [by_address.get(unscoped(one["address"])) or _server(one["address"], one["source"], tls) for one in listed]
     return distinct(known + configured)
 
 

@@ -7,22 +7,12 @@ import posixpath
 import re
 from typing import Iterator, NamedTuple
 
-from ...dns.addresses import (
-    Upstream,
-    distinct,
-    for_zone,
-    is_address,
-    is_loopback,
-    port_number,
-    route,
-    upstream,
-    zone_name,
-)
+from ...dns.addresses import Upstream, for_zone, is_address, is_loopback, port_number, route, upstream, zone_name
 from ...formats import env_file
 from ..reader import NodeReader
 from ..snapshot import Listener, Resolver
 from . import resolvconf
-from .found import MAX_LOCAL_ZONES, PRIVATE_REVERSE_ZONES, Found, listeners
+from .found import PRIVATE_REVERSE_ZONES, Found, listeners, resolver
 
 _CONFIG = "/etc/unbound/unbound.conf"
 _HOOK = "/etc/resolvconf/update.d/unbound"
@@ -101,21 +91,13 @@ def _resolver(reader: NodeReader, path: str) -> Resolver:
         servers = [each for each in servers if not is_loopback(each["address"])]
     dead_ends = sorted(named - {each["zone"] for each in servers} - {"."})
     servers, local_zones = _apply_local_zones(server, servers)
-    return Resolver(
-        name="unbound",
-        listeners=_listeners(reader, server),
-        upstreams=distinct(servers),
-        local_zones=(dead_ends + local_zones)[:MAX_LOCAL_ZONES],
-        recursive=recursive,
-    )
+    return resolver("unbound", _listeners(reader, server), servers, dead_ends + local_zones, recursive)
 
 
 def _servers(clause: _Clause, server: _Clause) -> Iterator[Upstream]:
     prefix = clause.kind.partition("-")[0]
-    own, shared = (
-        clause.last(f"{prefix}-tls-upstream", f"{prefix}-ssl-upstream"),
-        server.last("tls-upstream", "ssl-upstream"),
-    )
+    own = clause.last(f"{prefix}-tls-upstream", f"{prefix}-ssl-upstream")
+    shared = server.last("tls-upstream", "ssl-upstream")
     for setting in clause.named(f"{prefix}-addr", f"{prefix}-host"):
         target, _, certificate_name = setting.values[0].partition("#")
         address, _, port = target.partition("@")

@@ -69,9 +69,8 @@ def _carry(change: Change, patch: Patch, item: Object | None) -> None:
     if holds(item, patch["fields"]) or (holds(item, patch["old"]) and bool(item) == bool(patch["fingerprint"])):
         change.patches.append({**patch, "fingerprint": fingerprint(item)})
     else:
-        change.notes.append(
-            f"{describe(patch['target'])} was edited after an interrupted run; that run's change is dropped"
-        )
+        name = describe(patch["target"])
+        change.notes.append(f"{name} was edited after an interrupted run; that run's change is dropped")
 
 
 def _add_patch(change: Change, log: Journal, work: ObjectOrder, item: Object | None) -> None:
@@ -112,10 +111,8 @@ def backward(client: Client, log: Journal, terms: Terms) -> Change:
     change.notes = [f"left as it is: {refusal}" for refusal in refusals]
 
     through_helm = any(patch["target"]["kind"] == "HelmChartConfig" for patch in change.patches)
-    rolls = [
-        outdated_pods.undoing(client, entry["about"], through_helm) for entry in entries if "pods_of" in entry["about"]
-    ]
-    change.rolls = [roll for roll in rolls if roll]
+    servers = [entry["about"] for entry in entries if "pods_of" in entry["about"]]
+    change.rolls = [roll for about in servers if (roll := outdated_pods.undoing(client, about, through_helm))]
     return change
 
 

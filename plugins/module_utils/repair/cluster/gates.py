@@ -65,9 +65,8 @@ def await_rollout(client: Client, target: Ref, available: int, terms: Terms, ren
         needed = min(now.desired, max(available, 1))
         if now.seen and now.updated >= min(now.desired, max(now.desired - absent, 1)) and now.available >= needed:
             return ""
-        return (
-            f"{describe(target)} has {max(now.updated, 0)} of {now.desired} pods updated, and {now.available} available"
-        )
+        counts = f"{max(now.updated, 0)} of {now.desired} pods updated, and {now.available} available"
+        return f"{describe(target)} has {counts}"
 
     while True:
         best = max(updated)

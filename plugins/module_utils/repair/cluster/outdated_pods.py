@@ -27,9 +27,8 @@ def progress(workload: Object) -> Progress:
     desired = dig(workload, "spec", "replicas") or 0
     # An old pod that is left counts against the new ones, so that it can't pass for one of them.
     updated = status.get("updatedReplicas", 0)
-    return Progress(
-        seen, desired, min(updated, 2 * updated - status.get("replicas", 0)), status.get("availableReplicas", 0)
-    )
+    old = status.get("replicas", 0) - updated
+    return Progress(seen, desired, updated - max(old, 0), status.get("availableReplicas", 0))
 
 
 def workload_of(server: DnsServerOrder) -> Ref:
@@ -80,11 +79,8 @@ def planned(
     roll["newest"] = max((pod["metadata"]["creationTimestamp"] for pod in pods), default="0")
     roll["everything"] = new_corefile and (server["kind"] == "Deployment" or not server["reloads"])
     roll["nodes"] = changed_nodes if server["reads_resolv_conf"] else []
-    crashing = [
-        name_of(pod)
-        for pod in pods
-        if not is_ready(pod) and (new_corefile or dig(pod, "spec", "nodeName") in roll["nodes"])
-    ]
+    affected = [pod for pod in pods if new_corefile or dig(pod, "spec", "nodeName") in roll["nodes"]]
+    crashing = [name_of(pod) for pod in affected if not is_ready(pod)]
     roll["pods"] = sorted({*server["stale_pods"], *crashing})
     return roll if roll["everything"] or roll["nodes"] or roll["pods"] else None
 

@@ -219,9 +219,8 @@ class _Cluster:
         if dig(workload, "spec", "updateStrategy", "type") == "OnDelete":
             for pod in pods_of(self._client, workload):
                 if not is_ready(pod):
-                    self._client.delete(
-                        ref("v1", "Pod", patch["target"]["namespace"], name_of(pod)), uid=pod["metadata"]["uid"]
-                    )
+                    target = ref("v1", "Pod", patch["target"]["namespace"], name_of(pod))
+                    self._client.delete(target, uid=pod["metadata"]["uid"])
             return [f"{describe(patch['target'])} updates on delete: its ready pods keep the old setting until then"]
         fault = gates.await_rollout(self._client, patch["target"], patch["available"], self._terms, self._lock.hold)
         if fault and patch["available"] and not self._terms["undo"]:
@@ -234,12 +233,8 @@ class _Cluster:
 
         def fault() -> str:
             found = [(work, self._client.get(target_of(work))) for work in mine]
-            lost = [
-                reversion(target_of(work), item, work["owner"])
-                for work, item in found
-                if not holds(item, work["patch"])
-            ]
-            return "; ".join(lost)
+            lost = [(work, item) for work, item in found if not holds(item, work["patch"])]
+            return "; ".join(reversion(target_of(work), item, work["owner"]) for work, item in lost)
 
         reverted = wait_until(fault, 0, self._terms["settle"] if any(work["owner"] for work in mine) else 0)
         if reverted:

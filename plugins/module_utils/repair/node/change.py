@@ -35,9 +35,8 @@ class Change:
 
 
 def edited_meanwhile(path: str) -> Stop:
-    return Stop(
-        f"{path} has been changed since it was read; run again to plan with that change", Cause(changed_file=path)
-    )
+    message = f"{path} has been changed since it was read; run again to plan with that change"
+    return Stop(message, Cause(changed_file=path))
 
 
 def forward(root: Root, log: NodeJournal, wanted: NodeWanted) -> Change:
@@ -103,9 +102,8 @@ def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
             continue
         if not journal.is_ours(entry, digest(current)):
             original = f"its original is {COPIES}/{entry['before']}" if entry["before"] else "we created it"
-            refusals[path] = (
-                f"{path} has been {'removed' if current is None else 'edited'} since we wrote it ({original})"
-            )
+            fate = "removed" if current is None else "edited"
+            refusals[path] = f"{path} has been {fate} since we wrote it ({original})"
             continue
         goes_last = not entry["before"] if path == OUR_RESOLV_CONF else _rank(path) == 1
         change.add(path, current, log.copy(entry["before"]), LAST if goes_last else entry["about"]["stage"])

@@ -166,13 +166,10 @@ def _answers(url: str) -> bool:
         if parts.scheme == "https"
         else http.client.HTTPConnection(parts.netloc, timeout=5)
     )
-    try:
+    with contextlib.closing(connection), contextlib.suppress(OSError, http.client.HTTPException):
         connection.request("GET", parts.path)
         return connection.getresponse().status in (200, 401)
-    except (OSError, http.client.HTTPException):
-        return False
-    finally:
-        connection.close()
+    return False
 
 
 def _processes(program: str) -> dict[str, list[str]]:

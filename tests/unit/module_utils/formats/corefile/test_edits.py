@@ -36,11 +36,12 @@ def test_new_lines_follow_the_files_style(newline):
     text = edits.add_child(text, last(text), ["policy", "sequential"])
     text = edits.add_child(text, last(text), ["prefer_udp"])
     text = edits.set_comment_above(text, last(text), "ours: a", "ours:")
-    text = edits.add_directive(text, parse(text).servers[0], ["hosts {", "    fallthrough", "}"], before=last(text))
+    text = edits.add_directive(text, parse(text).servers[0], ["hosts {", "    fallthrough", "}"])
     text = edits.append_server(text, "b {\n    errors\n}\n")
     assert text.split(newline) == [
-        *("# head", ".:53 {", "\terrors", "\thosts {", "\t\tfallthrough", "\t}", "\t# ours: a"),
-        *('\tforward  .  127.0.0.1\t"192.0.2.1" {  # why', "\t\tpolicy sequential", "\t\tprefer_udp", "\t}", "}"),
+        *("# head", ".:53 {", "\terrors", "\t# ours: a"),
+        *('\tforward  .  127.0.0.1\t"192.0.2.1" {  # why', "\t\tpolicy sequential", "\t\tprefer_udp", "\t}"),
+        *("\thosts {", "\t\tfallthrough", "\t}", "}"),
         *("b {", "\terrors", "}", ""),
     ]
 
