@@ -6,8 +6,7 @@ import json
 from typing import Any, Sequence, TypedDict, cast
 
 from ..kube.objects import Ref
-from .edit import Edit
-from .protocol import JournalState, Patch, Stop, Write
+from .protocol import Edit, JournalState, Patch, Stop, Write
 
 FORMAT = 1
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...module_utils.node.snapshot import Snapshot
 from ...module_utils.paths import ADMIN_KUBECONFIGS
-from ...module_utils.repair.edit import Edit
+from ...module_utils.repair.protocol import Edit
 from . import stock
 from .addresses import Network, subnet_of
 from .cluster import (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...module_utils.formats.corefile.secrets import masked_diff
-from ...module_utils.repair.edit import Edit
+from ...module_utils.repair.protocol import Edit
 from ..model.plan import ObjectChange
 from ..model.yaml_writer import dump
 from ..pipeline import Planning

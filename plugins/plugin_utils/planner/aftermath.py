@@ -12,7 +12,7 @@ from typing import Any
 from ...module_utils.formats import resolv_conf
 from ...module_utils.node.snapshot import Excerpt, Flag, ResolvFile, Snapshot
 from ...module_utils.paths import OUR_RESOLV_CONF
-from ...module_utils.repair.edit import Edit
+from ...module_utils.repair.protocol import Edit
 from ..model.documents import load_one
 from ..model.inputs import HostInput, Inputs
 from ..model.installer import Installer

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils.repair.edit import Edit
+from ...module_utils.repair.protocol import Edit
 from ..model.cluster import Node, Workload
 from ..model.documents import text_at
 from ..model.objects import KubeObject

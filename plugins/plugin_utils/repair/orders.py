@@ -2,8 +2,7 @@
 
 from typing import Any, TypedDict
 
-from ...module_utils.repair.edit import Edit
-from ...module_utils.repair.protocol import DnsServerOrder, ObjectOrder
+from ...module_utils.repair.protocol import DnsServerOrder, Edit, ObjectOrder
 
 
 class NodeOrders(TypedDict):

@@ -9,9 +9,8 @@ from ... import atomic_files
 from ...node.root import NotAFile, Root
 from ...paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
 from .. import journal
-from ..edit import Edit
 from ..journal import About, Entry
-from ..protocol import Cause, NodeWanted, Stop, Terms, Write
+from ..protocol import Cause, Edit, NodeWanted, Stop, Terms, Write
 from . import health, references
 from .edits.render import render_edit
 from .journal import COPIES, NodeJournal, content_of, digest, holds

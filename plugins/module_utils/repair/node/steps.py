@@ -11,9 +11,19 @@ from ... import atomic_files
 from ...node.root import FileError, Root
 from ...paths import ADMIN_KUBECONFIGS
 from .. import journal
-from ..edit import EditError
 from ..journal import PodRestart, Restart, Todo
-from ..protocol import Done, NodeCloseRequest, NodeInspection, NodeReply, NodeRequest, Restarted, Stop, Terms, Write
+from ..protocol import (
+    Done,
+    EditError,
+    NodeCloseRequest,
+    NodeInspection,
+    NodeReply,
+    NodeRequest,
+    Restarted,
+    Stop,
+    Terms,
+    Write,
+)
 from . import health, lock
 from .change import FIRST, LAST, STATIC_POD, Change, backward, edited_meanwhile, forward
 from .edits.render import safe_diff

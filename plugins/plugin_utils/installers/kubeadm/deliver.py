@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....module_utils.paths import KUBEADM_PATCHES
-from ....module_utils.repair.edit import Edit
+from ....module_utils.repair.protocol import Edit
 from ...model.cluster import Cluster, Node, Workload
 from ...model.installer import Curing
 from ...model.objects import KubeObject

@@ -5,7 +5,7 @@ from typing import Any
 from ....module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ....module_utils.formats.corefile.words import parse_target
 from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
-from ....module_utils.repair.edit import Edit
+from ....module_utils.repair.protocol import Edit
 from ...model.addresses import why_unusable
 from ...model.cluster import Cluster, Node
 from ...model.installer import Curing

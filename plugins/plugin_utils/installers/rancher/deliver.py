@@ -7,7 +7,7 @@ from dataclasses import replace
 from ....module_utils.node.installers.rancher import KEY
 from ....module_utils.node.snapshot import Excerpt, Snapshot, section, with_section
 from ....module_utils.paths import OUR_RANCHER_DROP_IN
-from ....module_utils.repair.edit import Edit
+from ....module_utils.repair.protocol import Edit
 from ...model import stock
 from ...model.cluster import Cluster, DnsServer, Node
 from ...model.documents import text_at

@@ -7,7 +7,7 @@ import pytest
 from plugins.module_utils.node.installers import registry as node_registry
 from plugins.module_utils.node.snapshot import Bundle, Excerpt, section, with_section
 from plugins.module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
-from plugins.module_utils.repair.edit import Edit
+from plugins.module_utils.repair.protocol import Edit
 from plugins.plugin_utils.installers import registry
 from plugins.plugin_utils.model.cluster import KubeletFile, KubeletSetup
 from plugins.plugin_utils.model.installer import Installer

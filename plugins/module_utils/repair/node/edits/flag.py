@@ -10,7 +10,7 @@ from ....node.installers import kubelet_unit
 from ....node.reader import NodeReader
 from ....node.root import Root
 from ....node.systemd import Service, Word, flags_in, last_value, split_words, unit_path
-from ...edit import Edit, EditError
+from ...protocol import Edit, EditError
 
 DROP_IN_HEADER = "# Written by noloop.dns: the unit's own command line, and the flags that follow it.\n"
 _ADDED = "# Added: "

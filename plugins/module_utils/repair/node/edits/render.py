@@ -8,7 +8,7 @@ from ....formats.yaml import outline
 from ....formats.yaml.nodes import YamlError, YamlNode
 from ....node.installers.kubelet import FLAGS
 from ....node.root import Root
-from ...edit import Edit, EditError
+from ...protocol import Edit, EditError
 from . import flag, yaml_key
 
 HIDDEN = "<hidden>"

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....formats.yaml import outline
 from ....formats.yaml.nodes import Mapping, Scalar, YamlError, YamlNode
-from ...edit import Edit, EditError
+from ...protocol import Edit, EditError
 
 
 def render(edit: Edit, before: bytes | None) -> bytes:
