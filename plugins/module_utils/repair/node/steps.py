@@ -10,20 +10,9 @@ from typing import Iterator, cast
 from ... import atomic_files
 from ...node.root import FileError, Root
 from ...paths import ADMIN_KUBECONFIGS
-from .. import journal
+from .. import journal, protocol
 from ..journal import PodRestart, Restart, Todo
-from ..protocol import (
-    Done,
-    EditError,
-    NodeCloseRequest,
-    NodeInspection,
-    NodeReply,
-    NodeRequest,
-    Restarted,
-    Stop,
-    Terms,
-    Write,
-)
+from ..protocol import Done, EditError, Stop, Terms, Write
 from . import health, lock
 from .change import FIRST, LAST, STATIC_POD, Change, backward, edited_meanwhile, forward
 from .edits.render import safe_diff
@@ -33,7 +22,7 @@ READING_STEPS = ("inspect",)
 STEPS = (*READING_STEPS, "lock", "write", "restart", "close")
 
 
-def run(step: str, request: NodeRequest) -> NodeReply:
+def run(step: str, request: protocol.NodeRequest) -> protocol.NodeReply:
     try:
         root = Root(request["root"])
         if root.live and os.geteuid() != 0:
@@ -65,7 +54,7 @@ def _writing(path: str) -> Iterator[None]:
 
 
 class _Node:
-    def __init__(self, root: Root, request: NodeRequest) -> None:
+    def __init__(self, root: Root, request: protocol.NodeRequest) -> None:
         self._root, self._request, self._terms = root, request, request["terms"]
         self._log = NodeJournal(root)
 
@@ -73,7 +62,7 @@ class _Node:
     def _todo(self) -> Todo:
         return self._log.data["todo"]
 
-    def inspect(self) -> NodeInspection:
+    def inspect(self) -> protocol.NodeInspection:
         """All that the other steps would do, and whether they can."""
         acts = self._terms["undo"] or self._request["wanted"]
         change = self._change() if acts else Change()
@@ -129,7 +118,7 @@ class _Node:
         self._save()
         return {} if self._root.live else self._finish(verified=True)
 
-    def restart(self) -> Restarted:
+    def restart(self) -> protocol.Restarted:
         notes, began = [], time.time()
         if self._todo["restart"]:
             notes += health.restart(self._todo["restart"], self._terms)
@@ -147,7 +136,7 @@ class _Node:
         return {"notes": notes, "began": began}
 
     def close(self) -> Done:
-        request = cast(NodeCloseRequest, self._request)
+        request = cast(protocol.NodeCloseRequest, self._request)
         return self._finish(request["verified"]) if request["finished"] and self._log.exists else {}
 
     def _change(self) -> Change:
