@@ -1,7 +1,9 @@
 """Read YAML as people save it, within limits, and without quoting it in errors: it may hold secrets."""
 
+import codecs
 import json
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -17,6 +19,9 @@ MAX_ALIASED_VALUES = 1_000_000
 
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _BETWEEN_JSON = re.compile(r"(?:\s|^---$)*", re.MULTILINE)
+_JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}]')
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]")
+_BUILT = "!built"
 _ONCE_IN_AN_OBJECT = ("apiVersion", "kind", "metadata", "items", "data", "spec")
 
 
@@ -28,14 +33,65 @@ for _tag in ("value", "timestamp"):
     _Lenient.add_constructor(f"tag:yaml.org,2002:{_tag}", yaml.SafeLoader.construct_yaml_str)
 
 
-class _Manifests(_Lenient):
+class Located(dict[str, Any]):
+    """A manifest's document, or an item of its list."""
+
+    line = 0
+    blocks: Mapping[tuple[str, str], int] = {}  # the first line of each literal block, by its two keys
+
+
+class _ItemByItem(yaml.composer.Composer):
+    """Builds each item of a list as soon as it is read: the tree of a whole dump takes 30 times its text."""
+
+    _keys: list[Any]  # from the document down to the node that is being read
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self._keys.append(getattr(index, "value", index))
+        node = super().compose_node(parent, index)
+        is_item = isinstance(self._keys.pop(), int) and len(self._keys) <= 2 and self._keys[1:] in ([], ["items"])
+        if is_item and isinstance(node, yaml.MappingNode):
+            return yaml.ScalarNode(_BUILT, self.construct_document(node), node.start_mark, node.end_mark)
+        return node
+
     def construct_document(self, root: yaml.Node) -> Any:
         """Looks for repeats first, since merge keys add some that are meant."""
         for node in _outer_mappings(root):
-            pairs = [(key.value, value) for key, value in node.value if isinstance(key, yaml.ScalarNode)]
-            if repeat := _repeat(pairs, yaml.serialize):
+            if repeat := _repeat(_pairs(node), _content):
                 raise _Repeated(repeat[0], f", line {repeat[1].start_mark.line + 1}")
-        return super().construct_document(root)
+        built = _Lenient.construct_document(self, root)
+        if not isinstance(built, dict):
+            return built
+        found = Located(built)
+        found.line = root.start_mark.line + 1
+        found.blocks = {
+            (outer, key): node.start_mark.line + 2
+            for outer, section in _pairs(root)
+            for key, node in _pairs(section)
+            if getattr(node, "style", "") == "|"
+        }
+        return found
+
+
+class _Manifests(_ItemByItem, _Lenient):
+    def __init__(self, stream: str) -> None:
+        _Loader.__init__(self, stream)
+        self.anchors, self._keys = {}, []
+
+
+_Manifests.add_constructor(_BUILT, lambda _, node: node.value)
+_Manifests.add_constructor("tag:yaml.org,2002:str", lambda loader, node: sys.intern(loader.construct_scalar(node)))
+
+
+def _pairs(node: yaml.Node) -> list[tuple[str, Any]]:
+    pairs = node.value if isinstance(node, yaml.MappingNode) else []
+    return [(key.value, value) for key, value in pairs if isinstance(key, yaml.ScalarNode)]
+
+
+def _content(node: Any) -> Any:
+    """Without its place, so that two can be compared."""
+    if isinstance(node, yaml.Node):
+        return _content(node.value)
+    return [_content(part) for part in node] if isinstance(node, (list, tuple)) else node
 
 
 class _Repeated(Exception):
@@ -61,10 +117,18 @@ def _repeat(pairs: Sequence[tuple[str, Any]], content: Callable[[Any], Any]) -> 
     return next(((key, value) for key, value in again if content(value) != content(first[key])), None)
 
 
+def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("noloop-cp1252", _as_cp1252)
+
+
 def decode(data: bytes, source: str) -> str:
     if len(data) > MAX_BYTES:
         raise InvalidInput(f"{source} is larger than {MAX_BYTES >> 20} MiB.", "Give only the objects that bear on DNS.")
-    text = data.decode(json.detect_encoding(data), "backslashreplace")
+    text = data.decode(json.detect_encoding(data), "noloop-cp1252")
     # Files that were joined with cat have a mark at the start of each.
     return text.replace("\n\ufeff", "\n")
 
@@ -101,22 +165,53 @@ def _json_values(text: str, refuse_joined: bool) -> list[Any]:
             raise _Repeated(repeat[0], "")
         return found
 
-    decoder, values, place = json.JSONDecoder(object_pairs_hook=mapping), [], 0
+    decoder, values, place, line = json.JSONDecoder(object_pairs_hook=mapping), [], 0, 1
     try:
         while (gap := _BETWEEN_JSON.match(text, place)) and gap.end() < len(text):
-            value, place = decoder.raw_decode(text, gap.end())
+            value, end = decoder.raw_decode(text, gap.end())
             if not isinstance(value, (dict, list)):
                 return []
-            values.append(value)
+            if _SURROGATE.search(text, place, end):  # half a pair could be written to no file
+                value = json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
+            lines = _json_lines(text[place:end], line)
+            values.append(_located(value, iter(lines)) if refuse_joined else value)
+            place, line = end, line + text.count("\n", place, end)
     except (ValueError, RecursionError):
         return []
-    level = values
-    for _ in range(MAX_DEPTH):
-        inner = (item for one in level for item in (one.values() if isinstance(one, dict) else one))
-        if not (level := [item for item in inner if isinstance(item, (dict, list))]):
-            # Half a surrogate pair could be written to no file.
-            return list(json.loads(json.dumps(values, ensure_ascii=False).encode("utf-8", "replace")))
-    return []
+    return values
+
+
+def _json_lines(text: str, line: int) -> list[int]:
+    """Where one value starts, and each mapping in its list. Raises RecursionError if it nests too deep."""
+    lines, place, key = [], 0, ""
+    opened: list[str] = []
+    for token in _JSON_TOKEN.finditer(text):
+        if token[0] in ("]", "}"):
+            opened.pop()
+        elif token[0] not in ("[", "{"):
+            key = token[0] if len(opened) == 1 else key
+        else:
+            if token[0] == "{" and (opened in ([], ["["]) or (opened == ["{", "["] and key == '"items"')):
+                place, line = token.start(), line + text.count("\n", place, token.start())
+                lines.append(line)
+            opened.append(token[0])
+            if len(opened) > MAX_DEPTH:
+                raise RecursionError
+    return lines
+
+
+def _located(value: Any, lines: Iterator[int]) -> Any:
+    def one(item: Any) -> Any:
+        if isinstance(item, dict):
+            item = Located(item)
+            item.line = next(lines, 0)
+        return item
+
+    value = one(value)
+    items = value.get("items") if isinstance(value, dict) else value
+    if isinstance(items, list):
+        items[:] = map(one, items)
+    return value
 
 
 @lru_cache(maxsize=1024)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .addresses import canonical, parse_address
@@ -16,6 +16,13 @@ _OPERATORS = re.compile(r"operator|rancher|fleet", re.IGNORECASE)
 class KubeObject:
     body: Mapping[str, Any]
     path: str = ""  # the manifest; "" for a live object
+    line: int = 0  # where it starts in the manifest; 0 if that is not known
+    blocks: Mapping[tuple[str, str], int] = field(default_factory=dict)  # as in documents.Located
+
+    def line_of(self, key: str, line: int) -> int:
+        """The manifest's line for a line of `data[key]`. The object's own line, unless that text is a literal block."""
+        first = self.blocks.get(("data", key))
+        return first + line - 1 if first and line > 0 else self.line
 
     @property
     def kind(self) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..model.documents import decode, load_all, records_at
+from ..model.documents import Located, decode, load_all, records_at
 from ..model.errors import InvalidInput
 from ..model.objects import KubeObject
 from .kinds import EDITABLE, kind_of
@@ -18,7 +18,7 @@ def read_manifests(manifests: Sequence[tuple[str, bytes]]) -> Iterator[KubeObjec
             yield from objects_in(document, path)
 
 
-def objects_in(document: Any, path: str) -> Iterator[KubeObject]:
+def objects_in(document: Any, path: str, usual_kind: str = "") -> Iterator[KubeObject]:
     if isinstance(document, list):
         for item in document:
             yield from objects_in(item, path)
@@ -27,11 +27,12 @@ def objects_in(document: Any, path: str) -> Iterator[KubeObject]:
             f"{path} (from noloop_manifests) holds text that is no Kubernetes object.",
             "Give YAML from `kubectl get -o yaml`, `helm template` or kubeadm. A Corefile goes inside its ConfigMap.",
         )
-    elif (kind := kind_of(document, path)).endswith("List") and "items" in document:
+    elif (kind := kind_of({"kind": usual_kind, **document}, path)).endswith("List") and "items" in document:
         for item in records_at(document, "items"):  # the API leaves the kind out of a typed list's items
-            yield from objects_in({"kind": kind.removesuffix("List"), **item}, path)
+            yield from objects_in(item, path, kind.removesuffix("List"))
     elif kind:
-        found = KubeObject({**document, "kind": kind}, path)
+        place = document if isinstance(document, Located) else Located()
+        found = KubeObject({**document, "kind": kind}, path, place.line, place.blocks)
         if found.kind in EDITABLE and not _KEY.fullmatch(found.key):
             raise InvalidInput(f"{path} holds a {found.kind} whose name {found.key!r} Kubernetes doesn't allow.")
         yield found

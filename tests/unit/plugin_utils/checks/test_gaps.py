@@ -114,7 +114,7 @@ def test_surrogates_in_json():
 
 
 def test_a_byte_that_is_no_unicode_is_not_lost():
-    assert documents.decode("# réseau".encode("latin-1"), "f") == r"# r\xe9seau"
+    assert documents.decode("# réseau".encode("latin-1"), "f") == "# réseau"
 
 
 def test_two_corefiles_block_the_plan_unless_the_cluster_says_which_runs(run):
