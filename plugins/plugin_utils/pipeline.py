@@ -8,7 +8,7 @@ from functools import cached_property
 
 from .checks.gaps import gaps_in
 from .checks.registry import judge
-from .installers.registry import INSTALLERS, installer_named
+from .installers.registry import INSTALLERS
 from .model.cluster import Node
 from .model.errors import InvalidInput
 from .model.findings import Finding, accept, merge
@@ -79,9 +79,8 @@ def run(inputs: Inputs) -> Result:
             except InvalidInput as error:
                 problems.append(_invalid(error, host.name))
     if not inputs.hosts:
-        problems.append(
-            _invalid(InvalidInput("The inventory has no host.", "Give one with -i, and check that it is read."))
-        )
+        empty = InvalidInput("The inventory has no host.", "Give one with -i, and check that it is read.")
+        problems.append(_invalid(empty))
     if problems or not any(node.member for node in nodes):
         return Result(inputs, merge([*problems, *gaps]))
     try:
@@ -93,7 +92,7 @@ def run(inputs: Inputs) -> Result:
 def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     objects = read_objects(inputs, nodes)
     cluster = read_cluster(inputs, nodes, objects, INSTALLERS)
-    installer = installer_named(cluster.facts.installer.name)
+    installer = next(one for one in INSTALLERS if one is cluster.facts.installer)
     own = [replace(node, variables=node.variables.without_exported()) for node in nodes]
     if all(mine.variables is node.variables for mine, node in zip(own, nodes, strict=True)):
         draft = Draft(cluster, installer)

@@ -29,10 +29,8 @@ def probe(host: HostInput, manifests: Sequence[tuple[str, bytes]], ask: Ask) -> 
     """`ask` sends each question to each server, from the node. The other nodes and the live cluster aren't read yet."""
     if not host.snapshot:
         raise LookupError(f"{host.name} was not read")
-    # These two name other hosts.
-    variables = Variables(
-        {**host.variables.values, "noloop_accept": None, "noloop_exclude": None}, host.variables.broken
-    )
+    values = {**host.variables.values, "noloop_accept": None, "noloop_exclude": None}  # these two name other hosts
+    variables = Variables(values, host.variables.broken)
     inputs, node = Inputs([host], variables, manifests=manifests), read_node(host, host.snapshot, INSTALLERS)
     cluster = read_cluster(inputs, [node], read_objects(inputs, [node]), INSTALLERS)
     domain, servers = cluster.facts.domain, _servers(cluster, node)
@@ -55,15 +53,9 @@ def _servers(cluster: Cluster, node: Node) -> list[str]:
     targets = map(parse_target, read_upstreams(node.variables))
     named = [(target.host, target.port) for target in targets if target.scheme == "dns"]
     named += [(address, 53) for file in node.files.values() for address in file.conf.nameservers]
-    for source in (*node.snapshot["managers"], *node.resolvers):
-        named += [
-            (one["address"], one["port"]) for one in source["upstreams"] if one["zone"] == ROOT and not one["tls"]
-        ]
-    usable = [
-        (canonical(address), port)
-        for address, port in named
-        if port and not why_unusable(address, cluster.facts.network)
-    ]
+    upstreams = (one for source in (*node.snapshot["managers"], *node.resolvers) for one in source["upstreams"])
+    named += [(one["address"], one["port"]) for one in upstreams if one["zone"] == ROOT and not one["tls"]]
+    usable = [(canonical(host), port) for host, port in named if port and not why_unusable(host, cluster.facts.network)]
     return [with_port(*server) for server in dict.fromkeys(usable)][:MAX_SERVERS]
 
 

@@ -15,10 +15,6 @@ from .rancher.installer import K3s, Rke2
 INSTALLERS: list[Installer] = [Kubespray(), Kubeadm(), Rke2(), K3s()]
 
 
-def installer_named(name: str) -> Installer:
-    return next(installer for installer in INSTALLERS if installer.name == name)
-
-
 def files_named_by(variables: Variables) -> list[str]:
     return [path for one in INSTALLERS for path in one.files_named(variables, Objects()) if path]
 

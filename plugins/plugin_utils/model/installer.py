@@ -9,19 +9,7 @@ from ...module_utils.paths import ADMIN_KUBECONFIGS
 from ...module_utils.repair.protocol import Edit
 from . import stock
 from .addresses import Network, subnet_of
-from .cluster import (
-    Cluster,
-    Declared,
-    DnsServer,
-    Facts,
-    File,
-    KubeletFile,
-    KubeletSetup,
-    Node,
-    Program,
-    State,
-    Workload,
-)
+from .cluster import Cluster, Declared, DnsServer, Facts, File, KubeletFile, KubeletSetup, Node, State, Workload
 from .networks import Found, families, nth, subnets, variables_dns
 from .objects import KubeObject, Objects
 from .plan import ObjectChange, Plan
@@ -79,9 +67,9 @@ class Detection(Traits):
 class Prediction(Traits):
     """What its next run will do."""
 
-    def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> stock.Corefiles:
         """The servers that it deploys."""
-        corefiles: dict[Program, str] = {"coredns": stock.coredns(facts.domain)}
+        corefiles: stock.Corefiles = {"coredns": stock.coredns(facts.domain)}
         if facts.network.node_cache:
             corefiles["node-cache"] = stock.node_cache(facts.domain, facts.network)
         return corefiles
@@ -124,11 +112,8 @@ class Prediction(Traits):
         """The host or "", what has no effect and why, and what to do."""
         for node in cluster.nodes.values():
             if "kube_resolv_conf" in node.variables.values:
-                yield (
-                    node.name,
-                    f"kube_resolv_conf has no effect under {self.name}.",
-                    "Remove it: the plan picks the file.",
-                )
+                why = f"kube_resolv_conf has no effect under {self.name}."
+                yield node.name, why, "Remove it: the plan picks the file."
 
 
 class Curing(Traits):
@@ -158,12 +143,8 @@ class Curing(Traits):
         return "kubelet" if node.deployed else ""
 
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
-        owner = server.config_map.owner if server.config_map else ""
-        return [
-            ObjectChange(
-                "coredns", "v1", "ConfigMap", server.key, {"data": {"Corefile": text}}, server.config_map, owner
-            )
-        ]
+        found, patch = server.config_map, {"data": {"Corefile": text}}
+        return [ObjectChange("coredns", "v1", "ConfigMap", server.key, patch, found, found.owner if found else "")]
 
     def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
         return []

@@ -41,16 +41,12 @@ def pod_resolv_conf(
     if policy == "None":
         base = ResolvConf()
     elif uses_cluster_dns(policy, host_network) and cluster_dns:
-        search = _unique(cluster_search(namespace, domain), base.search) if domain else base.search
+        search = tuple(dict.fromkeys(cluster_search(namespace, domain) + base.search)) if domain else base.search
         base = ResolvConf(tuple(cluster_dns), search, ("ndots:5",))
     elif node_file is None:
         base = ResolvConf(("127.0.0.1",), (".",))
     if dns_config is not None:
         options = {option.partition(":")[0]: option for option in base.options + dns_config.options}
-        servers = _unique(base.nameservers, dns_config.nameservers)
-        base = ResolvConf(servers, _unique(base.search, dns_config.search), tuple(options.values()))
+        servers = tuple(dict.fromkeys(base.nameservers + dns_config.nameservers))
+        base = ResolvConf(servers, tuple(dict.fromkeys(base.search + dns_config.search)), tuple(options.values()))
     return ResolvConf(base.nameservers[:MAX_NAMESERVERS], fit_search(base.search), base.options)
-
-
-def _unique(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(first + second))

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from .addresses import Network
+from .cluster import Program
 
+Corefiles = dict[Program, str]
 REVERSE_ZONES = ("in-addr.arpa", "ip6.arpa")
 NO_SUCH_NAME = ("template ANY ANY {", "    rcode NXDOMAIN", "}")
 # For a forward that must stay. `file` runs just before it, where `template` would hide `hosts` and `kubernetes` too.
@@ -13,8 +15,8 @@ EMPTY_ROOT = ". 30 IN SOA noloop.invalid. noloop.invalid. 1 7200 1800 86400 30\n
 SERVE_EMPTY_ROOT = f"file {EMPTY_ROOT_FILE} ."
 
 
-def block(head: str, body: Iterable[str]) -> list[str]:
-    return [f"{head} {{", *(f"    {line}" for line in body), "}"]
+def block(head: str, body: Iterable[str], indent: int = 4) -> list[str]:
+    return [f"{head} {{", *(" " * indent + line if line else "" for line in body), "}"]
 
 
 def server(keys: Sequence[str], body: Iterable[str]) -> str:
@@ -22,18 +24,16 @@ def server(keys: Sequence[str], body: Iterable[str]) -> str:
 
 
 def coredns(domain: str) -> str:
-    return server(
-        [".:53"],
-        [
-            "errors",
-            *block("health", ["lameduck 5s"]),
-            "ready",
-            *kubernetes(domain, "ttl 30"),
-            "prometheus :9153",
-            *block("forward . /etc/resolv.conf", ["max_concurrent 1000"]),
-            *("cache 30", "loop", "reload", "loadbalance"),
-        ],
-    )
+    root = [
+        "errors",
+        *block("health", ["lameduck 5s"]),
+        "ready",
+        *kubernetes(domain, "ttl 30"),
+        "prometheus :9153",
+        *block("forward . /etc/resolv.conf", ["max_concurrent 1000"]),
+        *("cache 30", "loop", "reload", "loadbalance"),
+    ]
+    return server([".:53"], root)
 
 
 def node_cache(domain: str, network: Network) -> str:

@@ -24,9 +24,7 @@ from .draft import Draft
 def inputs_after(inputs: Inputs, draft: Draft, delivery: Delivery) -> Inputs:
     """The very same object if nothing would differ."""
     recreated = {one.program for one in draft.cluster.servers if one.live}
-    hosts = [
-        _host_after(draft.found.installer, host, delivery.nodes.get(host.name), recreated) for host in inputs.hosts
-    ]
+    hosts = [_host_after(draft.found.installer, one, delivery.nodes.get(one.name), recreated) for one in inputs.hosts]
     patches = list(_patches(draft, delivery))
     if inputs.live and patches:
         bodies = {_identity(body): body for body in inputs.live.objects}
@@ -83,10 +81,8 @@ def _edited(installer: Installer, before: Snapshot, edit: Edit) -> Snapshot:
         after["kubelet"] = {**kubelet, "flags": [*kubelet["flags"], flag]}
     elif path == OUR_RESOLV_CONF:
         text, origin = resolv_conf.significant_lines(edit["content"]), resolv_conf.origin(edit["content"])
-        after["files"] = {
-            **before["files"],
-            path: ResolvFile(error="", target=path, text=text, ours=True, origin=origin),
-        }
+        ours = ResolvFile(error="", target=path, text=text, ours=True, origin=origin)
+        after["files"] = {**before["files"], path: ours}
     else:
         return installer.after_write(before, edit) if edit["op"] == "write" else before
     return after

@@ -26,11 +26,8 @@ def follow_settings(draft: Draft) -> None:
     if facts.installer.renders_from_variables and not _needs_corefile(draft):
         return
     lists = {read_upstreams(node.variables) for node in draft.cluster.nodes.values()}
-    if (
-        settings.upstreams
-        and not installer.forwards_are_fixed
-        and (len(lists) == 1 or facts.installer.renders_from_variables)
-    ):
+    has_one_list = len(lists) == 1 or facts.installer.renders_from_variables
+    if settings.upstreams and has_one_list and not installer.forwards_are_fixed:
         point_default_forwards(draft, settings.upstreams)
     for server in _editable(draft):
         for zone in settings.zones[server.program]:
@@ -59,9 +56,8 @@ def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: boo
             hosts = {target.host for target in forward.targets.values()}
             is_cache_to_coredns = server.program == "node-cache" and hosts <= set(network.cluster_dns)
             by_files = server.config_map and forward.reads_resolv_conf and _files_give(draft, servers)
-            has_them = (
-                by_files or set(forward.targets) == set(servers) or (keep_named and not forward.reads_resolv_conf)
-            )
+            is_kept = keep_named and not forward.reads_resolv_conf
+            has_them = by_files or is_kept or set(forward.targets) == set(servers)
             if (forward.is_default or is_pinned(server, forward)) and not is_cache_to_coredns and not has_them:
                 keep = draft.forecast.installer.resets_stock_corefile
                 server = forward_edits.set_targets(server, index, servers, pinned=False, keep=keep)
@@ -80,18 +76,14 @@ def cure_forwards(draft: Draft) -> None:
     """CoreDNS first: the node cache's forward may be wrong only because of it."""
     for program in ("coredns", "node-cache"):
         for server in _editable(draft):
-            blames = [
-                blame for kind in ("forward", "pin") for blame in draft.blames(kind) if blame.subject == server.key
-            ]
+            blames = [one for one in draft.blames("forward") + draft.blames("pin") if one.subject == server.key]
             if server.program != program or not blames:
                 continue
             original = server
             for index in sorted({blame.forward for blame in blames}):
-                forward = original.router.forwards[index]
-                is_stale = is_pinned(original, forward) or any(
-                    one.kind == "pin" and one.forward == index for one in blames
-                )
-                bad = set(forward.targets) if is_stale else {one.detail for one in blames if one.forward == index}
+                forward, own = original.router.forwards[index], [one for one in blames if one.forward == index]
+                is_stale = is_pinned(original, forward) or any(one.kind == "pin" for one in own)
+                bad = set(forward.targets) if is_stale else {one.detail for one in own}
                 server = _cured(draft, server, index, forward, bad, is_stale)
             _keep(draft, server)
         draft.judge_again()
@@ -143,9 +135,8 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
     if server.program == "coredns" and any(is_within(name, f"svc.{facts.domain}") for name in names):
         server = forward_edits.answer_rewritten(server, index, facts.domain)
     pinned = bool(ours) and not facts.installer.renders_from_variables
-    return forward_edits.set_targets(
-        server, index, targets[:MAX_UPSTREAMS], pinned, forecast.installer.resets_stock_corefile
-    )
+    keep = forecast.installer.resets_stock_corefile
+    return forward_edits.set_targets(server, index, targets[:MAX_UPSTREAMS], pinned, keep)
 
 
 def _is_clusters(zone: str, domain: str) -> bool:

@@ -40,7 +40,8 @@ def deliver(draft: Draft) -> Delivery:
     objects += installer.other_changes(cluster, draft.plan)
     for change in objects:
         _check_owner(draft, change)
-    _check_reach(draft)
+    if cluster.left_out and any(draft.blames(kind) for kind in ("forward", "pin", "policy")):
+        draft.block("The cure changes the whole cluster, and not every node was inspected.", "Run on all nodes.")
     static = [(old, new) for old, new in changed if old.static]
     return Delivery({host: _node_change(draft, node, static) for host, node in cluster.nodes.items()}, objects)
 
@@ -51,22 +52,17 @@ def _node_change(draft: Draft, node: Node, static: list[tuple[Workload, Workload
     pod_edits: list[Edit] = []
     if choice and choice.content is not None:
         edits.append(Edit(op="write", path=choice.path, content=choice.content))
-    coming = installer.next_file(draft.cluster, node, draft.plan)
-    if choice and any(one and one.path != choice.path for one in (node.setup.next_start, coming)):
+    current, coming = node.setup.next_start, installer.next_file(draft.cluster, node, draft.plan)
+    if choice and any(one and one.path != choice.path for one in (current, coming)):
         settings = installer.kubelet_edits(draft.cluster, node, choice.path, draft.plan)
-        if not settings and node.setup.next_start and node.deployed and node.setup.next_start.path != choice.path:
-            why = (
-                f"The kubelet needs {choice.path}, but {node.setup.next_start.source} beats every file that we may "
-                "write."
-            )
+        if not settings and current and node.deployed and current.path != choice.path:
+            why = f"The kubelet needs {choice.path}, but {current.source} beats every file that we may write."
             draft.block(why, "Take that flag off the unit's command line.", node.name)
         edits += settings
     for old, new in static:
         if old.host == node.name:
-            pod_edits += [
-                Edit(op="yaml", path=old.source, keys=["spec", key], value=value)
-                for key, value in _spec(old, new).items()
-            ]
+            for key, value in _spec(old, new).items():
+                pod_edits.append(Edit(op="yaml", path=old.source, keys=["spec", key], value=value))
         if old.host == node.name or (not old.host and node.control_plane):
             edits += installer.control_plane_edits(node, new)
     edits, pod_edits = list(_needed(node, edits)), list(_needed(node, pod_edits))
@@ -93,9 +89,8 @@ def _workload_change(old: Workload, new: Workload, found: KubeObject) -> ObjectC
     spec = {"spec": _spec(old, new)}
     patch = spec if found.kind == "Pod" else {"spec": {"template": spec}}
     role = "coredns" if old.role == "DNS" else "occm"
-    return ObjectChange(
-        role, text_at(found.body, "apiVersion") or "apps/v1", found.kind, found.key, patch, found, found.owner
-    )
+    version = text_at(found.body, "apiVersion") or "apps/v1"
+    return ObjectChange(role, version, found.kind, found.key, patch, found, found.owner)
 
 
 def is_live(draft: Draft, change: ObjectChange) -> bool:
@@ -118,9 +113,3 @@ def _check_owner(draft: Draft, change: ObjectChange) -> None:
             f"Make the change in {patch_file(change)} there (for OCCM's chart, pass occm-values.yaml), and run again. "
             "To patch the object directly, set noloop_patch_owned to true.",
         )
-
-
-def _check_reach(draft: Draft) -> None:
-    cluster = draft.cluster
-    if cluster.left_out and any(draft.blames(kind) for kind in ("forward", "pin", "policy")):
-        draft.block("The cure changes the whole cluster, and not every node was inspected.", "Run on all nodes.")

@@ -29,10 +29,9 @@ _HEADERS = (  # the first is for new files
 def cure_files(draft: Draft) -> None:
     blames = draft.blames("file")
     if draft.names_left_to_files:  # what holds now can't wait for somebody else to change the Corefile
-        at_present = draft.blames("file", "now", at_first=True)
-        blames += [
-            one for one in at_present if draft.cluster.unread or _wanted(draft, draft.cluster.nodes[one.subject])
-        ]
+        for blame in draft.blames("file", "now", at_first=True):
+            if draft.cluster.unread or _wanted(draft, draft.cluster.nodes[blame.subject]):
+                blames.append(blame)
     for host in sorted({blame.subject for blame in blames}):
         node = draft.cluster.nodes[host]
         path = next((path for path in _candidates(draft, node) if _is_safe(draft, node, path)), None)
@@ -136,9 +135,8 @@ def _servers(draft: Draft, node: Node) -> tuple[str, ...] | None:
     servers = _wanted(draft, node)[:MAX_NAMESERVERS]
     if servers or facts.settings.air_gapped:
         return servers
-    summary = (
-        f"No upstream that pods can use is known for the node: {'; '.join(dict.fromkeys(_dead_ends(draft, node)))}."
-    )
+    dead_ends = "; ".join(dict.fromkeys(_dead_ends(draft, node)))
+    summary = f"No upstream that pods can use is known for the node: {dead_ends}."
     fix = f"Name the site's resolvers in {UPSTREAMS}, or set noloop_air_gapped if there are none."
     draft.refuse(Finding("no-upstream", summary, fix, (node.name,), moments=MOMENTS, evidence=evidence_of(summary)))
     return None
@@ -154,10 +152,8 @@ def _dead_ends(draft: Draft, node: Node) -> Iterator[str]:
     for resolver in node.resolvers:
         default = [one for one in resolver["upstreams"] if one["zone"] == "."]
         if not default:
-            yield (
-                f"{resolver['name']} "
-                f"{'resolves from the root, with no forwarder' if resolver['recursive'] else 'has no server'}"
-            )
+            lack = "resolves from the root, with no forwarder" if resolver["recursive"] else "has no server"
+            yield f"{resolver['name']} {lack}"
         for one in default:
             reason = why_unusable(one["address"], network) or (
                 "needs TLS or another port, which no resolv.conf can say"
@@ -206,6 +202,4 @@ def _search(draft: Draft, node: Node) -> list[str]:
     files = (node.host_file, node.file(kubelets_own_file(node)))
     names = [*_host_conf(node).search, *(name for file in files if not file.ours for name in file.conf.search)]
     inside = f"svc.{draft.cluster.facts.domain}"
-    return [
-        name for name in dict.fromkeys(names) if is_name(zone_name(name)) and not is_within(zone_name(name), inside)
-    ]
+    return [one for one in dict.fromkeys(names) if is_name(zone_name(one)) and not is_within(zone_name(one), inside)]

@@ -1,14 +1,12 @@
 """The order of cures: what serves the whole cluster comes before what restarts a node."""
 
-from collections.abc import Callable
-
 from . import corefiles, files, workloads
 from .draft import Draft
 
 
 def complete(draft: Draft) -> None:
     installer = draft.forecast.installer
-    steps: tuple[Callable[[Draft], None], ...] = (
+    steps = (
         installer.start,
         corefiles.follow_settings,
         workloads.cure_policies,

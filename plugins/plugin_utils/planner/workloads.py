@@ -10,9 +10,7 @@ from .draft import Draft
 def cure_policies(draft: Draft) -> None:
     for blame in draft.blames("policy"):
         if copies := _changeable(draft, blame.subject):
-            aliases = tuple(
-                dict.fromkeys(alias for workload in copies for alias in _from_hosts_plugin(draft, workload))
-            )
+            aliases = tuple(dict.fromkeys(alias for one in copies for alias in _from_hosts_plugin(draft, one)))
             draft.plan.workloads[blame.subject] = WorkloadChange(leaves_cluster_dns=True, aliases=aliases)
 
 
@@ -35,7 +33,6 @@ def _changeable(draft: Draft, key: str) -> list[Workload]:
 def _from_hosts_plugin(draft: Draft, workload: Workload) -> list[tuple[str, str]]:
     """Names that it would lose on leaving cluster DNS."""
     coredns = draft.forecast.now.state.coredns
-    known = (
-        {name: address for block in coredns.router.blocks for name, address in block.hosts.items()} if coredns else {}
-    )
+    blocks = coredns.router.blocks if coredns else ()
+    known = {name: address for block in blocks for name, address in block.hosts.items()}
     return [(need.host, known[need.host]) for need in workload.needs if need.host in known]

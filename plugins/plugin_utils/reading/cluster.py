@@ -188,10 +188,8 @@ def _subnets(nodes: list[Node], kind: str, flag: str) -> tuple[Subnet, ...]:
         for excerpt in node.snapshot["static_pods"]:
             for container in records_at(load_one(excerpt["text"], excerpt["path"]), "spec", "containers"):
                 for word in texts_at(container, "command") + texts_at(container, "args"):
-                    if word.startswith(f"--{flag}="):
-                        return parse_subnets(
-                            word.partition("=")[2].replace(",", " ").split(), f"--{flag} in {excerpt['path']}"
-                        )
+                    if (value := word.removeprefix(f"--{flag}=")) != word:
+                        return parse_subnets(value.replace(",", " ").split(), f"--{flag} in {excerpt['path']}")
     return ()
 
 

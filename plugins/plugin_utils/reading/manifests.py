@@ -11,8 +11,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import Inputs
 from ..model.installer import Installer
 from ..model.objects import KubeObject
-from .kinds import READ, is_unknown
-from .objects import objects_in
+from .objects import READ, is_unknown, objects_in
 
 NO_OBJECT = "holds YAML, but no Kubernetes object"
 _MESSAGE = re.compile(r"(error|fatal|unable to)\b|E\d{4} ", re.IGNORECASE)  # "Error: ..." is valid YAML

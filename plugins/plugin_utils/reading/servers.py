@@ -66,9 +66,8 @@ def dns_server(
     config_map = None if text else corefile_maps(facts.objects)[program]
     is_cache = program == "node-cache"
     key = config_map.key if config_map else f"{SYSTEM}/{'nodelocaldns' if is_cache else 'coredns'}"
-    workload = _workload_of(key, is_cache, workloads) or Workload(
-        key, "DNS", STOCK_MANIFEST, host_network=is_cache, dns_policy="Default"
-    )
+    assumed = Workload(key, "DNS", STOCK_MANIFEST, host_network=is_cache, dns_policy="Default")
+    workload = _workload_of(key, is_cache, workloads) or assumed
     server = DnsServer(
         program=program,
         key=key,
@@ -92,9 +91,8 @@ def _check_zones(server: DnsServer, facts: Facts) -> None:
     router, services = server.router, f"svc.{facts.domain}"
     block = router.block_for(services, router.main_port)
     # Where Services have a block of their own that will stay, the rest of the domain is the operator's to send.
-    is_split = (
-        block and services in block.zones and not block.server.origin and not facts.installer.renders_from_variables
-    )
+    has_own_block = block and services in block.zones and not block.server.origin
+    is_split = has_own_block and not facts.installer.renders_from_variables
     taken = {services, f"pod.{facts.domain}", *(() if is_split else [facts.domain])}
     for zone in facts.settings.zones[server.program]:
         targets = {parse_target(word).host for word in zone.nameservers}
@@ -123,12 +121,8 @@ def _pillars(facts: Facts) -> dict[str, str]:
 
 def _workload_of(key: str, is_cache: bool, workloads: Sequence[Workload]) -> Workload | None:
     namespace, _, name = key.partition("/")
-    candidates = [
-        workload
-        for workload in workloads
-        if workload.role == "DNS" and workload.key.startswith(f"{namespace}/")
-        if bool(_CACHE.search(workload.name)) == is_cache
-    ]
+    in_namespace = (one for one in workloads if one.role == "DNS" and one.key.startswith(f"{namespace}/"))
+    candidates = [one for one in in_namespace if bool(_CACHE.search(one.name)) == is_cache]
     mounting = [workload for workload in candidates if name in dict(_mounts(workload))]
     return next(iter(mounting or candidates), None)
 

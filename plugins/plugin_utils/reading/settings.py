@@ -19,8 +19,7 @@ KEPT_MARK = "# The upstreams here were set by hand.\n# noloop.dns keeps them."
 
 
 def read_settings(variables: Variables, hosts: Collection[str], installers: Collection[str] = ()) -> Settings:
-    for host in hosts_in(variables, "noloop_exclude", hosts):
-        _check_host(host, hosts, "noloop_exclude")
+    _check_hosts(hosts_in(variables, "noloop_exclude", hosts), hosts, "noloop_exclude")
     variables.boolean("noloop_probe")
     settings = Settings(
         installer=variables.choice("noloop_installer", ("auto", *installers)),
@@ -60,10 +59,8 @@ def carries_operators_pin(variables: Variables) -> bool:
 
 def plain_servers(words: Collection[str]) -> tuple[str, ...]:
     """Those that a resolv.conf can name: it has no ports and no TLS."""
-    targets = map(parse_target, words)
-    return tuple(
-        dict.fromkeys(one.host for one in targets if (one.kind, one.scheme, one.port) == ("address", "dns", 53))
-    )
+    plain = (one.host for one in map(parse_target, words) if (one.kind, one.scheme, one.port) == ("address", "dns", 53))
+    return tuple(dict.fromkeys(plain))
 
 
 def _check_zone(word: str, variable: str) -> None:
@@ -94,11 +91,10 @@ def _acceptance(entry: Any, hosts: Collection[str]) -> Acceptance:
     scope = hosts_in(given, "noloop_accept's hosts", hosts)
     if "hosts" in fields and not scope:
         raise InvalidInput(f"noloop_accept has an empty list of hosts for {code}.", "Leave `hosts` out to mean all.")
-    for host in scope:
-        _check_host(host, hosts, "noloop_accept")
+    _check_hosts(scope, hosts, "noloop_accept")
     return Acceptance(code, frozenset(scope), given.text("noloop_accept's reason"))
 
 
-def _check_host(host: str, hosts: Collection[str], variable: str) -> None:
-    if host not in hosts:
+def _check_hosts(named: list[str], hosts: Collection[str], variable: str) -> None:
+    if host := next((one for one in named if one not in hosts), ""):
         raise InvalidInput(f"{variable} names {host!r}, which is no node of the inventory.{suggestion(host, [*hosts])}")

@@ -1,7 +1,6 @@
 """Find the workloads that a cluster waits for, and the hosts that each of them needs."""
 
 import base64
-import binascii
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -54,16 +53,14 @@ _ADMISSION = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 def cluster_workloads(objects: Objects) -> Iterator[Workload]:
     for found in objects.of_kind(*KINDS):
         is_copy = found.kind == "Pod" and (found.live or dig(found.body, "metadata", "ownerReferences"))
-        workload = None if is_copy else read_workload(found, objects)
-        if workload:
+        if not is_copy and (workload := read_workload(found, objects)):
             yield workload
 
 
 def static_pods(node: Node, objects: Objects) -> Iterator[Workload]:
     for excerpt in node.snapshot["static_pods"]:
         pod = KubeObject(load_one(excerpt["text"], excerpt["path"]), excerpt["path"])
-        workload = read_workload(pod, objects) if pod.kind == "Pod" else None
-        if workload:
+        if pod.kind == "Pod" and (workload := read_workload(pod, objects)):
             yield replace(workload, source=excerpt["path"], host=node.name, static=True, object=None)
 
 
@@ -163,27 +160,22 @@ def registry_of(image: str) -> str:
 
 
 def _role(found: KubeObject, spec: Spec) -> Role:
-    images = [text_at(container, "image") for container in records_at(spec, "containers")]
-    programs = [re.split("[:@]", image.rpartition("/")[2])[0] for image in images]
+    containers = records_at(spec, "containers")
+    programs = [re.split("[:@]", text_at(one, "image").rpartition("/")[2])[0] for one in containers]
     if programs and "autoscaler" in programs[0]:  # it is named after what it scales
         return ""
-    commands = [
-        word.rpartition("/")[2] for one in records_at(spec, "containers")[:1] for word in texts_at(one, "command")
-    ]
+    commands = [word.rpartition("/")[2] for one in containers[:1] for word in texts_at(one, "command")]
+    starts_early = tolerates_uninitialized(records_at(spec, "tolerations"))
     may_be_static = found.kind == "Pod" and (found.namespace == SYSTEM or spec.get("hostNetwork") is True)
     for role, pattern in _ROLES:
         in_place = may_be_static or role not in ("API server", "control plane")
         if role == "cloud controller" and "cloud-controller-manager" not in found.name:
             # Applications and load balancer controllers have such names too, and initialise no node.
-            in_place = tolerates_uninitialized(records_at(spec, "tolerations"))
+            in_place = starts_early
         if in_place and any(pattern.search(text) for text in (found.name, *programs[:1], *commands[:1])):
             return role
-    arguments = [
-        word for one in records_at(spec, "containers") for key in ("command", "args") for word in texts_at(one, key)
-    ]
-    if any(re.match(r"--cloud-provider=(?!external)\w", word) for word in arguments) and tolerates_uninitialized(
-        records_at(spec, "tolerations")
-    ):
+    arguments = [word for one in containers for word in texts_at(one, "command") + texts_at(one, "args")]
+    if starts_early and any(re.match(r"--cloud-provider=(?!external)\w", word) for word in arguments):
         return "cloud controller"
     mounts = [text_at(volume, "hostPath", "path") for volume in records_at(spec, "volumes")]
     installs_cni = any(path.rstrip("/").endswith("cni/net.d") for path in mounts)
@@ -211,10 +203,9 @@ def _mounted(spec: Spec, namespace: str, objects: Objects) -> Iterator[KubeObjec
     for volume in records_at(spec, "volumes"):
         for source in records_at(volume, "projected", "sources") or [volume]:
             secret = text_at(source, "secret", "secretName") or text_at(source, "secret", "name")
-            found = objects.get("Secret", secret, namespace) or objects.get(
-                "ConfigMap", text_at(source, "configMap", "name"), namespace
-            )
-            yield from [found] if found else []
+            config_map = text_at(source, "configMap", "name")
+            if found := objects.get("Secret", secret, namespace) or objects.get("ConfigMap", config_map, namespace):
+                yield found
 
 
 def _hosts_in(mounted: list[KubeObject], pattern: re.Pattern[str], source: str) -> list[Need]:
@@ -227,5 +218,5 @@ def _contents(found: KubeObject) -> Iterator[str]:
     for key, value in mapping_at(found.body, "data").items():
         try:
             yield base64.b64decode(str(value)).decode("utf-8", "replace") if found.kind == "Secret" else str(value)
-        except (binascii.Error, ValueError):
+        except ValueError:
             raise InvalidInput(f"The key {key} of {found.source} in {found.path} is not base64.") from None

@@ -25,22 +25,16 @@ class KubeadmCuring(Curing):
         """Without resolvConf in the ConfigMap, kubeadm picks a file for each node."""
         config_map = shared_config(draft.cluster.facts.objects)
         if config_map and config_map.live and not draft.cluster.left_out and _unshared(config_map):
-            files = (
-                draft.forecast.installed.hosts[blame.subject].kubelet for blame in draft.blames("file", "installed")
-            )
+            hosts = draft.forecast.installed.hosts
+            files = (hosts[blame.subject].kubelet for blame in draft.blames("file", "installed"))
             if any(file and config_map.source in file.source for file in files):
                 draft.plan.own_cures.add(UNSHARE)
 
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
         """A flag, since kubeadm rewrites the configuration file."""
-        kubelet = node.snapshot["kubelet"]
-        place = (
-            kubelet["flag_place"] if kubelet else {"path": node.snapshot["extra_args_file"], "variable": _EXTRA_ARGS}
-        )
-        edits = [Edit(op="flag", path=place["path"], variable=place["variable"], name="resolv-conf", value=path)]
-        if place["variable"] != _EXTRA_ARGS:  # the flag's file is kubeadm's own
-            edits.append(_patch("kubeletconfiguration", {"resolvConf": path}))
-        return edits
+        flag = flag_edit(node, path)
+        is_kubeadms_file = flag["variable"] != _EXTRA_ARGS
+        return [flag, _patch("kubeletconfiguration", {"resolvConf": path})] if is_kubeadms_file else [flag]
 
     def control_plane_edits(self, node: Node, workload: Workload) -> list[Edit]:
         return [_patch(workload.name, pod_patch(workload))] if workload.name in PATCH_TARGETS else []
@@ -51,6 +45,12 @@ class KubeadmCuring(Curing):
             return []
         patch = {"data": {"kubelet": _unshared(config_map)}}
         return [ObjectChange("kubelet", "v1", "ConfigMap", config_map.key, patch, config_map, config_map.owner)]
+
+
+def flag_edit(node: Node, path: str) -> Edit:
+    kubelet = node.snapshot["kubelet"]
+    place = kubelet["flag_place"] if kubelet else {"path": node.snapshot["extra_args_file"], "variable": _EXTRA_ARGS}
+    return Edit(op="flag", path=place["path"], variable=place["variable"], name="resolv-conf", value=path)
 
 
 def pod_patch(workload: Workload) -> dict[str, Any]:

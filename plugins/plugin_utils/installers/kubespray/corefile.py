@@ -1,10 +1,11 @@
 """The Corefiles that Kubespray gives CoreDNS and the node cache for an inventory."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from ...model.cluster import Zone
 from ...model.errors import InvalidInput
-from ...model.stock import REVERSE_ZONES
+from ...model.stock import REVERSE_ZONES, block, server
 from ...model.variables import Variables
 from ...reading.zones import external_zones, safe_line, safe_lines, safe_word, safe_words
 
@@ -30,24 +31,25 @@ VARIABLES: tuple[str, ...] = (
     "nodelocaldns_prometheus_port",
     "old_dns_domains",
 )
+_narrow_block = partial(block, indent=2)
 
 
 def coredns(variables: Variables, domain: str, upstreams: Sequence[str], forward_options: Mapping[str, object]) -> str:
-    errors = _block("errors", _snippet(variables, "coredns_additional_error_config"))
-    lines = []
+    errors = _narrow_block("errors", _snippet(variables, "coredns_additional_error_config"))
+    text = ""
     for zone in external_zones(variables, "coredns_external_zones"):
         body = ["log", *errors, *_rewrites(zone), _forward(zone.nameservers), "loadbalance"]
-        lines += _server(zone.zones, [*body, f"cache {zone.cache or 5}", "reload", *_hosts(variables)])
+        text += server(zone.zones, [*body, f"cache {zone.cache or 5}", "reload", *_hosts(variables)])
     root = [
         *_snippet(variables, "coredns_additional_configs"),
         *errors,
-        *_block("health", ["lameduck 5s"], indent=4),
+        *block("health", ["lameduck 5s"]),
         *_snippet(variables, "coredns_rewrite_block"),
-        *(f"rewrite name suffix {old} {domain} answer auto" for old in _old_domains(variables)),
+        *(f"rewrite name suffix {old} {domain} answer auto" for old in safe_words(variables, "old_dns_domains")),
         "ready",
         *_kubernetes(variables, domain),
         "prometheus :9153",
-        *_block(_forward(upstreams), ["prefer_udp", "max_concurrent 1000", *_options(forward_options)]),
+        *_narrow_block(_forward(upstreams), ["prefer_udp", "max_concurrent 1000", *_options(forward_options)]),
         *_k8s_external(variables),
         *_snippet(variables, "coredns_default_zone_cache_block", "cache 30\n"),
         "loop",
@@ -55,7 +57,7 @@ def coredns(variables: Variables, domain: str, upstreams: Sequence[str], forward
         "loadbalance",
         *_hosts(variables),
     ]
-    return _text(lines + _server([".:53"], root))
+    return text + server([".:53"], root)
 
 
 def node_cache(
@@ -71,20 +73,21 @@ def node_cache(
     metrics = f"prometheus {metrics_host}:{_setting(variables, 'nodelocaldns_prometheus_port', '9253')}"
     health_host = f"[{address}]" if ":" in address else address
     health = f"health {health_host}:{_setting(variables, 'nodelocaldns_health_port', '9254')}"
-    to_cluster = ["reload", *bind, *_block(f"forward . {' '.join(cluster_dns)}", ["force_tcp"], indent=4), metrics]
+    to_cluster = ["reload", *bind, *block(f"forward . {' '.join(cluster_dns)}", ["force_tcp"]), metrics]
 
-    lines = []
+    text = ""
     for zone in external_zones(variables, "nodelocaldns_external_zones"):
         body = ["errors", f"cache {zone.cache or 30}", "reload", *_rewrites(zone), *bind, _forward(zone.nameservers)]
-        lines += _server(zone.zones, [*body, metrics, "log", *hosts])
-    cache = _block("cache", ["success 9984 30", "denial 9984 5"], indent=4)
-    *others, last = (domain, *_old_domains(variables))
-    lines += _server([*others, f"{last}:53"], ["errors", *cache, *to_cluster, health, *hosts])
+        text += server(zone.zones, [*body, metrics, "log", *hosts])
+    cache = block("cache", ["success 9984 30", "denial 9984 5"])
+    *others, last = (domain, *safe_words(variables, "old_dns_domains"))
+    text += server([*others, f"{last}:53"], ["errors", *cache, *to_cluster, health, *hosts])
     for reverse in REVERSE_ZONES:
-        lines += _server([f"{reverse}:53"], ["errors", "cache 30", *to_cluster])
-    forward = _block(_forward(upstreams), _options(forward_options)) if forward_options else [_forward(upstreams)]
+        text += server([f"{reverse}:53"], ["errors", "cache 30", *to_cluster])
+    options = _options(forward_options)
+    forward = _narrow_block(_forward(upstreams), options) if options else [_forward(upstreams)]
     root = [*_snippet(variables, "nodelocaldns_additional_configs"), "errors", "cache 30", "reload", *bind]
-    return _text(lines + _server([".:53"], [*root, *forward, metrics, *hosts]))
+    return text + server([".:53"], [*root, *forward, metrics, *hosts])
 
 
 def _setting(variables: Variables, name: str, default: str) -> str:
@@ -99,23 +102,17 @@ def _snippet(variables: Variables, name: str, default: str | None = None) -> lis
     return [] if value is None else str(value).split("\n")
 
 
-def _old_domains(variables: Variables) -> tuple[str, ...]:
-    return safe_words(variables, "old_dns_domains")
-
-
 def _kubernetes(variables: Variables, domain: str) -> list[str]:
     reverse = REVERSE_ZONES if variables.boolean("enable_coredns_reverse_dns_lookups", True) else ()
-    extra = [
-        safe_word(word, "coredns_kubernetes_extra_domains")
-        for word in variables.words("coredns_kubernetes_extra_domains")
-    ]
+    name = "coredns_kubernetes_extra_domains"
+    extra = [safe_word(word, name) for word in variables.words(name)]
     options = ["pods insecure"]
     if variables.boolean("enable_coredns_k8s_endpoint_pod_names"):
         options.append("endpoint_pod_names")
     if reverse:
         options.append(" ".join(["fallthrough", *reverse]))
     options += safe_lines(variables, "coredns_kubernetes_extra_opts")
-    return _block(" ".join(["kubernetes", domain, *extra, *reverse]), options)
+    return _narrow_block(" ".join(["kubernetes", domain, *extra, *reverse]), options)
 
 
 def _k8s_external(variables: Variables) -> list[str]:
@@ -126,7 +123,7 @@ def _k8s_external(variables: Variables) -> list[str]:
 
 def _hosts(variables: Variables) -> list[str]:
     is_set = "dns_etchosts" in variables.broken or variables.has("dns_etchosts")  # often built from facts
-    return _block("hosts /etc/coredns/hosts", ["fallthrough"]) if is_set else []
+    return _narrow_block("hosts /etc/coredns/hosts", ["fallthrough"]) if is_set else []
 
 
 def _rewrites(zone: Zone) -> list[str]:
@@ -140,15 +137,3 @@ def _forward(targets: Sequence[str]) -> str:
 def _options(options: Mapping[str, object]) -> list[str]:
     lines = (f"{name} {'' if value is None else value}".strip() for name, value in options.items())
     return [safe_line(line, FORWARD_OPTIONS) for line in lines]
-
-
-def _server(keys: Sequence[str], body: Iterable[str]) -> list[str]:
-    return _block(" ".join(keys), body, indent=4)
-
-
-def _block(head: str, body: Iterable[str], indent: int = 2) -> list[str]:
-    return [f"{head} {{", *(" " * indent + line if line else "" for line in body), "}"]
-
-
-def _text(lines: Iterable[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)

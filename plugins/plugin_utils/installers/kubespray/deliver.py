@@ -7,26 +7,19 @@ from ....module_utils.formats.corefile.words import parse_target
 from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
 from ....module_utils.repair.protocol import Edit
 from ...model.addresses import why_unusable
-from ...model.cluster import Cluster, Node
+from ...model.cluster import Cluster, Node, Workload
 from ...model.installer import Curing
 from ...model.plan import Plan, Setting
 from ...model.variables import EXPORTED
 from ...planner.corefiles import point_default_forwards
 from ...planner.draft import Draft
 from ...reading.kubelet import EXTRA_ARGS
-from ...reading.settings import (
-    KEPT_MARK,
-    UPSTREAMS,
-    ZONE_VARIABLES,
-    carries_operators_pin,
-    plain_servers,
-    read_upstreams,
-)
-from ..kubeadm.deliver import PATCH_TARGETS, pod_patch
+from ...reading.settings import KEPT_MARK, UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
+from ..kubeadm.deliver import PATCH_TARGETS, flag_edit, pod_patch
 from .corefile import FORWARD_OPTIONS
 from .hosts import FLAGS, custom_flags, kubelet_file, loses_leased_servers, overrides_inventory
 from .predict import named_upstreams
-from .workloads import PATCHES
+from .workloads import OCCM_POLICY, PATCHES, ROUTER_POLICY
 
 _COREDNS_LINES = "coredns_additional_configs"
 # `except .` lets a query for the root name itself through.
@@ -36,8 +29,8 @@ _UNSET: dict[str, Any] = {
     EXTRA_ARGS: {},
     _COREDNS_LINES: "",
     "nodelocaldns_additional_configs": "",
-    "external_openstack_cloud_controller_dns_policy": "ClusterFirst",
-    "kube_router_dns_policy": "ClusterFirstWithHostNet",
+    OCCM_POLICY: "ClusterFirst",
+    ROUTER_POLICY: "ClusterFirstWithHostNet",
 }
 
 
@@ -58,28 +51,11 @@ class KubesprayCuring(Curing):
             if choice.path != kubelet_file(node).path:
                 plan.host_settings.setdefault(host, {}).update(_naming_file(node, choice.path))
         for workload in draft.forecast.installed.state.workloads:
-            if (
-                workload.key not in plan.workloads
-                or workload.host
-                or not workload.variable
-                or workload.chosen_by_operator
-            ):
-                continue
-            if workload.name in PATCH_TARGETS and pod_patch(workload)["spec"]:
-                patch = {"target": workload.name, "type": "strategic", "patch": pod_patch(workload)}
-                _add_patch(draft, patch)
-            elif workload.variable != PATCHES and workload.host_aliases:
-                names = ", ".join(name for _, names in workload.host_aliases for name in names)
-                why = (
-                    f"{workload.name} needs hostAliases for {names}, and Kubespray's manifest for it has no such "
-                    "setting."
-                )
-                draft.block(why, "Put the name in each node's /etc/hosts, or publish it in outside DNS.")
-            elif workload.variable != PATCHES:
-                plan.settings[workload.variable] = Setting("Default", "Default")
-        for name in sorted(
-            {*plan.settings, *(name for own in plan.host_settings.values() for name in own)} & variables.forced
-        ):
+            is_ours = workload.variable and not workload.host and not workload.chosen_by_operator
+            if is_ours and workload.key in plan.workloads:
+                _change_workload(draft, workload)
+        needed = {*plan.settings, *(name for own in plan.host_settings.values() for name in own)}
+        for name in sorted(needed & variables.forced):
             draft.block(f"The cure needs {name}, but an extra variable (-e) overrides it.", "Move it to the inventory.")
 
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
@@ -87,26 +63,18 @@ class KubesprayCuring(Curing):
         kubelet, current = node.snapshot["kubelet"], node.setup.next_start
         if not (node.deployed and kubelet and current) or current.path == path:
             return []
-        edits = [
-            Edit(op="yaml", path=config["path"], keys=["resolvConf"], value=path) for config in kubelet["configs"][:1]
-        ]
+        edits = [Edit(op="yaml", path=one["path"], keys=["resolvConf"], value=path) for one in kubelet["configs"][:1]]
         overridden = current.is_flag or not edits or len(kubelet["configs"]) > 1
         if overridden or FLAGS in plan.host_settings.get(node.name, {}):
-            place = kubelet["flag_place"]
-            edits.append(
-                Edit(op="flag", path=place["path"], variable=place["variable"], name="resolv-conf", value=path)
-            )
+            edits.append(flag_edit(node, path))
         return edits
 
     def planned_variables(self, cluster: Cluster, plan: Plan) -> dict[str, dict[str, Any]]:
         """The marks let a later play know the values as ours."""
         values = {"": _marked(plan.settings)}
         for host, node in cluster.nodes.items():
-            undone = {name: value for name, value in _without_old_export(node).items() if name not in plan.settings}
-            if own := {
-                **_marked({name: Setting(value, None) for name, value in undone.items()}),
-                **_marked(plan.host_settings.get(host, {})),
-            }:
+            undone = {name: one for name, one in _without_old_export(node).items() if name not in plan.settings}
+            if own := _marked(undone) | _marked(plan.host_settings.get(host, {})):
                 values[host] = own
         return values
 
@@ -116,12 +84,12 @@ def _marked(settings: dict[str, Setting]) -> dict[str, Any]:
     return {**{name: setting.value for name, setting in settings.items()}, **marks}
 
 
-def _without_old_export(node: Node) -> dict[str, Any]:
+def _without_old_export(node: Node) -> dict[str, Setting]:
     """Values that undo what an exported inventory added, for each variable that the plan no longer needs."""
     own = node.variables.without_exported().values
     unset = {**_UNSET, "kube_resolv_conf": RESOLVED_UPLINK if overrides_inventory(node) else ETC_RESOLV_CONF}
     names = [marker.removeprefix(EXPORTED) for marker in node.variables.values if marker.startswith(EXPORTED)]
-    return {name: own.get(name, unset.get(name, [])) for name in names if name in node.variables.values}
+    return {name: Setting(own.get(name, unset.get(name, [])), None) for name in names if name in node.variables.values}
 
 
 def _naming_file(node: Node, path: str) -> dict[str, Setting]:
@@ -133,6 +101,17 @@ def _naming_file(node: Node, path: str) -> dict[str, Setting]:
     elif overrides_inventory(node) and EXTRA_ARGS not in closed:
         settings[EXTRA_ARGS] = Setting({**variables.mapping(EXTRA_ARGS), "resolvConf": path}, {"resolvConf": path})
     return settings
+
+
+def _change_workload(draft: Draft, workload: Workload) -> None:
+    if workload.name in PATCH_TARGETS and pod_patch(workload)["spec"]:
+        _add_patch(draft, {"target": workload.name, "type": "strategic", "patch": pod_patch(workload)})
+    elif workload.variable != PATCHES and workload.host_aliases:
+        names = ", ".join(name for _, names in workload.host_aliases for name in names)
+        why = f"{workload.name} needs hostAliases for {names}, and Kubespray's manifest for it has no such setting."
+        draft.block(why, "Put the name in each node's /etc/hosts, or publish it in outside DNS.")
+    elif workload.variable != PATCHES:
+        draft.plan.settings[workload.variable] = Setting("Default", "Default")
 
 
 def _add_patch(draft: Draft, patch: dict[str, Any]) -> None:
@@ -227,10 +206,8 @@ def _keep_leased_servers(draft: Draft) -> None:
 
 
 def _forward_nothing(draft: Draft) -> None:
-    variables = draft.cluster.facts.variables
-    draft.plan.settings[FORWARD_OPTIONS] = Setting(
-        {**variables.mapping(FORWARD_OPTIONS), "except": "."}, {"except": "."}
-    )
+    options = draft.cluster.facts.variables.mapping(FORWARD_OPTIONS)
+    draft.plan.settings[FORWARD_OPTIONS] = Setting({**options, "except": "."}, {"except": "."})
     for name in (_COREDNS_LINES, "nodelocaldns_additional_configs"):
         _add_lines(draft, name, _REFUSE_ROOT)
 
@@ -242,5 +219,5 @@ def _unshadow(draft: Draft) -> None:
     if names and facts.settings.unshadow:
         named = draft.plan.variables(facts.variables).words(UPSTREAMS)
         zone = {"zones": names, "nameservers": named or [ETC_RESOLV_CONF], "cache": 30}
-        variable = ZONE_VARIABLES["coredns"]
+        variable = "coredns_external_zones"
         draft.plan.settings[variable] = _added(facts.variables.records(variable), [zone])

@@ -41,9 +41,7 @@ Write it before the first Kubespray run, and again after reset.yml, which remove
 
   ansible -i YOUR_INVENTORY -i THIS_FOLDER {pattern} --become -m file -a 'path=/etc/kubernetes state=directory'
   ansible -i YOUR_INVENTORY -i THIS_FOLDER {pattern} --become -m copy -a '{arguments}'"""
-_COPY_ARGUMENTS = (
-    f'{{"dest": "/etc/kubernetes/noloop-resolv.conf", "mode": "0644", "content": "{{{{ {NODE_FILE} }}}}"}}'
-)
+_COPY_ARGUMENTS = f'{{"dest": "{OUR_RESOLV_CONF}", "mode": "0644", "content": "{{{{ {NODE_FILE} }}}}"}}'
 _CLASH = """\
 Ansible reads one file or one folder for each host and group, and you have the files below.
 A second -i works as it is. To copy instead, first turn each NAME.yml into NAME/main.yml,
@@ -143,9 +141,8 @@ def _notes(needy_hosts: list[str], withheld: list[str], clashes: list[str]) -> s
 
 
 def _node_file_step(hosts: list[str]) -> str:
-    return _NODE_FILE_STEP.format(
-        hosts=", ".join(hosts), pattern=shlex.quote(",".join(hosts)), arguments=_COPY_ARGUMENTS
-    )
+    pattern = shlex.quote(",".join(hosts))
+    return _NODE_FILE_STEP.format(hosts=", ".join(hosts), pattern=pattern, arguments=_COPY_ARGUMENTS)
 
 
 def _document(paragraphs: list[str], values: Mapping[str, Any]) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ....module_utils.paths import RESOLVED_UPLINK
-from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, Program, State, Workload
+from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
 from ...model.documents import records_at, text_at
 from ...model.installer import Prediction
 from ...model.plan import Plan, Setting
+from ...model.stock import Corefiles
 from ...model.taints import CONTROL_PLANE, tolerates_uninitialized, tolerations_in
 from ...model.variables import Variables
 from ...reading.servers import STOCK_MANIFEST, dns_server
@@ -19,10 +20,10 @@ from .hosts import FLAGS, overrides_inventory
 
 
 class KubesprayPrediction(Prediction):
-    def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> Corefiles:
         variables = plan.variables(facts.variables)
         common = variables, facts.domain, read_upstreams(variables), variables.mapping(FORWARD_OPTIONS)
-        corefiles: dict[Program, str] = {}
+        corefiles: Corefiles = {}
         if dns_mode(variables).startswith("coredns"):
             corefiles["coredns"] = corefile.coredns(*common)
         if has_cache(variables) and dns_mode(variables) != "none":
@@ -47,9 +48,7 @@ class KubesprayPrediction(Prediction):
             rendered = [server for server in rendered if server.program != "coredns" or not now.coredns]
         kept = [server for server in now.servers if all(server.program != one.program for one in rendered)]
         own = [plan.applied_to(workload) for workload in workloads.deployed_by_kubespray(facts)]
-        others = [
-            workload for workload in now.workloads if workload.host or all(workload.key != one.key for one in own)
-        ]
+        others = [other for other in now.workloads if other.host or all(other.key != one.key for one in own)]
         state = super().predict(cluster, now, plan)[0]
         state = replace(
             state,
@@ -140,11 +139,8 @@ def _after_last_play(node: Node, facts: Facts, plan: Plan) -> Node:
     variables = facts.variables
     if not node.member or dns_mode(variables) == "none" or not hosts.rewrites_resolver(node.variables):
         return node
-    cluster_dns = (
-        (cache_address(variables),)
-        if has_cache(variables)
-        else coredns_addresses(variables, facts.network.service_subnets[0])
-    )
+    services = facts.network.service_subnets[0]
+    cluster_dns = (cache_address(variables),) if has_cache(variables) else coredns_addresses(variables, services)
     nameservers = plan.variables(node.variables, node.name).addresses("nameservers")
     return hosts.after_last_play(node, cluster_dns, nameservers)
 

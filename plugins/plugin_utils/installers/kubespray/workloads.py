@@ -13,15 +13,9 @@ from ...reading.workloads import API_SERVER_URLS, OCCM, api_server, api_server_n
 from .defaults import for_reading
 
 OCCM_POLICY = "external_openstack_cloud_controller_dns_policy"
+ROUTER_POLICY = "kube_router_dns_policy"
 PATCHES = "kubeadm_patches"
-VARIABLES = (
-    OCCM_POLICY,
-    PATCHES,
-    "kube_router_dns_policy",
-    "kube_network_plugin",
-    *API_SERVER_URLS,
-    *API_SERVER_URLS.values(),
-)
+VARIABLES = (OCCM_POLICY, ROUTER_POLICY, PATCHES, "kube_network_plugin", *API_SERVER_URLS, *API_SERVER_URLS.values())
 
 
 def deployed_by_kubespray(facts: Facts) -> Iterator[Workload]:
@@ -31,11 +25,10 @@ def deployed_by_kubespray(facts: Facts) -> Iterator[Workload]:
         occm = Workload(OCCM, "cloud controller", "Kubespray", needs=keystone(variables))
         yield _daemon_set(replace(occm, openstack=True), variables, OCCM_POLICY, "ClusterFirst")
     if variables.text("kube_network_plugin") == "kube-router":
-        needs = tuple(
-            need for need in named_in(variables, "apiserver_loadbalancer_domain_name") if need.host != "localhost"
-        )
+        endpoint = named_in(variables, "apiserver_loadbalancer_domain_name")
+        needs = tuple(need for need in endpoint if need.host != "localhost")
         router = Workload(f"{SYSTEM}/kube-router", "CNI", "Kubespray", needs=needs)
-        yield _daemon_set(router, variables, "kube_router_dns_policy", "ClusterFirstWithHostNet")
+        yield _daemon_set(router, variables, ROUTER_POLICY, "ClusterFirstWithHostNet")
 
 
 def _daemon_set(workload: Workload, variables: Variables, name: str, default: str) -> Workload:
@@ -43,14 +36,8 @@ def _daemon_set(workload: Workload, variables: Variables, name: str, default: st
     if policy not in POLICIES:
         raise InvalidInput(f"{name} is {policy!r}, not one of {', '.join(POLICIES)}.{suggestion(policy, POLICIES)}")
     chosen = variables.has(name) and not variables.is_exported(name)
-    return replace(
-        workload,
-        host_network=True,
-        tolerates_uninitialized=True,
-        dns_policy=policy,
-        variable=name,
-        chosen_by_operator=chosen,
-    )
+    early = replace(workload, host_network=True, tolerates_uninitialized=True)
+    return replace(early, dns_policy=policy, variable=name, chosen_by_operator=chosen)
 
 
 def _api_server(variables: Variables) -> Workload:

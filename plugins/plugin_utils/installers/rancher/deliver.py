@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from dataclasses import replace
 
 from ....module_utils.node.installers.rancher import KEY
 from ....module_utils.node.snapshot import Excerpt, Snapshot, section, with_section
@@ -58,10 +57,11 @@ class Rke2Curing(RancherCuring):
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
         if server.program != "coredns":
             return super().corefile_changes(cluster, server, text)
-        config = cluster.facts.objects.get("HelmChartConfig", CHART)
+        kind, key = "HelmChartConfig", f"{SYSTEM}/{CHART}"
+        config = cluster.facts.objects.get(kind, CHART)
         patch = {"spec": {"valuesContent": rke2_values.values_with_corefile(chart_values(config), text)}}
-        change = ObjectChange("coredns", "helm.cattle.io/v1", "HelmChartConfig", f"{SYSTEM}/{CHART}", patch, config)
-        return [_with_owner(replace(change, renders_corefile=True), cluster)]
+        owner = _manifest_with(kind, cluster) or (config.owner if config else "")
+        return [ObjectChange("coredns", "helm.cattle.io/v1", kind, key, patch, config, owner, renders_corefile=True)]
 
 
 class K3sCuring(RancherCuring):
@@ -104,10 +104,7 @@ def _blocks(text: str) -> list[str]:
     return sorted(filter(None, map(str.strip, f"{text}\n".split("\n}\n"))))
 
 
-def _with_owner(change: ObjectChange, cluster: Cluster) -> ObjectChange:
+def _manifest_with(kind: str, cluster: Cluster) -> str:
     """A file in server/manifests is applied again at each start."""
-    for node in cluster.hosts:
-        for excerpt in node.setup.manifests:
-            if change.kind in excerpt["text"]:
-                return replace(change, owner=f"the file {excerpt['path']} on {node.name}")
-    return replace(change, owner=change.object.owner if change.object else "")
+    files = ((one, node.name) for node in cluster.hosts for one in node.setup.manifests if kind in one["text"])
+    return next((f"the file {one['path']} on {host}" for one, host in files), "")

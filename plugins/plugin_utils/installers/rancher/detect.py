@@ -29,7 +29,11 @@ class RancherDetection(Detection):
 
     def __init__(self) -> None:
         self.admin_kubeconfig = ADMIN_KUBECONFIGS[self.name]
-        self.generated_files = _public_fallback(self.name)
+        error = (
+            f"is what {self.name} generates when neither {ETC_RESOLV_CONF} nor {RESOLVED_UPLINK} holds only global "
+            "addresses: it names the public resolver 8.8.8.8, which doesn't know the site's names and gets to see them"
+        )
+        self.generated_files = {PUBLIC_FALLBACK.format(product=self.name): File(error=error)}
 
     def recognises(self, snapshot: Snapshot) -> bool:
         return text_at(snapshot, KEY, "product") == self.name
@@ -41,9 +45,7 @@ class RancherDetection(Detection):
             name, _, value = argument.lstrip("-").partition("=")
             found[f"kubelet-{name}"] = [(value, source)]
         options = {
-            name: tuple(
-                part.strip() for value, _ in values for part in (value.split(",") if name in _LISTS else [value])
-            )
+            name: tuple(part.strip() for text, _ in values for part in (text.split(",") if name in _LISTS else [text]))
             for name, values in found.items()
         }
         chosen = _chosen(found, rancher) or automatic_file(rancher["product"], rancher["version"], files)
@@ -60,9 +62,7 @@ class RancherDetection(Detection):
             options=options,
             control_plane=rancher["server"],
             subnets={kind: Subnets(options.get(key, ()), key) for kind, key in _SUBNETS.items()},
-            names=tuple(
-                NameUse(name, purpose, key) for key, purpose in _NAMES.items() for name in options.get(key, ())
-            ),
+            names=tuple(NameUse(name, use, key) for key, use in _NAMES.items() for name in options.get(key, ())),
             manifests=tuple(rancher["manifests"]),
         )
 
@@ -70,14 +70,6 @@ class RancherDetection(Detection):
 def rancher_on(node: Node) -> Rancher | None:
     found: Rancher | None = section(node.snapshot, KEY)
     return found
-
-
-def _public_fallback(product: str) -> dict[str, File]:
-    error = (
-        f"is what {product} generates when neither {ETC_RESOLV_CONF} nor {RESOLVED_UPLINK} holds only global "
-        "addresses: it names the public resolver 8.8.8.8, which doesn't know the site's names and gets to see them"
-    )
-    return {PUBLIC_FALLBACK.format(product=product): File(error=error)}
 
 
 def _options(rancher: Rancher) -> Options:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...model import stock
-from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, Program, Workload
+from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, Workload
 from ...model.documents import text_at
 from ...model.installer import Prediction
 from ...model.objects import KubeObject
@@ -32,13 +32,13 @@ class RancherPrediction(Prediction):
 
 
 class Rke2Prediction(RancherPrediction):
-    def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> stock.Corefiles:
         text = rke2_values.corefile_from_values(chart_values(facts.objects.get("HelmChartConfig", CHART)), facts.domain)
         return {**super().stock_corefiles(facts, plan), "coredns": text}
 
 
 class K3sPrediction(RancherPrediction):
-    def stock_corefiles(self, facts: Facts, plan: Plan) -> dict[Program, str]:
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> stock.Corefiles:
         return {**super().stock_corefiles(facts, plan), "coredns": k3s_corefile(facts.domain)}
 
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:

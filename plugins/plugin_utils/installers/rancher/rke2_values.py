@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -63,11 +64,9 @@ def values_with_corefile(values_text: str, corefile_text: str) -> str:
         return values_text
     wanted = {**values, "servers": servers}
     for text in _rewrites(values_text, servers):
-        try:
+        with suppress(InvalidInput):  # an alias lost its anchor, or the document is in flow style
             if load_one(text, SOURCE) == wanted:
                 return text
-        except InvalidInput:
-            continue  # an alias lost its anchor, or the document is in flow style
     return dump(wanted)
 
 
@@ -125,9 +124,8 @@ def _address(keys: Sequence[str], before: Record) -> dict[str, Any]:
     zones = []
     for key in [*keys[:-1], keys[-1].removesuffix(f":{port}")]:
         scheme, separator, zone = key.rpartition("://")
-        zones.append(
-            known.get(key) or {"zone": zone, **({"scheme": scheme + separator} if scheme else {"use_tcp": True})}
-        )
+        transport = {"scheme": scheme + separator} if scheme else {"use_tcp": True}
+        zones.append(known.get(key) or {"zone": zone, **transport})
     return {"zones": zones, "port": port}
 
 
