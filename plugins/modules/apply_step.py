@@ -35,10 +35,3 @@ EXAMPLES = r"""
 - name: Repair the cluster
   ansible.builtin.import_playbook: noloop.dns.cluster
 """
-
-RETURN = r"""
-next:
-  description: Which of the role's optional sequences are due, and the hosts that the steps for the cluster run on.
-  type: dict
-  returned: from the steps that decide
-"""

@@ -18,13 +18,6 @@ EXAMPLES = r"""
   ansible.builtin.import_playbook: noloop.dns.cluster
 """
 
-RETURN = r"""
-outcome:
-  description: What the step found. It has the key C(stopped), with the reason, if the run must not go on.
-  type: dict
-  returned: always
-"""
-
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.repair.node import steps

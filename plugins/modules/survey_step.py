@@ -25,10 +25,3 @@ EXAMPLES = r"""
 - name: Audit the cluster
   ansible.builtin.import_playbook: noloop.dns.audit
 """
-
-RETURN = r"""
-outcome:
-  description: The verdict, the time, and the ids of the findings.
-  type: dict
-  returned: from the step V(plan)
-"""
