@@ -1,0 +1,78 @@
+"""The hosts plugin."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from ....module_utils.formats.corefile.parser import Directive
+from ...model.addresses import parse_address
+from ...model.names import longest_match, zone_name
+from ...model.routing import Block
+from . import words
+from .facts import ClusterFacts
+from .outcomes import End, Outcome
+
+_POD_HOSTS = "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback"
+
+
+class Hosts:
+    def __init__(self, directive: Directive, block: Block, cluster: ClusterFacts) -> None:
+        self.directive, self.build = directive, cluster.build
+        self.zones = words.zones(directive.args[1:]) or block.zones
+        self.falls_through = words.fallthrough(directive)
+        self.flags = {option.name for option in words.options(directive)}
+        self.path = words.path_of((directive.args or ["/etc/hosts"])[0], block)
+        text = cluster.files.get(self.path, _POD_HOSTS if self.path == "/etc/hosts" else None)
+        # k3s fills NodeHosts with the nodes. Of another file that wasn't read we can only assume so.
+        self.assumes = self.path if text is None and posixpath.basename(self.path) != "NodeHosts" else ""
+        lines = [line.partition("#")[0].split() for line in (text or "").splitlines()]
+        if text is None:
+            lines = [[address, name] for name, addresses in cluster.nodes.items() for address in addresses]
+        self.tables = [self._table(lines), self._table([[line.name, *line.args] for line in directive.children])]
+        self.reverse_names = {
+            words.reverse_name(address)
+            for table in self.tables
+            for name, addresses in table.items()
+            for address in addresses
+            if "no_reverse" not in self.flags and not (name.startswith("*.") and self.build.does("hosts-wildcards"))
+        }
+
+    def _table(self, lines: list[list[str]]) -> dict[str, list[str]]:
+        table: dict[str, list[str]] = {}
+        for address, *names in filter(None, lines):
+            for name in map(zone_name, names):
+                if parse_address(address) and longest_match(name, self.zones):
+                    table.setdefault(name, []).append(address)
+        return table
+
+    def _addresses(self, name: str, record_type: str) -> tuple[str, ...]:
+        wildcard = f"*.{name.partition('.')[2]}" if self.build.does("hosts-wildcards") else name
+        return tuple(
+            address
+            for table in self.tables
+            for address in words.of_type(table.get(name, ()), record_type)
+            or words.of_type(table.get(wildcard, ()), record_type)
+        )
+
+    def __call__(self, query: Outcome) -> Iterator[Outcome]:
+        if query.type == "PTR" and query.name in self.reverse_names:
+            yield query.ends("static", self.directive, "hosts lists the address.")
+        elif query.type == "PTR" or not longest_match(query.name, self.zones):
+            yield query
+        else:
+            yield self._looked_up(query)
+
+    def _looked_up(self, query: Outcome) -> Outcome:
+        source, falls = self.directive, longest_match(query.name, self.falls_through)
+        if addresses := self._addresses(query.name, query.type):
+            return query.ends("static", source, f"hosts lists the name, at {', '.join(addresses)}.", addresses)
+        if falls and "fallthrough_unsupported" in self.flags and query.type not in ("A", "AAAA"):
+            return query.after(source, f"hosts has no records of type {query.type}, and falls through.")
+        if self._addresses(query.name, "A") or self._addresses(query.name, "AAAA"):
+            return query.ends("nodata", source, f"hosts lists the name, but with no record of type {query.type}.")
+        lacks = f"{self.path} wasn't read. We assume that hosts lacks" if self.assumes else "hosts lacks"
+        if falls:
+            return query.after(source, f"{lacks} the name, and falls through.", self.assumes)
+        end: End = "servfail" if self.build.does("hosts-miss-is-servfail") else "nxdomain"
+        return query.ends(end, source, f"{lacks} the name, and has no fallthrough for it.", assumes=self.assumes)

@@ -1,0 +1,223 @@
+"""Lines that CoreDNS takes without a complaint, and that no question ever reaches."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from ....module_utils.dns.addresses import is_within
+from ...model import go_regex
+from ...model.addresses import parse_address
+from ...model.names import ROOT, any_name_in, is_name, longest_match, zone_name
+from ...model.routing import Block, Forward, Router
+from . import words
+from .answer import answer
+from .clients import ANYONE
+from .facts import ClusterFacts
+from .forward import Forwards, forwards_of, source_zone
+from .listeners import keys_of
+from .outcomes import Outcome, Question
+from .problems import Problem, Source
+from .rewrite import Rule, read_rule
+from .template import takes_type, zones_of_template
+from .versions import Build
+
+
+def lines_without_effect(router: Router, cluster: ClusterFacts) -> list[Problem]:
+    found: list[Problem] = []
+    for block in router.blocks:
+        if words.is_open(*block.zones):
+            continue
+        rules = [read_rule(directive) for directive in block.named("rewrite")]
+        renames = any(rule.field == "name" for rule in rules)
+        found += [*_forwards(router, block, cluster, renames), *_rules(block, rules), *_templates(block, renames)]
+        found += _hosts(block, cluster)
+    # An imported line may serve several blocks, and is idle only if it is so in each.
+    directives = (directive for block in router.blocks for directive in block.server.directives)
+    uses = Counter(_place(line) for directive in directives for line in (directive, *directive.children))
+    uses.subtract(_place(problem.source) for problem in found)
+    idle = {_place(problem.source): problem for problem in found if uses[_place(problem.source)] <= 0}
+    return [*_blocks(router, cluster.build), *idle.values()]
+
+
+def _place(source: Source) -> tuple[str, int]:
+    return source.origin, source.line
+
+
+def _blocks(router: Router, build: Build) -> Iterator[Problem]:
+    without_view: dict[object, Block] = {}
+    for block in router.blocks:
+        for key in keys_of(block, build):
+            zone, source = key[1], block.server
+            says = f"The block for {zone} gets no question"
+            if "*" in zone or (zone.startswith(".") and zone != ROOT):
+                fix = f"Write {zone.rpartition('*')[2].strip('.') or ROOT}, which covers every name below it too."
+                yield Problem("wildcard-zone", source, f"{says}, since a block's zone takes no wildcard.", fix)
+            elif zone.isupper() and not words.is_open(zone):
+                fix = "Write the zone in lower case."
+                yield Problem("capitals-in-zone", source, f"{says}: before 1.14.7, capitals fit no name there.", fix)
+            elif not block.named("view"):
+                without_view.setdefault((key, block.binds), block)
+            elif first := without_view.get((key, block.binds)):
+                says += f": the one without a view, on line {first.server.line}, takes them all first."
+                yield Problem("view-too-late", source, says, "Move the block with the view above that one.")
+
+
+def _overlaps(zone: str, zones: Sequence[str]) -> bool:
+    return any(is_within(zone, other) or is_within(other, zone) for other in zones)
+
+
+def _forwards(router: Router, block: Block, cluster: ClusterFacts, renames: bool) -> Iterator[Problem]:
+    forwards = forwards_of(block)
+    in_order = Forwards(forwards, cluster.build)
+    excepted = [zone for forward in forwards for zone in forward.excepted]
+    falling = [zone for directive in block.server.directives for zone in words.fallthrough(directive)]
+    for forward in forwards:
+        source, zone = forward.directive, source_zone(forward)
+        if words.is_open(zone):
+            continue
+        if parse_address(zone) or "*" in zone:
+            says = f"{source.name} gets no question: its first argument is the zone, and no name lies in {zone}."
+            fix = "Put . before the upstreams." if parse_address(zone) else "Name the zone without the *."
+            yield Problem("forward-without-zone", source, says, fix)
+            continue
+        if not renames and not _overlaps(zone, block.zones):
+            says = f"{source.name} {zone} gets no question, since its block serves only {', '.join(block.zones)}."
+            yield Problem("outside-its-block", source, says, f"Give {zone} a server block of its own.")
+            continue
+        inner = [zone, *(one for one in (*excepted, *falling, *block.zones) if is_within(one, zone))]
+        names = [*map(any_name_in, inner), zone]
+        tried = [outcome for name in names for outcome in in_order(Outcome(name, "A", ANYONE))]
+        if not any(forward in outcome.forwards for outcome in tried):
+            yield from _too_late(forward, tried[0])
+        elif zone != ROOT and not renames:
+            yield from _taken_earlier(router, block, forward, names, cluster)
+
+
+def _too_late(forward: Forward, outcome: Outcome) -> Iterator[Problem]:
+    source, zone = forward.directive, source_zone(forward)
+    if not outcome.forwards:
+        yield Problem("forward-excepts-all", source, "Its except leaves this forward no name.", "Narrow its except.")
+        return
+    first = outcome.forwards[-1]
+    same = source_zone(first) == zone
+    if same and first.directive.origin and not source.origin:
+        return  # an imported line is there to override the stock one
+    place = f"line {first.directive.line} of {first.directive.origin or 'the Corefile'}"
+    says = f"{source.name} {zone} gets no question: the {first.directive.name} on {place} takes them all first."
+    fix = "Keep one of the two." if same else f"Move it above that line, or give {zone} a server block of its own."
+    yield Problem("forward-too-late", source, says, fix)
+
+
+def _taken_earlier(
+    router: Router, block: Block, forward: Forward, names: Sequence[str], cluster: ClusterFacts
+) -> Iterator[Problem]:
+    """By another block, or by a plugin that runs before forward."""
+    zone, first = source_zone(forward), None
+    keys = keys_of(block, cluster.build)
+    if block.named("view") or not all(is_name(any_name_in(its_zone)) for _, its_zone, _ in keys):
+        return
+    for scheme, port in dict.fromkeys((scheme, port) for scheme, _, port in keys):
+        for server in block.binds or [""]:
+            for question in (Question(name, kind, (), server, scheme) for name in names for kind in ("A", "PTR", "MX")):
+                for outcome in answer(router, question, port, cluster):
+                    first = first or outcome
+                    through_view = any(step.plugin == "view" for step in outcome.steps)
+                    if (
+                        through_view
+                        or outcome.end == "unknown"
+                        or forward.directive in (s.source for s in outcome.steps)
+                    ):
+                        return
+    if first:
+        last = first.steps[0] if first.steps[0].source is not block.server else first.steps[-1]
+        says = f"{forward.directive.name} {zone} gets no question. Line {last.line} of {last.file} decides: {last.says}"
+        fix = f"Give {zone} one server block, and move the forward there."
+        yield Problem("forward-too-late", forward.directive, says, fix)
+
+
+def _lacks_last_dot(pattern: str) -> bool:
+    """Names end in a dot, so a pattern that demands a letter at the end fits none."""
+    return bool(re.search(r"(?<!\\)[a-z0-9]\)?\$$", pattern)) and "|" not in pattern
+
+
+def _rules(block: Block, rules: Sequence[Rule]) -> Iterator[Problem]:
+    first_exact: dict[str, Rule] = {}
+    wider: list[Rule] = []
+    renamed = False  # whether a rule above hands a new name on
+    for rule in rules:
+        source, name = rule.directive, zone_name(rule.pattern)
+        if rule.field == "name" and rule.match and not words.is_open(rule.pattern):
+            earlier = None if renamed else first_exact.get(rule.pattern) if rule.match == "exact" else None
+            earlier = earlier or next((one for one in wider if not renamed and _covers(one, rule)), None)
+            if rule.match == "regex" and _lacks_last_dot(rule.pattern):
+                says = f"The pattern {rule.pattern} fits no name, since names end in a dot."
+                yield Problem("pattern-never-fits", source, says, "Put \\. before the $.")
+            elif rule.match != "regex" and "*" in name:
+                says = f"The rule fits no name, since * is no wildcard in {name}."
+                yield Problem("pattern-never-fits", source, says, "Use a suffix or a regex rule.")
+            elif rule.match == "exact" and not renamed and not longest_match(name, block.zones):
+                says = f"The rule never sees {name}, since its block serves only {', '.join(block.zones)}."
+                yield Problem("outside-its-block", source, says, f"Move it to the block that takes {name}.")
+            elif earlier:
+                says = f"The rule for {name} is never reached: the one on line {earlier.directive.line} ends the list."
+                yield Problem("rule-too-late", source, says, "Move it above that rule, or make that one continue.")
+        renamed |= rule.field == "name" and not rule.stops
+        if rule.stops and rule.match == "exact":
+            first_exact.setdefault(rule.pattern, rule)
+        elif rule.stops:
+            wider.append(rule)
+
+
+def _covers(earlier: Rule, rule: Rule) -> bool:
+    if earlier.field == "cname" or (earlier.field == "edns0" and earlier.args[1:2] == ("set",)):
+        return True
+    if earlier.match and (rule.match == "exact" or rule.match == earlier.match != "regex"):
+        with suppress(go_regex.PatternError):
+            return earlier.renamed(rule.pattern) is not None
+    return False
+
+
+def _templates(block: Block, renames: bool) -> Iterator[Problem]:
+    templates = block.named("template")
+    keep_all = words.ZoneIndex(
+        (zones_of_template(one, block), number)
+        for number, one in enumerate(templates)
+        if not (words.options(one, "match") and words.fallthrough(one))
+    )
+    for number, template in enumerate(templates):
+        if len(template.args) < 2 or not takes_type(template, "ANY") or words.is_open(*template.args):
+            continue
+        zones, patterns, kind = zones_of_template(template, block), words.values(template, "match"), template.args[1]
+        before = [
+            [templates[n] for n in keep_all.holding(zone) if n < number and takes_type(templates[n], kind)
+             and templates[n].args[1] in ("ANY", kind)]
+            for zone in zones
+        ]  # fmt: skip
+        if patterns and all(map(_lacks_last_dot, patterns)):
+            says = f"The pattern {patterns[0]} fits no name, since names end in a dot."
+            yield Problem("pattern-never-fits", template, says, "Put \\. before the $.")
+        elif all("*" in zone for zone in zones) and template.args[2:]:
+            says = f"The template fits no name, since * is no wildcard in {zones[0]}."
+            yield Problem("wildcard-zone", template, says, "Name the zone without the *.")
+        elif not renames and not any(_overlaps(zone, block.zones) for zone in zones):
+            says = f"The template never sees {zones[0]}, since its block serves only {', '.join(block.zones)}."
+            yield Problem("outside-its-block", template, says, f"Move it to the block that takes {zones[0]}.")
+        elif all(before):
+            says = f"The template for {zones[0]} is never reached: that on line {before[0][0].line} keeps its names."
+            yield Problem("rule-too-late", template, says, "Move it above that template.")
+
+
+def _hosts(block: Block, cluster: ClusterFacts) -> Iterator[Problem]:
+    for hosts in block.named("hosts"):
+        zones = words.zones(hosts.args[1:]) or block.zones
+        for line in hosts.children:
+            names = [zone_name(name) for name in line.args if parse_address(line.name) and not words.is_open(name)]
+            if names and not any(longest_match(name, zones) for name in names):
+                says = f"hosts ignores {names[0]}, since it serves only {', '.join(zones)}."
+                yield Problem("outside-its-block", line, says, f"Move the entry to a hosts that serves {names[0]}.")
+            elif names and all("*" in name for name in names) and not cluster.build.may("hosts-wildcards"):
+                says = f"{names[0]} fits no name: hosts has no wildcards in {cluster.build}."
+                yield Problem("wildcard-zone", line, says, "Use a template for the zone.")

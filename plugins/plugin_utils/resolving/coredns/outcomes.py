@@ -1,0 +1,97 @@
+"""A question to one CoreDNS process, and what becomes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from ....module_utils.formats.corefile.parser import Directive, Server
+from ...model.addresses import Subnet
+from ...model.routing import Forward
+
+End = Literal[
+    "service", "static", "nodata", "nxdomain", "servfail", "refused", "dropped", "unknown", "forwarded", "alias"
+]
+
+
+class Question(NamedTuple):
+    name: str  # in lower case, without the last dot
+    type: str = "A"
+    client: tuple[Subnet, ...] = ()  # where the asker may be; empty if anywhere
+    server: str = ""  # the address at which the process gets it, if that is known
+    scheme: str = "dns"
+
+
+class Step(NamedTuple):
+    plugin: str  # "server" for the choice of a block
+    says: str  # a sentence
+    source: Directive | Server | None = None  # its `origin` is the imported file, or "" for the Corefile itself
+    assumes: str = ""  # the plugin, file or Service about which the step rests on an assumption
+
+    @property
+    def line(self) -> int:
+        return self.source.line if self.source else 0
+
+    @property
+    def file(self) -> str:
+        return (self.source.origin if self.source else "") or "Corefile"
+
+
+class Attempt(NamedTuple):
+    """One forward that gets the question."""
+
+    forward: Forward
+    policy: str  # random, round_robin or sequential
+    passes_on: frozenset[str]  # the replies (NXDOMAIN, SERVFAIL, NODATA, ...) that go to what follows, not to the asker
+    fails_over: frozenset[str]  # the replies after which it asks another of its own upstreams
+    goes_round: bool  # if they all reply so, whether it asks on for 5 s and ends in SERVFAIL, or takes the last reply
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One way through the process. It has no `end` while it passes from plugin to plugin.
+
+    forwarded: `attempts` are made in order. If the last passes a reply on too, `then` tells what the asker gets.
+    alias: the reply is a CNAME to `target`, with whatever records the process finds in `then`, its own second lookup.
+    dropped: the asker gets no reply.
+    unknown: the last step names the plugin that we can't evaluate.
+    """
+
+    name: str  # after rewrites
+    type: str
+    client: tuple[Subnet, ...]  # the askers for whom it holds
+    steps: tuple[Step, ...] = ()
+    end: End | None = None
+    addresses: tuple[str, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
+    target: str = ""
+    then: Outcome | None = None
+
+    @property
+    def forwards(self) -> tuple[Forward, ...]:
+        return tuple(attempt.forward for attempt in self.attempts)
+
+    @property
+    def plugin(self) -> str:
+        """The one that decided."""
+        return self.steps[-1].plugin
+
+    @property
+    def assumptions(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if step.assumes) + (self.then.assumptions if self.then else ())
+
+    def after(self, source: Directive | Server, says: str, assumes: str = "") -> Outcome:
+        plugin = source.name if isinstance(source, Directive) else "server"
+        return replace(self, steps=(*self.steps, Step(plugin, says, source, assumes)))
+
+    def ends(
+        self, end: End, source: Directive | Server, says: str, addresses: Iterable[str] = (), assumes: str = ""
+    ) -> Outcome:
+        return replace(self.after(source, says, assumes), end=end, addresses=tuple(addresses))
+
+    def aliased(self, source: Directive, says: str, target: str) -> Outcome:
+        return replace(self.ends("alias", source, says), target=target)
+
+
+Plugin = Callable[[Outcome], Iterable[Outcome]]

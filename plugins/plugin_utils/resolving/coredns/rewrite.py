@@ -1,0 +1,109 @@
+"""The rewrite plugin. A rule that fits ends the list unless it says `continue`, even if it changes only a TTL."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ....module_utils.formats.corefile.parser import Directive
+from ...model import go_regex
+from ...model.names import zone_name
+from ...model.routing import Block
+from .outcomes import Outcome
+from .words import absolute
+
+MATCHES = ("exact", "prefix", "suffix", "substring", "regex")
+_VALUES = {"name": 1, "ttl": 1, "rcode": 2}  # how many words follow the pattern
+
+
+@dataclass(frozen=True)
+class Rule:
+    directive: Directive
+    stops: bool
+    field: str  # name, type, ttl, ...
+    args: tuple[str, ...]  # all that follows the field
+    match: str = ""  # how it picks names, if it does
+    pattern: str = ""
+    rest: tuple[str, ...] = ()  # all that follows the pattern
+
+    def renamed(self, name: str) -> str | None:
+        """The new name with its last dot, or None if the rule doesn't fit. Raises a PatternError."""
+        name, old = absolute(name), self.pattern
+        new = absolute(self.rest[0].lower()) if self.field == "name" else ""
+        if self.match == "exact":
+            return new if name == old else None
+        if self.match == "prefix":
+            return new + name[len(old) :] if name.startswith(old) else None
+        if self.match == "suffix":
+            return name[: -len(old)] + new if name.endswith(old) else None
+        if self.match == "substring":
+            return name.replace(old, new) if old in name else None
+        groups = go_regex.parse(old).search(name)
+        for number, group in enumerate(groups or ()):
+            new = new.replace(f"{{{number}}}", group)
+        return None if groups is None else new
+
+
+def read_rule(directive: Directive) -> Rule:
+    said = list(directive.args)
+    if len(said) < 2:
+        said += [word for line in directive.children for word in (line.name, *line.args)]
+    mode = said.pop(0).lower() if said and said[0].lower() in ("stop", "continue") else "stop"
+    field, *args = said or [""]
+    rule = Rule(directive, mode == "stop", field.lower(), tuple(args))
+    if rule.field not in _VALUES or len(args) <= _VALUES[rule.field]:
+        return rule
+    match, pattern, *rest = ["exact", *args] if len(args) == _VALUES[rule.field] + 1 else args
+    if match.lower() not in MATCHES:
+        return rule
+    # CoreDNS adds a dot to a prefix and to a substring too.
+    pattern = pattern if match.lower() == "regex" else absolute(pattern.lower())
+    return replace(rule, match=match.lower(), pattern=pattern, rest=tuple(rest))
+
+
+class Rewrite:
+    def __init__(self, block: Block) -> None:
+        self.rules = [read_rule(directive) for directive in block.named("rewrite")]
+        self.places: dict[str, list[int]] = {}  # of the rules for one name, and under "" of all the others
+        for place, rule in enumerate(self.rules):
+            self.places.setdefault(rule.pattern if rule.match == "exact" else "", []).append(place)
+
+    def _next(self, name: str, last: int) -> int:
+        lists = (self.places.get(key, []) for key in ("", absolute(name)))
+        later = (places[bisect(places, last)] for places in lists if places and places[-1] > last)
+        return min(later, default=len(self.rules))
+
+    def __call__(self, query: Outcome) -> Iterator[Outcome]:
+        place = -1
+        while (place := self._next(query.name, place)) < len(self.rules):
+            rule = self.rules[place]
+            try:
+                changed = _applied(rule, query)
+            except go_regex.PatternError as error:
+                changed = query.ends("unknown", rule.directive, f"The pattern {rule.pattern} {error}.")
+            query = changed or query
+            if changed and (rule.stops or changed.end):
+                break
+        yield query
+
+
+def _applied(rule: Rule, query: Outcome) -> Outcome | None:
+    source, args = rule.directive, [word.upper() for word in rule.args]
+    if rule.field == "type" and len(args) == 2 and args[0] == query.type:
+        return replace(query, type=args[1]).after(source, f"rewrite asks for {args[1]} in place of {args[0]}.")
+    if rule.field == "class" and args[:1] == ["IN"] and args[1:] != ["IN"]:
+        return query.ends("unknown", source, "rewrite moves the question to another class, which we don't follow.")
+    if rule.field == "cname" or (rule.field == "edns0" and args[1:2] != ["REPLACE"]):
+        assumes = "rewrite cname" if rule.field == "cname" else ""
+        return query.after(source, f"The {rule.field} rule fits every question, and leaves the name alone.", assumes)
+    new = rule.renamed(query.name) if rule.match else None
+    if new is None:
+        return None
+    if rule.field == "ttl":
+        return query.after(source, "The ttl rule fits, and leaves the name alone.")
+    if rule.field == "rcode":
+        return query.after(source, f"We assume that no reply is {rule.rest[0]}, which it changes.", "rewrite rcode")
+    if new != "." and (len(new) > 255 or not all(0 < len(label) < 64 for label in new[:-1].split("."))):
+        return query.ends("servfail", source, f"rewrite makes {new} of it, which is no valid name.")
+    return replace(query, name=zone_name(new)).after(source, f"rewrite changes the name to {zone_name(new)}.")

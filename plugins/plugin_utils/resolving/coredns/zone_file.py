@@ -1,0 +1,44 @@
+"""The file plugin, for the one kind of zone that we evaluate: one that holds no name but its own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ....module_utils.formats.corefile.parser import Directive
+from ...model.names import longest_match
+from ...model.routing import Block
+from . import others, words
+from .facts import ClusterFacts
+from .outcomes import Outcome, Plugin
+
+_APEX_RECORD = re.compile(r"(@|\.)?\s+(?:(?:\d\w*|IN)\s+){0,2}(SOA|NS)\s.*", re.IGNORECASE)
+
+
+def zone_file(directive: Directive, block: Block, cluster: ClusterFacts) -> Plugin:
+    zones = others.data_zones(directive, block)
+    path = words.path_of("".join(directive.args[:1]), block)
+    types = _apex_types(cluster.files.get(path, ""))
+    if "SOA" not in types:
+        return others.opaque(directive, zones)
+
+    def run(query: Outcome) -> Iterator[Outcome]:
+        zone = longest_match(query.name, zones)
+        if not zone:
+            yield query
+        elif query.name == zone and query.type in ("SOA", "NS"):
+            yield query.ends("static" if query.type in types else "nodata", directive, f"It is the zone of {path}.")
+        elif longest_match(query.name, words.fallthrough(directive)):
+            yield query.after(directive, f"The zone in {path} is empty, and file falls through.")
+        else:
+            yield query.ends("nxdomain", directive, f"The zone in {path} is empty.")
+
+    return run
+
+
+def _apex_types(text: str) -> set[str]:
+    """Nothing if the zone has any other record."""
+    joined = re.sub(r"\([^()]*\)", " ", re.sub(r";.*", "", text))
+    lines = [line for line in joined.splitlines() if line.strip() and not line.startswith(("$TTL", "$ORIGIN"))]
+    records = [record for record in map(_APEX_RECORD.fullmatch, lines) if record]
+    return {record[2].upper() for record in records} if len(records) == len(lines) else set()
