@@ -27,7 +27,12 @@ CASES = {
     for name, case in yaml.load(group.read_text(), yaml.CSafeLoader).items()
 }
 VERBOSE = ("-vvv", "--diff")
-_DEFAULTS = {"dns": ["198.51.100.53"], "search": "corp.example", "resolv_conf": "/etc/resolv.conf"}
+_DEFAULTS = {
+    "dns": ["198.51.100.53"],
+    "search": "corp.example",
+    "cluster_domain": "cluster.local",
+    "resolv_conf": "/etc/resolv.conf",
+}
 
 
 class Fleet:

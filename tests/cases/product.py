@@ -4,18 +4,18 @@ import json
 import os
 from dataclasses import dataclass, field
 
-from plugins.module_utils.formats.corefile import parser
 from plugins.module_utils.node.collect import collect
 from plugins.module_utils.node.root import Root
 from plugins.module_utils.repair.node import steps
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.installers.registry import files_named_by
+from plugins.plugin_utils.model.cluster import DnsServer, Workload
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.inputs import HostInput, Inputs, LiveInput
-from plugins.plugin_utils.model.routing import Router
 from plugins.plugin_utils.model.variables import EXPORTED, Variables
 from plugins.plugin_utils.outputs import artifacts, report, terminal
 from plugins.plugin_utils.repair import handover
+from plugins.plugin_utils.resolving.processes import route
 from plugins.plugin_utils.runtime.manifest_files import read_manifests
 
 _TERMS = {
@@ -127,7 +127,8 @@ def node_file(root, path):
 
 def destination(text, name):
     """Where a Corefile sends a name: the targets of a forward, "cluster" or "none"."""
-    route = Router(parser.parse(text), {}).route(name)
-    if not route.forwards:
-        return "cluster" if route.answered_by == "kubernetes" else "none"
-    return list(route.forwards[0].directive.args[1:])
+    server = DnsServer("coredns", "", text, "", (), Workload("", "DNS", ""))
+    way = route(server, name)
+    if not way.forwards:
+        return "cluster" if way.answered_by == "kubernetes" else "none"
+    return list(way.forwards[0].directive.args[1:])

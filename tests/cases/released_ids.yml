@@ -3,6 +3,8 @@
 # Where a result was wrong and is corrected, move its id to `corrected`, as CASE: {ID: the reason}.
 
 corrected:
+  combinations/sixteen-upstreams:
+    invalid-input-72b8a343dd: The Corefile is understood, and CoreDNS can't start on it. That is corefile-broken.
   core/forward-to-own-service:
     upstream-drift-90e129c0db: The operator wrote that forward, so it is no pin of ours. The loop is still reported.
 
@@ -43,7 +45,7 @@ ids:
   combinations/installer-contradicts-the-node: invalid-input-84aaac6e93
   combinations/resolver-listens-on-a-bridge: forward-loop-d0f1ed94ab
   combinations/forward-names-a-file-of-the-host: upstream-unreachable-71521bebf8
-  combinations/sixteen-upstreams: invalid-input-72b8a343dd upstream-drift-57394c85ad
+  combinations/sixteen-upstreams: upstream-drift-57394c85ad
   combinations/import-of-an-unknown-file: not-inspected-3521495ec7
   combinations/loop-in-an-imported-file: forward-loop-5b6b407ff0
   combinations/node-cache-has-no-way-to-coredns: forward-loop-71b2fa67c4

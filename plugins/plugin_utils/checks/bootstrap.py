@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from ..model.addresses import subnet_of
-from ..model.cluster import Node, State, Workload
-from ..model.findings import Blame, Finding, Step, listing
-from ..model.names import ANY, describe, is_name
+from ..model.cluster import State, Workload
+from ..model.findings import Blame, Finding
 from ..model.taints import UNINITIALIZED
 from ..resolving.asks import AskGraph
-from ..resolving.names_in_use import names_to_start, names_to_start_on
 from ..resolving.search import cyclic_components, shortest_path
 from ..resolving.waits import (
     CLUSTER_DNS,
@@ -36,20 +34,6 @@ def check_waits(graph: AskGraph) -> Iterator[Finding]:
             yield _without_resolver(workload, graph.state)
         elif not asks_cluster_dns_only(workload, graph.state):
             yield from _dead_ends(workload, graph.state)
-
-
-def check_hosts(graph: AskGraph) -> Iterator[Finding]:
-    """A node must find its API server, and pull images, before any pod runs."""
-    state = graph.state
-    registries = [name for workload in state.workloads for name in workload.registries]
-    shared = list(dict.fromkeys(registries + names_to_start(state.facts)))
-    for node in state.nodes.values():
-        needed = [name for name in names_to_start_on(node) + shared if is_name(name)]
-        needed = [name for name in needed if name not in node.snapshot["hosts"] and name != "localhost"]
-        for name in needed if state.facts.settings.air_gapped else [ANY, *needed]:
-            if finding := _host_cycle(graph, node, name):
-                yield finding
-                break
 
 
 def _moments(state: State) -> tuple[str, ...]:
@@ -155,34 +139,3 @@ def _dead_ends(workload: Workload, state: State) -> Iterator[Finding]:
             )
         blames = (Blame("alias", workload.key, f"{need.host} {addresses[0]}"),) if addresses else ()
         yield Finding(code, summary, fix, _hosts(workload), moments=(state.moment, "cold-start"), blames=blames)
-
-
-def _host_cycle(graph: AskGraph, node: Node, name: str) -> Finding | None:
-    servers = node.host_file.servers
-    reaches = [graph.reach(graph.host_server(address, node), address, name) for address in servers]
-    only_inside = name != ANY and cluster_answer(name, graph.state) is not None
-    if not only_inside and not (reaches and all(reach.cluster_only for reach in reaches)):
-        return None
-    ends = listing(dict.fromkeys(address for reach in reaches for address in reach.cluster))
-    how = (
-        "which only the cluster answers"
-        if only_inside
-        else f"and its /etc/resolv.conf leads to cluster DNS alone ({ends})"
-    )
-    fix = "Give the host a resolver outside the cluster. This collection never edits a host's own DNS set-up."
-    if name != ANY:
-        fix = f"Put {name} in the node's /etc/hosts, or let a resolver outside the cluster answer it."
-    else:
-        fix += graph.state.facts.installer.host_fix
-    return Finding(
-        code="bootstrap-deadlock",
-        summary=f"After a cold start the node can't resolve {describe(name)}.",
-        fix=fix,
-        hosts=(node.name,),
-        moments=("cold-start",) if graph.state.moment == "now" else ("installed", "cold-start"),
-        cycle=(
-            Step("the node", f"needs {'outside names' if name == ANY else name} to start pods, {how}"),
-            Step("cluster DNS", "is down until a node can pull images and reach the API server"),
-        ),
-        blames=(Blame("host", node.name),),
-    )

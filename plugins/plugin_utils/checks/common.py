@@ -1,10 +1,14 @@
 """Wording that several checks share."""
 
+from collections.abc import Iterable, Iterator
+
 from ...module_utils.formats.corefile.words import parse_target, zones_of
 from ..model.addresses import canonical
 from ..model.cluster import DnsServer, KubeletFile, Node, Settings, State
+from ..model.findings import Finding
 from ..model.routing import Forward
 from ..reading.settings import UPSTREAMS, ZONE_VARIABLES
+from ..resolving.paths import Path
 
 
 def moments(state: State) -> tuple[str, ...]:
@@ -47,3 +51,23 @@ def variable_behind(settings: Settings, program: str, forward: Forward, word: st
 def _endpoint(word: str) -> tuple[str, int]:
     target = parse_target(word)
     return canonical(target.host), target.port
+
+
+def unproven(state: State, what: str, paths: Iterable[Path], every: bool = False) -> Iterator[Finding]:
+    """Files and resolvers that weren't read have findings of their own, so they count only with `every`."""
+    for path in paths:
+        if path.end == "unknown" and (every or path.cause.kind in ("plugin", "hosted")):
+            yield Finding(
+                code="not-inspected",
+                summary=f"It is not proven that {what} resolves. {last_word(path)}",
+                fix="Run noloop.dns.verify to send real queries. If it works, accept the finding.",
+                severity="warning",
+                moments=moments(state),
+                path=path.steps,
+            )
+
+
+def last_word(path: Path) -> str:
+    """The hop that ended a path, as a sentence."""
+    last = path.steps[-1]
+    return f"It ends at {last.who}{f' ({last.source})' if last.source else ''}: {last.says}"

@@ -1,7 +1,5 @@
 """domain-diverted: a server block for a zone above the cluster domain takes the cluster's own names."""
 
-from collections.abc import Iterator
-
 from ...module_utils.dns.addresses import is_within
 from ..model.cluster import DnsServer
 from ..model.findings import Blame, Finding
@@ -11,16 +9,17 @@ from ..resolving.asks import AskGraph
 from .common import moments
 
 
-def check_diverted(graph: AskGraph) -> Iterator[Finding]:
+def diversion(graph: AskGraph) -> Finding | None:
+    """For a Service's name that doesn't resolve: the finding, if this is why."""
     state, server, domain = graph.state, graph.state.coredns, graph.state.facts.domain
     if not (server and state.nodes and cluster_block(server, domain)):
-        return
+        return None
     name = any_name_in(f"svc.{domain}")
     block = server.router.block_for(name, server.router.main_port)
     zone = longest_match(name, block.zones) if block else None
-    if not block or not zone or block.named("kubernetes") or is_within(zone, domain):  # a block inside it is meant so
-        return
-    yield Finding(
+    if not block or not zone or block.named("kubernetes") or is_within(zone, domain):
+        return None
+    return Finding(
         code="domain-diverted",
         summary=(
             f"The block for {zone} (line {block.server.line} of the Corefile in {server.source}) is the longest match "
@@ -36,7 +35,7 @@ def cluster_block(server: DnsServer, domain: str) -> Block | None:
     """The block that is meant to answer for the cluster domain."""
     port = server.router.main_port
     for block in server.router.blocks:
-        serves = any(one.plugin == "kubernetes" and domain in one.zones for one in block.authorities)
+        serves = domain in block.zones_of("kubernetes")
         if serves and any(at == port and is_within(domain, zone) for zone, at in block.keys):
             return block
     return None

@@ -10,6 +10,7 @@ from ..model.findings import Blame, Finding
 from ..model.names import ANY
 from ..model.probes import evidence_of
 from ..resolving.asks import AskGraph, Query
+from ..resolving.processes import route
 from .common import file_fix, kubelet_file, moments
 
 _WRITERS = {"/run/systemd/resolve": "systemd-resolved", "/run/NetworkManager": "NetworkManager"}
@@ -83,7 +84,7 @@ def _is_judged_elsewhere(graph: AskGraph, node: Node, address: str) -> bool:
     if graph.network.serves_dns(address):
         return not graph.names_to_files or graph.locate(address, 53, node) is not None
     coredns = graph.state.coredns
-    reads_it = coredns is not None and any(one.reads_resolv_conf for one in coredns.router.route(ANY).forwards)
+    reads_it = coredns is not None and any(one.reads_resolv_conf for one in route(coredns, ANY).forwards)
     return (
         is_local(address)
         and reads_it

@@ -1,10 +1,8 @@
 """upstream-unreachable, for the addresses that a Corefile names itself."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ...module_utils.formats.corefile.parser import CONFIG_DIR
 from ...module_utils.formats.corefile.words import Target
 from ...module_utils.paths import ETC_RESOLV_CONF
@@ -12,21 +10,17 @@ from ..model.addresses import canonical, is_local, parse_address, subnet_of, why
 from ..model.cluster import DnsServer
 from ..model.documents import records_at, text_at
 from ..model.findings import Blame, Finding
-from ..model.names import ANY
+from ..model.names import ANY, is_name
 from ..model.routing import Forward
-from ..reading.kubelet import version_of
-from ..reading.workloads import pod_spec
 from ..resolving.asks import AskGraph
+from ..resolving.processes import route
 from .common import line_of, moments, variable_behind, variable_fix
-
-_TAKES_HOST_NAMES = (1, 14, 4)
 
 
 def check_forwards(graph: AskGraph) -> Iterator[Finding]:
     if not graph.state.nodes:
         return
     for number, server in enumerate(graph.state.servers):
-        yield from _start_errors(graph, server)
         yield from _unread_imports(graph, server)
         yield from _across_air_gap(graph, server)
         for index, forward in enumerate(server.router.forwards):
@@ -48,28 +42,6 @@ def check_forwards(graph: AskGraph) -> Iterator[Finding]:
                             yield replace(finding, hosts=(host,), evidence="probed")
 
 
-def _start_errors(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
-    router = server.router
-    served = Counter((zone, port, block.binds) for block in router.blocks for zone, port in block.keys)
-    faults = [
-        (block.server.line, f"the zone {zone} on port {port} has two server blocks")
-        for block in router.blocks
-        for zone, port in block.keys
-        if served[zone, port, block.binds] > 1
-    ][-1:]
-    faults += [
-        (forward.directive.line, "a forward has no upstream") for forward in router.forwards if not forward.targets
-    ]
-    faults += [
-        (forward.directive.line, f"a forward has more than {MAX_UPSTREAMS} upstreams")
-        for forward in router.forwards
-        if len(forward.directive.args) > 1 + MAX_UPSTREAMS
-    ]
-    for line, fault in faults:
-        summary = f"CoreDNS can't start on the Corefile in {server.source}: line {line}: {fault}."
-        yield Finding("invalid-input", summary, "Correct it, and run again.", moments=moments(graph.state))
-
-
 def _unread_imports(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
     """A pattern may match nothing, but CoreDNS doesn't start without a plain file or a snippet."""
     for pattern in server.router.corefile.unresolved_imports:
@@ -82,7 +54,7 @@ def _unread_imports(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
 def _across_air_gap(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
     """Of a Corefile that is only assumed, nothing can be said."""
     is_judged = graph.state.facts.settings.air_gapped and server.config_map
-    for forward in server.router.route(ANY).forwards if is_judged else ():
+    for forward in route(server, ANY).forwards if is_judged else ():
         for word in (word for word, target in forward.targets.items() if not graph.network.serves_dns(target.host)):
             summary = (
                 f"noloop_air_gapped says that no upstream exists, but {server.title} forwards outside names to {word} "
@@ -93,7 +65,7 @@ def _across_air_gap(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
 
 
 def _is_mounted(server: DnsServer, path: str) -> bool:
-    spec = pod_spec(server.workload.object) if server.workload.object else {}
+    spec = server.workload.object.pod_spec if server.workload.object else {}
     mounts = (mount for container in records_at(spec, "containers") for mount in records_at(container, "volumeMounts"))
     folders = [CONFIG_DIR, *(text_at(mount, "mountPath").rstrip("/") for mount in mounts)]
     return not path.startswith("/") or any(f"{path}/".startswith(f"{folder}/") for folder in folders)
@@ -111,9 +83,6 @@ def _why_file_fails(graph: AskGraph, server: DnsServer, path: str) -> str:
 
 
 def _is_opaque(server: DnsServer, target: Target) -> bool:
-    if target.kind == "name" and server.workload.object:
-        images = [text_at(one, "image") for one in records_at(pod_spec(server.workload.object), "containers")]
-        return bool(images) and version_of(images[0].rpartition(":")[2]) >= _TAKES_HOST_NAMES
     is_other_file = target.kind == "file" and target.host != ETC_RESOLV_CONF
     return target.kind == "placeholder" or (is_other_file and _is_mounted(server, target.host))
 
@@ -132,6 +101,8 @@ def _may_listen(graph: AskGraph, number: int, target: Target) -> bool:
 def _why_unreachable(graph: AskGraph, number: int, target: Target) -> str:
     """Loopback is a sidecar or a loop, and a server of the cluster's own is judged by where it leads."""
     state = graph.state
+    if target.kind == "name" and (is_name(target.host) or graph.processes[number].start_errors):
+        return ""
     if target.kind == "file":
         return _why_file_fails(graph, state.servers[number], target.host)
     place = graph.locate(target.host, target.port, next(iter(state.nodes.values())), number)

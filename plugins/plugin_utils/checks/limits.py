@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 
 from ...module_utils.formats import resolv_conf
-from ..model.cluster import MAX_NAMESERVERS, Node, State
+from ..model.cluster import MAX_NAMESERVERS, Node
 from ..model.findings import Finding, listing
-from ..model.names import any_name_in, longest_match, zone_name
+from ..model.names import zone_name
 from ..model.pod_dns import MAX_SEARCH_DOMAINS, MAX_SEARCH_LENGTH, cluster_search, fit_search
+from ..model.probes import searched_name
 from ..reading.settings import UPSTREAMS, plain_servers, read_upstreams
 from ..resolving.asks import AskGraph
 from ..resolving.forecast import Forecast
+from ..resolving.wildcards import why_wildcard
 from .common import kubelet_file, moments
 
 _PUBLIC_SUFFIX = re.compile(r"com|net|org|edu|gov|info|biz|dev|app|cloud|[a-z]{2}|(co|com|org|net|ac)\.[a-z]{2}")
@@ -18,7 +20,7 @@ _PUBLIC_SUFFIX = re.compile(r"com|net|org|edu|gov|info|biz|dev|app|cloud|[a-z]{2
 
 def check_limits(graph: AskGraph) -> Iterator[Finding]:
     for node in graph.state.nodes.values():
-        for code, summary, fix in _limits(graph.state, node, kubelet_file(node).path):
+        for code, summary, fix in _limits(graph, node, kubelet_file(node).path):
             yield Finding(code, summary, fix, (node.name,), "warning", moments(graph.state))
 
 
@@ -36,12 +38,12 @@ def check_our_files(forecast: Forecast) -> Iterator[Finding]:
                 yield Finding("nameserver-limit", summary, fix, (host,), "warning", moments(forecast.now.state))
 
 
-def _limits(state: State, node: Node, path: str) -> Iterator[tuple[str, str, str]]:
+def _limits(graph: AskGraph, node: Node, path: str) -> Iterator[tuple[str, str, str]]:
     conf = node.file(path).conf
     if dropped := conf.nameservers[MAX_NAMESERVERS:]:
         summary = f"The kubelet keeps the first {MAX_NAMESERVERS} servers in {path}, and drops {listing(dropped)}."
         yield "nameserver-limit", summary, "Put the servers that matter first, or name fewer."
-    search = tuple(dict.fromkeys(cluster_search("kube-system", state.facts.domain) + conf.search))
+    search = tuple(dict.fromkeys(cluster_search("kube-system", graph.state.facts.domain) + conf.search))
     if dropped := tuple(domain for domain in search if domain not in fit_search(search)):
         limits = f"{MAX_SEARCH_DOMAINS} search domains and {MAX_SEARCH_LENGTH} characters, the cluster's three included"
         yield (
@@ -63,19 +65,16 @@ def _limits(state: State, node: Node, path: str) -> Iterator[tuple[str, str, str
         summary = f"Only the last `search` line in {path} counts, so pods don't search {listing(lost)}."
         yield "search-list", summary, "Put all domains on one line."
     for domain in map(zone_name, conf.search):
-        if why := _captures(state, node, domain):
+        if why := _captures(graph, domain):
             summary = f"The search domain {domain} in {path} can capture outside names: pods try it first, and {why}."
             yield "search-list", summary, "Take it off the node's search list, or give pods a file without it."
 
 
-def _captures(state: State, node: Node, domain: str) -> str:
+def _captures(graph: AskGraph, domain: str) -> str:
     if _PUBLIC_SUFFIX.fullmatch(domain):
         return "anybody can register names under it"
-    name = any_name_in(domain)
-    block = state.coredns.router.block_for(name, state.coredns.router.main_port) if state.coredns else None
-    for template in block.named("template") if block else ():
-        options = {option.name for option in template.children}
-        zones = [zone_name(zone) for zone in template.args[2:]] or (block.zones if block else ())
-        if "answer" in options and "match" not in options and longest_match(name, zones):
-            return f"the Corefile's template on line {template.line} answers every name under it"
-    return ""
+    outcomes = graph.processes[0].outcomes(searched_name(domain)) if graph.state.coredns else ()
+    for outcome in (one for one in outcomes if one.end in ("static", "service", "alias")):
+        step = next((step for step in outcome.steps if step.plugin == "rewrite"), outcome.steps[-1])
+        return f"the Corefile's {step.plugin} on line {step.line} answers every name under it"
+    return why_wildcard(domain)

@@ -20,7 +20,7 @@ def check_loops(graph: AskGraph) -> Iterator[Finding]:
     # The plainest name comes first, and CoreDNS before the cache: each bad address is told once, in its simplest loop.
     pods = [query for query in cycles if query.place.kind == "pod"]
     ranks = {name: rank for rank, name in enumerate(graph.names)}
-    pods.sort(key=lambda query: (ranks.get(query.name, len(ranks)), query.place.number, query.place.host))
+    pods.sort(key=lambda query: (query.type, ranks.get(query.name, len(ranks)), query.place.number, query.place.host))
     for query in pods:
         for hop in graph.hops(query):
             if hop.target and cycles.get(hop.target) == cycles[query] and _identity(hop) not in shown:

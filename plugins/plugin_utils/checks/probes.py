@@ -13,6 +13,7 @@ from ..model.probes import Endpoint, searched_name
 from ..resolving.asks import AskGraph
 from ..resolving.forecast import Forecast
 from ..resolving.names_in_use import names_in_use
+from ..resolving.processes import route
 from .common import kubelet_file, moments
 
 
@@ -45,8 +46,8 @@ def _forwarded_to(graph: AskGraph, node: Node, name: str) -> list[Endpoint]:
     return [
         (canonical(address), port)
         for number, server in enumerate(graph.state.servers)
-        if (route := server.router.route(name)).name == name
-        for forward in route.forwards
+        if (way := route(server, name)).name == name
+        for forward in way.forwards
         for _, address, port, _ in graph.endpoints(forward, number, node)
     ]
 
@@ -107,7 +108,7 @@ def _captures(graph: AskGraph, node: Node) -> Iterator[Finding]:
 def _hidden_zone(graph: AskGraph, node: Node) -> Iterator[Finding]:
     """Names there may be in use without any file that we read saying so."""
     state, probes, domain = graph.state, node.probes, graph.state.facts.domain
-    if not state.coredns or state.coredns.router.route(searched_name(domain)).answered_by != "kubernetes":
+    if not state.coredns or route(state.coredns, searched_name(domain)).answered_by != "kubernetes":
         return
     outside = [server for server in probes.by_server if not probes.api_addresses(server)]
     # Sites serve an empty cluster.local in order to keep stray queries at home.

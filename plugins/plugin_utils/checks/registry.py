@@ -5,28 +5,37 @@ from collections.abc import Callable, Iterable
 from ..model.findings import Finding, accept
 from ..resolving.asks import AskGraph
 from ..resolving.forecast import Forecast
-from .bootstrap import check_hosts, check_waits
-from .diverted import check_diverted
+from .bootstrap import check_waits
 from .drift import check_drift
+from .expected import check_expected
 from .files import check_files
 from .forwards import check_forwards
 from .ignored import check_ignored
 from .limits import check_limits, check_our_files
 from .loops import check_loops
+from .mixed import check_mixed
+from .no_effect import check_no_effect
+from .nodes import check_nodes
+from .pods import check_pods
 from .probes import check_probes
 from .shadow import check_shadow
 from .split import check_split
 from .stale import check_stale_pods
+from .start import check_start
 
 AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
+    check_start,
     check_loops,
     check_files,
     check_forwards,
-    check_diverted,
+    check_pods,
+    check_expected,
     check_waits,
-    check_hosts,
+    check_nodes,
     check_limits,
     check_split,
+    check_mixed,
+    check_no_effect,
 )
 ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_shadow,

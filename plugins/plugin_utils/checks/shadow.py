@@ -9,17 +9,19 @@ from ..model.findings import Blame, Finding, listing
 from ..model.names import any_name_in, zone_name
 from ..resolving.forecast import Forecast
 from ..resolving.names_in_use import names_in_use
+from ..resolving.processes import route
 from .common import moments
 
 
 def check_shadow(forecast: Forecast) -> Iterator[Finding]:
     uses = names_in_use(forecast.cluster)
-    for state in (graph.state for graph in forecast.graphs):
+    for graph in forecast.graphs:
+        state = graph.state
         if not (state.coredns and state.nodes):
             continue
         hidden: dict[tuple[str, str], list[NameUse]] = {}
         for use in uses:
-            if state.coredns.router.route(use.name)[::2] == (use.name, "kubernetes"):
+            if graph.processes[0].route(use.name)[::2] == (use.name, "kubernetes"):
                 hidden.setdefault((use.purpose, use.source), []).append(use)
         yield from (_finding(state, group) for group in hidden.values())
         yield from _limits(state)
@@ -62,7 +64,7 @@ def _limits(state: State) -> Iterator[Finding]:
             )
             fix = f"Let its clients use {target} itself, or point the Service at a name outside {domain}."
             yield Finding("unshadow-limit", summary, fix, severity="warning", moments=moments(state))
-    if state.coredns.router.route(any_name_in(domain)).forwards and not state.facts.variables.boolean("noloop_probe"):
+    if route(state.coredns, any_name_in(domain)).forwards and not state.facts.variables.boolean("noloop_probe"):
         summary = (
             f"If outside DNS has a wildcard under {domain}, it captures other names: that domain is on every pod's "
             "search path."

@@ -1,6 +1,6 @@
 """split-dns: zones that a node sends to servers of their own, which pods never ask."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ...module_utils.dns.addresses import is_within
 from ..model.addresses import canonical, with_port
@@ -18,12 +18,32 @@ def check_split(graph: AskGraph) -> Iterator[Finding]:
     if not state.servers:
         return
     variables = " and ".join(ZONE_VARIABLES[server.program] for server in state.servers)
-    for node in state.nodes.values():
-        for (resolver, zone, source), servers in _own_zones(graph, node).items():
+    for node, hosts in graph.alike:
+        missed: dict[str, dict[str, list[str]]] = {}  # by resolver: each zone's servers
+        sources: dict[str, list[str]] = {}
+        for (resolver, zone, source), servers in _own_zones(graph, node).items() if node.kubelet else ():
             if not _pods_ask(graph, node, zone, servers):
-                summary = f"{resolver} on the node sends {zone} to {listing(servers)} ({source}). Pods don't ask there."
-                fix = f"If pods need it, add {{zones: [{zone}], nameservers: [{', '.join(servers)}]}} to {variables}."
-                yield Finding("split-dns", summary, fix, (node.name,), "warning", moments(state))
+                missed.setdefault(resolver, {}).setdefault(zone, []).extend(servers)
+                sources.setdefault(resolver, []).append(source)
+        for resolver, zones in missed.items():
+            summary, entries = _told(zones, sources[resolver])
+            fix = f"If pods need {'it' if len(zones) == 1 else 'them'}, add {entries} to {variables}."
+            for host in hosts:
+                yield Finding(
+                    "split-dns", f"{resolver} on the node sends {summary}", fix, (host,), "warning", moments(state)
+                )
+
+
+def _told(zones: Mapping[str, list[str]], sources: list[str]) -> tuple[str, str]:
+    """The rest of the summary, and the entries for the inventory. Forward zones come before reverse ones."""
+    by_servers: dict[tuple[str, ...], list[str]] = {}
+    for zone in sorted(zones, key=lambda zone: zone.endswith(".arpa")):
+        by_servers.setdefault(tuple(zones[zone]), []).append(zone)
+    sent = "; ".join(f"{listing(own)} to {listing(servers)}" for servers, own in by_servers.items())
+    entries = (
+        f"{{zones: [{', '.join(own)}], nameservers: [{', '.join(servers)}]}}" for servers, own in by_servers.items()
+    )
+    return f"{sent} ({listing(dict.fromkeys(sources))}). Pods don't ask there.", " and ".join(entries)
 
 
 def _own_zones(graph: AskGraph, node: Node) -> dict[tuple[str, str, str], list[str]]:

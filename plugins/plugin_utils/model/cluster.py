@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from ...module_utils.formats.corefile import parser
@@ -44,6 +44,7 @@ class Settings:
     patch_owned: bool
     upstreams: tuple[str, ...]
     zones: dict[str, list[Zone]]  # by program
+    expectations: tuple[tuple[str, str], ...]  # each name, and who asks for it
 
 
 class NameUse(NamedTuple):
@@ -70,6 +71,11 @@ class File:
     ours: bool = False
     origin: str = ""  # for ours: the kubelet's earlier file, if it was derived from that
     unread: bool = False  # nothing on the node named it, so nothing is known
+    substitutes: tuple[str, ...] = ()  # the servers that an installer puts in a file of its own making
+
+    @property
+    def stops_pods(self) -> bool:
+        return bool(self.error) and not self.substitutes
 
     @property
     def servers(self) -> tuple[str, ...]:
@@ -191,6 +197,7 @@ class DnsServer:
     env: Mapping[str, str] = field(default_factory=dict)
     pillars: Mapping[str, str] = field(default_factory=dict)
     editable: bool = True  # false where the installer renders it from variables
+    down: str = ""  # why none of its pods is ready, where the cluster shows that
 
     @property
     def title(self) -> str:
@@ -204,9 +211,16 @@ class DnsServer:
     @cached_property
     def router(self) -> Router:
         try:
-            return Router(parser.parse(self.text, self.imports, self.env), self.pillars)
+            return _router(self.text, *(tuple(one.items()) for one in (self.imports, self.env, self.pillars)))
         except CorefileError as error:
             raise InvalidInput(f"The Corefile in {self.source} can't be read: {error}.") from None
+
+
+@lru_cache(maxsize=32)
+def _router(text: str, *mappings: tuple[tuple[str, str], ...]) -> Router:
+    """Equal Corefiles share one, and so all that is remembered about it."""
+    imports, env, pillars = map(dict, mappings)
+    return Router(parser.parse(text, imports, env), pillars)
 
 
 @dataclass(frozen=True)

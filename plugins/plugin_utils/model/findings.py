@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from ...module_utils.formats.corefile.secrets import without_logins
+
 Severity = Literal["error", "warning"]
 MOMENTS = ("now", "installed", "cold-start")
 CODES = (
     "invalid-input",
     "not-inspected",
+    "corefile-broken",
     "forward-loop",
     "bootstrap-deadlock",
     "resolv-conf-unusable",
@@ -19,6 +22,8 @@ CODES = (
     "domain-shadowed",
     "domain-diverted",
     "needs-cluster-dns",
+    "cluster-dns-mismatch",
+    "name-unresolved",
     "upstream-drift",
     "change-blocked",
     "verification-failed",
@@ -45,13 +50,22 @@ class Step(NamedTuple):
         return f"{who} {self.does}."
 
 
+class Decision(NamedTuple):
+    """One hop of a query's path."""
+
+    who: str
+    says: str  # a sentence
+    source: str = ""  # the file and line, or the object, that decided
+
+
 class Blame(NamedTuple):
     """What the planner could change to cure a finding."""
 
-    kind: Literal["file", "forward", "pin", "policy", "alias", "host", "shadow", "diverted"]
+    kind: Literal["file", "forward", "pin", "policy", "alias", "host", "shadow", "diverted", "plugin", "fallthrough"]
     subject: str = ""  # a host, or the key of a DNS server or a workload
-    detail: str = ""  # the forward's target, or the name that needs an alias
+    detail: str = ""  # the forward's target, the name that needs an alias, or a plugin's new name
     forward: int = 0  # its place among the Corefile's forwards
+    line: int = 0  # the plugin's, in the Corefile
 
 
 @dataclass(frozen=True)
@@ -64,11 +78,16 @@ class Finding:
     moments: tuple[str, ...] = ()
     cycle: tuple[Step, ...] = ()
     lead_in: int = 0  # how many of those hops only lead to the cycle
+    path: tuple[Decision, ...] = ()  # of a query that shows it
     blames: tuple[Blame, ...] = ()
     key: str = ""  # what makes it equal to another, if not its message
     evidence: Literal["inferred", "probed"] = "inferred"
     accepted: str | None = None  # the operator's reason, which may be empty
     fixed_by_plan: bool = False
+
+    def __post_init__(self) -> None:
+        if "@" in self.summary:
+            object.__setattr__(self, "summary", without_logins(self.summary))
 
     @property
     def message(self) -> str:

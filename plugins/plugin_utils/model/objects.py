@@ -1,5 +1,6 @@
 """Kubernetes objects from manifests and from the live cluster, in one index."""
 
+from functools import cached_property
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,8 @@ from .addresses import canonical, parse_address
 from .documents import mapping_at, records_at, text_at, texts_at
 
 SYSTEM = "kube-system"
+_POD_SPECS = {"Pod": ("spec",), "CronJob": ("spec", "jobTemplate", "spec", "template", "spec")}
+DNS_NAME = re.compile(r"(^|-)(coredns|kube-dns)($|-secondary$|-upstream$)")
 _OPERATORS = re.compile(r"operator|rancher|fleet", re.IGNORECASE)
 
 
@@ -69,6 +72,10 @@ class KubeObject:
         manager = str(marks.get("app.kubernetes.io/managed-by", ""))
         return manager if manager == "Helm" or _OPERATORS.search(manager) else ""
 
+    @property
+    def pod_spec(self) -> Mapping[str, Any]:
+        return mapping_at(self.body, *_POD_SPECS.get(self.kind, ("spec", "template", "spec")))
+
     def data(self, key: str) -> str:
         return text_at(self.body, "data", key)
 
@@ -97,3 +104,11 @@ class Objects:
 
     def get(self, kind: str, name: str, namespace: str = SYSTEM) -> KubeObject | None:
         return self._kinds.get(kind, {}).get(f"{namespace}/{name}")
+
+    @cached_property
+    def dns_addresses(self) -> tuple[str, ...]:
+        """The ClusterIPs of CoreDNS's Services, then the addresses at which they are published outside."""
+        services = [service for service in self.of_kind("Service") if service.namespace == SYSTEM]
+        own = [one for one in services if text_at(one.body, "spec", "selector", "k8s-app") == "kube-dns"]
+        inside = [ip for one in services if one in own or DNS_NAME.search(one.name) for ip in one.cluster_ips()]
+        return (*inside, *(address for service in own for address in service.external_ips()))

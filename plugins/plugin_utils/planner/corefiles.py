@@ -29,7 +29,7 @@ def follow_settings(draft: Draft) -> None:
     has_one_list = len(lists) == 1 or facts.installer.renders_from_variables
     if settings.upstreams and has_one_list and not installer.forwards_are_fixed:
         point_default_forwards(draft, settings.upstreams)
-    for server in _editable(draft):
+    for server in editable(draft):
         for zone in settings.zones[server.program]:
             server = forward_edits.add_zone(server, zone)
         if settings.air_gapped and installer.forwards_are_fixed and server.program == "coredns":
@@ -37,7 +37,7 @@ def follow_settings(draft: Draft) -> None:
         elif settings.air_gapped:
             inside = facts.network.cluster_dns if server.program == "node-cache" else ()
             server = forward_edits.forward_nothing(server, inside)
-        _keep(draft, server)
+        keep(draft, server)
 
 
 def _needs_corefile(draft: Draft) -> bool:
@@ -51,7 +51,7 @@ def _needs_corefile(draft: Draft) -> bool:
 def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: bool = False) -> None:
     """With `keep_named`, only those that read the kubelet's file."""
     network = draft.cluster.facts.network
-    for server in _editable(draft):
+    for server in editable(draft):
         for index, forward in enumerate(server.router.forwards):
             hosts = {target.host for target in forward.targets.values()}
             is_cache_to_coredns = server.program == "node-cache" and hosts <= set(network.cluster_dns)
@@ -59,9 +59,9 @@ def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: boo
             is_kept = keep_named and not forward.reads_resolv_conf
             has_them = by_files or is_kept or set(forward.targets) == set(servers)
             if (forward.is_default or is_pinned(server, forward)) and not is_cache_to_coredns and not has_them:
-                keep = draft.forecast.installer.resets_stock_corefile
-                server = forward_edits.set_targets(server, index, servers, pinned=False, keep=keep)
-        _keep(draft, server)
+                marks = draft.forecast.installer.resets_stock_corefile
+                server = forward_edits.set_targets(server, index, servers, pinned=False, keep=marks)
+        keep(draft, server)
 
 
 def _files_give(draft: Draft, servers: Sequence[str]) -> bool:
@@ -75,7 +75,7 @@ def _files_give(draft: Draft, servers: Sequence[str]) -> bool:
 def cure_forwards(draft: Draft) -> None:
     """CoreDNS first: the node cache's forward may be wrong only because of it."""
     for program in ("coredns", "node-cache"):
-        for server in _editable(draft):
+        for server in editable(draft):
             blames = [one for one in draft.blames("forward") + draft.blames("pin") if one.subject == server.key]
             if server.program != program or not blames:
                 continue
@@ -85,16 +85,16 @@ def cure_forwards(draft: Draft) -> None:
                 is_stale = is_pinned(original, forward) or any(one.kind == "pin" for one in own)
                 bad = set(forward.targets) if is_stale else {one.detail for one in own}
                 server = _cured(draft, server, index, forward, bad, is_stale)
-            _keep(draft, server)
+            keep(draft, server)
         draft.judge_again()
 
 
 def cure_diversion(draft: Draft) -> None:
     domain, blamed = draft.cluster.facts.domain, {blame.subject for blame in draft.blames("diverted")}
-    for server in _editable(draft):
+    for server in editable(draft):
         block = cluster_block(server, domain)
         if server.key in blamed and block and not block.server.origin:
-            _keep(draft, forward_edits.add_key(server, block, domain))
+            keep(draft, forward_edits.add_key(server, block, domain))
 
 
 def cure_shadow(draft: Draft) -> None:
@@ -102,11 +102,11 @@ def cure_shadow(draft: Draft) -> None:
     names = sorted({blame.detail for blame in draft.blames("shadow")})
     if not (names and facts.settings.unshadow):
         return
-    for server in _editable(draft):
+    for server in editable(draft):
         if server.program == "coredns":
             only = [name for name in names if name != facts.domain] if facts.installer.renders_from_variables else None
             if only != []:
-                _keep(draft, forward_edits.unshadow(server, facts.domain, only or ()))
+                keep(draft, forward_edits.unshadow(server, facts.domain, only or ()))
 
 
 def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: set[str], is_stale: bool) -> DnsServer:
@@ -143,14 +143,14 @@ def _is_clusters(zone: str, domain: str) -> bool:
     return is_within(zone, domain) or zone in REVERSE_ZONES
 
 
-def _editable(draft: Draft) -> Iterator[DnsServer]:
+def editable(draft: Draft) -> Iterator[DnsServer]:
     """As the plan has them so far. A real Corefile serves nodes that were left out too, so it then stays."""
     for server in draft.forecast.now.state.servers:
         if server.editable and not (server.config_map and draft.cluster.left_out):
             yield replace(server, text=draft.plan.corefiles.get(server.key, server.text))
 
 
-def _keep(draft: Draft, server: DnsServer) -> None:
+def keep(draft: Draft, server: DnsServer) -> None:
     found = next(one for one in draft.cluster.servers if one.key == server.key)
     if server.text != found.text:
         draft.plan.corefiles[server.key] = server.text

@@ -12,6 +12,8 @@ from ..model.variables import Variables
 from ..reading.settings import UPSTREAMS, read_upstreams
 from ..resolving.forecast import Forecast
 
+_RENDERED_AWAY = {"corefile-broken", "cluster-dns-mismatch", "name-unresolved"}
+
 
 class Draft:
     def __init__(self, cluster: Cluster, installer: Installer, with_export: Variables | None = None) -> None:
@@ -33,8 +35,11 @@ class Draft:
 
     @property
     def findings(self) -> list[Finding]:
-        """Those that remain under the plan."""
-        return [*(finding for _, finding in self._verdict if finding.code != "stale-dns-pod"), *self.obstacles]
+        """Those that remain under the plan. A refusal must not stop the installer's run that brings the cure."""
+        gone = {"stale-dns-pod"}
+        if self.forecast.installer.renders_from_variables:
+            gone |= _RENDERED_AWAY - {finding.code for moment, finding in self._verdict if moment == "installed"}
+        return [*(finding for _, finding in self._verdict if finding.code not in gone), *self.obstacles]
 
     @cached_property
     def names_left_to_files(self) -> list[str]:

@@ -14,6 +14,8 @@ from ..model import stock
 from ..model.cluster import DnsServer, Zone
 from ..model.names import ANY, ROOT, any_name_in, longest_match
 from ..model.routing import FORWARDERS, Block, Forward
+from ..resolving.coredns.examples import example_names
+from ..resolving.processes import route
 
 _AFTER_FILE = ("auto", "secondary", "etcd")
 _ANSWERING = ("rewrite", "hosts", "template", "k8s_external", "file", *_AFTER_FILE)
@@ -44,7 +46,7 @@ def answer_rewritten(server: DnsServer, index: int, domain: str) -> DnsServer:
     """A block may rewrite names to Services and forward them back to CoreDNS. They must not follow it outside."""
     block = next(one for one in server.router.blocks if server.router.forwards[index] in one.forwards)
     main = cluster_block(server, domain)
-    if not (main and block.rewrites) or block.named("kubernetes") or block.server.origin:
+    if not (main and block.named("rewrite")) or block.named("kubernetes") or block.server.origin:
         return server
     lines = [line for directive in main.named("kubernetes") for line in _source(server, directive)]
     return replace(server, text=edits.add_directive(server.text, block.server, lines)) if lines else server
@@ -86,7 +88,7 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
     root = _root(server)
     if not removed or root is None or root.named(*_ANSWERING) or root.forwards or len(root.keys) > 1:
         return server
-    zones = [zone for one in root.authorities for zone in one.zones]
+    zones = root.zones_of("kubernetes")
     if not zones:
         return replace(server, text=edits.add_directive(server.text, root.server, stock.NO_SUCH_NAME))
     if any(zone in block.zones for block in server.router.blocks for zone in zones):
@@ -99,15 +101,18 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
 def answer_at_once(server: DnsServer) -> DnsServer:
     """The same by additions alone: an empty root zone takes what would have reached a fixed default forward."""
     root = _root(server)
-    if root is None or not server.router.route(any_name_in(ROOT)).forwards:
+    if root is None or not route(server, any_name_in(ROOT)).forwards:
         return server
     if f"{stock.CUSTOM}/*.override" not in server.router.corefile.import_paths:
         return forward_nothing(server, ())
     # The plugins that run after `file` get blocks for their zones, and for the names that are rewritten into those.
-    later = [zone for one in root.authorities if one.plugin in _AFTER_FILE for zone in one.zones]
+    later = list(root.zones_of(*_AFTER_FILE))
     later += [zone for forward in root.forwards for zone in forward.zones if zone != ROOT]
-    rewritten = (name for rule in root.rewrites for name in rule.examples)
-    later += [name.rpartition(f"{ANY}.")[2] for name in rewritten if longest_match(root.route(name).name, later)]
+    names = (
+        name for name in example_names(server.router) if server.router.block_for(name, server.router.main_port) is root
+    )
+    renamed = [(name, new) for name in names if (new := route(server, name).name) != name]
+    later += [name.rpartition(f"{ANY}.")[2] for name, new in renamed if longest_match(new, later)]
     body = [
         line
         for directive in root.named(*_ANSWERING, *FORWARDERS, "kubernetes", "cache", "acl")
@@ -122,7 +127,7 @@ def answer_at_once(server: DnsServer) -> DnsServer:
 def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsServer:
     """Leave only the cluster's own zones with the kubernetes plugin. With `names`, free just those."""
     router, port = server.router, server.router.main_port
-    block, outside = router.block_for(domain, port), router.route(any_name_in(ROOT)).forwards[:1]
+    block, outside = router.block_for(domain, port), route(server, any_name_in(ROOT)).forwards[:1]
     if block is None or block.server.origin or not block.named("kubernetes"):
         return server
     forward = _source(server, outside[0].directive) if outside else [f"forward . {ETC_RESOLV_CONF}"]
@@ -144,7 +149,7 @@ def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsSe
         keys = [key for key in block.server.keys if zones_of(key) != (domain,)]
         server = _set_keys(server, block, [*own, *keys])
     else:
-        server = _append(server, own, [*_common(block), *rules, *cluster, *(forward if block.rewrites else ())])
+        server = _append(server, own, [*_common(block), *rules, *cluster, *(forward if block.named("rewrite") else ())])
     return _append(server, [f"{domain}:{port}"], [*hosts, *outside_body])
 
 

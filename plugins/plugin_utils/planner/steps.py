@@ -1,6 +1,6 @@
 """The order of cures: what serves the whole cluster comes before what restarts a node."""
 
-from . import corefiles, files, workloads
+from . import corefiles, files, plugins, workloads
 from .draft import Draft
 
 
@@ -8,6 +8,7 @@ def complete(draft: Draft) -> None:
     installer = draft.forecast.installer
     steps = (
         installer.start,
+        plugins.cure_plugins,
         corefiles.follow_settings,
         workloads.cure_policies,
         corefiles.cure_diversion,

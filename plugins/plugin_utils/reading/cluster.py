@@ -17,7 +17,7 @@ from ..model.plan import Plan
 from ..model.taints import UNINITIALIZED
 from ..model.variables import Variables, parse_domain, parse_subnets
 from .manifests import files_of
-from .servers import cache_binds, corefile_maps, dns_server, dns_services, usual_cache_address
+from .servers import cache_binds, corefile_maps, dns_server, usual_cache_address
 from .settings import read_settings
 from .workloads import OCCM, admission_needs, api_server, api_server_needs, cluster_workloads, keystone, static_pods
 
@@ -161,7 +161,7 @@ def _found(nodes: list[Node], objects: Objects, declared: Declared) -> Found:
     given += [address for node in nodes for address in node.setup.options.get("cluster-dns", ())]
     given = given or texts_at(declared.kubelet[0], "clusterDNS")
     parsed = [address for address in map(parse_address, dict.fromkeys(given)) if address]
-    services = dns_services(objects)
+    services = objects.dns_addresses
     cache = [address for address in map(canonical, cache_binds(objects)) if address not in (*services, "0.0.0.0")]
     cluster_dns = [str(address) for address in parsed if not address.is_link_local and str(address) not in cache]
     if not cluster_dns:  # the cache has taken CoreDNS's address too

@@ -10,14 +10,12 @@ from ..model.addresses import parse_address
 from ..model.cluster import DnsServer, Facts, Program, Workload
 from ..model.documents import mapping_at, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
-from ..model.objects import SYSTEM, KubeObject, Objects
+from ..model.objects import DNS_NAME, SYSTEM, KubeObject, Objects
 from ..model.stock import CUSTOM
 from .settings import ZONE_VARIABLES
-from .workloads import pod_spec
 
 _CACHE = re.compile(r"node-?local-?dns|node-cache")
 STOCK_MANIFEST = "its stock manifest"  # the source of a server's pods, where no object gives them
-_COREDNS = re.compile(r"(^|-)(coredns|kube-dns)($|-secondary$|-upstream$)")
 
 
 def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
@@ -29,25 +27,17 @@ def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
         if _CACHE.search(config_map.name):
             found["node-cache"] = config_map
             continue
-        is_named, is_system = bool(_COREDNS.search(config_map.name)), config_map.namespace == SYSTEM
+        is_named, is_system = bool(DNS_NAME.search(config_map.name)), config_map.namespace == SYSTEM
         stands_in = "kubernetes" in config_map.data("Corefile") and "coredns" not in found
         if (is_named and is_system) or (stands_in and (is_named or is_system)):
             found["coredns"] = config_map
     return found
 
 
-def dns_services(objects: Objects) -> tuple[str, ...]:
-    """Their ClusterIPs, then the addresses at which they are published outside."""
-    services = [service for service in objects.of_kind("Service") if service.namespace == SYSTEM]
-    own = [one for one in services if text_at(one.body, "spec", "selector", "k8s-app") == "kube-dns"]
-    inside = [ip for one in services if one in own or _COREDNS.search(one.name) for ip in one.cluster_ips()]
-    return (*inside, *(address for service in own for address in service.external_ips()))
-
-
 def cache_binds(objects: Objects) -> tuple[str, ...]:
     config_map = corefile_maps(objects).get("node-cache")
     lines = re.findall(r"(?m)^\s*bind\s+([^#\n]*)", config_map.data("Corefile")) if config_map else []
-    daemons = (pod_spec(one) for one in objects.of_kind("DaemonSet") if config_map and _CACHE.search(one.name))
+    daemons = (one.pod_spec for one in objects.of_kind("DaemonSet") if config_map and _CACHE.search(one.name))
     arguments = [word for spec in daemons for one in records_at(spec, "containers") for word in texts_at(one, "args")]
     lines += re.findall(r"-localip[= ](\S+)", " ".join(arguments))
     return tuple(dict.fromkeys(word for line in lines for word in re.split(r"[\s,]+", line) if parse_address(word)))
@@ -129,7 +119,7 @@ def _workload_of(key: str, is_cache: bool, workloads: Sequence[Workload]) -> Wor
 
 def _mounts(workload: Workload) -> Iterator[tuple[str, str]]:
     """Each ConfigMap that it mounts, and where."""
-    spec = pod_spec(workload.object) if workload.object else {}
+    spec = workload.object.pod_spec if workload.object else {}
     volumes = {text_at(volume, "name"): text_at(volume, "configMap", "name") for volume in records_at(spec, "volumes")}
     for container in records_at(spec, "containers"):
         for mount in records_at(container, "volumeMounts"):
@@ -147,6 +137,6 @@ def _imports(workload: Workload, objects: Objects) -> Iterator[tuple[str, str]]:
 
 
 def _environment(workload: Workload) -> dict[str, str]:
-    containers = records_at(pod_spec(workload.object), "containers") if workload.object else []
+    containers = records_at(workload.object.pod_spec, "containers") if workload.object else []
     variables = [variable for container in containers[:1] for variable in records_at(container, "env")]
     return {text_at(variable, "name"): text_at(variable, "value") for variable in variables if "value" in variable}

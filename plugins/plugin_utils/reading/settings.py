@@ -29,6 +29,7 @@ def read_settings(variables: Variables, hosts: Collection[str], installers: Coll
         patch_owned=variables.boolean("noloop_patch_owned"),
         upstreams=read_upstreams(variables),
         zones={program: external_zones(variables, name) for program, name in ZONE_VARIABLES.items()},
+        expectations=tuple(dict.fromkeys(map(_expectation, variables.items("noloop_expect")))),
     )
     for program, zones in settings.zones.items():
         for word in (word for zone in zones for word in zone.zones):
@@ -93,6 +94,22 @@ def _acceptance(entry: Any, hosts: Collection[str]) -> Acceptance:
         raise InvalidInput(f"noloop_accept has an empty list of hosts for {code}.", "Leave `hosts` out to mean all.")
     _check_hosts(scope, hosts, "noloop_accept")
     return Acceptance(code, frozenset(scope), given.text("noloop_accept's reason"))
+
+
+def _expectation(entry: Any) -> tuple[str, str]:
+    fields = entry if isinstance(entry, dict) else {"name": entry}
+    for key in fields.keys() - {"name", "from"}:
+        hint = suggestion(str(key), ("name", "from"))
+        raise InvalidInput(f"An entry of noloop_expect has the key {key!r}; it takes name and from.{hint}")
+    given = Variables({f"noloop_expect's {key}": value for key, value in fields.items()})
+    return query_name(given, "noloop_expect's name"), given.text("noloop_expect's from", "pod")
+
+
+def query_name(variables: Variables, name: str) -> str:
+    """With its final dot, if it has one: that switches the search list off."""
+    if not variables.domain(name):
+        raise InvalidInput(f"{name} is empty.", "Give a name to look up, such as db.shop or example.com.")
+    return variables.domain(name) + "." * variables.text(name).endswith(".")
 
 
 def _check_hosts(named: list[str], hosts: Collection[str], variable: str) -> None:

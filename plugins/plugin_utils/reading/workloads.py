@@ -46,6 +46,7 @@ _DIALS = re.compile(
     re.IGNORECASE,
 )
 _TAKES_BARE_HOST = re.compile(r"(host(name)?|servers?|endpoints?|addr(ess)?|master|proxy|url)$", re.IGNORECASE)
+_VIPS = ("address", "--address")
 _SERVER = re.compile(r"^[ \t]*server:[ \t]*[\"']?(https?://[^\s\"']+)", re.MULTILINE)
 _ADMISSION = ("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 
@@ -64,13 +65,15 @@ def static_pods(node: Node, objects: Objects) -> Iterator[Workload]:
             yield replace(workload, source=excerpt["path"], host=node.name, static=True, object=None)
 
 
-def pod_spec(found: KubeObject) -> Spec:
-    return mapping_at(found.body, "spec") if found.kind == "Pod" else mapping_at(found.body, "spec", "template", "spec")
+def any_workload(found: KubeObject) -> Workload:
+    """What its pods' look-ups depend on, whether or not the cluster waits for it."""
+    workload = Workload(found.key, "", found.source, found.pod_spec.get("hostNetwork") is True, object=found)
+    return with_dns_of(workload, found.pod_spec, found.source)
 
 
 def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
     """None for one that the cluster doesn't wait for."""
-    spec = pod_spec(found)
+    spec = found.pod_spec
     containers = records_at(spec, "initContainers") + records_at(spec, "containers")
     images = [text_at(container, "image") for container in containers]
     role = _role(found, spec)
@@ -78,6 +81,8 @@ def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
         return None
     settings = [setting for container in containers for setting in _settings(container, found.namespace, objects)]
     needs = [need for name, value in settings for need in needs_of(name, value)]
+    if "kube-vip" in found.name:  # it looks its virtual address up, if that is given as a name
+        needs += [Need(host_of(value), name) for name, value in settings if name in _VIPS and host_of(value)]
     openstack = role == "cloud controller" and any(
         "openstack" in text for text in (found.name, *images, dict(settings).get("--cloud-provider", ""))
     )
@@ -108,7 +113,8 @@ def with_dns_of(workload: Workload, spec: Spec, source: str) -> Workload:
     if policy not in POLICIES:
         raise InvalidInput(f"{source} has the dnsPolicy {policy!r}, not one of {', '.join(POLICIES)}.")
     config = mapping_at(spec, "dnsConfig")
-    dns_config = ResolvConf(tuple(texts_at(config, "nameservers")), tuple(texts_at(config, "searches")))
+    options = (":".join(texts_at(one, "name") + texts_at(one, "value")) for one in records_at(config, "options"))
+    dns_config = ResolvConf(tuple(texts_at(config, "nameservers")), tuple(texts_at(config, "searches")), tuple(options))
     aliases = [(text_at(alias, "ip"), tuple(texts_at(alias, "hostnames"))) for alias in records_at(spec, "hostAliases")]
     return replace(
         workload,
@@ -169,6 +175,8 @@ def _role(found: KubeObject, spec: Spec) -> Role:
     may_be_static = found.kind == "Pod" and (found.namespace == SYSTEM or spec.get("hostNetwork") is True)
     for role, pattern in _ROLES:
         in_place = may_be_static or role not in ("API server", "control plane")
+        if role == "control plane" and found.kind == "DaemonSet":  # kube-vip holds the API's address in this form too
+            in_place = programs[:1] == ["kube-vip"]
         if role == "cloud controller" and "cloud-controller-manager" not in found.name:
             # Applications and load balancer controllers have such names too, and initialise no node.
             in_place = starts_early

@@ -12,9 +12,13 @@ from ...module_utils.node.snapshot import Resolver
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..model.addresses import canonical, is_local
 from ..model.cluster import Node, State
-from ..model.names import ROOT, any_name_in, longest_match, specificity
+from ..model.names import ANY, ROOT, any_name_in, longest_match, specificity
 from ..model.pod_dns import pod_resolv_conf, uses_cluster_dns
 from ..model.routing import Forward
+from .coredns.examples import example_names
+from .coredns.outcomes import Outcome
+from .hosted import Hosted
+from .processes import Process, with_aliases
 from .search import cyclic_components, reachable
 
 
@@ -28,6 +32,7 @@ class Place(NamedTuple):
 class Query(NamedTuple):
     place: Place
     name: str
+    type: str = "A"
 
 
 class Hop(NamedTuple):
@@ -47,24 +52,20 @@ class Hop(NamedTuple):
 class Reach:
     """Where a query can end up, short of entering the cluster's own DNS."""
 
-    outside: tuple[str, ...] = ()
     cluster: tuple[str, ...] = ()
     circles: bool = False
-    answered: bool = False  # by a node's resolver itself
 
     @property
     def leads_back(self) -> bool:
         return bool(self.cluster) or self.circles
-
-    @property
-    def cluster_only(self) -> bool:
-        return bool(self.cluster) and not self.outside and not self.answered
 
 
 class AskGraph:
     def __init__(self, state: State) -> None:
         self.state = state
         self.network = state.facts.network
+        self.processes = [Process(server, state) for server in state.servers]
+        self.hosted = Hosted(state)
         self.hosts = {node.name: node for node in state.hosts}
         self._listening = {node.name: _listen_addresses(node) for node in state.hosts}
         self._owners = {address: node for node in state.hosts for address in self._listening[node.name]}
@@ -78,7 +79,8 @@ class AskGraph:
     @cached_property
     def names(self) -> list[str]:
         """One name for each way in which some server treats names. The plainest comes first."""
-        zones = {zone for server in self.state.servers for zone in server.router.zones()}
+        examples = (name for server in self.state.servers for name in example_names(server.router))
+        zones = {name.removeprefix(f"{ANY}.") for name in examples if name != ANY}
         for node in self.state.hosts:
             for upstream in (one for resolver in self._resolvers(node) for one in resolver["upstreams"]):
                 # A zone that leaves for an unknown server can close no cycle.
@@ -90,16 +92,29 @@ class AskGraph:
         return [*map(any_name_in, ordered), *ordered[1:]]
 
     @cached_property
+    def types(self) -> tuple[str, ...]:
+        return max((process.types for process in self.processes), key=len, default=("A",))
+
+    @cached_property
+    def alike(self) -> list[tuple[Node, tuple[str, ...]]]:
+        """The hosts in groups whose queries take the same paths, each with one that stands for it."""
+        groups: dict[tuple[object, ...], list[Node]] = {}
+        for node in self.state.hosts:
+            groups.setdefault(_likeness(node), []).append(node)
+        return [(group[0], tuple(node.name for node in group)) for group in groups.values()]
+
+    @cached_property
     def names_to_files(self) -> list[str]:
         """The names that some server gives to the kubelet's file."""
         return self.names_to(lambda forward: forward.reads_resolv_conf)
 
     def names_to(self, wanted: Callable[[Forward], bool]) -> list[str]:
         routes = (
-            server.router.route(name, port)
+            process.route(name, port, kind)
             for name in self.names
-            for server in self.state.servers
-            for port in sorted(server.router.ports)
+            for process in self.processes
+            for port in sorted(process.server.router.ports)
+            for kind in process.types
         )
         return list(dict.fromkeys(route.name for route in routes if any(map(wanted, route.forwards))))
 
@@ -171,10 +186,11 @@ class AskGraph:
     def starts(self) -> list[Query]:
         """Every query to a pod that may not leave the cluster at once."""
         return [
-            Query(place, name)
+            Query(place, name, kind)
             for number in range(len(self.state.servers))
             for place in self.pods(number)
             if self._asks_inward(place)
+            for kind in self.types
             for name in self.names
         ]
 
@@ -186,18 +202,13 @@ class AskGraph:
         """Follow a query that was sent to an address through the nodes' resolvers."""
         if place is None or place.kind != "resolver":
             is_cluster = place is not None or self.network.serves_dns(address)
-            return Reach(cluster=(address,)) if is_cluster else Reach(outside=(address,))
+            return Reach((address,) if is_cluster else ())
         start = Query(place, name)
         if start not in self._reach:
             visited = reachable([start], self.among_resolvers)
             ends = [hop for query in visited for hop in self.hops(query) if not _is_resolver(hop.target)]
             inside = [hop.address for hop in ends if hop.target or self.network.serves_dns(hop.address)]
-            self._reach[start] = Reach(
-                outside=tuple(hop.address for hop in ends if hop.address not in inside),
-                cluster=tuple(inside),
-                circles=bool(cyclic_components([start], self.among_resolvers)),
-                answered=any(not self.hops(query) for query in visited),
-            )
+            self._reach[start] = Reach(tuple(inside), bool(cyclic_components([start], self.among_resolvers)))
         return self._reach[start]
 
     def among_resolvers(self, query: Query) -> list[Query]:
@@ -251,12 +262,16 @@ class AskGraph:
             yield Hop(query, query._replace(place=pod), next(iter(server.addresses), ""), 53)
 
     def _pod_hops(self, query: Query) -> Iterator[Hop]:
+        for outcome in self.processes[query.place.number].outcomes(query.name, query.type, query.place.port):
+            for lookup in with_aliases(outcome):
+                for forward in lookup.forwards:
+                    yield from self.forwarded(query, lookup, forward)
+
+    def forwarded(self, query: Query, outcome: Outcome, forward: Forward) -> Iterator[Hop]:
         node, number = self.hosts[query.place.host], query.place.number
-        route = self.state.servers[number].router.route(query.name, query.place.port)
-        for forward in route.forwards:
-            for word, address, port, origin in self.endpoints(forward, number, node):
-                place = self._forwarded_to(word, address, port, node, number)
-                yield Hop(query, place and Query(place, route.name), address, port, forward, word, origin)
+        for word, address, port, origin in self.endpoints(forward, number, node):
+            place = self._forwarded_to(word, address, port, node, number)
+            yield Hop(query, place and Query(place, outcome.name, outcome.type), address, port, forward, word, origin)
 
     def onward(self, query: Query) -> Iterator[tuple[Upstream, Place | None]]:
         """The upstreams that a resolver has for a query, each with the server there if we know it."""
@@ -276,6 +291,25 @@ class AskGraph:
 def upstreams_for(resolver: Resolver, name: str) -> list[Upstream]:
     upstreams, local = addresses.route(resolver["upstreams"], name), longest_match(name, resolver["local_zones"])
     return [one for one in upstreams if local is None or specificity(local) < specificity(one["zone"])]
+
+
+def _likeness(node: Node) -> tuple[object, ...]:
+    """All that decides a path on the node. Its own addresses count only where it names them."""
+    paths = [ETC_RESOLV_CONF, *([node.kubelet.path] if node.kubelet else [])]
+    texts = (node.snapshot["files"][path]["text"] for path in paths if path in node.snapshot["files"])
+    resolvers = repr(node.resolvers)
+    named = [address for address in node.addresses if address in resolvers]
+    probed = node.name if node.probes.results else ""
+    return (
+        node.kubelet,
+        node.setup.cluster_dns,
+        node.setup.domain,
+        resolvers,
+        probed,
+        *map(node.file, paths),
+        *texts,
+        *named,
+    )
 
 
 def _listen_addresses(node: Node) -> set[str]:

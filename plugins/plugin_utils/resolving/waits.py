@@ -11,6 +11,7 @@ from ..model.cluster import Need, State, Workload
 from ..model.findings import Step, listing
 from ..model.pod_dns import pod_resolv_conf
 from ..model.taints import UNINITIALIZED, can_run, taints_of
+from .processes import route
 
 Vertex = str | int  # one of the four below, or the number of a workload
 CLUSTER_DNS: Vertex = "cluster DNS"
@@ -129,7 +130,7 @@ def cluster_answer(name: str, state: State) -> tuple[str, tuple[str, ...]] | Non
     """For a name that only the cluster answers: how, and its fixed addresses if any are known."""
     facts, coredns = state.facts, state.coredns
     block = coredns.router.block_for(name, coredns.router.main_port) if coredns else None
-    final = block.route(name).name if block else name
+    final = route(coredns, name).name if coredns else name
     if block and final in block.hosts and subnet_of(block.hosts[final], facts.network.service_subnets):
         return "CoreDNS's hosts plugin gives it a Service's address", (block.hosts[final],)
     labels = final.removesuffix(f".{facts.domain}").removesuffix(".svc").split(".")

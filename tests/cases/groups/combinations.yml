@@ -415,7 +415,7 @@ sixteen-upstreams:
         }
   outcome: refused
   finds:
-    - code: invalid-input
+    - code: corefile-broken
       says: ['15']
 
 import-of-an-unknown-file:

@@ -27,7 +27,7 @@ hosts-without-fallthrough-keeps-the-zone-in:
       files: {/etc/resolv.conf: "nameserver 192.0.2.11\n"}
   manifests:
     - object: coredns
-      corefile: ".:53 {\n  hosts /x lab.example {\n    192.0.2.5 a.lab.example\n  }\n  forward . /etc/resolv.conf\n}\n"
+      corefile: ".:53 {\n  hosts /x lab.example {\n    192.0.2.5 a.lab.example\n  }\n  forward . /etc/resolv.conf\n  kubernetes cluster.local\n}\n"
   outcome: unchanged
 
 rewrite-takes-the-zone-into-the-cluster:
@@ -64,7 +64,7 @@ second-port-leads-back:
   hosts: *plain
   manifests:
     - object: coredns
-      corefile: ".:53 {\n  forward . 127.0.0.1:5301\n}\n.:5301 {\n  forward . 0.0.0.0\n}\n"
+      corefile: ".:53 {\n  forward . 127.0.0.1:5301\n  kubernetes cluster.local\n}\n.:5301 {\n  forward . 0.0.0.0\n}\n"
   outcome: fixed
   finds: [{code: forward-loop, says: ["127.0.0.1:5301", 0.0.0.0]}]
 
@@ -72,7 +72,7 @@ second-port-for-tls:
   hosts: *plain
   manifests:
     - object: coredns
-      corefile: ".:53 {\n  forward . 127.0.0.1:5301\n}\n.:5301 {\n  forward . tls://203.0.113.9\n}\n"
+      corefile: ".:53 {\n  forward . 127.0.0.1:5301\n  kubernetes cluster.local\n}\n.:5301 {\n  forward . tls://203.0.113.9\n}\n"
   outcome: unchanged
 
 sites-differ-so-the-forward-reads-each-file:
@@ -99,7 +99,7 @@ two-node-resolvers-ask-each-other:
 zone-goes-to-a-known-service:
   hosts: *plain
   manifests:
-    - &consul {object: coredns, corefile: "consul {\n  forward . 10.96.5.5\n}\n. {\n  forward . /etc/resolv.conf\n}\n"}
+    - &consul {object: coredns, corefile: "consul {\n  forward . 10.96.5.5\n}\n. {\n  forward . /etc/resolv.conf\n  kubernetes cluster.local\n}\n"}
     - {object: service, name: consul-dns, namespace: consul, cluster_ip: 10.96.5.5}
   outcome: unchanged
 
@@ -146,7 +146,7 @@ pinned-forward-follows-the-resolver:
   hosts: *plain
   manifests:
     - object: coredns
-      corefile: ".:53 {\n  # noloop.dns pinned: 203.0.113.1\n  forward . 203.0.113.1\n}\n"
+      corefile: ".:53 {\n  # noloop.dns pinned: 203.0.113.1\n  forward . 203.0.113.1\n  kubernetes cluster.local\n}\n"
   outcome: fixed
   finds: [{code: upstream-drift, says: [203.0.113.1]}]
   coredns: {example.com: [198.51.100.53]}
@@ -156,7 +156,7 @@ edited-pin-is-the-operators:
   hosts: *plain
   manifests:
     - object: coredns
-      corefile: ".:53 {\n  # noloop.dns pinned: 203.0.113.1\n  forward . 203.0.113.2\n}\n"
+      corefile: ".:53 {\n  # noloop.dns pinned: 203.0.113.1\n  forward . 203.0.113.2\n  kubernetes cluster.local\n}\n"
   outcome: unchanged
 
 inventory-names-what-the-nodes-have:
@@ -197,7 +197,7 @@ helm-owns-the-live-corefile:
       apiVersion: v1
       kind: ConfigMap
       metadata: {name: coredns, namespace: kube-system, annotations: {meta.helm.sh/release-name: dns}}
-      data: {Corefile: ".:53 {\n  forward . 10.96.0.10\n}\n"}
+      data: {Corefile: ".:53 {\n  forward . 10.96.0.10\n  kubernetes cluster.local\n}\n"}
   outcome: refused
   finds: [{code: change-blocked, says: [Helm release kube-system/dns, noloop_patch_owned]}]
 
@@ -220,7 +220,8 @@ limit-keeps-a-real-corefile:
 
 unshadow-keeps-the-main-block:
   vars: {dns_domain: k8s.example, noloop_unshadow: true, apiserver_loadbalancer_domain_name: LB.k8s.example.}
-  hosts: *plain
+  hosts:
+    cp1: {is: [debian, plain, kubeadm], cluster_domain: k8s.example}
   manifests:
     - {object: coredns, corefile: ".:53 {\n  kubernetes k8s.example in-addr.arpa\n  forward . 198.51.100.53\n}\n"}
     - {apiVersion: v1, kind: Service, metadata: {name: lb, namespace: a}, spec: {externalName: lb.k8s.example}}

@@ -2,8 +2,8 @@
 
 a-zone-above-the-cluster-domain:
   vars: {dns_domain: k8s.corp.example}
-  hosts: &plain
-    cp1: {is: [debian, plain, kubeadm]}
+  hosts:
+    cp1: {is: [debian, plain, kubeadm], cluster_domain: k8s.corp.example}
   manifests:
     - object: coredns
       corefile: |
@@ -30,7 +30,8 @@ kubespray-would-render-a-zone-above-the-cluster-domain:
   finds: [{code: domain-diverted, says: [coredns_external_zones]}]
 
 a-block-inside-the-cluster-domain-is-meant:
-  hosts: *plain
+  hosts:
+    cp1: {is: [debian, plain, kubeadm]}
   manifests:
     - object: coredns
       corefile: |

@@ -50,3 +50,8 @@ def _masked(line: str) -> str:
 
 def _is_address(word: str) -> bool:
     return parse_target(word).kind == "address"
+
+
+def without_logins(text: str) -> str:
+    """For a sentence that quotes a Corefile's words, of which an upstream may be `user:password@host`."""
+    return re.sub(r"(?<=\s)(\w+://)?[^\s/]+@", rf"\1{HIDDEN}@", text)

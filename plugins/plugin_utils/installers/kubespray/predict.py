@@ -137,10 +137,13 @@ def _is_edited(server: DnsServer) -> bool:
 
 def _after_last_play(node: Node, facts: Facts, plan: Plan) -> Node:
     variables = facts.variables
-    if not node.member or dns_mode(variables) == "none" or not hosts.rewrites_resolver(node.variables):
+    if not node.member or dns_mode(variables) == "none":
         return node
     services = facts.network.service_subnets[0]
     cluster_dns = (cache_address(variables),) if has_cache(variables) else coredns_addresses(variables, services)
+    node = replace(node, setup=replace(node.setup, cluster_dns=cluster_dns, domain=facts.domain))
+    if not hosts.rewrites_resolver(node.variables):
+        return node
     nameservers = plan.variables(node.variables, node.name).addresses("nameservers")
     return hosts.after_last_play(node, cluster_dns, nameservers)
 

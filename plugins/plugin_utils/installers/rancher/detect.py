@@ -33,7 +33,7 @@ class RancherDetection(Detection):
             f"is what {self.name} generates when neither {ETC_RESOLV_CONF} nor {RESOLVED_UPLINK} holds only global "
             "addresses: it names the public resolver 8.8.8.8, which doesn't know the site's names and gets to see them"
         )
-        self.generated_files = {PUBLIC_FALLBACK.format(product=self.name): File(error=error)}
+        self.generated_files = {PUBLIC_FALLBACK.format(product=self.name): File(error=error, substitutes=("8.8.8.8",))}
 
     def recognises(self, snapshot: Snapshot) -> bool:
         return text_at(snapshot, KEY, "product") == self.name

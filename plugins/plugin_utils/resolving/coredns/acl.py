@@ -1,7 +1,5 @@
 """The acl plugin: the first line that fits the name, the type and the asker decides."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

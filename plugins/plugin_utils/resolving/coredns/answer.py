@@ -1,7 +1,5 @@
 """Every way in which one CoreDNS process can treat a question."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache

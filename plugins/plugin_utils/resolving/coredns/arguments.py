@@ -1,7 +1,5 @@
 """Arguments on which CoreDNS doesn't start. Each check passes what any release takes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """One server block's plugins, in the order that is compiled into CoreDNS."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Sets of askers, as subnets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from ipaddress import ip_network
 

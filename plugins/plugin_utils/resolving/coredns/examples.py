@@ -1,7 +1,5 @@
 """Names that stand for all the ways in which a Corefile treats names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

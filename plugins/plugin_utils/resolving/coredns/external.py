@@ -1,7 +1,5 @@
 """The k8s_external plugin: SERVICE.NAMESPACE.ZONE stands for a Service's external addresses."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ....module_utils.formats.corefile.parser import Directive

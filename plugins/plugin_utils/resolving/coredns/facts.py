@@ -1,7 +1,5 @@
 """What one CoreDNS process knows besides its Corefile."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

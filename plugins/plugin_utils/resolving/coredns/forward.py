@@ -1,7 +1,5 @@
 """The plugins that ask other servers: forward, grpc, and proxy and fanout where a build has them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

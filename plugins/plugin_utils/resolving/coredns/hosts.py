@@ -1,7 +1,5 @@
 """The hosts plugin."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 

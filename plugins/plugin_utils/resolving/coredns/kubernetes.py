@@ -3,8 +3,6 @@
 If the list of Services isn't complete, one that it lacks counts as absent, and the step says that it assumes so.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple

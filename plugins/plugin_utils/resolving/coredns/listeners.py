@@ -1,7 +1,5 @@
 """Which server blocks get the questions that arrive at an address and a port."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 from ....module_utils.formats.corefile.words import parse_key

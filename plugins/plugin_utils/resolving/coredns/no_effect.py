@@ -1,7 +1,5 @@
 """Lines that CoreDNS takes without a complaint, and that no question ever reaches."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Plugins with little to model: those with data that we can't see, a build's own, and a few small ones."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 

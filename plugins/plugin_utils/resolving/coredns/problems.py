@@ -1,7 +1,5 @@
 """A line of a Corefile that needs a change."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ....module_utils.formats.corefile.lexer import Token

@@ -1,7 +1,5 @@
 """The rewrite plugin. A rule that fits ends the list unless it says `continue`, even if it changes only a TTL."""
 
-from __future__ import annotations
-
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Why a CoreDNS, or a node cache, doesn't start on its Corefile."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Iterable, Iterator

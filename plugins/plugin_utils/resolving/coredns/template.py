@@ -1,7 +1,5 @@
 """The template plugin."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 

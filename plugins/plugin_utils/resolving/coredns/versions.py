@@ -4,8 +4,6 @@ The source is the history of `plugin.cfg` and each plugin's `setup.go` in coredn
 plugins that kubernetes/dns links into the node cache. `word>=A` came with release A, and `word<B` went with B.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache

@@ -3,8 +3,6 @@
 The common forms are Python's too, once their operators are renamed. Python's parser reads them; nothing is run.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """A directive's options and zones, as CoreDNS's plugins read them."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict

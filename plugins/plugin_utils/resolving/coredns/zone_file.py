@@ -1,7 +1,5 @@
 """The file plugin, for the one kind of zone that we evaluate: one that holds no name but its own."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -5,10 +5,7 @@ import re
 
 import pytest
 
-from plugins.module_utils.formats.corefile import parser
-from plugins.module_utils.formats.corefile.lexer import CorefileError
 from plugins.plugin_utils.model import go_regex
-from plugins.plugin_utils.model.routing import Router
 
 
 @pytest.mark.parametrize(
@@ -74,16 +71,3 @@ def test_agrees_with_python_where_the_two_read_a_pattern_alike():
         text = "".join(choose("abc") for _ in range(7))
         match = re.search(pattern, text)
         assert go_regex.parse(pattern).search(text) == (match and (match[0], *match.groups(""))), (pattern, text)
-
-
-def router(rule):
-    return Router(parser.parse(f".:53 {{\n rewrite name regex {rule}\n}}\n"), {})
-
-
-def test_a_rewrite_uses_gos_syntax():
-    assert router(r"^([[:alnum:]]+)\.old\.\z {1}.new").route("db1.old").name == "db1.new"
-
-
-def test_a_rewrite_that_cannot_be_evaluated_names_its_line():
-    with pytest.raises(CorefileError, match=r"line 2: the pattern of a rewrite .* lookahead"):
-        router("(?!www).* other")

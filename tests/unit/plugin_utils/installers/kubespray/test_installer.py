@@ -73,7 +73,7 @@ def test_a_new_node_changes_no_corefile(tmp_path, left_out):
         {
             "noloop_air_gapped": True,
             "coredns_additional_configs": "whoami",
-            "dns_upstream_forward_extra_opts": {"a": 1},
+            "dns_upstream_forward_extra_opts": {"max_fails": 1},
         },
         {"resolvconf_mode": "host_resolvconf"},
     ],

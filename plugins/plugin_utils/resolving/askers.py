@@ -1,0 +1,47 @@
+"""Who sends a query: an ordinary pod, a node, or the pods of one workload."""
+
+from dataclasses import dataclass
+
+from ..model.cluster import Node, State, Workload
+from ..model.errors import InvalidInput
+from ..model.variables import suggestion
+from ..reading.workloads import any_workload
+
+
+@dataclass(frozen=True)
+class Asker:
+    title: str
+    workload: Workload | None = None  # None for a node's own programs
+    host: str = ""  # the only node that it runs on
+
+    @property
+    def reads_hosts_file(self) -> bool:
+        return self.workload is None or self.workload.host_network
+
+    def runs_on(self, node: Node) -> bool:
+        return node.name == self.host if self.host else node.kubelet is not None
+
+
+POD = Asker("the pod", Workload("default/pod", "", "an ordinary pod"))
+NODE = Asker("the node")
+
+
+def askers_named(text: str, state: State, variable: str) -> list[Asker]:
+    """`pod`, `node/NAME` or `NAMESPACE/WORKLOAD`. A static pod has a copy of its own on each node."""
+    if text == "pod":
+        return [POD]
+    hosts = {name: node.name for node in state.hosts for name in (node.snapshot["hostname"], node.setup.node_name)}
+    hosts |= {node.name: node.name for node in state.hosts}
+    if text.startswith("node/") and (host := hosts.get(text.removeprefix("node/") or "/")):
+        return [Asker(NODE.title, host=host)]
+    objects = state.facts.objects.of_kind("Deployment", "DaemonSet", "StatefulSet", "Pod", "Job", "CronJob")
+    workloads = [one for one in state.workloads if one.key == text]
+    workloads = workloads or [any_workload(one) for one in objects if one.key == text][:1]
+    if not workloads:
+        known = [f"node/{node.name}" for node in state.hosts]
+        known += [one.key for one in objects] + [one.key for one in state.workloads]
+        raise InvalidInput(
+            f"{variable} names {text!r}, which is no node and no workload that was read.{suggestion(text, known)}",
+            "Write pod, node/NAME or NAMESPACE/WORKLOAD. Add a workload that wasn't read to noloop_manifests.",
+        )
+    return [Asker(one.name, one, one.host) for one in workloads]

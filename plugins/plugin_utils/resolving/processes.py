@@ -1,0 +1,104 @@
+"""A DNS server of the cluster as a running program: its build, what it knows, and what it does with a name."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from ..model.addresses import Subnet
+from ..model.cluster import DnsServer, State
+from ..model.documents import records_at, text_at
+from ..model.objects import KubeObject, Objects
+from ..model.routing import Forward
+from .coredns.answer import answer
+from .coredns.facts import ClusterFacts, Service
+from .coredns.outcomes import Outcome, Question
+from .coredns.problems import Problem
+from .coredns.start import start_errors
+from .coredns.versions import Build, build_of
+
+_HEED_THE_TYPE = ("template", "view", "acl", "hosts", "rewrite")
+
+
+class Route(NamedTuple):
+    """What a Corefile does with a name, in short, whoever asks."""
+
+    name: str  # after any rewrite
+    forwards: tuple[Forward, ...] = ()
+    answered_by: str = ""  # the plugin, if it is not forwarded
+
+
+class Process:
+    def __init__(self, server: DnsServer, state: State | None = None) -> None:
+        """Without a state it knows no Service and no node."""
+        self.server, self.build = server, _build(server)
+        nodes = state.hosts if state and server.router.uses("hosts") else ()
+        self.facts = _facts(
+            self.build,
+            tuple(server.imports.items()),
+            state.facts.objects if state else None,
+            tuple((node.setup.node_name or node.snapshot["hostname"].lower(), node.addresses) for node in nodes),
+        )
+
+    @cached_property
+    def start_errors(self) -> list[Problem]:
+        """A file that it imports may be missing only from what we were given, so that is judged elsewhere."""
+        return start_errors(self.server.router, self.build, files_read=False)
+
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        """One record type for each way in which it may treat types."""
+        return ("A", "AAAA", "PTR") if any(map(self.server.router.uses, _HEED_THE_TYPE)) else ("A",)
+
+    def outcomes(self, name: str, kind: str = "A", port: int = 0, client: tuple[Subnet, ...] = ()) -> Sequence[Outcome]:
+        return answer(self.server.router, Question(name, kind, client), port, self.facts)
+
+    def route(self, name: str, port: int = 0, kind: str = "A") -> Route:
+        """Where askers are treated differently, the way of those whose queries are forwarded."""
+        outcome = max(self.outcomes(name, kind, port), key=lambda one: bool(one.attempts))
+        is_answered = not outcome.attempts and outcome.plugin != "server"
+        return Route(outcome.name, outcome.forwards, outcome.plugin if is_answered else "")
+
+
+def route(server: DnsServer, name: str) -> Route:
+    return Process(server).route(name)
+
+
+def with_aliases(outcome: Outcome | None) -> Iterator[Outcome]:
+    """The outcome, and the look-ups that the process makes for the CNAMEs in it."""
+    while outcome:
+        yield outcome
+        outcome = outcome.then if outcome.end == "alias" else None
+
+
+def _build(server: DnsServer) -> Build:
+    """Pods that weren't read are taken to run the stock image, in any release."""
+    is_cache = server.program == "node-cache"
+    containers = records_at(server.workload.object.pod_spec, "containers") if server.workload.object else []
+    builds = [build_of(text_at(container, "image")) for container in containers]
+    best = max(builds, key=lambda build: (build.stock, bool(build.version)), default=Build(node_cache=is_cache))
+    return best if best.node_cache or not is_cache else Build(best.version, stock=False)
+
+
+@lru_cache(maxsize=16)
+def _facts(
+    build: Build,
+    files: tuple[tuple[str, str], ...],
+    objects: Objects | None,
+    nodes: tuple[tuple[str, frozenset[str]], ...],
+) -> ClusterFacts:
+    """Equal servers share one, and so the answers that are remembered for it."""
+    services = [_service(one) for one in objects.of_kind("Service")] if objects else []
+    addresses: Mapping[str, Sequence[str]] = {name: sorted(own) for name, own in nodes}
+    complete = bool(objects and objects.live)
+    return ClusterFacts(build, [Service("default", "kubernetes"), *services], complete, (), dict(files), addresses)
+
+
+def _service(found: KubeObject) -> Service:
+    return Service(
+        found.namespace,
+        found.name,
+        found.cluster_ips(),
+        headless=text_at(found.body, "spec", "clusterIP") == "None",
+        external_name=text_at(found.body, "spec", "externalName"),
+        external_addresses=found.external_ips(),
+    )

@@ -1,0 +1,24 @@
+"""Domains that are known to answer every name below them, and so capture outside names on a search list."""
+
+import re
+
+from ..model.names import longest_match
+
+_LOOPBACK = ("localhost", "localhost.localdomain")
+_PUBLIC_LOOPBACK = ("localtest.me", "lvh.me", "vcap.me", "localho.st")
+_SPELL_AN_ADDRESS = ("nip.io", "sslip.io", "xip.io", "traefik.me")
+_ADDRESS = re.compile(r"(\d{1,3}[.-]){4}|\b[0-9a-f]{8}\.|--")
+_FOR_EACH_CUSTOMER = ("duckdns.org",)
+
+
+def why_wildcard(domain: str) -> str:
+    """To follow "and" in a sentence; "" for a domain that isn't known to have a wildcard."""
+    if longest_match(domain, _LOOPBACK):
+        return "resolvers answer every name under localhost with the loopback address"
+    if zone := longest_match(domain, _PUBLIC_LOOPBACK):
+        return f"{zone} answers every name under it with the loopback address"
+    if (zone := longest_match(domain, _SPELL_AN_ADDRESS)) and _ADDRESS.search(domain):
+        return f"{zone} answers every name under it with the address that the domain spells"
+    if (zone := longest_match(domain, _FOR_EACH_CUSTOMER)) and zone != domain:
+        return f"{zone} answers every name under it with its owner's address"
+    return ""
