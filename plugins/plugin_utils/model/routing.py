@@ -11,7 +11,7 @@ from ...module_utils.paths import ETC_RESOLV_CONF
 from .addresses import canonical, parse_address
 from .names import ROOT, specificity, zone_name
 
-FORWARDERS = ("forward", "proxy", "fanout", "grpc")
+FORWARDERS = ("fanout", "forward", "proxy", "grpc")  # in the order in which they run
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Block:
         self.keys = [(zone, key.port) for key in map(parse_key, map(self._filled, server.keys)) for zone in key.zones]
         self.zones = tuple(dict.fromkeys(zone for zone, _ in self.keys))
         self.binds = tuple(canonical(self._filled(word)) for bind in self.named("bind") for word in bind.args)
-        self.forwards = [self._forward(found) for found in self.named(*FORWARDERS) if found.args]
+        self.forwards = [self._forward(found) for plugin in FORWARDERS for found in self.named(plugin) if found.args]
         self.hosts = {
             zone_name(name): entry.name
             for hosts in self.named("hosts")

@@ -47,7 +47,7 @@ class Process:
     @cached_property
     def types(self) -> tuple[str, ...]:
         """One record type for each way in which it may treat types."""
-        return ("A", "AAAA", "PTR") if any(map(self.server.router.uses, _HEED_THE_TYPE)) else ("A",)
+        return ("A", "AAAA", "MX") if any(map(self.server.router.uses, _HEED_THE_TYPE)) else ("A",)
 
     def outcomes(self, name: str, kind: str = "A", port: int = 0, client: tuple[Subnet, ...] = ()) -> Sequence[Outcome]:
         return answer(self.server.router, Question(name, kind, client), port, self.facts)

@@ -2,6 +2,7 @@
 noloop_installer: auto
 noloop_manifests: []
 noloop_accept: []
+noloop_expect: []
 noloop_unshadow: false
 noloop_air_gapped: false
 noloop_probe: false

@@ -64,7 +64,7 @@ second-port-leads-back:
   hosts: *plain
   manifests:
     - object: coredns
-      corefile: ".:53 {\n  forward . 127.0.0.1:5301\n  kubernetes cluster.local\n}\n.:5301 {\n  forward . 0.0.0.0\n}\n"
+      corefile: ".:53 {\n  forward . 127.0.0.1:5301\n}\n.:5301 {\n  forward . 0.0.0.0\n}\ncluster.local {\n  kubernetes\n}\n"
   outcome: fixed
   finds: [{code: forward-loop, says: ["127.0.0.1:5301", 0.0.0.0]}]
 

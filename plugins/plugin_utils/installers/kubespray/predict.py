@@ -59,7 +59,8 @@ class KubesprayPrediction(Prediction):
         # What was given for nodes with no pods yet is judged on the nodes as they will be.
         objects = [server.config_map for server in now.servers] + [workload.object for workload in now.workloads]
         given = not cluster.deployed and any(objects)
-        return [state, replace(state, servers=now.servers, workloads=now.workloads)] if given else [state]
+        servers = tuple({server.program: server for server in (*state.servers, *now.servers)}.values())
+        return [state, replace(state, servers=servers, workloads=now.workloads)] if given else [state]
 
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
         return hosts.kubelet_file(node)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...model.names import ROOT
-from ...model.routing import Block
+from ...model.routing import FORWARDERS, Block
 from . import others
 from .acl import Acl
 from .external import External
 from .facts import ClusterFacts
-from .forward import FORWARDERS, Forwards, forwards_of
+from .forward import Forwards
 from .hosts import Hosts
 from .kubernetes import Kubernetes
 from .outcomes import Outcome, Plugin
@@ -83,7 +83,7 @@ def _plugins(block: Block, cluster: ClusterFacts) -> Iterator[Plugin]:
     yield from back_ends("auto", "secondary", "etcd")
     yield from (others.opaque(one, zones) if ROOT in zones else others.assumed(one) for one, zones in custom)
     yield from others.with_open_zones(block, *FORWARDERS)
-    yield Forwards(forwards_of(block), build)
+    yield Forwards(block.forwards, build)
     yield from back_ends("erratic")
     yield from map(others.whoami, named("whoami"))
     yield from back_ends("nomad")

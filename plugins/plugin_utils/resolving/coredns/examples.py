@@ -7,7 +7,6 @@ from ...model.addresses import parse_address
 from ...model.names import ANY, ROOT, any_name_in, is_name, zone_name
 from ...model.routing import Block, Router
 from . import others, words
-from .forward import forwards_of
 from .rewrite import Rule, read_rule
 
 _BEFORE_ZONES = {"acl": 0, "template": 2, "hosts": 1, "k8s_external": 0, "kubernetes": 0}  # how many arguments
@@ -27,7 +26,7 @@ def example_names(router: Router) -> list[str]:
 
 def _zones(block: Block) -> Iterator[str]:
     yield from block.zones
-    for forward in forwards_of(block):
+    for forward in block.forwards:
         yield from forward.zones + forward.excepted
     for directive in block.server.directives:
         yield from others.data_zones(directive, block) + words.fallthrough(directive)

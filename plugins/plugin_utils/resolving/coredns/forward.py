@@ -5,18 +5,10 @@ from dataclasses import replace
 
 from ....module_utils.formats.corefile.words import zones_of
 from ...model.names import longest_match
-from ...model.routing import Block, Forward
+from ...model.routing import Forward
 from . import words
 from .outcomes import Attempt, Outcome
 from .versions import Build
-
-FORWARDERS = ("fanout", "forward", "proxy", "grpc")  # in the order in which they run
-
-
-def forwards_of(block: Block) -> list[Forward]:
-    found = {id(forward.directive): forward for forward in block.forwards}
-    directives = [one for plugin in FORWARDERS for one in block.named(plugin) if one.args]
-    return [found.get(id(directive)) or block._forward(directive) for directive in directives]
 
 
 def source_zone(forward: Forward) -> str:

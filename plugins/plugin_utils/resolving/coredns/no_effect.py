@@ -14,7 +14,7 @@ from . import words
 from .answer import answer
 from .clients import ANYONE
 from .facts import ClusterFacts
-from .forward import Forwards, forwards_of, source_zone
+from .forward import Forwards, source_zone
 from .listeners import keys_of
 from .outcomes import Outcome, Question
 from .problems import Problem, Source
@@ -68,7 +68,7 @@ def _overlaps(zone: str, zones: Sequence[str]) -> bool:
 
 
 def _forwards(router: Router, block: Block, cluster: ClusterFacts, renames: bool) -> Iterator[Problem]:
-    forwards = forwards_of(block)
+    forwards = block.forwards
     in_order = Forwards(forwards, cluster.build)
     excepted = [zone for forward in forwards for zone in forward.excepted]
     falling = [zone for directive in block.server.directives for zone in words.fallthrough(directive)]

@@ -5,10 +5,9 @@ from functools import partial
 
 from ....module_utils.formats.corefile.parser import Directive
 from ...model.names import ROOT, is_name, longest_match, zone_name
-from ...model.routing import Block
+from ...model.routing import FORWARDERS, Block
 from . import words
 from .clients import subnet
-from .forward import FORWARDERS
 from .outcomes import Outcome, Plugin
 from .versions import PLUGINS, Build
 

@@ -14,7 +14,6 @@ from ...model.names import is_name
 from ...model.routing import Block, Router
 from . import words
 from .arguments import argument_errors
-from .forward import forwards_of
 from .listeners import keys_of
 from .problems import Problem
 from .rewrite import read_rule
@@ -182,7 +181,7 @@ def _upstream_errors(block: Block, build: Build) -> Iterator[Problem]:
         elif count > MAX_UPSTREAMS:
             says = f"{directive.name} has {count} upstreams."
             yield Problem("too-many-upstreams", directive, says, f"Keep at most {MAX_UPSTREAMS}.")
-    for forward in forwards_of(block):
+    for forward in block.forwards:
         for word, target in forward.targets.items():
             if forward.directive.name == "forward" and (problem := _bad_upstream(word, target, build)):
                 yield Problem("bad-upstream", forward.directive, *problem)
