@@ -14,6 +14,7 @@ CODES = (
     "invalid-input",
     "not-inspected",
     "corefile-broken",
+    "dns-down",
     "forward-loop",
     "bootstrap-deadlock",
     "resolv-conf-unusable",

@@ -33,6 +33,13 @@ argument_specs:
         type: list
         elements: raw
         default: []
+      noloop_expect:
+        description:
+          - Names that must resolve. Each is a name, or a mapping with C(name) and C(from).
+          - C(from) is V(pod), C(node/NAME) or C(NAMESPACE/WORKLOAD).
+        type: list
+        elements: raw
+        default: []
       noloop_unshadow:
         description:
           - Cure C(domain-shadowed) in the Corefile, instead of refusing.

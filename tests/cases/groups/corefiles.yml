@@ -46,7 +46,7 @@ one-host-entry-leaves-the-rest-of-the-zone-looping:
   hosts: {cp1: *lab-zone}
   manifests:
     - object: coredns
-      corefile: ".:53 {\n  hosts {\n    192.0.2.5 a.lab.example\n    fallthrough\n  }\n  forward . /etc/resolv.conf\n}\n"
+      corefile: ".:53 {\n  hosts {\n    192.0.2.5 a.lab.example\n    fallthrough\n  }\n  forward . /etc/resolv.conf\n  kubernetes cluster.local\n}\n"
   outcome: fixed
   pods: {cp1: [198.51.100.53]}
 
