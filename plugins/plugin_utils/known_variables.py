@@ -17,7 +17,18 @@ OWN = tuple(
     for name in (
         *("installer", "root", "manifests", "kubeconfig", "output_dir", "accept", "exclude", "unshadow", "air_gapped"),
         *("probe", "patch_owned", "restart_api_server", "batch_size", "timeout", "settle_seconds", "lock_seconds"),
-        *("verify", "verify_name", "keep_edits", "reconnect_seconds", "expect"),
+        *(
+            "verify",
+            "verify_name",
+            "keep_edits",
+            "reconnect_seconds",
+            "expect",
+            "name",
+            "from",
+            "repair",
+            "drop_search",
+        ),
+        *("approved", "fail_on", "kube_context", "manifests_exclude"),
     )
 )
 _CLUSTER = (

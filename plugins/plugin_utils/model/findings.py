@@ -27,6 +27,7 @@ CODES = (
     "name-unresolved",
     "upstream-drift",
     "change-blocked",
+    "plan-changed",
     "verification-failed",
     "nameserver-limit",
     "search-list",

@@ -1,9 +1,9 @@
 """Kubernetes objects from manifests and from the live cluster, in one index."""
 
-from functools import cached_property
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from .addresses import canonical, parse_address

@@ -73,6 +73,7 @@ class Server:
 class Corefile:
     """A parsed Corefile. `unresolved_imports` has the patterns, as written, that matched no file."""
 
+    text: str
     servers: tuple[Server, ...]
     unresolved_imports: tuple[str, ...]
     import_paths: tuple[str, ...]  # every file pattern, matched or not, made absolute
