@@ -15,20 +15,10 @@ PREFIX = "noloop_"
 OWN = tuple(
     PREFIX + name
     for name in (
-        *("installer", "root", "manifests", "kubeconfig", "output_dir", "accept", "exclude", "unshadow", "air_gapped"),
-        *("probe", "patch_owned", "restart_api_server", "batch_size", "timeout", "settle_seconds", "lock_seconds"),
-        *(
-            "verify",
-            "verify_name",
-            "keep_edits",
-            "reconnect_seconds",
-            "expect",
-            "name",
-            "from",
-            "repair",
-            "drop_search",
-        ),
-        *("approved", "fail_on", "kube_context", "manifests_exclude"),
+        *("installer", "root", "manifests", "manifests_exclude", "kubeconfig", "kube_context", "output_dir", "exclude"),
+        *("accept", "repair", "unshadow", "air_gapped", "drop_search", "probe", "expect", "name", "from", "fail_on"),
+        *("approved", "patch_owned", "restart_api_server", "batch_size", "timeout", "settle_seconds", "lock_seconds"),
+        *("verify", "verify_name", "keep_edits", "reconnect_seconds"),
     )
 )
 _CLUSTER = (

@@ -90,7 +90,7 @@ def parse(
     blocks = []
     while stream.expand_imports():
         blocks.append(_server(stream))
-    return Corefile(tuple(filter(None, blocks)), tuple(dict.fromkeys(stream.unresolved)), tuple(stream.matches))
+    return Corefile(text, tuple(filter(None, blocks)), tuple(dict.fromkeys(stream.unresolved)), tuple(stream.matches))
 
 
 def matches_import(pattern: str, path: str) -> bool:
