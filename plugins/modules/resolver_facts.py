@@ -103,6 +103,10 @@ ansible_facts:
           description: The CoreDNS and node cache pods on the node, with the servers in their own resolv.conf.
           type: list
           elements: dict
+        lacks:
+          description: If O(root) is an unpacked sosreport, what matters and is not in it.
+          type: list
+          elements: str
         problems:
           description: Files that could not be read or understood, with the line and the cause.
           type: list

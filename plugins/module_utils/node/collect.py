@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Callable, Iterator
+
 from .. import paths
 from ..dns.addresses import Upstream, distinct, for_zone, is_loopback, is_within, route, unscoped, upstream
 from ..formats.resolv_conf import parse
 from . import dns_pods, host_names
 from .installers import kubelet, kubelet_unit, static_pods, unmanaged
 from .installers.registry import read_bundles
+from .managers.found import Found
 from .managers.registry import READERS
 from .reader import NodeReader
 from .root import Root
@@ -17,9 +20,10 @@ from .snapshot import Resolver, Snapshot, with_section
 def collect(root: Root, files: list[str]) -> Snapshot:
     """Read a node, and the further resolv.conf `files`. What can't be read is among the snapshot's problems."""
     reader = NodeReader(root)
-    for path in filter(None, (paths.ETC_RESOLV_CONF, paths.RESOLVED_UPLINK, paths.OUR_RESOLV_CONF, *files)):
+    reader.resolv_file(paths.ETC_RESOLV_CONF)
+    found = [_read_manager(reader, read) for read in READERS]
+    for path in filter(None, (paths.RESOLVED_UPLINK, paths.OUR_RESOLV_CONF, *files)):
         reader.resolv_file(path)
-    found = [read(reader) for read in READERS]
     alone = kubelet.read(reader)
     bundles = read_bundles(reader, has_kubelet=bool(alone.kubelet and alone.kubelet["configured"]))
     bundle = next(filter(None, reversed(bundles.values())), None)
@@ -47,10 +51,33 @@ def collect(root: Root, files: list[str]) -> Snapshot:
         unfinished=root.exists(paths.UNFINISHED_MARK),
         extra_args_file=kubelet_unit.extra_args_file(reader),
         problems=reader.problems,
+        lacks=[],
     )
+    if reader.sosreport:
+        snapshot["lacks"] = list(dict.fromkeys([*reader.sosreport.lacks, *_lacks(reader, snapshot, bool(bundle))]))
     for key, one in bundles.items():
         snapshot = with_section(snapshot, key, one.section if one else None)
     return snapshot
+
+
+def _read_manager(reader: NodeReader, read: Callable[[NodeReader], Found]) -> Found:
+    """A resolver whose list of upstreams is withheld would seem to have none, so it counts as unread."""
+    known = set(reader.files)
+    found = read(reader)
+    withheld = [path for path in reader.files if path not in known and reader.is_withheld(path)]
+    for path in withheld if found.managers or found.resolvers else []:
+        reader.lacks(path)
+    return Found(found.managers) if withheld else found
+
+
+def _lacks(reader: NodeReader, snapshot: Snapshot, has_bundle: bool) -> Iterator[str]:
+    if reader.is_withheld(paths.ETC_RESOLV_CONF):
+        yield paths.ETC_RESOLV_CONF
+    elif not any(server["zone"] == "." for server in real_upstreams(snapshot)):
+        local = filter(is_loopback, reader.resolv_file(paths.ETC_RESOLV_CONF).nameservers)
+        yield from (f"the upstreams of the resolver on {address}" for address in local)
+    if not (snapshot["kubelet"] or has_bundle):
+        yield "any file of a kubelet"
 
 
 def real_upstreams(snapshot: Snapshot) -> list[Upstream]:

@@ -14,7 +14,8 @@ from ..formats.yaml.nodes import Mapping, YamlError, YamlNode
 from ..paths import OUR_RESOLV_CONF
 from . import machine
 from .root import FileError, Missing, NotAFile, Root, TooLarge, Unreadable
-from .snapshot import Excerpt, Problem, ResolvFile
+from .snapshot import WITHHELD, Excerpt, Problem, ResolvFile
+from .sosreport import Sosreport, is_sosreport
 
 MAX_INCLUDES = 1000  # files in one daemon's configuration
 MAX_INCLUDE_DEPTH = 20
@@ -30,6 +31,7 @@ class NodeReader:
 
     def __init__(self, root: Root) -> None:
         self.root = root
+        self.sosreport = Sosreport(root) if is_sosreport(root) else None
         self.problems: list[Problem] = []
         self.files: dict[str, ResolvFile] = {}
         self.digests: dict[str, str] = {}
@@ -43,6 +45,21 @@ class NodeReader:
     def assume(self, path: str, content: bytes | None) -> None:
         """Go on as if the file held `content`, or were missing."""
         self._contents[path] = Missing(path, "does not exist") if content is None else content
+
+    def is_withheld(self, path: str) -> bool:
+        """Whether this is a sosreport without that file, which the node may well have."""
+        return bool(self.sosreport) and isinstance(self._read(path), Missing)
+
+    def lacks(self, what: str) -> None:
+        if self.sosreport:
+            self.sosreport.lacks.append(what)
+
+    def rebuild(self, path: str, servers: list[str], search: list[str], command: str) -> None:
+        """Let a command's output stand in for a resolv.conf that is withheld."""
+        if self.is_withheld(path):
+            self.assume(path, resolv_conf.render(list(dict.fromkeys(servers)), search, (), command).encode())
+            self.files.pop(path, None)
+            self.lacks(f"{path} (its servers are taken from {command})")
 
     def _read(self, path: str) -> bytes | FileError:
         """Each file is read once, so that its digest and its excerpt are of the same bytes."""
@@ -133,7 +150,7 @@ class NodeReader:
             target = self.root.resolve(path)
         except FileError:
             target = path
-        error = "" if isinstance(found, bytes) else found.reason
+        error = "" if isinstance(found, bytes) else WITHHELD if self.is_withheld(path) else found.reason
         ours = OUR_RESOLV_CONF in (path, target)
         origin = resolv_conf.origin(self.optional_text(path)) if ours else ""
         return ResolvFile(error=error, target=target, text=text, ours=ours, origin=origin)
@@ -173,14 +190,16 @@ class NodeReader:
     def is_running(self, name: str, *traces: str) -> bool:
         """`traces` are patterns of the daemon's files under /run. They outlive it, so a live node asks /proc."""
         if self.processes is None:
-            return any(self.glob(pattern) for pattern in traces)
+            is_listed = self.sosreport is not None and name in self.sosreport.services
+            return is_listed or any(self.glob(pattern) for pattern in traces)
         return bool(self.running(name))
 
     @cached_property
     def hostname(self) -> str:
         if self.root.live:
             return os.uname().nodename
-        lines = [line.strip() for line in self.optional_text("/etc/hostname").split("\n")]
+        printed = self.sosreport.outputs("host/hostname", "general/hostname").values() if self.sosreport else ()
+        lines = [line.strip() for text in (*printed, self.optional_text("/etc/hostname")) for line in text.split("\n")]
         return next((line for line in lines if line and not line.startswith("#")), "")
 
     @cached_property

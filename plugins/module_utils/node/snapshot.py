@@ -10,6 +10,8 @@ from typing import Any, Mapping, NamedTuple, TypedDict, cast
 
 from ..dns.addresses import Upstream
 
+WITHHELD = "is not in the sosreport"  # a ResolvFile's error, which says nothing about the node
+
 
 class Problem(TypedDict):
     """A file that matters and that could not be read ("unreadable") or understood ("invalid")."""
@@ -85,6 +87,7 @@ class Kubelet(TypedDict):
 
     installer: str  # "kubespray", "kubeadm", or "" if nothing tells
     configured: bool  # false while the packages are there, but no installer has written the configuration
+    withheld: str  # its --config file, if a sosreport doesn't hold that; else ""
     version: str  # such as "1.34.3", or ""
     flags: list[Flag]  # in command line order: the last wins
     running_flags: list[Flag]  # those of the running process; empty if there is none, and under noloop_root
@@ -151,6 +154,7 @@ class Snapshot(TypedDict):
     unfinished: bool  # the journal holds a step that an earlier run did not finish
     extra_args_file: str  # where this distribution's kubeadm package reads KUBELET_EXTRA_ARGS, installed or not
     problems: list[Problem]
+    lacks: list[str]  # of a sosreport: what matters and is not in it, in words
 
 
 def section(snapshot: Snapshot, key: str) -> Any:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from ..model.addresses import is_local, why_unusable
 from ..model.cluster import Node
-from ..model.findings import Blame, Finding
+from ..model.findings import Blame, Finding, listing
 from ..model.names import ANY
 from ..model.probes import evidence_of
+from ..reading.kubelet import UNKNOWN_FILE
 from ..resolving.asks import AskGraph, Query
 from ..resolving.processes import route
 from .common import file_fix, kubelet_file, moments
@@ -18,10 +19,11 @@ _VOLATILE = re.compile(r"/tmp/|(/var)?/run/(?!systemd/resolve/|NetworkManager/|r
 
 
 def check_files(graph: AskGraph) -> Iterator[Finding]:
+    yield from _sosreport_gaps(graph)
     for node in graph.state.nodes.values():
         kubelet = kubelet_file(node)
         subject = f"The kubelet's file {kubelet.path or '(an empty string)'}, set by {kubelet.source},"
-        if kubelet.path and node.file(kubelet.path).unread:
+        if kubelet.path not in ("", UNKNOWN_FILE, *node.files):
             fix = "Set kube_resolv_conf to that path for one run, so that it is read."
             yield Finding(
                 "not-inspected", f"{subject} was not read.", fix, (node.name,), "warning", moments(graph.state)
@@ -48,6 +50,16 @@ def check_files(graph: AskGraph) -> Iterator[Finding]:
                 blames=(Blame("file", node.name),),
                 evidence=evidence_of(fault),
             )
+
+
+def _sosreport_gaps(graph: AskGraph) -> Iterator[Finding]:
+    for node in graph.state.hosts:
+        path = node.kubelet.path if node.kubelet else ""
+        named = [path] if path in node.files and node.file(path).unread else []
+        if lacks := dict.fromkeys([*node.snapshot["lacks"], *named]):
+            summary = f"The sosreport doesn't hold {listing(lacks)}, so what depends on that is not proven."
+            fix = "Copy that from the node into the sosreport, or audit the node itself."
+            yield Finding("not-inspected", summary, fix, (node.name,), "warning", moments(graph.state))
 
 
 def file_faults(graph: AskGraph, node: Node, path: str) -> Iterator[tuple[str, str]]:

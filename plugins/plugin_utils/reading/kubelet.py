@@ -13,6 +13,7 @@ from ..model.errors import InvalidInput
 from ..model.variables import parse_domain
 
 EXTRA_ARGS = "kubelet_config_extra_args"  # the inventory's keys for a KubeletConfiguration
+UNKNOWN_FILE = "(unknown)"  # in the place of a path
 _DROP_INS_SET_RESOLV_CONF = (1, 32)
 
 
@@ -26,6 +27,8 @@ def read_kubelet(kubelet: Kubelet, installer: str) -> KubeletSetup:
     """`installer` stands for a configured kubelet whose files name none."""
     flags = {flag["name"]: flag["value"] for flag in kubelet["flags"]}
     chosen = KubeletFile(ETC_RESOLV_CONF, "the kubelet's default")
+    if kubelet["withheld"]:  # as a flag, so that no installer's prediction takes its place
+        chosen = KubeletFile(UNKNOWN_FILE, kubelet["withheld"], is_flag=True)
     cluster_dns: list[str] = []
     in_config, domain, ignored = None, "", []
     for excerpt in kubelet["configs"]:
@@ -47,7 +50,7 @@ def read_kubelet(kubelet: Kubelet, installer: str) -> KubeletSetup:
         in_config = in_config if is_drop_in else value
     next_start = _by_flag(kubelet["flags"]) or chosen
     running = (_by_flag(kubelet["running_flags"]) or chosen) if kubelet["running_flags"] else next_start
-    if not kubelet["configured"]:
+    if not (kubelet["configured"] or kubelet["withheld"]):
         return KubeletSetup(kubelet["installer"], next_start=_by_flag(kubelet["flags"]))
     return KubeletSetup(
         installer=kubelet["installer"] or installer,

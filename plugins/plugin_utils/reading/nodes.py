@@ -1,15 +1,17 @@
 """Turn a host's snapshot into a Node."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from ...module_utils.formats import resolv_conf
-from ...module_utils.node.snapshot import Snapshot
+from ...module_utils.node.snapshot import WITHHELD, Snapshot
 from ..model.addresses import canonical, is_local, parse_address
-from ..model.cluster import File, KubeletSetup, Node
+from ..model.cluster import File, KubeletFile, KubeletSetup, Node
 from ..model.errors import InvalidInput
 from ..model.inputs import HostInput
 from ..model.installer import Installer
+from .kubelet import UNKNOWN_FILE
 from .settings import read_upstreams
 
 ADDRESS_VARIABLES = ("ip", "ip6", "access_ip", "access_ip6", "ansible_host")
@@ -32,6 +34,9 @@ def read_node(host: HostInput, snapshot: Snapshot, installers: Sequence[Installe
     files.update(pair for one in installers for pair in one.generated_files.items())
     managed, installer = not snapshot["unmanaged"], installer_on(snapshot, installers)
     setup = installer.read_setup(snapshot, files) if managed and installer else KubeletSetup()
+    if setup.running and files.get(setup.running.path, File()).substitutes and _lacks_a_file(snapshot):
+        unknown = KubeletFile(UNKNOWN_FILE, setup.running.source)  # the installer may have chosen the one that lacks
+        setup = replace(setup, running=unknown, next_start=unknown)
     runs_api = any("kube-apiserver" in pod["path"] for pod in snapshot["static_pods"])
     given = [str(host.variables.values.get(name, "")).strip() for name in ADDRESS_VARIABLES]
     addresses = [*snapshot["addresses"], *given, *setup.options.get("node-ip", ())]
@@ -50,8 +55,14 @@ def read_node(host: HostInput, snapshot: Snapshot, installers: Sequence[Installe
     )
 
 
+def _lacks_a_file(snapshot: Snapshot) -> bool:
+    return not snapshot["files"].keys().isdisjoint(snapshot["lacks"])
+
+
 @lru_cache(maxsize=1024)
 def _file(text: str, error: str, target: str, ours: bool, origin: str) -> File:
+    if error == WITHHELD:
+        return File(target=target, ours=ours, unread=True)
     conf = resolv_conf.parse(text)
     if conf.error and not error:
         error = f"can't be parsed (line {conf.error_line}: {conf.error})"

@@ -43,6 +43,10 @@ def read(reader: NodeReader) -> Installation:
         return Installation()
     service = service or Service(reader, [])
     command = service.command() or running
+    for path in {KUBEADM_FLAGS_ENV, KUBESPRAY_KUBELET_ENV}.intersection(service.environment_files):
+        if reader.is_withheld(path):
+            command = running or command
+            reader.lacks(f"{path} (the kubelet's flags are taken from ps)" if running else path)
     flags, running_flags = flags_in(command, FLAGS), flags_in(running, FLAGS)
     for flag in flags + running_flags:
         if flag["name"] == "resolv-conf" and flag["value"]:
@@ -53,9 +57,13 @@ def read(reader: NodeReader) -> Installation:
     for path in [*service.environment_files, place["path"]]:
         reader.digest(path)
     kubeconfig = last_value(flags_in(command, ["kubeconfig"]), "kubeconfig")
+    withheld = config if config and reader.is_withheld(config) else ""
+    if withheld:
+        reader.lacks(withheld)
     kubelet = Kubelet(
         installer=_installer(reader, service, flags),
         configured=reader.root.exists(config) if config else bool(configs.excerpts or kubeconfig or flags or running),
+        withheld=withheld,
         version=_version(reader, command[0].text, ask=bool(folder)),
         flags=flags,
         running_flags=running_flags,
@@ -76,6 +84,7 @@ def _absolute(path: str) -> str:
 def _running_command(reader: NodeReader) -> list[Word]:
     """RKE2 starts a kubelet too, which its own reader covers."""
     commands = [process.arguments() for process in reader.running("kubelet")]
+    commands += reader.sosreport.command_lines("kubelet") if reader.sosreport else []
     own = [command for command in commands if not any("/rancher/" in word for word in command)]
     return [Word(word, "the running kubelet") for command in own[:1] for word in command]
 

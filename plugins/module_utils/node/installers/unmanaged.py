@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..reader import MAX_SHORT_TEXT, NodeReader
 from ..snapshot import Bundle, Kubelet, Unmanaged
-from ..systemd import settings, split_words
+from ..systemd import last_value, settings, split_words
 from . import kubelet_unit
 
 _UNITS = "/etc/systemd/system"
@@ -55,6 +55,9 @@ def read(reader: NodeReader, kubelet: Kubelet | None, bundle: Bundle | None) -> 
             signs += [path for each in (f"{_UNITS}/{product.units}", *product.files) for path in reader.glob(each)]
         if signs:
             return Unmanaged(product=product.name, evidence=signs[0], setting=product.setting)
+    if reader.sosreport and bundle and not (bundle.configs or last_value(bundle.flags, "resolv-conf")):
+        setting = "Copy its settings into the sosreport, or audit the node itself"
+        return Unmanaged(product=bundle.service, evidence="whose settings the sosreport doesn't hold", setting=setting)
     if bundle or (unit and kubelet_unit.load(reader)):
         return None
     signs = [path for path in reader.glob(f"{_UNITS}/*.service") if _starts_kubelet(reader, path)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ...dns.addresses import Upstream, port_number, upstream
+from ...paths import ETC_RESOLV_CONF
 from ..reader import NodeReader
 from ..systemd import Word
 from . import dnsmasq
@@ -22,12 +23,13 @@ _DNSMASQ_ARGUMENTS = (
 
 
 def read(reader: NodeReader) -> Found:
-    config = _configuration(reader) if reader.root.is_dir("/run/NetworkManager") else {}
-    has_file = reader.root.exists(_NO_STUB)
+    is_shown = _rebuild_from_nmcli(reader)
+    config = _configuration(reader) if is_shown or reader.root.is_dir("/run/NetworkManager") else {}
+    has_file = is_shown or reader.root.exists(_NO_STUB)
     path = _NO_STUB if has_file else _GENERATED
-    leases = reader.servers_in(path) if reader.root.exists(path) else []
+    leases = reader.servers_in(path) if has_file or reader.root.exists(path) else []
     managers = []
-    if reader.is_running("NetworkManager", _NO_STUB, _GENERATED):
+    if is_shown or reader.is_running("NetworkManager", _NO_STUB, _GENERATED):
         search = reader.resolv_file(path).search
         managers.append(manager("NetworkManager", leases, search, _NO_STUB if has_file else ""))
     arguments = _dnsmasq_arguments(reader, config)
@@ -37,6 +39,19 @@ def read(reader: NodeReader) -> Found:
         daemon = dnsmasq.Daemon(reader, arguments, _GENERATED, pushed)
         return Found(managers, daemon.resolvers("NetworkManager's dnsmasq"))
     return Found(managers)
+
+
+def _rebuild_from_nmcli(reader: NodeReader) -> bool:
+    """Whether a sosreport has the devices' servers in place of NetworkManager's files."""
+    if not (reader.sosreport and reader.is_withheld(_NO_STUB) and reader.is_withheld(_GENERATED)):
+        return False
+    text = "\n".join(reader.sosreport.outputs("network*/nmcli_dev_show*").values())
+    servers, search = (
+        re.findall(rf"(?m)^IP[46]\.{key}\[\d+\]: +(\S+)", text) for key in ("DNS", "(?:DOMAIN|SEARCHES)")
+    )
+    if servers:
+        reader.rebuild(_NO_STUB, servers, search, "nmcli")
+    return bool(servers)
 
 
 def _configuration(reader: NodeReader) -> dict[tuple[str, str], Word]:
@@ -62,7 +77,8 @@ def _dnsmasq_arguments(reader: NodeReader, config: dict[tuple[str, str], Word]) 
         commands = (process.arguments() for process in reader.running("dnsmasq"))
         return next((command[1:] for command in commands if dnsmasq.is_network_managers(command)), [])
     mode = config.get(("main", "dns"), Word("", "")).text
-    is_named = mode == "dnsmasq" and "127.0.0.1" in reader.resolv_file(_GENERATED).nameservers
+    written = ETC_RESOLV_CONF if reader.is_withheld(_GENERATED) else _GENERATED
+    is_named = mode == "dnsmasq" and "127.0.0.1" in reader.resolv_file(written).nameservers
     return list(_DNSMASQ_ARGUMENTS) if is_named or reader.root.exists(dnsmasq.NETWORK_MANAGER_PID) else []
 
 

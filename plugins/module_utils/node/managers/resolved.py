@@ -18,7 +18,7 @@ from ...dns.addresses import (
     upstream,
     zone_name,
 )
-from ...formats import env_file
+from ...formats import env_file, resolvectl
 from ...paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
 from ..reader import NodeReader
 from ..snapshot import Listener, Resolver
@@ -29,6 +29,8 @@ _NAME = "systemd-resolved"
 _FOLDERS = ("/etc/systemd", "/run/systemd", "/usr/local/lib/systemd", "/usr/lib/systemd")
 _NETWORKD_LINKS = "/run/systemd/netif/links"
 _BUS_LINKS = "/run/systemd/resolve/netif"  # what NetworkManager or resolvectl has set; it beats networkd
+_STUB_FILE = "/run/systemd/resolve/stub-resolv.conf"
+_STATUS = ("*/resolvectl_status", "*/systemd-resolve_--status")
 _LISTS = ("DNS", "FallbackDNS", "Domains", "DNSStubListenerExtra")
 _BUILT_IN_FALLBACK = {"1.1.1.1", "8.8.8.8"}
 _YES = ("yes", "y", "true", "t", "on", "1")
@@ -43,12 +45,18 @@ class _Scope(NamedTuple):
 
 
 def read(reader: NodeReader) -> Found:
-    if not reader.is_running(_NAME, "/run/systemd/resolve/*resolv.conf"):
+    printed = reader.sosreport.outputs(*_STATUS) if reader.sosreport else {}
+    source, status = next(((path, resolvectl.parse(text)) for path, text in printed.items()), ("", []))
+    if not (status or reader.is_running(_NAME, "/run/systemd/resolve/*resolv.conf")):
         return Found()
     config = _configuration(reader)
     tls = _last(config, "DNSOverTLS")
-    servers = [_server(word.text, word.source, tls) for word in config.get("DNS", [])]
-    scopes = [_Scope(servers, [_zone(word.text) for word in config.get("Domains", [])], True), *_links(reader, tls)]
+    if status:
+        scopes = [_printed_scope(section, source, tls) for section in status]
+        _rebuild_files(reader, status)
+    else:
+        servers = [_server(word.text, word.source, tls) for word in config.get("DNS", [])]
+        scopes = [_Scope(servers, [_zone(word.text) for word in config.get("Domains", [])], True), *_links(reader, tls)]
     listed = reader.servers_in(RESOLVED_UPLINK)
     search = reader.resolv_file(RESOLVED_UPLINK).search
     default = _default_route(listed, scopes, tls)
@@ -63,6 +71,24 @@ def read(reader: NodeReader) -> Found:
         [manager(_NAME, listed, search, RESOLVED_UPLINK, fallback)],
         [Resolver(name=_NAME, listeners=stubs, upstreams=upstreams, local_zones=local_zones, recursive=False)],
     )
+
+
+def _printed_scope(section: resolvectl.Section, source: str, tls: str) -> _Scope:
+    servers = [_server(text, source, "yes" if section.tls else tls) for text in section.servers]
+    return _Scope(servers, [_zone(domain) for domain in section.domains], section.default_route)
+
+
+def _rebuild_files(reader: NodeReader, status: list[resolvectl.Section]) -> None:
+    """As the daemon writes them. sos copies one only if /etc/resolv.conf is a link to it."""
+    named = [text for one in status if one.default_route for text in one.servers]
+    named = named if any(one.servers for one in status) else status[0].fallback
+    servers = [address for address, port in map(_split, named) if port in ("", "53", "853")]
+    search = list(dict.fromkeys(domain for one in status for domain in one.domains if not domain.startswith("~")))
+    reader.rebuild(RESOLVED_UPLINK, servers, search, "resolvectl")
+    target = reader.files[ETC_RESOLV_CONF]["target"]
+    if target in (RESOLVED_UPLINK, _STUB_FILE):
+        reader.rebuild(ETC_RESOLV_CONF, ["127.0.0.53"] if target == _STUB_FILE else servers, search, "resolvectl")
+        reader.resolv_file(ETC_RESOLV_CONF)
 
 
 def _configuration(reader: NodeReader) -> dict[str, list[Word]]:

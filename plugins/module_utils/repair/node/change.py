@@ -6,7 +6,9 @@ import os
 from dataclasses import dataclass, field
 
 from ... import atomic_files
+from ...node.collect import collect
 from ...node.root import NotAFile, Root
+from ...node.sosreport import is_sosreport
 from ...paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
 from .. import journal
 from ..journal import About, Entry
@@ -54,6 +56,8 @@ def forward(root: Root, log: NodeJournal, wanted: NodeWanted) -> Change:
     _add_edits(change, root, log, wanted["static_pod_edits"], {**about, "invocation": "", "stage": STATIC_POD})
     change.writes.sort(key=lambda write: _rank(write["path"]))
     _require_basis(root, log, change)
+    if change.entries and is_sosreport(root):
+        _require_whole(root)
     change.restart = restarts and bool(change.entries or not wanted["edits"])
     return change
 
@@ -67,6 +71,12 @@ def _require_basis(root: Root, log: NodeJournal, change: Change) -> None:
     for entry in journal.in_scope(log.data, "all") if change.writes else []:
         if entry["before"] not in change.contents:
             log.copy(entry["before"])
+
+
+def _require_whole(root: Root) -> None:
+    lacks = collect(root, [])["lacks"]
+    if lacks:
+        raise Stop(f"nothing is written into this sosreport, which doesn't hold {lacks[0]}; repair the node itself")
 
 
 def _add_edits(change: Change, root: Root, log: NodeJournal, edits: list[Edit], about: About) -> None:
