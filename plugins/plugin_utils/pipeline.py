@@ -1,27 +1,37 @@
 """From all that was gathered to findings and a plan: model, check, plan, check again."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from .checks.gaps import gaps_in
 from .checks.registry import judge
+from .checks.wishes import unmet_wishes
 from .installers.registry import INSTALLERS
 from .model.cluster import Node
 from .model.errors import InvalidInput
-from .model.findings import Finding, accept, merge
+from .model.findings import Finding, merge
 from .model.inputs import Inputs
+from .model.selectors import accept
 from .planner import steps
 from .planner.aftermath import inputs_after
 from .planner.delivery import Delivery, deliver
 from .planner.draft import Draft
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
+from .reading.stand_ins import ANY_NODE, stand_in
 from .resolving.forecast import Forecast
 
 _ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
+_NO_NODE = Finding(
+    "not-inspected",
+    "No node was read, so the kubelets' files and the nodes' own resolvers are not judged.",
+    "To judge them too, give an inventory with -i.",
+    severity="warning",
+    moments=("now",),
+)
 
 
 @dataclass(frozen=True)
@@ -78,9 +88,12 @@ def run(inputs: Inputs) -> Result:
                 nodes.append(read_node(host, host.snapshot, INSTALLERS))
             except InvalidInput as error:
                 problems.append(_invalid(error, host.name))
-    if not inputs.hosts:
-        empty = InvalidInput("The inventory has no host.", "Give one with -i, and check that it is read.")
-        problems.append(_invalid(empty))
+    if not inputs.hosts and (inputs.manifests or inputs.live):
+        nodes.append(stand_in(inputs.variables))
+        gaps.append(_NO_NODE)
+    elif not inputs.hosts and not problems:
+        fix = "Give one with -i, and check that it is read. Or set noloop_manifests or noloop_kubeconfig."
+        problems.append(_invalid(InvalidInput("The inventory has no host.", fix)))
     if problems or not any(node.member for node in nodes):
         return Result(inputs, merge([*problems, *gaps]))
     try:
@@ -106,7 +119,8 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     delivery = deliver(draft)
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
     findings += [accept(finding, cluster.facts.settings.acceptances) for finding in gaps]
-    return Result(inputs, merge(findings), Planning(found, draft, delivery))
+    findings += [accept(one, cluster.facts.settings.acceptances) for one in unmet_wishes(cluster, findings)]
+    return Result(inputs, _merged(findings), Planning(found, draft, delivery))
 
 
 @_collector_paused()
@@ -117,9 +131,14 @@ def _audited(inputs: Inputs, before: Forecast) -> list[Finding]:
         known[host.name] if host.snapshot is known[host.name].snapshot else read_node(host, host.snapshot, INSTALLERS)
         for host in inputs.hosts
         if host.snapshot and host.name in known
-    ]
+    ] + [node for node in known.values() if not node.read]
     cluster = read_cluster(inputs, nodes, read_objects(inputs, nodes), INSTALLERS)
-    return merge(finding for _, finding in judge(Forecast(cluster, before.installer)))
+    return _merged(finding for _, finding in judge(Forecast(cluster, before.installer)))
+
+
+def _merged(findings: Iterable[Finding]) -> list[Finding]:
+    """A stand-in is no host to blame."""
+    return merge(replace(one, hosts=()) if ANY_NODE in one.hosts else one for one in findings)
 
 
 def _with_prospects(found: list[Finding], remaining: list[Finding]) -> list[Finding]:

@@ -29,7 +29,12 @@ def probe(host: HostInput, manifests: Sequence[tuple[str, bytes]], ask: Ask) -> 
     """`ask` sends each question to each server, from the node. The other nodes and the live cluster aren't read yet."""
     if not host.snapshot:
         raise LookupError(f"{host.name} was not read")
-    values = {**host.variables.values, "noloop_accept": None, "noloop_exclude": None}  # these two name other hosts
+    values = {
+        **host.variables.values,
+        "noloop_accept": None,
+        "noloop_repair": None,
+        "noloop_exclude": None,
+    }  # these two name other hosts
     variables = Variables(values, host.variables.broken)
     inputs, node = Inputs([host], variables, manifests=manifests), read_node(host, host.snapshot, INSTALLERS)
     cluster = read_cluster(inputs, [node], read_objects(inputs, [node]), INSTALLERS)

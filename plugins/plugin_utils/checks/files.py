@@ -20,7 +20,7 @@ _VOLATILE = re.compile(r"/tmp/|(/var)?/run/(?!systemd/resolve/|NetworkManager/|r
 
 def check_files(graph: AskGraph) -> Iterator[Finding]:
     yield from _sosreport_gaps(graph)
-    for node in graph.state.nodes.values():
+    for node in (node for node in graph.state.nodes.values() if node.read):
         kubelet = kubelet_file(node)
         subject = f"The kubelet's file {kubelet.path or '(an empty string)'}, set by {kubelet.source},"
         if kubelet.path not in ("", UNKNOWN_FILE, *node.files):

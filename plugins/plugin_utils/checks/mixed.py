@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..model.addresses import is_local, parse_address
-from ..model.findings import Finding, listing
+from ..model.findings import Blame, Finding, listing
 from ..model.names import ANY
 from ..resolving.askers import POD
 from ..resolving.asks import AskGraph
@@ -11,7 +11,7 @@ from ..resolving.resolve import resolve
 from .common import moments
 
 # They are well known to see only the public name space. Any other global address may be a site's own.
-PUBLIC_RESOLVERS = frozenset(
+_PUBLIC = frozenset(
     """8.8.8.8 8.8.4.4 2001:4860:4860::8888 2001:4860:4860::8844 1.1.1.1 1.0.0.1 1.1.1.2 1.0.0.2 1.1.1.3 1.0.0.3
     2606:4700:4700::1111 2606:4700:4700::1001 9.9.9.9 9.9.9.10 9.9.9.11 149.112.112.112 2620:fe::fe 2620:fe::9
     208.67.222.222 208.67.220.220 2620:119:35::35 2620:119:53::53 94.140.14.14 94.140.15.15 4.2.2.1 4.2.2.2
@@ -19,10 +19,14 @@ PUBLIC_RESOLVERS = frozenset(
 )
 
 
+def is_public(address: str) -> bool:
+    return address in _PUBLIC
+
+
 def check_mixed(graph: AskGraph) -> Iterator[Finding]:
     for path in resolve(graph, POD, f"{ANY}."):
         server, outcome = path.cause.server, path.cause.outcome
-        public = [one for one in path.servers if one in PUBLIC_RESOLVERS]
+        public = [one for one in path.servers if is_public(one)]
         private = [one for one in path.servers if (address := parse_address(one)) and not address.is_global]
         if server and outcome and public and private and not any(map(is_local, private)):
             yield Finding(
@@ -38,4 +42,5 @@ def check_mixed(graph: AskGraph) -> Iterator[Finding]:
                 severity="warning",
                 moments=moments(graph.state),
                 path=path.steps,
+                blames=(Blame("order", server.key, forward=server.router.forwards.index(outcome.forwards[0])),),
             )

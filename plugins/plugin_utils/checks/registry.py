@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from ..model.findings import Finding, accept
+from ..model.findings import Finding
+from ..model.selectors import accept
 from ..resolving.asks import AskGraph
 from ..resolving.forecast import Forecast
 from .bootstrap import check_waits
@@ -22,6 +23,7 @@ from .shadow import check_shadow
 from .split import check_split
 from .stale import check_stale_pods
 from .start import check_start
+from .wishes import check_dropped_search
 
 AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
     check_start,
@@ -35,6 +37,7 @@ AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
     check_limits,
     check_split,
     check_mixed,
+    check_dropped_search,
     check_no_effect,
 )
 ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (

@@ -10,9 +10,10 @@ from ..reading.nodes import installer_on
 from .kubeadm.installer import Kubeadm
 from .kubespray.installer import Kubespray
 from .rancher.installer import K3s, Rke2
+from .unknown.installer import Unknown
 
 # The first stands for fresh nodes. Of those that recognise a node, the last reads it.
-INSTALLERS: list[Installer] = [Kubespray(), Kubeadm(), Rke2(), K3s()]
+INSTALLERS: list[Installer] = [Kubespray(), Kubeadm(), Rke2(), K3s(), Unknown()]
 
 
 def files_named_by(variables: Variables) -> list[str]:

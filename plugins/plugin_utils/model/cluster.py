@@ -12,10 +12,10 @@ from ...module_utils.node.snapshot import Excerpt, Manager, Resolver, Snapshot
 from ...module_utils.paths import ETC_RESOLV_CONF
 from .addresses import Network
 from .errors import InvalidInput
-from .findings import Acceptance
 from .objects import KubeObject, Objects
 from .probes import Probes
 from .routing import Router
+from .selectors import Selector
 from .taints import STOCK_COREDNS, Toleration
 from .traits import Traits
 from .variables import Variables
@@ -38,7 +38,9 @@ class Zone:
 @dataclass(frozen=True)
 class Settings:
     installer: str
-    acceptances: tuple[Acceptance, ...]
+    acceptances: tuple[Selector, ...]
+    repairs: tuple[Selector, ...]  # the warnings to cure
+    drop_search: frozenset[str]
     unshadow: bool
     air_gapped: bool
     patch_owned: bool
@@ -125,6 +127,7 @@ class Node:
     resolvers: tuple[Resolver, ...]
     kubelet: KubeletFile | None = None  # at this moment; None if it runs no pods
     member: bool = True  # false for a host that is only read, in case it is somebody's resolver
+    read: bool = True  # false for one that only stands in for nodes of which no file is known
     probes: Probes = field(default_factory=Probes)
 
     @property
@@ -287,7 +290,7 @@ class Cluster:
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
-        return {node.name: node for node in self.hosts if node.member}
+        return {node.name: node for node in self.hosts if node.member and node.read}
 
     @cached_property
     def deployed(self) -> bool:

@@ -1,7 +1,7 @@
-"""Findings: their codes, how equal ones become one, and which of them the operator accepts."""
+"""Findings: their codes, and how equal ones become one."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -63,7 +63,20 @@ class Decision(NamedTuple):
 class Blame(NamedTuple):
     """What the planner could change to cure a finding."""
 
-    kind: Literal["file", "forward", "pin", "policy", "alias", "host", "shadow", "diverted", "plugin", "fallthrough"]
+    kind: Literal[
+        "file",
+        "forward",
+        "pin",
+        "policy",
+        "alias",
+        "host",
+        "shadow",
+        "diverted",
+        "plugin",
+        "fallthrough",
+        "order",
+        "search",
+    ]
     subject: str = ""  # a host, or the key of a DNS server or a workload
     detail: str = ""  # the forward's target, the name that needs an alias, or a plugin's new name
     forward: int = 0  # its place among the Corefile's forwards
@@ -104,22 +117,6 @@ class Finding:
     @property
     def fatal(self) -> bool:
         return self.severity == "error" and self.accepted is None
-
-
-@dataclass(frozen=True)
-class Acceptance:
-    code: str
-    hosts: frozenset[str] = frozenset()  # empty for all
-    reason: str = ""
-
-
-def accept(finding: Finding, acceptances: Sequence[Acceptance]) -> Finding:
-    rules = [rule for rule in acceptances if rule.code == finding.code]
-    covered = {host for rule in rules for host in rule.hosts}
-    for rule in rules:
-        if not rule.hosts or (not rule.hosts.isdisjoint(finding.hosts) and covered.issuperset(finding.hosts)):
-            return replace(finding, accepted=rule.reason)
-    return finding
 
 
 def merge(findings: Iterable[Finding]) -> list[Finding]:

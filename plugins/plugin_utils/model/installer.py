@@ -88,9 +88,12 @@ class Prediction(Traits):
         """The cluster after its next run. The first state is the main one."""
         hosts = []
         for node in now.hosts:
+            if not (node.member and node.read):
+                hosts.append(node)
+                continue
             choice = plan.files.get(node.name)
             kubelet = KubeletFile(choice.path, "the plan") if choice else self.next_file(cluster, node, plan)
-            hosts.append(replace(node, kubelet=kubelet) if node.member and kubelet != node.kubelet else node)
+            hosts.append(replace(node, kubelet=kubelet) if kubelet != node.kubelet else node)
         return [replace(now, moment="installed", hosts=tuple(hosts))]
 
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:

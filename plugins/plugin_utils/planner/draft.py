@@ -5,9 +5,10 @@ from functools import cached_property
 
 from ..checks.registry import judge
 from ..model.cluster import Cluster
-from ..model.findings import Blame, Finding, accept
+from ..model.findings import Blame, Finding
 from ..model.installer import Installer
 from ..model.plan import Plan
+from ..model.selectors import accept, selected
 from ..model.variables import Variables
 from ..reading.settings import UPSTREAMS, read_upstreams
 from ..resolving.forecast import Forecast
@@ -51,10 +52,16 @@ class Draft:
         return list(self.found.now.names_to_files) if reads_files and has_file_cure else []
 
     def blames(self, kind: str, moment: str = "", at_first: bool = False) -> list[Blame]:
-        """What errors that the operator hasn't accepted point at."""
+        """What errors, and warnings that the operator wants cured, point at. Accepted findings don't count."""
         verdict = self.first_verdict if at_first else self._verdict
-        errors = (one for at, one in verdict if one.fatal and (not moment or moment == (at or one.moments[0])))
-        return list(dict.fromkeys(blame for finding in errors for blame in finding.blames if blame.kind == kind))
+        found = (one for at, one in verdict if one.blames and (not moment or moment == (at or one.moments[0])))
+        blames = (blame for one in found for blame in one.blames if blame.kind == kind and self._is_wanted(one, kind))
+        return list(dict.fromkeys(blames))
+
+    def _is_wanted(self, finding: Finding, kind: str) -> bool:
+        if finding.fatal or finding.accepted is not None:
+            return finding.fatal
+        return kind == "search" or selected(finding, self.cluster.facts.settings.repairs) is not None
 
     def refuse(self, finding: Finding) -> None:
         self.obstacles.append(accept(finding, self.cluster.facts.settings.acceptances))

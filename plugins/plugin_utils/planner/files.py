@@ -8,7 +8,7 @@ from ...module_utils.dns.addresses import is_within
 from ...module_utils.formats import resolv_conf
 from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
-from ..checks.common import variable_fix
+from ..checks.common import kubelet_file, variable_fix
 from ..checks.files import file_faults
 from ..model.addresses import is_local, why_unusable, with_port
 from ..model.cluster import MAX_NAMESERVERS, Node
@@ -32,6 +32,7 @@ def cure_files(draft: Draft) -> None:
         for blame in draft.blames("file", "now", at_first=True):
             if draft.cluster.unread or _wanted(draft, draft.cluster.nodes[blame.subject]):
                 blames.append(blame)
+    blames += [one for one in draft.blames("search") if _keeps_its_servers(draft, draft.cluster.nodes[one.subject])]
     for host in sorted({blame.subject for blame in blames}):
         node = draft.cluster.nodes[host]
         path = next((path for path in _candidates(draft, node) if _is_safe(draft, node, path)), None)
@@ -42,6 +43,14 @@ def cure_files(draft: Draft) -> None:
             continue  # the operator's choice stands, and so does the error
         elif (servers := _servers(draft, node)) is not None:
             draft.plan.files[host] = FileChoice(OUR_RESOLV_CONF, _content(draft, node, servers))
+
+
+def _keeps_its_servers(draft: Draft, node: Node) -> bool:
+    """A search domain is no reason to send a node's pods to other servers."""
+    seen = draft.forecast.installed.hosts[node.name]
+    network = draft.cluster.facts.network
+    usable = {one for one in seen.file(kubelet_file(seen).path).servers if not why_unusable(one, network)}
+    return bool(_wanted(draft, node)) and (bool(read_upstreams(node.variables)) or usable <= set(_wanted(draft, node)))
 
 
 def keep_our_files(draft: Draft) -> None:
@@ -92,12 +101,14 @@ def _is_safe(draft: Draft, node: Node, path: str) -> bool:
         is_switch = path not in ((node.kubelet or coming).path, OUR_RESOLV_CONF)
         if is_switch and {*map(zone_name, _search(draft, node))} - {*map(zone_name, node.file(path).conf.search)}:
             return False
-    if path == OUR_RESOLV_CONF and set(forecast.installer.search_domains(node)) - set(node.file(path).conf.search):
+    if path == OUR_RESOLV_CONF and set(_installers_search(draft, node)) - set(node.file(path).conf.search):
         return False
     for graph in graphs:
         seen = graph.hosts[node.name]
         file = seen.file(path)
         if file.unread or any(file_faults(graph, seen, path)) or any(map(is_local, file.servers)):
+            return False
+        if not draft.cluster.facts.settings.drop_search.isdisjoint(map(zone_name, file.conf.search)):
             return False
         if any(forecast.sends_back(address, node.name, names) for address in file.servers):
             return False
@@ -167,7 +178,7 @@ def _content(draft: Draft, node: Node, servers: tuple[str, ...]) -> str:
     """With the node's search domains and options."""
     conf, search = _host_conf(node), _search(draft, node)
     adds_search = {*search} - {*conf.search, *node.host_file.conf.search}
-    search += [name for name in draft.forecast.installer.search_domains(node) if name not in search]
+    search += [name for name in _installers_search(draft, node) if name not in search]
     options = [option for option in conf.options if re.fullmatch(r"[\w:-]+", option)]
     origin = "" if plain_servers(read_upstreams(node.variables)) else draft.forecast.origin(node.name)
     if adds_search and not origin:  # the next run must read that file again
@@ -201,5 +212,11 @@ def _search(draft: Draft, node: Node) -> list[str]:
     """The host's domains and those that its pods have, less the cluster's own, which Kubespray adds to hosts."""
     files = (node.host_file, node.file(kubelets_own_file(node)))
     names = [*_host_conf(node).search, *(name for file in files if not file.ours for name in file.conf.search)]
+    names = [name for name in names if zone_name(name) not in draft.cluster.facts.settings.drop_search]
     inside = f"svc.{draft.cluster.facts.domain}"
     return [one for one in dict.fromkeys(names) if is_name(zone_name(one)) and not is_within(zone_name(one), inside)]
+
+
+def _installers_search(draft: Draft, node: Node) -> list[str]:
+    names = draft.forecast.installer.search_domains(node)
+    return [name for name in names if name not in draft.cluster.facts.settings.drop_search]

@@ -1,6 +1,6 @@
 """The order of cures: what serves the whole cluster comes before what restarts a node."""
 
-from . import corefiles, files, plugins, workloads
+from . import corefiles, files, order, plugins, workloads
 from .draft import Draft
 
 
@@ -14,6 +14,7 @@ def complete(draft: Draft) -> None:
         corefiles.cure_diversion,
         corefiles.cure_forwards,
         installer.cure_together,
+        order.cure_order,
         corefiles.cure_shadow,
         files.cure_files,
         files.keep_our_files,

@@ -1,5 +1,6 @@
 """Put the inventory, the nodes and the objects together. Each fact comes from the first of them that has it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from ..model.documents import load_one, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs
 from ..model.installer import Installer
+from ..model.names import is_name, zone_name
 from ..model.networks import Found
 from ..model.objects import KubeObject, Objects
 from ..model.plan import Plan
@@ -41,14 +43,16 @@ def read_objects(inputs: Inputs, nodes: Sequence[Node]) -> Objects:
 
 
 def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, installers: Sequence[Installer]) -> Cluster:
-    """`nodes` are in the inventory's order, and there is at least one."""
-    settings = read_settings(inputs.variables, [host.name for host in inputs.hosts], [one.name for one in installers])
+    """`nodes` are in the inventory's order, and there is at least one, if only a stand-in."""
+    settings = read_settings(
+        inputs.variables, [host.name for host in inputs.hosts], [one.name for one in installers if one.name]
+    )
     writable = inputs.grouped or settings.installer != "auto"
     if not writable and any(node.setup.installer for node in nodes):
         nodes = [replace(node, member=bool(node.setup.installer)) for node in nodes]
     members = [node for node in nodes if node.member]
     if not members:
-        *others, last = (one.title for one in installers)
+        *others, last = (one.title for one in installers if one.name)
         raise InvalidInput(f"No host is a node of {', '.join(others)} or {last}.", "Give an inventory that has one.")
     lead = max(members, key=lambda node: (node.control_plane, node.deployed))
     members.sort(key=lambda node: (not node.control_plane, node.name))
@@ -60,7 +64,7 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
     workloads += [one for one in installer.expected_workloads(facts, members) if one.key not in known]
     workloads = list(_with_described_needs(facts, workloads))
     servers = tuple(_servers(installer, facts, workloads))
-    running = any(node.deployed and not node.variables.has("noloop_root") for node in members)
+    running = any(node.deployed and node.read and not node.variables.has("noloop_root") for node in members)
     # With no kubeconfig to try, nothing says that the installer's run that follows can't render the Corefiles.
     follows = installer.renders_from_variables and inputs.live is None
     given = any(server.config_map and server.config_map.path != _READ_IN_PART for server in servers)
@@ -86,7 +90,7 @@ def _facts(
     objects: Objects,
     workloads: list[Workload],
 ) -> Facts:
-    domain, domain_source = next(filter(lambda pair: pair[0], _domains(variables, installer, nodes, declared)))
+    domain, domain_source = next(filter(lambda pair: pair[0], _domains(variables, installer, nodes, declared, objects)))
     taints = (taint for node in objects.of_kind("Node") for taint in records_at(node.body, "spec", "taints"))
     return Facts(
         installer=installer,
@@ -126,7 +130,7 @@ def _with_described_needs(facts: Facts, workloads: list[Workload]) -> Iterator[W
 
 def _installer(settings: Settings, nodes: list[Node], known: dict[str, Installer]) -> Installer:
     if settings.installer != "auto":
-        for node in (node for node in nodes if node.deployed):
+        for node in (node for node in nodes if node.deployed and node.read):
             pair = {settings.installer, node.setup.installer}
             if len(pair) > 1 and any(known[name].bundles_kubelet for name in pair):  # our files would never be read
                 raise InvalidInput(
@@ -147,13 +151,22 @@ def _installer(settings: Settings, nodes: list[Node], known: dict[str, Installer
 
 
 def _domains(
-    variables: Variables, installer: Installer, nodes: list[Node], declared: Declared
+    variables: Variables, installer: Installer, nodes: list[Node], declared: Declared, objects: Objects
 ) -> Iterator[tuple[str, str]]:
     yield from ((variables.domain(name), name) for name in installer.domain_variables)
     yield from ((node.setup.domain, installer.domain_setting) for node in nodes)
     yield parse_domain(*declared.domain), f"{declared.author}'s {declared.domain[1]}"
     yield parse_domain(text_at(declared.kubelet[0], "clusterDomain"), "clusterDomain"), installer.domain_setting
+    if not any(node.read for node in nodes):
+        yield _served_domain(objects), "the Corefile's kubernetes plugin"
     yield "cluster.local", "the default"
+
+
+def _served_domain(objects: Objects) -> str:
+    config_map = corefile_maps(objects).get("coredns")
+    lines = re.findall(r"(?m)^\s*kubernetes\s([^#{\n]*)", config_map.data("Corefile")) if config_map else []
+    zones = (zone_name(word) for line in lines for word in line.split())
+    return next((zone for zone in zones if is_name(zone) and not zone.endswith(".arpa")), "")
 
 
 def _found(nodes: list[Node], objects: Objects, declared: Declared) -> Found:
@@ -205,7 +218,7 @@ def _servers(installer: Installer, facts: Facts, workloads: list[Workload]) -> I
     if "coredns" in given:
         yield dns_server("coredns", facts, workloads)
     elif "coredns" in stock:
-        yield dns_server("coredns", facts, workloads, stock["coredns"], f"{installer.name}'s stock set-up")
+        yield dns_server("coredns", facts, workloads, stock["coredns"], f"{installer.name or 'CoreDNS'}'s stock set-up")
     if "node-cache" in given:
         yield dns_server("node-cache", facts, workloads)
     elif "node-cache" in stock and not facts.objects.live:

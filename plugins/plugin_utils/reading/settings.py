@@ -7,10 +7,10 @@ from ...module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ...module_utils.formats.corefile.words import parse_key, parse_target
 from ..model.cluster import Settings
 from ..model.errors import InvalidInput
-from ..model.findings import CODES, Acceptance
 from ..model.host_patterns import hosts_in
 from ..model.names import ROOT, is_name
-from ..model.variables import EXPORTED, Variables, suggestion
+from ..model.variables import EXPORTED, Variables, parse_domain, suggestion
+from .selectors import check_hosts, read_selectors
 from .zones import external_zones
 
 UPSTREAMS = "upstream_dns_servers"
@@ -19,11 +19,15 @@ KEPT_MARK = "# The upstreams here were set by hand.\n# noloop.dns keeps them."
 
 
 def read_settings(variables: Variables, hosts: Collection[str], installers: Collection[str] = ()) -> Settings:
-    _check_hosts(hosts_in(variables, "noloop_exclude", hosts), hosts, "noloop_exclude")
+    check_hosts(hosts_in(variables, "noloop_exclude", hosts), hosts, "noloop_exclude")
     variables.boolean("noloop_probe")
     settings = Settings(
         installer=variables.choice("noloop_installer", ("auto", *installers)),
-        acceptances=tuple(_acceptance(entry, hosts) for entry in variables.items("noloop_accept")),
+        acceptances=read_selectors(variables, "noloop_accept", hosts),
+        repairs=read_selectors(variables, "noloop_repair", hosts),
+        drop_search=frozenset(
+            parse_domain(word, "noloop_drop_search") for word in variables.words("noloop_drop_search")
+        ),
         unshadow=variables.boolean("noloop_unshadow"),
         air_gapped=variables.boolean("noloop_air_gapped"),
         patch_owned=variables.boolean("noloop_patch_owned"),
@@ -75,27 +79,6 @@ def _check_zone(word: str, variable: str) -> None:
         )
 
 
-def _acceptance(entry: Any, hosts: Collection[str]) -> Acceptance:
-    fields = entry if isinstance(entry, dict) else {"code": entry}
-    for key in fields:
-        if key not in ("code", "hosts", "reason"):
-            hint = suggestion(str(key), ("code", "hosts", "reason"))
-            raise InvalidInput(f"An entry of noloop_accept has the key {key!r}; it takes code, hosts and reason.{hint}")
-    given = Variables({f"noloop_accept's {key}": value for key, value in fields.items()})
-    code = given.text("noloop_accept's code").lower()
-    if code not in CODES:
-        raise InvalidInput(f"noloop_accept holds {code!r}, which is no finding's code.{suggestion(code, CODES)}")
-    if code == "invalid-input":
-        raise InvalidInput(
-            "noloop_accept holds invalid-input, but nothing can be judged from input that isn't understood."
-        )
-    scope = hosts_in(given, "noloop_accept's hosts", hosts)
-    if "hosts" in fields and not scope:
-        raise InvalidInput(f"noloop_accept has an empty list of hosts for {code}.", "Leave `hosts` out to mean all.")
-    _check_hosts(scope, hosts, "noloop_accept")
-    return Acceptance(code, frozenset(scope), given.text("noloop_accept's reason"))
-
-
 def _expectation(entry: Any) -> tuple[str, str]:
     fields = entry if isinstance(entry, dict) else {"name": entry}
     for key in fields.keys() - {"name", "from"}:
@@ -110,8 +93,3 @@ def query_name(variables: Variables, name: str) -> str:
     if not variables.domain(name):
         raise InvalidInput(f"{name} is empty.", "Give a name to look up, such as db.shop or example.com.")
     return variables.domain(name) + "." * variables.text(name).endswith(".")
-
-
-def _check_hosts(named: list[str], hosts: Collection[str], variable: str) -> None:
-    if host := next((one for one in named if one not in hosts), ""):
-        raise InvalidInput(f"{variable} names {host!r}, which is no node of the inventory.{suggestion(host, [*hosts])}")

@@ -94,6 +94,6 @@ def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Pat
     slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
     busy = [host for host, node in nodes.items() if orders.has_work(node) or node["unfinished"]]
     if work["objects"] or cluster.unfinished or any(server["stale_pods"] for server in work["dns_servers"]):
-        busy.append(cluster.host if cluster.host in nodes else next(iter(nodes)))
+        busy.append(cluster.host if cluster.host in nodes else next(iter(nodes), speaker))
     with_variables = [host for host in work["kubespray"] if host]
     slots.PLAY_HOSTS.put(slots.PlayHosts(list(dict.fromkeys(busy)), with_variables, [speaker]))

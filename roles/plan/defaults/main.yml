@@ -1,7 +1,10 @@
 ---
 noloop_installer: auto
 noloop_manifests: []
+noloop_manifests_exclude: []
 noloop_accept: []
+noloop_repair: []
+noloop_drop_search: []
 noloop_expect: []
 noloop_unshadow: false
 noloop_air_gapped: false

@@ -26,12 +26,34 @@ argument_specs:
         description:
           - A kubeconfig on the controller. Without it, the cluster is asked from a control plane node.
         type: path
+      noloop_kube_context:
+        description:
+          - The context to use in O(noloop_kubeconfig). By default, its current one.
+        type: str
+      noloop_manifests_exclude:
+        description:
+          - Patterns for files and folders of O(noloop_manifests) to leave out.
+        type: list
+        elements: str
+        default: []
       noloop_accept:
         description:
-          - Findings that are still reported, but neither cured nor fatal. Each is a code, or a mapping with C(code),
-            C(hosts) and C(reason).
+          - Findings that are still reported, but neither cured nor fatal. Each is a code, a finding's id, or a
+            mapping with any of C(code), C(id), C(subject), C(hosts) and C(reason).
         type: list
         elements: raw
+        default: []
+      noloop_repair:
+        description:
+          - Warnings to cure as well, named as in O(noloop_accept).
+        type: list
+        elements: raw
+        default: []
+      noloop_drop_search:
+        description:
+          - Search domains that pods must not inherit.
+        type: list
+        elements: str
         default: []
       noloop_expect:
         description:

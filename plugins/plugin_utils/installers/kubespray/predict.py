@@ -138,7 +138,7 @@ def _is_edited(server: DnsServer) -> bool:
 
 def _after_last_play(node: Node, facts: Facts, plan: Plan) -> Node:
     variables = facts.variables
-    if not node.member or dns_mode(variables) == "none":
+    if not (node.member and node.read) or dns_mode(variables) == "none":
         return node
     services = facts.network.service_subnets[0]
     cluster_dns = (cache_address(variables),) if has_cache(variables) else coredns_addresses(variables, services)
