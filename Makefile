@@ -111,3 +111,7 @@ test-wire: namespaces ## Probes, and a sample of the differential test, against 
 
 differential: namespaces ## Judge COUNT generated clusters by real resolvers; also SEED and OPTIONS (root)
 	@$(BIN)/python -m tests.differential --count $(or $(COUNT),100) --seed $(or $(SEED),1) $(OPTIONS)
+
+.PHONY: test-real-parts
+test-real-parts: namespaces ## The real OCCM and node cache; give NOLOOP_OCCM=... NOLOOP_NODE_CACHE=... (root; not in CI)
+	timeout --foreground 1h $(PYTEST) -v tests/real_parts
