@@ -60,6 +60,8 @@ class Site:
 @pytest.fixture
 def site(world, pods):
     world.client.delete(LEASE)
+    for event in list(world.client.each(ref("v1", "Event", "default"))):  # an earlier OCCM's, about the Nodes
+        world.client.delete(ref("v1", "Event", "default", event["metadata"]["name"]))
     for host in world.hosts:
         host.seed({"/etc/resolv.conf": f"nameserver {UPSTREAM}\n", "/etc/hosts": "127.0.0.1 localhost\n"})
         taint = {"key": UNINITIALIZED, "value": "true", "effect": "NoSchedule"}
@@ -113,18 +115,22 @@ def test_on_the_nodes_dns_it_works_and_the_audit_is_clean(world, site, dns_polic
     assert world.ansible.report()["verdict"] == "clean" and not findings(world, "bootstrap-deadlock")
 
 
-@pytest.mark.parametrize("place", ["etc-hosts", "host-aliases"])
+@pytest.mark.parametrize("place", ["/etc/hosts", "hostAliases"])
 def test_a_pin_for_keystone_alone_is_no_cure_and_the_audit_says_so(world, site, place):
     site.publish(KEYSTONE, NOVA, NEUTRON, OCTAVIA)
-    if place == "etc-hosts":
+    if place == "/etc/hosts":
         site.pin_in_etc_hosts(KEYSTONE)
-    aliases = [{"ip": ADDRESS, "hostnames": [KEYSTONE]}] if place == "host-aliases" else []
+    aliases = [{"ip": ADDRESS, "hostnames": [KEYSTONE]}] if place == "hostAliases" else []
     expect_exit(site.deploy("ClusterFirstWithHostNet", hostAliases=aliases), NEUTRON)
     assert site.cloud.asked == {KEYSTONE} and site.pods.tainted() == NODES
 
-    world.ansible.playbook("noloop.dns.audit", check=False)
-    said = " ".join(f"{finding['message']} {finding['fix']}" for finding in findings(world, "bootstrap-deadlock"))
-    assert KEYSTONE in said and "catalog" in said
+    world.play("audit", passes=False)
+    (finding,) = findings(world, "bootstrap-deadlock")
+    assert finding["severity"] == "error", "no Node is initialised, so the pin has not helped"
+    assert all(word in f"{finding['message']} {finding['fix']}" for word in (KEYSTONE, place, "catalog")), finding
+
+    world.play("cluster")
+    site.expect_initialised()
 
 
 def idle_though_dns_is_back(site):
