@@ -49,7 +49,7 @@ def _timed(ansible: Ansible, name: str, size: int) -> float:
     assert len(run.recap) == size and run.changed == 0, run.output
     if name != "ping":
         report = ansible.report()
-        assert (report["verdict"], len(report["nodes"])) == ("clean", size), run.output
+        assert (report["findings"], len(report["nodes"])) == ([], size), run.output
         (ansible.output_dir / "report.json").unlink()
     print(f"{name} on {size} ssh hosts: {seconds} s", flush=True)
     return seconds

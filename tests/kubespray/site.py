@@ -57,7 +57,7 @@ class Site:
         """The report, whether or not it has errors."""
         output = self.playbook("noloop.dns.audit", *self._instead_of_api(), check=False)
         report = self.ansible.report()
-        assert report["complete"], output
+        assert not {"not-inspected", "invalid-input"} & {one["code"] for one in report["findings"]}, output
         return report
 
     def playbook(self, *arguments: str | Path, check: bool = True, in_checkout: bool = True) -> str:

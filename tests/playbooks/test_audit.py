@@ -30,7 +30,8 @@ def test_a_findings_id_does_not_depend_on_which_hosts_have_it(tmp_path):
 
 
 def test_a_run_that_dies_leaves_no_clean_report(tmp_path):
-    fleet = Fleet(tmp_path, {"hosts": {"cp1": HEALTHY, "w1": HEALTHY | {"vars": {}}}})
+    stock = {"object": "coredns", "corefile": ".:53 {\n kubernetes cluster.local\n forward . /etc/resolv.conf\n}\n"}
+    fleet = Fleet(tmp_path, {"hosts": {"cp1": HEALTHY, "w1": HEALTHY | {"vars": {}}}, "manifests": [stock]})
     assert fleet.by_playbook("audit").report["verdict"] == "clean"
     (tmp_path / "out/Corefile").unlink()
     (tmp_path / "out/Corefile").mkdir()

@@ -29,7 +29,7 @@ def test_roles_in_a_row_and_a_later_play_report_what_was_found_and_applied(tmp_p
     roles = [f"noloop.dns.{name}" for name in ("plan", "kubelet", "coredns", "verify")]
     run = site(fleet, {"roles": roles, "tasks": [keep]}, {"roles": ["noloop.dns.plan"]})
     first = yaml.safe_load((tmp_path / "first.json").read_text())
-    assert run.passed and run.report["verdict"] == "clean"
+    assert run.passed and run.report["findings"] == []
     assert (
         [one["code"] for one in first["findings"]] == ["forward-loop"] and first["changes"] and not first["remaining"]
     )

@@ -9,6 +9,7 @@ from ..model.findings import Finding
 from ..model.inputs import Inputs
 from ..pipeline import Planning, Result
 from .changes import changes
+from .coverage import coverage, lacks_essentials
 
 FORMAT = 1
 _GAPS = ("invalid-input", "not-inspected")
@@ -26,6 +27,7 @@ def unfinished(time: str) -> Json:
 def build(result: Result, time: str) -> Json:
     planning, findings = result.planning, result.findings
     complete = not any(finding.code in _GAPS and finding.accepted is None for finding in findings)
+    complete = complete and not lacks_essentials(result)
     has_errors = any(finding.fatal and finding.code not in _GAPS for finding in findings)
     report: Json = {
         "format": FORMAT,
@@ -37,6 +39,7 @@ def build(result: Result, time: str) -> Json:
         "findings": [_finding(finding) for finding in findings],
         "remaining": [finding.id for finding in result.remaining],
         "remaining_findings": [_finding(finding) for finding in result.remaining],
+        "coverage": [entry._asdict() for entry in coverage(result)],
         "assumptions": [],
         "nodes": {},
         "plan": {"hosts": {}, "workloads": {}, "kubespray": {}},

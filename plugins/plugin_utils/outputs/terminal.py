@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..model.findings import listing
 from .report import Json
+from .wording import covered
 
 _WIDTH = 108
 _MOST_FINDINGS = 30
@@ -23,7 +24,8 @@ def paragraphs(report: Json, output_dir: str) -> Iterator[tuple[str, str]]:
     if report["assumptions"]:
         yield "ok", "\n".join(["Assumed:", *(_wrapped(line, "  - ") for line in report["assumptions"])])
     tone = {"clean": "ok", "incomplete": "warning", "errors": "error"}[report["verdict"]]
-    yield tone, f"{verdict(report)}\nReport: {output_dir}/report.html"
+    lines = [*(_wrapped(line, "") for line in covered(report)), verdict(report), f"Report: {output_dir}/report.html"]
+    yield tone, "\n".join(lines)
 
 
 def verdict(report: Json) -> str:

@@ -96,7 +96,7 @@ def test_a_file_that_is_not_understood_is_named(run, text, words):
     ],
 )
 def test_sound_files_are_clean(run, files):
-    result = run(files)
+    result = run(files | {"coredns.json": SOUND})
     assert verdict(result) == "clean", said(result)
 
 
@@ -184,7 +184,7 @@ FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
 )
 def test_a_host_stands_for_one_node(run, files, name, status):
     hosts = {"cp1": HEALTHY | {"files": files}}
-    assert verdict(run(hosts=hosts, live=LiveInput([node(name, **status)]))) == "clean"
+    assert verdict(run(hosts=hosts, live=LiveInput([json.loads(SOUND), node(name, **status)]))) == "clean"
     result = run(hosts=hosts, live=LiveInput([node(name, **status), node("z-clone", **status)]))
     assert verdict(result) == "incomplete"
     assert "not read: z-clone." in said(result)

@@ -95,7 +95,7 @@ def test_it_is_repaired_and_rolled_back(root):
     assert json.loads(product.node_file(root, OVERRIDE)) == {"dnsFile": OUR_RESOLV_CONF}
     assert f"nameserver {UPSTREAM}\n" in product.node_file(root, OUR_RESOLV_CONF)
     again = product.audit(gathered(root)).report
-    assert (again["verdict"], again["changes"]) == ("clean", [])
+    assert (again["findings"], again["changes"]) == ([], [])
 
     assert product.roll_back({"n1": root}).passed
     assert not (root / OVERRIDE[1:]).exists()
