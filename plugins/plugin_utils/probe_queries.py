@@ -1,6 +1,6 @@
 """Which servers a node probes, and what it asks them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ..module_utils.dns.client import MAX_EXCHANGES, ProbeResult
@@ -16,13 +16,13 @@ from .model.variables import Variables
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
 from .reading.settings import read_upstreams
+from .resolving.lookups import Ask
 from .resolving.names_in_use import names_in_use
 
 MAX_SERVERS = 24
 MAX_QUESTIONS = 32
 _MAX_SEARCH_DOMAINS = 6
 _ORDINARY_NAME = "example.com"  # some resolvers refuse questions about the root
-Ask = Callable[[list[str], list[Question]], list[ProbeResult]]
 
 
 def probe(host: HostInput, manifests: Sequence[tuple[str, bytes]], ask: Ask) -> Probes:

@@ -13,7 +13,7 @@ from plugins.plugin_utils.model.cluster import DnsServer, Workload
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.inputs import HostInput, Inputs, LiveInput
 from plugins.plugin_utils.model.variables import EXPORTED, Variables
-from plugins.plugin_utils.outputs import artifacts, report, terminal
+from plugins.plugin_utils.outputs import artifacts, explanation, explanation_text, report, terminal
 from plugins.plugin_utils.repair import handover
 from plugins.plugin_utils.resolving.processes import route
 from plugins.plugin_utils.runtime.manifest_files import read_manifests
@@ -63,6 +63,12 @@ def gather(hosts, values, live_objects=None):
 def audit(inputs) -> Run:
     result = pipeline.run(inputs)
     return _shown(result, not result.errors)
+
+
+def explain(inputs, name, asker="pod") -> Run:
+    found, _ = explanation.explain(pipeline.run(inputs), name, asker)
+    log = "".join(f"{text}\n" for _, text in explanation_text.paragraphs(found))
+    return Run(True, {}, {"explain.json": json.dumps(explanation.document(found))}, log)
 
 
 def repair(inputs, roots) -> Run:

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 from tests.cases import expectations as expect
+from tests.cases import product
 from tests.cases.fleet import VERBOSE
 
 _RUN_KEYS = {"play", "args", "passes", "keeps", "says", "honest"} | expect.REPORT_KEYS
@@ -25,7 +26,7 @@ def needs_ansible(case):
     hosts, steps = case.get("hosts", {}), case.get("steps", [])
     folders = [*case.get("files", {}), *(folder for step in steps for folder in step.get("keeps", []))]
     return bool(
-        case.keys() & {"ansible", "group_vars", "groups", "explain"}
+        case.keys() & {"ansible", "group_vars", "groups"}
         or ("args" in case and "left_out" not in case)
         or "ansible_host" in str(hosts)
         or not all(re.fullmatch(r"[\w.-]+", name) for name in hosts)
@@ -103,9 +104,11 @@ class Trial:
             assert fleet.contents() == before
 
     def _ask(self, question):
-        (self.fleet.folder / "out/explain.json").unlink(missing_ok=True)
-        variables = {"noloop_name": question["name"], "noloop_from": question.get("from", "pod")}
-        run = self._play("explain", "-e", json.dumps(variables))
+        name, asker = question["name"], question.get("from", "pod")
+        if self.by_playbook:
+            run = self._play("explain", "-e", json.dumps({"noloop_name": name, "noloop_from": asker}))
+        else:
+            expect.no_secret(run := product.explain(self.fleet.inputs(), name, asker))
         assert "explain.json" in run.outputs, run.log[-3000:]
         expect.explanation(question, json.loads(run.outputs["explain.json"]))
 

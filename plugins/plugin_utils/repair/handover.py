@@ -21,6 +21,7 @@ def work(result: Result, planning: Planning, api_host: str, kubeconfig: str, out
     cluster, live = planning.draft.cluster, result.inputs.live
     facts, objects = cluster.facts, list(_objects(planning))
     node_names = _node_names(planning)
+    faults = [one for one in result.errors if one.code != "dns-down"]  # the verification reads the pods itself
     return Orders(
         api_host=api_host,
         kubeconfig=kubeconfig,
@@ -32,8 +33,8 @@ def work(result: Result, planning: Planning, api_host: str, kubeconfig: str, out
         inside_name=f"kubernetes.default.svc.{facts.domain}",
         outside_name="" if facts.settings.air_gapped else _outside_name(planning),
         air_gapped=facts.settings.air_gapped,
-        broken_before=any("now" in finding.moments for finding in result.errors),
-        cured=[f"{finding.code}: {finding.summary}" for finding in result.errors],
+        broken_before=any("now" in finding.moments for finding in faults),
+        cured=[f"{finding.code}: {finding.summary}" for finding in faults],
         kubespray=planning.found.installer.planned_variables(planning.found.cluster, planning.draft.plan),
         output_dir=output_dir,
     )

@@ -1,9 +1,12 @@
 """Who sends a query: an ordinary pod, a node, or the pods of one workload."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ...module_utils.formats.resolv_conf import ResolvConf
+from ...module_utils.paths import ETC_RESOLV_CONF
 from ..model.cluster import Node, State, Workload
 from ..model.errors import InvalidInput
+from ..model.pod_dns import pod_resolv_conf
 from ..model.variables import suggestion
 from ..reading.workloads import any_workload
 
@@ -20,6 +23,22 @@ class Asker:
 
     def runs_on(self, node: Node) -> bool:
         return node.name == self.host if self.host else node.kubelet is not None
+
+    def resolv_conf(self, node: Node, state: State) -> ResolvConf:
+        """What its resolver library reads on this node."""
+        if self.workload is None:
+            return replace(node.host_file.conf, nameservers=node.host_file.servers)
+        path = node.kubelet.path if node.kubelet else ETC_RESOLV_CONF
+        file = node.file(path) if path else None
+        return pod_resolv_conf(
+            replace(file.conf, nameservers=file.conf.nameservers or file.substitutes) if file else None,
+            self.workload.dns_policy,
+            host_network=self.workload.host_network,
+            dns_config=self.workload.dns_config,
+            cluster_dns=node.setup.cluster_dns or state.facts.network.cluster_dns[:1],
+            domain=node.setup.domain or state.facts.domain,
+            namespace=self.workload.key.partition("/")[0],
+        )
 
 
 POD = Asker("the pod", Workload("default/pod", "", "an ordinary pod"))

@@ -13,9 +13,9 @@ from ..model.variables import Variables
 _ROLE_DEFAULTS: tuple[object, ...] = (None, False, [], "auto", "noloop-output")
 
 
-def may_reuse(served: Sequence[str], role: str) -> bool:
+def may_reuse(served: Sequence[str], role: str, repaired: bool = False) -> bool:
     """A survey serves each role that applies it once. Whoever asks for a judgement gets one of the present."""
-    if role in ("detect", "verify"):
+    if role in ("detect", "verify") or (role == "explain" and repaired):
         return False
     return not (served if role == "plan" else role in served)
 

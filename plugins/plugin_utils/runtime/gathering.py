@@ -63,10 +63,10 @@ _LAST_VARIABLES = PerHost[Variables]("host variables", Lifetime.PROCESS)
 
 
 def begin(task: AnsibleTask) -> dict[str, Any]:
-    """Unless the play's survey serves this role too, the last report is gone from here on."""
+    """Unless the play's survey serves this role too, the last report is gone from here on. Only `explain` leaves it."""
     role, last = str(task.variables.get("_noloop_role", "detect")), SURVEY.get()
     earlier = last if last and last.play == task.play_id else None
-    if earlier and choices.may_reuse(earlier.roles, role):
+    if earlier and choices.may_reuse(earlier.roles, role, repaired=bool(slots.REPAIRED.get())):
         _check_play(task, role, earlier.output_dir)
         SURVEY.put(replace(earlier, roles=[*earlier.roles, role]))
         return {"reused": True}
@@ -77,7 +77,8 @@ def begin(task: AnsibleTask) -> dict[str, Any]:
         folder = controller_files.output_dir(variables)
         _check_play(task, role, folder)
         _clear(folder, continues=inherits or bool(task.variables.get("_noloop_again")))
-        controller_files.write_report(folder, report.unfinished(controller_files.now()))
+        if role != "explain":
+            controller_files.write_report(folder, report.unfinished(controller_files.now()))
     except (InvalidInput, OSError) as error:
         why = reports.explained(error)
         raise AnsibleActionFail(f"invalid-input: noloop_output_dir can't be written: {why}") from None
@@ -92,8 +93,9 @@ def _check_play(task: AnsibleTask, role: str, folder: Path) -> None:
     try:
         inventory.check_play(task, allow_serial=role == "detect")
     except InvalidInput as error:
-        with suppress(InvalidInput, OSError):
-            controller_files.write_report(folder, reports.refusal(error))
+        if role != "explain":
+            with suppress(InvalidInput, OSError):
+                controller_files.write_report(folder, reports.refusal(error))
         raise AnsibleActionFail(f"invalid-input: {reports.explained(error)}") from None
 
 

@@ -1,5 +1,6 @@
 """The step that plans: it writes the outputs, shows the findings, and hands the work over."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +43,7 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
     except (InvalidInput, OSError) as error:
         why = reports.explained(error)
         raise AnsibleActionFail(f"invalid-input: the outputs can't be written to {folder}: {why}") from None
-    for tone, text in terminal.paragraphs(found, _shown(folder)):
-        _show(f"{text}\n ", tone)
+    tell(terminal.paragraphs(found, _shown(folder)))
     if result.planning and not found["refused"]:
         _hand_over(result, result.planning, folder, task.host)
     summary = terminal.verdict(reports.with_remaining(written, found["remaining_findings"]))
@@ -74,8 +74,14 @@ def close(task: AnsibleTask) -> dict[str, Any]:
     return {}
 
 
+def tell(paragraphs: Iterable[tuple[str, str]]) -> None:
+    for tone, text in paragraphs:
+        _show(f"{text}\n ", tone)
+
+
 def _show(text: str, tone: str) -> None:
-    show(text, getattr(constants, _COLOURS[tone]), as_is=True)  # the text is cleaned, and its paths must stay exact
+    colour = getattr(constants, _COLOURS[tone]) if tone else None
+    show(text, colour, as_is=True)  # the text is cleaned, and its paths must stay exact
 
 
 def _shown(folder: Path) -> str:

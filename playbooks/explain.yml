@@ -1,0 +1,14 @@
+---
+- name: Group the nodes
+  ansible.builtin.import_playbook: group.yml
+
+- name: Explain where a name goes
+  hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
+  gather_facts: false
+  strategy: linear
+  tags: [always]
+  tasks:
+    - name: Read, follow and tell
+      ansible.builtin.import_role:
+        name: noloop.dns.explain
+        rolespec_validate: false
