@@ -10,6 +10,7 @@ RELEASED = yaml.safe_load((HERE / "released_ids.yml").read_text())
 
 @pytest.mark.parametrize("name", RELEASED["ids"])
 def test_a_case_keeps_its_ids(name, tmp_path):
-    found = {one["id"] for one in Fleet(tmp_path, CASES[name]).in_process("audit").report["findings"]}
+    findings = Fleet(tmp_path, CASES[name]).in_process("audit").report["findings"]
+    found = {each for one in findings for each in (one["id"], *one["same_as"])}
     assert set(RELEASED["ids"][name].split()) <= found
     assert found.isdisjoint(RELEASED["corrected"].get(name, {}))

@@ -49,7 +49,7 @@ def test_a_live_corefile_leaves_nothing(installer, tmp_path):
     assert holding_now(report) and not report["refused"] and report["remaining"] == []
     unapplied = report | {"remaining": holding_now(report)}
     assert terminal.verdict(unapplied).endswith("The plan cures every error.")
-    assert terminal.closing(report, COMMAND) == ""
+    assert terminal.closing(report, COMMAND).endswith("No error holds now.\nReport: noloop-output/report.html")
 
 
 def test_variables_are_left_to_kubespray_with_its_command(tmp_path):

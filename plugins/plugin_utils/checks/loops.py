@@ -85,8 +85,17 @@ def _finding(graph: AskGraph, hops: list[Hop], culprits: list[Hop]) -> Finding:
         lead_in=next((number for number, hop in enumerate(hops) if hop.asker == hops[-1].target), 0),
         blames=tuple(blame for hop in culprits for blame in _blames(graph, hop)),
         key=key,
+        cause=_cause(graph, hops),
+        aspect=describe(name),
         evidence="probed" if any(hop.origin == PROBED for hop in hops) else "inferred",
     )
+
+
+def _cause(graph: AskGraph, hops: list[Hop]) -> str:
+    """A kubelet's file is one mistake, however many of its servers lead back. So is one address in a Corefile."""
+    files = {kubelet_file(graph.hosts[hop.asker.place.host]).path for hop in hops if hop.origin == "file"}
+    forwards = {f"{_server(graph, hop).key} {hop.word}" for hop in hops if hop.forward}
+    return str(sorted(files) or sorted(forwards))
 
 
 def _server(graph: AskGraph, hop: Hop) -> DnsServer:

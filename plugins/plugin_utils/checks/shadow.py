@@ -35,8 +35,9 @@ def _finding(state: State, uses: list[NameUse]) -> Finding:
         "Pick another cluster domain before the install, or set noloop_unshadow to true to free the names in the "
         "Corefile."
     )
-    if facts.settings.unshadow and facts.domain in names:
-        fix = facts.installer.domain_fix or fix
+    if facts.settings.unshadow:
+        fix = "noloop_unshadow is set, so noloop.dns.cluster plans a Corefile that frees the names."
+        fix = (facts.domain in names and facts.installer.domain_fix) or fix
     return Finding(
         code="domain-shadowed",
         summary=(
@@ -48,6 +49,8 @@ def _finding(state: State, uses: list[NameUse]) -> Finding:
         moments=moments(state),
         blames=tuple(Blame("shadow", detail=name) for name in names),
         key=f"{facts.domain} {role}",
+        cause=facts.domain,
+        aspect=f"{listing(names)} ({role})",
     )
 
 

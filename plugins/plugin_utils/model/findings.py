@@ -10,6 +10,7 @@ from ...module_utils.formats.corefile.secrets import without_logins
 
 Severity = Literal["error", "warning"]
 MOMENTS = ("now", "installed", "cold-start")
+_MOST_ASPECTS, _MOST_STEPS = 20, 4
 CODES = (
     "invalid-input",
     "not-inspected",
@@ -99,6 +100,10 @@ class Finding:
     evidence: Literal["inferred", "probed"] = "inferred"
     accepted: str | None = None  # the operator's reason, which may be empty
     fixed_by_plan: bool = False
+    cause: str = ""  # equal for findings that one mistake explains, if a check knows that
+    aspect: str = ""  # what this one shows of that cause, to follow "It also affects"
+    also: tuple[str, ...] = ()  # sentences on what the other findings with its cause show
+    same_as: tuple[str, ...] = ()  # the ids of those, which it stands for
 
     def __post_init__(self) -> None:
         if "@" in self.summary:
@@ -106,7 +111,7 @@ class Finding:
 
     @property
     def message(self) -> str:
-        return " ".join([self.summary, *(step.sentence for step in self.cycle)])
+        return " ".join([self.summary, *(step.sentence for step in self.cycle), *self.also])
 
     @cached_property
     def id(self) -> str:
@@ -120,11 +125,15 @@ class Finding:
 
 
 def merge(findings: Iterable[Finding]) -> list[Finding]:
-    """One finding for all hosts and moments that have it, errors first, in an order that depends on nothing else."""
+    """One finding for each cause, wherever and whenever it shows. Errors first, in an order that depends on no more."""
     groups: dict[str, list[Finding]] = {}
     for finding in findings:
         groups.setdefault(finding.id, []).append(finding)
-    merged = [_merged(group) for group in groups.values()]
+    causes: dict[object, list[Finding]] = {}
+    for one in map(_merged, groups.values()):
+        cause = (one.code, one.cause, one.severity, one.accepted, one.fix, one.hosts if one.cycle else ())
+        causes.setdefault(cause if one.cause else one.id, []).append(one)
+    merged = [_of_one_cause(group) if group[1:] else group[0] for group in causes.values()]
     return sorted(merged, key=lambda one: (not one.fatal, one.severity, CODES.index(one.code), one.hosts, one.id))
 
 
@@ -140,6 +149,26 @@ def _merged(group: list[Finding]) -> Finding:
         moments=tuple(moment for moment in MOMENTS if moment in moments),
         blames=(),
         fixed_by_plan=all(finding.fixed_by_plan for finding in group),
+    )
+
+
+def _of_one_cause(group: list[Finding]) -> Finding:
+    """The earliest and plainest keeps its id, and tells what the others add."""
+    first, *others = sorted(group, key=lambda one: (MOMENTS.index(one.moments[0]), len(one.aspect), one.aspect, one.id))
+    aspects = [aspect for aspect in dict.fromkeys(one.aspect for one in others) if aspect != first.aspect]
+    steps = [step for step in dict.fromkeys(step for one in others for step in one.cycle) if step not in first.cycle]
+    also = [f"It also affects {listing(aspects, _MOST_ASPECTS)}."] if aspects else []
+    also += [f"Likewise, {step.who} {step.does}." for step in steps[:_MOST_STEPS]]
+    also += [f"There are {len(steps) - _MOST_STEPS} more such hops."] if steps[_MOST_STEPS:] else []
+    whole = _merged(group)
+    return replace(
+        first,
+        hosts=whole.hosts,
+        moments=whole.moments,
+        fixed_by_plan=whole.fixed_by_plan,
+        also=tuple(also),
+        key=first.key or first.message,
+        same_as=tuple(sorted(one.id for one in others)),
     )
 
 

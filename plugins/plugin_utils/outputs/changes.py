@@ -34,6 +34,7 @@ def changes(planning: Planning) -> Iterator[dict[str, Any]]:
             "patch_file": patch_file(one),
             "live": is_live(draft, one),
             "owner": one.owner,
+            "may_be_missing": one.object is None,
         }
 
 

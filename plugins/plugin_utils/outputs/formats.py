@@ -3,11 +3,15 @@
 import json
 from collections.abc import Callable
 
-from . import html
+from . import html, junit, markdown, prometheus, sarif
 from .report import Json
 
 _RENDERERS: dict[str, Callable[[Json], str]] = {
     "report.html": html.render,
+    "report.md": markdown.render,
+    "report.junit.xml": junit.render,
+    "report.sarif": sarif.render,
+    "report.prom": prometheus.render,
     "report.json": lambda report: json.dumps(report, indent=2) + "\n",
 }
 NAMES = tuple(_RENDERERS)

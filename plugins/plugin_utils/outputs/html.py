@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..model.yaml_writer import dump
-from . import terminal
+from . import manual, terminal, wording
 from .changes import added
 from .report import Json
 
@@ -50,6 +50,9 @@ def render(report: Json) -> str:
         groups=_node_groups(report),
         applied=_applied_groups(report),
         variables=_variables,
+        coverage=_coverage_groups(report),
+        manual=manual.entry,
+        wording=wording,
     )
 
 
@@ -61,6 +64,9 @@ def _headline(report: Json) -> tuple[str, str]:
     if applied and not applied["check_mode"] and verdict == "errors":
         statuses = {one["status"] for one in (*applied["hosts"].values(), applied["cluster"]) if one}
         if statuses == {"applied"}:
+            errors = (one for one in report["findings"] if one["severity"] == "error")
+            if all(wording.is_cured(report, one) for one in errors):
+                return "ok", "Errors were found, and cured"
             return "warning", "Errors were found, and changes were applied"
     return _HEADLINES[verdict]
 
@@ -117,16 +123,22 @@ def _applied_groups(report: Json) -> list[Json]:
     return sorted(groups.values(), key=lambda group: group["status"] == "applied")
 
 
+def _coverage_groups(report: Json) -> list[Json]:
+    """Subjects of which the same is said share a row. What was not judged comes first."""
+    groups: dict[tuple[str, ...], Json] = {}
+    for entry in report.get("coverage", []):
+        key = entry["kind"], entry["state"], entry["source"]
+        groups.setdefault(key, {**entry, "subjects": []})["subjects"].append(entry["subject"])
+    return sorted(groups.values(), key=lambda group: (group["state"] == "judged", group["state"] == "assumed"))
+
+
 def _variables(values: Json, hosts: list[str]) -> Json:
     """In the shape of one of the report's changes."""
     return {"kind": "variables", "target": "Kubespray's variables", "hosts": hosts, "diff": added(dump(values))}
 
 
 def _visible(value: object) -> object:
-    """Control and direction marks in text from a node could hide or reorder what is around them."""
-    if not isinstance(value, str) or hasattr(value, "__html__") or value.isprintable():
-        return value
-    return "".join(char if char.isprintable() or char in "\t\n" else ascii(char)[1:-1] for char in value)
+    return wording.visible(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
 
 
 _FILES = FileSystemLoader(Path(__file__).parent)

@@ -1,18 +1,21 @@
 """report.json. The terminal's and the browser's forms are made from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..checks.common import kubelet_file
 from ..model.cluster import Node
-from ..model.findings import Finding
+from ..model.findings import Finding, listing
 from ..model.inputs import Inputs
 from ..pipeline import Planning, Result
 from .changes import changes
 from .coverage import coverage, lacks_essentials
+from .locations import Locator
+from .reroutes import reroutes
 
 FORMAT = 1
-_GAPS = ("invalid-input", "not-inspected")
+VERDICTS = ("clean", "incomplete", "errors")  # from the best
+GAPS = ("invalid-input", "not-inspected")
 _NOT_LIVE = "No live cluster was read: the only workloads judged are static pods, noloop_manifests and the installer's."
 _UNPROBED = "Resolvers outside the inventory are taken to answer, and not to ask the cluster. noloop_probe tests that."
 Json = dict[str, Any]
@@ -25,10 +28,10 @@ def unfinished(time: str) -> Json:
 
 
 def build(result: Result, time: str) -> Json:
-    planning, findings = result.planning, result.findings
-    complete = not any(finding.code in _GAPS and finding.accepted is None for finding in findings)
+    planning, findings, locator = result.planning, result.findings, Locator(result)
+    complete = not any(finding.code in GAPS and finding.accepted is None for finding in findings)
     complete = complete and not lacks_essentials(result)
-    has_errors = any(finding.fatal and finding.code not in _GAPS for finding in findings)
+    has_errors = any(finding.fatal and finding.code not in GAPS for finding in findings)
     report: Json = {
         "format": FORMAT,
         "time": time,
@@ -36,14 +39,15 @@ def build(result: Result, time: str) -> Json:
         "complete": complete,
         "refused": result.refused,
         "installer": planning.found.installer.name if planning else "",
-        "findings": [_finding(finding) for finding in findings],
+        "findings": [_finding(finding, locator) for finding in findings],
         "remaining": [finding.id for finding in result.remaining],
-        "remaining_findings": [_finding(finding) for finding in result.remaining],
+        "remaining_findings": [_finding(finding, locator) for finding in result.remaining],
         "coverage": [entry._asdict() for entry in coverage(result)],
         "assumptions": [],
         "nodes": {},
         "plan": {"hosts": {}, "workloads": {}, "kubespray": {}},
         "changes": [],
+        "reroutes": [],
     }
     if planning:
         nodes = planning.found.cluster.nodes
@@ -51,6 +55,7 @@ def build(result: Result, time: str) -> Json:
         report["nodes"] = {host: _node(planning, node) for host, node in nodes.items()}
         report["plan"] = {**_plan(planning), "leaves": report["remaining"]}
         report["changes"] = list(changes(planning))
+        report["reroutes"] = reroutes(planning)
     return report
 
 
@@ -59,15 +64,22 @@ def statistics(report: Json) -> Json:
     findings = report["findings"]
     return {
         **{key: report[key] for key in ("verdict", "complete", "refused", "time")},
-        "errors": [one["id"] for one in findings if one["severity"] == "error"],
-        "warnings": [one["id"] for one in findings if one["severity"] == "warning" and not one["accepted"]],
-        "accepted": [one["id"] for one in findings if one["accepted"]],
+        "errors": _ids(one for one in findings if one["severity"] == "error"),
+        "warnings": _ids(one for one in findings if one["severity"] == "warning" and not one["accepted"]),
+        "accepted": _ids(one for one in findings if one["accepted"]),
     }
 
 
-def _finding(finding: Finding) -> Json:
+def _ids(findings: Iterable[Json]) -> list[str]:
+    return [each for one in findings for each in (one["id"], *one["same_as"])]
+
+
+def _finding(finding: Finding, locator: Locator) -> Json:
+    places = locator.of(finding)
+    unsaid = [str(place) for place in places if place.path not in finding.summary]
     return {
         "id": finding.id,
+        "same_as": list(finding.same_as),
         "code": finding.code,
         "severity": "error" if finding.fatal else "warning",  # so that no reader need know about acceptance
         "moments": list(finding.moments),
@@ -79,7 +91,10 @@ def _finding(finding: Finding) -> Json:
         "summary": finding.summary,
         "cycle": [step._asdict() for step in finding.cycle],
         "lead_in": finding.lead_in,
-        "message": finding.message,
+        "also": list(finding.also),
+        "path": [step._asdict() for step in finding.path],
+        "locations": [place._asdict() for place in places],
+        "message": finding.message + (f" See {listing(unsaid)}." if unsaid else ""),
         "fix": finding.fix,
         "manual": f"docs/findings.md#{finding.code}",
     }

@@ -6,38 +6,49 @@ from collections.abc import Iterator
 
 from ..model.findings import listing
 from .report import Json
-from .wording import covered
+from .wording import changed, count, covered, level, places, rerouted, visible, where
 
 _WIDTH = 108
 _MOST_FINDINGS = 30
+_MOST_LEFT = _MOST_REROUTES = 6
+Commands = dict[str, list[str]]  # by the sentence that leads to them
 
 
-def paragraphs(report: Json, output_dir: str) -> Iterator[tuple[str, str]]:
-    """Each with its tone: "error", "warning", "change" or "ok"."""
+def paragraphs(report: Json, output_dir: str, command: str = "") -> Iterator[tuple[str, str]]:
+    """Each with its tone: "error", "warning", "change" or "ok". With `command`, as in `closing`, they end an audit."""
     findings = report["findings"]
     for finding in findings[:_MOST_FINDINGS]:
         yield "warning" if finding["accepted"] else finding["severity"], _finding(finding)
     if len(findings) > _MOST_FINDINGS:
         yield "warning", f"{len(findings) - _MOST_FINDINGS} more findings are in the report."
-    if not report["refused"] and (changes := list(_changes(report, output_dir))):
+    if changes := plan_lines(report, output_dir):
         yield "change", "\n".join(["The plan:", *(_wrapped(line, "  - ") for line in changes)])
-    if report["assumptions"]:
-        yield "ok", "\n".join(["Assumed:", *(_wrapped(line, "  - ") for line in report["assumptions"])])
-    tone = {"clean": "ok", "incomplete": "warning", "errors": "error"}[report["verdict"]]
-    lines = [*(_wrapped(line, "") for line in covered(report)), verdict(report), f"Report: {output_dir}/report.html"]
-    yield tone, "\n".join(lines)
+    lines = [*(_wrapped(line, "") for line in [*covered(report), verdict(report)]), f"Report: {output_dir}/report.html"]
+    if command:
+        lines += _listed(_after_audit(report, command, output_dir))
+    yield {"clean": "ok", "incomplete": "warning", "errors": "error"}[report["verdict"]], "\n".join(lines)
+
+
+def plan_lines(report: Json, output_dir: str) -> list[str]:
+    """What the plan changes, then what that does to names. Nothing if it is refused."""
+    changes = [] if report["refused"] else list(_changes(report, output_dir))
+    return [*changes, *rerouted(report)[:_MOST_REROUTES]] if changes else []
+
+
+def _counts(report: Json) -> str:
+    levels = [level(finding) for finding in report["findings"]]
+    counts = f"{count(levels.count('error'), 'error')} and {count(levels.count('warning'), 'warning')}"
+    sentence = f"{counts} on {count(len(report['nodes']), 'inspected node')}."
+    return sentence if report["complete"] else f"{sentence} The audit is incomplete."
 
 
 def verdict(report: Json) -> str:
-    open_ones = [finding for finding in report["findings"] if not finding["accepted"]]
-    errors = [finding for finding in open_ones if finding["severity"] == "error"]
-    counts = f"{_count(len(errors), 'error')} and {_count(len(open_ones) - len(errors), 'warning')}"
-    sentence = f"{counts} on {_count(len(report['nodes']), 'inspected node')}."
-    if not report["complete"]:
-        sentence += " The audit is incomplete."
+    sentence, errors = _counts(report), [one for one in report["findings"] if level(one) == "error"]
+    incurable = listing(dict.fromkeys(finding["code"] for finding in errors if not finding["fixed_by_plan"]))
     if report["refused"]:
-        left = listing(dict.fromkeys(finding["code"] for finding in errors if not finding["fixed_by_plan"]))
-        return f"{sentence} The plan can't cure {left}, so it changes nothing."
+        return f"{sentence} The plan can't cure {incurable}, so it changes nothing."
+    if incurable:
+        return f"{sentence} The plan has no cure for {incurable}."
     if not errors:
         return sentence
     shares = ["Kubespray's to install"] * _needs_kubespray(report) + ["yours to commit"] * bool(_to_commit(report))
@@ -47,39 +58,76 @@ def verdict(report: Json) -> str:
     sentence += " The plan has a cure for each error"
     sentence += f", but part of it is {' and part '.join(shares)}." if shares else "."
     if left:
-        sentence += f" noloop.dns.cluster alone leaves {_count(len(left), 'error')} in force."
+        sentence += f" noloop.dns.cluster alone leaves {count(len(left), 'error')} in force."
     return sentence
 
 
+def _after_audit(report: Json, command: str, output_dir: str) -> Commands:
+    if report["refused"]:
+        return {"Nothing was changed. Once the cause is mended, run:": [f"{command} noloop.dns.audit"]}
+    if not plan_lines(report, output_dir):
+        is_assumed = any(one["kind"] == "dns-server" and one["state"] == "assumed" for one in report["coverage"])
+        why = "To judge the real Corefile, give noloop_kubeconfig, or its ConfigMap in noloop_manifests."
+        return {why: []} if is_assumed and not report["complete"] else {}
+    if not report["nodes"]:
+        return _commands(report, command, output_dir)
+    return {"Nothing was changed. To apply this plan, run:": [_to_apply(report, command)]}
+
+
+def _to_apply(report: Json, command: str) -> str:
+    approval = f" -e noloop_approved={report['plan']['id']}" if "id" in report["plan"] else ""
+    return f"{command}{approval} noloop.dns.cluster{' cluster.yml' * _needs_kubespray(report)}"
+
+
 def closing(report: Json, command: str, output_dir: str = "noloop-output") -> str:
-    """The end of a repair: what still holds, and the commands that cure it. "" if nothing is left.
+    """The end of a repair: the verdict, what changed, what still holds, and what to run next.
 
     `command` starts an ansible-playbook command line, and has the run's own inventories.
     """
     known = {one["id"]: one for one in report["findings"] + report["remaining_findings"]}
     left = [known[one] for one in report["remaining"]]
-    lines = [f"Not cured yet: {_count(len(left), 'error')}."] if left else []
-    for one in left[:_MOST_FINDINGS]:
-        where = f" on {listing(one['hosts'])}" if one["hosts"] else ""
-        lines.append(_wrapped(f"{one['id']}{where}: {one['message']}", "  - "))
+    lines = [_wrapped(f"Verdict, as found: {report['verdict']}. {_counts(report)}", ""), _wrapped(changed(report), "")]
+    lines += [_wrapped(failure, "Failed: ") for failure in report.get("apply", {}).get("failures", [])[:_MOST_LEFT]]
+    if left:
+        lines.append(f"Not cured yet: {count(len(left), 'error')}.")
+    elif report["verdict"] == "errors":
+        lines.append("No error holds now.")
+    for one in left[:_MOST_LEFT]:
+        at = f" See {listing(places(one))}." if places(one) else ""
+        lines.append(
+            _wrapped(f"{one['id']}{where(one)}: {one['summary'].partition(' For example, on')[0]}{at}", "  - ")
+        )
+    lines += [f"  - and {len(left) - _MOST_LEFT} more"] if left[_MOST_LEFT:] else []
+    return "\n".join(
+        [*lines, f"Report: {output_dir}/report.html", *_listed(_after_repair(report, left, command, output_dir))]
+    )
+
+
+def _after_repair(report: Json, left: list[Json], command: str, output_dir: str) -> Commands:
+    run, again = report.get("apply", {}), [f"{command} noloop.dns.cluster"]
     cures = {} if report["refused"] else _commands(report, command, output_dir)
-    applied = report.get("apply", {})
-    is_unapplied = report["refused"] or applied.get("check_mode") or applied.get("failures")
-    if left and (is_unapplied or not cures):
-        first = "To apply the plan" if applied.get("check_mode") else "Once the cluster's API can be read"
-        first = "Once the cause is mended" if report["refused"] or applied.get("failures") else first
-        cures = {f"{first}, run:": [f"{command} noloop.dns.cluster"], **cures}
-    for why, commands in cures.items():
-        lines += [why, *(f"  {one}" for one in commands)]
-    return "\n".join(lines)
+    is_incurable = any(level(one) == "error" and not one["fixed_by_plan"] for one in report["findings"])
+    if report["refused"] or run.get("failures") or (is_incurable and not run.get("check_mode")):
+        return {"Once the cause is mended, run:": again, **cures}
+    if run.get("check_mode"):
+        return {"To apply the plan, run:": again, **cures}
+    if left and not cures:
+        return {"Once the cluster's API can be read, run:": again}
+    return cures or ({"To undo it, run:": [f"{command} noloop.dns.rollback"]} if "Changed:" in changed(report) else {})
 
 
-def _commands(report: Json, command: str, output_dir: str) -> dict[str, list[str]]:
+def _listed(commands: Commands) -> list[str]:
+    return [line for why, own in commands.items() for line in (why, *(f"  {visible(one)}" for one in own))]
+
+
+def _commands(report: Json, command: str, output_dir: str) -> Commands:
     patches = []
     for change in _to_commit(report):
         kind, namespace, name = change["target"].replace("/", " ").split()
-        words = ["kubectl", "-n", namespace, "patch", kind.lower(), name, "--type", "merge", "--patch-file"]
-        patches.append(shlex.join([*words, f"{output_dir}/{change['patch_file']}"]))
+        file = f"{output_dir}/{change['patch_file']}"
+        words = ["kubectl", "-n", namespace, "patch", kind.lower(), name, "--type", "merge", "--patch-file", file]
+        otherwise = f" || {shlex.join(['kubectl', 'create', '-f', file])}" if change["may_be_missing"] else ""
+        patches.append(shlex.join(words) + otherwise)
     cures = {"These changes are yours to make. Merge each file into its object's source, or run:": patches}
     if _needs_kubespray(report):
         why = "Kubespray gets the plan's variables only when its playbook follows ours. In its folder, run:"
@@ -96,13 +144,14 @@ def _to_commit(report: Json) -> list[Json]:
 
 
 def _finding(finding: Json) -> str:
-    label = "ACCEPTED" if finding["accepted"] else finding["severity"].upper()
-    where = f" on {listing(finding['hosts'])}" if finding["hosts"] else ""
+    title = f"{level(finding).upper()} {finding['code']}{where(finding)}"
     notes = [*finding["moments"], *(["probed"] if finding["evidence"] == "probed" else [])]
-    lines = [_wrapped(f"{label} {finding['code']}{where}" + (f" ({', '.join(notes)})" if notes else ""), "")]
+    lines = [_wrapped(f"{title} ({', '.join(notes)})" if notes else title, "")]
     lines.append(_wrapped(finding["summary"], "  "))
     lines += [_wrapped(f"{step['who']} {step['does']}", "    -> ") for step in finding["cycle"]]
-    lines.append(_wrapped(f"{finding['fix']} ({finding['manual']})", "  Fix: "))
+    lines += [_wrapped(sentence, "  ") for sentence in finding["also"]]
+    lines += [_wrapped(place, "  At: ") for place in places(finding)]
+    lines.append(_wrapped(finding["fix"], "  Fix: "))
     return "\n".join(lines)
 
 
@@ -128,10 +177,6 @@ def _changes(report: Json, output_dir: str) -> Iterator[str]:
             yield f"{change['target']} is changed in the cluster"
         elif change["kind"] == "object":
             yield f"{change['target']} is yours to change, as no live one was read: {output_dir}/{change['patch_file']}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _wrapped(text: str, lead: str) -> str:

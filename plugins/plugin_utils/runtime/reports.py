@@ -11,8 +11,6 @@ from ..outputs.report import Json
 from ..pipeline import Result
 from . import controller_files
 
-_VERDICTS = ("clean", "incomplete", "errors")
-
 
 def explained(error: Exception) -> str:
     return f"{error} {error.fix}" if isinstance(error, InvalidInput) else str(error)
@@ -46,6 +44,6 @@ def joined(written: Json, other: Json) -> Json:
     return {
         **written,
         "findings": sorted(findings, key=lambda one: one["severity"] != "error"),
-        "verdict": max(written["verdict"], other["verdict"], key=_VERDICTS.index),
+        "verdict": max(written["verdict"], other["verdict"], key=report.VERDICTS.index),
         "complete": written["complete"] and other["complete"],
     }

@@ -74,7 +74,7 @@ def test_the_page_asks_for_nothing_and_its_policy_allows_its_style(looping):
 
 def test_text_from_nodes_stays_text(looping):
     mark = "<img src=x>\"'{{ 6 * 7 }}\x1b\u202e"
-    enumerated = ("verdict", "severity", "status", "kind", "id")
+    enumerated = ("verdict", "severity", "status", "kind", "id", "end")
 
     def marked(value, key=""):
         if isinstance(value, dict):
@@ -92,7 +92,7 @@ def test_text_from_nodes_stays_text(looping):
 @pytest.mark.parametrize(
     ("apply", "headline"),
     [
-        ({}, "Errors were found, and changes were applied"),
+        ({}, "Errors were found, and cured"),
         ({"check_mode": True}, "Cluster DNS has errors"),
         ({"hosts": {"cp1": {**APPLIED, "status": "pending"}}}, "Cluster DNS has errors"),
         ({"failures": ["cp1: the kubelet did not come back"]}, "The run failed"),
@@ -116,8 +116,9 @@ def test_a_node_that_was_not_read_has_a_row(tmp_path):
 
 @pytest.mark.parametrize("kind", ["looping", "own_resolver"])
 def test_equal_nodes_share_a_finding_and_a_row(tmp_path, kind):
-    page = Page(LargeFleet(tmp_path, 40, KINDS[kind]).in_process("audit").report)
+    page = Page(content := LargeFleet(tmp_path, 40, KINDS[kind]).in_process("audit").report)
+    assert len(content["reroutes"]) <= 2
     assert sum(one["class"].startswith("finding") for one in page.all("article")) == 1
-    assert sum("scope" in cell for cell in page.all("th")) == 2
+    assert sum("scope" in cell for cell in page.all("th")) == 2 + len(content["reroutes"])
     assert "37 nodes" in page.text
     assert "node0040" in page.text

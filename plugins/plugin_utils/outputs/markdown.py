@@ -1,0 +1,64 @@
+"""report.md, for a pull request's comment or a job's summary."""
+
+import re
+from collections.abc import Iterator
+
+from . import terminal, wording
+from .report import Json
+
+_MOST_FINDINGS = 30  # a comment's size is limited
+_MARKUP = re.compile(r"[\\`*\[\]<>&~|$#]|(?<![^\W_])_|_(?![^\W_])")
+_LINKED = re.compile(r"@|://|www\.|#\d|:\w+:")  # forges make a link, a mention or an emoji of such a word
+
+
+def render(report: Json) -> str:
+    return "\n\n".join(_blocks(report)) + "\n"
+
+
+def _blocks(report: Json) -> Iterator[str]:
+    yield f"<!-- Written by noloop.dns. -->\n## Cluster DNS: {report['verdict']}"
+    yield _text(terminal.verdict(report))
+    yield from map(_text, wording.covered(report))
+    if run := report.get("apply"):
+        yield _text(wording.changed(report))
+        yield from (f"**Failed:** {_text(failure)}" for failure in run["failures"])
+        yield _text(f"{wording.count(len(report['remaining']), 'error')} left in force.")
+    for finding in report["findings"][:_MOST_FINDINGS]:
+        yield from _finding(report, finding)
+    if (rest := len(report["findings"]) - _MOST_FINDINGS) > 0:
+        yield f"{rest} more findings are in report.html."
+    if lines := terminal.plan_lines(report, "."):
+        yield "### The plan"
+        yield "\n".join(f"- {_text(line)}" for line in lines)
+    yield f"noloop.dns, {report['time']}"
+
+
+def _finding(report: Json, finding: Json) -> Iterator[str]:
+    level = "cured" if wording.is_cured(report, finding) else wording.level(finding)
+    yield f"### {level.capitalize()}: {finding['code']}{_text(wording.where(finding), ' ')}"
+    yield _text(finding["summary"])
+    if finding["cycle"]:
+        yield "\n".join(f"1. {_text(step['who'])} {_text(step['does'])}" for step in finding["cycle"])
+    yield from map(_text, finding["also"])
+    facts = {
+        "Where": ", ".join(wording.places(finding)),
+        "When": ", ".join(finding["moments"]),
+        "Fix": finding["fix"],
+        "Accepted": finding["accepted_because"],
+        "Id": finding["id"],
+    }
+    yield "\n".join(f"- **{title}:** {_text(value)}" for title, value in facts.items() if value)
+
+
+def _text(text: str, lead: str = "") -> str:
+    """On one line, with nothing in it that a renderer acts on."""
+    line = " ".join(map(_word, wording.visible(text).split()))
+    line = re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", line)  # it would start a list
+    return lead + line if line else ""
+
+
+def _word(word: str) -> str:
+    if not _LINKED.search(word):
+        return _MARKUP.sub(r"\\\g<0>", word)
+    fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
+    return f"{fence} {word} {fence}"

@@ -1,0 +1,74 @@
+"""report.sarif, in SARIF 2.1.0, for code scanning."""
+
+import json
+from pathlib import Path
+from urllib.parse import quote
+
+from . import manual, wording
+from .report import GAPS, Json
+
+
+def render(report: Json) -> str:
+    findings = report["findings"]
+    codes = list(dict.fromkeys(finding["code"] for finding in findings))
+    has_failed = any(one["code"] in GAPS and one["severity"] == "error" for one in findings)
+    has_failed = has_failed or bool(report.get("apply", {}).get("failures"))
+    run = {
+        "tool": {"driver": {"name": "noloop.dns", "rules": [_rule(code) for code in codes]}},
+        "invocations": [{"executionSuccessful": not has_failed, "endTimeUtc": report["time"]}],
+        "results": [_result(report, finding, codes.index(finding["code"])) for finding in findings],
+        "properties": {key: report[key] for key in ("verdict", "complete", "refused")},
+    }
+    log = {"version": "2.1.0", "properties": {"comment": "Written by noloop.dns."}, "runs": [run]}
+    return json.dumps(log, indent=2) + "\n"
+
+
+def _rule(code: str) -> Json:
+    entry = manual.entry(code)
+    rule: Json = {"id": code, "shortDescription": {"text": code}}
+    if entry:
+        rule["fullDescription"] = _message(entry["Cause"])
+        rule["help"] = _message("\n".join(f"{title}: {text}" for title, text in entry.items()))
+    return rule
+
+
+def _result(report: Json, finding: Json, rule: int) -> Json:
+    """Code scanning wants one place in a file for each result. For a fault on a node, that is the report."""
+    first, *others = [_location(one) for one in finding.get("locations", [])] or [_in_file("report.json")]
+    if finding["hosts"]:
+        first["logicalLocations"] = [{"name": host, "kind": "resource"} for host in finding["hosts"]]
+    nodes = f" Found{wording.where(finding)}." if finding["hosts"] else ""
+    result = {
+        "ruleId": finding["code"],
+        "ruleIndex": rule,
+        "level": "note" if wording.is_cured(report, finding) else finding["severity"],
+        "message": _message(f"{finding['message']}{nodes} Fix: {finding['fix']}"),
+        "locations": [first],
+        "relatedLocations": others,
+        "partialFingerprints": {"noloopId/v1": finding["id"]},
+        "properties": {"moments": finding["moments"], "fixedByPlan": finding["fixed_by_plan"]},
+    }
+    if finding["accepted"]:
+        result["suppressions"] = [{"kind": "external", "justification": finding["accepted_because"] or "noloop_accept"}]
+    return result
+
+
+def _location(place: Json) -> Json:
+    """A file below the working folder, which in a pipeline is the repository, has a relative address."""
+    path, here = Path(place["path"]).absolute(), Path.cwd()
+    location = _in_file(quote(bytes(path.relative_to(here))) if path.is_relative_to(here) else path.as_uri())
+    if place["line"]:
+        location["physicalLocation"]["region"] = {"startLine": place["line"]}
+    return location
+
+
+def _in_file(uri: str) -> Json:
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}}}
+
+
+def _message(text: str) -> Json:
+    """In SARIF, {0} is a placeholder and [text](target) is a link."""
+    plain = wording.visible(text).replace("{", "{{").replace("}", "}}")
+    if "](" in plain:
+        plain = plain.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    return {"text": plain}
