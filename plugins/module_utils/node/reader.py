@@ -109,9 +109,9 @@ class NodeReader:
             self.report("unreadable", error.path, error.reason)
             return []
 
-    def drop_ins(self, folders: list[str]) -> list[str]:
-        """The *.conf files of all folders by name; of equal names, the one in the earliest folder."""
-        paths = [path for folder in reversed(folders) for path in self.glob(f"{folder}/*.conf")]
+    def drop_ins(self, folders: list[str], suffix: str = ".conf") -> list[str]:
+        """The files of all folders by name; of equal names, the one in the earliest folder."""
+        paths = [path for folder in reversed(folders) for path in self.glob(f"{folder}/*{suffix}")]
         by_name = {posixpath.basename(path): path for path in paths}
         return [by_name[name] for name in sorted(by_name)]
 

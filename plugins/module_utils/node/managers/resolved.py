@@ -31,13 +31,15 @@ _NETWORKD_LINKS = "/run/systemd/netif/links"
 _BUS_LINKS = "/run/systemd/resolve/netif"  # what NetworkManager or resolvectl has set; it beats networkd
 _STUB_FILE = "/run/systemd/resolve/stub-resolv.conf"
 _STATUS = ("*/resolvectl_status", "*/systemd-resolve_--status")
+_LIBRARIES = ("/usr/lib/systemd", "/usr/lib64/systemd", "/usr/lib/*-linux-*/systemd")
+_DELEGATES_SINCE = 258
 _LISTS = ("DNS", "FallbackDNS", "Domains", "DNSStubListenerExtra")
 _BUILT_IN_FALLBACK = {"1.1.1.1", "8.8.8.8"}
 _YES = ("yes", "y", "true", "t", "on", "1")
 
 
 class _Scope(NamedTuple):
-    """The global settings, or one link's."""
+    """The global settings, or those of one link or delegate."""
 
     servers: list[Upstream]
     zones: list[str]
@@ -57,11 +59,14 @@ def read(reader: NodeReader) -> Found:
     else:
         servers = [_server(word.text, word.source, tls) for word in config.get("DNS", [])]
         scopes = [_Scope(servers, [_zone(word.text) for word in config.get("Domains", [])], True), *_links(reader, tls)]
+    has_links = any(scope.zones for scope in scopes[1:])
+    scopes += [] if status else _delegates(reader, tls)
     listed = reader.servers_in(RESOLVED_UPLINK)
     search = reader.resolv_file(RESOLVED_UPLINK).search
     default = _default_route(listed, scopes, tls)
-    if not any(scope.zones for scope in scopes[1:]):  # no link state, so the search list is all that we know
-        scopes.append(_Scope(default, [zone for zone in map(_zone, search) if zone not in scopes[0].zones], False))
+    if not has_links:  # the search list is all that we know of them
+        taken = {zone for scope in scopes for zone in scope.zones}
+        scopes.append(_Scope(default, [zone for zone in map(_zone, search) if zone not in taken], False))
     stubs = _stubs(config)
     upstreams = other_than(((stub["address"], stub["port"]) for stub in stubs), _with_routes(default, scopes))
     routes_mdns = any(scope.servers and {".", "local"}.intersection(scope.zones) for scope in scopes)
@@ -93,9 +98,34 @@ def _rebuild_files(reader: NodeReader, status: list[resolvectl.Section]) -> None
 
 def _configuration(reader: NodeReader) -> dict[str, list[Word]]:
     main = [path for path in (f"{folder}/resolved.conf" for folder in _FOLDERS) if reader.root.exists(path)]
+    return _settings(reader, main[:1] + reader.drop_ins([f"{one}/resolved.conf.d" for one in _FOLDERS]), "Resolve")
+
+
+def _delegates(reader: NodeReader, tls: str) -> list[_Scope]:
+    """Each file is a scope of its own, which is no default route unless it says so."""
+    folders, scopes = [f"{folder}/dns-delegate.d" for folder in _FOLDERS], []
+    paths = reader.drop_ins(folders, ".dns-delegate")
+    for path in paths if paths and _has_delegates(reader) else []:
+        drop_ins = reader.drop_ins([f"{folder}/{posixpath.basename(path)}.d" for folder in folders])
+        config = _settings(reader, [path, *drop_ins], "Delegate")
+        servers = [_server(word.text, word.source, tls) for word in config.get("DNS", [])]
+        zones = [_zone(word.text) for word in config.get("Domains", [])]
+        scopes.append(_Scope(servers, zones, _last(config, "DefaultRoute") in _YES))
+    return scopes
+
+
+def _has_delegates(reader: NodeReader) -> bool:
+    """The name of systemd's library has its version. An unknown one counts as the newest."""
+    libraries = [path for folder in _LIBRARIES for path in reader.glob(f"{folder}/libsystemd-shared-*.so")]
+    return (
+        max(map(int, re.findall(r"shared-(\d{3})", " ".join(libraries))), default=_DELEGATES_SINCE) >= _DELEGATES_SINCE
+    )
+
+
+def _settings(reader: NodeReader, paths: list[str], section: str) -> dict[str, list[Word]]:
     config: dict[str, list[Word]] = {}
-    for path in main[:1] + reader.drop_ins([f"{folder}/resolved.conf.d" for folder in _FOLDERS]):
-        for key, value in settings(reader.short_text(path), "Resolve"):
+    for path in paths:
+        for key, value in settings(reader.short_text(path), section):
             kept = config.get(key, []) if value and key in _LISTS else []
             config[key] = kept + [Word(word.strip("\"'"), path) for word in value.split()]
     return config
@@ -106,7 +136,7 @@ def _last(config: dict[str, list[Word]], key: str) -> str:
 
 
 def _zone(domain: str) -> str:
-    return zone_name(domain.lstrip("~"))
+    return "." if domain in ("*", "~*") else zone_name(domain.lstrip("~"))
 
 
 def _split(text: str) -> tuple[str, str]:

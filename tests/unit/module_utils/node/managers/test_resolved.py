@@ -44,6 +44,33 @@ def test_routes(read_resolver, files, routes):
     assert read_resolver({**ETH0, **files})["routes"] == routes
 
 
+DELEGATE = "/etc/systemd/dns-delegate.d/lab.dns-delegate"
+LAB = "[Delegate]\nDNS=10.8.0.1\nDomains=~lab.example\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "routes"),
+    [
+        ({DELEGATE: LAB}, [". 10.0.0.1:53", "lab.example 10.8.0.1:53"]),
+        (
+            {DELEGATE: LAB.replace("~", ""), UPLINK: "nameserver 10.0.0.1\nsearch lab.example\n"},
+            [". 10.0.0.1:53", "lab.example 10.8.0.1:53"],
+        ),
+        ({DELEGATE: LAB + "DefaultRoute=yes\n"}, [". 10.0.0.1:53", ". 10.8.0.1:53", "lab.example 10.8.0.1:53"]),
+        ({DELEGATE: LAB + "Domains=*\n"}, [". 10.8.0.1:53"]),
+        (
+            {DELEGATE: LAB, f"{DELEGATE}.d/a.conf": "[Delegate]\nDNS=\nDNS=127.0.0.1:5354\n"},
+            [". 10.0.0.1:53", "lab.example 127.0.0.1:5354"],
+        ),
+        ({DELEGATE.replace("/etc", "/usr/lib"): LAB, DELEGATE: "-> /dev/null"}, [". 10.0.0.1:53"]),
+        ({f"{DELEGATE}.bak": LAB}, [". 10.0.0.1:53"]),
+        ({DELEGATE: LAB, "/usr/lib/x86_64-linux-gnu/systemd/libsystemd-shared-257.so": ""}, [". 10.0.0.1:53"]),
+    ],
+)
+def test_delegates(read_resolver, files, routes):
+    assert read_resolver({**ETH0, **files})["routes"] == routes
+
+
 def test_dot_local_goes_to_no_server_unless_a_domain_routes_it(read_resolver):
     assert "local" in read_resolver(ETH0)["local_zones"]
     assert "local" not in read_resolver({VPN: "SERVERS=10.8.0.1\nDOMAINS=~.\n"})["local_zones"]
