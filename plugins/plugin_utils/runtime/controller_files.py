@@ -26,6 +26,7 @@ Digests = dict[str, list[str]]  # by path in the folder
 _ARTIFACTS = (*artifacts.COREFILES.values(), artifacts.OCCM_VALUES, "changes/*.yaml")
 _EXPORT = ("inventory/noloop.yml", "inventory/*_vars/*", "inventory/*_vars/*/*noloop*")
 _COPY_SECONDS = 0.25  # by which a copied folder's files may be younger than its report
+_UNFINISHED = "The run that began at this time did not finish."  # as the first release words it
 _MOVE_IT = "Move or delete it, or set noloop_output_dir to another folder."
 
 
@@ -44,7 +45,14 @@ def output_dir(variables: Variables) -> Path:
 
 def write_report(folder: Path, report: dict[str, Any]) -> None:
     files = {"report.html": html.render(report), "report.json": json.dumps(report, indent=2) + "\n"}
-    replace_files(folder, files, private=False)
+    refusals = []
+    for name, text in files.items():  # each alone, so that an edited one leaves no old verdict in the others
+        try:
+            replace_files(folder, {name: text}, private=False)
+        except InvalidInput as refusal:
+            refusals.append(refusal)
+    if refusals:
+        raise refusals[0]
 
 
 def write_artifacts(folder: Path, files: Mapping[str, str]) -> None:
@@ -55,15 +63,15 @@ def write_artifacts(folder: Path, files: Mapping[str, str]) -> None:
 def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = (), private: bool = True) -> None:
     """Write `files`, and remove those of `old` that are ours. If another's file is in the way, do neither."""
     contents = {name: text.encode("utf-8", "replace") for name, text in files.items()}
-    wanted = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-    with _locked(folder):
+    wanted = {name: _hashed(content) for name, content in contents.items()}
+    with locked(folder):
         record = _read_record(folder)
         names = {*files, *(str(path.relative_to(folder)) for path in old)}
         found = {name: _digest(folder / name) for name in sorted(names) if os.path.lexists(folder / name)}
         theirs = [name for name, digest in found.items() if digest not in record.get(name, ())]
         if in_the_way := [name for name in theirs if name in files and found[name] != wanted[name]]:
             whose = (_whose(folder, name, record) for name in in_the_way)
-            raise InvalidInput(f"{'; '.join(whose)}. Nothing was replaced.", _MOVE_IT)
+            raise InvalidInput(f"{'; '.join(whose)}, and was not replaced.", _MOVE_IT)
         for name in theirs:
             if name not in files and (name in record or _is_marked(folder / name)):
                 adapter.warn(f"{_whose(folder, name, record)}. It is kept, but is no part of this plan.")
@@ -86,7 +94,7 @@ def _whose(folder: Path, name: str, record: Digests) -> str:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(folder, os.O_RDONLY)
     try:
@@ -110,12 +118,20 @@ def _unrecorded(folder: Path) -> list[Path]:
     path = folder / "report.json"
     report = _mapping_in(path) or {}
     marked = [one for one in _matching(folder, ("report.html", *_EXPORT)) if _is_marked(one)]
+    planned = list(filter(_is_marked, _matching(folder, _ARTIFACTS)))
+    corefiles = list(filter(_is_plain, _matching(folder, artifacts.COREFILES.values())))  # these have no mark
     if report.get("format") != 1 or not {"verdict", "findings", "nodes", "plan"} <= set(report):
-        return marked  # an export is often committed without the rest
-    marked += filter(_is_marked, _matching(folder, _ARTIFACTS))
-    if report["nodes"]:  # it has a plan, and a Corefile has no mark
-        marked += filter(_is_plain, _matching(folder, artifacts.COREFILES.values()))
-    return [one for one in (path, *marked) if one.stat().st_mtime <= path.stat().st_mtime + _COPY_SECONDS]
+        # The reports are often left out of a repository. The other files of the same run then tell its time.
+        witnesses = {*marked, *planned} - {folder / artifacts.OCCM_VALUES}  # that one is made to be copied
+        return marked + [one for one in planned + corefiles if _is_no_younger(one, witnesses - {one})]
+    wrote_corefiles = report["nodes"] or _UNFINISHED in str(report["findings"])  # this run, or the one before it
+    return [
+        one for one in (path, *marked, *planned, *(corefiles if wrote_corefiles else ())) if _is_no_younger(one, {path})
+    ]
+
+
+def _is_no_younger(path: Path, others: set[Path]) -> bool:
+    return bool(others) and all(path.stat().st_mtime <= one.stat().st_mtime + _COPY_SECONDS for one in others)
 
 
 def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
@@ -132,7 +148,12 @@ def _is_marked(path: Path) -> bool:
 
 
 def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest() if _is_plain(path) else ""
+    return _hashed(path.read_bytes()) if _is_plain(path) else ""
+
+
+def _hashed(content: bytes) -> str:
+    """Git may change the line ends, which is no edit."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def _mapping_in(path: Path) -> dict[str, Any] | None:

@@ -107,8 +107,40 @@ def test_an_equal_file_of_the_users_does_not_become_ours(tmp_path):
     assert set(planned(tmp_path)) == {"Corefile", "occm-values.yaml"}
 
 
-def test_a_report_without_a_plan_vouches_for_no_corefile(tmp_path):
+def test_an_edited_report_leaves_no_old_verdict_in_the_other(tmp_path):
+    write_report(tmp_path, {**UNFINISHED, "verdict": "clean"})
+    put(tmp_path, {"report.html": "mine"})
+    with pytest.raises(InvalidInput, match="has been changed"):
+        write_report(tmp_path, UNFINISHED)
+    assert json.loads((tmp_path / "report.json").read_text())["verdict"] == "incomplete"
+
+
+def test_other_line_ends_are_no_edit(tmp_path):
+    run(tmp_path, PLAN)
+    put(tmp_path, {name: text.replace("\n", "\r\n") for name, text in PLAN.items()})
+    run(tmp_path, NEXT)
+    assert planned(tmp_path) == NEXT
+
+
+def test_a_folder_whose_last_run_did_not_finish_is_reused(tmp_path):
     without_record(tmp_path, nodes=())
+    run(tmp_path, NEXT)
+    assert planned(tmp_path) == NEXT
+
+
+@pytest.mark.parametrize("edited", [(), ("Corefile",), ("occm-values.yaml",), ("Corefile", "changes/a.yaml")])
+def test_without_its_reports_a_folder_is_reused_but_for_edits(tmp_path, edited):
+    without_record(tmp_path)
+    for name in REPORTS:
+        (tmp_path / name).unlink()
+    put(tmp_path, {name: PLAN[name] + "# mine\n" for name in edited})
+    run(tmp_path, {})
+    assert set(planned(tmp_path)) == set(edited)
+
+
+def test_a_refusal_without_a_plan_vouches_for_no_corefile(tmp_path):
+    without_record(tmp_path)
+    put(tmp_path, {"report.json": json.dumps({**UNFINISHED, "findings": []})})
     run(tmp_path, {})
     assert set(planned(tmp_path)) == {"Corefile", "Corefile.nodelocal"}
 
