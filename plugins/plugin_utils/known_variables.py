@@ -31,10 +31,11 @@ READ = frozenset(
     (*OWN, *_CLUSTER, *ADDRESS_VARIABLES, *NAME_VARIABLES, *(name for one in INSTALLERS for name in one.variables))
 )
 _RESULTS = ("noloop", "noloop_resolver", "noloop_result")  # our statistic, which AWX hands to the next job, and facts
-_WRITE = "(apply|write|change|commit|execute|enforce|fix|repair|modify|remediate|touch|act)s?(changes|files|plan)?"
+_WRITE = "(make|apply|write|change|commit|execute|enforce|fix|repair|modify|remediate|touch|act)s?(changes|files|plan)?"
 _LOOK = "(check|plan|audit|test|validate|detect|scan|inspect|dry)"
+_REHEARSAL = "(dryrun|checkmode|simulat(e|ion)?|preview|whatif|pretend|readonly)"
 _DRY_RUN = re.compile(
-    ".*(dryrun|checkmode|simulat|preview|whatif|pretend|readonly).*|noop(mode)?"
+    f"{_REHEARSAL}(only|mode|run)?|noop(mode)?"
     f"|({_LOOK}|verify|report|diff|show|print)(only|mode|run)|(only|just)({_LOOK}|verify|report|diff|show|print)"
     f"|(no|dont|donot|never|skip|disable|without){_WRITE}"
 )
@@ -69,19 +70,20 @@ def dry_runs(names: Iterable[str]) -> list[InvalidInput]:
 
 def forbids_writing(name: str, value_of: Callable[[str], object]) -> bool:
     """Whether whoever set this variable believes that nothing will be written."""
-    word = _letters(name)[len(PREFIX) - 1 :]
+    word = _letters(name)[len(PREFIX) - 1 :].removeprefix("dns")
     if not _foreign([name]):
         return False
-    if _DRY_RUN.fullmatch(word) or suggestion(word, ["dryrun", "checkmode"], cutoff=0.8):
+    is_part = re.search(_REHEARSAL, word)  # as in noloop_preview_dir
+    if _DRY_RUN.fullmatch(word) or (not is_part and suggestion(word, ["dryrun", "checkmode"], cutoff=0.8)):
         value = value_of(name)
         return not isinstance(value, (dict, list)) and _truth(value) is not False
-    if re.fullmatch(f"{_LOOK}|disabled?|skip", word):
+    if is_part or re.fullmatch(f"{_LOOK}|disabled?|skip", word):
         return _truth(value_of(name)) is True
     if re.fullmatch(f"(do|allow|auto|enable)?{_WRITE}|enabled?", word):
         return _truth(value_of(name)) is False
     if word in ("mode", "runmode", "action"):
         mode = _letters(str(value_of(name)))
-        return bool(_DRY_RUN.fullmatch(mode) or re.fullmatch(_LOOK, mode))
+        return bool(_DRY_RUN.fullmatch(mode) or re.search(_REHEARSAL, mode) or re.fullmatch(_LOOK, mode))
     return False
 
 

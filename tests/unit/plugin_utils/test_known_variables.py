@@ -16,6 +16,8 @@ def forbids(setting):
         *(f"noloop_{name}=1" for name in ("preview", "what_if", "audit_only", "only_plan", "skip_changes")),
         *("NOLOOP_DRY_RUN=true", "noloopDryRun=True", "noloop_dry_run=client", "noloop_dry_run="),
         *("noloop_apply=false", "noloop_write=no", "noloop_apply_changes=0", "noloop_mode=check"),
+        *("noloop_dns_check=true", "noloop_dns_audit_only=true", "noloop_dns_apply=false", "noloop_make_changes=false"),
+        *("noloop_global_dry_run=true", "noloop_preview_changes=yes", "noloop_dns_dry_run=server"),
     ],
 )
 def test_a_wish_not_to_write_is_recognised(setting):
@@ -24,7 +26,10 @@ def test_a_wish_not_to_write_is_recognised(setting):
 
 @pytest.mark.parametrize(
     "setting",
-    ["noloop_dry_run=false", "noloop_apply=true", "noloop_plan=/tmp/plan", "noloop_checksum=true", "noloop_mode=fast"],
+    [
+        *("noloop_dry_run=false", "noloop_apply=true", "noloop_plan=/tmp/plan", "noloop_checksum=true"),
+        *("noloop_mode=fast", "noloop_preview_dir=/tmp/x", "noloop_readonly_user=bob", "noloop_dry_run_dir=/tmp/x"),
+    ],
 )
 def test_other_settings_forbid_nothing(setting):
     assert not forbids(setting)
