@@ -157,10 +157,23 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, (bool, int, float)) else str(value)
 
 
+def is_out_of_step(task: AnsibleTask) -> bool:
+    return task.strategy.endswith(("free", "host_pinned")) and len(task.variables["ansible_play_hosts_all"]) > 1
+
+
+def is_later_batch(task: AnsibleTask) -> bool:
+    return bool(task.serial) and task.variables["ansible_play_hosts"][0] not in task.variables["ansible_play_batch"]
+
+
+def only_verifies(task: AnsibleTask) -> bool:
+    return task.variables.get("_noloop_role") == "verify" or task.variables.get("_noloop_parts") == ["verify"]
+
+
 def check_play(task: AnsibleTask, allow_serial: bool = False) -> None:
-    """Raises InvalidInput unless all hosts of the play take each step together."""
+    """Raises InvalidInput unless all hosts of the play take each step together. What writes nothing may go in batches."""
     task_vars = task.variables
-    if task.strategy.endswith(("free", "host_pinned")) and len(task_vars["ansible_play_hosts_all"]) > 1:
+    allow_serial = allow_serial or task_vars.get("_noloop_role") == "plan" or only_verifies(task)
+    if is_out_of_step(task):
         raise InvalidInput(
             f"The play has strategy: {task.strategy}, but all nodes must be read before any is judged or changed.",
             "Give this play strategy: linear.",
