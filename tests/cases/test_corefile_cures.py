@@ -27,6 +27,7 @@ def root(*lines, kubernetes="cluster.local in-addr.arpa ip6.arpa", to="/etc/reso
     "text",
     [
         root("etcd lab.example {", "credentials reader hunter2", "}", to="127.0.0.1"),
+        root("rewrite edns0 local set 0xffee hunter2", to="127.0.0.1 https://u:hunter2@dns.example/q"),
         root("route53 lab.example.:Z1 {", "aws_access_key id hunter2", "}", to="127.0.0.1"),
         root("tsig {", 'secret key. "a', 'hunter2"', "}", to="127.0.0.1"),
         root("redis hunter2 {", "}", "# hunter2", to="127.0.0.1"),
@@ -51,6 +52,9 @@ def test_no_credential_reaches_a_report(tmp_path, text):
         ("+  - zone: lab.example", None),
         ("+    credentials reader hunter2", "+    credentials (hidden)"),
         ("-.:53 { etcd { credentials a hunter2", "-(hidden) { etcd { credentials (hidden)"),
+        ("+  rewrite name a.example b.example", None),
+        ("+  rewrite stop edns0 local set 0xffee hunter2", "+  rewrite stop (hidden)"),
+        ("+  forward . https://dns.example/hunter2", "+  forward . (hidden)"),
         ("+apiKey: hunter2", "+(hidden)"),
         ('+  answer "{{ .Name }} TXT hunter2"', "+  answer (hidden)"),
     ],

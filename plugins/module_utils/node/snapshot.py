@@ -87,6 +87,7 @@ class Kubelet(TypedDict):
 
     installer: str  # "kubespray", "kubeadm", or "" if nothing tells
     configured: bool  # false while the packages are there, but no installer has written the configuration
+    has_service: bool  # else only its process shows it, and we can neither set it up nor restart it
     withheld: str  # its --config file, if a sosreport doesn't hold that; else ""
     version: str  # such as "1.34.3", or ""
     flags: list[Flag]  # in command line order: the last wins

@@ -20,6 +20,7 @@ _VOLATILE = re.compile(r"/tmp/|(/var)?/run/(?!systemd/resolve/|NetworkManager/|r
 
 def check_files(graph: AskGraph) -> Iterator[Finding]:
     yield from _sosreport_gaps(graph)
+    yield from _out_of_reach(graph)
     for node in (node for node in graph.state.nodes.values() if node.read):
         kubelet = kubelet_file(node)
         subject = f"The kubelet's file {kubelet.path or '(an empty string)'}, set by {kubelet.source},"
@@ -60,6 +61,16 @@ def _sosreport_gaps(graph: AskGraph) -> Iterator[Finding]:
             summary = f"The sosreport doesn't hold {listing(lacks)}, so what depends on that is not proven."
             fix = "Copy that from the node into the sosreport, or audit the node itself."
             yield Finding("not-inspected", summary, fix, (node.name,), "warning", moments(graph.state))
+
+
+def _out_of_reach(graph: AskGraph) -> Iterator[Finding]:
+    """A kubelet that is started some other way can be judged, but no plan can give it another file."""
+    for node in graph.state.nodes.values() if graph.state.moment == "now" else ():
+        kubelet, path, running = node.snapshot["kubelet"], kubelet_file(node).path, node.setup.running
+        if kubelet and not kubelet["has_service"] and running and running.path != path:
+            summary = f"The kubelet needs {path}, but no kubelet.service starts it, so we can't change or restart it."
+            fix = "Give it a file of usable upstreams with --resolv-conf, where it is started, and restart it."
+            yield Finding("change-blocked", summary, fix, (node.name,), moments=("now",))
 
 
 def file_faults(graph: AskGraph, node: Node, path: str) -> Iterator[tuple[str, str]]:

@@ -24,6 +24,7 @@ _KNOWN = _OPEN | frozenset(
 )
 _OPEN_KEYS = re.compile(r"\s*(- )?(port|use_tcp|zone): ")
 _SERVER_KEYS = re.compile(r"\s*([\w/:-]*[.:][\w.:/-]*,?\s+)+\{\s*(#.*)?")
+_MAY_BE_SECRET = re.compile(r'(?i)[#"@]|^edns0$|://[^/]+/.')  # and so may the rest of the directive
 _OUR_COMMENT = re.compile(r"\s*# noloop\.dns pinned:")
 
 
@@ -40,7 +41,7 @@ def _masked(line: str) -> str:
     is_open = any((words[0] in _OPEN, _is_address(words[0]), _OPEN_KEYS.match(line), _SERVER_KEYS.fullmatch(line)))
     shown = []
     for word in words:
-        is_open = is_open and set(word).isdisjoint('#"@')
+        is_open = is_open and not _MAY_BE_SECRET.search(word)
         shown.append(word if is_open or word in _KNOWN or _is_address(word) else HIDDEN)
         is_open = is_open and word not in ("{", "}")  # another directive may follow on the line
     if HIDDEN not in shown:

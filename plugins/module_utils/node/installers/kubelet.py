@@ -41,7 +41,7 @@ def read(reader: NodeReader) -> Installation:
     service = kubelet_unit.load(reader)
     if service is None and not running:
         return Installation()
-    service = service or Service(reader, [])
+    has_service, service = service is not None, service or Service(reader, [])
     command = service.command() or running
     for path in {KUBEADM_FLAGS_ENV, KUBESPRAY_KUBELET_ENV}.intersection(service.environment_files):
         if reader.is_withheld(path):
@@ -63,6 +63,7 @@ def read(reader: NodeReader) -> Installation:
     kubelet = Kubelet(
         installer=_installer(reader, service, flags),
         configured=reader.root.exists(config) if config else bool(configs.excerpts or kubeconfig or flags or running),
+        has_service=has_service,
         withheld=withheld,
         version=_version(reader, command[0].text, ask=bool(folder)),
         flags=flags,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..reader import MAX_SHORT_TEXT, NodeReader
 from ..snapshot import Bundle, Kubelet, Unmanaged
-from ..systemd import last_value, settings, split_words
+from ..systemd import last_value, settings, split_words, unit_path
 from . import kubelet_unit
 
 _UNITS = "/etc/systemd/system"
@@ -51,17 +51,18 @@ def read(reader: NodeReader, kubelet: Kubelet | None, bundle: Bundle | None) -> 
         signs = [program for program in running if product.folder in program]
         if not (unit and reader.glob(f"{_ENABLED}/{unit}.service")):
             signs += reader.glob(f"{_ENABLED}/{product.units}")
+        if not (bundle or (unit and unit_path(reader, unit))):  # a stock unit that stands in starts nothing
+            signs += reader.glob(f"{_UNITS}/{product.units}")
         if not unit:
-            signs += [path for each in (f"{_UNITS}/{product.units}", *product.files) for path in reader.glob(each)]
+            signs += [path for pattern in product.files for path in reader.glob(pattern)]
         if signs:
             return Unmanaged(product=product.name, evidence=signs[0], setting=product.setting)
     if reader.sosreport and bundle and not (bundle.configs or last_value(bundle.flags, "resolv-conf")):
         setting = "Copy its settings into the sosreport, or audit the node itself"
         return Unmanaged(product=bundle.service, evidence="whose settings the sosreport doesn't hold", setting=setting)
-    if bundle or (unit and kubelet_unit.load(reader)):
+    if bundle or unit:
         return None
     signs = [path for path in reader.glob(f"{_UNITS}/*.service") if _starts_kubelet(reader, path)]
-    signs += ["a running kubelet that no kubelet.service starts"] if unit else []
     setting = "Set --resolv-conf, or resolvConf in its --config file, where that kubelet is started"
     return Unmanaged(product="another installer", evidence=signs[0], setting=setting) if signs else None
 

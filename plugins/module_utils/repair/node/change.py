@@ -89,11 +89,19 @@ def _add_edits(change: Change, root: Root, log: NodeJournal, edits: list[Edit], 
         for edit in own:
             new = render_edit(root, edit, new)
         if new != old:
+            _require_own_place(root, own[0])
             place = root.locate(path)
             folders = [folder[len(root.prefix) :] for folder in atomic_files.missing_folders(os.path.dirname(place))]
             facts: About = {**about, "edits": own, "folders": folders}
             change.add(path, old, new, about["stage"])
             change.entries.append(Entry(key=path, before=digest(old), after=digest(new), via=[], about=facts))
+
+
+def _require_own_place(root: Root, edit: Edit) -> None:
+    """A file that is wholly ours must not replace whatever a link in its place leads to."""
+    path, target = edit["path"], root.resolve(edit["path"])
+    if edit["op"] == "write" and target != os.path.join(root.resolve(os.path.dirname(path)), os.path.basename(path)):
+        raise NotAFile(path, f"is a link to {target}, which we would overwrite; remove the link")
 
 
 def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
