@@ -170,7 +170,7 @@ def only_verifies(task: AnsibleTask) -> bool:
 
 
 def check_play(task: AnsibleTask, allow_serial: bool = False) -> None:
-    """Raises InvalidInput unless all hosts of the play take each step together. What writes nothing may go in batches."""
+    """Raises InvalidInput unless all hosts take each step together. What writes nothing may go in batches."""
     task_vars = task.variables
     allow_serial = allow_serial or task_vars.get("_noloop_role") == "plan" or only_verifies(task)
     if is_out_of_step(task):
