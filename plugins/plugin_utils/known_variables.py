@@ -92,6 +92,8 @@ def _foreign(names: Iterable[str]) -> list[str]:
 
 
 def _hint(name: str) -> str:
+    if _DRY_RUN.fullmatch(_letters(name)[len(PREFIX) - 1 :]):  # noloop_verify_only is no slip for noloop_verify_name
+        return ""
     suffixes = [one.removeprefix(PREFIX) for one in OWN]
     return suggestion(name[len(PREFIX) - 1 :].lstrip("_"), suffixes, cutoff=0.7).replace("mean ", f"mean {PREFIX}")
 

@@ -76,6 +76,8 @@ settings-of-k3s-are-not-collected:
 a-whole-one-is-clean:
   hosts:
     cp1: {is: [rocky, nm, kubeadm], files: {/sos_logs/sos.log: ""}}
+  manifests:
+    - {object: coredns, corefile: ".:53 {\n kubernetes cluster.local\n forward . /etc/resolv.conf\n}\n"}
   steps:
     - {play: audit, verdict: clean}
 

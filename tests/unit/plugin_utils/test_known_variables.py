@@ -45,3 +45,7 @@ def test_a_foreign_name_is_an_error_or_a_warning_and_ours_are_neither():
     (warning,), (error,) = unknown(names), misspellings(names)
     assert (warning.code, warning.severity) == ("setting-ignored", "warning") and "noloop_colour" in warning.summary
     assert "noloop_manifest " in str(error)
+
+
+def test_a_name_about_not_writing_is_no_misspelling():
+    assert misspellings(["noloop_verify_only", "noloop_preview_dir", "noloop_readonly_user"]) == []
