@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..model.addresses import subnet_of
 from ..model.cluster import DnsServer, State
 from ..model.findings import Blame, Finding, listing
 from ..model.names import ANY, ROOT, describe, zone_name
@@ -33,9 +34,11 @@ def check_pods(graph: AskGraph) -> Iterator[Finding]:
         for name in (f"{_API}.svc.{domain}.", _API):
             paths = [path.on(hosts) for path in resolve(graph, POD, name) if not hosts.isdisjoint(path.hosts)]
             yield from unproven(state, "a Service's name", paths)
+            yield from (_wrong_address(state, path) for path in paths if any(c.kind == "nobody" for c in path.causes))
             yield from (found := [*_wrong_services(graph, domain, zone_name(name), _failed(paths, "service"))])
             if found or any(path.end != "service" for path in paths):
                 break
+    yield from _outside_the_subnet(graph)
     if not state.facts.settings.air_gapped:
         paths = resolve(graph, POD, f"{ANY}.")
         yield from unproven(state, describe(ANY), paths)
@@ -55,7 +58,7 @@ def _wrong_services(graph: AskGraph, domain: str, name: str, paths: Sequence[Pat
     state = graph.state
     for path in paths:
         server, outcome = path.cause.server, path.cause.outcome
-        if path.cause.kind == "nobody" or (not path.programs and path.end != "timeout"):
+        if not path.programs and path.end != "timeout":
             yield _wrong_address(state, path)
         elif not (server and outcome) or _is_namespaced(outcome):
             continue
@@ -80,16 +83,29 @@ def _other_domains(state: State, domain: str) -> list[str]:
 
 
 def _wrong_address(state: State, path: Path) -> Finding:
-    given = listing(state.nodes[path.hosts[0]].setup.cluster_dns or state.facts.network.cluster_dns[:1])
+    unserved = [cause.address for cause in path.causes if cause.kind == "nobody"]
+    given = listing(unserved or state.nodes[path.hosts[0]].setup.cluster_dns or state.facts.network.cluster_dns[:1])
     served = listing(state.facts.objects.dns_addresses or state.facts.network.cluster_dns)
     return Finding(
         code="cluster-dns-mismatch",
-        summary=f"The kubelet's clusterDNS is {given}, but cluster DNS is at {served}, so pods find no Service.",
+        summary=f"The kubelet's clusterDNS has {given}, where pods find no Service. Cluster DNS is at {served}.",
         fix=f"Set clusterDNS to {served} where the installer keeps the kubelet's settings, and restart the kubelet.",
         hosts=path.hosts,
         moments=moments(state),
         path=path.steps,
     )
+
+
+def _outside_the_subnet(graph: AskGraph) -> Iterator[Finding]:
+    """Only a warning: without the Service we take the kubelet's word, and an external IP may lie anywhere."""
+    state, subnets = graph.state, graph.network.service_subnets
+    for node, hosts in graph.alike if subnets and not state.facts.objects.dns_addresses else ():
+        for address in node.setup.cluster_dns if node.kubelet else ():
+            is_known = subnet_of(address, subnets) or address in graph.network.node_cache or graph.owner(address)
+            if not is_known and any((":" in address) == (subnet.version == 6) for subnet in subnets):
+                summary = f"The kubelet's clusterDNS {address} is outside the service subnet {subnets[0]}."
+                fix = "Compare it with the DNS Service's address, or add that Service to noloop_manifests."
+                yield Finding("cluster-dns-mismatch", summary, fix, hosts, "warning", moments(state))
 
 
 def _wrong_domain(state: State, path: Path, domain: str, served: Sequence[str]) -> Finding:

@@ -281,3 +281,20 @@ expected-name-from-nobody:
   manifests: [*agent]
   outcome: refused
   finds: [{code: invalid-input, says: [noloop_expect, shop/agent]}]
+
+kubelet-keeps-the-default-address-in-another-subnet:
+  vars: {kube_service_addresses: 172.30.0.0/16}
+  hosts: *healthy
+  outcome: unchanged
+  finds: [{code: cluster-dns-mismatch, severity: warning, says: [10.96.0.10, 172.30.0.0/16]}]
+
+first-of-two-addresses-is-nobodys:
+  story: Every look-up waits for the first, and then works.
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      files: {/var/lib/kubelet/kubeadm-flags.env: "KUBELET_KUBEADM_ARGS=--cluster-dns=10.96.0.53,10.96.0.10\n"}
+  manifests:
+    - {object: service, name: kube-dns, namespace: kube-system, cluster_ip: 10.96.0.10}
+  outcome: refused
+  finds: [{code: cluster-dns-mismatch, says: [10.96.0.53]}]
