@@ -23,3 +23,5 @@ def check_ignored(forecast: Forecast) -> Iterator[Finding]:
         notes.append(("", why, "To send all queries there, set resolv-conf on each node to a file that names them."))
     for host, why, fix in notes:
         yield Finding("setting-ignored", why, fix, (host,) if host else (), "warning", ("installed",))
+    for why, fix in forecast.installer.unread(cluster):
+        yield Finding("not-inspected", why, fix, severity="warning", moments=("now",))

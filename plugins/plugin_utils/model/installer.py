@@ -37,6 +37,10 @@ class Detection(Traits):
         """Of a node that it recognises."""
         raise NotImplementedError
 
+    def with_objects(self, node: Node, objects: Objects) -> Node:
+        """The node, with what only the cluster's objects tell of its set-up."""
+        return node
+
     def declared(self, objects: Objects) -> Declared | None:
         """Every installer is asked, since one may build on another."""
         return None
@@ -110,6 +114,10 @@ class Prediction(Traits):
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
         """What the kubelet's file must hold for CoreDNS to start, though it is never asked."""
         return ()
+
+    def unread(self, cluster: Cluster) -> Iterator[tuple[str, str]]:
+        """What it builds on and we were not given, and what to do."""
+        return iter(())
 
     def ignored(self, cluster: Cluster) -> Iterator[tuple[str, str, str]]:
         """The host or "", what has no effect and why, and what to do."""

@@ -9,7 +9,7 @@ class Traits:
     resets_stock_corefile = False  # at an upgrade, if it takes the Corefile for its own
     forwards_are_fixed = False  # its Corefile's forward can't be changed for good
     patches_control_plane = True
-    pins_own_names = False  # the API endpoint, and names that it adds to the API's certificate, stand in /etc/hosts
+    pins_own_names = False  # it makes up names for the API's certificate, and some releases pin the API endpoint
 
     # Its words for the fix of a finding.
     file_fix = "Give the kubelet a file that holds only real upstreams. noloop.dns.cluster does that."

@@ -47,6 +47,8 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
     settings = read_settings(
         inputs.variables, [host.name for host in inputs.hosts], [one.name for one in installers if one.name]
     )
+    known_as = {one.name: one for one in installers}
+    nodes = [known_as[one.setup.installer].with_objects(one, objects) if one.deployed else one for one in nodes]
     writable = inputs.grouped or settings.installer != "auto"
     if not writable and any(node.setup.installer for node in nodes):
         nodes = [replace(node, member=bool(node.setup.installer)) for node in nodes]
@@ -57,7 +59,7 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
     lead = max(members, key=lambda node: (node.control_plane, node.deployed))
     members.sort(key=lambda node: (not node.control_plane, node.name))
     workloads = [*cluster_workloads(objects), *(pod for node in members for pod in static_pods(node, objects))]
-    installer = _installer(settings, members, {one.name: one for one in installers})
+    installer = _installer(settings, members, known_as)
     declared = next(filter(None, (one.declared(objects) for one in (installer, *installers))), Declared())
     facts = _facts(inputs.variables, settings, installer, declared, members, objects, workloads)
     known = {workload.key for workload in workloads}

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TypedDict
 
 from ...dns.addresses import origin
+from ...formats import resolv_conf
 from ...formats.yaml.nodes import Scalar, Sequence, YamlNode
 from ...formats.yaml.outline import Rule, keys, word, words
 from ...paths import ADMIN_KUBECONFIGS, ETC_RESOLV_CONF, OUR_RANCHER_DROP_IN, RESOLVED_UPLINK
@@ -41,8 +42,10 @@ class Rancher(TypedDict):
     version: str  # such as "1.31.12", or ""
     configs: list[Excerpt]  # config.yaml, then its drop-ins in order
     environment: list[Flag]  # K3S_RESOLV_CONF and the like, under the flag's name; files beat them
-    flags: list[Flag]  # the unit's command line, which beats files
+    flags: list[Flag]  # the unit's command line, which beats files and adds to their lists
     manifests: list[Excerpt]  # the CoreDNS HelmChartConfig and coredns-custom in server/manifests, if any
+    skipped: list[str]  # the add-ons there that a .skip file keeps from being applied
+    generated: list[str]  # the servers in the resolv.conf that it made up, unless that is known to be out of use
     kubelet_configs: list[Excerpt]  # the operator's KubeletConfiguration files, in order; flags beat them
     drop_in: str  # where our drop-in belongs: OUR_RANCHER_DROP_IN, unless the unit names another --config
 
@@ -77,16 +80,21 @@ def read(reader: NodeReader, has_kubelet: bool) -> Bundle | None:
     is_server = roles[0] == "server" if roles else unit == _UNITS[product][0]
     drop_in = f"{config}.d/{posixpath.basename(OUR_RANCHER_DROP_IN)}"
     reader.digest(drop_in)
+    manifests = rancher_manifests.read(reader, f"{data_dir}/server/manifests") if is_server else None
+    kubelet_configs = _follow(reader, settings, data_dir)
+    program = command[0].text if command and _version_matters(reader, kubelet_configs) else ""
     rancher = Rancher(
         product=product,
         service=unit if unit_path(reader, unit) else "",
         server=is_server,
-        version=_version(reader, product, data_dir, command[0].text if command else ""),
+        version=_version(reader, product, data_dir, program),
         configs=configs,
         environment=environment,
         flags=flags,
-        manifests=rancher_manifests.read(reader, f"{data_dir}/server/manifests") if is_server else [],
-        kubelet_configs=_follow(reader, settings, data_dir),
+        manifests=manifests.excerpts if manifests else [],
+        skipped=manifests.skipped if manifests else [],
+        generated=_generated(reader, product, data_dir),
+        kubelet_configs=kubelet_configs,
         drop_in=drop_in,
     )
     return Bundle(
@@ -195,13 +203,25 @@ def _follow(reader: NodeReader, settings: list[tuple[str, str]], data_dir: str) 
     return kubelet_config.read(reader, paths).excerpts
 
 
+def _generated(reader: NodeReader, product: str, data_dir: str) -> list[str]:
+    """The file is never removed. From 1.32, the kubelet's defaults tell whether the last start chose it."""
+    path = f"{data_dir}/agent/etc/resolv.conf"
+    defaults = reader.optional_text(f"{data_dir}/agent/etc/kubelet.conf.d/00-{product}-defaults.conf")
+    is_left_over = "resolvConf" in defaults and "agent/etc/resolv.conf" not in defaults
+    return [] if is_left_over else list(resolv_conf.parse(reader.optional_text(path)).nameservers)
+
+
+def _version_matters(reader: NodeReader, kubelet_configs: list[Excerpt]) -> bool:
+    """Older versions reject one resolver, and override a kubelet's configuration files."""
+    return any("resolvConf" in config["text"] for config in kubelet_configs) or any(
+        "169.254.169.254" in reader.resolv_file(path).nameservers for path in (ETC_RESOLV_CONF, RESOLVED_UPLINK)
+    )
+
+
 def _version(reader: NodeReader, product: str, data_dir: str, program: str) -> str:
-    """The binary is asked only where the answer decides something: older versions reject this one resolver."""
     binaries = f"{data_dir}/bin"
     release = posixpath.dirname(reader.root.resolve(binaries)) if reader.root.is_dir(binaries) else ""
     version = machine.version_in(posixpath.basename(release))
-    files = map(reader.resolv_file, (ETC_RESOLV_CONF, RESOLVED_UPLINK))
-    matters = any("169.254.169.254" in file.nameservers for file in files)
-    if not version and matters and reader.root.live and posixpath.basename(program) == product:
+    if not version and reader.root.live and posixpath.basename(program) == product:
         return machine.program_version(program)
     return version

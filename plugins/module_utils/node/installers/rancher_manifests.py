@@ -2,75 +2,107 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import posixpath
+from typing import Iterator, NamedTuple
 
+from ...formats import chart_values
 from ...formats.yaml.nodes import Scalar, YamlError, YamlNode
-from ...formats.yaml.outline import Rule, decode, each, keys, parse, word
+from ...formats.yaml.outline import Rule, decode, each, keys, word, words
 from ...formats.yaml.parser import documents
-from ..reader import NodeReader
+from ..reader import MAX_INCLUDE_DEPTH, NodeReader
 from ..snapshot import Excerpt
 
 _WANTED = (("HelmChartConfig", "rke2-coredns"), ("ConfigMap", "coredns-custom"))
+_PACKAGED = ("rke2-coredns.yaml", "coredns.yaml")
 
 
-def _prose(node: YamlNode) -> YamlNode:
-    """Part of a Corefile, which may well take several lines."""
-    return word(node) if node.items or node.pairs else node
+class Manifests(NamedTuple):
+    excerpts: list[Excerpt]  # one for each object
+    skipped: list[str]  # the add-ons that a .skip file keeps from being applied
 
 
-_ZONE = keys({"zone": word, "scheme": word, "use_tcp": word})
-_PLUGIN = keys({"name": word, "parameters": _prose, "configBlock": _prose})
-_CHART_VALUES = keys(
-    {
-        "servers": each(keys({"zones": each(_ZONE), "port": word, "plugins": each(_PLUGIN)})),
-        "extraConfig": keys({"import": keys({"parameters": _prose})}),
-        "nodelocal": keys({"enabled": word, "ip_address": word, "ipvs": word, "use_cilium_lrp": word}),
-        "service": keys({"clusterIP": word}),
-    }
-)
+class _Found(NamedTuple):
+    path: str
+    text: str
+    item: YamlNode
 
 
-def read(reader: NodeReader, folder: str) -> list[Excerpt]:
-    """One excerpt for each object. Of a chart's values, only those that shape the Corefile stay."""
-    found = []
-    for path in reader.glob(f"{folder}/*") + reader.glob(f"{folder}/*/*"):
-        is_skipped = reader.root.exists(f"{path}.skip") or not path.lower().endswith((".yaml", ".yml", ".json"))
-        is_packaged = posixpath.basename(path) in ("rke2-coredns.yaml", "coredns.yaml")
-        content = b"" if is_skipped or is_packaged else reader.content(path) or b""
-        if any(kind.encode() in content and name.encode() in content for kind, name in _WANTED):
-            found += _excerpts(reader, path, content)
-            reader.digest(path)
-    return found
+def read(reader: NodeReader, folder: str) -> Manifests:
+    names = {path: posixpath.basename(path) for path in _files(reader, folder)}
+    skips = {name[: -len(".skip")] for name in names.values() if name.endswith(".skip")}
+    paths = [
+        path
+        for path, name in names.items()
+        if name.lower().endswith((".yaml", ".yml", ".json")) and name not in (*skips, *_PACKAGED)
+    ]
+    excerpts = []
+    for path, text, item in [found for identity in _WANTED for found in _find(reader, paths, *identity)]:
+        excerpts.append(reader.excerpt(path, (text, item), _rule(item)))
+        reader.digest(path)
+        for named in item.get("spec", "valuesSecrets").items:
+            wanted = [key.text for key in named.get("keys").items]
+            excerpts += [_secret(reader, one, wanted) for one in _find(reader, paths, "Secret", named.get("name").text)]
+    return Manifests(excerpts, sorted(name.partition(".")[0] for name in skips))
 
 
-def _excerpts(reader: NodeReader, path: str, content: bytes) -> list[Excerpt]:
-    try:
-        text = decode(content)
-        objects = [item for document in documents(text) for item in document.get("items").items or [document]]
-    except YamlError as error:
-        reader.report("invalid", path, error.reason, error.line)
-        return []
-    wanted = [item for item in objects if (item.get("kind").text, item.get("metadata", "name").text) in _WANTED]
-    return [reader.excerpt(path, (text, item), _rule(item)) for item in wanted]
+def _files(reader: NodeReader, folder: str, depth: int = 0) -> Iterator[str]:
+    for path in reader.glob(f"{folder}/*") if depth < MAX_INCLUDE_DEPTH else []:
+        is_linked = reader.root.resolve(path) != posixpath.join(reader.root.resolve(folder), posixpath.basename(path))
+        if not reader.root.is_dir(path):
+            yield path
+        elif not (is_linked and depth):
+            yield from _files(reader, path, depth + 1)
+
+
+def _find(reader: NodeReader, paths: list[str], kind: str, name: str) -> Iterator[_Found]:
+    for path in paths:
+        content = reader.content(path) or b""
+        if not (kind.encode() in content and name.encode() in content):
+            continue
+        try:
+            text = decode(content)
+            items = [item for document in documents(text) for item in document.get("items").items or [document]]
+        except YamlError as error:
+            reader.report("invalid", path, error.reason, error.line)
+            continue
+        for item in items:
+            if (item.get("kind").text, item.get("metadata", "name").text) == (kind, name):
+                yield _Found(path, text, item)
 
 
 def _rule(item: YamlNode) -> Rule:
     parts = [key.text for key, _ in item.get("data").entries() if key.text.endswith((".server", ".override"))]
+    secrets = each(keys({"name": word, "keys": words, "ignoreUpdates": word}))
     return keys(
         {
             "apiVersion": word,
             "kind": word,
             "metadata": keys({"name": word, "namespace": word}),
-            "data": keys(dict.fromkeys(parts, _prose)),
-            "spec": keys({"valuesContent": _values}),
+            "data": keys(dict.fromkeys(parts, chart_values.prose)),
+            "spec": keys({"valuesContent": _values, "values": chart_values.RULE, "valuesSecrets": secrets}),
         }
     )
 
 
 def _values(node: YamlNode) -> YamlNode:
     try:
-        values = _CHART_VALUES(parse(node.text)).value()
+        return Scalar(chart_values.cut(node.text), node.start, node.end, '"')
     except YamlError as error:
         raise YamlError(f"valuesContent, {error}") from None
-    return Scalar(json.dumps(values or {}), node.start, node.end, '"')
+
+
+def _secret(reader: NodeReader, found: _Found, wanted: list[str]) -> Excerpt:
+    """A stand-in that holds only those of the chart's values that bear on DNS."""
+    values = {}
+    for key in wanted:
+        plain, encoded = (found.item.get(part, key).text for part in ("stringData", "data"))
+        try:
+            if plain or encoded:
+                values[key] = chart_values.cut(plain or decode(base64.b64decode(encoded)))
+        except (YamlError, ValueError):
+            reader.report("invalid", found.path, f"the Secret's key {key} holds no chart values")
+    metadata = {key: found.item.get("metadata", key).text for key in ("name", "namespace")}
+    body = {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": values}
+    return Excerpt(path=found.path, text=json.dumps(body))

@@ -2,22 +2,24 @@
 
 import posixpath
 import re
+from dataclasses import replace
 
 from ....module_utils.node.installers.rancher import KEY
 from ....module_utils.node.snapshot import Excerpt, Snapshot, section, with_section
-from ....module_utils.paths import OUR_RANCHER_DROP_IN
+from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RANCHER_DROP_IN
 from ....module_utils.repair.protocol import Edit
 from ...model import stock
 from ...model.cluster import Cluster, DnsServer, Node
-from ...model.documents import text_at
+from ...model.documents import load_one, mapping_at, text_at
 from ...model.installer import Curing
 from ...model.objects import SYSTEM
 from ...model.plan import ObjectChange, Plan
 from ...model.yaml_writer import dump
 from ...planner.draft import Draft
-from . import rke2_values
+from . import addons, rke2_values
+from .chart_config import CHART, chart_spec, secret_values
 from .detect import rancher_on
-from .predict import CHART, OUR_KEYS, chart_values, without_ours
+from .predict import OUR_KEYS, is_packaged, without_ours
 
 _CUSTOM = "coredns-custom"
 _OUR_LINE = re.compile(rf"^[ \t]*{re.escape(stock.SERVE_EMPTY_ROOT)}\r?\n", re.MULTILINE)
@@ -26,11 +28,11 @@ _OUR_LINE = re.compile(rf"^[ \t]*{re.escape(stock.SERVE_EMPTY_ROOT)}\r?\n", re.M
 class RancherCuring(Curing):
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
         rancher, current = rancher_on(node), node.setup.next_start
-        flags = {flag["name"] for flag in rancher["flags"]} if rancher else set()
+        flags = [f"{flag['name']} {flag['value'].lstrip('-')}" for flag in rancher["flags"]] if rancher else []
+        if any(flag.startswith("kubelet-arg resolv-conf=") for flag in flags):
+            return []  # it comes after those of all files
         settings: dict[str, object] = {"resolv-conf": path}
-        if (current and current.is_flag) or "resolv-conf" in flags:
-            if "kubelet-arg" in flags:
-                return []  # the unit's command line beats any file
+        if (current and current.is_flag) or any(flag.startswith("resolv-conf ") for flag in flags):
             settings["kubelet-arg+"] = [f"resolv-conf={path}"]
         return [Edit(op="write", path=self._drop_in(node), content=f"# Written by noloop.dns.\n{dump(settings)}")]
 
@@ -54,14 +56,32 @@ class RancherCuring(Curing):
 
 
 class Rke2Curing(RancherCuring):
+    def finish(self, draft: Draft) -> None:
+        objects, coredns = draft.cluster.facts.objects, draft.forecast.now.state.coredns
+        if not (coredns and coredns.key in draft.plan.corefiles):
+            return
+        for source, values in secret_values(chart_spec(objects), objects):
+            if values is None or "servers" in values:
+                how = "which was not read, may override" if values is None else "which has servers, overrides"
+                draft.block(
+                    f"The Corefile must change, but {source}, {how} the HelmChartConfig's own values.",
+                    "Give that Secret the servers of the planned Corefile, or move them to the HelmChartConfig.",
+                )
+
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
         if server.program != "coredns":
             return super().corefile_changes(cluster, server, text)
         kind, key = "HelmChartConfig", f"{SYSTEM}/{CHART}"
         config = cluster.facts.objects.get(kind, CHART)
-        patch = {"spec": {"valuesContent": rke2_values.values_with_corefile(chart_values(config), text)}}
-        owner = _manifest_with(kind, cluster) or (config.owner if config else "")
-        return [ObjectChange("coredns", "helm.cattle.io/v1", kind, key, patch, config, owner, renders_corefile=True)]
+        spec = chart_spec(cluster.facts.objects)
+        patch: dict[str, object]
+        if "servers" in mapping_at(spec, "values"):
+            values = rke2_values.values_with_corefile(dump({"servers": spec["values"]["servers"]}), text)
+            patch = {"spec": {"values": load_one(values, rke2_values.SOURCE)}}
+        else:
+            patch = {"spec": {"valuesContent": rke2_values.values_with_corefile(text_at(spec, "valuesContent"), text)}}
+        change = ObjectChange("coredns", "helm.cattle.io/v1", kind, key, patch, config, renders_corefile=True)
+        return [_with_owner(change, cluster)]
 
 
 class K3sCuring(RancherCuring):
@@ -82,6 +102,8 @@ class K3sCuring(RancherCuring):
         changes = super().corefile_changes(cluster, server, text)
         if server.program != "coredns":
             return changes
+        is_undone = is_packaged(cluster, server) and _forwards_as_stock(replace(server, text=text, imports={}))
+        changes = [replace(one, owner="") if is_undone else _with_owner(one, cluster) for one in changes]
         rest = text if text.startswith(server.text) else _OUR_LINE.sub("", text, count=1)
         blocks, override = "", ""
         if rest == server.text or (rest.startswith(server.text) and "custom/*.server" in text):
@@ -94,9 +116,8 @@ class K3sCuring(RancherCuring):
             for key, value in zip(OUR_KEYS, wanted, strict=True)
             if _blocks(value) != _blocks(custom.data(key) if custom else "")
         }
-        owner = custom.owner if custom else ""
-        change = ObjectChange("coredns", "v1", "ConfigMap", f"{SYSTEM}/{_CUSTOM}", {"data": data}, custom, owner)
-        return [change, *changes] if data else changes
+        change = ObjectChange("coredns", "v1", "ConfigMap", f"{SYSTEM}/{_CUSTOM}", {"data": data}, custom)
+        return [_with_owner(change, cluster), *changes] if data else changes
 
 
 def _blocks(text: str) -> list[str]:
@@ -104,7 +125,14 @@ def _blocks(text: str) -> list[str]:
     return sorted(filter(None, map(str.strip, f"{text}\n".split("\n}\n"))))
 
 
-def _manifest_with(kind: str, cluster: Cluster) -> str:
-    """A file in server/manifests is applied again at each start."""
-    files = ((one, node.name) for node in cluster.hosts for one in node.setup.manifests if kind in one["text"])
-    return next((f"the file {one['path']} on {host}" for one, host in files), "")
+def _forwards_as_stock(server: DnsServer) -> bool:
+    """Then the change only undoes somebody's edit, as k3s's next start would."""
+    targets = [list(forward.targets) for forward in server.router.forwards]
+    return len(server.router.blocks) == 1 and targets == [[ETC_RESOLV_CONF]]
+
+
+def _with_owner(change: ObjectChange, cluster: Cluster) -> ObjectChange:
+    if file := addons.in_files(cluster, change.kind, change.key):
+        return replace(change, owner=file.path)
+    is_skipped = addons.is_skipped(cluster, addons.addon_of(change.object))
+    return replace(change, owner=change.object.owner if change.object and not is_skipped else "")

@@ -1,20 +1,26 @@
 """What RKE2 and k3s set up at each start."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ....module_utils.paths import ETC_RESOLV_CONF
 from ...model import stock
-from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, Workload
-from ...model.documents import text_at
+from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
+from ...model.documents import mapping_at, records_at
 from ...model.installer import Prediction
-from ...model.objects import KubeObject
+from ...model.objects import SYSTEM
 from ...model.plan import Plan
+from ...model.taints import CONTROL_PLANE, Toleration, tolerates_uninitialized, tolerations_in
+from ...model.yaml_writer import dump
+from ...planner.forward_edits import set_targets
+from ...reading.servers import STOCK_MANIFEST
 from ...reading.workloads import api_server
-from . import rke2_values
+from . import addons, rke2_values
+from .chart_config import CHART, Values, chart_spec, secret_values, values_of
 from .detect import automatic_file
 
-CHART = "rke2-coredns"
+_ETCD = Toleration("node-role.kubernetes.io/etcd", effect="NoExecute")
 OUR_KEYS = ("noloop.server", "noloop.override", posixpath.basename(stock.EMPTY_ROOT_FILE))
 
 
@@ -28,18 +34,57 @@ class RancherPrediction(Prediction):
         return workloads
 
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
-        return node.setup.next_start or automatic_file(self.name, "", node.files)
+        return node.setup.next_start or automatic_file(self.name, node.files)
+
+    def predict(self, cluster: Cluster, now: State, plan: Plan) -> list[State]:
+        (state,) = super().predict(cluster, now, plan)
+        servers = (self.applied_again(cluster, one, plan) if one is now.coredns else one for one in now.servers)
+        return [replace(state, servers=tuple(servers))]
+
+    def applied_again(self, cluster: Cluster, coredns: DnsServer, plan: Plan) -> DnsServer:
+        """CoreDNS once a server has started, and has undone what was changed in the cluster alone."""
+        raise NotImplementedError
 
 
 class Rke2Prediction(RancherPrediction):
     def stock_corefiles(self, facts: Facts, plan: Plan) -> stock.Corefiles:
-        text = rke2_values.corefile_from_values(chart_values(facts.objects.get("HelmChartConfig", CHART)), facts.domain)
-        return {**super().stock_corefiles(facts, plan), "coredns": text}
+        return {**super().stock_corefiles(facts, plan), "coredns": _rendered(chart_spec(facts.objects), facts)}
+
+    def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
+        values = values_of(chart_spec(cluster.facts.objects), cluster.facts.objects)
+        return [_with_charts_tolerations(server, values) for server in super().servers(cluster, plan)]
+
+    def applied_again(self, cluster: Cluster, coredns: DnsServer, plan: Plan) -> DnsServer:
+        facts, file = cluster.facts, addons.in_files(cluster, "HelmChartConfig", f"{SYSTEM}/{CHART}")
+        if file is None or coredns.key in plan.corefiles:
+            return coredns
+        spec = chart_spec(facts.objects)
+        text = _rendered({**spec, **mapping_at(file.body, "spec")}, facts)
+        is_same = text == _rendered(spec, facts)
+        return coredns if is_same else replace(coredns, text=text, source=file.path, editable=False)
+
+    def unread(self, cluster: Cluster) -> Iterator[tuple[str, str]]:
+        objects = cluster.facts.objects
+        is_assumed = any(one.program == "coredns" and not one.config_map for one in cluster.servers)
+        for source, values in secret_values(chart_spec(objects), objects) if is_assumed else ():
+            if values is None:
+                why = f"RKE2 takes CoreDNS's values from {source}, which was not read."
+                yield why, "Add that Secret, or CoreDNS's ConfigMap, to noloop_manifests."
 
 
 class K3sPrediction(RancherPrediction):
     def stock_corefiles(self, facts: Facts, plan: Plan) -> stock.Corefiles:
         return {**super().stock_corefiles(facts, plan), "coredns": k3s_corefile(facts.domain)}
+
+    def applied_again(self, cluster: Cluster, coredns: DnsServer, plan: Plan) -> DnsServer:
+        if not is_packaged(cluster, coredns):
+            return coredns
+        reset = coredns
+        for index, forward in enumerate(coredns.router.forwards):
+            if forward.is_default and not (forward.directive.origin or forward.reads_resolv_conf):
+                reset = set_targets(reset, index, [ETC_RESOLV_CONF], pinned=False, keep=False)
+        source = "k3s's own manifest, which each start applies again"
+        return coredns if reset is coredns else replace(reset, source=source, editable=False)
 
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
         return facts.network.cluster_dns[:1]
@@ -62,8 +107,27 @@ def k3s_corefile(domain: str) -> str:
     return stock.server([".:53"], root) + f"import {stock.CUSTOM}/*.server\n"
 
 
-def chart_values(config: KubeObject | None) -> str:
-    return text_at(config.body, "spec", "valuesContent") if config else ""
+def is_packaged(cluster: Cluster, coredns: DnsServer) -> bool:
+    """Whether its ConfigMap comes from the manifest that k3s itself writes."""
+    return addons.addon_of(coredns.config_map) == "coredns" and not addons.is_skipped(cluster, "coredns")
+
+
+def _rendered(spec: Values, facts: Facts) -> str:
+    return rke2_values.corefile_from_values(dump(values_of(spec, facts.objects)), facts.domain)
+
+
+def _with_charts_tolerations(server: DnsServer, values: Values) -> DnsServer:
+    """Unless an object shows those that its pods really have."""
+    if server.program != "coredns" or server.workload.source != STOCK_MANIFEST:
+        return server
+    given = records_at(values, "tolerations")
+    own = tolerations_in(given) if "tolerations" in values else (CONTROL_PLANE, _ETCD)
+    workload = replace(
+        server.workload,
+        tolerates_uninitialized=tolerates_uninitialized(given),
+        tolerations=(Toleration("CriticalAddonsOnly"), *own),
+    )
+    return replace(server, workload=workload)
 
 
 def without_ours(server: DnsServer) -> dict[str, str]:
