@@ -34,9 +34,12 @@ EACH = {
     "nodelocaldns_external_zones": ZONES,
     "nodelocaldns_health_port": 9000,
     "nodelocaldns_prometheus_port": 9001,
+    "nodelocaldns_second_health_port": 9002,
+    "nodelocaldns_secondary_prometheus_port": 9003,
     "old_dns_domains": ["old.local", "older.local"],
     "upstream_dns_servers": ["192.0.2.54", "192.0.2.53"],
 }
+SECOND = {"enable_nodelocaldns_secondary": True}
 TEMPLATES = ("coredns", "nodelocaldns")
 
 
@@ -66,7 +69,7 @@ def theirs(tmp_path_factory):
     play = {"hosts": "all", "gather_facts": False, "roles": roles, "vars": task_variables}
     (folder / "play.yml").write_text(json.dumps([{**play, "tasks": [{"block": tasks, "tags": "render"}]}]))
     local = {"ansible_connection": "local", "ansible_python_interpreter": str(programs() / "python")}
-    (folder / "hosts.json").write_text(json.dumps({"all": {"hosts": inventories(), "vars": local}}))
+    (folder / "hosts.json").write_text(json.dumps({"all": {"hosts": inventories(), "vars": local | SECOND}}))
     env = {
         "ANSIBLE_ROLES_PATH": str(checkout() / "roles"),
         "ANSIBLE_LIBRARY": str(checkout() / "library"),
@@ -77,15 +80,15 @@ def theirs(tmp_path_factory):
         lab.hub.run(
             programs() / "ansible-playbook", "-ihosts.json", "-trender", "play.yml", env=env, cwd=folder, timeout=600
         )
-    return lambda case, name: yaml.safe_load((folder / f"{case}.{name}").read_text())["data"]["Corefile"]
+    return lambda case, name, key="Corefile": yaml.safe_load((folder / f"{case}.{name}").read_text())["data"][key]
 
 
-def ours(name, values):
+def ours(name, values, secondary=False):
     upstreams, options = values.get("upstream_dns_servers", []), values.get("dns_upstream_forward_extra_opts", {})
     common = (Variables(values), "cluster.local", upstreams, options)
     if name == "coredns":
         return corefile.coredns(*common)
-    return corefile.node_cache(*common, "169.254.25.10", ["10.233.0.3"])
+    return corefile.node_cache(*common, "169.254.25.10", ["10.233.0.3"], secondary)
 
 
 def outline(text):
@@ -109,3 +112,9 @@ def test_directive_for_directive(theirs, case, name):
 @pytest.mark.parametrize("case", ["defaults", "upstream_dns_servers", "coredns_external_zones"])
 def test_byte_for_byte(theirs, case, name):
     assert ours(name, inventories()[case]) == theirs(case, name)
+
+
+@pytest.mark.parametrize("case", inventories())
+def test_the_secondary_cache(theirs, case):
+    expected = theirs(case, "nodelocaldns", "Corefile-second")
+    assert outline(ours("nodelocaldns", inventories()[case], secondary=True)) == outline(expected)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from ...module_utils.dns.addresses import is_within
 from ..model.cluster import Cluster, Facts, NameUse, Node
 from ..model.names import host_of, is_name
+from ..model.variables import Variables
 
+LOAD_BALANCER = "loadbalancer_apiserver"
 # Variables that hold one name, URL or image repository, or a list of them.
 NAME_VARIABLES = {
     "external_openstack_auth_url": "Keystone",
@@ -26,13 +28,29 @@ def names_in_use(cluster: Cluster) -> list[NameUse]:
 def names_to_start(facts: Facts) -> list[str]:
     """The registries and API endpoints that the settings give every node."""
     purposes = ("registry",) if facts.installer.pins_own_names else ("registry", "API endpoint")
-    return [host_of(use.name) for use in _in_settings(facts) if use.purpose in purposes]
+    names = [host_of(use.name) for use in _in_settings(facts) if use.purpose in purposes]
+    return names + [name for name in _load_balancer(facts.variables) if name not in names_maybe_pinned(facts)]
+
+
+def names_maybe_pinned(facts: Facts) -> list[str]:
+    """The API endpoint, if only older releases of the installer put it in a new node's /etc/hosts."""
+    given = facts.variables.values.get(LOAD_BALANCER)
+    has_address = not isinstance(given, dict) or "address" in given
+    return _load_balancer(facts.variables) if facts.installer.pins_own_names and has_address else []
 
 
 def names_to_start_on(node: Node) -> list[str]:
     """Without its runtime's mirrors: a pull goes on to the next."""
     endpoints = [one["name"] for one in node.snapshot["names"] if one["purpose"] == "API endpoint"]
+    endpoints += _load_balancer(node.variables) if node.deployed else []  # it would have been pinned by now
     return endpoints + [host_of(use.name) for use in node.setup.names if use.purpose != "API certificate"]
+
+
+def _load_balancer(variables: Variables) -> list[str]:
+    """Its name counts only where the inventory has one in front of the API servers."""
+    name = "apiserver_loadbalancer_domain_name"
+    is_used = LOAD_BALANCER in variables.broken or variables.has(LOAD_BALANCER)
+    return [host_of(word) for word in variables.words(name)] if is_used and name not in variables.broken else []
 
 
 def _in_settings(facts: Facts) -> Iterator[NameUse]:

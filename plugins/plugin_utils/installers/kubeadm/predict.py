@@ -8,13 +8,18 @@ from ...model.documents import dig, text_at, texts_at
 from ...model.installer import Prediction
 from ...model.objects import KubeObject
 from ...model.plan import Plan
+from ...model.stock import Corefiles
 from ...reading.workloads import api_server
+from ..builds import fitted
 from .detect import arguments, cluster_configuration, kubelet_configuration, registration_arguments, shared_config
 
 UNSHARE = "take resolvConf out of the shared ConfigMap"
 
 
 class KubeadmPrediction(Prediction):
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> Corefiles:
+        return fitted(super().stock_corefiles(facts, plan), facts)
+
     def expected_workloads(self, facts: Facts, nodes: Sequence[Node]) -> list[Workload]:
         configuration = cluster_configuration(facts.objects)
         flags = [(f"--{name}", value) for name, value in arguments(dig(configuration, "apiServer", "extraArgs"))]

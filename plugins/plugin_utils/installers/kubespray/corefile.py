@@ -10,6 +10,8 @@ from ...model.variables import Variables
 from ...reading.zones import external_zones, safe_line, safe_lines, safe_word, safe_words
 
 FORWARD_OPTIONS = "dns_upstream_forward_extra_opts"
+_PORTS = {"nodelocaldns_prometheus_port": "9253", "nodelocaldns_health_port": "9254"}
+_SECOND_PORTS = {"nodelocaldns_secondary_prometheus_port": "9255", "nodelocaldns_second_health_port": "9256"}
 VARIABLES: tuple[str, ...] = (
     FORWARD_OPTIONS,
     "coredns_additional_configs",
@@ -27,9 +29,9 @@ VARIABLES: tuple[str, ...] = (
     "nodelocaldns_additional_configs",
     "nodelocaldns_bind_metrics_host_ip",
     "nodelocaldns_external_zones",
-    "nodelocaldns_health_port",
-    "nodelocaldns_prometheus_port",
     "old_dns_domains",
+    *_PORTS,
+    *_SECOND_PORTS,
 )
 _narrow_block = partial(block, indent=2)
 
@@ -67,20 +69,24 @@ def node_cache(
     forward_options: Mapping[str, object],
     address: str,
     cluster_dns: Sequence[str],
+    secondary: bool = False,
 ) -> str:
+    """The secondary cache has ports of its own, and gets neither rewrites nor old domains."""
     hosts, bind = _hosts(variables), ["loop", f"bind {address}"]
     metrics_host = "{$MY_HOST_IP}" if variables.boolean("nodelocaldns_bind_metrics_host_ip") else ""
-    metrics = f"prometheus {metrics_host}:{_setting(variables, 'nodelocaldns_prometheus_port', '9253')}"
+    metrics_port, health_port = (_setting(variables, *one) for one in (_SECOND_PORTS if secondary else _PORTS).items())
+    metrics = f"prometheus {metrics_host}:{metrics_port}"
     health_host = f"[{address}]" if ":" in address else address
-    health = f"health {health_host}:{_setting(variables, 'nodelocaldns_health_port', '9254')}"
+    health = f"health {health_host}:{health_port}"
     to_cluster = ["reload", *bind, *block(f"forward . {' '.join(cluster_dns)}", ["force_tcp"]), metrics]
 
     text = ""
     for zone in external_zones(variables, "nodelocaldns_external_zones"):
-        body = ["errors", f"cache {zone.cache or 30}", "reload", *_rewrites(zone), *bind, _forward(zone.nameservers)]
+        rewrites = [] if secondary else _rewrites(zone)
+        body = ["errors", f"cache {zone.cache or 30}", "reload", *rewrites, *bind, _forward(zone.nameservers)]
         text += server(zone.zones, [*body, metrics, "log", *hosts])
     cache = block("cache", ["success 9984 30", "denial 9984 5"])
-    *others, last = (domain, *safe_words(variables, "old_dns_domains"))
+    *others, last = (domain, *(() if secondary else safe_words(variables, "old_dns_domains")))
     text += server([*others, f"{last}:53"], ["errors", *cache, *to_cluster, health, *hosts])
     for reverse in REVERSE_ZONES:
         text += server([f"{reverse}:53"], ["errors", "cache 30", *to_cluster])

@@ -6,29 +6,34 @@ from ....module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ....module_utils.formats.corefile.words import parse_target
 from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
 from ....module_utils.repair.protocol import Edit
+from ...checks.mixed import is_public
 from ...model.addresses import why_unusable
-from ...model.cluster import Cluster, Node, Workload
+from ...model.cluster import Cluster, DnsServer, Node, Program, Workload
 from ...model.installer import Curing
-from ...model.plan import Plan, Setting
+from ...model.plan import ObjectChange, Plan, Setting
 from ...model.variables import EXPORTED
 from ...planner.corefiles import point_default_forwards
 from ...planner.draft import Draft
+from ...planner.order import site_first
 from ...reading.kubelet import EXTRA_ARGS
 from ...reading.settings import KEPT_MARK, UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
+from ...resolving.coredns.versions import build_of, has
 from ..kubeadm.deliver import PATCH_TARGETS, flag_edit, pod_patch
+from . import secondary
 from .corefile import FORWARD_OPTIONS
+from .detect import pinned_image
 from .hosts import FLAGS, custom_flags, kubelet_file, loses_leased_servers, overrides_inventory
-from .predict import named_upstreams
+from .pins import named_policy, named_upstreams
 from .workloads import OCCM_POLICY, PATCHES, ROUTER_POLICY
 
 _COREDNS_LINES = "coredns_additional_configs"
+_LINES: dict[Program, str] = {"coredns": _COREDNS_LINES, "node-cache": "nodelocaldns_additional_configs"}
 # `except .` lets a query for the root name itself through.
 _REFUSE_ROOT = "template ANY ANY . {\n  match ^[.]$\n  rcode REFUSED\n  fallthrough\n}"
 _UNSET: dict[str, Any] = {
     FORWARD_OPTIONS: {},
     EXTRA_ARGS: {},
-    _COREDNS_LINES: "",
-    "nodelocaldns_additional_configs": "",
+    **dict.fromkeys(_LINES.values(), ""),
     OCCM_POLICY: "ClusterFirst",
     ROUTER_POLICY: "ClusterFirstWithHostNet",
 }
@@ -42,6 +47,8 @@ class KubesprayCuring(Curing):
             _keep_leased_servers(draft)
             draft.judge_again()
             _name_upstreams(draft)
+            draft.judge_again()
+            _ask_site_first(draft)
         _unshadow(draft)
 
     def finish(self, draft: Draft) -> None:
@@ -68,6 +75,12 @@ class KubesprayCuring(Curing):
         if overridden or FLAGS in plan.host_settings.get(node.name, {}):
             edits.append(flag_edit(node, path))
         return edits
+
+    def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
+        (change,) = super().corefile_changes(cluster, server, text)
+        if second := secondary.planned_text(server, text):
+            change.patch["data"][secondary.KEY] = second
+        return [change]
 
     def planned_variables(self, cluster: Cluster, plan: Plan) -> dict[str, dict[str, Any]]:
         """The marks let a later play know the values as ours."""
@@ -149,10 +162,12 @@ def _named_by_hand(draft: Draft) -> tuple[str, ...]:
     """The operator's own servers in a Corefile. Once we have carried them over, the export knows them too."""
     forecast, cluster = draft.forecast, draft.cluster
     named = named_upstreams(forecast.now.state.servers)
-    if not named or set(named) == set(draft.exported_upstreams):
+    if not named or named == draft.exported_upstreams:
         return draft.exported_upstreams if carries_operators_pin(draft.with_export) else ()
     is_marked = any(KEPT_MARK.split("\n")[0] in server.text for server in cluster.servers)
-    is_ours = set(named) == set(forecast.agreed_upstreams) and not is_marked
+    agreed = forecast.agreed_upstreams
+    orders = (agreed, tuple(sorted(agreed, key=is_public)) if cluster.facts.settings.repairs else agreed)
+    is_ours = named in orders and not is_marked
     return () if is_ours or forecast.installer.rendered_from_ours(cluster.facts, cluster.servers) else named
 
 
@@ -169,6 +184,8 @@ def _carry(draft: Draft, servers: tuple[str, ...]) -> None:
     if not (is_due and fits):
         return
     draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))
+    if policy := named_policy(forecast.now.state.servers):
+        _set_policy(draft, policy)
     if _COREDNS_LINES not in variables.forced:
         _add_lines(draft, _COREDNS_LINES, KEPT_MARK)
     point_default_forwards(draft, servers, keep_named=True)
@@ -176,6 +193,29 @@ def _carry(draft: Draft, servers: tuple[str, ...]) -> None:
     if forecast.installer.rendered_from_ours(cluster.facts, planned):  # no longer to be told from ours
         last = next(server for server in reversed(planned) if server.key in draft.plan.corefiles)
         draft.plan.corefiles[last.key] = f"{last.text.rstrip()}\n{KEPT_MARK}\n"
+
+
+def _ask_site_first(draft: Draft) -> None:
+    """On request. The order of the operator's own servers stands."""
+    blamed = {(blame.subject, blame.forward) for blame in draft.blames("order", "installed")}
+    for server in draft.forecast.installed.state.servers:
+        for index, forward in enumerate(server.router.forwards):
+            targets = site_first(draft, forward) if forward.is_default and (server.key, index) in blamed else []
+            moves = targets != list(forward.targets)
+            if not targets or (moves and (_named_by_hand(draft) or UPSTREAMS in draft.cluster.facts.variables.forced)):
+                continue
+            if _set_policy(draft, "sequential") and moves:
+                draft.plan.settings[UPSTREAMS] = Setting(targets, targets)
+
+
+def _set_policy(draft: Draft, policy: str) -> bool:
+    """False if the operator's settings leave no place for it."""
+    variables = draft.cluster.facts.variables
+    options = variables.mapping(FORWARD_OPTIONS)
+    if "policy" in options or FORWARD_OPTIONS in variables.forced:
+        return options.get("policy") == policy
+    draft.plan.settings[FORWARD_OPTIONS] = Setting({**options, "policy": policy}, {"policy": policy})
+    return True
 
 
 def _add_lines(draft: Draft, name: str, lines: str) -> None:
@@ -208,8 +248,9 @@ def _keep_leased_servers(draft: Draft) -> None:
 def _forward_nothing(draft: Draft) -> None:
     options = draft.cluster.facts.variables.mapping(FORWARD_OPTIONS)
     draft.plan.settings[FORWARD_OPTIONS] = Setting({**options, "except": "."}, {"except": "."})
-    for name in (_COREDNS_LINES, "nodelocaldns_additional_configs"):
-        _add_lines(draft, name, _REFUSE_ROOT)
+    for program, name in _LINES.items():
+        if has(build_of(pinned_image(program, draft.cluster.facts.variables)), "template"):
+            _add_lines(draft, name, _REFUSE_ROOT)
 
 
 def _unshadow(draft: Draft) -> None:

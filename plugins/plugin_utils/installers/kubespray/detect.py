@@ -3,13 +3,20 @@
 from dataclasses import replace
 
 from ...model.addresses import Network, Subnet, subnet_of
+from ...model.cluster import Program
 from ...model.errors import InvalidInput
 from ...model.installer import Detection
 from ...model.networks import Found, families, nth, subnets, variables_dns
 from ...model.objects import Objects
 from ...model.variables import Variables
-from . import corefile, hosts, workloads
+from ...resolving.names_in_use import LOAD_BALANCER
+from . import corefile, hosts, secondary, workloads
 from .defaults import ROLE_DEFAULTS, SUBNETS
+
+_VERSIONS = {
+    "coredns": ("coredns_version", "coredns/coredns"),
+    "node-cache": ("nodelocaldns_version", "k8s-dns-node-cache"),
+}
 
 
 class KubesprayDetection(Detection):
@@ -18,6 +25,7 @@ class KubesprayDetection(Detection):
         *corefile.VARIABLES,
         *workloads.VARIABLES,
         *("dns_mode", "manual_dns_server", "skydns_server_secondary", "deploy_coredns", "dns_extra_tolerations"),
+        *(LOAD_BALANCER, secondary.SWITCH, *(name for name, _ in _VERSIONS.values())),
         *hosts.VARIABLES,
     )
 
@@ -48,6 +56,13 @@ def dns_mode(variables: Variables) -> str:
 
 def has_cache(variables: Variables) -> bool:
     return variables.boolean("enable_nodelocaldns", True)
+
+
+def pinned_image(program: Program, variables: Variables) -> str:
+    """The stock image in the release that the inventory names, or ""."""
+    name, image = _VERSIONS[program]
+    version = "" if name in variables.broken else variables.text(name)
+    return f"{image}:{version}" if version else ""
 
 
 def cache_address(variables: Variables) -> str:

@@ -7,28 +7,28 @@ from ....module_utils.paths import RESOLVED_UPLINK
 from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
 from ...model.documents import records_at, text_at
 from ...model.installer import Prediction
+from ...model.objects import KubeObject
 from ...model.plan import Plan, Setting
 from ...model.stock import Corefiles
 from ...model.taints import CONTROL_PLANE, tolerates_uninitialized, tolerations_in
 from ...model.variables import Variables
 from ...reading.servers import STOCK_MANIFEST, dns_server
 from ...reading.settings import UPSTREAMS, read_upstreams
-from . import corefile, hosts, workloads
+from . import corefile, hosts, secondary, workloads
 from .corefile import FORWARD_OPTIONS
-from .detect import cache_address, coredns_addresses, dns_mode, has_cache
+from .detect import cache_address, coredns_addresses, dns_mode, has_cache, pinned_image
 from .hosts import FLAGS, overrides_inventory
+from .pins import lost_pins, named_policy, named_upstreams
 
 
 class KubesprayPrediction(Prediction):
     def stock_corefiles(self, facts: Facts, plan: Plan) -> Corefiles:
         variables = plan.variables(facts.variables)
-        common = variables, facts.domain, read_upstreams(variables), variables.mapping(FORWARD_OPTIONS)
         corefiles: Corefiles = {}
         if dns_mode(variables).startswith("coredns"):
-            corefiles["coredns"] = corefile.coredns(*common)
+            corefiles["coredns"] = corefile.coredns(*_common(facts, variables))
         if has_cache(variables) and dns_mode(variables) != "none":
-            targets = coredns_addresses(variables, facts.network.service_subnets[0])
-            corefiles["node-cache"] = corefile.node_cache(*common, cache_address(variables), targets)
+            corefiles["node-cache"] = _cache_corefile(facts, variables)
         return corefiles
 
     def expected_workloads(self, facts: Facts, nodes: Sequence[Node]) -> list[Workload]:
@@ -60,7 +60,10 @@ class KubesprayPrediction(Prediction):
         objects = [server.config_map for server in now.servers] + [workload.object for workload in now.workloads]
         given = not cluster.deployed and any(objects)
         servers = tuple({server.program: server for server in (*state.servers, *now.servers)}.values())
-        return [state, replace(state, servers=servers, workloads=now.workloads)] if given else [state]
+        states = [state, replace(state, servers=servers, workloads=now.workloads)] if given else [state]
+        variables = plan.variables(facts.variables)
+        second = _cache_corefile(facts, variables, is_second=True) if variables.boolean(secondary.SWITCH) else ""
+        return states + [other for one in (now, *states) for other in secondary.states(one, second)]
 
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
         return hosts.kubelet_file(node)
@@ -71,7 +74,11 @@ class KubesprayPrediction(Prediction):
         named = named_upstreams(real)
         if not named or any(_is_edited(server) for server in real):
             return False
-        rendered = self.stock_corefiles(facts, Plan(settings={UPSTREAMS: Setting(list(named), None)}))
+        settings = {UPSTREAMS: Setting(list(named), None)}
+        if facts.settings.repairs and named_policy(real) == "sequential":  # as we set it on request
+            options = {**facts.variables.mapping(FORWARD_OPTIONS), "policy": "sequential"}
+            settings[FORWARD_OPTIONS] = Setting(options, None)
+        rendered = self.stock_corefiles(facts, Plan(settings=settings))
         return all(server.text.split() == rendered.get(server.program, "").split() for server in real)
 
     def search_domains(self, node: Node) -> tuple[str, ...]:
@@ -94,6 +101,14 @@ class KubesprayPrediction(Prediction):
                     "names past CoreDNS."
                 )
                 yield "", why, "Add the same zones to nodelocaldns_external_zones."
+        if has_cache(variables) and variables.boolean(secondary.SWITCH):
+            rewrites = any(zone.rewrite for zone in cluster.facts.settings.zones["node-cache"])
+            lacking = ["rewrite in nodelocaldns_external_zones"] * rewrites
+            for name in lacking + ["old_dns_domains"] * variables.has("old_dns_domains"):
+                why = f"{name} has no effect in the secondary node cache, which gets a share of all queries."
+                yield "", why, f"Remove it, or switch {secondary.SWITCH} off."
+        if not read_upstreams(variables.without_exported()):
+            yield from (("", *texts) for texts in lost_pins(cluster.servers))
         if not has_cache(variables) and variables.has("nodelocaldns_external_zones"):
             yield "", "nodelocaldns_external_zones has no effect without the node cache.", "Use coredns_external_zones."
         if variables.has("manual_dns_server") and dns_mode(variables) != "manual":
@@ -105,19 +120,27 @@ class KubesprayPrediction(Prediction):
         facts, servers = cluster.facts, []
         for program, text in self.stock_corefiles(facts, plan).items():
             server = dns_server(program, facts, (), text, "Kubespray's rendering of the inventory")
+            server = _with_pinned_image(server, facts.variables)
             servers.append(replace(_with_kubesprays_tolerations(server, facts.variables), editable=False))
         return servers
 
 
-def named_upstreams(servers: Sequence[DnsServer]) -> tuple[str, ...]:
-    """Those of the first default forward that names outside servers itself, in a Corefile that was read."""
-    for server in servers:
-        inside = {address for one in servers for address in one.addresses}
-        for forward in server.router.forwards if server.config_map else ():
-            targets = forward.targets.values()
-            if forward.is_default and all(one.kind == "address" and one.host not in inside for one in targets):
-                return tuple(forward.targets)
-    return ()
+def _common(facts: Facts, variables: Variables) -> tuple[Variables, str, tuple[str, ...], dict[str, object]]:
+    return variables, facts.domain, read_upstreams(variables), variables.mapping(FORWARD_OPTIONS)
+
+
+def _cache_corefile(facts: Facts, variables: Variables, is_second: bool = False) -> str:
+    targets = coredns_addresses(variables, facts.network.service_subnets[0])
+    return corefile.node_cache(*_common(facts, variables), cache_address(variables), targets, is_second)
+
+
+def _with_pinned_image(server: DnsServer, variables: Variables) -> DnsServer:
+    """So that its Corefile is judged by the release that the inventory names."""
+    image = pinned_image(server.program, variables)
+    if not image:
+        return server
+    pod = KubeObject({"kind": "Pod", "spec": {"containers": [{"image": image}]}}, "the inventory")
+    return replace(server, workload=replace(server.workload, object=pod))
 
 
 def _with_kubesprays_tolerations(server: DnsServer, variables: Variables) -> DnsServer:

@@ -1,0 +1,48 @@
+"""The secondary node cache: another pod on the first one's address, with its own key of the same ConfigMap.
+
+Either may get a query, so a state in which it stands for the first one is judged too.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from ...model.cluster import DnsServer, State
+
+KEY = "Corefile-second"
+SWITCH = "enable_nodelocaldns_secondary"
+
+
+def planned_text(cache: DnsServer, text: str) -> str:
+    """Its Corefile as it was read, with each change that makes `text` of the first one's. "" if it has none."""
+    if not cache.config_map or cache.program != "node-cache":
+        return ""
+    old, second = (cache.config_map.data(key).splitlines(keepends=True) for key in ("Corefile", KEY))
+    new = text.splitlines(keepends=True)
+    twins = SequenceMatcher(None, [*map(_gist, old)], [*map(_gist, second)], autojunk=False).get_matching_blocks()
+    places = {one + step: other + step for one, other, size in twins for step in range(size)}
+    places[len(old)] = len(second)
+    changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if second else []
+    for verb, first, end, new_first, new_end in reversed(changes):
+        at = places.get(first)
+        if (
+            verb != "equal"
+            and at is not None
+            and all(places.get(line) == at + line - first for line in range(first, end))
+        ):
+            second[at : at + end - first] = new[new_first:new_end]
+    return "".join(second)
+
+
+def states(state: State, rendered: str) -> Iterator[State]:
+    """None where it does as the first one. `rendered` serves where the Corefiles were not read."""
+    for cache in (server for server in state.servers if server.program == "node-cache"):
+        text = planned_text(cache, cache.text) if cache.config_map else rendered
+        if text and [*map(_gist, text.splitlines())] != [*map(_gist, cache.text.splitlines())]:
+            second = replace(cache, text=text, source=f"{cache.source}, as {KEY}", editable=False)
+            yield replace(state, servers=tuple(second if one is cache else one for one in state.servers))
+
+
+def _gist(line: str) -> tuple[str, ...]:
+    words = tuple(line.split())
+    return words[:1] if words[:1] in (("prometheus",), ("health",)) else words
