@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ..module_utils.kube.objects import JOURNAL
+from .checks import down
 from .checks.gaps import gaps_in
 from .checks.registry import judge
 from .checks.wishes import unmet_wishes
@@ -22,6 +24,7 @@ from .planner.draft import Draft
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
 from .reading.stand_ins import ANY_NODE, stand_in
+from .resolving.asks import AskGraph
 from .resolving.forecast import Forecast
 
 _ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
@@ -40,6 +43,24 @@ class Planning:
     draft: Draft
     delivery: Delivery
 
+    @cached_property
+    def observed(self) -> AskGraph:
+        """`found.now`, in which a DNS server with no ready pod answers nothing."""
+        return down.observed(self.found.now)
+
+    @property
+    def has_work(self) -> bool:
+        """Whether a repair would change anything, finish an earlier one, or serve the installer's run after it."""
+        cluster = self.found.cluster
+        journal = cluster.facts.objects.get("ConfigMap", JOURNAL["name"])
+        return bool(
+            self.delivery.objects
+            or any(one.edits or one.static_pod_edits or one.restart for one in self.delivery.nodes.values())
+            or any(node.snapshot["unfinished"] for node in cluster.hosts)
+            or (journal and journal.data("unfinished") == "true")
+            or self.found.installer.renders_from_variables
+        )
+
 
 @dataclass(frozen=True)
 class Result:
@@ -51,9 +72,12 @@ class Result:
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.fatal]
 
-    @property
+    @cached_property
     def refused(self) -> bool:
-        return any(not finding.fixed_by_plan for finding in self.errors)
+        """An outage that we can't cure holds nothing up. It fails a run that has nothing else to do."""
+        if self.planning and {(one.code, one.fixed_by_plan) for one in self.errors} == {(down.DOWN, False)}:
+            return down.crashes(self.planning.found.now.state) and not self.planning.has_work
+        return any(not finding.fixed_by_plan and finding.code != down.DOWN for finding in self.errors)
 
     @cached_property
     def remaining(self) -> list[Finding]:
@@ -61,7 +85,9 @@ class Result:
         findings = self.findings
         if self.planning and not self.refused:
             after = inputs_after(self.inputs, self.planning.draft, self.planning.delivery)
-            findings = findings if after is self.inputs else _audited(after, self.planning.found)
+            if after is not self.inputs:
+                findings = _audited(after, self.planning.found)
+                findings = down.outlasting(self.planning.found.now.state, self.findings, findings) + findings
         return [finding for finding in findings if finding.fatal and "now" in finding.moments]
 
 
@@ -118,7 +144,8 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     steps.complete(draft)
     delivery = deliver(draft)
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
-    findings += [accept(finding, cluster.facts.settings.acceptances) for finding in gaps]
+    outages = down.check_down(found.now.state, findings)
+    findings += [accept(finding, cluster.facts.settings.acceptances) for finding in (*outages, *gaps)]
     findings += [accept(one, cluster.facts.settings.acceptances) for one in unmet_wishes(cluster, findings)]
     return Result(inputs, _merged(findings), Planning(found, draft, delivery))
 

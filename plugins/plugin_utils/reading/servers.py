@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from ...module_utils.dns.addresses import is_within
 from ...module_utils.formats.corefile.words import parse_key, parse_target
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..model.addresses import parse_address
@@ -16,6 +17,10 @@ from .settings import ZONE_VARIABLES
 
 _CACHE = re.compile(r"node-?local-?dns|node-cache")
 STOCK_MANIFEST = "its stock manifest"  # the source of a server's pods, where no object gives them
+
+
+def names_cache(name: str) -> bool:
+    return bool(_CACHE.search(name))
 
 
 def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
@@ -84,12 +89,18 @@ def _check_zones(server: DnsServer, facts: Facts) -> None:
     has_own_block = block and services in block.zones and not block.server.origin
     is_split = has_own_block and not facts.installer.renders_from_variables
     taken = {services, f"pod.{facts.domain}", *(() if is_split else [facts.domain])}
+    # A namespace that this cluster doesn't show may be a stub for another one.
+    known = [f"kubernetes.default.{services}", f"kube-dns.{SYSTEM}.{services}"]
+    known += [f"{one.name}.{one.namespace}.{services}" for one in facts.objects.of_kind("Service")]
     for zone in facts.settings.zones[server.program]:
         targets = {parse_target(word).host for word in zone.nameservers}
         if server.program == "node-cache" and targets <= set(facts.network.cluster_dns):
             continue
         for word, key in zip(zone.zones, map(parse_key, zone.zones), strict=True):
-            if taken.intersection(key.zones) and key.port in (53, router.main_port):
+            takes_services = any(
+                is_within(name, one) for one in key.zones if is_within(one, services) for name in known
+            )
+            if (takes_services or taken.intersection(key.zones)) and key.port in (53, router.main_port):
                 raise InvalidInput(
                     f"{ZONE_VARIABLES[server.program]} holds the zone {word!r}, which is the cluster's own: "
                     f"{server.title} would ask {', '.join(zone.nameservers)} for the names of Services or pods.",
