@@ -104,7 +104,7 @@ secret-beats-values:
     - {<<: *config, spec: {values: *looping, valuesSecrets: &secrets [{name: dns, keys: [a.yaml]}]}}
     - &secret {apiVersion: v1, kind: Secret, metadata: {name: dns, namespace: kube-system}, stringData: {a.yaml: *good}}
   outcome: unchanged
-  verdict: clean
+  lacks: [not-inspected]
 
 secret-in-a-deep-folder-holds-the-loop:
   hosts:

@@ -9,8 +9,10 @@ from ...model.installer import Prediction
 from ...model.objects import KubeObject
 from ...model.plan import Plan
 from ...model.stock import Corefiles
-from ...reading.workloads import api_server
-from ..builds import fitted
+from ...reading.servers import corefile_maps, dns_server
+from ...reading.workloads import api_server, cluster_workloads
+from ...resolving.coredns.versions import has
+from ...resolving.processes import Process
 from .detect import arguments, cluster_configuration, kubelet_configuration, registration_arguments, shared_config
 
 UNSHARE = "take resolvConf out of the shared ConfigMap"
@@ -18,7 +20,9 @@ UNSHARE = "take resolvConf out of the shared ConfigMap"
 
 class KubeadmPrediction(Prediction):
     def stock_corefiles(self, facts: Facts, plan: Plan) -> Corefiles:
-        return fitted(super().stock_corefiles(facts, plan), facts)
+        corefiles = super().stock_corefiles(facts, plan)
+        is_given = "coredns" in corefile_maps(facts.objects)
+        return corefiles if is_given else {**corefiles, "coredns": _fitted(corefiles["coredns"], facts)}
 
     def expected_workloads(self, facts: Facts, nodes: Sequence[Node]) -> list[Workload]:
         configuration = cluster_configuration(facts.objects)
@@ -34,6 +38,15 @@ class KubeadmPrediction(Prediction):
         detected = RESOLVED_UPLINK if node.manager("systemd-resolved") else ETC_RESOLV_CONF
         inherited = None if UNSHARE in plan.own_cures else _given_flag(cluster) or _inherited(cluster, config_map)
         return inherited or KubeletFile(detected, "kubeadm, from the node's own resolver")
+
+
+def _fitted(text: str, facts: Facts) -> str:
+    """Without the lines that the cluster's build lacks, which the kubeadm of its day didn't write."""
+    server = dns_server("coredns", facts, list(cluster_workloads(facts.objects)), text, "kubeadm's stock set-up")
+    build, plugins = Process(server).build, server.router.blocks[0].server.directives
+    lacking = {one.line for one in plugins if not has(build, one.name)}
+    lacking |= {option.line for one in plugins for option in one.children if not has(build, one.name, option.name)}
+    return "".join(line for number, line in enumerate(text.splitlines(keepends=True), 1) if number not in lacking)
 
 
 def _has_kubelet_patch(node: Node) -> bool:

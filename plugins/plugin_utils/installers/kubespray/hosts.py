@@ -91,6 +91,8 @@ def loses_leased_servers(node: Node) -> bool:
 def after_last_play(node: Node, cluster_dns: Sequence[str], nameservers: Sequence[str]) -> Node:
     """And after the next DHCP lease. `nameservers` is that variable under the plan."""
     variables = node.variables
+    if node.host_file.unread or (node.manager(_RESOLVED) and node.file(RESOLVED_UPLINK).unread):
+        return node  # a sosreport lacks what Kubespray would add to
     held = [server for server in node.host_file.conf.nameservers if parse_address(server)]
     held = [] if variables.boolean("disable_host_nameservers") else held
     cloud = variables.addresses("cloud_resolver") or _IN_TREE_CLOUDS.get(variables.text("cloud_provider"), ())
