@@ -17,7 +17,7 @@ from typing import Any
 from ...module_utils import atomic_files
 from ..model.errors import InvalidInput
 from ..model.variables import Variables
-from ..outputs import artifacts, html
+from ..outputs import artifacts, formats
 from . import adapter
 
 RECORD = ".noloop-outputs"
@@ -44,9 +44,8 @@ def output_dir(variables: Variables) -> Path:
 
 
 def write_report(folder: Path, report: dict[str, Any]) -> None:
-    files = {"report.html": html.render(report), "report.json": json.dumps(report, indent=2) + "\n"}
     refusals = []
-    for name, text in files.items():  # each alone, so that an edited one leaves no old verdict in the others
+    for name, text in formats.files(report).items():  # each alone: an edited one must leave no old verdict elsewhere
         try:
             replace_files(folder, {name: text}, private=False)
         except InvalidInput as refusal:
@@ -117,7 +116,7 @@ def _unrecorded(folder: Path) -> list[Path]:
     """Our files in a folder without a record. A run ends with report.json, so what is younger has been edited."""
     path = folder / "report.json"
     report = _mapping_in(path) or {}
-    marked = [one for one in _matching(folder, ("report.html", *_EXPORT)) if _is_marked(one)]
+    marked = [one for one in _matching(folder, (*formats.NAMES, *_EXPORT)) if one != path and _is_marked(one)]
     planned = list(filter(_is_marked, _matching(folder, _ARTIFACTS)))
     corefiles = list(filter(_is_plain, _matching(folder, artifacts.COREFILES.values())))  # these have no mark
     if report.get("format") != 1 or not {"verdict", "findings", "nodes", "plan"} <= set(report):
