@@ -13,6 +13,7 @@ _OBJECT = re.compile(
     r"(?:line (?P<line>\d+) of (?:(?P<imported>\S+), imported by )?the Corefile in )?"
     r"(?P<source>\b[A-Z]\w+ [\w.-]+/[\w.:-]*\w)"
 )
+_IN_THE_COREFILE = ("domain-shadowed", "domain-diverted")  # their wording doesn't name it
 _OWN_LINE = re.compile(r",? line (\d+)")
 
 
@@ -32,6 +33,7 @@ class Locator:
         self._paths = [file.path for file in files]
         self._objects: dict[str, KubeObject] = {one.source: one for file in files for one in file.objects}
         self._workloads: dict[str, KubeObject] = {}
+        self._corefile = ""
         if result.planning:
             cluster = result.planning.found.cluster
             judged = cluster.facts.objects
@@ -40,6 +42,7 @@ class Locator:
                 for source, one in self._objects.items()
                 if (twin := judged.get(one.kind, one.name, one.namespace)) and twin.path == one.path
             }
+            self._corefile = next((one.source for one in cluster.servers if one.program == "coredns"), "")
             given = (one for one in cluster.workloads if one.object and one.object.source in self._objects)
             self._workloads = {one.name: one.object for one in given if one.object}
 
@@ -50,6 +53,7 @@ class Locator:
         if finding.code in ("invalid-input", "not-inspected") and (files := self._files(finding.summary)):
             return files
         text = " ".join([finding.message, finding.fix, *(step.source for step in finding.path[-1:])])
+        text += f" {self._corefile}" if finding.code in _IN_THE_COREFILE else ""
         matches = (match for match in _OBJECT.finditer(text) if match["source"] in self._objects)
         named = [(self._objects[match["source"]], match) for match in matches]
         with_line = {found.source for found, match in named if match["line"]}

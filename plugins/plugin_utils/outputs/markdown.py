@@ -27,8 +27,8 @@ def _blocks(report: Json) -> Iterator[str]:
         yield from _finding(report, finding)
     if (rest := len(report["findings"]) - _MOST_FINDINGS) > 0:
         yield f"{rest} more findings are in report.html."
-    if lines := terminal.plan_lines(report, "."):
-        yield "### The plan"
+    for title, lines in terminal.plan_lines(report, ".").items():
+        yield f"### {title}"
         yield "\n".join(f"- {_text(line)}" for line in lines)
     yield f"noloop.dns, {report['time']}"
 

@@ -11,6 +11,7 @@ from ..resolving.paths import Path
 from ..resolving.resolve import resolve
 
 SERVICES = "the names of Services"
+_REVERSE = ("in-addr.arpa", "ip6.arpa")
 
 
 class Way(NamedTuple):
@@ -59,12 +60,15 @@ def _service(graph: AskGraph) -> str:
 
 
 def _between(old: AskGraph, new: AskGraph) -> Iterator[tuple[_Reroute, str]]:
-    questions = [("pod", POD, POD, name) for name in dict.fromkeys([_service(old), *old.names, *new.names])]
+    own = {f"{label}.{old.state.facts.domain}" for label in ("svc", "pod", "dns-version")} | set(_REVERSE)
+    own |= set(map(any_name_in, own - set(_REVERSE)))  # nobody asks for these: a real Service stands for them
+    names = (name for name in dict.fromkeys([_service(old), *old.names, *new.names]) if name not in own)
+    questions = [("pod", POD, POD, name) for name in names]
     earlier = {(one.key, one.host): one for one in old.state.workloads if one.role != "DNS"}
     for after in new.state.workloads:
         if (before := earlier.get((after.key, after.host), after)) != after:
             askers = Asker(POD.title, before, before.host), Asker(POD.title, after, after.host)
-            pinned = (name for _, names in after.host_aliases for name in names)
+            pinned = (name for _, aliases in after.host_aliases for name in aliases)
             questions += [(after.key, *askers, name) for name in (_service(old), ANY, *pinned)]
     groups: dict[tuple[str, tuple[Way, ...], tuple[Way, ...], str], list[str]] = {}
     samples = _samples(old, new)
@@ -100,11 +104,11 @@ def _by_host(paths: Iterable[Path], wanted: dict[str, list[str]]) -> dict[str, t
 
 
 def _described(names: list[str], graph: AskGraph) -> tuple[str, ...]:
-    """A zone's own name goes without saying beside the names in it."""
+    """A zone's own name goes without saying beside the names in it, and reverse names beside all outside ones."""
     given = set(names)
-    return tuple(
-        SERVICES if name == _service(graph) else describe(name) for name in names if any_name_in(name) not in given
-    )
+    implied = set(map(any_name_in, _REVERSE)) if ANY in given else set()
+    told = (name for name in names if any_name_in(name) not in given and name not in implied)
+    return tuple(SERVICES if name == _service(graph) else describe(name) for name in told)
 
 
 def _shown(way: Way) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """report.sarif, in SARIF 2.1.0, for code scanning."""
 
 import json
-from pathlib import Path
 from urllib.parse import quote
 
 from . import manual, wording
@@ -54,9 +53,8 @@ def _result(report: Json, finding: Json, rule: int) -> Json:
 
 
 def _location(place: Json) -> Json:
-    """A file below the working folder, which in a pipeline is the repository, has a relative address."""
-    path, here = Path(place["path"]).absolute(), Path.cwd()
-    location = _in_file(quote(bytes(path.relative_to(here))) if path.is_relative_to(here) else path.as_uri())
+    path = wording.near(place["path"])
+    location = _in_file(path.as_uri() if path.is_absolute() else quote(bytes(path)))
     if place["line"]:
         location["physicalLocation"]["region"] = {"startLine": place["line"]}
     return location

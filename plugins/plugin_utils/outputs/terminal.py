@@ -21,18 +21,20 @@ def paragraphs(report: Json, output_dir: str, command: str = "") -> Iterator[tup
         yield "warning" if finding["accepted"] else finding["severity"], _finding(finding)
     if len(findings) > _MOST_FINDINGS:
         yield "warning", f"{len(findings) - _MOST_FINDINGS} more findings are in the report."
-    if changes := plan_lines(report, output_dir):
-        yield "change", "\n".join(["The plan:", *(_wrapped(line, "  - ") for line in changes)])
+    for title, items in plan_lines(report, output_dir).items():
+        yield "change", "\n".join([f"{title}:", *(_wrapped(line, "  - ") for line in items)])
     lines = [*(_wrapped(line, "") for line in [*covered(report), verdict(report)]), f"Report: {output_dir}/report.html"]
     if command:
         lines += _listed(_after_audit(report, command, output_dir))
     yield {"clean": "ok", "incomplete": "warning", "errors": "error"}[report["verdict"]], "\n".join(lines)
 
 
-def plan_lines(report: Json, output_dir: str) -> list[str]:
-    """What the plan changes, then what that does to names. Nothing if it is refused."""
+def plan_lines(report: Json, output_dir: str) -> dict[str, list[str]]:
+    """By title: what the plan changes, then what that does to names. Nothing if it is refused."""
     changes = [] if report["refused"] else list(_changes(report, output_dir))
-    return [*changes, *rerouted(report)[:_MOST_REROUTES]] if changes else []
+    names = rerouted(report) if changes else []
+    names[_MOST_REROUTES:] = ["more in the report"] if names[_MOST_REROUTES:] else []
+    return {title: items for title, items in (("The plan", changes), ("It reroutes", names)) if items}
 
 
 def _counts(report: Json) -> str:
@@ -65,7 +67,9 @@ def verdict(report: Json) -> str:
 def _after_audit(report: Json, command: str, output_dir: str) -> Commands:
     if report["refused"]:
         return {"Nothing was changed. Once the cause is mended, run:": [f"{command} noloop.dns.audit"]}
-    if not plan_lines(report, output_dir):
+    has_work = any(one["writes"] or one["restart"] for one in report["plan"]["hosts"].values())
+    has_work = has_work or any(level(one) == "error" and one["fixed_by_plan"] for one in report["findings"])
+    if not (has_work or plan_lines(report, output_dir)):
         is_assumed = any(one["kind"] == "dns-server" and one["state"] == "assumed" for one in report["coverage"])
         why = "To judge the real Corefile, give noloop_kubeconfig, or its ConfigMap in noloop_manifests."
         return {why: []} if is_assumed and not report["complete"] else {}

@@ -1,5 +1,7 @@
 """Phrases that the report's forms share."""
 
+from pathlib import Path
+
 from ..model.findings import listing
 from .report import Json
 
@@ -11,6 +13,7 @@ NOUNS = {
     "search-domain": "search domain",
     "plugin": "plugin",
 }
+_STATUSES = {"applied": "Changed", "pending": "Pending", "reverted": "Undone", "unknown": "State unknown"}
 _ENDS = {
     "service": "the Service",
     "static": "a fixed answer",
@@ -43,7 +46,13 @@ def where(finding: Json) -> str:
 
 
 def places(finding: Json) -> list[str]:
-    return [f"{one['path']}:{one['line']}" if one["line"] else one["path"] for one in finding.get("locations", [])]
+    return [f"{near(one['path'])}:{one['line']}".removesuffix(":0") for one in finding["locations"]]
+
+
+def near(path: str) -> Path:
+    """From the working folder, which in a pipeline is the repository, if it lies below that."""
+    whole, here = Path(path).absolute(), Path.cwd()
+    return whole.relative_to(here) if whole.is_relative_to(here) else whole
 
 
 def is_cured(report: Json, finding: Json) -> bool:
@@ -93,29 +102,30 @@ def rerouted(report: Json) -> list[str]:
         hosts = where(one) if len(one["hosts"]) < len(report["nodes"]) else ""
         when = "" if "now" in one["moments"] else ", once installed"
         if before != after:
-            lines.append(f"for {who}{hosts}{when}, {listing(one['names'], 4)}: {before} before, {after} after")
+            lines.append(f"{listing(one['names'], 4)}, from {who}{hosts}{when}: {before} -> {after}")
     return lines
 
 
 def changed(report: Json) -> str:
     """What a repair did, in one line."""
-    run = report.get("apply") or {"hosts": {}, "cluster": None, "check_mode": False}
-    by_status: dict[str, list[str]] = {}
-    for status in ("applied", "pending", "reverted", "unknown"):
-        hosts = {name: one for name, one in run["hosts"].items() if one["status"] == status}
-        files = listing(dict.fromkeys(path for one in hosts.values() for path in one["files"]), 3)
-        restarts = listing(dict.fromkeys(name for one in hosts.values() for name in one["restarts"]), 3)
-        parts = [f"{files} on {listing(name for name, one in hosts.items() if one['files'])}"] * bool(files)
-        parts += [f"a restart of {restarts} on {listing(n for n, one in hosts.items() if one['restarts'])}"] * bool(
-            restarts
-        )
-        if (cluster := run["cluster"]) and cluster["status"] == status:
-            parts += [listing(cluster["objects"], 3)] * bool(cluster["objects"])
-            parts += [f"{count(len(cluster['pods']), 'pod')} recreated"] * bool(cluster["pods"])
-        by_status[status] = parts
-    if run["check_mode"]:
-        every = [part for parts in by_status.values() for part in parts]
+    run = report.get("apply")
+    parts = {status: _done(run, status) if run else [] for status in _STATUSES}
+    if run and run["check_mode"]:
+        every = [part for own in parts.values() for part in own]
         return f"Would change: {'; '.join(every)}." if every else "Nothing would change."
-    titles = {"applied": "Changed", "pending": "Not yet in effect", "reverted": "Undone", "unknown": "State unknown"}
-    said = [f"{titles[status]}: {'; '.join(parts)}." for status, parts in by_status.items() if parts]
+    said = (f"{_STATUSES[status]}: {'; '.join(own)}." for status, own in parts.items() if own)
     return " ".join(said) or "Nothing was changed."
+
+
+def _done(run: Json, status: str) -> list[str]:
+    """Hosts with the same work are named together."""
+    hosts: dict[str, list[str]] = {}
+    for host, one in run["hosts"].items():
+        if one["status"] == status and (work := [*one["files"], *(f"a restart of {name}" for name in one["restarts"])]):
+            hosts.setdefault(listing(work, 4), []).append(host)
+    parts = [f"{work} on {listing(names)}" for work, names in hosts.items()]
+    parts[3:] = ["more on other nodes"] if parts[3:] else []
+    if (cluster := run["cluster"]) and cluster["status"] == status:
+        parts += [listing(cluster["objects"], 4)] * bool(cluster["objects"])
+        parts += [f"{count(len(cluster['pods']), 'pod')} recreated"] * bool(cluster["pods"])
+    return parts
