@@ -104,7 +104,12 @@ def _assumptions(planning: Planning) -> Iterator[str]:
     cluster = planning.found.cluster
     for server in cluster.servers:
         if server.config_map is None:
-            yield f"The Corefile of {server.title} was not read. It is taken to be that of {server.source}."
+            said = f"The Corefile of {server.title} was not read. It is taken to be that of {server.source}."
+            said += " Give its ConfigMap in noloop_manifests." if cluster.deployed else ""
+            restarts = any(change.restart for change in planning.delivery.nodes.values())
+            yield said + (
+                " The plan's restarts rest on this." if restarts and planning.draft.names_left_to_files else ""
+            )
         elif patterns := [one for one in server.router.corefile.unresolved_imports if "/custom/" not in one]:
             yield f"The Corefile of {server.title} imports {', '.join(patterns)}, taken to be empty."
     if not cluster.facts.objects.live:

@@ -35,7 +35,7 @@ def _result(report: Json, finding: Json, rule: int) -> Json:
     """Code scanning wants one place in a file for each result. For a fault on a node, that is the report."""
     first, *others = [_location(one) for one in finding.get("locations", [])] or [_in_file("report.json")]
     if finding["hosts"]:
-        first["logicalLocations"] = [{"name": host, "kind": "resource"} for host in finding["hosts"]]
+        first["logicalLocations"] = [{"name": wording.visible(host), "kind": "resource"} for host in finding["hosts"]]
     nodes = f" Found{wording.where(finding)}." if finding["hosts"] else ""
     result = {
         "ruleId": finding["code"],
@@ -48,7 +48,8 @@ def _result(report: Json, finding: Json, rule: int) -> Json:
         "properties": {"moments": finding["moments"], "fixedByPlan": finding["fixed_by_plan"]},
     }
     if finding["accepted"]:
-        result["suppressions"] = [{"kind": "external", "justification": finding["accepted_because"] or "noloop_accept"}]
+        reason = wording.visible(finding["accepted_because"]) or "noloop_accept"
+        result["suppressions"] = [{"kind": "external", "justification": reason}]
     return result
 
 

@@ -23,6 +23,8 @@ def paragraphs(report: Json, output_dir: str, command: str = "") -> Iterator[tup
         yield "warning", f"{len(findings) - _MOST_FINDINGS} more findings are in the report."
     for title, items in plan_lines(report, output_dir).items():
         yield "change", "\n".join([f"{title}:", *(_wrapped(line, "  - ") for line in items)])
+    if report["assumptions"]:
+        yield "ok", "\n".join(["Assumptions:", *(_wrapped(line, "  - ") for line in report["assumptions"])])
     lines = [*(_wrapped(line, "") for line in [*covered(report), verdict(report)]), f"Report: {output_dir}/report.html"]
     if command:
         lines += _listed(_after_audit(report, command, output_dir))

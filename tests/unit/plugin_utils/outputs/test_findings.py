@@ -8,7 +8,8 @@ from tests.cases.fleet import CASES, Fleet
 
 HEALTHY = {"cp1": {"is": ["debian", "plain", "kubeadm"]}}
 LOOPING = {"cp1": {"is": ["ubuntu", "resolved", "kubeadm"]}}
-HEAD = "# one\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: coredns, namespace: kube-system}\ndata:\n  Corefile: |\n"
+HEAD = "# one\n---\napiVersion: v1\nkind: ConfigMap\n"
+HEAD += "metadata: {name: coredns, namespace: kube-system}\ndata:\n  Corefile: |\n"
 COMMAND = "ansible-playbook -i inventory"
 
 
