@@ -46,7 +46,9 @@ class Draft:
     def names_left_to_files(self) -> list[str]:
         """Those that go on reaching the kubelets' files after our run, by a Corefile that we can't change ourselves."""
         cluster, exported = self.cluster, self.exported_upstreams
-        beyond_reach = (one for one in cluster.servers if not one.live and (one.config_map or not exported))
+        read = [forward for one in cluster.servers if one.config_map for forward in one.router.forwards]
+        is_cured = exported or (read and not any(forward.reads_resolv_conf for forward in read))  # so may the rest be
+        beyond_reach = (one for one in cluster.servers if not one.live and (one.config_map or not is_cured))
         reads_files = any(forward.reads_resolv_conf for one in beyond_reach for forward in one.router.forwards)
         has_file_cure = cluster.unread or not cluster.facts.settings.air_gapped
         return list(self.found.now.names_to_files) if reads_files and has_file_cure else []

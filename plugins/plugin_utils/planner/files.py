@@ -149,6 +149,10 @@ def _servers(draft: Draft, node: Node) -> tuple[str, ...] | None:
     dead_ends = "; ".join(dict.fromkeys(_dead_ends(draft, node)))
     summary = f"No upstream that pods can use is known for the node: {dead_ends}."
     fix = f"Name the site's resolvers in {UPSTREAMS}, or set noloop_air_gapped if there are none."
+    if node.snapshot["lacks"] and not any(resolver["upstreams"] for resolver in node.resolvers):
+        summary = "The node needs upstreams that pods can use, and its sosreport shows none."
+        draft.refuse(Finding("not-inspected", summary, fix, (node.name,), moments=MOMENTS))
+        return None
     draft.refuse(Finding("no-upstream", summary, fix, (node.name,), moments=MOMENTS, evidence=evidence_of(summary)))
     return None
 

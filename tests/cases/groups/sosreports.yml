@@ -86,3 +86,20 @@ an-image-without-the-file-is-broken:
     cp1: {is: [debian, plain, kubeadm], resolv_conf: /etc/pods-resolv.conf}
   steps:
     - {play: audit, verdict: errors, finds: [{code: resolv-conf-unusable}]}
+
+loop-is-proven-and-upstreams-are-unknown:
+  hosts:
+    cp1:
+      is: [ubuntu, resolved, kubeadm]
+      files: {/run/systemd/resolve/resolv.conf: null, /sos_logs/sos.log: ""}
+  steps:
+    - {play: cluster, passes: false, keeps: [hosts], finds: [{code: forward-loop}], lacks: [no-upstream]}
+
+kubespray-adds-to-what-is-unknown:
+  hosts:
+    cp1: {is: [debian, kubespray], files: {/sos_logs/sos.log: ""}}
+    w1:
+      is: [ubuntu, resolved, kubespray]
+      resolv_conf: /run/systemd/resolve/resolv.conf
+      files: {/run/systemd/resolve/resolv.conf: null, /sos_logs/sos.log: ""}
+  steps: *unknown
