@@ -1,30 +1,35 @@
 """not-inspected: what a run was meant to read, and did not."""
 
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import PurePath
 
+from ..model.errors import InvalidInput
 from ..model.findings import Finding, listing
 from ..model.inputs import HostInput, Inputs
 from ..model.installer import Installer
 from ..model.objects import KubeObject
-from ..reading.manifests import NO_OBJECT, files_of, rival_versions
+from ..model.releases import Rendered
+from ..reading.manifests import Repository, files_of, read_repository
 from ..reading.node_objects import unmatched
 from ..reading.nodes import installer_on
-
-_NEVER_OBJECTS = re.compile(r"(Chart|kustomization|(.*[.-])?values([.-].*)?)\.ya?ml")
+from ..reading.objects import clusters_in, corefile_words, rival_versions
+from ..reading.releases.rendering import doubts
 
 
 def gaps_in(inputs: Inputs, installers: Sequence[Installer]) -> list[Finding]:
     served = [KubeObject(body) for body in inputs.live.objects] if inputs.live else []
-    given = [found for file in files_of(inputs) for found in file.objects]
+    repository = read_repository(inputs.manifests)
+    given = repository.objects
     nodes = [found for found in served if found.kind == "Node"] or [found for found in given if found.kind == "Node"]
     return [
         *(finding for host in inputs.hosts for finding in _not_inspected(host)),
         *_unmanaged_hosts(inputs, installers),
         *_cluster_gaps(inputs),
         *_file_gaps(inputs),
-        *_hidden_versions(given, served, installers),
+        *(finding for release in repository.releases for finding in doubts(release)),
+        *_several_clusters(repository),
+        *_hidden_versions(repository, served, installers),
         *_nodes_without_a_host(inputs, nodes, installers),
         *inputs.notices,
     ]
@@ -82,26 +87,48 @@ def _cluster_gaps(inputs: Inputs) -> Iterator[Finding]:
 
 
 def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
-    """A chart's own files are no gap, unless the operator named them."""
-    for file in files_of(inputs):
-        name = PurePath(file.path).name
-        is_named = name in str(inputs.variables.values.get("noloop_manifests"))
-        if file.gap and (file.gap != NO_OBJECT or is_named or not _NEVER_OBJECTS.fullmatch(name)):
-            yield _gap(f"{file.path} (from noloop_manifests) {file.gap}.", "Export it again, or leave it out.")
+    """A repository's other files are no gap, unless the operator named them, or nothing else was read."""
+    files, named = files_of(inputs), [PurePath(word).parts for word in _named(inputs)]
+    unread = [file for file in files if file.gap and not file.error]
+    gaps = [
+        file
+        for file in unread
+        if file.warns or (file.fix and any(PurePath(file.path).parts[-len(parts) :] == parts for parts in named))
+    ]
+    if not gaps and len(unread) == len(files):
+        gaps = sorted(unread, key=lambda file: not file.fix)[:1]
+    for file in gaps:
+        yield _gap(f"{file.path} (from noloop_manifests) {file.gap}.", file.fix or "Give a file with objects.")
+
+
+def _named(inputs: Inputs) -> list[str]:
+    with suppress(InvalidInput):  # it was reported when the files were looked for
+        return [str(item).lstrip("~./") for item in inputs.variables.items("noloop_manifests", ",")]
+    return []
+
+
+def _several_clusters(repository: Repository) -> Iterator[Finding]:
+    if len(clusters := clusters_in(repository)) > 1:
+        yield _gap(
+            f"noloop_manifests seems to hold several clusters, which were judged as one: {listing(clusters, 10)}.",
+            "Audit each on its own: name its folders, or leave the others out with noloop_manifests_exclude.",
+        )
 
 
 def _hidden_versions(
-    given: list[KubeObject], served: list[KubeObject], installers: Sequence[Installer]
+    repository: Repository, served: list[KubeObject], installers: Sequence[Installer]
 ) -> Iterator[Finding]:
     running = {(found.kind, found.key) for found in served}
-    for copies in rival_versions(given, installers):
+    for copies in rival_versions(repository, installers):
         last = copies[-1]
+        policies = {str(one.pod_spec.get("dnsPolicy")) for one in copies if isinstance(one, Rendered)}
         if (last.kind, last.key) not in running:
             yield _gap(
                 f"{last.kind}{f' {last.key}' if last.name else ''} is given in differing versions, in "
                 f"{listing(dict.fromkeys(one.path for one in copies))}. Only the last is judged.",
-                "Give only the version that the cluster gets. Render overlays first, as with `kubectl kustomize`.",
-                fatal=len({one.data("Corefile") for one in copies}) > 1,
+                "Give only the version that the cluster gets, and audit each cluster on its own. Render overlays "
+                "first, as with `kubectl kustomize`.",
+                fatal=len(set(map(corefile_words, copies))) > 1 or len(policies) > 1,
             )
 
 

@@ -14,6 +14,24 @@ from .variables import Variables
 Absence = Literal["", "limit", "excluded", "failed"]
 
 
+class Unread(bytes):
+    """In the place of the content of a manifest that was not opened."""
+
+    reason: str  # to follow its path in a sentence
+    fix: str  # "" if nothing is amiss
+
+    def __new__(cls, reason: str, fix: str = "") -> "Unread":
+        made = super().__new__(cls)
+        made.reason, made.fix = reason, fix
+        return made
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Unread) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.reason)
+
+
 @dataclass(frozen=True)
 class HostInput:
     name: str

@@ -12,6 +12,10 @@ from .documents import mapping_at, records_at, text_at, texts_at
 SYSTEM = "kube-system"
 _POD_SPECS = {"Pod": ("spec",), "CronJob": ("spec", "jobTemplate", "spec", "template", "spec")}
 DNS_NAME = re.compile(r"(^|-)(coredns|kube-dns)($|-secondary$|-upstream$)")
+_ASKS_FOR_ADDRESSES = (
+    *("metallb.universe.tf/loadBalancerIPs", "metallb.io/loadBalancerIPs", "kube-vip.io/loadbalancerIPs"),
+    *("lbipam.cilium.io/ips", "io.cilium/lb-ipam-ips"),
+)
 _OPERATORS = re.compile(r"operator|rancher|fleet", re.IGNORECASE)
 
 
@@ -67,6 +71,8 @@ class KubeObject:
             return f"Argo CD application {str(name).partition(':')[0]}"
         if "argocd" in managers:
             return f"Argo CD application {marks.get('app.kubernetes.io/instance', '')}".strip()
+        if str(marks.get("objectset.rio.cattle.io/owner-gvk", "")).endswith("Kind=Addon"):
+            return f"the manifest {marks.get('objectset.rio.cattle.io/owner-name', '')} in server/manifests"
         if name := marks.get("meta.helm.sh/release-name"):
             return f"Helm release {marks.get('meta.helm.sh/release-namespace', self.namespace)}/{name}"
         manager = str(marks.get("app.kubernetes.io/managed-by", ""))
@@ -86,6 +92,8 @@ class KubeObject:
     def external_ips(self) -> tuple[str, ...]:
         given = texts_at(self.body, "spec", "externalIPs") + texts_at(self.body, "spec", "loadBalancerIP")
         given += [text_at(entry, "ip") for entry in records_at(self.body, "status", "loadBalancer", "ingress")]
+        asked = (text_at(self.body, "metadata", "annotations", name) for name in _ASKS_FOR_ADDRESSES)
+        given += [word.strip() for text in asked for word in text.split(",")]
         return tuple(dict.fromkeys(canonical(text) for text in given if parse_address(text)))
 
 

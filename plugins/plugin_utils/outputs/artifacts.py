@@ -4,6 +4,7 @@ from ..model import stock
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
 from ..planner.delivery import patch_file
+from ..planner.release_cures import ValuesChange
 
 COREFILES = {"coredns": "Corefile", "node-cache": "Corefile.nodelocal"}
 OCCM_VALUES = "occm-values.yaml"
@@ -20,13 +21,26 @@ def files(planning: Planning) -> dict[str, str]:
     if facts.openstack:
         found[OCCM_VALUES] = _occm_values(planning)
     for change in planning.delivery.objects:
+        if isinstance(change, ValuesChange):
+            found[patch_file(change)] = _values_to_set(change)
+            continue
         namespace, _, name = change.key.partition("/")
         command = f"kubectl -n {namespace} patch {change.kind.lower()} {name} --type merge --patch-file THIS_FILE"
         metadata = {"name": name, "namespace": namespace}
+        command += "" if change.object else " || kubectl create -f THIS_FILE"
         head = {"apiVersion": change.api_version, "kind": change.kind, "metadata": metadata}
         note = "Merge it into the object's source, whose other settings it doesn't show, or run:"
         found[patch_file(change)] = f"# Planned by noloop.dns. {note}\n# {command}\n{dump({**head, **change.patch})}"
     return found
+
+
+def _values_to_set(change: ValuesChange) -> str:
+    text = (
+        f"# Planned by noloop.dns for {change.kind} {change.key}. This is no patch for kubectl.\n"
+        f"# Set these values in {change.place}, and keep the others.\n{dump(change.patch)}"
+    )
+    outcome = "".join(f"#   {line}\n" for line in change.outcome.splitlines())
+    return f"{text}# It then reads, but for what may be secret:\n{outcome}" if outcome else text
 
 
 def _occm_values(planning: Planning) -> str:

@@ -11,6 +11,7 @@ from ..model.documents import text_at
 from ..model.objects import KubeObject
 from ..model.plan import ObjectChange
 from .draft import Draft
+from .release_cures import ValuesChange, for_releases
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ def deliver(draft: Draft) -> Delivery:
     ]
     objects += [_workload_change(old, new, old.object) for old, new in changed if old.object and not old.static]
     objects += installer.other_changes(cluster, draft.plan)
+    objects = list(for_releases(draft, objects))
     for change in objects:
         _check_owner(draft, change)
     if cluster.left_out and any(draft.blames(kind) for kind in ("forward", "pin", "policy")):
@@ -99,6 +101,11 @@ def is_live(draft: Draft, change: ObjectChange) -> bool:
         return change.object.live
     read = draft.forecast.now.state.coredns
     return bool(read and read.config_map and read.config_map.live) and "Corefile" not in change.patch.get("data", {})
+
+
+def is_patch(change: ObjectChange) -> bool:
+    """Whether `kubectl patch` can apply its file."""
+    return not isinstance(change, ValuesChange)
 
 
 def patch_file(change: ObjectChange) -> str:

@@ -20,7 +20,7 @@ def unmatched(
 
     A host stands for one Node at most, and surer signs go first: clones share a machine id, and sites a short name.
     """
-    left, spare = {node.name: node for node in nodes if node.name}, list(hosts)
+    left, spare = {node.name: node for node in nodes if node.name and not _is_virtual(node)}, list(hosts)
     signs: tuple[tuple[Callable[[HostInput], list[str]], Callable[[KubeObject], list[str]]], ...] = (
         (_names, lambda node: [node.name]),
         (partial(_all_names, installers), _listed_names),
@@ -41,6 +41,10 @@ def unmatched(
             if not left.pop(next((name for name in names if name in left), ""), None):
                 spare.append(host)
     return sorted(left), spare
+
+
+def _is_virtual(node: KubeObject) -> bool:
+    return text_at(node.body, "metadata", "labels", "type") == "virtual-kubelet"
 
 
 def _names(host: HostInput) -> list[str]:

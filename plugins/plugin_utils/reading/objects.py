@@ -1,96 +1,72 @@
-"""The objects in a manifest, and their kinds. One that is skipped for a typing error would pass as safe."""
+"""The objects that the manifests give, and where they contradict each other."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import Any
 
-from ..model.documents import Located, decode, load_all, records_at, text_at
-from ..model.errors import InvalidInput
+from ..model.documents import mapping_at
+from ..model.installer import Installer
 from ..model.objects import KubeObject
-from ..model.variables import suggestion
+from .kinds import READ
+from .manifests import Repository, read_repository
+from .workloads import KINDS, is_awaited
 
-EDITABLE = ("ConfigMap", "DaemonSet", "Deployment", "StatefulSet", "Pod")
-READ = (
-    *(*EDITABLE, "Service", "Secret", "Node", "List", "HelmChartConfig"),
-    *("ClusterConfiguration", "InitConfiguration", "JoinConfiguration", "KubeletConfiguration"),
-    *("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"),
-)
-_SPELLING = {kind.lower(): kind for kind in READ}
-_GROUPS = ("apps", "helm.cattle.io", "admissionregistration.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io")
-_CONFIGURATIONS = ("kubeadm.k8s.io/", "kubelet.config.k8s.io/")  # these have no name
-_OTHERS = (  # real kinds of the same API groups
-    *("Binding", "ComponentStatus", "Config", "Endpoints", "Event", "LimitRange", "Namespace", "PersistentVolume"),
-    *("PersistentVolumeClaim", "PodTemplate", "ReplicationController", "ResourceQuota", "ServiceAccount", "Status"),
-    *("ControllerRevision", "ReplicaSet"),
-    *("ClusterStatus", "ResetConfiguration", "UpgradeConfiguration"),
-    *("CredentialProviderConfig", "SerializedNodeConfigSource", "ImagePullIntent", "ImagePulledRecord", "HelmChart"),
-    *(f"{verb}AdmissionPolicy{part}" for verb in ("Mutating", "Validating") for part in ("", "Binding")),
-)
-_KEY = re.compile(r"[\w.-]+/[\w.:-]*")
+_SETTINGS = re.compile(r"coredns|kube-dns|kubelet-config|kubeadm-config")
+_CLUSTER_FOLDERS = ("clusters", "environments", "envs", "overlays", "sites")
 
 
-def read_manifests(manifests: Sequence[tuple[str, bytes]]) -> Iterator[KubeObject]:
-    for path, content in manifests:
-        for document in load_all(decode(content, path), path, refuse_joined=True):
-            yield from objects_in(document, path)
+def read_manifests(manifests: Sequence[tuple[str, bytes]]) -> Sequence[KubeObject]:
+    repository = read_repository(manifests)
+    for file in repository.files:
+        if file.error:
+            raise file.error
+    return repository.objects
 
 
-def objects_in(document: Any, path: str, usual_kind: str = "") -> Iterator[KubeObject]:
-    if isinstance(document, list):
-        for item in document:
-            yield from objects_in(item, path)
-    elif not isinstance(document, dict):
-        raise InvalidInput(
-            f"{path} (from noloop_manifests) holds text that is no Kubernetes object.",
-            "Give YAML from `kubectl get -o yaml`, `helm template` or kubeadm. A Corefile goes inside its ConfigMap.",
-        )
-    elif (kind := kind_of({"kind": usual_kind, **document}, path)).endswith("List") and "items" in document:
-        for item in records_at(document, "items"):  # the API leaves the kind out of a typed list's items
-            yield from objects_in(item, path, kind.removesuffix("List"))
-    elif kind:
-        place = document if isinstance(document, Located) else Located()
-        found = KubeObject({**document, "kind": kind}, path, place.line, place.blocks)
-        if found.kind in EDITABLE and not _KEY.fullmatch(found.key):
-            raise InvalidInput(f"{path} holds a {found.kind} whose name {found.key!r} Kubernetes doesn't allow.")
-        yield found
+def rival_versions(repository: Repository, installers: Sequence[Installer]) -> Iterator[list[KubeObject]]:
+    """The copies of each object that bears on DNS and is given in differing versions. Only the last is judged."""
+    copies: dict[tuple[str, str], list[KubeObject]] = {}
+    for found in repository.objects:
+        if found.kind in READ:
+            copies.setdefault((found.kind, found.key), []).append(found)
+    used = {(found.kind, found.key) for found in _bearing_on_dns(repository)}
+    for identity, group in copies.items():
+        is_used = identity in used or identity[0] not in (*KINDS, "ConfigMap", "Secret")
+        if is_used and any(_substance(one, installers) != _substance(group[0], installers) for one in group[1:]):
+            yield group
 
 
-def kind_of(document: Mapping[str, Any], path: str) -> str:
-    """Empty for other YAML, such as a chart's values."""
-    kind, version = text_at(document, "kind"), text_at(document, "apiVersion")
-    name, is_configuration = text_at(document, "metadata", "name"), version.startswith(_CONFIGURATIONS)
-    where = f"{path} (from noloop_manifests) holds an object{f' named {name}' if name else ''}"
-    holds_objects = any("apiVersion" in item and "kind" in item for item in records_at(document, "items"))
-    if not kind and (holds_objects or (version and (name or is_configuration or {"items", "data"} & set(document)))):
-        raise InvalidInput(f"{where} with no `kind`.", "Add the line, or correct it. Was the file cut short?")
-    if not version and name and not _is_real(kind) and (hint := suggestion(kind, READ, 0.85)):
-        raise InvalidInput(f"{where} of kind {kind!r}, with no `apiVersion`.{hint}")
-    if is_unknown(kind, version) and (hint := _hint(kind)):
-        raise InvalidInput(f"{where} of kind {kind!r}, which {version} doesn't have.{hint}")
-    kind = _SPELLING.get(kind.lower(), kind)
-    if holds_objects and not kind.endswith("List"):
-        raise InvalidInput(f"{where} of kind {kind!r} with objects in `items`.", "Only a List holds objects.")
-    if kind.endswith("List") and kind.removesuffix("List") in ("", *READ) and not _has_items(document):
-        raise InvalidInput(f"{where} of kind {kind} whose `items` is missing or no list of objects.")
-    is_namesake = kind in ("Service", "Node") and "." in version.rpartition("/")[0]  # such as Knative's or Longhorn's
-    return "" if is_namesake else kind
+def clusters_in(repository: Repository) -> list[str]:
+    """Those that the releases name, or else the folders that each seem to hold one cluster's DNS."""
+    named = {release.cluster for release in repository.releases if release.cluster}
+    paths = {PurePath(found.path) for found in _bearing_on_dns(repository)}
+    folders = {str(one) for path in paths for one in path.parents if one.parent.name in _CLUSTER_FOLDERS}
+    shared = {one for one in folders if all(path.is_relative_to(one) for path in paths)}
+    own = {one for one in folders - shared if PurePath(one).name not in ("base", "common", "shared")}
+    return sorted(named if len(named) > 1 else own)
 
 
-def is_unknown(kind: str, version: str) -> bool:
-    """Whether it claims to be of an API group that we read, and that has no such kind."""
-    return (version == "v1" or ("/" in version and version.partition("/")[0] in _GROUPS)) and not _is_real(kind)
+def _bearing_on_dns(repository: Repository) -> list[KubeObject]:
+    workloads = [found for found in repository.objects if found.kind in KINDS and is_awaited(found)]
+    mentioned = set(re.findall(r"[\w.-]+", " ".join(str(found.pod_spec) for found in workloads)))
+    return workloads + [
+        found
+        for found in repository.objects
+        if found.kind in ("ConfigMap", "Secret")
+        if found.name in mentioned or _SETTINGS.search(found.name) or "Corefile" in mapping_at(found.body, "data")
+    ]
 
 
-def _is_real(kind: str) -> bool:
-    return kind.lower() in _SPELLING or kind.removesuffix("List") in (*READ, *_OTHERS)
+def _substance(found: KubeObject, installers: Sequence[Installer]) -> Any:
+    """Without what differs between two exports of one object."""
+    if found.kind == "Service":
+        return found.cluster_ips(), found.external_ips()
+    body = {key: value for key, value in found.body.items() if key not in ("apiVersion", "metadata", "status")}
+    if found.data("Corefile"):
+        body["data"] = {**mapping_at(body, "data"), "Corefile": corefile_words(found)}
+    return next(filter(None, (one.substance(found) for one in installers)), body)
 
 
-def _hint(kind: str) -> str:
-    """Names the kind that was mistyped or cut short."""
-    whole = next((one for one in READ if kind and one.lower().startswith(kind.lower())), kind)
-    return suggestion(whole, READ)
-
-
-def _has_items(document: Mapping[str, Any]) -> bool:
-    """Go writes an empty list as null."""
-    return "items" in document and document["items"] in (None, records_at(document, "items"))
+def corefile_words(found: KubeObject) -> tuple[tuple[str, ...], ...]:
+    return tuple(filter(None, (tuple(line.split()) for line in found.data("Corefile").splitlines())))

@@ -71,6 +71,15 @@ def any_workload(found: KubeObject) -> Workload:
     return with_dns_of(workload, found.pod_spec, found.source)
 
 
+def is_awaited(found: KubeObject) -> bool:
+    return bool(_role(found, found.pod_spec))
+
+
+def is_awaited_name(name: str) -> bool:
+    """Whether a chart of this name would install something that the cluster waits for."""
+    return any(pattern.search(name) for role, pattern in _ROLES if role in ("cloud controller", "CNI", "DNS"))
+
+
 def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
     """None for one that the cluster doesn't wait for."""
     spec = found.pod_spec

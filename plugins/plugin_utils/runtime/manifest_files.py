@@ -3,51 +3,80 @@
 import os
 import stat
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..model.documents import MAX_BYTES
 from ..model.errors import InvalidInput
+from ..model.inputs import Unread
 from ..model.variables import Variables
 from .controller_files import absolute, output_dir
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 _MAX_FILES = 10_000
+_CI_FOLDERS = {".github", ".gitlab", ".gitea", ".forgejo", ".circleci", ".buildkite", ".woodpecker"}
 
 
 def read_manifests(variables: Variables) -> list[tuple[str, bytes]]:
     outputs, named = output_dir(variables), variables.items("noloop_manifests", ",")
-    files = [file for item in named for file in _manifests_in(absolute(str(item)), outputs)]
+    patterns = [str(item) for item in variables.items("noloop_manifests_exclude", ",")]
+    files = dict(pair for item in named for pair in _manifests_in(absolute(str(item)), outputs, patterns))
     if len(files) > _MAX_FILES:
         raise InvalidInput(f"noloop_manifests holds more than {_MAX_FILES:,} files.", "Name the folders that matter.")
-    return [(str(file), _read(file)) for file in dict.fromkeys(files)]
+    return [(str(file), _read(file) if unread is None else unread) for file, unread in files.items()]
 
 
-def _manifests_in(path: Path, outputs: Path) -> list[Path]:
+def _manifests_in(path: Path, outputs: Path, patterns: list[str]) -> list[tuple[Path, Unread | None]]:
     if not os.path.isdir(path):
-        return [path]
-    files = list(_walk(path, {outputs.resolve(), *path.resolve().parents}))
+        return [(path, _excluded(path, path.parent, patterns))]
+    files = list(_walk(path, {outputs.resolve()}, patterns))
     if not files:
         raise InvalidInput(f"The folder {path} (from noloop_manifests) has no .yaml, .yml or .json file.")
     return files
 
 
-def _walk(top: Path, passed: set[Path]) -> Iterator[Path]:
-    """Follows links, and enters no folder twice, nor one that is in `passed`."""
+def _walk(top: Path, passed: set[Path], patterns: list[str]) -> Iterator[tuple[Path, Unread | None]]:
+    """Follows links, and enters no folder twice, nor one that is in `passed` or above `top`."""
 
     def refuse(error: OSError) -> None:
         raise InvalidInput(f"The folder {error.filename} (from noloop_manifests) can't be read: {error.strerror}.")
 
     passed.discard(top.resolve())
-    for folder, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
-        if (real := Path(folder).resolve()) in passed:
+    for name, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
+        folder = Path(name)
+        is_above = (real := folder.resolve()) in top.resolve().parents
+        if is_above and (len(subfolders) > 1 or any(one.lower().endswith(_MANIFEST_SUFFIXES) for one in names)):
+            yield folder, Unread("is a link to a folder above the given one", "Name the folders up there that matter.")
+        if is_above or real in passed:
             subfolders.clear()
             continue
         passed.add(real)
-        subfolders[:] = sorted(name for name in subfolders if name[0] != ".")
-        for file in (Path(folder, name) for name in sorted(names) if name[0] != "."):
-            may_be_folder = file.suffix in ("", ".d") and not os.path.exists(file)
-            if may_be_folder or file.suffix.lower() in _MANIFEST_SUFFIXES:
-                yield file
+        entered = sorted(one for one in subfolders if one[0] != "." or one in _CI_FOLDERS)
+        left_out = {one: _excluded(folder / one, top, patterns) for one in entered}
+        yield from ((folder / one, unread) for one, unread in left_out.items() if unread is not None)
+        subfolders[:] = [one for one in entered if left_out[one] is None]
+        for file in (folder / one for one in sorted(names)):
+            unread = _excluded(file, top, patterns)
+            if file.suffix.lower() in _MANIFEST_SUFFIXES:
+                is_hidden = any(part[0] == "." for part in file.relative_to(top).parts)
+                yield file, Unread("is a CI file, or a hidden one") if is_hidden else unread
+            elif unread is None and _may_be_lost_folder(file):
+                yield file, Unread("is a link that leads nowhere", "Mend it, if it should lead to manifests.")
+
+
+def _may_be_lost_folder(file: Path) -> bool:
+    """LICENSE and its like are files."""
+    return file.suffix in ("", ".d") and file.name[0] != "." and not file.name.isupper() and not os.path.exists(file)
+
+
+def _excluded(path: Path, top: Path, patterns: list[str]) -> Unread | None:
+    """A pattern matches the whole path or its end. One with a wildcard in front looks no higher than `top`."""
+    for pattern in patterns:
+        wanted = pattern.removeprefix("./").removeprefix("**/").rstrip("/")
+        whole = f"/{path.relative_to(top)}" if wanted.startswith("*") else str(path)
+        if fnmatchcase(whole, wanted) or fnmatchcase(whole, f"*/{wanted}"):
+            return Unread(f"matches {pattern} in noloop_manifests_exclude")
+    return None
 
 
 def _read(path: Path) -> bytes:

@@ -56,7 +56,7 @@ def said(result):
         ("kind: ConfigMap\ndata:\n  Corefile: a\n  Corefile: b\n", "line 4: `Corefile` is given twice"),
         (LOOPS[:-1] + ', "data": {}}', "`data` is given twice"),
         ("", "is empty"),
-        ("---\n# Source: chart/templates/a.yaml\n", "only comments"),
+        ("---\n# to do\n", "only comments"),
         ('Error from server (NotFound): configmaps "coredns" not found\n', "error message"),
         ("error: You must be logged in to the server (Unauthorized)\n", "error message"),
         ("Error: chart not found\n", "error message"),
@@ -140,15 +140,18 @@ def test_linked_folders_are_read_once(tmp_path):
     links = {"site/dns": "../base", "site/twice": "../base", "site/me": ".", "site/up": "..", "base/back": "../site"}
     for link, target in links.items():
         (tmp_path / link).symlink_to(target)
-    assert files_in(tmp_path / "site") == ["a.yaml", "dns/b.yaml"]
+    assert files_in(tmp_path / "site") == ["a.yaml", "dns/b.yaml", "up"]
 
 
-@pytest.mark.parametrize(("target", "words"), [("gone", "leads nowhere"), ("dns", "can't be read")])
-def test_a_broken_link_is_named(tmp_path, target, words):
-    (tmp_path / "a.yaml").touch()
-    (tmp_path / "dns").symlink_to(target)
-    with pytest.raises(InvalidInput, match=f"dns .*{words}"):
-        files_in(tmp_path)
+@pytest.mark.parametrize("target", ["gone", "dns"])
+def test_a_broken_link_is_named(tmp_path, target):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/dns").symlink_to(target)
+    (tmp_path / "site/a.json").write_text(SOUND)
+    case = {"hosts": {"cp1": HEALTHY}, "vars": {"noloop_manifests": [str(tmp_path / "site")]}}
+    result = pipeline.run(Fleet(tmp_path, case).inputs())
+    assert (verdict(result), result.refused) == ("incomplete", False)
+    assert "site/dns (from noloop_manifests) is a link that leads nowhere" in said(result)
 
 
 def test_a_folder_that_cannot_be_listed_is_named(tmp_path, monkeypatch):

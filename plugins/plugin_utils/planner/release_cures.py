@@ -1,0 +1,74 @@
+"""Turn a change to what a chart renders into a change to its release's values."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from pathlib import PurePath
+from typing import Any
+
+from ..model.chart_corefiles import cache_values, coredns_values
+from ..model.charts import CHARTS
+from ..model.documents import dig, mapping_at, text_at
+from ..model.plan import ObjectChange
+from ..model.releases import Layer, Release, Rendered
+from ..model.values import masked, merged, nested, with_value
+from .draft import Draft
+
+
+@dataclass(frozen=True)
+class ValuesChange(ObjectChange):
+    """One that no patch can carry. Its `patch` is the values to set, by hand, in `place`."""
+
+    place: str = ""
+    outcome: str = field(default="", compare=False)  # the text that results, without its secrets
+
+
+def for_releases(draft: Draft, changes: Sequence[ObjectChange]) -> Iterator[ObjectChange]:
+    wanted: dict[Release, dict[str, Any]] = {}
+    for change in changes:
+        if isinstance(change.object, Rendered):
+            wanted.setdefault(change.object.release, {}).update(_values(draft, change.object.release, change.patch))
+        else:
+            yield change
+    for release, values in wanted.items():
+        if values:
+            yield _change(release, _layer(release, values), values)
+
+
+def _values(draft: Draft, release: Release, patch: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    chart = CHARTS[release.chart]
+    if corefile := text_at(patch, "data", "Corefile"):
+        restate = cache_values if chart.configuration == "node-cache" else coredns_values
+        yield from restate(release.values, corefile).items()
+    for key, value in mapping_at(patch, "spec", "template", "spec").items():
+        if path := {"dnsPolicy": chart.policy, "hostAliases": chart.host_aliases}[key]:
+            yield path, value
+        else:
+            draft.block(
+                f"The pods of {release.source} need {key}, for which the chart {release.chart} has no value.",
+                f"Set {key} with a post-renderer, and give the rendered objects in noloop_manifests.",
+            )
+
+
+def _layer(release: Release, values: Mapping[str, Any]) -> Layer:
+    """The last that sets one of them, so that none overrides the cure. Else the release's own, else the last."""
+    setting = [one for one in release.layers if any(dig(one.values, *path.split(".")) is not None for path in values)]
+    own = [one for one in release.layers if one.holder is release.object and one.form != "other"]
+    return (setting or own or release.layers or [Layer(release.object, ("spec",), {})])[-1]
+
+
+def _change(release: Release, layer: Layer, values: Mapping[str, Any]) -> ObjectChange:
+    overlay: dict[str, Any] = reduce(merged, (nested(path.split("."), value) for path, value in values.items()))
+    text = layer.text if layer.form == "text" else None
+    for path, value in values.items():
+        text = None if text is None else with_value(text, path.split("."), value)
+    is_dns = CHARTS[release.chart].configuration in ("coredns", "node-cache")
+    is_shown = layer.form == "mapping" or (text is not None and masked(text) == text)
+    is_patch = is_shown and not any(map(str.isdigit, layer.keys))  # a merge patch replaces a list whole
+    found = layer.holder if is_patch else release.object
+    head = ("coredns" if is_dns else "occm", text_at(found.body, "apiVersion"), found.kind, found.key)
+    if is_patch:
+        return ObjectChange(*head, nested(layer.keys, text or overlay), found, renders_corefile=is_dns)
+    file = PurePath(layer.holder.path).name
+    place = f"{'.'.join(layer.keys)} of {layer.holder.source}, in {file}" if layer.keys else f"the file {file}"
+    return ValuesChange(*head, overlay, found, renders_corefile=is_dns, place=place, outcome=masked(text or ""))

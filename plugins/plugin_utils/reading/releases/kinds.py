@@ -1,0 +1,133 @@
+"""The kinds of object that ask for a Helm release. Each names its chart, and takes values in its own order."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from ...model.documents import dig, mapping_at, records_at, text_at, texts_at
+from ...model.objects import KubeObject
+from ...model.releases import Release
+from .sources import Sources
+
+Spec = Mapping[str, Any]
+_CHART = re.compile(r"(?P<name>.*?)(?:[-:](?P<version>v?\d+\.\d+\.\d+[\w.+-]*?))?(?:\.tgz)?")
+
+
+def releases_in(objects: Sequence[KubeObject], files: Mapping[str, bytes]) -> Iterator[Release]:
+    beside = [one for one in objects if one.kind.endswith(("ConfigMap", "Secret", "Generator", *_CHART_SOURCES))]
+    for found in objects:
+        if reader := _READERS.get((text_at(found.body, "apiVersion").partition("/")[0], found.kind)):
+            yield from reader(mapping_at(found.body, "spec"), partial(Sources, found, beside, files))
+
+
+def _release(sources: Sources, chart: str, version: str, name: str, namespace: str, cluster: str = "") -> Release:
+    """`chart` may be a path, a URL or an archive."""
+    found, named = sources.release, _CHART.fullmatch(chart.strip().rstrip("/").rpartition("/")[2])
+    return Release(
+        found,
+        named["name"] if named else chart,
+        version or (named and named["version"]) or "",
+        name or found.name,
+        namespace or found.namespace,
+        tuple(sources.layers),
+        cluster,
+        tuple(sources.missing),
+    )
+
+
+def _flux(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
+    sources, chart = start(), mapping_at(spec, "chart", "spec")
+    if reference := sources.beside(text_at(spec, "chartRef", "kind"), text_at(spec, "chartRef", "name")):
+        chart = mapping_at(reference.body, "spec")
+
+    def take(is_targeted: bool) -> None:
+        for one in records_at(spec, "valuesFrom"):
+            if bool(target := text_at(one, "targetPath")) == is_targeted:
+                key = text_at(one, "valuesKey") or "values.yaml"
+                sources.stored(text_at(one, "kind"), text_at(one, "name"), key, one.get("optional") is True, target)
+
+    take(is_targeted=False)
+    sources.inline("spec", "values")
+    take(is_targeted=True)
+    namespace = text_at(spec, "targetNamespace")
+    yield _release(
+        sources,
+        text_at(chart, "chart") or text_at(chart, "url") or text_at(spec, "chartRef", "name"),
+        text_at(chart, "version") or text_at(chart, "ref", "semver") or text_at(chart, "ref", "tag"),
+        text_at(spec, "releaseName") or f"{namespace}-{sources.release.name}".lstrip("-"),
+        namespace,
+        text_at(spec, "kubeConfig", "secretRef", "name"),
+    )
+
+
+def _argo(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
+    top = ("spec", "template", "spec") if "template" in spec else ("spec",)
+    spec = mapping_at(spec, *top[1:])
+    several: dict[tuple[str, ...], Spec] = {
+        ("sources", str(number)): one for number, one in enumerate(records_at(spec, "sources"))
+    }
+    for place, source in (several or {("source",): mapping_at(spec, "source")}).items():
+        sources, keys, helm = start(), (*top, *place, "helm"), mapping_at(source, "helm")
+        chart = text_at(source, "chart") or (text_at(source, "path") if helm else "")
+        for name in texts_at(helm, "valueFiles"):
+            sources.file(name, helm.get("ignoreMissingValueFiles") is True)
+        is_text = helm.get("values") and not helm.get("valuesObject")  # the object replaces the text
+        sources.inline(*keys, "values" if is_text else "valuesObject", is_template=len(top) > 1)
+        for one in records_at(helm, "parameters"):
+            sources.setting((*keys, "parameters"), text_at(one, "name"), one.get("value"))
+        cluster = text_at(spec, "destination", "name") or text_at(spec, "destination", "server")
+        yield _release(
+            sources,
+            chart,
+            text_at(source, "targetRevision") if "chart" in source else "",
+            text_at(helm, "releaseName"),
+            text_at(spec, "destination", "namespace"),
+            "" if cluster == "in-cluster" or "kubernetes.default.svc" in cluster else cluster.rpartition("@")[2],
+        )
+
+
+def _proxy(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
+    sources = start()
+    sources.inline("spec", "valuesTemplate", is_template=True)
+    chart, version, name = (text_at(spec, key) for key in ("chartName", "version", "releaseName"))
+    yield _release(sources, chart, version, name, text_at(spec, "namespace") or "default")
+
+
+def _k3s(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
+    sources = start()
+    for holder in filter(None, (sources.release, sources.beside("HelmChartConfig", sources.release.name))):
+        if holder is sources.release or dig(holder.body, "spec", "valuesContent"):
+            sources.inline("spec", "valuesContent", holder=holder)
+        if dig(holder.body, "spec", "values"):
+            sources.inline("spec", "values", holder=holder)
+        for one in records_at(holder.body, "spec", "valuesSecrets"):
+            for key in texts_at(one, "keys"):
+                sources.stored("Secret", text_at(one, "name"), key, one.get("ignoreUpdates") is True)
+    for path, value in mapping_at(spec, "set").items():
+        sources.setting(("spec", "set"), str(path), value)
+    yield _release(sources, text_at(spec, "chart"), text_at(spec, "version"), "", text_at(spec, "targetNamespace"))
+
+
+def _azimuth(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
+    sources = start()
+    for number, one in enumerate(records_at(spec, "valuesSources")):
+        if "template" in one:
+            sources.inline("spec", "valuesSources", str(number), "template", is_template=True)
+        for field, kind in (("configMap", "ConfigMap"), ("secret", "Secret")):
+            if field in one:
+                name, key = text_at(one, field, "name"), text_at(one, field, "key") or "values.yaml"
+                sources.stored(kind, name, key, is_template=True)
+    name, namespace, cluster = (text_at(spec, key) for key in ("releaseName", "targetNamespace", "clusterName"))
+    yield _release(sources, text_at(spec, "chart", "name"), text_at(spec, "chart", "version"), name, namespace, cluster)
+
+
+_CHART_SOURCES = ("OCIRepository", "HelmChart", "HelmChartConfig")
+_READERS: dict[tuple[str, str], Callable[[Spec, Callable[[], Sources]], Iterator[Release]]] = {
+    ("helm.toolkit.fluxcd.io", "HelmRelease"): _flux,
+    ("argoproj.io", "Application"): _argo,
+    ("argoproj.io", "ApplicationSet"): _argo,
+    ("addons.cluster.x-k8s.io", "HelmChartProxy"): _proxy,
+    ("helm.cattle.io", "HelmChart"): _k3s,
+    ("addons.stackhpc.com", "HelmRelease"): _azimuth,
+}

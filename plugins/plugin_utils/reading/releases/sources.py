@@ -1,0 +1,105 @@
+"""Find the ConfigMaps, Secrets and files from which a release takes values."""
+
+import base64
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from ...model.documents import decode, dig, mapping_at, text_at, texts_at
+from ...model.errors import InvalidInput
+from ...model.objects import KubeObject
+from ...model.releases import Layer
+from ...model.values import nested, read_values
+
+FILE = "File"  # the kind of a holder that is a values file
+
+
+class Sources:
+    """The layers of one release, in the order in which they are asked for."""
+
+    def __init__(self, release: KubeObject, objects: Sequence[KubeObject], files: Mapping[str, bytes]) -> None:
+        self.release, self._objects, self._files = release, objects, files
+        self.layers: list[Layer] = []
+        self.missing: list[str] = []
+
+    def beside(self, kind: str, name: str) -> KubeObject | None:
+        """The nearest to the release, since each cluster of a repository may have its own."""
+        namespace = text_at(self.release.body, "metadata", "namespace")
+        found = [
+            one
+            for one in self._objects
+            if one.kind == kind and one.name == name
+            if not namespace or text_at(one.body, "metadata", "namespace") in ("", namespace)
+        ]
+        return max(reversed(found), key=lambda one: self._nearness(one.path), default=None)
+
+    def inline(self, *keys: str, is_template: bool = False, holder: KubeObject | None = None) -> None:
+        holder = holder or self.release
+        given: Any = holder.body
+        for key in keys:
+            given = given[int(key)] if isinstance(given, list) and key.isdigit() else dig(given, key)
+        if isinstance(given, Mapping) or (given is None and keys[-1] in ("values", "valuesObject")):
+            self.layers.append(Layer(holder, keys, given or {}, "mapping"))
+        else:
+            self._text(holder, keys, "" if given is None else str(given), is_template)
+
+    def setting(self, keys: tuple[str, ...], path: str, value: Any, holder: KubeObject | None = None) -> None:
+        """As with Helm's --set."""
+        value = {"true": True, "false": False}.get(value, value) if isinstance(value, str) else value
+        self.layers.append(Layer(holder or self.release, keys, nested(path.split("."), value)))
+
+    def stored(
+        self, kind: str, name: str, key: str, optional: bool = False, target: str = "", is_template: bool = False
+    ) -> None:
+        holder = self.beside(kind, name)
+        section = "stringData" if holder and key in mapping_at(holder.body, "stringData") else "data"
+        if not holder or key not in mapping_at(holder.body, section):
+            if not self._generated(kind, name, key) and (not optional or self._is_sealed(name)):
+                self.missing.append(f"the key {key} of {kind} {name}")
+            return
+        text = text_at(holder.body, section, key)
+        try:
+            text = decode(base64.b64decode(text), name) if (kind, section) == ("Secret", "data") else text
+        except ValueError:
+            self.missing.append(f"the key {key} of {kind} {name}")
+            return
+        if target:
+            self.setting((section, key), target, text.strip(), holder)
+        else:
+            self._text(holder, (section, key), text, is_template)
+
+    def file(self, name: str, optional: bool = False) -> None:
+        """`name` is the end of its path."""
+        parts = tuple(part for part in PurePath(name).parts if part not in ("..", "/") and part[0] != "$")
+        paths = [path for path, text in self._files.items() if text and PurePath(path).parts[-len(parts) :] == parts]
+        if paths:
+            path = max(paths, key=self._nearness)
+            self._text(KubeObject({"kind": FILE}, path, 1), (), decode(self._files[path], path))
+        elif not optional:
+            self.missing.append(f"the file {name}")
+
+    def _generated(self, kind: str, name: str, key: str) -> bool:
+        """Kustomize makes the object from a file."""
+        generator = self.beside(f"{kind}Generator", name)
+        for entry in texts_at(generator.body, "files") if generator else ():
+            given, _, file = entry.rpartition("=")
+            if generator and (given or PurePath(file).name) == key:
+                self.file(os.path.normpath(PurePath(generator.path).parent / file))
+                return True
+        return False
+
+    def _is_sealed(self, name: str) -> bool:
+        return any(self.beside(kind, name) for kind in ("EncryptedSecret", "SealedSecret", "ExternalSecret"))
+
+    def _text(self, holder: KubeObject, keys: tuple[str, ...], text: str, is_template: bool = False) -> None:
+        try:
+            values = read_values(text, is_template)
+        except InvalidInput:
+            self.missing.append(f"{'.'.join(keys) or 'the text'} of {holder.source}, which is not YAML with keys")
+            return
+        is_secret = holder.kind in ("Secret", FILE)
+        self.layers.append(Layer(holder, keys, values) if is_secret else Layer(holder, keys, values, "text", text))
+
+    def _nearness(self, path: str) -> int:
+        return len(set(PurePath(path, "_").parents) & set(PurePath(self.release.path, "_").parents))

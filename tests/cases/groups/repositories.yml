@@ -1,0 +1,140 @@
+# Folders that hold more than manifests, and manifests that are damaged. Model-labelled.
+
+kind-and-group-are-both-misspelt:
+  hosts: &healthy
+    cp1: {is: [debian, plain, kubeadm]}
+  manifests: [{apiVersion: app/v1, kind: DeamonSet, metadata: {name: occm, namespace: kube-system}}]
+  steps: &not-clean
+    - {play: audit, finds: [{code: [not-inspected, invalid-input]}]}
+
+export-cut-short-before-its-name:
+  hosts: *healthy
+  manifests:
+    - text: "apiVersion: v1\ndata:\n  Corefile: |\n    .:53 {\n      forward . 127.0.0.1\n    }\nkind: ConfigMap\n"
+  steps: *not-clean
+
+corefile-key-is-misspelt:
+  hosts: *healthy
+  manifests:
+    - {apiVersion: v1, kind: ConfigMap, metadata: {name: coredns, namespace: kube-system}, data: {corefile: ".:53 {\n forward . 127.0.0.1\n}\n"}}
+  steps: *not-clean
+
+link-to-a-folder-above:
+  vars: {noloop_manifests: [repo/prod]}
+  hosts: *healthy
+  files:
+    repo/prod/shop.yaml: &shop {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+    repo/prod/base: -> ..
+    repo/dns.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {name: coredns, namespace: kube-system}, data: {Corefile: ".:53 {\n kubernetes cluster.local\n forward . 127.0.0.1\n}\n"}}
+  steps: *not-clean
+
+template-that-renders-nothing:
+  vars: &site {noloop_manifests: [site]}
+  hosts: *healthy
+  files: {site/shop.yaml: *shop, site/pdb.yaml: "---\n# Source: chart/templates/pdb.yaml\n"}
+  steps: &clean
+    - {play: audit, lacks: [not-inspected, invalid-input]}
+
+values-that-override-nothing:
+  vars: *site
+  hosts: *healthy
+  files: {site/shop.yaml: *shop, site/values.yaml: "# no overrides\n"}
+  steps: *clean
+
+schema-and-json-patch:
+  vars: *site
+  hosts: *healthy
+  files:
+    site/shop.yaml: *shop
+    site/values.schema.json: '{"type": "object"}'
+    site/patch.yaml: "- {op: replace, path: /spec/replicas, value: 3}\n"
+  steps: *clean
+
+values-whose-name-is-part-of-another:
+  vars: {noloop_manifests: [site, extra/rendered-values.yaml]}
+  hosts: *healthy
+  files: {site/shop.yaml: *shop, site/values.yaml: "a: 1\n", extra/rendered-values.yaml: *shop}
+  steps: *clean
+
+two-versions-of-an-object-that-has-no-part-in-dns:
+  hosts: *healthy
+  manifests:
+    - {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}, spec: {replicas: 1}}
+    - {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}, spec: {replicas: 3}}
+  steps: *clean
+
+corefiles-that-differ-by-a-line-end:
+  hosts: *healthy
+  manifests:
+    - {object: coredns, corefile: ".:53 {\n kubernetes cluster.local\n forward . /etc/resolv.conf\n}\n"}
+    - {object: coredns, corefile: ".:53 {\n kubernetes cluster.local\n forward . /etc/resolv.conf\n}"}
+  steps: *clean
+
+dead-link-that-is-no-manifest:
+  vars: *site
+  hosts: *healthy
+  files: {site/shop.yaml: *shop, site/LICENSE: -> ../../nowhere/LICENSE}
+  steps: *clean
+
+virtual-node:
+  hosts: *healthy
+  manifests:
+    - {apiVersion: v1, kind: Node, metadata: {name: cp1}}
+    - {apiVersion: v1, kind: Node, metadata: {name: vk, labels: {type: virtual-kubelet}}}
+  steps: *clean
+
+latin-1-comment-stays-text:
+  hosts: *healthy
+  manifests:
+    - encoding: latin-1
+      text: "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: coredns, namespace: kube-system}\ndata:\n  Corefile: |\n    # Zürich\n    .:53 {\n      kubernetes cluster.local\n      forward . 127.0.0.1\n    }\n"
+  outcome: fixed
+  corefile_keeps: [Zürich]
+
+other-yaml-is-listed-and-stops-nothing:
+  vars: {noloop_manifests: [site], noloop_manifests_exclude: [old/, "*.bak.yaml"]}
+  hosts: *healthy
+  files:
+    site/shop.yaml: *shop
+    site/.gitlab-ci.yml: "job: {script: !reference [a, b]}\n"
+    site/.github/workflows/lint.yml: "on: push\n"
+    site/mkdocs.yml: "format: !!python/name:a.b\n"
+    site/roles/service.yaml: "apiVersion: v1\nkind: Service\nmetadata:\n  name: {{ name }}\n"
+    site/web/kustomization.yaml: {patches: [{path: size.yaml}]}
+    site/web/size.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {name: coredns}}
+    site/login.yaml: {apiVersion: v1, kind: Secret, metadata: {name: login}, data: {a: "ENC[AES256_GCM,data:x]"}, sops: {}}
+    site/old/dns.yaml: "kind: ["
+    site/dns.bak.yaml: "kind: ["
+  outcome: unchanged
+  lacks: [not-inspected, invalid-input]
+  covers:
+    {shop.yaml: judged, .gitlab-ci.yml: not-read, lint.yml: not-read, mkdocs.yml: not-read, service.yaml: not-read,
+     size.yaml: not-read, login.yaml: not-read, site/old: not-read, dns.bak.yaml: not-read}
+
+patch-that-sets-a-dns-policy:
+  vars: *site
+  files:
+    site/shop.yaml: *shop
+    site/kustomization.yaml: {patchesStrategicMerge: [occm.yaml]}
+    site/occm.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: occm}, spec: {template: {spec: {dnsPolicy: None}}}}
+  outcome: unchanged
+  finds: [{code: not-inspected, says: [occm.yaml, kubectl kustomize]}]
+
+bare-values-file:
+  vars: {noloop_manifests: [occm.yaml]}
+  files: {occm.yaml: "dnsPolicy: ClusterFirstWithHostNet\n"}
+  steps: [{play: audit, verdict: incomplete, finds: [{code: not-inspected, says: [occm.yaml, helm template]}]}]
+
+two-clusters-in-one-repository:
+  vars: *site
+  files: &two
+    site/clusters/prod/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: cilium}}
+    site/clusters/test/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: calico-node}}
+  outcome: unchanged
+  finds: [{code: not-inspected, says: [several clusters, clusters/prod, clusters/test]}]
+
+one-of-two-clusters:
+  vars: {noloop_manifests: [site], noloop_manifests_exclude: [clusters/test]}
+  hosts: *healthy
+  files: *two
+  steps: *clean
