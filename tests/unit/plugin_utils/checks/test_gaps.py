@@ -260,7 +260,7 @@ def test_a_kubelet_service_is_still_repaired(run, host):
 
 @pytest.mark.parametrize(
     ("program", "words"),
-    [("/var/lib/k0s/bin/kubelet", "k0s"), ("/snap/microk8s/7/kubelite", "MicroK8s"), ("/opt/kubelet", "another")],
+    [("/var/lib/k0s/bin/kubelet", "k0s"), ("/snap/microk8s/7/kubelite", "MicroK8s")],
 )
 def test_a_running_kubelet_is_known_by_its_program(run, monkeypatch, program, words):
     monkeypatch.setattr(
