@@ -95,7 +95,10 @@ class PodReplacer:
             self._require(self._await_ready(wanted))
 
     def _retire(self, pod: Object, wanted: int) -> None:
-        fault = self._await_ready(wanted, surging=True) or self._reject_worse_than(pod)
+        fault = self._await_ready(wanted, surging=True)
+        if fault == _NO_ROOM and not self._ready() and self._place_beside(pod):
+            fault = self._await_ready(wanted)
+        fault = fault or self._reject_worse_than(pod)
         if fault and not (fault == _NO_ROOM and self._ready()):
             self._relabel(pod, {_HASH: pod["metadata"]["labels"][RETIRING], RETIRING: None})
             if fault == _NO_ROOM:
@@ -107,6 +110,19 @@ class PodReplacer:
         self._delete(pod)
         if fault:
             self._require(self._await_ready(wanted))
+
+    def _place_beside(self, old: Object) -> bool:
+        """Bind a new pod to the node of the only one that serves, if anti-affinity alone keeps it away, as RKE2's does.
+
+        The scheduler tries that rule last, so it names it only for a node that has room.
+        """
+        for pod in self._pods():
+            if "didn't match pod anti-affinity" in condition(pod, "PodScheduled").get("message", ""):
+                with tolerating(403):
+                    target = {"apiVersion": "v1", "kind": "Node", "name": old["spec"]["nodeName"]}
+                    self._client.create(ref("v1", "Binding", self._namespace, name_of(pod)), {"target": target})
+                    return True
+        return False
 
     def _reject_worse_than(self, old: Object) -> str:
         """CoreDNS is ready whether or not its upstreams answer. Returns why the youngest pod was deleted, or ""."""
