@@ -117,6 +117,8 @@ class Health:
     faults_before: list[FaultKind] | None = None  # None if it was not asked before the change
     seen: Checked = field(default_factory=lambda: Checked(differences=[], servers=[]))
     answered: bool = False  # it was asked, and resolved the names
+    serves: bool = False  # it was asked, and resolved the inside name at least
+    resolved_before: list[str] = field(default_factory=list)  # of the names in noloop_expect
     found_wanting: bool = False  # a verification saw a fault
     verified: bool = False  # no later verification may undo the change
     verdict: str = ""  # the state that a failure has left the cluster in

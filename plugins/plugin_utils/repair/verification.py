@@ -139,6 +139,7 @@ def judge(repair: Repair, answers: Answers, lacking: list[str]) -> None:
     health, found = repair.health, [text for texts in answers.faults.values() for text in texts]
     repair.notes += answers.notes
     health.answered |= answers.resolved
+    health.serves = answers.resolved or list(answers.faults) == ["outside"]
     if faults := lacking + health.seen["differences"] + found:
         health.found_wanting = not repair.stop  # or else no query could be sent
         is_new = bool(set(answers.faults) - set(health.faults_before or []))

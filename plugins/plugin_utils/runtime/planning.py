@@ -11,7 +11,7 @@ from .. import pipeline
 from ..model.errors import InvalidInput
 from ..model.inputs import LiveInput
 from ..outputs import artifacts, report, terminal
-from ..repair import handover, orders
+from ..repair import expected, handover, orders
 from . import controller_files, exporting, gathering, inventory, reports, slots
 from .adapter import AnsibleTask, show
 
@@ -97,6 +97,7 @@ def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Pat
     for host, settings in work["kubespray"].items():
         slots.KUBESPRAY_VARIABLES[host].put(settings)
     slots.ALL_NODE_ORDERS.put(nodes)
+    slots.EXPECTATIONS.put(list(expected.expectations(result, planning, cluster.host)))
     slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
     busy = [host for host, node in nodes.items() if orders.has_work(node) or node["unfinished"]]
     if work["objects"] or cluster.unfinished or any(server["stale_pods"] for server in work["dns_servers"]):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..outputs.report import Json
+from ..repair.expected import Expectation
 from ..repair.orders import NodeOrders, Orders
 from .store import Lifetime, PerHost, Slot
 
@@ -29,6 +30,7 @@ PLANNED = Slot[Planned]("planned", Lifetime.SURVEY)
 ORDERS = Slot[Orders]("orders", Lifetime.SURVEY)  # without its nodes, since most steps need none or one
 ALL_NODE_ORDERS = Slot[dict[str, NodeOrders]]("all node orders", Lifetime.SURVEY)
 NODE_ORDERS = PerHost[NodeOrders]("node orders", Lifetime.SURVEY)
+EXPECTATIONS = Slot[list[Expectation]]("expectations", Lifetime.SURVEY)
 KUBESPRAY_VARIABLES = PerHost[dict[str, Any]]("Kubespray variables", Lifetime.SURVEY)  # "" for all hosts
 PLAY_HOSTS = Slot[PlayHosts]("play hosts", Lifetime.SURVEY)
 VERDICT = Slot[Json]("verdict", Lifetime.SURVEY)  # with HOST_PLAN, the variable noloop_result

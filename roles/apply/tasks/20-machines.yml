@@ -21,6 +21,15 @@
   run_once: true
   delegate_to: "{{ _noloop_apply.next.query_host }}"
 
+- name: Look up the names in noloop_expect before the change
+  noloop.dns.apply_step:
+    step: expect_before
+  loop: "{{ _noloop_apply.next.expecting_hosts }}"
+  loop_control:
+    loop_var: _noloop_host
+  run_once: true
+  delegate_to: "{{ _noloop_host | default(inventory_hostname) }}"
+
 - name: Make the change
   ansible.builtin.import_tasks: 21-change.yml
 
@@ -39,6 +48,15 @@
     step: ask_after
   run_once: true
   delegate_to: "{{ _noloop_apply.next.query_host }}"
+
+- name: Verify that the names in noloop_expect resolve
+  noloop.dns.apply_step:
+    step: expect_after
+  loop: "{{ _noloop_apply.next.expecting_hosts }}"
+  loop_control:
+    loop_var: _noloop_host
+  run_once: true
+  delegate_to: "{{ _noloop_host | default(inventory_hostname) }}"
 
 - name: Decide whether the change stays
   noloop.dns.apply_step:

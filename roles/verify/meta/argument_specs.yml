@@ -4,7 +4,7 @@ argument_specs:
     short_description: Check that the cluster is as planned, and that names resolve
     description:
       - Fails if a file, object or DNS pod differs from the plan, or if cluster DNS does not resolve an inside and an
-        outside name.
+        outside name, or if a name in C(noloop_expect) does not resolve.
       - Undoes a change that has not been verified before and that broke DNS, unless the state before it was broken
         too.
     author: The noloop.dns maintainers (!UNKNOWN)

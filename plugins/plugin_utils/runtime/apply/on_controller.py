@@ -82,4 +82,6 @@ def _next(task: AnsibleTask, repair: Repair, **override: str) -> TaskResult:
     """A task must be delegated to some host, also where its step runs on the controller or not at all."""
     hosts = {"api_host": repair.access.api_host or task.host, "query_host": repair.access.query_host or task.host}
     sequence = "" if repair.stop else "machines" if repair.access.live else "folders"
-    return {"next": {**hosts, "sequence": sequence, "batch_size": repair.scope.settings.batch_size, **override}}
+    expecting = sorted({one.host for one in slots.EXPECTATIONS.get() or ()})
+    steps = {"sequence": sequence, "batch_size": repair.scope.settings.batch_size, **override}
+    return {"next": {**hosts, "expecting_hosts": expecting, **steps}}

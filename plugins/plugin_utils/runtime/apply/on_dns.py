@@ -6,9 +6,10 @@ from typing import cast
 from ....module_utils.dns.client import ProbeResult
 from ....module_utils.repair.protocol import Checked, Stopped
 from ....module_utils.waiting import wait_until
-from ...repair import cluster, verification
+from ...repair import cluster, expected, verification
 from ...repair.state import is_stopped
-from .. import slots
+from ...resolving.lookups import Outcome
+from .. import probing, slots
 from .step import SKIPPED, Reply, Step, TaskResult
 
 _MOST_SECONDS_TO_ANSWER = 45
@@ -39,6 +40,37 @@ def ask_after(step: Step) -> TaskResult:
     answers = _ask(step, min(_patience(step), _MOST_SECONDS_TO_ANSWER), may_excuse=True)
     verification.judge(step.repair, answers, lacking)
     return {}
+
+
+def expect_before(step: Step) -> TaskResult:
+    """Runs once for each node that has names of noloop_expect to look up."""
+    if not verification.wants_baseline(step.repair, step.hosts):
+        return SKIPPED
+    ask, own = probing.sender(step.task), _expectations(step)
+    step.repair.health.resolved_before += [
+        one.title for one in own if not one.after.obstacle and one.before.send(ask).resolves
+    ]
+    return {}
+
+
+def expect_after(step: Step) -> TaskResult:
+    if not expected.is_due(step.repair):
+        return SKIPPED
+    ask, own = probing.sender(step.task), _expectations(step)
+    outcomes = [Outcome()] * len(own)
+
+    def fault() -> str:
+        outcomes[:] = [last if last.resolves else one.after.send(ask) for one, last in zip(own, outcomes, strict=True)]
+        return "not yet" if any(last.result and not last.resolves for last in outcomes) else ""
+
+    wait_until(fault, min(_patience(step), _MOST_SECONDS_TO_ANSWER))
+    for one, outcome in zip(own, outcomes, strict=True):
+        expected.judge(step.repair, one, outcome)
+    return {}
+
+
+def _expectations(step: Step) -> list[expected.Expectation]:
+    return [one for one in slots.EXPECTATIONS.require() if one.host == step.task.delegate]
 
 
 def _patience(step: Step) -> int:
