@@ -45,7 +45,7 @@ def paragraphs(explanation: Explanation) -> Iterator[tuple[str, str]]:
     for one in explanation.probed:
         yield "warning" if one.as_predicted is False else "", "\n".join(_probed(one))
     for gap in explanation.unread:
-        yield "warning", _wrapped(gap, "Not read: ")
+        yield "warning", _wrapped(gap, "Note: ")
     yield _tone(explanation, explanation.paths[moments[0]]), "\n".join(_answer(explanation, moments))
 
 

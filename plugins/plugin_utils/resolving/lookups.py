@@ -92,6 +92,7 @@ def lookup_for(state: State, asker: Asker, node: Node, name: str) -> Lookup:
         servers = [server for server in servers if not is_local(server)]
     names = tuple(candidates(name, conf))
     obstacles = {
+        "no node was read": not node.read,
         "the node is a folder (noloop_root)": node.variables.has("noloop_root"),
         "hostAliases answer before any query": workload and workload.alias(zone_name(name)),
         "the hosts file answers before any query": asker.reads_hosts_file and zone_name(name) in node.snapshot["hosts"],

@@ -53,7 +53,7 @@ def look_up(task: AnsibleTask) -> dict[str, Any]:
 
 def explain(_: AnsibleTask) -> dict[str, Any]:
     folder, (predicted, hosts) = gathering.SURVEY.require().output_dir, _PREDICTED.require()
-    missing = Outcome(not_sent="it is no host of this play")
+    missing = Outcome(not_sent="this play has no such host to send queries")
     told = explanation.with_outcomes(predicted, {host: _OUTCOME[host].get() or missing for host in hosts})
     try:
         text = json.dumps(explanation.document(told), indent=2)

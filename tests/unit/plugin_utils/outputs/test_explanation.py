@@ -66,7 +66,14 @@ def test_a_services_name_that_leaves_the_cluster_is_no_success(tmp_path):
 def test_a_cluster_that_is_not_deployed_has_no_path_now(tmp_path):
     text, document = told(tmp_path, {"cp1": {"is": ["debian", "plain"]}})
     assert at("now", document) == [] and at("cold-start", document)
-    assert "After the installer's next run, example.com goes round in a loop" in text and "Now," not in text
+    assert "After the installer's next run, example.com sometimes goes round in a loop" in text and "Now," not in text
+
+
+def test_without_nodes_it_tells_what_the_objects_decide(tmp_path):
+    coredns = {"object": "coredns", "corefile": ".:53 {\n kubernetes cluster.local\n forward . /etc/resolv.conf\n}\n"}
+    assert "db.shop resolves to a Service (10.96.4.4)" in told(tmp_path, {}, "db.shop", manifests=[DB, coredns])[0]
+    text, document = told(tmp_path, {}, manifests=[DB, coredns])
+    assert [path["end"] for path in at("now", document)] == ["unknown"] and "No node was read" in text
 
 
 def test_lines_under_the_plan_are_those_of_the_planned_corefile(tmp_path):
@@ -74,7 +81,7 @@ def test_lines_under_the_plan_are_those_of_the_planned_corefile(tmp_path):
     case = {"hosts": {"cp1": PLAIN}, "manifests": [{"object": "coredns", "corefile": corefile}]}
     _, document = told(tmp_path, **case)
     lines = Fleet(tmp_path, case).in_process("audit").outputs["Corefile"].splitlines()
-    assert f"line {lines.index('    forward . 198.51.100.53') + 1} of the planned Corefile" in str(
+    assert f"line {lines.index('    forward . 198.51.100.53 {') + 1} of the planned Corefile" in str(
         at("planned", document)
     )
     assert "planned Corefile" not in str(at("now", document))
