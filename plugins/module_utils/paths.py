@@ -7,6 +7,7 @@ OUR_RESOLV_CONF = "/etc/kubernetes/noloop-resolv.conf"
 OUR_RANCHER_DROP_IN = "/etc/rancher/{product}/config.yaml.d/zz-noloop.yaml"
 KUBEADM_PATCHES = "/etc/kubernetes/patches"
 STATE_DIR = "/var/lib/noloop-dns"
+JOURNAL = f"{STATE_DIR}/journal.json"
 UNFINISHED_MARK = f"{STATE_DIR}/unfinished"
 
 OUR_KUBELET_DROP_IN = "/etc/systemd/system/kubelet.service.d/zz-noloop.conf"

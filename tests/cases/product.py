@@ -15,6 +15,7 @@ from plugins.plugin_utils.model.inputs import HostInput, Inputs, LiveInput
 from plugins.plugin_utils.model.variables import EXPORTED, Variables
 from plugins.plugin_utils.outputs import artifacts, explanation, explanation_text, report, terminal
 from plugins.plugin_utils.repair import handover
+from plugins.plugin_utils.repair.approval import held_to
 from plugins.plugin_utils.resolving.processes import route
 from plugins.plugin_utils.runtime.manifest_files import read_manifests
 
@@ -60,8 +61,8 @@ def gather(hosts, values, live_objects=None):
         return Inputs(hosts, variables, live=live, problems=[error])
 
 
-def audit(inputs) -> Run:
-    result = pipeline.run(inputs)
+def audit(inputs, approval=None) -> Run:
+    result = held_to(approval, pipeline.run(inputs))
     return _shown(result, not result.errors)
 
 
@@ -71,17 +72,17 @@ def explain(inputs, name, asker="pod") -> Run:
     return Run(True, {}, {"explain.json": json.dumps(explanation.document(found))}, log)
 
 
-def repair(inputs, roots) -> Run:
-    """Plan, and give each node's work to the steps that run on nodes. `roots` has each host's folder."""
-    result = pipeline.run(inputs)
+def repair(inputs, roots, approval=None) -> Run:
+    """Plan, and give each node's work to the steps that run on nodes. `roots` has the folders to change."""
+    result = held_to(approval, pipeline.run(inputs))
     run = _shown(result, not result.refused)
     if run.passed and result.planning:
-        work = handover.work(result, result.planning, "", "", "")
+        work = handover.work(result, result.planning, "", "", "", approval)
         terms = {key: work[key] for key in ("cured", "broken_before")}
         wanted = {
-            roots[host]: {key: node[key] for key in ("edits", "static_pod_edits", "service", "restart")}
+            roots[host]: {key: node[key] for key in ("edits", "static_pod_edits", "service", "restart", "plan")}
             for host, node in work["nodes"].items()
-            if node["edits"] or node["static_pod_edits"] or node["unfinished"]
+            if host in roots and (node["edits"] or node["static_pod_edits"] or node["unfinished"])
         }
         run.passed, log = _change(wanted, terms, takes_part=lambda found: found["files"] or found["unfinished"])
         run.log += log

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Callable, Iterator
 
 from .. import paths
@@ -13,8 +14,8 @@ from .installers.registry import read_bundles
 from .managers.found import Found
 from .managers.registry import READERS
 from .reader import NodeReader
-from .root import Root
-from .snapshot import Resolver, Snapshot, with_section
+from .root import FileError, Root
+from .snapshot import PlanMark, Resolver, Snapshot, with_section
 
 
 def collect(root: Root, files: list[str]) -> Snapshot:
@@ -55,6 +56,8 @@ def collect(root: Root, files: list[str]) -> Snapshot:
     )
     if reader.sosreport:
         snapshot["lacks"] = list(dict.fromkeys([*reader.sosreport.lacks, *_lacks(reader, snapshot, bool(bundle))]))
+    if mark := _plan_mark(root):
+        snapshot["plan"] = mark
     for key, one in bundles.items():
         snapshot = with_section(snapshot, key, one.section if one else None)
     return snapshot
@@ -78,6 +81,15 @@ def _lacks(reader: NodeReader, snapshot: Snapshot, has_bundle: bool) -> Iterator
         yield from (f"the upstreams of the resolver on {address}" for address in local)
     if not (snapshot["kubelet"] or has_bundle):
         yield "any file of a kubelet"
+
+
+def _plan_mark(root: Root) -> PlanMark | None:
+    """A journal that is missing or damaged has none. The repair's own inspection tells of the damage."""
+    try:
+        mark = json.loads(root.read_bytes(paths.JOURNAL))["plan"]
+        return PlanMark(id=str(mark["id"]), steps=[str(step) for step in mark["steps"]])
+    except (FileError, ValueError, KeyError, TypeError):
+        return None
 
 
 def real_upstreams(snapshot: Snapshot) -> list[Upstream]:

@@ -134,7 +134,18 @@ class DnsPod(TypedDict):
     nameservers: list[str]
 
 
-class Snapshot(TypedDict):
+class PlanMark(TypedDict):
+    """The plan that last wrote to a node, as its journal remembers it."""
+
+    id: str
+    steps: list[str]  # the digests of the node's own steps, and of the cluster's
+
+
+class MayBeMarked(TypedDict, total=False):
+    plan: PlanMark
+
+
+class Snapshot(MayBeMarked):
     """It also has a section, or None, under each key of installers/registry.py."""
 
     hostname: str

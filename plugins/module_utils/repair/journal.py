@@ -6,6 +6,7 @@ import json
 from typing import Any, Sequence, TypedDict, cast
 
 from ..kube.objects import Ref
+from ..node.snapshot import MayBeMarked
 from .protocol import Edit, JournalState, Patch, Stop, Write
 
 FORMAT = 1
@@ -79,7 +80,7 @@ class Todo(TypedDict, total=False):
     rolls: list[OutdatedPods]
 
 
-class Journal(TypedDict):
+class Journal(MayBeMarked):
     format: int
     cured: list[str]  # the faults that return with a rollback
     settled: list[Entry]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, TypedDict, Union
 
 from ..kube.objects import Object, Ref
+from ..node.snapshot import MayBeMarked
 
 
 class LockOwner(TypedDict):
@@ -77,7 +78,7 @@ class JournalState(TypedDict):
     cured: list[str]
 
 
-class NodeWanted(TypedDict):
+class NodeWanted(MayBeMarked):
     edits: list[Edit]
     static_pod_edits: list[Edit]
     service: str

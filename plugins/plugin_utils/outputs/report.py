@@ -11,6 +11,7 @@ from ..pipeline import Planning, Result
 from .changes import changes
 from .coverage import coverage, lacks_essentials
 from .locations import Locator
+from .plan_id import identity
 from .reroutes import reroutes
 
 FORMAT = 1
@@ -53,7 +54,7 @@ def build(result: Result, time: str) -> Json:
         nodes = planning.found.cluster.nodes
         report["assumptions"] = list(_assumptions(planning))
         report["nodes"] = {host: _node(planning, node) for host, node in nodes.items()}
-        report["plan"] = {**_plan(planning), "leaves": report["remaining"]}
+        report["plan"] = {**_plan(planning), "leaves": report["remaining"], **identity(planning)}
         report["changes"] = list(changes(planning))
         report["reroutes"] = reroutes(planning)
     return report

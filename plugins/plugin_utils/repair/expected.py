@@ -35,7 +35,10 @@ def expectations(result: Result, planning: Planning, api_host: str) -> Iterator[
 def _lookups(state: State, name: str, whose: str) -> dict[str, Lookup]:
     askers = askers_named(whose, state, "noloop_expect")
     return {
-        node.name: lookup_for(state, one, node, name) for one in askers for node in state.hosts if one.runs_on(node)
+        node.name: lookup_for(state, one, node, name)
+        for one in askers
+        for node in state.hosts
+        if node.read and one.runs_on(node)
     }
 
 

@@ -12,21 +12,32 @@ from ..outputs.report import planned_file
 from ..pipeline import Planning, Result
 from ..planner.delivery import is_live
 from ..resolving.names_in_use import names_in_use
+from .approval import Approval, marks_to_leave
 from .orders import NodeOrders, Orders
 
 _SURELY_IN_DNS = ("Keystone", "registry")
 
 
-def work(result: Result, planning: Planning, api_host: str, kubeconfig: str, output_dir: str) -> Orders:
+def work(
+    result: Result,
+    planning: Planning,
+    api_host: str,
+    kubeconfig: str,
+    output_dir: str,
+    approval: Approval | None = None,
+) -> Orders:
     cluster, live = planning.draft.cluster, result.inputs.live
     facts, objects = cluster.facts, list(_objects(planning))
     node_names = _node_names(planning)
     faults = [one for one in result.errors if one.code != "dns-down"]  # the verification reads the pods itself
+    nodes = {host: _node(planning, node, node_names) for host, node in cluster.nodes.items()}
+    for host, mark in marks_to_leave(approval, planning).items():
+        nodes[host]["plan"] = mark
     return Orders(
         api_host=api_host,
         kubeconfig=kubeconfig,
         api_error=live.error if live else "",
-        nodes={host: _node(planning, node, node_names) for host, node in cluster.nodes.items()},
+        nodes=nodes,
         objects=objects,
         dns_servers=list(_dns_servers(planning, any(one["role"] == "coredns" for one in objects))),
         cluster_dns=list(facts.network.cluster_dns[:1]),

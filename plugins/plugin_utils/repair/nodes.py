@@ -15,7 +15,8 @@ def wanted(repair: Repair, orders: NodeOrders | None, may_restart: bool) -> Node
     if repair.undo or not orders or not {"kubelet", "verify"} & set(repair.scope.parts):
         return None
     edits, pod_edits, restart = orders["edits"], orders["static_pod_edits"], orders["restart"] and may_restart
-    return NodeWanted(edits=edits, static_pod_edits=pod_edits, service=orders["service"], restart=restart)
+    found = NodeWanted(edits=edits, static_pod_edits=pod_edits, service=orders["service"], restart=restart)
+    return {**found, "plan": orders["plan"]} if "plan" in orders else found
 
 
 def take(repair: Repair, host: HostProgress, reply: NodeReply) -> bool:

@@ -2,10 +2,11 @@
 
 from typing import Any, TypedDict
 
+from ...module_utils.node.snapshot import MayBeMarked
 from ...module_utils.repair.protocol import DnsServerOrder, Edit, ObjectOrder
 
 
-class NodeOrders(TypedDict):
+class NodeOrders(MayBeMarked):
     """What one inspected node needs. Most have no edits."""
 
     root: str  # noloop_root, or ""

@@ -10,7 +10,7 @@ from ..known_variables import OWN
 from ..model.inputs import HostInput
 from ..model.variables import Variables
 
-_ROLE_DEFAULTS: tuple[object, ...] = (None, False, [], "auto", "noloop-output")
+_ROLE_DEFAULTS: tuple[object, ...] = (None, False, [], "auto", "error", "noloop-output")
 
 
 def may_reuse(served: Sequence[str], role: str, repaired: bool = False) -> bool:

@@ -19,7 +19,7 @@ from ..model.objects import Objects
 from ..model.variables import Variables
 from ..outputs import report
 from ..reading.objects import read_manifests
-from . import choices, controller_files, inventory, manifest_files, probing, reports, slots
+from . import approving, choices, controller_files, inventory, manifest_files, probing, reports, slots
 from .adapter import AnsibleTask
 from .inventory import HostVariables
 from .store import Lifetime, PerHost, Slot
@@ -78,7 +78,10 @@ def begin(task: AnsibleTask) -> dict[str, Any]:
         _check_play(task, role, folder)
         _clear(folder, continues=inherits or bool(task.variables.get("_noloop_again")))
         if role != "explain":
-            controller_files.write_report(folder, report.unfinished(controller_files.now()))
+            approving.APPROVAL.put(approval := approving.read(variables, folder))
+            controller_files.write_report(
+                folder, approving.kept_in(report.unfinished(controller_files.now()), approval)
+            )
     except (InvalidInput, OSError) as error:
         why = reports.explained(error)
         raise AnsibleActionFail(f"invalid-input: noloop_output_dir can't be written: {why}") from None

@@ -1,6 +1,7 @@
 """The step that plans: it writes the outputs, shows the findings, and hands the work over."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,11 @@ from ansible.errors import AnsibleActionFail
 
 from .. import pipeline
 from ..model.errors import InvalidInput
-from ..model.inputs import LiveInput
-from ..outputs import artifacts, report, terminal
+from ..model.inputs import Inputs, LiveInput
+from ..outputs import artifacts, gate, report, terminal
 from ..repair import expected, handover, orders
-from . import controller_files, exporting, gathering, inventory, reports, slots
+from ..repair.approval import Approval, held_to
+from . import approving, controller_files, exporting, gathering, inventory, reports, slots
 from .adapter import AnsibleTask, show
 
 _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CHANGED", "ok": "COLOR_OK"}
@@ -20,12 +22,14 @@ _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CH
 
 def plan(task: AnsibleTask) -> dict[str, Any]:
     if planned := slots.PLANNED.get():
-        return {"outcome": planned.outcome, "reused": True}
+        return {"outcome": planned.outcome, "stops": planned.outcome["refused"], "reused": True}
     survey, earlier = gathering.SURVEY.require(), gathering.EARLIER_REPORT.get()
     folder, audit = survey.output_dir, bool(task.variables.get("_noloop_audit"))
     only_verifies = bool(earlier) and survey.roles == ["verify"]
-    result = pipeline.run(gathering.gathered(task.variables, may_write=not (audit or task.check_mode)))
-    found = report.build(result, controller_files.now())
+    inputs, approval, fail_on = _with_terms(task, gathering.gathered(task.variables, not (audit or task.check_mode)))
+    cluster = gathering.CLUSTER.get() or gathering.ClusterReading("", "", LiveInput(), unfinished=False)
+    result = held_to(approval, pipeline.run(inputs), cluster.unfinished)
+    found = approving.kept_in(report.build(result, controller_files.now()), approval)
     try:
         if not only_verifies:
             controller_files.write_artifacts(folder, artifacts.files(result.planning) if result.planning else {})
@@ -43,10 +47,15 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
     except (InvalidInput, OSError) as error:
         why = reports.explained(error)
         raise AnsibleActionFail(f"invalid-input: the outputs can't be written to {folder}: {why}") from None
-    tell(terminal.paragraphs(found, _shown(folder)))
+    tell(terminal.paragraphs(found, _shown(folder), inventory.command(task, survey.variables) if audit else ""))
     if result.planning and not found["refused"]:
-        _hand_over(result, result.planning, folder, task.host)
+        work = handover.work(result, result.planning, cluster.host, cluster.kubeconfig, str(folder), approval)
+        _hand_over(work, cluster, task.host)
+        slots.EXPECTATIONS.put(list(expected.expectations(result, result.planning, cluster.host)))
     summary = terminal.verdict(reports.with_remaining(written, found["remaining_findings"]))
+    stops = written["refused"] or (audit and gate.fails(written, fail_on))
+    if stops and not gate.fails(written, "error"):
+        summary += f" That fails it, since noloop_fail_on is {fail_on}."
     outcome = {**report.statistics(written), "summary": summary}
     slots.PLANNED.put(slots.Planned(outcome, written["remaining"], found["remaining_findings"]))
     slots.VERDICT.put(outcome)
@@ -54,7 +63,24 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
         slots.HOST_PLAN[host].put(own)
     if found["refused"] and task.variables.get("_noloop_closes"):
         close(task)
-    return {"outcome": outcome}
+    return {"outcome": outcome, "stops": stops}
+
+
+def _with_terms(task: AnsibleTask, inputs: Inputs) -> tuple[Inputs, Approval | None, str]:
+    """The approval and noloop_fail_on. A fault in either joins the inputs' problems.
+
+    An approval must not go unseen, whether it is given to the play, to this role alone, or to the control plane.
+    """
+    folder, problems, fail_on = gathering.SURVEY.require().output_dir, list(inputs.problems), "error"
+    given = (approving.read(one, folder) for one in (inventory.read_variables(task).variables, inputs.variables))
+    approval = approving.APPROVAL.get() or next(filter(None, given), None)
+    if isinstance(approval, InvalidInput):
+        problems, approval = [*problems, approval], None
+    try:
+        fail_on = gate.level(inputs.variables)
+    except InvalidInput as error:
+        problems.append(error)
+    return replace(inputs, problems=problems), approval, fail_on
 
 
 def _continued(earlier: report.Json, found: report.Json, only_verifies: bool) -> report.Json:
@@ -69,8 +95,9 @@ def close(task: AnsibleTask) -> dict[str, Any]:
     """Say what still holds, and the command that cures it."""
     survey = gathering.SURVEY.require()
     written = reports.read(survey.output_dir)
-    if text := terminal.closing(written, inventory.command(task, survey.variables), _shown(survey.output_dir)):
-        _show(text, "error" if written["remaining"] else "warning")
+    has_failed = written["remaining"] or written["refused"] or written.get("apply", {}).get("failures")
+    text = terminal.closing(written, inventory.command(task, survey.variables), _shown(survey.output_dir))
+    _show(text, "error" if has_failed else "ok")
     return {}
 
 
@@ -88,16 +115,13 @@ def _shown(folder: Path) -> str:
     return str(folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder)
 
 
-def _hand_over(result: pipeline.Result, planning: pipeline.Planning, folder: Path, speaker: str) -> None:
-    cluster = gathering.CLUSTER.get() or gathering.ClusterReading("", "", LiveInput(), unfinished=False)
-    work = handover.work(result, planning, cluster.host, cluster.kubeconfig, str(folder))
+def _hand_over(work: orders.Orders, cluster: gathering.ClusterReading, speaker: str) -> None:
     nodes = work["nodes"]
     for host, node in nodes.items():
         slots.NODE_ORDERS[host].put(node)
     for host, settings in work["kubespray"].items():
         slots.KUBESPRAY_VARIABLES[host].put(settings)
     slots.ALL_NODE_ORDERS.put(nodes)
-    slots.EXPECTATIONS.put(list(expected.expectations(result, planning, cluster.host)))
     slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
     busy = [host for host, node in nodes.items() if orders.has_work(node) or node["unfinished"]]
     if work["objects"] or cluster.unfinished or any(server["stale_pods"] for server in work["dns_servers"]):

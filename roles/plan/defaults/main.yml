@@ -10,6 +10,7 @@ noloop_unshadow: false
 noloop_air_gapped: false
 noloop_probe: false
 noloop_patch_owned: false
+noloop_fail_on: error
 
 # The role's result, not a setting. As a default it costs nothing until it is read, and hides no variable of yours.
 noloop_result: "{{ lookup('noloop.dns.state', 'result', inventory_hostname) }}"

@@ -77,6 +77,15 @@ argument_specs:
           - Send real queries from the nodes, to the resolvers that they are configured with.
         type: bool
         default: false
+      noloop_approved:
+        description:
+          - The path of a reviewed C(report.json) on the controller, or its C(plan.id). Any other plan is refused.
+        type: str
+      noloop_fail_on:
+        description:
+          - What fails the playbook C(audit). V(error), V(incomplete) as well, or V(warning) and both of those.
+        type: str
+        default: error
       noloop_patch_owned:
         description:
           - Patch an object even if Helm, Argo CD, Flux or an operator owns it.

@@ -16,6 +16,6 @@
 - name: Stop if an error stands
   ansible.builtin.fail:
     msg: "{{ _noloop_plan.outcome.summary }}"
-  when: _noloop_plan.outcome.refused or (_noloop_audit | default(false) and _noloop_plan.outcome.errors | length > 0)
+  when: _noloop_plan.stops
   run_once: true
   any_errors_fatal: true

@@ -8,10 +8,9 @@ import re
 
 from ... import atomic_files
 from ...node.root import Missing, NotAFile, Root
-from ...paths import STATE_DIR, UNFINISHED_MARK
+from ...paths import JOURNAL, STATE_DIR, UNFINISHED_MARK
 from .. import journal
 
-JOURNAL = f"{STATE_DIR}/journal.json"
 COPIES = f"{STATE_DIR}/copies"
 
 _DIGEST = "[0-9a-f]{64}"

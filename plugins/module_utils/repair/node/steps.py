@@ -9,14 +9,14 @@ from typing import Iterator, cast
 
 from ... import atomic_files
 from ...node.root import FileError, Root
-from ...paths import ADMIN_KUBECONFIGS
+from ...paths import ADMIN_KUBECONFIGS, JOURNAL
 from .. import journal, protocol
 from ..journal import PodRestart, Restart, Todo
 from ..protocol import Done, EditError, Stop, Terms, Write
 from . import health, lock
 from .change import FIRST, LAST, STATIC_POD, Change, backward, edited_meanwhile, forward
 from .edits.render import safe_diff
-from .journal import COPIES, JOURNAL, NodeJournal, content_of, digest, holds
+from .journal import COPIES, NodeJournal, content_of, digest, holds
 
 READING_STEPS = ("inspect",)
 STEPS = (*READING_STEPS, "lock", "write", "restart", "close")
@@ -93,6 +93,11 @@ class _Node:
     def write(self) -> Done:
         change = self._change()
         journal.record(self._log.data, change.entries, self._terms["cured"], self._terms["broken_before"])
+        wanted = self._request["wanted"]
+        if self._terms["undo"]:
+            self._log.data.pop("plan", None)
+        elif wanted and "plan" in wanted:
+            self._log.data["plan"] = wanted["plan"]
         self._log.data["todo"] = {
             "undo": self._terms["undo"],
             "kept": change.kept,

@@ -1,0 +1,17 @@
+"""Whether an audit passes."""
+
+from ..model.variables import Variables
+from .report import Json
+
+_LEVELS = ("error", "incomplete", "warning")
+
+
+def level(variables: Variables) -> str:
+    return variables.choice("noloop_fail_on", _LEVELS)
+
+
+def fails(report: Json, fail_on: str) -> bool:
+    """Each level includes those before it. An accepted finding fails at none."""
+    severities = {one["severity"] for one in report["findings"] if not one["accepted"]}
+    found = ("error" in severities, not report["complete"], "warning" in severities)
+    return any(found[: _LEVELS.index(fail_on) + 1])
