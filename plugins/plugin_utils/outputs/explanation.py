@@ -67,7 +67,7 @@ def explain(result: Result, name: str, asker: str) -> tuple[Explanation, dict[st
         raise InvalidInput(" ".join(f"{one.message} {one.fix}".strip() for one in result.errors or result.findings))
     found = planning.found
     graphs = {
-        "now": found.now,
+        "now": planning.observed,
         "installed": found.installed,
         "cold-start": found.now if found.cluster.deployed else found.installed,
         "planned": planning.draft.forecast.installed,
