@@ -9,7 +9,7 @@ from ...module_utils.repair.protocol import Edit
 from ..model.plan import ObjectChange
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
-from ..planner.delivery import is_live, patch_file
+from ..planner.delivery import is_live, is_patch, patch_file
 
 
 def changes(planning: Planning) -> Iterator[dict[str, Any]]:
@@ -34,6 +34,7 @@ def changes(planning: Planning) -> Iterator[dict[str, Any]]:
             "patch_file": patch_file(one),
             "live": is_live(draft, one),
             "owner": one.owner,
+            "by_hand": not is_patch(one),
             "may_be_missing": one.object is None,
         }
 

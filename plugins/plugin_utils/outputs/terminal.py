@@ -127,14 +127,18 @@ def _listed(commands: Commands) -> list[str]:
 
 
 def _commands(report: Json, command: str, output_dir: str) -> Commands:
-    patches = []
+    patches, by_hand = [], []
     for change in _to_commit(report):
         kind, namespace, name = change["target"].replace("/", " ").split()
         file = f"{output_dir}/{change['patch_file']}"
+        if change["by_hand"]:
+            by_hand.append(file)
+            continue
         words = ["kubectl", "-n", namespace, "patch", kind.lower(), name, "--type", "merge", "--patch-file", file]
         otherwise = f" || {shlex.join(['kubectl', 'create', '-f', file])}" if change["may_be_missing"] else ""
         patches.append(shlex.join(words) + otherwise)
     cures = {"These changes are yours to make. Merge each file into its object's source, or run:": patches}
+    cures["No patch can carry these. Set the values by hand, where each file says:"] = by_hand
     if _needs_kubespray(report):
         why = "Kubespray gets the plan's variables only when its playbook follows ours. In its folder, run:"
         cures[why] = [f"{command} noloop.dns.cluster cluster.yml"]

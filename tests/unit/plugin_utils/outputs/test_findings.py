@@ -109,6 +109,13 @@ def test_an_object_that_may_not_exist_is_created(tmp_path):
     assert terminal.closing(content, COMMAND, "out").endswith(f"--patch-file {file} || kubectl create -f {file}")
 
 
+def test_values_that_no_patch_can_carry_get_no_kubectl(tmp_path):
+    content = Fleet(tmp_path, CASES["releases/flux-values-from-a-generator"]).in_process("audit").report
+    text = terminal.closing(content, COMMAND, "out")
+    assert "kubectl" not in text and "by hand" in text
+    assert text.endswith("out/changes/helmrelease.kube-system.occm.yaml")
+
+
 def test_an_audit_ends_with_the_next_command(tmp_path):
     *_, (_, last) = terminal.paragraphs(audit(tmp_path, LOOPING), "out", COMMAND)
     assert "1 error and 0 warnings" in last
