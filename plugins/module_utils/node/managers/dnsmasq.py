@@ -34,6 +34,10 @@ _WITH_VALUE = {
 _SWITCHES = {"R": "no-resolv", "b": "bogus-priv"}
 _LONG_WITH_VALUE = {*_WITH_VALUE.values(), "local", "rev-server", "servers-file"}
 _KNOWN = {*_LONG_WITH_VALUE, *_SWITCHES.values()}
+_BOGUS_ZONES = (
+    *PRIVATE_REVERSE_ZONES,
+    *(f"{net}.in-addr.arpa" for net in ("2.0.192", "100.51.198", "113.0.203", "0", "127")),
+)
 _OTHER_SWITCHES = "dDEfhkKLnNoqyzZ589"
 
 
@@ -161,7 +165,7 @@ class Daemon:
             domain, *rest = (part.strip() for part in word.text.split(","))
             if rest[1:] == ["local"]:
                 yield from ((zone, "", word.source) for zone in [zone_name(domain), *reverse_zones(rest[0])])
-        for zone in PRIVATE_REVERSE_ZONES if "bogus-priv" in self._options else ():
+        for zone in _BOGUS_ZONES if "bogus-priv" in self._options else ():
             yield zone, "", ""
 
     def resolvers(self, name: str) -> list[Resolver]:

@@ -64,3 +64,8 @@ def test_include_depth_has_a_limit(read_node):
     chain = {f"/c/{n}": f"conf-file=/c/{n + 1}\n" for n in range(30)}
     (problem,) = read_node({**RUNNING, **chain, "/etc/dnsmasq.conf": "conf-file=/c/0\n"})["problems"]
     assert "limit" in problem["message"]
+
+
+def test_bogus_priv_also_keeps_the_ranges_for_documentation(read_resolver):
+    files = {"/run/dnsmasq.pid": "1\n", "/etc/dnsmasq.conf": "no-resolv\nbogus-priv\n"}
+    assert {"10.in-addr.arpa", "2.0.192.in-addr.arpa"} <= set(read_resolver(files)["local_zones"])
