@@ -10,5 +10,6 @@ bugfixes:
   - The roles ``plan`` and ``verify`` see what has changed since the play's first survey.
   - A later play keeps the time of an API server's restart, and the hosts that were applied.
   - A play with ``serial``, or with the strategy ``free`` or ``host_pinned``, is refused before any write.
+    ``detect`` runs in any play, and ``plan`` and ``verify`` run under ``serial``.
   - Hosts with a space, a colon or another pattern character in their names are repaired, and can be excluded.
   - Under ``--limit``, ``cp10`` in ``noloop_exclude`` no longer hides ``cp1``.

@@ -51,6 +51,23 @@ def test_a_play_whose_hosts_are_out_of_step_is_refused(tmp_path, keyword):
     assert run.codes() == ["invalid-input"] and next(iter(keyword)) in run.report["findings"][0]["message"]
 
 
+@pytest.mark.parametrize(
+    ("name", "keyword"), [("verify", {"serial": 1}), ("detect", {"strategy": "free"})], ids=["verify", "detect"]
+)
+def test_a_role_that_writes_nothing_may_be_out_of_step(tmp_path, name, keyword):
+    fleet = Fleet(tmp_path, {"hosts": {"cp1": HEALTHY, "w1": HEALTHY}, "vars": {"noloop_verify_only": True}})
+    run = site(fleet, {"roles": [f"noloop.dns.{name}"], **keyword})
+    assert run.passed and run.report["verdict"] == "incomplete"
+
+
+def test_a_plan_in_batches_keeps_what_each_found_and_is_not_applied(tmp_path):
+    fleet = Fleet(tmp_path, {"hosts": {"cp1": LOOPS, "w1": HEALTHY}})
+    found, run = fleet.contents(), site(fleet, {"roles": ["noloop.dns.plan"], "serial": 1})
+    assert run.passed and run.codes() == ["forward-loop"]
+    run = site(fleet, {"roles": ["noloop.dns.plan", "noloop.dns.apply"], "serial": 1})
+    assert not run.passed and "serial" in run.log and fleet.contents() == found
+
+
 def test_a_dry_run_is_refused_by_a_repair_and_by_a_rollback(tmp_path):
     fleet = Fleet(tmp_path, {"hosts": {"cp1": HEALTHY, "rack 1": LOOPS | {"files": {"/etc/hostname": "rack1\n"}}}})
     found, run = fleet.contents(), fleet.by_playbook("cluster", "-e", "noloop_dry_run=true")

@@ -63,6 +63,15 @@ _LAST_VARIABLES = PerHost[Variables]("host variables", Lifetime.PROCESS)
 
 
 def begin(task: AnsibleTask) -> dict[str, Any]:
+    if "_noloop_role" in task.variables or not inventory.is_out_of_step(task):
+        return _begin(task)
+    with controller_files.locked(Lifetime.PROCESS.folder):  # each host of such a play gets here, and the first begins
+        _HOST[task.host].forget()
+        last = SURVEY.get()
+        return {"reused": True} if last and last.play == task.play_id else _begin(task)
+
+
+def _begin(task: AnsibleTask) -> dict[str, Any]:
     """Unless the play's survey serves this role too, the last report is gone from here on. Only `explain` leaves it."""
     role, last = str(task.variables.get("_noloop_role", "detect")), SURVEY.get()
     earlier = last if last and last.play == task.play_id else None
@@ -76,7 +85,10 @@ def begin(task: AnsibleTask) -> dict[str, Any]:
     try:
         folder = controller_files.output_dir(variables)
         _check_play(task, role, folder)
+        of_batches = earlier and (reports.read(folder) if task.serial and slots.PLANNED.get() else EARLIER_REPORT.get())
         _clear(folder, continues=inherits or bool(task.variables.get("_noloop_again")))
+        if of_batches and inventory.is_later_batch(task):
+            EARLIER_REPORT.put(of_batches)
         if role != "explain":
             approving.APPROVAL.put(approval := approving.read(variables, folder))
             controller_files.write_report(
@@ -94,7 +106,8 @@ def begin(task: AnsibleTask) -> dict[str, Any]:
 
 def _check_play(task: AnsibleTask, role: str, folder: Path) -> None:
     try:
-        inventory.check_play(task, allow_serial=role == "detect")
+        if role != "detect":
+            inventory.check_play(task)
     except InvalidInput as error:
         if role != "explain":
             with suppress(InvalidInput, OSError):

@@ -169,10 +169,10 @@ def only_verifies(task: AnsibleTask) -> bool:
     return task.variables.get("_noloop_role") == "verify" or task.variables.get("_noloop_parts") == ["verify"]
 
 
-def check_play(task: AnsibleTask, allow_serial: bool = False) -> None:
+def check_play(task: AnsibleTask) -> None:
     """Raises InvalidInput unless all hosts take each step together. What writes nothing may go in batches."""
     task_vars = task.variables
-    allow_serial = allow_serial or task_vars.get("_noloop_role") == "plan" or only_verifies(task)
+    allow_serial = task_vars.get("_noloop_role") == "plan" or only_verifies(task)
     if is_out_of_step(task):
         raise InvalidInput(
             f"The play has strategy: {task.strategy}, but all nodes must be read before any is judged or changed.",

@@ -26,7 +26,8 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
     survey, earlier = gathering.SURVEY.require(), gathering.EARLIER_REPORT.get()
     folder, audit = survey.output_dir, bool(task.variables.get("_noloop_audit"))
     only_verifies = bool(earlier) and survey.roles == ["verify"]
-    inputs, approval, fail_on = _with_terms(task, gathering.gathered(task.variables, not (audit or task.check_mode)))
+    may_write = not (audit or task.check_mode or survey.roles == ["verify"])
+    inputs, approval, fail_on = _with_terms(task, gathering.gathered(task.variables, may_write))
     cluster = gathering.CLUSTER.get() or gathering.ClusterReading("", "", LiveInput(), unfinished=False)
     result = held_to(approval, pipeline.run(inputs), cluster.unfinished)
     found = approving.kept_in(report.build(result, controller_files.now()), approval)

@@ -162,6 +162,9 @@ def seconds_since_api_restart() -> float | None:
 def read_settings(task: AnsibleTask) -> tuple[Variables, list[str]]:
     """The host's variables, and a note for each unknown one. Raises InvalidInput."""
     read = inventory.read_variables(task)
-    for problem in (*dry_runs(() if task.check_mode else read.dry_runs), *misspellings(read.ours)):
+    for problem in (
+        *dry_runs(() if task.check_mode or inventory.only_verifies(task) else read.dry_runs),
+        *misspellings(read.ours),
+    ):
         raise problem
     return read.variables, [finding.summary for finding in unknown(read.ours)]
