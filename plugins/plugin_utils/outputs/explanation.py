@@ -47,6 +47,7 @@ class Explanation:
     asker: str
     paths: dict[str, list[Path]]  # by moment
     is_inside: bool  # only the cluster answers the name
+    is_down: bool  # a DNS server has no ready pod now
     starts_cold: bool  # the asker must work before cluster DNS does
     refusal: list[str]  # the codes of the errors that the plan can't cure
     unread: list[str]  # a sentence for each gap in what was read
@@ -88,6 +89,7 @@ def explain(result: Result, name: str, asker: str) -> tuple[Explanation, dict[st
         asker,
         paths,
         is_inside=cluster_answer(zone_name(name), state) is not None,
+        is_down=any(server.down for server in planning.observed.state.servers),
         starts_cold=any(not one.workload or one.workload.role for one in askers["cold-start"]),
         refusal=sorted({one.code for one in result.errors if not one.fixed_by_plan}),
         unread=[

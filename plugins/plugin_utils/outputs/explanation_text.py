@@ -122,6 +122,8 @@ def _answer(explanation: Explanation, moments: Sequence[str]) -> Iterator[str]:
         yield _wrapped(f"{_WHEN[moment]}, {subject} {_outcomes(explanation, explanation.paths[moment])}.")
         failed = [path for path in explanation.paths[moment] if not _works(explanation, path)]
         yield from (_wrapped(why, "  Why: ") for why in list(dict.fromkeys(map(_why, failed)))[:_MOST_PATHS])
+    if explanation.is_down and moments[1:]:
+        yield "At the later moments, DNS pods are taken to run unless their configuration stops them."
     for one in explanation.probed:
         if one.outcome.result:
             yield _wrapped(f"Asked from {listing(one.hosts)}, {one.outcome.result.told}{_VERDICTS[one.as_predicted]}.")
