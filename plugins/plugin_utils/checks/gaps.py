@@ -1,5 +1,6 @@
 """not-inspected: what a run was meant to read, and did not."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePath
@@ -96,7 +97,8 @@ def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
         if file.warns or (file.fix and any(PurePath(file.path).parts[-len(parts) :] == parts for parts in named))
     ]
     if not gaps and len(unread) == len(files):
-        gaps = sorted(unread, key=lambda file: not file.fix)[:1]
+        usual = Counter(file.fix for file in unread if file.fix)
+        gaps = sorted(unread, key=lambda file: -usual[file.fix])[:1]
     for file in gaps:
         yield _gap(f"{file.path} (from noloop_manifests) {file.gap}.", file.fix or "Give a file with objects.")
 

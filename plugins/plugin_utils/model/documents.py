@@ -22,6 +22,7 @@ _BETWEEN_JSON = re.compile(r"(?:\s|^---$)*", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}]')
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]")
 _BUILT = "!built"
+_NEVER_READ = ("fieldsV1", "kubectl.kubernetes.io/last-applied-configuration")  # much of an export's bulk
 _ONCE_IN_AN_OBJECT = ("apiVersion", "kind", "metadata", "items", "data", "spec")
 
 
@@ -47,8 +48,14 @@ class _ItemByItem(yaml.composer.Composer):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         self._keys.append(getattr(index, "value", index))
+        event = self.peek_event()  # type: ignore[attr-defined]
+        if not isinstance(event, yaml.AliasEvent):
+            self.anchors.pop(event.anchor, None)  # YAML lets an anchor be given again, and PyYAML doesn't
         node = super().compose_node(parent, index)
-        is_item = isinstance(self._keys.pop(), int) and len(self._keys) <= 2 and self._keys[1:] in ([], ["items"])
+        key = self._keys.pop()
+        if key in _NEVER_READ:
+            return yaml.ScalarNode(_BUILT, None, node.start_mark, node.end_mark)
+        is_item = isinstance(key, int) and len(self._keys) <= 2 and self._keys[1:] in ([], ["items"])
         if is_item and isinstance(node, yaml.MappingNode):
             return yaml.ScalarNode(_BUILT, self.construct_document(node), node.start_mark, node.end_mark)
         return node

@@ -14,6 +14,7 @@ READ = (
     *(*EDITABLE, "Service", "Secret", "Node", "List", "HelmChartConfig"),
     *("ClusterConfiguration", "InitConfiguration", "JoinConfiguration", "KubeletConfiguration"),
     *("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"),
+    *("KubeadmControlPlane", "KubeadmConfigTemplate", "OpenStackCluster"),
 )
 _SPELLING = {kind.lower(): kind for kind in READ}
 _GROUPS = ("apps", "helm.cattle.io", "admissionregistration.k8s.io", "kubeadm.k8s.io", "kubelet.config.k8s.io")
@@ -21,7 +22,7 @@ _CONFIGURATIONS = ("kubeadm.k8s.io/", "kubelet.config.k8s.io/")  # these have no
 _OTHERS = (  # real kinds of the same API groups
     *("Binding", "ComponentStatus", "Config", "Endpoints", "Event", "LimitRange", "Namespace", "PersistentVolume"),
     *("PersistentVolumeClaim", "PodTemplate", "ReplicationController", "ResourceQuota", "ServiceAccount", "Status"),
-    *("ControllerRevision", "ReplicaSet"),
+    *("ControllerRevision", "ReplicaSet", "EncryptionConfig", "EncryptionConfiguration", "Policy"),
     *("ClusterStatus", "ResetConfiguration", "UpgradeConfiguration"),
     *("CredentialProviderConfig", "SerializedNodeConfigSource", "ImagePullIntent", "ImagePulledRecord", "HelmChart"),
     *(f"{verb}AdmissionPolicy{part}" for verb in ("Mutating", "Validating") for part in ("", "Binding")),

@@ -12,13 +12,14 @@ from ..model.inputs import Inputs, Unread
 from ..model.objects import SYSTEM, KubeObject
 from ..model.releases import Release
 from .kinds import EDITABLE, is_unknown, objects_in
-from .other_files import VALUES, Layout
+from .other_files import HELM_TEMPLATE, VALUES, Layout
 from .releases.kinds import releases_in
 from .releases.rendering import matters, render
 
 _AGAIN = "Export it again, or leave it out."
 _MESSAGE = re.compile(r"(error|fatal|unable to)\b|E\d{4} ", re.IGNORECASE)  # "Error: ..." is valid YAML
 _DNS_SETTING = re.compile(r"Corefile|dnsPolicy|dnsConfig|hostAliases|resolv[-.]?[cC]onf|clusterDNS|\bforward\b")
+_DNS_RISK = re.compile(r"Corefile|ClusterFirstWithHostNet")
 _TEMPLATE = re.compile(r"^[ \t]*(- |[\w./-]+: +)?\{[{%]", re.MULTILINE)
 _SERVER = re.compile(r"coredns|rke2-coredns-rke2-coredns|node-?local-?dns")
 _SEALED = ("EncryptedSecret", "SealedSecret")
@@ -86,7 +87,9 @@ def _read_file(path: str, content: bytes, layout: Layout, is_alone: bool) -> Man
         if text and not (is_alone or _DNS_SETTING.search(text) or re.search("kind|apiVersion", text)):
             return ManifestFile(path, gap="is no YAML with Kubernetes objects", warns=bool(_MESSAGE.match(text)))
         return ManifestFile(path, gap="can't be understood", error=error)
-    if gap := _gap(text, documents, objects):
+    if text.strip(" \r\n-") and not documents:  # a failed export leaves no comment
+        return ManifestFile(path, gap="" if "# Source: " in text else "holds only comments")
+    if gap := _gap(documents, objects):
         return ManifestFile(path, objects, gap, warns=True)
     if any(found.kind in _SEALED for found in objects):
         return ManifestFile(path, objects, "holds an encrypted Secret", "Decrypt it, or leave it out.")
@@ -96,8 +99,9 @@ def _read_file(path: str, content: bytes, layout: Layout, is_alone: bool) -> Man
 
 
 def _passed_over(path: str, text: str, reason: str, fix: str) -> ManifestFile:
-    settings = re.sub(r"(?m)^\s*#.*", "", text)
-    return ManifestFile(path, gap=reason, fix=fix, warns=bool(_DNS_SETTING.search(settings)))
+    """An application's chart offers dnsPolicy and its like as a matter of course."""
+    settings, signs = re.sub(r"(?m)^\s*#.*", "", text), _DNS_RISK if fix == HELM_TEMPLATE else _DNS_SETTING
+    return ManifestFile(path, gap=reason, fix=fix, warns=bool(signs.search(settings)))
 
 
 def _parses_as_template(text: str) -> bool:
@@ -116,9 +120,9 @@ def _unless_encrypted(found: KubeObject) -> KubeObject:
     return found
 
 
-def _gap(text: str, documents: list[Any], objects: list[KubeObject]) -> str:
+def _gap(documents: list[Any], objects: list[KubeObject]) -> str:
     if not documents:
-        return "" if "# Source: " in text else "is empty, or holds only comments"
+        return "is empty, or holds only comments"
     keys = (key for one in documents if isinstance(one, dict) for key in one if text_at(one, key))
     if any(_MESSAGE.match(str(key)) for key in keys) or any(found.kind == "Status" for found in objects):
         return "holds an error message in place of objects"

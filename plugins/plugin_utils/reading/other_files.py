@@ -60,7 +60,7 @@ class Layout:
 
 def _has_objects(text: str) -> bool:
     """Whether it looks so, even if it can't be parsed."""
-    return "kind" in text and "apiVersion" in text
+    return all(re.search(rf"(?m)^[^#\n]*?\b{key}[\"']?\s*:", text) for key in ("kind", "apiVersion"))
 
 
 def _patch_files(settings: Mapping[str, Any]) -> Iterator[str]:

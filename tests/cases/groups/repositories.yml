@@ -103,12 +103,16 @@ other-yaml-is-listed-and-stops-nothing:
     site/web/kustomization.yaml: {patches: [{path: size.yaml}]}
     site/web/size.yaml: {apiVersion: v1, kind: ConfigMap, metadata: {name: coredns}}
     site/login.yaml: {apiVersion: v1, kind: Secret, metadata: {name: login}, data: {a: "ENC[AES256_GCM,data:x]"}, sops: {}}
+    site/gotk-sync.yaml: "# Flux fills this in\n"
+    site/anchors.yaml: "apiVersion: v1\nkind: Namespace\nmetadata: {name: &a one, labels: {a: &a two, b: *a}}\n"
+    site/kms.yaml: {apiVersion: v1, kind: EncryptionConfig}
     site/old/dns.yaml: "kind: ["
     site/dns.bak.yaml: "kind: ["
   outcome: unchanged
   lacks: [not-inspected, invalid-input]
   covers:
-    {shop.yaml: judged, .gitlab-ci.yml: not-read, lint.yml: not-read, mkdocs.yml: not-read, service.yaml: not-read,
+    {shop.yaml: judged, anchors.yaml: judged, gotk-sync.yaml: not-read,
+     .gitlab-ci.yml: not-read, lint.yml: not-read, mkdocs.yml: not-read, service.yaml: not-read,
      size.yaml: not-read, login.yaml: not-read, site/old: not-read, dns.bak.yaml: not-read}
 
 patch-that-sets-a-dns-policy:
