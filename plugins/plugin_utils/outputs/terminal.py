@@ -49,6 +49,8 @@ def _counts(report: Json) -> str:
 def verdict(report: Json) -> str:
     sentence, errors = _counts(report), [one for one in report["findings"] if level(one) == "error"]
     incurable = listing(dict.fromkeys(finding["code"] for finding in errors if not finding["fixed_by_plan"]))
+    if _lacks_only_approval(report):
+        return f"{sentence} The plan is not the approved one, so it changes nothing."
     if report["refused"]:
         return f"{sentence} The plan can't cure {incurable}, so it changes nothing."
     if incurable:
@@ -66,7 +68,14 @@ def verdict(report: Json) -> str:
     return sentence
 
 
+def _lacks_only_approval(report: Json) -> bool:
+    incurable = {one["code"] for one in report["findings"] if level(one) == "error" and not one["fixed_by_plan"]}
+    return incurable == {"plan-changed"}
+
+
 def _after_audit(report: Json, command: str, output_dir: str) -> Commands:
+    if _lacks_only_approval(report):
+        return {"Review the new plan. To apply it, run:": [_to_apply(report, command)]}
     if report["refused"]:
         return {"Nothing was changed. Once the cause is mended, run:": [f"{command} noloop.dns.audit"]}
     has_work = any(one["writes"] or one["restart"] for one in report["plan"]["hosts"].values())
@@ -110,6 +119,8 @@ def closing(report: Json, command: str, output_dir: str = "noloop-output") -> st
 
 
 def _after_repair(report: Json, left: list[Json], command: str, output_dir: str) -> Commands:
+    if _lacks_only_approval(report):
+        return _after_audit(report, command, output_dir)
     run, again = report.get("apply", {}), [f"{command} noloop.dns.cluster"]
     cures = {} if report["refused"] else _commands(report, command, output_dir)
     is_incurable = any(level(one) == "error" and not one["fixed_by_plan"] for one in report["findings"])

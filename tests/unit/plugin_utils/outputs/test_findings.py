@@ -116,6 +116,14 @@ def test_values_that_no_patch_can_carry_get_no_kubectl(tmp_path):
     assert text.endswith("out/changes/helmrelease.kube-system.occm.yaml")
 
 
+def test_a_plan_that_was_not_approved_is_offered_under_its_own_id(tmp_path):
+    content = audit(tmp_path, LOOPING)
+    content["findings"].append(content["findings"][0] | {"code": "plan-changed", "fixed_by_plan": False})
+    content["refused"] = True
+    assert "not the approved one" in terminal.verdict(content)
+    assert terminal.closing(content, COMMAND).endswith(f"-e noloop_approved={content['plan']['id']} noloop.dns.cluster")
+
+
 def test_an_audit_ends_with_the_next_command(tmp_path):
     *_, (_, last) = terminal.paragraphs(audit(tmp_path, LOOPING), "out", COMMAND)
     assert "1 error and 0 warnings" in last
