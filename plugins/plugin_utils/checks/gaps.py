@@ -31,7 +31,7 @@ def gaps_in(inputs: Inputs, installers: Sequence[Installer]) -> list[Finding]:
         *(finding for release in repository.releases for finding in doubts(release)),
         *_several_clusters(repository),
         *_hidden_versions(repository, served, installers),
-        *_nodes_without_a_host(inputs, nodes, installers),
+        *_nodes_without_a_host(inputs, nodes if inputs.hosts else [], installers),
         *inputs.notices,
     ]
 

@@ -1,10 +1,13 @@
 """What each file of noloop_manifests holds, and whether it was understood."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
+
+import yaml
 
 from ..model.documents import decode, load_all, mapping_at, text_at
 from ..model.errors import InvalidInput
@@ -85,7 +88,8 @@ def _read_file(path: str, content: bytes, layout: Layout, is_alone: bool) -> Man
         if _TEMPLATE.search(text) and not is_alone and _parses_as_template(text):
             return _passed_over(path, text, "is a template", "Render it, and give the output.")
         if text and not (is_alone or _DNS_SETTING.search(text) or re.search("kind|apiVersion", text)):
-            return ManifestFile(path, gap="is no YAML with Kubernetes objects", warns=bool(_MESSAGE.match(text)))
+            is_damaged = bool(_MESSAGE.match(text)) or not _is_yaml(text)
+            return ManifestFile(path, gap="is no YAML with Kubernetes objects", warns=is_damaged)
         return ManifestFile(path, gap="can't be understood", error=error)
     if text.strip(" \r\n-") and not documents:  # a failed export leaves no comment
         return ManifestFile(path, gap="" if "# Source: " in text else "holds only comments")
@@ -102,6 +106,15 @@ def _passed_over(path: str, text: str, reason: str, fix: str) -> ManifestFile:
     """An application's chart offers dnsPolicy and its like as a matter of course."""
     settings, signs = re.sub(r"(?m)^\s*#.*", "", text), _DNS_RISK if fix == HELM_TEMPLATE else _DNS_SETTING
     return ManifestFile(path, gap=reason, fix=fix, warns=bool(signs.search(settings)))
+
+
+def _is_yaml(text: str) -> bool:
+    """Whatever tags and values it has."""
+    try:
+        deque(yaml.parse(text, yaml.SafeLoader), maxlen=0)
+    except yaml.YAMLError:
+        return False
+    return True
 
 
 def _parses_as_template(text: str) -> bool:

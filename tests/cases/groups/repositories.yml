@@ -142,3 +142,10 @@ one-of-two-clusters:
   hosts: *healthy
   files: *two
   steps: *clean
+
+damaged-file-that-shows-no-object:
+  vars: *site
+  hosts: *healthy
+  files: {site/shop.yaml: *shop, site/notes.yaml: "a: ["}
+  outcome: unchanged
+  finds: [{code: not-inspected, says: [notes.yaml]}]
