@@ -51,6 +51,8 @@ def test_each_finding_has_a_symptom_a_cause_and_a_cure():
 
 
 def test_the_listed_facts_are_read():
-    section = (REPOSITORY / "docs/variables.md").read_text().partition("## Facts about the cluster")[2]
+    section = (
+        (REPOSITORY / "docs/variables.md").read_text().partition("## Facts about the cluster")[2].partition("##")[0]
+    )
     cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
     assert {"dns_domain"} <= set(re.findall(r"\w+", cells)) <= READ

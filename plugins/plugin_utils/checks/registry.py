@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from ..model.findings import Finding
-from ..model.selectors import accept
+from ..model.selectors import accept, with_same_cause
 from ..resolving.asks import AskGraph
 from ..resolving.forecast import Forecast
 from .bootstrap import check_waits
@@ -54,5 +54,5 @@ def judge(forecast: Forecast) -> list[tuple[str, Finding]]:
     """Each finding, not yet merged, with the moment of the state that has it ("" for all)."""
     found = [(graph.state.moment, one) for graph in forecast.graphs for check in AT_EACH_MOMENT for one in check(graph)]
     once = [("", finding) for check in ONCE for finding in check(forecast)]
-    acceptances = forecast.cluster.facts.settings.acceptances
+    acceptances = with_same_cause(forecast.cluster.facts.settings.acceptances, (one for _, one in (*found, *once)))
     return [(moment, accept(finding, acceptances)) for moment, finding in (*found, *once)]

@@ -1,10 +1,10 @@
 """The findings that the operator names, to accept them or to have them cured."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from .findings import Finding, listing
+from .findings import Finding, listing, merge
 
 
 @dataclass(frozen=True)
@@ -47,3 +47,9 @@ def selected(finding: Finding, selectors: Sequence[Selector]) -> Selector | None
 def accept(finding: Finding, acceptances: Sequence[Selector]) -> Finding:
     rule = selected(finding, acceptances) if finding.code != "invalid-input" else None
     return replace(finding, accepted=rule.reason) if rule else finding
+
+
+def with_same_cause(selectors: Sequence[Selector], findings: Iterable[Finding]) -> list[Selector]:
+    """A report shows one finding for one cause, so its id stands for all that it merges."""
+    same = {one.id: one.same_as for one in merge(findings)} if any(one.id for one in selectors) else {}
+    return [replace(one, id=identity) for one in selectors for identity in (one.id, *same.get(one.id, ()))]
