@@ -202,3 +202,19 @@ file-owns-coredns-custom:
   manifests: [{<<: *pinned, data: {Corefile: *stock}}, *custom]
   outcome: refused
   finds: [{code: change-blocked, says: [server/manifests/custom.yaml]}]
+
+addon-owns-the-cloud-controller:
+  live: true
+  vars: {cloud_provider: external}
+  hosts: *k3s
+  manifests:
+    - {<<: *pinned, data: {Corefile: *stock}}
+    - apiVersion: apps/v1
+      kind: DaemonSet
+      metadata:
+        name: openstack-cloud-controller-manager
+        namespace: kube-system
+        annotations: {<<: *addon, objectset.rio.cattle.io/owner-name: occm}
+      spec: {template: {spec: {hostNetwork: true, dnsPolicy: ClusterFirstWithHostNet, tolerations: [{operator: Exists}]}}}
+  outcome: refused
+  finds: [{code: change-blocked, says: [occm, server/manifests]}]

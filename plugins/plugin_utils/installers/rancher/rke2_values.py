@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any
@@ -10,47 +10,23 @@ from typing import Any
 import yaml
 
 from ....module_utils.formats.corefile import parser
-from ....module_utils.formats.corefile.parser import Directive, Server
-from ....module_utils.formats.corefile.words import parse_key
-from ...model.documents import load_one, mapping_at, records_at, text_at
+from ...model.chart_corefiles import Record, coredns_corefile, coredns_values
+from ...model.documents import load_one, records_at, text_at
 from ...model.errors import InvalidInput
 from ...model.yaml_writer import dump
 
 SOURCE = "valuesContent of the HelmChartConfig rke2-coredns"
-
-Record = Mapping[str, Any]
-
-_STOCK: list[Record] = [
-    {
-        "zones": [{"zone": ".", "use_tcp": True}],
-        "port": 53,
-        "plugins": [
-            {"name": "errors"},
-            {"name": "health", "configBlock": "lameduck 10s"},
-            {"name": "ready"},
-            {
-                "name": "kubernetes",
-                "parameters": "in-addr.arpa ip6.arpa",
-                "configBlock": "pods insecure\nfallthrough in-addr.arpa ip6.arpa\nttl 30",
-            },
-            {"name": "prometheus", "parameters": "0.0.0.0:9153"},
-            {"name": "forward", "parameters": ". /etc/resolv.conf"},
-            {"name": "cache", "parameters": 30},
-            {"name": "loop"},
-            {"name": "reload"},
-            {"name": "loadbalance"},
-        ],
-    }
-]
 
 
 def corefile_from_values(values_text: str, domain: str) -> str:
     """What the chart renders. No values give the stock Corefile."""
     values = load_one(values_text, SOURCE)
     domain = text_at(values, "global", "clusterDomain") or domain
-    extra = mapping_at(values, "extraConfig")
-    lines = [f"{name} {text_at(extra, name, 'parameters')}".rstrip() + "\n" for name in sorted(extra, key=str)]
-    return "".join(lines + [_render_server(server, domain) for server in _servers(values)])
+    servers = [
+        {**server, "plugins": [_as_rendered(plugin, domain) for plugin in records_at(server, "plugins")]}
+        for server in _servers(values)
+    ]
+    return coredns_corefile({**values, "servers": servers})
 
 
 def values_with_corefile(values_text: str, corefile_text: str) -> str:
@@ -59,7 +35,7 @@ def values_with_corefile(values_text: str, corefile_text: str) -> str:
     The chart prints a plugin's name as it is, so a comment line becomes a plugin whose name starts with "#".
     """
     values = load_one(values_text, SOURCE)
-    servers = _restate(corefile_text, _servers(values))
+    servers = _restated({"servers": _servers(values)}, corefile_text)
     if servers == _servers(values):
         return values_text
     wanted = {**values, "servers": servers}
@@ -71,7 +47,7 @@ def values_with_corefile(values_text: str, corefile_text: str) -> str:
 
 
 def _servers(values: Record) -> list[Record]:
-    servers = values.get("servers", _STOCK) or []
+    servers = (values["servers"] or []) if "servers" in values else _restated({}, coredns_corefile({}))
     if not isinstance(servers, list) or not all(isinstance(server, dict) for server in servers):
         raise InvalidInput(f"{SOURCE}: servers must be a list of mappings.")
     for server in servers:
@@ -81,89 +57,18 @@ def _servers(values: Record) -> list[Record]:
     return servers
 
 
-def _keys(server: Record) -> list[str]:
-    """The chart puts the port after the last zone only."""
-    keys = [text_at(zone, "scheme") + (text_at(zone, "zone") or ".") for zone in records_at(server, "zones")] or ["."]
-    port = f":{server['port']}" if server.get("port") else ""
-    return " ".join([*keys[:-1], keys[-1] + port]).split()
+def _as_rendered(plugin: Record, domain: str) -> Record:
+    """Unlike CoreDNS's own chart, it puts the cluster domain before the parameters of `kubernetes`."""
+    given = text_at(plugin, "parameters") if plugin.get("parameters") else ""
+    return {**plugin, "parameters": f"{domain} {given}" if given and plugin.get("name") == "kubernetes" else given}
 
 
-def _render_server(server: Record, domain: str) -> str:
-    body = "".join(_render_plugin(plugin, domain) + "\n" for plugin in records_at(server, "plugins"))
-    return f"{' '.join(_keys(server))} {{\n{textwrap.indent(body, '    ')}}}\n"
-
-
-def _render_plugin(plugin: Record, domain: str) -> str:
-    words = [text_at(plugin, "name")]
-    if plugin.get("parameters"):
-        words += [domain] * (words == ["kubernetes"]) + [text_at(plugin, "parameters")]
-    block = text_at(plugin, "configBlock").rstrip()
-    return " ".join(words).strip() + (f" {{\n{textwrap.indent(block, '    ')}\n}}" if block else "")
-
-
-def _restate(text: str, old: Sequence[Record]) -> list[Record]:
-    servers: list[Record] = []
-    unused = list(old)
-    parsed = parser.parse(text).servers
-    new_keys = [list(server.keys) for server in parsed]
-    for server in parsed:
-        same = [item for item in unused if _keys(item) == list(server.keys)]
-        renamed = [item for item in unused if _keys(item) not in new_keys and set(_keys(item)) & set(server.keys)]
-        before = next(iter(same + renamed), {})
-        if before in unused:
-            unused.remove(before)
-        plugins = _plugins(text, server, records_at(before, "plugins"))
-        servers.append({**before, **({} if same else _address(server.keys, before)), "plugins": plugins})
-    return servers
-
-
-def _address(keys: Sequence[str], before: Record) -> dict[str, Any]:
-    """The chart derives the Service's ports from these, so a server always has one."""
-    port = parse_key(keys[-1]).port
-    known = {text_at(zone, "scheme") + text_at(zone, "zone"): zone for zone in records_at(before, "zones")}
-    zones = []
-    for key in [*keys[:-1], keys[-1].removesuffix(f":{port}")]:
-        scheme, separator, zone = key.rpartition("://")
-        transport = {"scheme": scheme + separator} if scheme else {"use_tcp": True}
-        zones.append(known.get(key) or {"zone": zone, **transport})
-    return {"zones": zones, "port": port}
-
-
-def _plugins(text: str, server: Server, old: Sequence[Record]) -> list[Record]:
-    known = {_spelling(plugin): plugin for plugin in old}
-    if not server.span.opening or not server.span.closing:
-        raise InvalidInput(f"{SOURCE} can't express the server block at line {server.line}: it has no braces.")
-    plugins: list[Record] = []
-    position = server.span.opening.end
-    for directive in server.directives:
-        plugins += [*_between(text[position : directive.span.start]), _plugin(text, directive)]
-        position = directive.span.end
-    plugins += _between(text[position : server.span.closing.start])
-    return [known.get(_spelling(plugin), plugin) for plugin in plugins]
-
-
-def _between(text: str) -> Iterator[Record]:
-    """What the parser passes over: comments, and imports of files that it wasn't given."""
-    for line in filter(None, map(str.strip, text.splitlines())):
-        name, _, parameters = line.partition(" ")
-        yield {"name": line} if line.startswith("#") else {"name": name, "parameters": parameters}
-
-
-def _plugin(text: str, directive: Directive) -> Record:
-    span = directive.span
-    plugin = {"name": directive.name}
-    words = [word.raw for word in span.words[1:]]
-    if directive.name == "kubernetes" and words:
-        words = words[1:] or words  # the chart puts the cluster domain first
-    if words:
-        plugin["parameters"] = " ".join(words)
-    if span.opening and span.closing and (block := text[span.opening.end : span.closing.start]).strip():
-        plugin["configBlock"] = textwrap.dedent(block).strip()
-    return plugin
-
-
-def _spelling(plugin: Record) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(line.split()) for line in _render_plugin(plugin, "").splitlines() if line.strip())
+def _restated(values: Record, text: str) -> list[Record]:
+    """The servers for this Corefile, less that domain."""
+    directives = [one for server in parser.parse(text).servers for one in server.directives]
+    for words in (one.span.words for one in reversed(directives) if one.name == "kubernetes" and len(one.args) > 1):
+        text = text[: words[1].start] + text[words[2].start :]
+    return list(coredns_values(values, text)["servers"])
 
 
 def _rewrites(text: str, servers: list[Record]) -> Iterator[str]:
