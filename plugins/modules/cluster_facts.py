@@ -8,6 +8,7 @@ module: cluster_facts
 short_description: Read the Kubernetes objects that bear on DNS (internal)
 description:
   - Reads Nodes, Services, DNS servers with their ConfigMaps and pods, and the workloads that a cluster may wait for.
+  - Of the Events and logs of DNS pods that are not ready, only recognised phrases remain.
   - Objects are cut down on the host that runs the module. Of arguments and environment variables only hosts,
     addresses and DNS flags remain. Of a cloud controller's Secret only the host of its C(auth-url) remains.
   - It needs neither C(kubectl) nor a Python package. Proxy variables in the environment are ignored.
@@ -16,10 +17,19 @@ author: The noloop.dns maintainers (!UNKNOWN)
 options:
   kubeconfig:
     description:
-      - A kubeconfig on the host that runs the module. Its current context is used.
+      - A kubeconfig on the host that runs the module.
       - The user may have a client certificate, a token or an exec plugin.
     type: path
     required: true
+  context:
+    description: The context to use, if not the current one.
+    type: str
+    default: ""
+  known_nodes:
+    description: The Nodes whose files are read, so that their kubelets need not be asked for their settings.
+    type: list
+    elements: str
+    default: []
 attributes:
   check_mode:
     description: Can run in check mode, as it changes nothing.
@@ -45,8 +55,13 @@ from ..module_utils.kube import reading
 
 
 def main() -> None:
-    module = AnsibleModule({"kubeconfig": {"type": "path", "required": True}}, supports_check_mode=True)
-    module.exit_json(changed=False, **reading.read(module.params["kubeconfig"]))
+    options = {
+        "kubeconfig": {"type": "path", "required": True},
+        "context": {"type": "str", "default": ""},
+        "known_nodes": {"type": "list", "elements": "str", "default": []},
+    }
+    module = AnsibleModule(options, supports_check_mode=True)
+    module.exit_json(changed=False, **reading.read(**module.params))
 
 
 if __name__ == "__main__":

@@ -44,6 +44,7 @@ class Sandbox:
     place: Place | None = None  # None for a pod without a process
     daemon: Daemon | None = None
     crashes: int = 0
+    previous_log: str = ""
     ending: bool = False
     reported: dict | None = None
 
@@ -81,6 +82,10 @@ class Doubles:
         self._blind_until = 0
         self.on_tick = lambda: None
         self.fewest_ready = 10**6  # CoreDNS pods in the Service
+
+    def previous_log(self):
+        """Of a pod that has crashed."""
+        return next(one.previous_log for one in list(self._sandboxes.values()) if one.crashes)
 
     def close(self):
         self._done.set()
@@ -208,6 +213,7 @@ class Doubles:
     def _keep_running(self, sandbox):
         """Whether CoreDNS is ready. After its third crash it stays in the back-off."""
         if sandbox.daemon and not sandbox.daemon.running:
+            sandbox.previous_log = sandbox.daemon.log
             sandbox.daemon, sandbox.crashes = None, sandbox.crashes + 1
         if not sandbox.daemon and sandbox.crashes < 3:
             corefile = self.plane.client.get(ref("v1", "ConfigMap", "kube-system", "coredns"))["data"]["Corefile"]

@@ -19,6 +19,8 @@ def test_coredns_waits_for_kubelet_and_together_they_repair(world):
     before = world.state()
     assert "run the role noloop.dns.kubelet there first" in play(world, "coredns", passes=False).output
     assert world.state() == before
+    found = {one["code"]: one for one in world.ansible.report()["findings"]}
+    assert found["forward-loop"]["id"] in found["dns-down"]["summary"] and found["dns-down"]["fixed_by_plan"]
 
     play(world, "kubelet", "coredns", "occm", "verify")
     assert world.statuses() == dict.fromkeys(["cp", "w1", "w2", "cluster"], "applied")

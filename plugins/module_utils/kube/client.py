@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import copy
 import gzip
 import http.client
 import json
@@ -19,6 +20,8 @@ from .objects import Object, Ref, dig, ref, resource
 FIELD_MANAGER = "noloop-dns"
 _CONNECT_SECONDS = 5
 _REPLY_SECONDS = 30
+_KUBELET_SECONDS = 5  # for one page of a kubelet
+_KUBELETS_SECONDS = 20  # for all of them
 _PAGE = 500
 _RETRIES = 5  # of one request
 _PATIENCE_SECONDS = 60  # all that one client waits between tries
@@ -49,8 +52,8 @@ def tolerating(*statuses: int) -> Iterator[None]:
 class _Connection(http.client.HTTPConnection):
     default_port = 443
 
-    def __init__(self, access: config.Access) -> None:
-        self._access = access
+    def __init__(self, access: config.Access, reply_seconds: int = _REPLY_SECONDS) -> None:
+        self._access, self._reply_seconds = access, reply_seconds
         server, proxy = access.server, access.proxy
         target = (server.hostname or "", server.port or 443)
         super().__init__(*((proxy.hostname or "", proxy.port or 80) if proxy else target), timeout=_CONNECT_SECONDS)
@@ -61,15 +64,16 @@ class _Connection(http.client.HTTPConnection):
     def connect(self) -> None:
         super().connect()
         self.sock = self._access.context.wrap_socket(self.sock, server_hostname=self._access.server_name)
-        self.sock.settimeout(_REPLY_SECONDS)
+        self.sock.settimeout(self._reply_seconds)
 
 
 class Client:
-    def __init__(self, kubeconfig: str, retry_reads: bool = False) -> None:
+    def __init__(self, kubeconfig: str, retry_reads: bool = False, context: str = "") -> None:
         """Raises KubeconfigError. Sends nothing yet. A caller that polls has no use for `retry_reads`."""
         self._retry_reads = retry_reads
         self._patience: float = _PATIENCE_SECONDS
-        self._access = config.read(kubeconfig)
+        self._kubelet_patience: float = _KUBELETS_SECONDS
+        self._access = config.read(kubeconfig, context)
         self._connection = _Connection(self._access)
         self.server = f"https://{self._access.server.netloc.rpartition('@')[2]}"
 
@@ -85,14 +89,31 @@ class Client:
         """A page that is not an object, such as the server's metrics."""
         return str(self._request("GET", path, plain=True)["text"])
 
+    def from_kubelet(self, target: Ref, page: str) -> str:
+        """A page that the API server relays. It is asked for once and briefly, since a dead kubelet is common."""
+        if self._kubelet_patience <= 0:
+            raise ApiDown(0, "the kubelets have taken too long to answer")
+        brief, started = copy.copy(self), time.monotonic()
+        brief._connection = _Connection(self._access, _KUBELET_SECONDS)
+        try:
+            status, content, _ = brief._exchange("GET", f"{_path(target)}/{page}", None)
+        except (OSError, EOFError, http.client.HTTPException):
+            raise ApiDown(0, "the kubelet does not answer") from None
+        finally:
+            brief._connection.close()
+            self._kubelet_patience -= time.monotonic() - started
+        if status != 200:
+            raise ApiError(status, f"the API server got no page from the kubelet (HTTP {status})")
+        return content.decode("utf-8", "replace")
+
     def get(self, target: Ref) -> Object | None:
         with tolerating(404):
             return self._request("GET", _path(target))
         return None
 
-    def each(self, target: Ref, labels: str = "") -> Iterator[Object]:
+    def each(self, target: Ref, labels: str = "", fields: str = "") -> Iterator[Object]:
         """All objects of a kind, read a page at a time."""
-        query = {"limit": str(_PAGE), "labelSelector": labels}
+        query = {"limit": str(_PAGE), "labelSelector": labels, "fieldSelector": fields}
         while True:
             page = self._request("GET", f"{_path(target)}?{urlencode(query)}")
             for item in page.get("items") or []:

@@ -1,4 +1,4 @@
-"""Turn a kubeconfig into a server, a TLS context and a token. No message here quotes the file's content."""
+"""Turn a kubeconfig into a server, a TLS context and a token. Of the file, messages quote only contexts' names."""
 
 from __future__ import annotations
 
@@ -30,10 +30,11 @@ class Access(NamedTuple):
     token: str
 
 
-def read(path: str) -> Access:
+def read(path: str, context: str = "") -> Access:
+    """Without a context, the current one."""
     path = os.path.expanduser(path)
     try:
-        return _access(outline.load(_read_file(path)), os.path.dirname(os.path.abspath(path)))
+        return _access(outline.load(_read_file(path)), os.path.dirname(os.path.abspath(path)), context)
     except KubeconfigError as error:
         raise KubeconfigError(f"the kubeconfig {path} can't be used: {error}") from None
     except YamlError:
@@ -44,10 +45,13 @@ def read(path: str) -> Access:
         raise KubeconfigError(f"the kubeconfig {path} is not laid out as one") from None
 
 
-def _access(config: dict[str, Any], folder: str) -> Access:
-    if not config.get("current-context"):
-        raise KubeconfigError("it has no current-context")
-    chosen = _named(config, "context", config["current-context"])
+def _access(config: dict[str, Any], folder: str, wanted: str) -> Access:
+    names = [str(entry.get("name")) for entry in config.get("contexts") or []]
+    if wanted and wanted not in names:
+        raise KubeconfigError(f"it has no context {wanted!r}, only {', '.join(names) or 'none'}")
+    if not (wanted or config.get("current-context")):
+        raise KubeconfigError("it has no current-context; choose one with noloop_kube_context")
+    chosen = _named(config, "context", wanted or config["current-context"])
     cluster = _named(config, "cluster", chosen.get("cluster"))
     user = _named(config, "user", chosen.get("user"))
     server = urlsplit(cluster.get("server") or "")
@@ -70,9 +74,9 @@ def _access(config: dict[str, Any], folder: str) -> Access:
 
 def _named(config: dict[str, Any], kind: str, name: object) -> dict[str, Any]:
     for entry in config.get(f"{kind}s") or []:
-        if entry.get("name") == name:
+        if str(entry.get("name")) == str(name):
             return dict(entry.get(kind) or {})
-    raise KubeconfigError(f"it lacks the {kind} that its current context needs")
+    raise KubeconfigError(f"it lacks the {kind} that the chosen context needs")
 
 
 def _trust(cluster: dict[str, Any], folder: str) -> ssl.SSLContext:

@@ -37,6 +37,19 @@ def dig(value: Any, *keys: str) -> Any:
     return value
 
 
+def is_ready(item: Object) -> bool:
+    """Of a Pod or a Node."""
+    conditions = dig(item, "status", "conditions") or []
+    return any(entry["type"] == "Ready" and entry.get("status") == "True" for entry in conditions)
+
+
+def note(kind: str, name: str, **fields: Any) -> Object:
+    """What a read has learnt beside the cluster's objects, in their form."""
+    return {"apiVersion": "noloop.dns/v1", "kind": kind, "metadata": {"name": name}, **fields}
+
+
+NOT_READ = "NotRead"  # the kind of the note on an optional request that was forbidden
+RUNNING_KUBELET = "RunningKubelet"  # and of that on the kubelets of Nodes that are alike
 SYSTEM = "kube-system"
 JOURNAL = ref("v1", "ConfigMap", SYSTEM, "noloop-dns-journal")
 LOCK = ref("coordination.k8s.io/v1", "Lease", SYSTEM, "noloop-dns")

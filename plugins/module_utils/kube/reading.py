@@ -4,12 +4,26 @@ from __future__ import annotations
 
 import re
 from contextlib import contextmanager
-from typing import Callable, Iterator, TypedDict
+from typing import Callable, Collection, Iterator, TypedDict
 
-from . import scrub
+from . import kubelets, scrub, symptoms
 from .client import ApiError, Client
 from .config import KubeconfigError
-from .objects import HOLDING, JOURNAL, SYSTEM, Object, Ref, describe, dig, ref, resource, selector_of
+from .objects import (
+    HOLDING,
+    JOURNAL,
+    NOT_READ,
+    SYSTEM,
+    Object,
+    Ref,
+    describe,
+    dig,
+    is_ready,
+    note,
+    ref,
+    resource,
+    selector_of,
+)
 
 _CONFIG_MAPS = re.compile(r"coredns-custom|kubelet-config(-[0-9.]+)?|kubeadm-config|kubernetes-services-endpoint")
 _DNS_IMAGE = re.compile(r"(^|/)[^/]*(coredns|node-cache)[^/]*$")
@@ -17,6 +31,7 @@ _DNS_APPS = ("kube-dns", "coredns", "node-local-dns", "nodelocaldns")
 _SYSTEM_NAMESPACE = re.compile(r"kube-.*|(calico|cilium|tigera|openstack)(-.*)?")
 _EARLY_TAINTS = ("node.cloudprovider.kubernetes.io/uninitialized", "node.kubernetes.io/not-ready")
 _CLOUD_CONTROLLER = re.compile(r"cloud-controller|cloud-provider|\bo?ccm\b")
+_MOST_LOGS = 3  # pods of one DNS server
 _RKE2_COREDNS = ref("helm.cattle.io/v1", "HelmChartConfig", SYSTEM, "rke2-coredns")
 
 
@@ -29,16 +44,21 @@ class ClusterFacts(TypedDict):
     unfinished: bool
 
 
-def read(kubeconfig: str) -> ClusterFacts:
+def read(kubeconfig: str, context: str = "", known_nodes: Collection[str] = ()) -> ClusterFacts:
+    """The kubelets of `known_nodes` are not asked for their settings."""
     facts = ClusterFacts(objects=[], error="", forbidden=[], server="", version="", unfinished=False)
     try:
-        client = Client(kubeconfig, retry_reads=True)
+        client = Client(kubeconfig, retry_reads=True, context=context)
         facts["server"] = client.server
         facts["version"] = client.version()
         reader = _Reader(client)
         unfinished = dig(reader.get(JOURNAL), "data", "unfinished") == "true"
-        facts["objects"] = list(reader.objects())
+        facts["objects"] = list(reader.objects(set(known_nodes)))
         facts["unfinished"] = unfinished or reader.saw_held_service
+        if facts["unfinished"]:
+            metadata = {"name": JOURNAL["name"], "namespace": SYSTEM}
+            mark = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"unfinished": "true"}}
+            facts["objects"].append(mark)
         facts["forbidden"] = reader.forbidden
         facts["error"] = "; ".join(f"{why} (at: {', '.join(requests)})" for why, requests in reader.failed.items())
     except (KubeconfigError, ApiError) as error:
@@ -52,39 +72,43 @@ class _Reader:
         self.forbidden: list[str] = []
         self.failed: dict[str, list[str]] = {}  # the requests, by reason
         self.saw_held_service = False
+        self._spared: dict[str, str] = {}  # the purpose of each optional request that was forbidden
         self._silence: ApiError | None = None  # once the server stops answering, each request would only time out
 
-    def objects(self) -> Iterator[Object]:
-        yield from map(scrub.node, self._each(ref("v1", "Node")))
+    def objects(self, known_nodes: Collection[str]) -> Iterator[Object]:
+        nodes = [scrub.node(item) for item in self._each(ref("v1", "Node"))]
+        yield from nodes
         for service in self._each(ref("v1", "Service")):
             self.saw_held_service |= bool(dig(service, "metadata", "labels", HOLDING))
             yield scrub.service(service)
-        workloads = [
-            scrub.workload(item)
-            for kind in ("Deployment", "DaemonSet")
-            for item in self._each(ref("apps/v1", kind))
-            if _serves_dns(item) or _may_be_awaited(item)
-        ]
+        workloads = []
+        for kind, purpose in (("Deployment", ""), ("DaemonSet", ""), ("StatefulSet", "workloads")):
+            for item in self._each(ref("apps/v1", kind), purpose=purpose):
+                if _serves_dns(item) or _may_be_awaited(item) or _takes_port_53(item):
+                    workloads.append(scrub.workload(item))
+                else:
+                    yield scrub.asker(item)
         yield from workloads
         servers = list(filter(_serves_dns, workloads))
         yield from self._config_maps(servers, workloads)
-        for server in servers:
-            pods = self._each(ref("v1", "Pod", server["metadata"]["namespace"]), selector_of(server))
-            yield from (scrub.pod(pod) for pod in pods if not pod["metadata"].get("deletionTimestamp"))
+        yield from self._pods(servers, {node["metadata"]["name"] for node in nodes if is_ready(node)})
         if any("rke2" in server["metadata"]["name"] for server in servers):
-            yield from self._scrubbed([_RKE2_COREDNS], scrub.helm_chart_config)
+            yield from self._rke2_values()
         secrets = {name for item in filter(_controls_cloud, workloads) for name in _mounted(item, "secret")}
-        yield from self._scrubbed([ref("v1", "Secret", *name) for name in sorted(secrets)], scrub.secret)
+        yield from self._scrubbed([ref("v1", "Secret", *name) for name in sorted(secrets)], scrub.secret, "cloud")
+        if not self._silence:
+            yield from kubelets.running(nodes, known_nodes, self._client.from_kubelet)
+        yield from (note(NOT_READ, request, request=request, purpose=why) for request, why in self._spared.items())
 
-    def get(self, target: Ref) -> Object | None:
-        with self._noting(f"get {describe(target)}"):
+    def get(self, target: Ref, purpose: str = "") -> Object | None:
+        with self._noting(f"get {describe(target)}", purpose):
             return self._answering().get(target)
         return None
 
-    def _each(self, target: Ref, labels: str = "") -> Iterator[Object]:
+    def _each(self, target: Ref, labels: str = "", fields: str = "", purpose: str = "") -> Iterator[Object]:
         place = f" in {target['namespace']}" if target["namespace"] else ""
-        with self._noting(f"list {resource(target)}{place}"):
-            yield from self._answering().each(target, labels)
+        with self._noting(f"list {resource(target)}{place}", purpose):
+            yield from self._answering().each(target, labels, fields)
 
     def _answering(self) -> Client:
         if self._silence:
@@ -92,17 +116,67 @@ class _Reader:
         return self._client
 
     @contextmanager
-    def _noting(self, request: str) -> Iterator[None]:
-        """A request that fails is noted, and the read goes on."""
+    def _noting(self, request: str, purpose: str) -> Iterator[None]:
+        """A request that fails is noted, and the read goes on. One with a `purpose` needs only an optional right."""
         try:
             yield
         except ApiError as error:
             if error.status == 0:
                 self._silence = error
-            (self.forbidden if error.status == 403 else self.failed.setdefault(str(error), [])).append(request)
+            if error.status == 403 and purpose:
+                self._spared[request] = purpose
+            elif error.status == 403:
+                self.forbidden.append(request)
+            elif purpose != "health":  # it only explains, and its loss must not stop a repair
+                self.failed.setdefault(str(error), []).append(request)
 
-    def _scrubbed(self, targets: list[Ref], cut: Callable[[Object], Object]) -> Iterator[Object]:
-        return map(cut, filter(None, map(self.get, targets)))
+    def _scrubbed(self, targets: list[Ref], cut: Callable[[Object], Object], purpose: str = "") -> Iterator[Object]:
+        return map(cut, filter(None, (self.get(target, purpose) for target in targets)))
+
+    def _pods(self, servers: list[Object], ready_nodes: set[str]) -> Iterator[Object]:
+        """With the Events of those that are not ready, and the logs of a few. Clusters without trouble pay nothing."""
+        unready: dict[str, set[str]] = {}
+        for server in servers:
+            namespace, logs = server["metadata"]["namespace"], 0
+            for pod in self._each(ref("v1", "Pod", namespace), selector_of(server)):
+                if pod["metadata"].get("deletionTimestamp"):
+                    continue
+                logged = ""
+                if not is_ready(pod):
+                    unready.setdefault(namespace, set()).add(pod["metadata"]["uid"])
+                    if logs < _MOST_LOGS and dig(pod, "spec", "nodeName") in ready_nodes:
+                        logged, logs = self._logged(pod), logs + 1
+                yield scrub.pod(pod, logged)
+        for namespace, uids in unready.items():
+            events = self._each(ref("v1", "Event", namespace), fields="type=Warning", purpose="health")
+            yield from (scrub.event(item) for item in events if dig(item, "involvedObject", "uid") in uids)
+
+    def _logged(self, pod: Object) -> str:
+        """The last phrase that we know in the log of its failing container, or of that one's previous run."""
+        target = ref("v1", "Pod", pod["metadata"]["namespace"], pod["metadata"]["name"])
+        failing = [entry for entry in dig(pod, "status", "containerStatuses") or [] if not entry.get("ready")]
+        for status in failing[:1]:
+            for previous in ("false", "true") if status.get("restartCount") else ("false",):
+                page = f"log?container={status['name']}&previous={previous}&tailLines=100&limitBytes=262144"
+                try:
+                    found = symptoms.in_log(self._answering().from_kubelet(target, page))
+                except ApiError as error:
+                    found = None
+                    if error.status == 403:
+                        self._spared[f"get pods/log in {target['namespace']}"] = "health"
+                if found:
+                    return found.phrase
+        return ""
+
+    def _rke2_values(self) -> Iterator[Object]:
+        for config in self._scrubbed([_RKE2_COREDNS], scrub.helm_chart_config):
+            yield config
+            wanted: dict[str, list[str]] = {}
+            for source in config["spec"].get("valuesSecrets") or []:
+                wanted.setdefault(source.get("name") or "", []).extend(source.get("keys") or [])
+            for name, keys in wanted.items():
+                secret = self.get(ref("v1", "Secret", SYSTEM, name), "values") if name else None
+                yield from [scrub.values_secret(secret, keys)] if secret else []
 
     def _config_maps(self, servers: list[Object], workloads: list[Object]) -> Iterator[Object]:
         wanted = {name for server in servers for name in _mounted(server, "configMap")}
@@ -134,6 +208,11 @@ def _may_be_awaited(workload: Object) -> bool:
         or any(toleration.get("key") in _EARLY_TAINTS for toleration in spec.get("tolerations") or [])
         or any("/cni" in (dig(volume, "hostPath", "path") or "") for volume in spec.get("volumes") or [])
     )
+
+
+def _takes_port_53(workload: Object) -> bool:
+    ports = (port for container in _pod_spec(workload)["containers"] for port in container.get("ports") or [])
+    return any(port.get("hostPort") == 53 for port in ports)
 
 
 def _controls_cloud(workload: Object) -> bool:

@@ -6,10 +6,13 @@ import base64
 import ipaddress
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
+from ..formats import chart_values
 from ..formats.yaml import outline
 from ..formats.yaml.nodes import YamlError
+from . import symptoms
 from .objects import Object, dig
 
 _OWNERSHIP = re.compile(
@@ -35,7 +38,15 @@ _POD_KEYS = (
     "priorityClassName",
 )  # fmt: skip
 _CONTAINER_KEYS = ("name", "image", "imagePullPolicy", "ports", "volumeMounts", "envFrom", "restartPolicy")
-_SERVICE_KEYS = ("type", "clusterIP", "clusterIPs", "externalIPs", "externalName", "ports", "selector")
+_SERVICE_KEYS = (
+    "type", "clusterIP", "clusterIPs", "externalIPs", "externalName", "loadBalancerIP", "ports", "selector",
+)  # fmt: skip
+_COUNTS = (
+    "observedGeneration", "replicas", "readyReplicas", "unavailableReplicas", "desiredNumberScheduled", "numberReady",
+    "updatedNumberScheduled",
+)  # fmt: skip
+_NODE_INFO = ("machineID", "kubeletVersion", "osImage", "operatingSystem", "architecture", "containerRuntimeVersion")
+_INSTALLER_MARK = re.compile(r"(.*\.)?(kubeadm\.alpha\.kubernetes|k3s|rke2|cluster\.x-k8s)\.io/|(.*\.)?talos\.dev/")
 _VOLUME_KEYS = ("name", "configMap", "secret", "hostPath", "projected", "emptyDir")
 _KUBEADM_KEYS = ("apiVersion", "kind", "networking", "controlPlaneEndpoint", "imageRepository", "kubernetesVersion")
 
@@ -43,13 +54,15 @@ _KUBEADM_KEYS = ("apiVersion", "kind", "networking", "controlPlaneEndpoint", "im
 def node(item: Object) -> Object:
     status = item.get("status") or {}
     ready = [_only(entry, "type", "status") for entry in status.get("conditions") or [] if entry["type"] == "Ready"]
+    # Their values may hold an installer's whole command line.
+    marks = dict.fromkeys(filter(_INSTALLER_MARK.match, item["metadata"].get("annotations") or {}), "")
     return {
         **_only(item, "apiVersion", "kind"),
-        "metadata": _only(item["metadata"], "name", "labels"),
-        "spec": _only(item.get("spec"), "taints", "podCIDRs", "unschedulable"),
+        "metadata": {**_only(item["metadata"], "name", "labels"), "annotations": marks},
+        "spec": _only(item.get("spec"), "taints", "podCIDRs", "unschedulable", "providerID"),
         "status": {
             **_only(status, "addresses"),
-            "nodeInfo": _only(status.get("nodeInfo"), "machineID", "kubeletVersion"),
+            "nodeInfo": _only(status.get("nodeInfo"), *_NODE_INFO),
             "conditions": ready,
         },
     }
@@ -64,14 +77,34 @@ def service(item: Object) -> Object:
     }
 
 
-def pod(item: Object) -> Object:
-    conditions = dig(item, "status", "conditions") or []
+def pod(item: Object, logged: str = "") -> Object:
+    """`logged` is a phrase from its log."""
+    status = _state(item.get("status"), "phase")
+    status["conditions"] = _conditions(item, "Ready", "PodScheduled")
+    for key in ("initContainerStatuses", "containerStatuses"):
+        status[key] = [_container_status(entry) for entry in dig(item, "status", key) or []]
+    metadata = _only(item["metadata"], "name", "namespace", "uid", "labels", "ownerReferences")
     return {
         **_only(item, "apiVersion", "kind"),
-        "metadata": _only(item["metadata"], "name", "namespace", "uid", "labels"),
+        "metadata": {**metadata, "annotations": {symptoms.LOG: logged} if logged else {}},
         "spec": _only(item.get("spec"), "nodeName"),
-        "status": {"conditions": [_only(entry, "type", "status") for entry in conditions if entry["type"] == "Ready"]},
+        "status": status,
     }
+
+
+def event(item: Object) -> Object:
+    return {
+        **_state(item, "apiVersion", "kind", "type", "lastTimestamp", "eventTime"),
+        "metadata": _only(item["metadata"], "name", "namespace"),
+        "involvedObject": _only(item["involvedObject"], "kind", "name"),
+    }
+
+
+def asker(item: Object) -> Object:
+    """Of an application, only what its pods' look-ups depend on."""
+    spec = _only(item["spec"]["template"]["spec"], "hostNetwork", "dnsPolicy", "dnsConfig", "hostAliases")
+    metadata = _only(item["metadata"], "name", "namespace")
+    return {**_only(item, "apiVersion", "kind"), "metadata": metadata, "spec": {"template": {"spec": spec}}}
 
 
 def workload(item: Object) -> Object:
@@ -82,7 +115,9 @@ def workload(item: Object) -> Object:
         if template["spec"].get(key):
             spec[key] = [_container(container) for container in template["spec"][key]]
     template = {"metadata": _only(template.get("metadata"), "labels"), "spec": spec}
-    return {**_head(item), "spec": {**_only(item["spec"], "selector", "replicas"), "template": template}}
+    status = {**_only(item.get("status"), *_COUNTS), "conditions": _conditions(item, "Progressing", "ReplicaFailure")}
+    spec = {**_only(item["spec"], "selector", "replicas"), "template": template}
+    return {**_head(item), "spec": spec, "status": status}
 
 
 def config_map(item: Object) -> Object:
@@ -95,7 +130,17 @@ def config_map(item: Object) -> Object:
 
 
 def helm_chart_config(item: Object) -> Object:
-    return {**_head(item), "spec": _only(item.get("spec"), "valuesContent")}
+    return {**_head(item), "spec": _only(item.get("spec"), "valuesContent", "values", "valuesSecrets")}
+
+
+def values_secret(item: Object, keys: list[str]) -> Object:
+    """A stand-in that holds nothing but a chart's values for DNS. A key that can't be read is left out."""
+    values = {}
+    for key, encoded in _only(item.get("data"), *keys).items():
+        with suppress(YamlError):
+            values[key] = chart_values.cut(base64.b64decode(encoded).decode("utf-8", "replace"))
+    metadata = _only(item["metadata"], "name", "namespace")
+    return {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": values}
 
 
 def secret(item: Object) -> Object:
@@ -112,6 +157,25 @@ def secret(item: Object) -> Object:
 
 def _only(mapping: Object | None, *keys: str) -> Object:
     return {key: mapping[key] for key in keys if mapping and key in mapping}
+
+
+def _state(state: Object | None, *keys: str) -> Object:
+    """With its reason, and the phrase that we know of its message."""
+    message = (state or {}).get("message") or ""
+    found = symptoms.in_log(message) or symptoms.in_message(message)
+    return {**_only(state, "reason", *keys), **({"message": found.phrase} if found else {})}
+
+
+def _conditions(item: Object, *kinds: str) -> list[Object]:
+    entries = dig(item, "status", "conditions") or []
+    return [_state(entry, "type", "status") for entry in entries if entry["type"] in kinds]
+
+
+def _container_status(status: Object) -> Object:
+    kept = _only(status, "name", "image", "ready", "restartCount")
+    for key in ("state", "lastState"):
+        kept[key] = {name: _state(state, "exitCode") for name, state in (status.get(key) or {}).items()}
+    return kept
 
 
 def _head(item: Object) -> Object:

@@ -7,7 +7,9 @@ them, and looks among their findings for the cause.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ...module_utils.kube.objects import NOT_READ
 from ..model.cluster import DnsServer, State
+from ..model.documents import text_at
 from ..model.findings import Finding, listing
 from ..model.taints import UNINITIALIZED
 from ..reading.health import Health, Trouble, health_of
@@ -41,7 +43,7 @@ def check_down(state: State, findings: Sequence[Finding]) -> Iterator[Finding]:
             summary = f"No pod of {server.title} is ready yet, in the middle of a rollout."
             yield Finding("not-inspected", summary, "Run again once it is over.", severity="warning", moments=("now",))
         else:
-            yield _down(server, health, _causes(state, server, health, findings))
+            yield _down(state, server, health, _causes(state, server, health, findings))
 
 
 def outlasting(state: State, before: Sequence[Finding], after: Sequence[Finding]) -> list[Finding]:
@@ -73,7 +75,7 @@ def _key(server: DnsServer) -> str:
     return f"{server.program} is down"
 
 
-def _down(server: DnsServer, health: Health, causes: list[Finding]) -> Finding:
+def _down(state: State, server: DnsServer, health: Health, causes: list[Finding]) -> Finding:
     summary = f"No pod of {server.title} is ready: {health.why}."
     if causes:
         ids = listing(sorted({one.id for one in causes}), 3)
@@ -82,6 +84,9 @@ def _down(server: DnsServer, health: Health, causes: list[Finding]) -> Finding:
         fix = f"Cure {ids}. If the pods stay down, run the audit again."
     else:
         summary += " No other finding explains that."
+        notes = (one.body for one in state.facts.objects.of_kind(NOT_READ))
+        if denied := [text_at(note, "request") for note in notes if text_at(note, "purpose") == "health"]:
+            summary += f" The kubeconfig may not {' or '.join(denied)}, which might tell more."
         fix = _advice(server, health.troubles[0])
     is_cured = bool(causes) and all(one.fixed_by_plan for one in causes)
     return Finding(DOWN, summary, fix, moments=("now",), key=_key(server), fixed_by_plan=is_cured)

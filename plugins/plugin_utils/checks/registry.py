@@ -19,6 +19,7 @@ from .no_effect import check_no_effect
 from .nodes import check_nodes
 from .pods import check_pods
 from .probes import check_probes
+from .rights import check_rights
 from .shadow import check_shadow
 from .split import check_split
 from .stale import check_stale_pods
@@ -47,6 +48,7 @@ ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_stale_pods,
     check_ignored,
     check_probes,
+    check_rights,
 )
 
 

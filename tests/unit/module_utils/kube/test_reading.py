@@ -73,7 +73,7 @@ def api(tmp_path, monkeypatch):
 
 def read(api):
     facts = reading.read(api.kubeconfig)
-    return [found["kind"] for found in facts["objects"]], facts["error"]
+    return [found["kind"] for found in facts["objects"] if found["kind"] != "RunningKubelet"], facts["error"]
 
 
 def test_a_missing_api_group_is_a_missing_object(api):

@@ -1,0 +1,111 @@
+"""An audit with the role that we ship, and what the API server relays from a kubelet."""
+
+import json
+import ssl
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+import yaml
+
+from plugins.module_utils.kube import reading
+from plugins.module_utils.kube.objects import ref
+from plugins.plugin_utils import pipeline
+from plugins.plugin_utils.model.inputs import LiveInput
+from tests.cases.fleet import Fleet
+from tests.lab.network import HUB_ADDRESS
+from tests.lab.process import wait_for
+from tests.live import objects
+from tests.live.control_plane import issue, pem
+
+ROLE = Path(__file__).parents[2] / "deploy/audit-role.yaml"
+SETTINGS = {"resolvConf": "/run/resolv.conf", "clusterDNS": ["10.96.0.10"], "clusterDomain": "cluster.local"}
+
+
+@pytest.fixture
+def kubelet(world, tmp_path):
+    """A double for the pages of every Node's kubelet. Only a container's previous run has a log."""
+
+    class Pages(BaseHTTPRequestHandler):
+        def do_GET(self):
+            text = world.doubles.previous_log() if "previous=true" in self.path else ""
+            if self.path == "/configz":
+                text = json.dumps({"kubeletconfig": {**SETTINGS, "staticPodURLHeader": {"a": ["SECRET-"]}}})
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(text.encode())))
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+    (tmp_path / "pair").write_bytes(b"".join(pem(issue("CN=kubelet"))))
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "pair")
+    server = HTTPServer((HUB_ADDRESS, 0), Pages, bind_and_activate=False)
+    super(HTTPServer, server).server_bind()  # HTTPServer's own would look the address up
+    server.server_activate()
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    status = {
+        "addresses": [{"type": "InternalIP", "address": HUB_ADDRESS}],
+        "daemonEndpoints": {"kubeletEndpoint": {"Port": server.server_address[1]}},
+    }
+    for host in world.hosts:
+        world.plane.edit(ref("v1", "Node", "", host.name), {"status": status}, subresource="/status")
+    yield
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def kubeconfig(world, tmp_path):
+    """The administrator's, with the further context "audit", whose token comes from an exec plugin."""
+    for item in yaml.safe_load_all(ROLE.read_text()):
+        world.plane.put(item)
+    token = world.plane.post(ref("v1", "ServiceAccount", "kube-system", "noloop-dns-audit"), "/token", {"spec": {}})
+    config = yaml.safe_load(world.plane.kubeconfig_text())
+    config["users"].append({"name": "audit", "user": {"exec": {"command": "echo", "args": [json.dumps(token)]}}})
+    config["contexts"].append({"name": "audit", "context": {"cluster": "lab", "user": "audit"}})
+    (tmp_path / "config").write_text(json.dumps(config))
+    return str(tmp_path / "config")
+
+
+def of_kind(facts, kind):
+    return [item for item in facts["objects"] if item["kind"] == kind]
+
+
+def test_the_shipped_role_is_enough_to_say_why_dns_is_down(world, kubelet, kubeconfig, tmp_path):
+    world.install_dns(objects.COREFILE.replace("loop", "lop"), replicas=1, ready=False)
+    world.plane.put(objects.occm())
+    world.plane.put(objects.cloud_config("keystone.lab.test"))
+    (pod,) = world.pods().values()
+    about = {"kind": "Pod", **{key: pod["metadata"][key] for key in ("name", "namespace", "uid")}}
+    warning = {"type": "Warning", "reason": "Unhealthy", "message": "Liveness probe failed: SECRET-"}
+    world.plane.put(objects.item(ref("v1", "Event", "kube-system", "probe"), involvedObject=about, **warning))
+    wait_for(lambda: not reading.read(kubeconfig, "audit")["forbidden"], "the role to take effect", 5)
+
+    facts = reading.read(kubeconfig, "audit")
+    assert facts["error"] == ""
+    assert [one["request"] for one in of_kind(facts, "NotRead")] == ["get Secret kube-system/cloud-config"]
+    assert [one["message"] for one in of_kind(facts, "Event")] == ["Liveness probe failed"]
+    assert [one["error"] for one in of_kind(facts, "RunningKubelet")] == ["the kubeconfig may not get nodes/proxy"]
+    assert "SECRET-" not in json.dumps([item for item in facts["objects"] if "Corefile" not in item.get("data", {})])
+
+    hosts = {host.name: {"is": ["debian", "plain", "kubeadm"]} for host in world.hosts}
+    inputs = replace(Fleet(tmp_path / "fleet", {"hosts": hosts}).inputs(), live=LiveInput(facts["objects"]))
+    found = {one.code: one for one in pipeline.run(inputs).findings}
+    assert "Unknown directive 'lop'" in found["dns-down"].summary
+    assert f"The cause is {found['corefile-broken'].id}" in found["dns-down"].summary
+    assert "may not get Secret" in found["not-inspected"].summary and not found["not-inspected"].fatal
+
+
+def test_one_kubelet_of_each_kind_tells_its_settings(world, kubelet, kubeconfig):
+    world.plane.edit(ref("v1", "Node", "", "cp"), {"metadata": {"labels": {"node-role.kubernetes.io/master": ""}}})
+    told = of_kind(reading.read(kubeconfig), "RunningKubelet")
+    assert [(one["nodes"], one["readFrom"], one["config"]) for one in told] == [
+        (["w1", "w2"], "w1", SETTINGS),
+        (["cp"], "cp", SETTINGS),
+    ]
+    (told,) = of_kind(reading.read(kubeconfig, known_nodes=["cp", "w1"]), "RunningKubelet")
+    assert told["readFrom"] == "w2"
+    assert "no context 'prod', only lab, audit" in reading.read(kubeconfig, "prod")["error"]
