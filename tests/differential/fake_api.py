@@ -1,4 +1,4 @@
-"""Just enough of an API server for CoreDNS's real kubernetes plugin: one namespace and one Service."""
+"""Just enough of an API server for CoreDNS's real kubernetes plugin. Old releases read Endpoints, new ones slices."""
 
 import contextlib
 import datetime
@@ -14,24 +14,55 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.differential.cluster import API_SERVICE
+from tests.differential.answers.world import NAMESPACES, SERVICES
 
 PORT = 6443
-_SERVICE = {
-    "metadata": {"name": "kubernetes", "namespace": "default"},
-    "spec": {"clusterIP": API_SERVICE[4], "clusterIPs": list(API_SERVICE.values()), "ports": [{"port": 443}]},
-}
 
 
-def _list(kind, *items):
-    return {"apiVersion": "v1", "kind": f"{kind}List", "metadata": {"resourceVersion": "1"}, "items": items}
+def _metadata(service):
+    labels = {"kubernetes.io/service-name": service.name}
+    return {"name": service.name, "namespace": service.namespace, "labels": labels}
 
 
+def _ports(service):
+    return [{"name": name, "protocol": protocol, "port": 443} for name, protocol in service.ports]
+
+
+def service_object(service):
+    addresses = ["None"] if service.headless else list(service.addresses)
+    spec = {"clusterIPs": addresses, "clusterIP": "".join(addresses[:1]), "externalIPs": service.external_addresses}
+    if service.external_name:
+        spec = {"type": "ExternalName", "externalName": service.external_name}
+    return {
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": _metadata(service),
+        "spec": {**spec, "ports": _ports(service)},
+    }
+
+
+def _endpoints(service):
+    addresses = [{"ip": address, "hostname": name} for name, address in service.endpoints]
+    return {"metadata": _metadata(service), "subsets": [{"addresses": addresses, "ports": _ports(service)}]}
+
+
+def _slice(service):
+    ready = [{"addresses": [address], "hostname": name or None} for name, address in service.endpoints]
+    return {"metadata": _metadata(service), "addressType": "IPv4", "endpoints": ready, "ports": _ports(service)}
+
+
+def _list(kind, items, version="v1"):
+    return {"apiVersion": version, "kind": f"{kind}List", "metadata": {"resourceVersion": "1"}, "items": list(items)}
+
+
+_BACKED = [service for service in SERVICES if service.endpoints]
 _PATHS = {
-    "/version": {"major": "1", "minor": "18"},  # so that the plugin asks for no EndpointSlices
-    "/api/v1/namespaces": _list("Namespace", {"metadata": {"name": "default"}}),
-    "/api/v1/services": _list("Service", _SERVICE),
-    "/api/v1/endpoints": _list("Endpoints"),
+    "/version": {"major": "1", "minor": "18"},  # so that an old release asks for no EndpointSlices
+    "/api/v1/namespaces": _list("Namespace", ({"metadata": {"name": name}} for name in NAMESPACES)),
+    "/api/v1/pods": _list("Pod", ()),
+    "/api/v1/services": _list("Service", map(service_object, SERVICES)),
+    "/api/v1/endpoints": _list("Endpoints", map(_endpoints, _BACKED)),
+    "/apis/discovery.k8s.io/v1/endpointslices": _list("EndpointSlice", map(_slice, _BACKED), "discovery.k8s.io/v1"),
 }
 
 
@@ -69,6 +100,7 @@ class FakeApi(ThreadingMixIn, TCPServer):
     def __init__(self, address: str, account: Path):
         super().__init__((address, PORT), _Handler)
         self.environment = {"KUBERNETES_SERVICE_HOST": address, "KUBERNETES_SERVICE_PORT": str(PORT)}
+        self.environment["KUBE_FEATURE_WatchListClient"] = "false"  # list first, as older clients do
         _write_account(address, account)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(account / "ca.crt", account / "server.key")

@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 
 from tests.differential import cluster as c
+from tests.lab.tools import coredns_version
 
 UPLINK_FILE = "/run/systemd/resolve/resolv.conf"
 _KUBELET_CONFIG = "/var/lib/kubelet/config.yaml"
@@ -69,7 +70,11 @@ def corefiles(cluster):
 
 
 def manifests(cluster, texts):
-    """Return the cluster's objects as YAML, with `texts` as the Corefiles."""
+    return "\n---\n".join(map(json.dumps, objects_of(cluster, texts)))
+
+
+def objects_of(cluster, texts):
+    """Return the cluster's objects, with `texts` as the Corefiles."""
     versions = c.versions(cluster)
     networking = {
         "dnsDomain": c.domain(cluster),
@@ -80,14 +85,14 @@ def manifests(cluster, texts):
     objects = [
         {"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "ClusterConfiguration", "networking": networking},
         _object("v1", "Service", "kube-dns", spec={"clusterIP": addresses[0], "clusterIPs": addresses}),
-        _workload("Deployment", "coredns", "coredns/coredns:1.8.4", []),
+        _workload("Deployment", "coredns", f"coredns/coredns:{coredns_version()}", []),
         *(_object("v1", "ConfigMap", name, data={"Corefile": text}) for name, text in texts.items()),
     ]
     if "node-local-dns" in texts:
         objects.append(
             _workload("DaemonSet", "node-local-dns", "k8s-dns-node-cache:1.21.1", ["-localip", c.NODE_CACHE])
         )
-    return "\n---\n".join(map(json.dumps, objects))
+    return objects
 
 
 def _object(api_version, kind, name, **rest):

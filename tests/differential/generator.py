@@ -26,17 +26,17 @@ _POD_LOOPBACKS = ("127.0.0.1", "127.0.1.1", "::1", "0.0.0.0", "::ffff:127.0.0.1"
 _OPTIONS = {"dnsmasq": ("strict-order", "reads-resolv-conf", "bogus-priv"), "unbound": ("reverse-zones",)}
 
 
-def generate(seed, number):
-    return _Generator(random.Random(f"{seed}/{number}")).cluster()
+def generate(seed, number, domains=(c.DOMAIN, c.DOMAIN, "k8s.corp.example")):
+    return _Generator(random.Random(f"{seed}/{number}"), domains).cluster()
 
 
 class _Generator:
-    def __init__(self, chance):
+    def __init__(self, chance, domains):
         self.chance = chance
         self.risk = chance.choice([0, 0, 0, 0.05, 0.1, 0.15, 0.3])
         self.family = chance.choice(["ipv4", "ipv4", "dual", "ipv6"])
         self.versions = c.VERSIONS[self.family]
-        self.domain = chance.choice([c.DOMAIN, c.DOMAIN, "k8s.corp.example"])
+        self.domain = chance.choice(domains)
         self.cached = self.family != "ipv6" and self.sometimes(0.25)
         self.chains = [self.chain(index) for index in range(chance.choice([1, 1, 2, 2, c.MAX_NODES]))]
 

@@ -1,9 +1,10 @@
 """Ways to break the checker on purpose, to show that the harness notices."""
 
+import contextlib
 from unittest import mock
 
-from plugins.plugin_utils.model import routing
 from plugins.plugin_utils.resolving import asks
+from plugins.plugin_utils.resolving.coredns import answer, words
 
 
 def _first_upstream_only():
@@ -33,8 +34,7 @@ def _loopback_has_no_ports():
 
 def _nothing_falls_through():
     """As if the kubernetes plugin kept every reverse name."""
-    authority = routing.Block._authority
-    return mock.patch.object(routing.Block, "_authority", lambda *args: authority(*args)._replace(falls_through=()))
+    return mock.patch.object(words, "fallthrough", lambda directive: ())
 
 
 MUTATIONS = {
@@ -46,6 +46,12 @@ MUTATIONS = {
 }
 
 
-def mutated(name):
-    """Return a context in which the checker is broken."""
-    return MUTATIONS[name]()
+@contextlib.contextmanager
+def mutated(name, mutations=MUTATIONS):
+    """A context in which the checker is broken. No answer is remembered across its borders."""
+    answer._process.cache_clear()
+    try:
+        with mutations[name]():
+            yield
+    finally:
+        answer._process.cache_clear()

@@ -4,11 +4,13 @@
 
 Nothing is installed on the machine itself, no service is started, and no root is needed.
 The cache is $NOLOOP_LAB_CACHE, or ~/.cache/noloop-lab. A program that can't be had raises LabError.
+$NOLOOP_COREDNS names another CoreDNS than the default.
 `python -m tests.lab.tools NAME...` prints the paths.
 """
 
 import asyncio
 import fcntl
+import functools
 import hashlib
 import os
 import re
@@ -62,6 +64,10 @@ class LabError(RuntimeError):
 
 def tool(name: str) -> Path:
     """The path of a program, which is installed first if need be."""
+    if name == "coredns" and (other := os.environ.get("NOLOOP_COREDNS")):
+        if not (os.path.isfile(other) and os.access(other, os.X_OK)):
+            raise LabError(f"NOLOOP_COREDNS names {other}, which is no program")
+        return Path(other).absolute()
     if name in CONDA:
         path = _conda(CONDA[name]) / "bin" / name
     elif name in DEBIAN:
@@ -72,6 +78,11 @@ def tool(name: str) -> Path:
     if not os.access(path, os.X_OK):
         raise LabError(f"{name} is missing from {path.parent}; remove {PROGRAMS} to install it again")
     return path
+
+
+@functools.cache
+def coredns_version() -> str:
+    return re.search(r"CoreDNS-(\d+\.\d+\.\d+)", call(tool("coredns"), "-version"))[1]
 
 
 def cached(parent: Path, name: str, recipe: object, build: Callable[[Path], None]) -> Path:

@@ -44,8 +44,9 @@ def check_forwards(graph: AskGraph) -> Iterator[Finding]:
 
 def _unread_imports(graph: AskGraph, server: DnsServer) -> Iterator[Finding]:
     """A pattern may match nothing, but CoreDNS doesn't start without a plain file or a snippet."""
+    is_judged = any(process.server is server and process.files_read for process in graph.processes)
     for pattern in server.router.corefile.unresolved_imports:
-        if set(pattern).isdisjoint("*?"):
+        if set(pattern).isdisjoint("*?") and not is_judged:
             summary = f"The Corefile in {server.source} imports {pattern}, which was not found, so it is not judged."
             fix = "Add its ConfigMap and the workload to noloop_manifests. If it doesn't exist, CoreDNS can't start."
             yield Finding("not-inspected", summary, fix, severity="warning", moments=moments(graph.state))

@@ -38,11 +38,11 @@ class Process:
             state.facts.objects if state else None,
             tuple((node.setup.node_name or node.snapshot["hostname"].lower(), node.addresses) for node in nodes),
         )
+        self.files_read = bool(state and _all_volumes_read(server, state.facts.objects))
 
     @cached_property
     def start_errors(self) -> list[Problem]:
-        """A file that it imports may be missing only from what we were given, so that is judged elsewhere."""
-        return start_errors(self.server.router, self.build, files_read=False)
+        return start_errors(self.server.router, self.build, self.files_read)
 
     @cached_property
     def types(self) -> tuple[str, ...]:
@@ -70,6 +70,13 @@ def with_aliases(outcome: Outcome | None) -> Iterator[Outcome]:
         outcome = outcome.then if outcome.end == "alias" else None
 
 
+def _all_volumes_read(server: DnsServer, objects: Objects) -> bool:
+    """Else a file that it imports may be missing only from what we were given."""
+    found = server.workload.object
+    names = [text_at(one, "configMap", "name") for one in records_at(found.pod_spec, "volumes")] if found else []
+    return bool(found and names) and all(objects.get("ConfigMap", name, server.key.partition("/")[0]) for name in names)
+
+
 def _build(server: DnsServer) -> Build:
     """Pods that weren't read are taken to run the stock image, in any release."""
     is_cache = server.program == "node-cache"
@@ -94,6 +101,7 @@ def _facts(
 
 
 def _service(found: KubeObject) -> Service:
+    ports = records_at(found.body, "spec", "ports")
     return Service(
         found.namespace,
         found.name,
@@ -101,4 +109,5 @@ def _service(found: KubeObject) -> Service:
         headless=text_at(found.body, "spec", "clusterIP") == "None",
         external_name=text_at(found.body, "spec", "externalName"),
         external_addresses=found.external_ips(),
+        ports=tuple((text_at(port, "name"), text_at(port, "protocol") or "TCP") for port in ports) or None,
     )

@@ -8,17 +8,19 @@ from functools import lru_cache
 from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..model.addresses import canonical, is_local
-from ..model.cluster import Node, Workload
+from ..model.cluster import Node
 from ..model.findings import Decision, listing
 from ..model.names import zone_name
-from ..model.pod_dns import pod_resolv_conf, uses_cluster_dns
+from ..model.pod_dns import uses_cluster_dns
 from .askers import Asker
 from .asks import AskGraph, Place, Query
+from .coredns.words import of_type
 from .paths import ANSWERED, Cause, Path, ends, merged, thinned
 from .tracer import Sender, Tracer, line_of_server, sends
 from .wildcards import why_wildcard
 
 _MOST_DOTS = 15
+_POD_HOSTS = {"localhost": ["127.0.0.1", "::1"]}
 _TRIES_THE_NEXT_SERVER = ("timeout", "servfail", "loop")
 _tracer = lru_cache(maxsize=4)(Tracer)  # it remembers the paths from each server
 
@@ -32,17 +34,20 @@ def resolve(graph: AskGraph, asker: Asker, name: str, kind: str = "", cold: bool
     paths: list[Path] = []
     for node, hosts in graph.alike:
         askers = [host for host in hosts if asker.runs_on(graph.hosts[host])]
-        listed = {
-            host for host in askers if asker.reads_hosts_file and zone_name(name) in graph.hosts[host].snapshot["hosts"]
-        }
-        if listed:
-            paths.append(
-                replace(ends("static", asker.title, "Its hosts file lists the name.", "/etc/hosts"), hosts=(*listed,))
-            )
+        listed = {host: found for host in askers if (found := _in_hosts_file(asker, graph.hosts[host], name, kind))}
+        for host, addresses in listed.items():
+            path = ends("static", asker.title, "Its hosts file lists the name.", "/etc/hosts")
+            paths.append(replace(path, addresses=addresses, hosts=(host,)))
         if others := tuple(host for host in askers if host not in listed):
             stub = _Stub(_tracer(graph, cold), asker, node, kind)
             paths += [replace(path, hosts=others) for path in stub.looks_up(name)]
     return merged(paths)
+
+
+def _in_hosts_file(asker: Asker, node: Node, name: str, kind: str) -> tuple[str, ...]:
+    """A final dot makes no difference, as for Go's resolver. glibc would pass over the file."""
+    listed = node.snapshot["hosts"] if asker.reads_hosts_file else _POD_HOSTS
+    return of_type(listed.get(zone_name(name), ()), kind)
 
 
 def candidates(name: str, conf: ResolvConf) -> list[str]:
@@ -51,6 +56,8 @@ def candidates(name: str, conf: ResolvConf) -> list[str]:
     searched = [] if name.endswith(".") else [zone_name(f"{name}.{domain.strip('.')}") for domain in conf.search]
     is_first = name.count(".") >= min([1, *ndots][-1], _MOST_DOTS)
     found = [zone_name(name), *searched] if is_first else [*searched, zone_name(name)]
+    if searched and not is_first and "." not in name and "no-tld-query" in conf.options:
+        found.pop()
     return list(dict.fromkeys(one for one in found if len(one) <= 253))
 
 
@@ -66,29 +73,19 @@ class _Stub:
         self.by_cluster = bool(
             asker.workload and uses_cluster_dns(asker.workload.dns_policy, asker.workload.host_network)
         )
-        self.conf = self._pods_conf(asker.workload) if asker.workload else self._hosts_conf()
-
-    def _hosts_conf(self) -> ResolvConf:
-        return replace(self.node.host_file.conf, nameservers=self.node.host_file.servers)
-
-    def _pods_conf(self, workload: Workload) -> ResolvConf:
-        return pod_resolv_conf(
-            replace(file.conf, nameservers=file.conf.nameservers or file.substitutes) if (file := self.file) else None,
-            workload.dns_policy,
-            host_network=workload.host_network,
-            dns_config=workload.dns_config,
-            cluster_dns=self.node.setup.cluster_dns or self.graph.network.cluster_dns[:1],
-            domain=self.node.setup.domain or self.graph.state.facts.domain,
-            namespace=workload.key.partition("/")[0],
-        )
+        self.conf = asker.resolv_conf(node, self.graph.state)
+        if not asker.workload and (domain := _local_domain(node)):
+            self.conf = replace(self.conf, search=(domain,))
 
     def looks_up(self, name: str) -> list[Path]:
         who, workload = self.sender.who, self.workload
         if workload and self.file and self.file.stops_pods:
             return [ends("timeout", who, f"It can't start: the kubelet's file {self.file.error}.", self.path)]
-        if workload and (address := workload.alias(zone_name(name))):
-            path = ends("static", who, f"Its hostAliases give {address}.", workload.source)
-            return [replace(path, addresses=(address,))]
+        aliases = workload.host_aliases if workload else ()
+        addresses = of_type((one for one, names in aliases if zone_name(name) in map(str.lower, names)), self.kind)
+        if workload and addresses:
+            path = ends("static", who, f"Its hostAliases give {listing(addresses)}.", workload.source)
+            return [replace(path, addresses=addresses)]
         if self.file and self.file.unread and not self.by_cluster and not (workload and workload.dns_policy == "None"):
             return [ends("unknown", who, "Its servers come from a file that was not read.", self.path)]
         return thinned(self._searches(name))
@@ -97,8 +94,11 @@ class _Stub:
         """A name made from the search list counts as not found, unless something that we know answers it."""
         passed: list[str] = []
         failures: list[Path] = []
+        gave_up = False
         for candidate in candidates(name, self.conf):
             domain = candidate.removeprefix(zone_name(name)).lstrip(".")
+            if domain and gave_up:
+                continue
             paths = [self._wildcard(path, domain) for path in self._asks(candidate)]
             found = [path for path in paths if _is_found(path, domain)]
             steps = self._tried(passed, candidate, domain)
@@ -107,8 +107,11 @@ class _Stub:
                 return
             if not domain:
                 failures = [path.after(*steps) for path in paths if path not in found]
+            elif all(map(_ends_the_search, paths)):
+                gave_up = True
             passed.append(candidate)
-        yield from failures or [ends("nxdomain", self.sender.who, "The name is too long to be asked for.")]
+        says = "It asks for no other name." if passed else "The name is too long to be asked for."
+        yield from failures or [ends("nxdomain", self.sender.who, says).after(*self._tried(passed, "", ""))]
 
     def _tried(self, passed: list[str], candidate: str, domain: str) -> list[Decision]:
         source = self._source_of_search()
@@ -175,6 +178,18 @@ class _Stub:
         if workload and workload.dns_policy == "ClusterFirst":
             return f"{line}, since dnsPolicy ClusterFirst means the kubelet's file on the host's network"
         return f"{line}, by dnsPolicy {workload.dns_policy}" if workload else line
+
+
+def _local_domain(node: Node) -> str:
+    """Unlike the kubelet, libc takes a `domain` line for the search list, if no `search` line follows it."""
+    read = node.snapshot["files"].get(ETC_RESOLV_CONF)
+    lines: list[tuple[str, str]] = re.findall(r"(?m)^(search|domain) (\S+)", read["text"]) if read else []
+    return lines[-1][1] if lines and lines[-1][0] == "domain" else ""
+
+
+def _ends_the_search(path: Path) -> bool:
+    """glibc goes on after SERVFAIL, but skips the rest of its list if it is refused or ignored."""
+    return bool(path.cause.outcome and path.cause.outcome.end in ("refused", "dropped") and not path.aliased)
 
 
 def _is_found(path: Path, domain: str) -> bool:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from ...module_utils.formats.corefile.secrets import without_logins
 from ...module_utils.paths import ETC_RESOLV_CONF
-from ..model.addresses import canonical, is_local, why_unusable, with_port
+from ..model.addresses import canonical, is_local, parse_address, why_unusable, with_port
 from ..model.cluster import DnsServer, Node
 from ..model.findings import Decision, listing
 from ..model.names import ROOT, longest_match
 from .asks import AskGraph, Hop, Place, Query
-from .coredns.outcomes import Attempt, Outcome
+from .coredns.outcomes import Attempt, Outcome, Step
+from .coredns.words import of_type, reverse_name
 from .paths import Cause, End, Path, ends, merged, thinned
 from .processes import with_aliases
 
@@ -68,7 +69,8 @@ class Tracer:
         """Loopback on another port is a sidecar or a local proxy, which counts as an upstream."""
         server, network = with_port(address, port), self.graph.network
         if network.serves_dns(address):
-            if self.state.facts.objects.live:
+            caches = [one for one in self.state.servers if one.program == "node-cache" and one.config_map]
+            if self.state.facts.objects.live or (caches and address not in network.cluster_dns):
                 return ends("timeout", server, "The cluster has no DNS server there.", cause=Cause("nobody", address))
             return ends("unknown", server, "We were shown no DNS server of the cluster there.")
         if is_nodes and port == 53:
@@ -134,18 +136,25 @@ class Tracer:
         client = self.graph.network.pod_subnets if by_pod else ()
         outcomes = process.outcomes(query.name, query.type, query.place.port, client)
         for outcome in outcomes:
-            *_, last = lookups = list(with_aliases(outcome))
-            steps = [
-                Decision(server.title, without_logins(step.says), line_in(server, step.file, step.line))
-                for step in (step for lookup in lookups for step in lookup.steps)
-            ]
-            for path in self._concluded(query, last, Cause("plugin", server=server, outcome=last)):
-                yield replace(
-                    path.after(*steps),
-                    conditional=path.conditional or len(outcomes) > 1,
-                    aliased=path.aliased or len(lookups) > 1,
-                    programs=path.programs | {server.program},
-                )
+            for path in self._outcome(query, outcome):
+                yield replace(path, conditional=True) if len(outcomes) > 1 else path
+
+    def _outcome(self, query: Query, outcome: Outcome) -> Iterator[Path]:
+        server = self.state.servers[query.place.number]
+        *_, last = lookups = list(with_aliases(outcome))
+        steps = [
+            Decision(server.title, without_logins(step.says), line_in(server, step.file, step.line))
+            for step in (step for lookup in lookups for step in lookup.steps)
+        ]
+        for path in self._concluded(query, last, Cause("plugin", server=server, outcome=last)):
+            aliased = path.aliased or len(lookups) > 1
+            if (rule := outcome.astray) and path.end not in ("loop", "timeout", "servfail"):
+                says = "Its reply keeps the rewritten question, so the asker ignores it. The rule lacks `answer`."
+                step = Step("rewrite", says, rule)
+                cause = Cause("plugin", server=server, outcome=replace(outcome, steps=(*outcome.steps, step)))
+                told = Decision(server.title, says, line_in(server, step.file, step.line))
+                path = Path((*path.steps, told), "timeout", causes=(cause,))
+            yield replace(path.after(*steps), aliased=aliased, programs=path.programs | {server.program})
 
     def _why_stopped(self, place: Place, node: Node) -> Decision | None:
         process = self.graph.processes[place.number]
@@ -165,8 +174,14 @@ class Tracer:
     def _concluded(self, query: Query, outcome: Outcome, cause: Cause) -> Iterator[Path]:
         """An outside server is taken to answer. What follows `next` may get the query all the same."""
         for attempt in outcome.attempts:
-            for path in self._forwarded(query, outcome, attempt):
+            paths = self._forwarded(query, outcome, attempt)
+            passed = [path for path in paths if _replies(path) <= attempt.passes_on]
+            for path in (path for path in paths if path not in passed or path.end == "loop"):
                 yield path if path.cause.kind != "other" or path.end != "upstream" else replace(path, causes=(cause,))
+            if not any(_replies(path) & attempt.passes_on for path in paths):
+                return
+        if outcome.attempts and passed and outcome.then:
+            yield from (path.after(*passed[0].steps) for path in self._outcome(query, outcome.then))
         if not outcome.attempts:
             is_guess = outcome.end != "service" and outcome.steps[-1].assumes
             end = "unknown" if is_guess and outcome.plugin == "kubernetes" else _ENDS.get(outcome.end, "unknown")
@@ -202,6 +217,9 @@ class Tracer:
     def _resolver(self, query: Query, by_pod: bool) -> list[Path]:
         resolver, node = self.graph.resolver(query.place), self.graph.hosts[query.place.host]
         sender = Sender(resolver["name"], node, on_pod_network=False)
+        reads_hosts = resolver["name"] != "unbound" and resolver in node.resolvers
+        if reads_hosts and (listed := _in_hosts(node, query)):
+            return [listed]
         if hops := self.graph.hops(query):
             choices = [self._hop(sender, hop, query.name, query.type, hop.origin) for hop in hops]
             zone = [] if hops[0].zone == ROOT else [Decision(sender.who, f"It has servers for {hops[0].zone}.")]
@@ -238,9 +256,29 @@ def line_of_server(node: Node, path: str, address: str) -> str:
     return f"line {lines.index(wanted) + 1} of {path}" if wanted in lines else path or "the kubelet's empty resolvConf"
 
 
+def _in_hosts(node: Node, query: Query) -> Path | None:
+    """dnsmasq and systemd-resolved serve the node's hosts file, unless they are told not to."""
+    hosts = node.snapshot["hosts"]
+    addresses = of_type(hosts.get(query.name, ()), query.type)
+    listed = (address for own in hosts.values() for address in own if parse_address(address))
+    if addresses or (query.type == "PTR" and query.name in map(reverse_name, listed)):
+        says = "It lists the name. We assume that the resolver serves this file, as it does by default."
+        return replace(ends("static", "the node's hosts file", says, "/etc/hosts"), addresses=addresses)
+    return None
+
+
+def _replies(path: Path) -> set[str]:
+    """What the server before it may get back, in the words of forward's `next`."""
+    if path.end in ("nxdomain", "servfail") and path.cause.outcome and not path.aliased:
+        return {str(path.cause.outcome.end).upper()}
+    return (
+        {"NOERROR"} if path.end in ("service", "static") else {"NOERROR", "NODATA", "NXDOMAIN", "SERVFAIL", "REFUSED"}
+    )
+
+
 def _chosen(who: str, choices: Sequence[tuple[str, list[Path]]], in_order: bool) -> list[Path]:
     """Each choice has its source and its paths. A server passes over upstreams that don't reply."""
-    live = [(source, paths) for source, paths in choices if any(path.end != "timeout" for path in paths)]
+    live = [(source, paths) for source, paths in choices if not all(map(_is_silent, paths))]
     taken = (live[:1] if in_order else live) or choices
     inner = [path for _, paths in taken for path in paths if path.steps]
     outside = [(source, path) for source, paths in taken for path in paths if not path.steps]
@@ -250,6 +288,10 @@ def _chosen(who: str, choices: Sequence[tuple[str, list[Path]]], in_order: bool)
     says = f"It asks the outside server{'s' if len(servers) > 1 else ''} {listing(servers)}."
     step = Decision(who, says, "; ".join(filter(None, _unique(source for source, _ in outside))))
     return [*inner, Path((step,), "upstream", servers)]
+
+
+def _is_silent(path: Path) -> bool:
+    return path.end == "timeout" and not (path.cause.outcome and path.cause.outcome.astray)
 
 
 def _unique(items: Iterable[str]) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ _LOOPBACK = ("localhost", "localhost.localdomain")
 _PUBLIC_LOOPBACK = ("localtest.me", "lvh.me", "vcap.me", "localho.st")
 _SPELL_AN_ADDRESS = ("nip.io", "sslip.io", "xip.io", "traefik.me")
 _ADDRESS = re.compile(r"(\d{1,3}[.-]){4}|\b[0-9a-f]{8}\.|--")
+_ROUTER_DEFAULTS = ("domain.name",)
 _FOR_EACH_CUSTOMER = ("duckdns.org",)
 
 
@@ -19,6 +20,8 @@ def why_wildcard(domain: str) -> str:
         return f"{zone} answers every name under it with the loopback address"
     if (zone := longest_match(domain, _SPELL_AN_ADDRESS)) and _ADDRESS.search(domain):
         return f"{zone} answers every name under it with the address that the domain spells"
+    if domain in _ROUTER_DEFAULTS:
+        return f"{domain}, a default of some routers, is registered and answers every name under it"
     if (zone := longest_match(domain, _FOR_EACH_CUSTOMER)) and zone != domain:
         return f"{zone} answers every name under it with its owner's address"
     return ""

@@ -4,8 +4,6 @@ A reply is one line: the code, the records of the answer, and `from:UPSTREAM,NAM
 """
 
 import contextlib
-import os
-import re
 import select
 import socket
 import time
@@ -15,12 +13,12 @@ import dns.rcode
 import dns.rdatatype
 import dns.rrset
 
-from tests.differential.answers.api import Api
 from tests.differential.answers.world import CLIENTS, FILES, SERVERS, UPSTREAMS
+from tests.differential.fake_api import FakeApi
 from tests.differential.stage import Server, StartError
 from tests.lab.inside import inside
 from tests.lab.network import HUB_ADDRESS, Lab
-from tests.lab.tools import LabError, tool
+from tests.lab.tools import LabError, coredns_version, tool
 
 SILENCE = "SILENCE"
 _ACCOUNT = "/run/secrets/kubernetes.io/serviceaccount"
@@ -29,13 +27,13 @@ _QUIET_SECONDS, _QUIET_ROUNDS, _PATIENCE = 0.02, 3, 60
 
 class Bench:
     def __init__(self):
-        self._program = os.environ.get("NOLOOP_COREDNS") or tool("coredns")
+        self._program = tool("coredns")
         with contextlib.ExitStack() as cleanup:
             self._lab = lab = cleanup.enter_context(Lab())
             for address in (*UPSTREAMS, *CLIENTS):
                 lab.add_hub_address(address)
             with inside(lab.hub):
-                self._api = Api(HUB_ADDRESS, lab.dir / "account")
+                self._api = FakeApi(HUB_ADDRESS, lab.dir / "account")
                 cleanup.callback(self._api.close)
                 self._upstreams = [cleanup.enter_context(_bound(address, 53)) for address in UPSTREAMS]
             self._pod = lab.namespace("pod", SERVERS[0])
@@ -46,7 +44,7 @@ class Bench:
             self._pod.run("mkdir", "-p", _ACCOUNT)
             self._pod.run("mount", "--bind", lab.dir / "account", _ACCOUNT)
             self._pod.run("mount", "--bind", lab.dir / "etc", "/etc")
-            self.version = re.search(r"CoreDNS-(\d+\.\d+\.\d+)", self._pod.run(self._program, "-version").stdout)[1]
+            self.version = coredns_version()
             self.close = cleanup.pop_all().close
         self.log = ""
 

@@ -102,10 +102,10 @@ class Case(NamedTuple):
 
 
 def generate(seed, number, version):
-    return _Dice(f"{seed}/{number}", tuple(map(int, version.split(".")))).case()
+    return Dice(f"{seed}/{number}", tuple(map(int, version.split(".")))).case()
 
 
-class _Dice(random.Random):
+class Dice(random.Random):
     def __init__(self, seed, version):
         super().__init__(seed)
         self.version = version
@@ -225,8 +225,11 @@ class _Dice(random.Random):
         head = f"hosts {file} {self.zones(0.4)}" if self.chance(0.5) else "hosts"
         return _braced(head, self.some(entries, 3) + self.fallthrough(0.8))
 
+    def upstreams(self):
+        return self.some([*UPSTREAMS, "/etc/resolv.conf"], 2 if self.chance(0.3) else 1)
+
     def forward(self):
-        upstreams = self.some([*UPSTREAMS, "/etc/resolv.conf"], 2 if self.chance(0.3) else 1)
+        upstreams = self.upstreams()
         options = [f"except {self.zones(1)}"] if self.chance(0.2) else []
         options += [f"policy {self.choice(('sequential', 'random', 'round_robin'))}"] if self.chance(0.3) else []
         codes = " ".join(self.some(("NXDOMAIN", "servfail", "REFUSED"), 3))

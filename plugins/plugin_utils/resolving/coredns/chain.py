@@ -69,7 +69,7 @@ def _plugins(block: Block, cluster: ClusterFacts) -> Iterator[Plugin]:
     yield from others.with_open_zones(block, "acl", "rewrite", "template", "k8s_external", "kubernetes")
     yield from [] if build.does("acl-after-rewrite") else acl
     yield from map(others.any_type, named("any"))
-    yield from [Rewrite(block)] if named("rewrite") else []
+    yield from [Rewrite(block, build)] if named("rewrite") else []
     yield from acl if build.does("acl-after-rewrite") else []
     yield from map(others.assumed, named("autopath"))
     yield from [Template(block, build)] if named("template") else []

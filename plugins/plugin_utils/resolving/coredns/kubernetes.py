@@ -151,6 +151,9 @@ class Kubernetes:
         if "ignore" in self.flags and (service.endpoints == () or "noendpoints" in self.flags):
             return self.failure or Found("nxdomain", f"The Service {service} is ignored, as it has no ready endpoint")
         found = Found("service", f"It is the Service {service}", service.addresses)
+        if "ignore" in self.flags and service.endpoints is None:
+            says = f"{found.says}. We assume that it has a ready endpoint, without which it is ignored"
+            return found._replace(says=says, assumes=f"Service {service}")
         if limits := sorted(self.flags & {"labels", "namespace_labels", "kubeconfig", "endpoint"}):
             says = f"{found.says}. We assume that the option {limits[0]} doesn't hide it"
             return found._replace(says=says, assumes=f"kubernetes {limits[0]}")

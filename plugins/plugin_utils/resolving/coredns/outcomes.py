@@ -67,6 +67,7 @@ class Outcome:
     attempts: tuple[Attempt, ...] = ()
     target: str = ""
     then: Outcome | None = None
+    astray: Directive | None = None  # the rewrite whose question stays in the reply, which askers then ignore
 
     @property
     def forwards(self) -> tuple[Forward, ...]:

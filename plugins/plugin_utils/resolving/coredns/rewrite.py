@@ -9,6 +9,7 @@ from ...model import go_regex
 from ...model.names import zone_name
 from ...model.routing import Block
 from .outcomes import Outcome
+from .versions import Build
 from .words import absolute
 
 MATCHES = ("exact", "prefix", "suffix", "substring", "regex")
@@ -24,6 +25,11 @@ class Rule:
     match: str = ""  # how it picks names, if it does
     pattern: str = ""
     rest: tuple[str, ...] = ()  # all that follows the pattern
+
+    @property
+    def edits_reply(self) -> bool:
+        words = {word.lower() for word in self.args}
+        return self.match == "exact" or self.field in ("ttl", "rcode", "cname") or bool(words & {"answer", "revert"})
 
     def renamed(self, name: str) -> str | None:
         """The new name with its last dot, or None if the rule doesn't fit. Raises a PatternError."""
@@ -61,7 +67,8 @@ def read_rule(directive: Directive) -> Rule:
 
 
 class Rewrite:
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, build: Build) -> None:
+        self.stop_restores = not build.does("stop-keeps-new-question")
         self.rules = [read_rule(directive) for directive in block.named("rewrite")]
         self.places: dict[str, list[int]] = {}  # of the rules for one name, and under "" of all the others
         for place, rule in enumerate(self.rules):
@@ -73,7 +80,7 @@ class Rewrite:
         return min(later, default=len(self.rules))
 
     def __call__(self, query: Outcome) -> Iterator[Outcome]:
-        place = -1
+        place, asked, applied = -1, (query.name, query.type), []
         while (place := self._next(query.name, place)) < len(self.rules):
             rule = self.rules[place]
             try:
@@ -81,9 +88,16 @@ class Rewrite:
             except go_regex.PatternError as error:
                 changed = query.ends("unknown", rule.directive, f"The pattern {rule.pattern} {error}.")
             query = changed or query
+            applied += [rule] if changed else []
             if changed and (rule.stops or changed.end):
                 break
+        if not query.end and (query.name, query.type) != asked and not self._restores(applied):
+            query = replace(query, astray=next(one.directive for one in applied if one.field in ("name", "type")))
         yield query
+
+    def _restores(self, applied: list[Rule]) -> bool:
+        """Whether the reply gets the asker's question back."""
+        return (applied[-1].stops and self.stop_restores) or any(rule.edits_reply for rule in applied)
 
 
 def _applied(rule: Rule, query: Outcome) -> Outcome | None:

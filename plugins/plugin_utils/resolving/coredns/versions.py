@@ -50,7 +50,7 @@ _HABITS = """
     service-wildcards<1.9.0 txt-can-be-nxdomain>=1.10.1 alias-has-no-subdomains>=1.11.0
     external-alone-starts<1.11.0 external-reverse>=1.9.4 last-file-refuses>=1.12.3 localhost-subdomains>=1.14.5
     keys-in-any-case>=1.14.7 dotted-keys-start<1.8.7 noendpoints-fails<1.11.0 failover-goes-round<1.14.7
-    late-views-start>=1.14.3
+    late-views-start>=1.14.3 stop-keeps-new-question>=1.8.4<1.8.5
 """
 # By the node cache's own releases.
 _NODE_CACHE_PLUGINS = """

@@ -1,0 +1,58 @@
+"""A cluster of the loop test, with a Corefile of the answers test, and questions from its pods and nodes."""
+
+from typing import NamedTuple
+
+from tests.differential import cluster as c
+from tests.differential import files
+from tests.differential.answers.generator import Dice
+from tests.differential.generator import generate as generate_cluster
+
+TYPES = ("A", "AAAA", "SRV", "TXT", "PTR", "MX")
+# An audit reads no endpoints, and no namespace without a Service.
+_UNREAD = ("6.0.244.10.in-addr.arpa", "empty.svc.cluster.local")
+
+
+class Ask(NamedTuple):
+    name: str
+    type: str
+    node: int
+    by_pod: bool
+
+    def __str__(self):
+        return f"{self.name} {self.type} from {'a pod on ' * self.by_pod}{c.node_name(self.node)}"
+
+
+class Case(NamedTuple):
+    cluster: dict
+    corefiles: dict[str, str]
+    questions: list[Ask]
+
+
+def generate(seed, number, version):
+    cluster = generate_cluster(seed, number, [c.DOMAIN] * 3)
+    dice = _Dice(f"{seed}/{number}", tuple(map(int, version.split("."))))
+    dice.lists = [block["to"] for block in cluster["coredns"] if block["to"] != ["127.0.0.1#5301"]]
+    text, questions = dice.case()
+    corefiles = files.corefiles(cluster) | {"coredns": text.replace("import custom/", "import /etc/coredns/custom/")}
+    asks = [
+        Ask(one.name.replace("cp1", "node0"), one.type, dice.randrange(len(cluster["nodes"])), dice.chance(0.85))
+        for one in questions
+        if one.type in TYPES and one.name not in _UNREAD
+    ]
+    return Case(cluster, {name: text.replace("    loop\n", "") for name, text in corefiles.items()}, asks)
+
+
+class _Dice(Dice):
+    """`loop` would end CoreDNS in the middle, and the addresses of `bind` are those of the other test."""
+
+    lists = ()
+
+    def upstreams(self):
+        return [files.host_port(server) for server in self.choice(self.lists)]
+
+    def forward(self):
+        head, _, options = super().forward().removesuffix("}").partition(" {\n")
+        return f"{head} {{\n{options}    max_concurrent 60\n}}"  # it bounds a loop
+
+    def plugins(self, key):
+        return [line for line in super().plugins(key) if not line.startswith("bind ")]

@@ -1,0 +1,143 @@
+"""Set the ends that `resolve` predicts beside the replies of a running cluster."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+
+import yaml
+
+from plugins.plugin_utils.model.addresses import with_port
+from plugins.plugin_utils.model.errors import InvalidInput
+from plugins.plugin_utils.resolving.askers import NODE, POD
+from plugins.plugin_utils.resolving.resolve import resolve
+from tests.cases import product
+from tests.differential import cluster as c
+from tests.differential import files
+from tests.differential.answers.bench import SILENCE
+from tests.differential.answers.world import SERVICES
+from tests.differential.ends.bench import ASTRAY, MOUNTED, OUTSIDE, signature
+from tests.differential.ends.generator import TYPES
+from tests.differential.fake_api import service_object
+from tests.differential.product import graph_of
+
+_SIGNED = {(kind, signature(kind, number)): address for kind in TYPES for number, address in enumerate(OUTSIDE)}
+_FAILURES = ("SERVFAIL", "REFUSED", "FORMERR", ASTRAY)
+_BRIEF, _PATIENT = 0.06, 3  # seconds of silence; CoreDNS gives an upstream 2
+
+
+@dataclass
+class Verdict:
+    counts: Counter = field(default_factory=Counter)
+    faults: list[str] = field(default_factory=list)
+
+
+def graph_for(bench, case):
+    """None if the Corefile is refused as input."""
+    objects = [*files.objects_of(case.cluster, case.corefiles), *map(service_object, SERVICES)]
+    pod = next(one for one in objects if one["kind"] == "Deployment")["spec"]["template"]["spec"]
+    for name, folder in (("site", "/etc/coredns/"), ("custom", "/etc/coredns/custom/")):
+        data = {key: text for path, text in MOUNTED.items() if "/" not in (key := path.removeprefix(folder))}
+        metadata = {"name": name, "namespace": "kube-system"}
+        objects.append({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
+        pod["volumes"].append({"name": name, "configMap": {"name": name}})
+        pod["containers"][0].setdefault("volumeMounts", []).append({"name": name, "mountPath": folder[:-1]})
+    count = len(case.cluster["nodes"])
+    hosts = [product.read_host(c.node_name(index), bench.roots[index], {}, not index) for index in range(count)]
+    try:
+        return graph_of(product.gather(hosts, {}, json.loads(json.dumps(objects))))
+    except InvalidInput:
+        return None
+
+
+def predictions(bench, case):
+    """The paths of each question, or None if CoreDNS is not to start."""
+    graph = graph_for(bench, case)
+    if graph is None or graph.processes[0].start_errors:
+        paths = resolve(graph, POD, "kubernetes.default.svc.cluster.local.") if graph else []
+        if all(path.cause.kind == "stopped" for path in paths):
+            return None
+    return {
+        ask: [
+            path
+            for path in resolve(graph, POD if ask.by_pod else NODE, f"{ask.name}.", ask.type)
+            if c.node_name(ask.node) in path.hosts
+        ]
+        for ask in case.questions
+        if ask.name != "localhost" and (ask.by_pod or ask.name != c.node_name(ask.node))  # a hosts file is libc's part
+    }
+
+
+def judge(bench, case):
+    bench.lay_out(case)
+    predicted, verdict = predictions(bench, case), Verdict(Counter(clusters=1))
+    with bench.run(case) as started:
+        if started != (predicted is not None):
+            verdict.faults.append(bench.refusal or "CoreDNS started, though we say that it can't.")
+        if not started or verdict.faults:
+            return verdict
+        verdict.counts["started"] += 1
+        # A loop uses up max_concurrent, and gets upstreams marked as down. So the other questions go first.
+        circling = [ask for ask, paths in predicted.items() if any(path.end == "loop" for path in paths)]
+        for questions in ([ask for ask in predicted if ask not in circling], circling):
+            replies = bench.ask(case.cluster, questions, _BRIEF)
+            late = [ask for ask, reply in replies.items() if reply[0] == SILENCE and not _fit(predicted[ask], reply)]
+            for ask, reply in (replies | bench.ask(case.cluster, late, _PATIENT)).items():
+                _count(verdict, ask, predicted[ask], reply)
+    return verdict
+
+
+def _count(verdict, ask, paths, reply):
+    fitting = _fit(paths, reply)
+    is_assumed = any(path.cause.outcome and path.cause.outcome.assumptions for path in paths)
+    verdict.counts["answers"] += 1
+    verdict.counts["several"] += len({path.end for path in paths}) > 1
+    if any(path.end == "unknown" for path in paths):
+        verdict.counts["unknown"] += 1
+        print("U", [p.steps[-1].says for p in paths if p.end == "unknown"][0])  # DBG
+    elif fitting:
+        verdict.counts[fitting[0].end] += 1
+    elif is_assumed:
+        verdict.counts["assumed"] += 1
+        print(
+            "U A",
+            ask.name,
+            ask.type,
+            reply[0],
+            [p.cause.outcome.assumptions[0].assumes for p in paths if p.cause.outcome and p.cause.outcome.assumptions][
+                0
+            ],
+        )  # DBG
+    else:
+        told = "".join(f"\n    {path.end}: {' '.join(step.says for step in path.steps)}" for path in paths[:3])
+        verdict.faults.append(f"{ask}: {reply}, but we say{told or ' nothing'}")
+
+
+def _fit(paths, reply):
+    return [path for path in paths if agrees(path, *reply)]
+
+
+def agrees(path, code, records):
+    """A server whose upstream is silent fails in its turn. One that follows a CNAME hands on records, not the code."""
+    outcome = path.cause.outcome
+    records = [one for one in records if one[0] != "CNAME" and (not outcome or one[0] == outcome.type)]
+    signers = {_SIGNED[record] for record in records if record in _SIGNED}
+    if path.end == "unknown":
+        return True
+    if path.end == "upstream":
+        named = {server.replace("ns.corp.example", "198.18.0.12") for server in path.servers}
+        return any(with_port(signer, port) in named for signer in signers for port in c.OUTSIDE_PORTS)
+    if path.end in ("service", "static"):
+        addresses = {data for kind, data in records if kind in ("A", "AAAA")}
+        return code == "NOERROR" and bool(records) and not signers and set(path.addresses) in (set(), addresses)
+    if path.aliased and code in ("NOERROR", *_FAILURES) and not records:
+        return True
+    if path.end == "nxdomain":
+        return code in ("NXDOMAIN", "NOERROR") and not records
+    return code in _FAILURES or (code == SILENCE and path.end != "servfail")
+
+
+def described(case, faults):
+    cluster = {key: value for key, value in case.cluster.items() if key != "coredns"}
+    return "\n".join(
+        [yaml.safe_dump(cluster, default_flow_style=True, width=120), case.corefiles["coredns"], *faults[:4]]
+    )
