@@ -105,12 +105,22 @@ test-helm: venv ## Real Helm renders the OCCM chart with our overlay; give OCCM_
 	@test -f "$(OCCM_CHART_DIR)/Chart.yaml" || { echo "OCCM_CHART_DIR must name the folder of the OCCM chart." >&2; exit 2; }
 	OCCM_CHART_DIR="$(OCCM_CHART_DIR)" $(PYTEST) tests/helm
 
-.PHONY: test-wire differential
+.PHONY: test-wire differential differential-ends differential-answers record-coredns
 test-wire: namespaces ## Probes, and a sample of the differential test, against real resolvers (root)
 	$(PYTEST) -n 2 tests/probes tests/differential
 
 differential: namespaces ## Judge COUNT generated clusters by real resolvers; also SEED and OPTIONS (root)
 	@$(BIN)/python -m tests.differential --count $(or $(COUNT),100) --seed $(or $(SEED),1) $(OPTIONS)
+
+differential-ends: namespaces ## Judge where names end in COUNT generated clusters; also SEED and OPTIONS (root)
+	@$(BIN)/python -m tests.differential.ends --count $(or $(COUNT),100) --seed $(or $(SEED),1) $(OPTIONS)
+
+differential-answers: namespaces ## Judge the model of one CoreDNS by COUNT generated Corefiles; also SEED (root)
+	@$(BIN)/python -m tests.differential.answers --count $(or $(COUNT),100) --seed $(or $(SEED),1)
+
+record-coredns: namespaces ## Record a current CoreDNS's answers for the unit tests; give NOLOOP_COREDNS=... (root)
+	@test -n "$(NOLOOP_COREDNS)" || { echo "NOLOOP_COREDNS must name a current CoreDNS." >&2; exit 2; }
+	@$(BIN)/python -m tests.differential.answers --count 400 --record
 
 .PHONY: test-real-parts
 test-real-parts: namespaces ## The real OCCM and node cache; give NOLOOP_OCCM=... NOLOOP_NODE_CACHE=... (root; not in CI)

@@ -23,6 +23,9 @@ _POSIX = {
 _PERL = {"d": "0-9", "s": "\t\n\f\r ", "w": _POSIX["word"]}
 _CONTROLS = dict(zip("aftnrv", "\a\f\t\n\r\v", strict=True))
 _CATEGORY = re.compile(r"C[cfos]?|L[lmotu]?|M[cen]?|N[dlo]?|P[cdefios]?|S[ckmo]?|Z[lps]?")
+# A name in a query is ASCII, which only two of Unicode's scripts have a part in.
+_OTHER_SCRIPTS = "Arabic Armenian Bengali Cyrillic Devanagari Georgian Greek Han Hangul Hebrew Hiragana Katakana Thai"
+_SCRIPTS = {"Latin": "[A-Za-z]", "Common": "[^A-Za-z]", **dict.fromkeys(_OTHER_SCRIPTS.split(), "(?!)")}
 _REPEAT = r"([*+?])|\{(0|[1-9][0-9]{0,8})(,(0|[1-9][0-9]{0,8})?)?\}"
 _PLACES = {r"\A": r"\A", r"\z": r"\Z", r"\b": r"\b", r"\B": r"(?!\b)", "^": r"\A", "$": r"\Z"}
 
@@ -180,9 +183,11 @@ class _Parser:
             return self.cased(re.compile(f"[{_PERL[perl[1].lower()]}]").match, perl[1].isupper())
         if found := self.take(r"\\([pP])(?:\{(\^?)(.*?)\}|(.))"):
             name = found[3] or found[4] or ""
-            if name != "Any" and not _CATEGORY.fullmatch(name):
-                raise UnsupportedPattern(f"has {found[0]}, and of Unicode's classes only the categories are known")
             negated = (found[1] == "P") != bool(found[2])
+            if name in _SCRIPTS:
+                return self.cased(re.compile(_SCRIPTS[name]).match, negated)
+            if name != "Any" and not _CATEGORY.fullmatch(name):
+                raise UnsupportedPattern(f"has {found[0]}, which is none of the Unicode classes that we know")
             return self.cased(lambda one: name == "Any" or unicodedata.category(one).startswith(name), negated)
         return None
 

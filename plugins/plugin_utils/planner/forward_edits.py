@@ -7,7 +7,6 @@ from dataclasses import replace
 from ...module_utils.formats.corefile import edits
 from ...module_utils.formats.corefile.parser import Directive
 from ...module_utils.formats.corefile.words import parse_key, zones_of
-from ...module_utils.paths import ETC_RESOLV_CONF
 from ..checks.diverted import cluster_block
 from ..checks.drift import PIN_MARK, is_pinned
 from ..model import stock
@@ -15,8 +14,11 @@ from ..model.cluster import DnsServer, Zone
 from ..model.names import ANY, ROOT, any_name_in, longest_match
 from ..model.routing import FORWARDERS, Block, Forward
 from ..resolving.coredns.examples import example_names
-from ..resolving.processes import route
+from ..resolving.coredns.rewrite import read_rule
+from ..resolving.coredns.versions import has
+from ..resolving.processes import Process, route
 
+_BEFORE_KUBERNETES = ("acl", "rewrite", "template", "hosts", "k8s_external")
 _AFTER_FILE = ("auto", "secondary", "etcd")
 _ANSWERING = ("rewrite", "hosts", "template", "k8s_external", "file", *_AFTER_FILE)
 
@@ -88,6 +90,8 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
     root = _root(server)
     if not removed or root is None or root.named(*_ANSWERING) or root.forwards or len(root.keys) > 1:
         return server
+    if not has(Process(server).build, "template"):
+        return server
     zones = root.zones_of("kubernetes")
     if not zones:
         return replace(server, text=edits.add_directive(server.text, root.server, stock.NO_SUCH_NAME))
@@ -130,13 +134,14 @@ def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsSe
     block, outside = router.block_for(domain, port), route(server, any_name_in(ROOT)).forwards[:1]
     if block is None or block.server.origin or not block.named("kubernetes"):
         return server
-    forward = _source(server, outside[0].directive) if outside else [f"forward . {ETC_RESOLV_CONF}"]
+    forward = _source(server, outside[0].directive) if outside else []
     if outside and is_pinned(server, outside[0]):
         forward.insert(0, f"# {PIN_MARK} {' '.join(outside[0].targets)}")
     # What the operator wrote for names under the domain must go on working.
-    hosts = [line for directive in block.named("hosts") for line in _source(server, directive)]
-    rules = [line for directive in block.named("rewrite") for line in _source(server, directive)] + hosts
-    outside_body = [*_common(block), *forward, "cache 30"]
+    rules = [line for directive in block.named(*_BEFORE_KUBERNETES) for line in _source(server, directive)]
+    # A template would hide the plugins that run after it.
+    ending = forward or (() if block.named(*_ANSWERING) else stock.NO_SUCH_NAME)
+    outside_body = [*_common(block), *rules, *_services_only(block), *ending, "cache 30"]
     if names:
         return _append(server, [f"{name}:{port}" for name in names], outside_body)
     own = [f"{zone}.{domain}:{port}" for zone in ("svc", "pod", "dns-version")]
@@ -150,7 +155,17 @@ def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsSe
         server = _set_keys(server, block, [*own, *keys])
     else:
         server = _append(server, own, [*_common(block), *rules, *cluster, *(forward if block.named("rewrite") else ())])
-    return _append(server, [f"{domain}:{port}"], [*hosts, *outside_body])
+    return _append(server, [f"{domain}:{port}"], outside_body)
+
+
+def _services_only(block: Block) -> list[str]:
+    """Its kubernetes plugin, passing on all that it lacks, if another plugin turns names into those of Services."""
+    words = (word for rule in block.named("rewrite") for word in read_rule(rule).rest[:1])
+    if not (block.named("k8s_external") or any({"svc", "pod"} & set(word.lower().split(".")) for word in words)):
+        return []
+    directive = block.named("kubernetes")[0]
+    options = (" ".join([one.name, *one.args]) for one in directive.children if one.name != "fallthrough")
+    return stock.block(" ".join(["kubernetes", *(directive.args or block.zones)]), [*options, "fallthrough"])
 
 
 def _leaves(forward: Forward, cluster_dns: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.differential.answers.generator import generate
 
 PATH = Path(__file__).with_name("recorded.json")
-COMMAND = "NOLOOP_COREDNS=PATH python -m tests.differential.answers --count 400 --record"
+COMMAND = "make record-coredns NOLOOP_COREDNS=PATH"
 
 
 def _checksum(case):

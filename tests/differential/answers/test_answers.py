@@ -1,4 +1,4 @@
-"""A sample on real CoreDNS. `python -m tests.differential.answers` runs any number."""
+"""A sample on real CoreDNS. `make differential-answers` runs any number."""
 
 from tests.differential.answers.bench import Bench
 from tests.differential.answers.generator import generate

@@ -50,7 +50,7 @@ def test_what_go_refuses(pattern):
         go_regex.parse(pattern)
 
 
-@pytest.mark.parametrize("pattern", [r"\p{Greek}", "(" * 200 + ")" * 200, "a{1000}" * 30], ids=range(3))
+@pytest.mark.parametrize("pattern", [r"\p{Ogham}", "(" * 200 + ")" * 200, "a{1000}" * 30], ids=range(3))
 def test_what_we_cannot_evaluate_is_never_no_match(pattern):
     with pytest.raises(go_regex.UnsupportedPattern):
         go_regex.parse(pattern)
@@ -71,3 +71,12 @@ def test_agrees_with_python_where_the_two_read_a_pattern_alike():
         text = "".join(choose("abc") for _ in range(7))
         match = re.search(pattern, text)
         assert go_regex.parse(pattern).search(text) == (match and (match[0], *match.groups(""))), (pattern, text)
+
+
+def test_a_script_matches_its_part_of_ascii():
+    assert go_regex.parse(r"^(\p{Latin}+)(\p{Common}+)(\p{Greek}*)\P{Han}").search("db-1.x") == (
+        "db-1.x",
+        "db",
+        "-1.",
+        "",
+    )
