@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from plugins.plugin_utils.installers.registry import INSTALLERS, installer_named
+from plugins.plugin_utils.installers.registry import INSTALLERS
 from plugins.plugin_utils.reading.cluster import read_cluster, read_objects
 from plugins.plugin_utils.reading.nodes import read_node
 from plugins.plugin_utils.resolving.forecast import Forecast
@@ -30,7 +30,7 @@ def graph_of(inputs):
     """The cluster as it is now, for `resolve`. No check runs."""
     nodes = [read_node(host, host.snapshot, INSTALLERS) for host in inputs.hosts]
     cluster = read_cluster(inputs, nodes, read_objects(inputs, nodes), INSTALLERS)
-    return Forecast(cluster, installer_named(cluster.facts.installer.name)).now
+    return Forecast(cluster, cluster.facts.installer).now
 
 
 def errors_of(stage, cluster, corefiles):

@@ -12,7 +12,7 @@ from ..model.findings import Decision, listing
 from ..model.names import ROOT, longest_match
 from .asks import AskGraph, Hop, Place, Query
 from .coredns.outcomes import Attempt, Outcome, Step
-from .coredns.words import of_type, reverse_name
+from .coredns.words import REVERSE_ZONES, of_type, reverse_name
 from .paths import Cause, End, Path, ends, merged, thinned
 from .processes import with_aliases
 
@@ -183,7 +183,8 @@ class Tracer:
         if outcome.attempts and passed and outcome.then:
             yield from (path.after(*passed[0].steps) for path in self._outcome(query, outcome.then))
         if not outcome.attempts:
-            is_guess = outcome.end != "service" and outcome.steps[-1].assumes
+            is_empty_anyway = outcome.end == "nodata" and self.state.facts.objects.live
+            is_guess = outcome.end != "service" and outcome.steps[-1].assumes and not is_empty_anyway
             end = "unknown" if is_guess and outcome.plugin == "kubernetes" else _ENDS.get(outcome.end, "unknown")
             yield Path((), end, addresses=outcome.addresses, causes=(cause,))
 
@@ -225,6 +226,9 @@ class Tracer:
             zone = [] if hops[0].zone == ROOT else [Decision(sender.who, f"It has servers for {hops[0].zone}.")]
             return [path.after(*zone) for path in _chosen(sender.who, choices, in_order=False)]
         if local := longest_match(query.name, resolver["local_zones"]):
+            if local.endswith(REVERSE_ZONES) and local != "127.in-addr.arpa":
+                says = f"It keeps the reverse zone {local} to itself. We assume that it has no record of the address."
+                return [ends("nxdomain", sender.who, says)]
             return [ends("unknown", sender.who, f"It answers for {local} itself, from data that we don't read.")]
         if resolver["recursive"]:
             return [ends("upstream", sender.who, "It resolves the name from the root servers.")]
