@@ -21,7 +21,6 @@ from .wildcards import why_wildcard
 
 _MOST_DOTS = 15
 _POD_HOSTS = {"localhost": ["127.0.0.1", "::1"]}
-_TRIES_THE_NEXT_SERVER = ("timeout", "servfail", "loop")
 _tracer = lru_cache(maxsize=4)(Tracer)  # it remembers the paths from each server
 
 
@@ -140,8 +139,8 @@ class _Stub:
 
     def _in_turn(self, servers: tuple[str, ...], name: str) -> Iterator[Path]:
         paths = self._at(servers[0], name)
-        failed = [path for path in paths if path.end in _TRIES_THE_NEXT_SERVER] if servers[1:] else []
-        yield from (path for path in paths if path not in failed or path.end == "loop")
+        failed = [path for path in paths if _tries_the_next_server(path)] if servers[1:] else []
+        yield from (path for path in paths if path not in failed or path.end == "loop" or path.aliased)
         if failed:
             causes = tuple(cause for path in failed for cause in path.causes)
             for path in self._in_turn(servers[1:], name):
@@ -185,6 +184,11 @@ def _local_domain(node: Node) -> str:
     read = node.snapshot["files"].get(ETC_RESOLV_CONF)
     lines: list[tuple[str, str]] = re.findall(r"(?m)^(search|domain) (\S+)", read["text"]) if read else []
     return lines[-1][1] if lines and lines[-1][0] == "domain" else ""
+
+
+def _tries_the_next_server(path: Path) -> bool:
+    """If the look-up behind a CNAME fails, the reply is the CNAME alone, and no error."""
+    return path.end in ("timeout", "loop") or (path.end == "servfail" and not path.aliased)
 
 
 def _ends_the_search(path: Path) -> bool:

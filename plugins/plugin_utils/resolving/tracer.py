@@ -226,7 +226,7 @@ class Tracer:
             zone = [] if hops[0].zone == ROOT else [Decision(sender.who, f"It has servers for {hops[0].zone}.")]
             return [path.after(*zone) for path in _chosen(sender.who, choices, in_order=False)]
         if local := longest_match(query.name, resolver["local_zones"]):
-            if local.endswith(REVERSE_ZONES) and local != "127.in-addr.arpa":
+            if query.type == "PTR" and local.endswith(REVERSE_ZONES) and local != "127.in-addr.arpa":
                 says = f"It keeps the reverse zone {local} to itself. We assume that it has no record of the address."
                 return [ends("nxdomain", sender.who, says)]
             return [ends("unknown", sender.who, f"It answers for {local} itself, from data that we don't read.")]

@@ -34,6 +34,7 @@ def generate(seed, number, version):
     dice = _Dice(f"{seed}/{number}", tuple(map(int, version.split("."))))
     dice.lists = [block["to"] for block in cluster["coredns"] if block["to"] != ["127.0.0.1#5301"]]
     text, questions = dice.case()
+    text = text.replace("udp://", "")  # a current CoreDNS takes it for a name, and here every name resolves
     corefiles = files.corefiles(cluster) | {"coredns": text.replace("import custom/", "import /etc/coredns/custom/")}
     asks = [
         Ask(one.name.replace("cp1", "node0"), one.type, dice.randrange(len(cluster["nodes"])), dice.chance(0.85))
@@ -52,7 +53,7 @@ def _can_be_judged(cluster, ask):
 
 
 class _Dice(Dice):
-    """`loop` would end CoreDNS in the middle, and the addresses of `bind` are those of the other test."""
+    """`loop` would end CoreDNS in the middle, `bind` has the other test's addresses, and no upstream speaks gRPC."""
 
     lists = ()
 
@@ -64,4 +65,4 @@ class _Dice(Dice):
         return f"{head} {{\n{options}    max_concurrent 60\n}}"  # it bounds a loop
 
     def plugins(self, key):
-        return [line for line in super().plugins(key) if not line.startswith("bind ")]
+        return [line for line in super().plugins(key) if not line.startswith(("bind ", "grpc "))]
