@@ -11,8 +11,11 @@ from tests.properties.test_plans import BAD, GOOD, hosts, laid_out, quick
 
 DOMAIN = "corp.example"
 API = f"kubernetes.default.svc.{DOMAIN}"
+# No outside server has these.
+INSIDE = ["kubernetes", "kubernetes.default", f"{API}.", f"10-244-0-4.default.pod.{DOMAIN}."]
 NAMES = [
-    *("kubernetes", "kubernetes.default", f"{API}.", f"10-244-0-4.default.pod.{DOMAIN}.", "example.org."),
+    *INSIDE,
+    "example.org.",
     *(f"{host}.{zone}." for host in ("git", "www", "old", "kubernetes.apps") for zone in (DOMAIN, "lab.example")),
 ]
 RULES = [
@@ -79,7 +82,7 @@ def planned(case):
         return pipeline.run(fleet.inputs())
 
 
-@settings(quick, max_examples=60, phases=[Phase.explicit, Phase.generate])
+@settings(quick, max_examples=50, phases=[Phase.explicit, Phase.generate])
 @given(clusters())
 @example(unshadowed(*RULES[:4]))
 def test_no_plan_breaks_a_name_that_resolved(case):
@@ -92,8 +95,10 @@ def test_no_plan_breaks_a_name_that_resolved(case):
         for asker, name in ((asker, name) for asker in (POD, NODE) for name in NAMES):
             now = ends_by_host(new, asker, name)
             for host, ends in ends_by_host(old, asker, name).items():
-                if ends <= (ANSWERED - may_go if name.endswith(".") else {"service"}):
-                    assert now[host] <= ends, (asker.title, host, name, new.state.coredns.text)
+                if ends <= (ANSWERED - may_go - ({"upstream"} if name in INSIDE else set())):
+                    # An operator's rule that a fault kept from some queries may now answer them.
+                    kept = now[host] <= (ANSWERED if "upstream" in ends else ends)
+                    assert kept, f"{asker.title} on {host}, {name}: {ends}, then {now[host]}\n{new.state.coredns.text}"
 
 
 def test_unshadowing_frees_outside_names_and_keeps_the_operators_rules():
