@@ -39,6 +39,7 @@ class Path:
     addresses: tuple[str, ...] = ()  # those in the answer, where they are known
     conditional: bool = False  # a view or an acl keeps it for some askers
     aliased: bool = False  # a CNAME of the cluster's leads to its end
+    target: str = field(default="", compare=False)  # that of the first such CNAME
     programs: frozenset[str] = frozenset()  # the cluster's DNS servers that it passes
     causes: tuple[Cause, ...] = field(default=(Cause("other"),), compare=False)  # the last one ended it
     hosts: tuple[str, ...] = field(default=(), compare=False)  # the askers' nodes

@@ -42,7 +42,8 @@ class Tracer:
         self.graph, self.state, self.cold = graph, graph.state, cold
         self._known: dict[tuple[Query, bool], list[Path]] = {}
         self._on_cycle: dict[tuple[Query, bool], list[Path]] = {}  # these hold only until the way is left
-        self._way: dict[Query, int] = {}
+        self._way: dict[tuple[Query, bool], int] = {}
+        self._heeds_askers = any(one.router.uses("acl") or one.router.uses("view") for one in self.state.servers)
         self._earliest = _MOST_HOPS  # the first hop of the way that a query has come back to
 
     def arriving(self, sender: Sender, place: Place | None, address: str, port: int, asked: Query) -> list[Path]:
@@ -83,20 +84,20 @@ class Tracer:
         return Path((), "upstream", (server,))
 
     def _from(self, query: Query, by_pod: bool) -> list[Path]:
-        if query in self._way:
-            self._earliest = min(self._earliest, self._way[query])
+        key, depth = (query, by_pod and self._heeds_askers), len(self._way)
+        if key in self._way:
+            self._earliest = min(self._earliest, self._way[key])
             return [ends("loop", self._title(query.place), "The query has been here before.")]
-        key, depth = (query, by_pod), len(self._way)
         if key in self._known or key in self._on_cycle:
             self._earliest = self._earliest if key in self._known else 0
             return self._known.get(key) or self._on_cycle[key]
         if depth >= _MOST_HOPS:
             self._earliest = 0
             return [ends("unknown", self._title(query.place), f"We follow a query for {_MOST_HOPS} hops at most.")]
-        before, self._earliest, self._way[query] = self._earliest, _MOST_HOPS, depth
+        before, self._earliest, self._way[key] = self._earliest, _MOST_HOPS, depth
         follow = {"service": self._service, "pod": self._pod, "resolver": self._resolver}[query.place.kind]
         paths = thinned(follow(query, by_pod))
-        del self._way[query]
+        del self._way[key]
         if self._earliest < depth:
             self._on_cycle[key] = paths
         else:
@@ -154,7 +155,12 @@ class Tracer:
                 cause = Cause("plugin", server=server, outcome=replace(outcome, steps=(*outcome.steps, step)))
                 told = Decision(server.title, says, line_in(server, step.file, step.line))
                 path = Path((*path.steps, told), "timeout", causes=(cause,))
-            yield replace(path.after(*steps), aliased=aliased, programs=path.programs | {server.program})
+            yield replace(
+                path.after(*steps),
+                aliased=aliased,
+                target=outcome.target or path.target,
+                programs=path.programs | {server.program},
+            )
 
     def _why_stopped(self, place: Place, node: Node) -> Decision | None:
         process = self.graph.processes[place.number]
@@ -224,7 +230,8 @@ class Tracer:
         if hops := self.graph.hops(query):
             choices = [self._hop(sender, hop, query.name, query.type, hop.origin) for hop in hops]
             zone = [] if hops[0].zone == ROOT else [Decision(sender.who, f"It has servers for {hops[0].zone}.")]
-            return [path.after(*zone) for path in _chosen(sender.who, choices, in_order=False)]
+            paths = [path.after(*zone) for path in _chosen(sender.who, choices, in_order=False)]
+            return [one for path in paths for one in self._chased(query, path)] if sender.who == "unbound" else paths
         if local := longest_match(query.name, resolver["local_zones"]):
             if query.type == "PTR" and local.endswith(REVERSE_ZONES) and local != "127.in-addr.arpa":
                 says = f"It keeps the reverse zone {local} to itself. We assume that it has no record of the address."
@@ -233,6 +240,16 @@ class Tracer:
         if resolver["recursive"]:
             return [ends("upstream", sender.who, "It resolves the name from the root servers.")]
         return [ends("servfail", sender.who, "It has no server for the name.")]
+
+    def _chased(self, query: Query, path: Path) -> list[Path]:
+        """unbound drops the records that come with a CNAME, and looks its target up itself."""
+        if not path.target or path.end in ("loop", "timeout"):
+            return [path]
+        step = Decision("unbound", f"It looks up {path.target} itself.")
+        return [
+            replace(one.after(*path.steps, step), aliased=True, programs=one.programs | path.programs)
+            for one in self._from(query._replace(name=path.target), by_pod=False)
+        ]
 
     def _hop(self, sender: Sender, hop: Hop, name: str, kind: str, source: str) -> tuple[str, list[Path]]:
         place = hop.target.place if hop.target else None

@@ -35,6 +35,7 @@ def generate(seed, number, version):
     dice.lists = [block["to"] for block in cluster["coredns"] if block["to"] != ["127.0.0.1#5301"]]
     text, questions = dice.case()
     text = text.replace("udp://", "")  # a current CoreDNS takes it for a name, and here every name resolves
+    text = text.replace("    debug\n", "    errors\n") if "noendpoints" in text else text  # an old one would crash
     corefiles = files.corefiles(cluster) | {"coredns": text.replace("import custom/", "import /etc/coredns/custom/")}
     asks = [
         Ask(one.name.replace("cp1", "node0"), one.type, dice.randrange(len(cluster["nodes"])), dice.chance(0.85))

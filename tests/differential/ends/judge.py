@@ -113,8 +113,11 @@ def agrees(path, code, records):
     outcome = path.cause.outcome
     records = [one for one in records if one[0] != "CNAME" and (not outcome or one[0] == outcome.type)]
     signers = {_SIGNED[record] for record in records if record in _SIGNED}
+    is_rewritten = any(step.says.startswith("rewrite ") for step in path.steps)
     if path.end == "unknown":
         return True
+    if is_rewritten and any(step.who == "unbound" for step in path.steps) and (code, records) == ("NOERROR", []):
+        return path.end != "servfail"  # it drops records of another name or type than it asked for
     if path.end == "upstream":
         named = {server.replace("ns.corp.example", "198.18.0.12") for server in path.servers}
         return any(with_port(signer, port) in named for signer in signers for port in c.OUTSIDE_PORTS)
@@ -125,7 +128,8 @@ def agrees(path, code, records):
         return True
     if path.end == "nxdomain":
         return code in ("NXDOMAIN", "NOERROR") and not records
-    return code in _FAILURES or (code == SILENCE and path.end != "servfail")
+    # The error that follows a rewrite may keep the new question, and a resolver on the way then drops it.
+    return code in _FAILURES or (code == SILENCE and (path.end != "servfail" or is_rewritten))
 
 
 def described(case, faults):

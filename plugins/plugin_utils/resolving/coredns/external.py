@@ -19,12 +19,10 @@ class External:
 
     def __call__(self, query: Outcome) -> Iterator[Outcome]:
         zone = longest_match(query.name, self.zones)
-        if not zone:
+        if not (zone and self.kubernetes):  # old releases start without that plugin, and pass everything on
             yield query
         elif own := self._own_name(words.labels_below(query.name, zone), query.type):
             yield query.ends(own.end, self.directive, f"{own.says}.")
-        elif not self.kubernetes:
-            yield query.ends("servfail", self.directive, "k8s_external needs the kubernetes plugin in its block.")
         else:
             found = self._find(self.kubernetes, query, zone)
             yield self.kubernetes.concluded(query, found, self.directive)
