@@ -18,21 +18,31 @@ FOUND_ERRORS = 2
 INSTALLER = [{"hosts": "all", "gather_facts": False, "tasks": [{"debug": {"msg": "the installer runs"}}]}]
 
 
+# What the README says that a command prints, by the command's last word.
+QUOTED = dict(
+    zip(("noloop_manifests=rendered.yaml", "noloop_name=example.com"), blocks("text", PAGES[:1]), strict=False)
+)
+SHOP = {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": "agent", "namespace": "shop"}}
+
+
 def commands():
-    """Each distinct one, less its inventory and its way to become root."""
+    """Each distinct one, less its way to become root. tests/live has those that need a kubeconfig."""
     lines = [line for block in blocks("sh") + blocks("text") for line in block.replace("\\\n", " ").splitlines()]
     found = set()
     for line in lines:
-        if "noloop.dns." in line and line.startswith(("ansible", "ANSIBLE_")):
-            words = shlex.split(line, comments=True)
-            kept = [word for before, word in zip(["", *words], words, strict=False) if "-i" not in (before, word)]
-            found.add(shlex.join(word for word in kept if word not in ("-b", "--become")))
+        if "noloop.dns." in line and line.startswith(("ansible", "ANSIBLE_")) and "noloop_kubeconfig" not in line:
+            words = [word for word in shlex.split(line, comments=True) if word not in ("-b", "--become")]
+            if "-i" in words:
+                words[words.index("-i") + 1] = "fleet/inventory.yml"
+            found.add(shlex.join(words))
     return sorted(found)
 
 
 @pytest.fixture
 def run(tmp_path):
     shutil.copytree(REPOSITORY / "examples/fleet", tmp_path / "fleet", symlinks=True)
+    shutil.copytree(tmp_path / "fleet/manifests", tmp_path / "gitops")
+    shutil.copy(tmp_path / "gitops/occm.yaml", tmp_path / "rendered.yaml")
     (tmp_path / "cluster.yml").write_text(yaml.safe_dump(INSTALLER))
     environment = {"ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS), "ANSIBLE_HOME": str(tmp_path / "home")}
     environment |= {"LC_ALL": "C.UTF-8", "PATH": f"{VENV}/bin:{os.environ['PATH']}"}
@@ -47,21 +57,36 @@ def run(tmp_path):
 
 
 @pytest.mark.parametrize("command", commands())
-def test_a_command(command, run):
+def test_a_command(command, run, tmp_path):
     words = shlex.split(command)
     if words[0] == "ansible-doc":
         assert words[-1].upper() in run(*words).upper()
     elif words[0] == "ansible":
         assert "198.51.100.53" in run(*words, *FLEET, "-a", "root={{noloop_root}}")
     else:
-        if "noloop.dns.rollback" in words:
-            run("ansible-playbook", *FLEET, "noloop.dns.cluster")
-        start = words.index("ansible-playbook") + 1
-        status = FOUND_ERRORS if "noloop.dns.audit" in words else 0
-        output = run(*words[:start], *FLEET, *words[start:], status=status)
-        assert ("reverted: " if "noloop.dns.rollback" in words else "part of it is yours to commit.") in output
+        assert "-i" in words or "noloop_manifests" in command, "without an inventory, it must not read this machine"
+        _prepare(command, run, tmp_path)
+        output = run(*words, status=FOUND_ERRORS if "noloop.dns.audit" in words else 0)
+        playbook = next(word for word in words if word.startswith("noloop.dns.")).rpartition(".")[2]
+        assert {"rollback": "reverted: ", "explain": "Where does"}.get(playbook, "yours to") in output
         assert ("the installer runs" in output) == ("cluster.yml" in words)
         assert ('"verdict": "errors"' in output) == words[0].startswith("ANSIBLE_SHOW_CUSTOM_STATS")
+        for passage in QUOTED.get(words[-1], "").split("[...]"):
+            assert " ".join(passage.split()) in " ".join(output.split())
+
+
+def _prepare(command, run, folder):
+    if "noloop.dns.rollback" in command:
+        run("ansible-playbook", *FLEET, "noloop.dns.cluster")
+    if "reviewed.json" in command:
+        run("ansible-playbook", *FLEET, "noloop.dns.audit", status=FOUND_ERRORS)
+        shutil.copy(folder / "noloop-output/report.json", folder / "reviewed.json")
+    if "shop/agent" in command:
+        (folder / "fleet/manifests/shop.yaml").write_text(yaml.safe_dump(SHOP))
+
+
+def test_the_readme_s_outputs_belong_to_commands_that_are_run():
+    assert set(QUOTED) <= {shlex.split(command)[-1] for command in commands()}
 
 
 @pytest.mark.parametrize("text", blocks("yaml"), ids=lambda text: text.partition("\n")[0])
@@ -80,12 +105,6 @@ def test_a_yaml_example(text, run, tmp_path):
     else:  # tests/probes sends queries, in a network of its own
         path.write_text(yaml.safe_dump([{"hosts": "cp1", "gather_facts": False, "tasks": example}]))
         run("ansible-playbook", *FLEET, path, *["--syntax-check"] * ("dns_probe" in text))
-
-
-def test_the_readme_quotes_the_demo(run):
-    output = " ".join(run("ansible-playbook", *FLEET, "noloop.dns.cluster").split())
-    for passage in blocks("text", PAGES[:1])[0].split("[...]"):
-        assert " ".join(passage.split()) in output
 
 
 def test_the_readme_s_inventory_has_the_node_groups(run, tmp_path):
