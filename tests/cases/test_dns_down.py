@@ -1,10 +1,12 @@
 """dns-down: when it is raised, what explains it, and what it holds up. The expectations are model-labelled."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from plugins.plugin_utils import pipeline
+from plugins.plugin_utils.model.inputs import LiveInput
 from plugins.plugin_utils.resolving.askers import POD
 from plugins.plugin_utils.resolving.resolve import resolve
 from tests.cases.fleet import Fleet
@@ -185,3 +187,16 @@ def test_a_zone_may_not_take_known_services_away(tmp_path, zone, refused):
     service = {"object": "service", "name": "web", "namespace": "shop", "cluster_ip": "10.96.0.80"}
     case = {"hosts": {"cp1": HEALTHY}, "manifests": [service], "vars": {"coredns_external_zones": zones}}
     assert Fleet(tmp_path, case).in_process("audit").codes() == ["invalid-input"] * refused
+
+
+@pytest.mark.parametrize("told", [{}, {"external_openstack_auth_url": "https://keystone.example"}])
+def test_a_cloud_controller_is_not_moved_to_node_dns_blindly(tmp_path, told):
+    note = thing("NotRead", "secret", request="get Secret kube-system/cloud-config", purpose="cloud")
+    occm = workload({}, "openstack-cloud-controller-manager", "occm", "DaemonSet")
+    occm["spec"]["template"]["spec"] |= {
+        "dnsPolicy": "ClusterFirstWithHostNet",
+        "tolerations": [{"operator": "Exists"}],
+    }
+    inputs = Fleet(tmp_path, {"hosts": {"cp1": HEALTHY}, "manifests": [occm], "live": True, "vars": told}).inputs()
+    result = pipeline.run(replace(inputs, live=LiveInput([*inputs.live.objects, note])))
+    assert {one.code for one in result.errors} == {"bootstrap-deadlock", *([] if told else ["change-blocked"])}

@@ -1,5 +1,6 @@
 """Reading a cluster whose API server is busy or broken in part. The server is a mock on loopback."""
 
+import base64
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -7,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils.kube import client, reading
+from plugins.module_utils.kube import client, kubelets, reading
 from plugins.module_utils.kube.client import ApiDown, Client
 from plugins.module_utils.kube.objects import ref
 
@@ -119,3 +120,56 @@ def test_a_write_is_sent_again_only_after_429(api, fault):
     with pytest.raises(ApiDown):
         Client(api.kubeconfig, retry_reads=True).create(ref("v1", "ConfigMap", "kube-system", "a"), {})
     assert api.asked == [MAPS, MAPS]
+
+
+def served(api, path, *items):
+    api.faults[path] = [(200, json.dumps({"items": items}), "")]
+
+
+def workload(name, container, **pod):
+    spec = {"selector": {}, "template": {"spec": {"containers": [container], **pod}}}
+    return {"metadata": {"name": name, "namespace": "shop"}, "spec": spec}
+
+
+def test_applications_keep_only_what_bears_on_dns(api):
+    dns = {"dnsPolicy": "None", "dnsConfig": {"options": [{"name": "ndots", "value": "2"}]}}
+    resolver = {"image": "pihole", "ports": [{"containerPort": 53, "hostPort": 53, "protocol": "UDP"}], "env": []}
+    vip = {"image": "kube-vip", "env": [{"name": "address", "value": "api.example"}]}
+    served(api, "/apis/apps/v1/statefulsets", workload("db", {"image": "db"}, **dns), workload("pihole", resolver))
+    served(api, "/apis/apps/v1/daemonsets", workload("kube-vip", vip, hostNetwork=True))
+    found = {one["metadata"]["name"]: one.get("spec") for one in reading.read(api.kubeconfig)["objects"]}
+    assert found["db"] == {"template": {"spec": dns}}
+    assert [found[name]["template"]["spec"]["containers"] for name in ("pihole", "kube-vip")] == [[resolver], [vip]]
+
+
+def test_a_secret_with_chart_values_gives_only_those_for_dns(api):
+    values = {"servers": [{"port": 53}], "extraSecrets": ["SECRET-"]}
+    data = {key: base64.b64encode(json.dumps(values).encode()).decode() for key in ("a", "b")}
+    config = {"metadata": METADATA, "spec": {"valuesSecrets": [{"name": "values", "keys": ["a"]}]}}
+    api.faults[CHART_CONFIG] = [(200, json.dumps(config), "")]
+    secret = json.dumps({"metadata": {"name": "values"}, "data": data})
+    api.faults["/api/v1/namespaces/kube-system/secrets/values"] = [(200, secret, "")]
+    (found,) = (one["stringData"] for one in reading.read(api.kubeconfig)["objects"] if "stringData" in one)
+    assert list(found) == ["a"] and "servers" in found["a"] and "SECRET-" not in found["a"]
+
+
+def test_a_dead_kubelet_and_lost_events_cost_no_retry_and_are_no_error(api):
+    ready = {"conditions": [{"type": "Ready", "status": "True"}]}
+    status = {"containerStatuses": [{"name": "c", "ready": False}]}
+    pod = {"metadata": {**METADATA, "uid": "1"}, "spec": {"nodeName": "cp1"}, "status": status}
+    pods, log = "/api/v1/namespaces/kube-system/pods", "/api/v1/namespaces/kube-system/pods/rke2-coredns/log"
+    served(api, NODES, {"metadata": {"name": "cp1"}, "status": ready})
+    served(api, pods, pod)
+    api.faults[log] = api.faults[f"{NODES}/cp1/proxy/configz"] = [(503, "{}", "")] * 99
+    api.faults["/api/v1/namespaces/kube-system/events"] = [(400, "{}", "")]
+    assert read(api) == ([*ALL, "Pod"], "")
+    assert (api.asked.count(log), api.waits) == (1, [])
+
+
+@pytest.mark.parametrize(("kinds", "asked"), [(3, 3), (5000, kubelets.MOST_KINDS)])
+def test_few_kubelets_of_a_large_cluster_are_asked(kinds, asked):
+    status, pages = {"conditions": [{"type": "Ready", "status": "True"}]}, []
+    nodes = [{"metadata": {"name": f"n{n}", "labels": {"pool": str(n % kinds)}}, "status": status} for n in range(5000)]
+    told = list(kubelets.running(nodes, (), lambda *page: pages.append(page) or '{"kubeletconfig": {}}'))
+    assert (len(pages), sum(not one["error"] for one in told)) == (asked, asked)
+    assert sum(len(one["nodes"]) for one in told) == 5000
