@@ -82,7 +82,7 @@ def test_the_run_after_a_killed_one_releases_it_though_it_has_nothing_else_to_do
     install(world, ["w1"])
     before = service(world)
     cluster.on_cluster(steps=HOLD, restarting=["w1"], lock_seconds=1)
-    assert "still has the publishNotReadyAddresses" in world.play("verify", passes=False, noloop_timeout=1).output
+    assert "still has our publishNotReadyAddresses" in world.play("verify", passes=False, noloop_timeout=1).output
     assert is_held(world)
     assert world.play("cluster", noloop_verify=False).changed == 1
     assert service(world) == before

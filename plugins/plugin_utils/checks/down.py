@@ -10,7 +10,7 @@ from dataclasses import replace
 from ...module_utils.kube.objects import NOT_READ
 from ..model.cluster import DnsServer, State
 from ..model.documents import text_at
-from ..model.findings import Finding, listing
+from ..model.findings import Finding, listing, merge
 from ..model.taints import UNINITIALIZED
 from ..reading.health import Health, Trouble, health_of
 from ..resolving.asks import AskGraph
@@ -78,7 +78,7 @@ def _key(server: DnsServer) -> str:
 def _down(state: State, server: DnsServer, health: Health, causes: list[Finding]) -> Finding:
     summary = f"No pod of {server.title} is ready: {health.why}."
     if causes:
-        ids = listing(sorted({one.id for one in causes}), 3)
+        ids = listing((one.id for one in merge(causes)), 3)
         is_sure = any(one.kind in _SURE for one in health.troubles)
         summary += f" The {'' if is_sure else 'likely '}cause is {ids}."
         fix = f"Cure {ids}. If the pods stay down, run the audit again."

@@ -65,7 +65,7 @@ def api(tmp_path, monkeypatch):
     }
     (tmp_path / "config").write_text(json.dumps(config))
     monkeypatch.setattr(client.config, "_trust", lambda *_: SimpleNamespace(wrap_socket=lambda raw, **_: raw))
-    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=server.waits.append))
+    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=server.waits.append, monotonic=lambda: 0))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield server
     server.shutdown()
