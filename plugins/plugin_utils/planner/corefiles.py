@@ -11,12 +11,14 @@ from ..checks.diverted import cluster_block
 from ..checks.drift import is_pinned
 from ..model.addresses import is_local, why_unusable
 from ..model.cluster import DnsServer
+from ..model.findings import Blame
 from ..model.names import any_name_in
 from ..model.routing import Forward
 from ..model.stock import REVERSE_ZONES
 from ..reading.settings import read_upstreams
 from . import forward_edits
 from .draft import Draft
+from .forward_edits import Targets
 
 
 def follow_settings(draft: Draft) -> None:
@@ -30,8 +32,7 @@ def follow_settings(draft: Draft) -> None:
     if settings.upstreams and has_one_list and not installer.forwards_are_fixed:
         point_default_forwards(draft, settings.upstreams)
     for server in editable(draft):
-        for zone in settings.zones[server.program]:
-            server = forward_edits.add_zone(server, zone)
+        server = forward_edits.add_zones(server, settings.zones[server.program])
         if settings.air_gapped and installer.forwards_are_fixed and server.program == "coredns":
             server = forward_edits.answer_at_once(server)
         elif settings.air_gapped:
@@ -52,6 +53,7 @@ def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: boo
     """With `keep_named`, only those that read the kubelet's file."""
     network = draft.cluster.facts.network
     for server in editable(draft):
+        changes = {}
         for index, forward in enumerate(server.router.forwards):
             hosts = {target.host for target in forward.targets.values()}
             is_cache_to_coredns = server.program == "node-cache" and hosts <= set(network.cluster_dns)
@@ -59,9 +61,8 @@ def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: boo
             is_kept = keep_named and not forward.reads_resolv_conf
             has_them = by_files or is_kept or set(forward.targets) == set(servers)
             if (forward.is_default or is_pinned(server, forward)) and not is_cache_to_coredns and not has_them:
-                marks = draft.forecast.installer.resets_stock_corefile
-                server = forward_edits.set_targets(server, index, servers, pinned=False, keep=marks)
-        keep(draft, server)
+                changes[index] = Targets(servers)
+        keep(draft, forward_edits.set_targets(server, changes, draft.forecast.installer.resets_stock_corefile))
 
 
 def _files_give(draft: Draft, servers: Sequence[str]) -> bool:
@@ -77,15 +78,8 @@ def cure_forwards(draft: Draft) -> None:
     for program in ("coredns", "node-cache"):
         for server in editable(draft):
             blames = [one for one in draft.blames("forward") + draft.blames("pin") if one.subject == server.key]
-            if server.program != program or not blames:
-                continue
-            original = server
-            for index in sorted({blame.forward for blame in blames}):
-                forward, own = original.router.forwards[index], [one for one in blames if one.forward == index]
-                is_stale = is_pinned(original, forward) or any(one.kind == "pin" for one in own)
-                bad = set(forward.targets) if is_stale else {one.detail for one in own}
-                server = _cured(draft, server, index, forward, bad, is_stale)
-            keep(draft, server)
+            if server.program == program and blames:
+                keep(draft, _cured(draft, server, blames))
         draft.judge_again()
 
 
@@ -109,10 +103,28 @@ def cure_shadow(draft: Draft) -> None:
                 keep(draft, forward_edits.unshadow(server, facts.domain, only or ()))
 
 
-def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: set[str], is_stale: bool) -> DnsServer:
+def _cured(draft: Draft, server: DnsServer, blames: Sequence[Blame]) -> DnsServer:
+    by_forward: dict[int, list[Blame]] = {}
+    for blame in blames:
+        by_forward.setdefault(blame.forward, []).append(blame)
+    domain, edited, changes = draft.cluster.facts.domain, server, {}
+    for index, own in sorted(by_forward.items()):
+        forward = server.router.forwards[index]
+        is_stale = is_pinned(server, forward) or any(one.kind == "pin" for one in own)
+        bad = set(forward.targets) if is_stale else {one.detail for one in own}
+        names = draft.forecast.now.names_to_line(forward)
+        if targets := _better_targets(draft, server, forward, names, bad, is_stale):
+            changes[index] = targets
+            if server.program == "coredns" and any(is_within(name, f"svc.{domain}") for name in names):
+                edited = forward_edits.answer_rewritten(edited, index, domain)
+    return forward_edits.set_targets(edited, changes, draft.forecast.installer.resets_stock_corefile)
+
+
+def _better_targets(
+    draft: Draft, server: DnsServer, forward: Forward, names: list[str], bad: set[str], is_stale: bool
+) -> Targets | None:
     forecast, facts = draft.forecast, draft.cluster.facts
     good = [word for word in forward.targets if word not in bad]
-    names = forecast.now.names_to(lambda one: one.directive.span == forward.directive.span)
     behind = [
         address
         for word, target in forward.targets.items()
@@ -125,18 +137,14 @@ def _cured(draft: Draft, server: DnsServer, index: int, forward: Forward, bad: s
     if server.program == "node-cache" and all(_is_clusters(zone, facts.domain) for zone in forward.zones):
         targets = good or [address for address in facts.network.cluster_dns if address not in server.router.binds][:1]
         if not targets:
-            return server  # no upstream can answer for the cluster, so the error stands
+            return None  # no upstream can answer for the cluster, so the error stands
     elif not targets:
         # A pin would not survive such an installer's next start.
         ours = () if facts.settings.upstreams or forecast.installer.forwards_are_fixed else forecast.agreed_upstreams
         if any(forecast.sends_back(address, draft.cluster.lead.name, names) for address in ours):
             ours = ()  # they were judged for other zones than this forward's
         targets = list(facts.settings.upstreams or ours or [ETC_RESOLV_CONF])
-    if server.program == "coredns" and any(is_within(name, f"svc.{facts.domain}") for name in names):
-        server = forward_edits.answer_rewritten(server, index, facts.domain)
-    pinned = bool(ours) and not facts.installer.renders_from_variables
-    keep = forecast.installer.resets_stock_corefile
-    return forward_edits.set_targets(server, index, targets[:MAX_UPSTREAMS], pinned, keep)
+    return Targets(targets[:MAX_UPSTREAMS], pinned=bool(ours) and not facts.installer.renders_from_variables)
 
 
 def _is_clusters(zone: str, domain: str) -> bool:

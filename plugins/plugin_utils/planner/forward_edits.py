@@ -1,8 +1,9 @@
 """Edits to a server's Corefile. Each takes and returns the server, so that they chain."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ...module_utils.formats.corefile import edits
 from ...module_utils.formats.corefile.parser import Directive
@@ -23,25 +24,43 @@ _AFTER_FILE = ("auto", "secondary", "etcd")
 _ANSWERING = ("rewrite", "hosts", "template", "k8s_external", "file", *_AFTER_FILE)
 
 
-def set_targets(server: DnsServer, index: int, targets: Sequence[str], pinned: bool, keep: bool) -> DnsServer:
-    """`pinned` marks them as ours. `keep` adds the option that stops an installer from taking the file for its own."""
-    forward = server.router.forwards[index]
-    if forward.directive.origin:
-        return server
-    server = replace(server, text=edits.set_args(server.text, forward.directive, [forward.directive.args[0], *targets]))
-    forward = server.router.forwards[index]
-    if (
-        keep
-        and forward.is_default
-        and len(targets) == 1
-        and not forward.reads_resolv_conf
-        and not forward.has_option("policy")
-    ):
-        server = replace(server, text=edits.add_child(server.text, forward.directive, ["policy", "random"]))
-    comment = " ".join([PIN_MARK, *targets]) if pinned else ""
-    return replace(
-        server, text=edits.set_comment_above(server.text, server.router.forwards[index].directive, comment, PIN_MARK)
-    )
+class Targets(NamedTuple):
+    words: Sequence[str]
+    pinned: bool = False  # marked as ours
+
+
+def set_targets(server: DnsServer, changes: Mapping[int, Targets], keep: bool = False) -> DnsServer:
+    """By the forward's index. `keep` adds the option that stops an installer from taking the file for its own."""
+    for edit in (_with_targets, _with_policy, _with_pin) if keep else (_with_targets, _with_pin):
+        server = _edit_forwards(server, changes, edit)
+    return server
+
+
+def _edit_forwards(
+    server: DnsServer, changes: Mapping[int, Targets], edit: Callable[[str, Forward, Targets], str]
+) -> DnsServer:
+    """From the end of the file, so that one parse serves all. A snippet's forward is edited once for all its blocks."""
+    forwards, text = server.router.forwards, server.text
+    places = {forwards[index].directive.span.start: index for index in changes if not forwards[index].directive.origin}
+    for _, index in sorted(places.items(), reverse=True):
+        text = edit(text, forwards[index], changes[index])
+    return replace(server, text=text)
+
+
+def _with_targets(text: str, forward: Forward, targets: Targets) -> str:
+    return edits.set_args(text, forward.directive, [forward.directive.args[0], *targets.words])
+
+
+def _with_policy(text: str, forward: Forward, targets: Targets) -> str:
+    looks_stock = forward.is_default and len(targets.words) == 1 and not forward.has_option("policy")
+    if looks_stock and not forward.reads_resolv_conf:
+        return edits.add_child(text, forward.directive, ["policy", "random"])
+    return text
+
+
+def _with_pin(text: str, forward: Forward, targets: Targets) -> str:
+    comment = " ".join([PIN_MARK, *targets.words]) if targets.pinned else ""
+    return edits.set_comment_above(text, forward.directive, comment, PIN_MARK)
 
 
 def answer_rewritten(server: DnsServer, index: int, domain: str) -> DnsServer:
@@ -54,26 +73,46 @@ def answer_rewritten(server: DnsServer, index: int, domain: str) -> DnsServer:
     return replace(server, text=edits.add_directive(server.text, block.server, lines)) if lines else server
 
 
-def add_zone(server: DnsServer, zone: Zone) -> DnsServer:
-    """Give each of its zones that has none a server block, and each that has one its servers."""
-    missing = []
-    for key in zone.zones:
-        wanted = parse_key(key).zones
-        indexes = [index for index, forward in enumerate(server.router.forwards) if set(wanted) <= set(forward.zones)]
-        if not indexes and not any(set(wanted) & set(block.zones) for block in server.router.blocks):
-            missing.append(key if ":" in key or server.router.main_port == 53 else f"{key}:{server.router.main_port}")
-        for index in indexes:
-            forward = server.router.forwards[index]
-            if set(forward.zones) <= {name for one in zone.zones for name in zones_of(one)} and set(
-                forward.targets
-            ) != set(zone.nameservers):
-                server = set_targets(server, index, zone.nameservers, pinned=False, keep=False)
-    body = [
-        *_common(_root(server)),
-        *(f"rewrite {rule}" for rule in zone.rewrite),
-        f"forward . {' '.join(zone.nameservers)}",
-    ]
-    return _append(server, missing, [*body, f"cache {zone.cache or 30}"])
+def add_zones(server: DnsServer, entries: Sequence[Zone]) -> DnsServer:
+    """Give each zone that has none a server block, and each that has one its servers."""
+    batch: list[Zone] = []
+    named: set[str] = set()
+    for entry in entries:
+        if not named.isdisjoint(_zones_in(entry)):  # it must see what an earlier entry has made
+            server, batch, named = _add_distinct(server, batch), [], set()
+        batch.append(entry)
+        named |= _zones_in(entry)
+    return _add_distinct(server, batch) if batch else server
+
+
+def _add_distinct(server: DnsServer, entries: Sequence[Zone]) -> DnsServer:
+    """No two of the entries share a zone."""
+    router, common = server.router, _common(_root(server))
+    served = {zone for block in router.blocks for zone in block.zones}
+    forwarding: dict[str, set[int]] = {}
+    for index, forward in enumerate(router.forwards):
+        for zone in forward.zones:
+            forwarding.setdefault(zone, set()).add(index)
+    changes, blocks = {}, []
+    for entry in entries:
+        missing = []
+        for key in entry.zones:
+            indexes = set.intersection(*(forwarding.get(zone, set()) for zone in zones_of(key)))
+            if not indexes and served.isdisjoint(zones_of(key)):
+                missing.append(key if ":" in key or router.main_port == 53 else f"{key}:{router.main_port}")
+            for index in indexes:
+                forward = router.forwards[index]
+                if set(forward.zones) <= _zones_in(entry) and set(forward.targets) != set(entry.nameservers):
+                    changes[index] = Targets(entry.nameservers)
+        if keys := _untaken(missing, set()):
+            body = [*common, *(f"rewrite {rule}" for rule in entry.rewrite), f"forward . {' '.join(entry.nameservers)}"]
+            blocks.append(stock.server(keys, [*body, f"cache {entry.cache or 30}"]))
+    server = set_targets(server, changes)
+    return replace(server, text=edits.append_server(server.text, "".join(blocks))) if blocks else server
+
+
+def _zones_in(entry: Zone) -> set[str]:
+    return {zone for key in entry.zones for zone in zones_of(key)}
 
 
 def add_key(server: DnsServer, block: Block, zone: str) -> DnsServer:
@@ -202,7 +241,10 @@ def _set_keys(server: DnsServer, block: Block, keys: Sequence[str]) -> DnsServer
 def _free(server: DnsServer, keys: Sequence[str], own: Block | None = None) -> list[str]:
     """Without the zones that an earlier key or another block has: CoreDNS doesn't start if one is named twice."""
     others = (block for block in server.router.blocks if not own or (block is not own and block.binds == own.binds))
-    taken = {key for block in others for key in block.keys}
+    return _untaken(keys, {key for block in others for key in block.keys})
+
+
+def _untaken(keys: Sequence[str], taken: set[tuple[str, int]]) -> list[str]:
     free = []
     for word, key in zip(keys, map(parse_key, keys), strict=True):
         zones = [zone for zone in key.zones if (zone, key.port) not in taken]

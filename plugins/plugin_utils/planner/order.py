@@ -20,7 +20,8 @@ def cure_order(draft: Draft) -> None:
             forward = server.router.forwards[index]
             if (targets := site_first(draft, forward)) and not forward.directive.origin:
                 if targets != list(forward.targets):
-                    server = forward_edits.set_targets(server, index, targets, forward.reads_resolv_conf, keep=False)
+                    ordered = forward_edits.Targets(targets, pinned=forward.reads_resolv_conf)
+                    server = forward_edits.set_targets(server, {index: ordered})
                 server = _in_sequence(server, server.router.forwards[index])
         keep(draft, server)
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from ...module_utils.dns import addresses
 from ...module_utils.dns.addresses import Upstream
+from ...module_utils.formats.corefile.parser import Span
 from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.node.snapshot import Resolver
 from ...module_utils.paths import ETC_RESOLV_CONF
@@ -18,7 +19,7 @@ from ..model.routing import Forward
 from .coredns.examples import example_names
 from .coredns.outcomes import Outcome
 from .hosted import Hosted
-from .processes import Process, with_aliases
+from .processes import Process, Route, with_aliases
 from .search import cyclic_components, reachable
 
 
@@ -109,14 +110,29 @@ class AskGraph:
         return self.names_to(lambda forward: forward.reads_resolv_conf)
 
     def names_to(self, wanted: Callable[[Forward], bool]) -> list[str]:
-        routes = (
+        return list(dict.fromkeys(route.name for route in self._routes if any(map(wanted, route.forwards))))
+
+    def names_to_line(self, forward: Forward) -> list[str]:
+        """Those that it is given, in every block that imports its line."""
+        return list(self._names_by_line.get(forward.directive.span, ()))
+
+    @cached_property
+    def _names_by_line(self) -> dict[Span, dict[str, None]]:
+        names: dict[Span, dict[str, None]] = {}
+        for route in self._routes:
+            for forward in route.forwards:
+                names.setdefault(forward.directive.span, {})[route.name] = None
+        return names
+
+    @cached_property
+    def _routes(self) -> list[Route]:
+        return [
             process.route(name, port, kind)
             for name in self.names
             for process in self.processes
             for port in sorted(process.server.router.ports)
             for kind in process.types
-        )
-        return list(dict.fromkeys(route.name for route in routes if any(map(wanted, route.forwards))))
+        ]
 
     def pods(self, number: int) -> list[Place]:
         ports = sorted(self.state.servers[number].router.ports)

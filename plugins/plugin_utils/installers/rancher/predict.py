@@ -13,7 +13,7 @@ from ...model.objects import SYSTEM
 from ...model.plan import Plan
 from ...model.taints import CONTROL_PLANE, Toleration, tolerates_uninitialized, tolerations_in
 from ...model.yaml_writer import dump
-from ...planner.forward_edits import set_targets
+from ...planner.forward_edits import Targets, set_targets
 from ...reading.servers import STOCK_MANIFEST
 from ...reading.workloads import api_server
 from . import addons, rke2_values
@@ -79,12 +79,13 @@ class K3sPrediction(RancherPrediction):
     def applied_again(self, cluster: Cluster, coredns: DnsServer, plan: Plan) -> DnsServer:
         if not is_packaged(cluster, coredns):
             return coredns
-        reset = coredns
-        for index, forward in enumerate(coredns.router.forwards):
-            if forward.is_default and not (forward.directive.origin or forward.reads_resolv_conf):
-                reset = set_targets(reset, index, [ETC_RESOLV_CONF], pinned=False, keep=False)
+        named = {
+            index: Targets([ETC_RESOLV_CONF])
+            for index, forward in enumerate(coredns.router.forwards)
+            if forward.is_default and not (forward.directive.origin or forward.reads_resolv_conf)
+        }
         source = "k3s's own manifest, which each start applies again"
-        return coredns if reset is coredns else replace(reset, source=source, editable=False)
+        return replace(set_targets(coredns, named), source=source, editable=False) if named else coredns
 
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
         return facts.network.cluster_dns[:1]
