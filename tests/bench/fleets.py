@@ -11,6 +11,9 @@ from plugins.plugin_utils.model.inputs import Inputs
 from plugins.plugin_utils.model.variables import Variables
 from tests.cases.fleet import Fleet
 
+PING = Path(__file__).with_name("ping.yml")
+STOCK_COREFILE = ".:53 {\n    kubernetes cluster.local in-addr.arpa ip6.arpa\n    forward . /etc/resolv.conf\n}\n"
+ZONE_KINDS = ("added", "repaired")
 _FIRST_ADDRESS = ipaddress.ip_address("198.18.1.1")
 _RESOLVED_UPLINK = "/run/systemd/resolve/resolv.conf"
 
@@ -49,6 +52,20 @@ def gathered(kind: str, size: int) -> Inputs:
         snapshot, values = json.loads(own)
         hosts.append(replace(model, name=name, snapshot=snapshot, variables=Variables(values)))
     return replace(inputs, hosts=hosts)
+
+
+def with_zones(kind: str, count: int) -> Inputs:
+    """One node. The inventory asks for so many zones, or the Corefile has them and each loops."""
+    zones = [f"zone{number}.example" for number in range(count)]
+    case, corefile = {"hosts": {"cp1": {"is": ["debian", "plain", "kubeadm"]}}}, STOCK_COREFILE
+    if kind == "added":
+        case["vars"] = {
+            "coredns_external_zones": [{"zones": [zone], "nameservers": ["203.0.113.53"]} for zone in zones]
+        }
+    else:
+        corefile += "".join(f"{zone}:53 {{\n    forward . 10.96.0.10 203.0.113.53\n}}\n" for zone in zones)
+    with tempfile.TemporaryDirectory() as folder:
+        return Fleet(Path(folder), {**case, "manifests": [{"object": "coredns", "corefile": corefile}]}).inputs()
 
 
 def host_names(size: int) -> list[str]:

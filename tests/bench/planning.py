@@ -1,40 +1,54 @@
-"""Checking, planning and reporting alone, for two sizes of each kind of fleet."""
+"""Checking, planning and reporting alone, for two sizes of each kind of fleet and of Corefile."""
 
 import gc
 import statistics
 import time
+from collections.abc import Callable
 
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import Inputs
 from plugins.plugin_utils.outputs import report
-from tests.bench.fleets import KINDS, gathered
+from tests.bench.fleets import KINDS, ZONE_KINDS, gathered, with_zones
 
 
-def measure(size: int, rounds: int) -> dict:
+def measure_nodes(size: int, rounds: int) -> dict:
+    def seconds(kind: str, count: int) -> float:
+        taken, _, written = _timed(gathered(kind, count))
+        assert len(written["plan"]["hosts"]) == count and (written["verdict"] == "errors") == (kind != "healthy")
+        return taken
+
+    return _scaling("plan", KINDS, seconds, size, rounds)
+
+
+def measure_zones(size: int, rounds: int) -> dict:
+    def seconds(kind: str, count: int) -> float:
+        taken, result, _ = _timed(with_zones(kind, count))
+        (corefile,) = result.planning.draft.plan.corefiles.values()
+        assert corefile.count("forward . 203.0.113.53\n") == count
+        return taken
+
+    return _scaling("zones", ZONE_KINDS, seconds, size, rounds)
+
+
+def _scaling(name: str, kinds, seconds: Callable[[str, int], float], size: int, rounds: int) -> dict:
     """The ratio is that of the kind which scales worst."""
-    kinds = {kind: _measure_kind(kind, size, rounds) for kind in KINDS}
-    return {f"plan_{size}_vs_{size // 10}": max(one["ratio"] for one in kinds.values()), "plan": kinds}
+    results = {}
+    for kind in kinds:
+        small, large = zip(*((seconds(kind, size // 10), seconds(kind, size)) for _ in range(rounds)), strict=True)
+        medians = statistics.median(small), statistics.median(large)
+        print(f"{name}, {kind}: {medians[0]} s for {size // 10}, {medians[1]} s for {size}", flush=True)
+        results[kind] = {"ratio": round(medians[1] / medians[0], 2), "seconds": {size // 10: small, size: large}}
+    return {f"{name}_{size}_vs_{size // 10}": max(one["ratio"] for one in results.values()), name: results}
 
 
-def _measure_kind(kind: str, size: int, rounds: int) -> dict:
-    seconds = {size // 10: [], size: []}
-    for _ in range(rounds):
-        for count in seconds:
-            seconds[count].append(_timed(gathered(kind, count), kind))
-    small_time, large_time = map(statistics.median, seconds.values())
-    print(f"planning {kind}: {small_time} s for {size // 10} nodes, {large_time} s for {size}", flush=True)
-    return {"ratio": round(large_time / small_time, 2), "seconds": seconds}
-
-
-def _timed(inputs: Inputs, kind: str) -> float:
+def _timed(inputs: Inputs) -> tuple[float, pipeline.Result, dict]:
     forget_caches()
     start = time.process_time()
     result = pipeline.run(inputs)
     written = report.build(result, "2000-01-01T00:00:00Z")
     seconds = round(time.process_time() - start, 3)
-    assert len(written["plan"]["hosts"]) == len(inputs.hosts) and not result.refused
-    assert (written["verdict"] == "errors") == (kind != "healthy")
-    return seconds
+    assert not result.refused
+    return seconds, result, written
 
 
 def forget_caches() -> None:
