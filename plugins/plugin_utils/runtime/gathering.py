@@ -1,7 +1,6 @@
 """The steps of a survey: begin, read each node, read the cluster. They leave what they find in the store."""
 
 import os
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -23,8 +22,6 @@ from . import approving, choices, controller_files, inventory, manifest_files, p
 from .adapter import AnsibleTask
 from .inventory import HostVariables
 from .store import Lifetime, PerHost, Slot
-
-_NO_ADDRESSES: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -200,6 +197,7 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
     failed = set(task_vars["ansible_play_hosts_all"]) - set(task_vars["ansible_play_hosts"])
     in_play = failed.union(task_vars["ansible_play_batch"])
     hosts, spelt, dry, problems = [], set(), set(), []
+    entries: dict[tuple[str, ...], tuple[str, list[str]]] = {}
     for name in names:
         absence: Absence = "failed" if name in in_play else "limit"
         found = _HOST[name].get()
@@ -209,7 +207,8 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
             dry.update(found.given.dry_runs)
             problems += [InvalidInput(f"On {name}: {found.invalid}")] if found.invalid else []
         if host.snapshot:  # a fleet may list every node in each node's /etc/hosts
-            host.snapshot["hosts"] = {sys.intern(entry): _NO_ADDRESSES for entry in host.snapshot["hosts"]}
+            listed = host.snapshot["hosts"].items()
+            host.snapshot["hosts"] = dict(entries.setdefault((entry[0], *entry[1]), entry) for entry in listed)
         hosts.append(replace(host, control_plane=name in control_plane))
     variables, manifests, cluster = _lead_variables(names), [], CLUSTER.get()
     try:
