@@ -52,7 +52,7 @@ class Path:
         return replace(self, hosts=tuple(host for host in self.hosts if host in hosts))
 
     def after(self, *steps: Decision) -> Path:
-        return replace(self, steps=(*steps, *self.steps))
+        return replace(self, steps=(*steps, *self.steps)) if steps else self
 
 
 def ends(end: End, who: str, says: str, source: str = "", cause: Cause | None = None) -> Path:
@@ -61,9 +61,14 @@ def ends(end: End, who: str, says: str, source: str = "", cause: Cause | None = 
 
 def merged(paths: Iterable[Path]) -> list[Path]:
     """Equal paths are one, with the hosts of all."""
+    return on_hosts((path, path.hosts) for path in paths)
+
+
+def on_hosts(pairs: Iterable[tuple[Path, Iterable[str]]]) -> list[Path]:
+    """Each distinct path, with all the hosts that come with it."""
     hosts: dict[Path, list[str]] = {}
-    for path in paths:
-        hosts.setdefault(path, []).extend(path.hosts)
+    for path, more in pairs:
+        hosts.setdefault(path, []).extend(more)
     return [replace(path, hosts=tuple(sorted(set(own)))) for path, own in hosts.items()]
 
 

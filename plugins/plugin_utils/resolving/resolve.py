@@ -31,16 +31,27 @@ def resolve(graph: AskGraph, asker: Asker, name: str, kind: str = "", cold: bool
     """
     kind = kind or ("A" if 4 in graph.network.families else "AAAA")
     paths: list[Path] = []
-    for node, hosts in graph.alike:
-        askers = [host for host in hosts if asker.runs_on(graph.hosts[host])]
-        listed = {host: found for host in askers if (found := _in_hosts_file(asker, graph.hosts[host], name, kind))}
+    for stub, askers in _stubs(_tracer(graph, cold), asker, kind):
+        own = askers if asker.reads_hosts_file or zone_name(name) in _POD_HOSTS else ()
+        listed = {host: found for host in own if (found := _in_hosts_file(asker, graph.hosts[host], name, kind))}
         for host, addresses in listed.items():
             path = ends("static", asker.title, "Its hosts file lists the name.", "/etc/hosts")
             paths.append(replace(path, addresses=addresses, hosts=(host,)))
         if others := tuple(host for host in askers if host not in listed):
-            stub = _Stub(_tracer(graph, cold), asker, node, kind)
             paths += [replace(path, hosts=others) for path in stub.looks_up(name)]
     return merged(paths)
+
+
+@lru_cache(maxsize=4)
+def _stubs(tracer: Tracer, asker: Asker, kind: str) -> list[tuple["_Stub", list[str]]]:
+    """Each with the hosts that it stands for."""
+    graph = tracer.graph
+    groups: dict[object, tuple[_Stub, list[str]]] = {}
+    for node, hosts in graph.alike:
+        if askers := [host for host in hosts if asker.runs_on(graph.hosts[host])]:
+            stub = _Stub(tracer, asker, node, kind)
+            groups.setdefault(stub.likeness(), (stub, []))[1].extend(askers)
+    return list(groups.values())
 
 
 def _in_hosts_file(asker: Asker, node: Node, name: str, kind: str) -> tuple[str, ...]:
@@ -75,6 +86,15 @@ class _Stub:
         self.conf = asker.resolv_conf(node, self.graph.state)
         if not asker.workload and (domain := _local_domain(node)):
             self.conf = replace(self.conf, search=(domain,))
+
+    def likeness(self) -> object:
+        """A pod that asks only the Service has the same paths on any node, whatever resolvers the node has."""
+        places = [self._place(address) for address in self.conf.nameservers]
+        asks_the_service = bool(places) and all(place and place.kind == "service" for place in places)
+        if not (self.by_cluster and self.sender.on_pod_network and asks_the_service):
+            return self.node.name
+        stopped = self.file.error if self.file and self.file.stops_pods else None
+        return self.conf, self.path, stopped, self._source_of_search(), self.node.setup.cluster_dns
 
     def looks_up(self, name: str) -> list[Path]:
         who, workload = self.sender.who, self.workload

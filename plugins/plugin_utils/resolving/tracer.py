@@ -13,7 +13,7 @@ from ..model.names import ROOT, longest_match
 from .asks import AskGraph, Hop, Place, Query
 from .coredns.outcomes import Attempt, Outcome, Step
 from .coredns.words import REVERSE_ZONES, of_type, reverse_name
-from .paths import Cause, End, Path, ends, merged, thinned
+from .paths import Cause, End, Path, ends, on_hosts, thinned
 from .processes import with_aliases
 
 _MOST_HOPS = 40
@@ -42,6 +42,7 @@ class Tracer:
         self.graph, self.state, self.cold = graph, graph.state, cold
         self._known: dict[tuple[Query, bool], list[Path]] = {}
         self._on_cycle: dict[tuple[Query, bool], list[Path]] = {}  # these hold only until the way is left
+        self._own_answers: dict[tuple[int, int, str, str, bool], list[Path]] = {}  # the same on every node
         self._way: dict[tuple[Query, bool], int] = {}
         self._heeds_askers = any(one.router.uses("acl") or one.router.uses("view") for one in self.state.servers)
         self._earliest = _MOST_HOPS  # the first hop of the way that a query has come back to
@@ -115,13 +116,12 @@ class Tracer:
     def _service(self, query: Query, by_pod: bool) -> Iterator[Path]:
         """CoreDNS's next pod may start on any node. One that can't start gets no queries while another can."""
         server = self.state.servers[query.place.number]
-        paths = merged(
-            replace(path, hosts=hosts)
+        number, port = query.place.number, server.router.main_port
+        paths = on_hosts(
+            (path, hosts)
             for node, hosts in self.graph.alike
             if node.kubelet
-            for path in self._from(
-                query._replace(place=Place("pod", query.place.number, node.name, server.router.main_port)), by_pod
-            )
+            for path in self._from(Query(Place("pod", number, node.name, port), query.name, query.type), by_pod)
         )
         for path in [one for one in paths if len(one.steps) > 1 or one.cause.kind != "stopped"] or paths:
             where = "any node" if len(path.hosts) == len(self.state.nodes) else listing(path.hosts)
@@ -136,9 +136,15 @@ class Tracer:
             return
         client = self.graph.network.pod_subnets if by_pod else ()
         outcomes = process.outcomes(query.name, query.type, query.place.port, client)
-        for outcome in outcomes:
-            for path in self._outcome(query, outcome):
-                yield replace(path, conditional=True) if len(outcomes) > 1 else path
+        key = (query.place.number, query.place.port, query.name, query.type, by_pod)
+        if key in self._own_answers:
+            yield from self._own_answers[key]
+            return
+        paths = [path for outcome in outcomes for path in self._outcome(query, outcome)]
+        paths = [replace(path, conditional=True) for path in paths] if len(outcomes) > 1 else paths
+        if not any(lookup.attempts for outcome in outcomes for lookup in with_aliases(outcome)):
+            self._own_answers[key] = paths
+        yield from paths
 
     def _outcome(self, query: Query, outcome: Outcome) -> Iterator[Path]:
         server = self.state.servers[query.place.number]
