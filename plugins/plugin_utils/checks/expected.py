@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ..model.findings import Finding
 from ..model.names import zone_name
-from ..resolving.askers import askers_named
+from ..resolving.askers import Asker, askers_named
 from ..resolving.asks import AskGraph
 from ..resolving.paths import ANSWERED, Path
-from ..resolving.resolve import resolve
+from ..resolving.resolve import candidates, resolve
 from ..resolving.waits import cluster_answer
 from .common import last_word, moments, unproven
 
@@ -28,10 +28,15 @@ def check_expected(graph: AskGraph) -> Iterator[Finding]:
             paths = resolve(graph, asker, name)
             yield from unproven(state, f"{name} from {whose}", paths, every=True)
             for path in (path for path in paths if _fails(path, is_inside)):
+                if path.end == "upstream" and _is_found_later(graph, asker, name, path):
+                    continue
                 yield Finding(
                     code="name-unresolved",
                     summary=f"noloop_expect has {name}, but {whose} {_HOW[path.end]}. {last_word(path)}",
-                    fix=f"noloop.dns.explain with noloop_name={name} and noloop_from={whose} shows each path.",
+                    fix=(
+                        f"{_advice(asker, path)}noloop.dns.explain with noloop_name={name} and noloop_from={whose} "
+                        "shows each path."
+                    ),
                     hosts=path.hosts,
                     moments=moments(state),
                     path=path.steps,
@@ -43,3 +48,19 @@ def _fails(path: Path, is_inside: bool) -> bool:
     if path.end == "upstream":
         return is_inside and not path.aliased
     return path.end not in ANSWERED and path.end != "unknown"
+
+
+def _is_found_later(graph: AskGraph, asker: Asker, name: str, path: Path) -> bool:
+    """With a low ndots, a Service's short name goes outside first. The search list follows the NXDOMAIN."""
+    later = candidates(name, asker.resolv_conf(graph.hosts[path.hosts[0]], graph.state))
+    paths = (one for candidate in later for one in resolve(graph, asker, f"{candidate}."))
+    return {host for one in paths if one.end == "service" for host in one.hosts}.issuperset(path.hosts)
+
+
+def _advice(asker: Asker, path: Path) -> str:
+    if path.programs or path.end != "upstream":
+        return ""
+    if not asker.workload:
+        return "A node doesn't ask cluster DNS: use the Service's address, or put it in the node's /etc/hosts. "
+    policy = "ClusterFirstWithHostNet" if asker.workload.host_network else "ClusterFirst"
+    return "" if asker.workload.dns_policy == policy else f"Give it dnsPolicy {policy}. "

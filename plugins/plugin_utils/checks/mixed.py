@@ -8,7 +8,7 @@ from ..model.names import ANY
 from ..resolving.askers import POD
 from ..resolving.asks import AskGraph
 from ..resolving.resolve import resolve
-from .common import moments
+from .common import line_of, moments
 
 # They are well known to see only the public name space. Any other global address may be a site's own.
 _PUBLIC = frozenset(
@@ -24,11 +24,16 @@ def is_public(address: str) -> bool:
 
 
 def check_mixed(graph: AskGraph) -> Iterator[Finding]:
-    for path in resolve(graph, POD, f"{ANY}."):
+    forwards = (forward for server in graph.state.servers for forward in server.router.forwards)
+    zoned = [one for one in forwards if not one.is_default and any(is_public(to.host) for to in one.targets.values())]
+    names = [ANY, *(graph.names_to(zoned.__contains__) if zoned else ())]
+    for path in (path for name in names for path in resolve(graph, POD, f"{name}.")):
         server, outcome = path.cause.server, path.cause.outcome
         public = [one for one in path.servers if is_public(one)]
         private = [one for one in path.servers if (address := parse_address(one)) and not address.is_global]
         if server and outcome and public and private and not any(map(is_local, private)):
+            forward = outcome.forwards[0]
+            place = "upstream_dns_servers" if forward.is_default else f"the forward on {line_of(server, forward)}"
             yield Finding(
                 code="upstreams-disagree",
                 summary=(
@@ -36,11 +41,13 @@ def check_mixed(graph: AskGraph) -> Iterator[Finding]:
                     f"public {listing(public)}, so names that only the site has fail some of the time."
                 ),
                 fix=(
-                    "Name only resolvers that agree in upstream_dns_servers. Or put the site's first, and give the "
+                    f"Name only resolvers that agree in {place}. Or put the site's first, and give the "
                     "forward the option `policy sequential`."
                 ),
                 severity="warning",
                 moments=moments(graph.state),
                 path=path.steps,
-                blames=(Blame("order", server.key, forward=server.router.forwards.index(outcome.forwards[0])),),
+                cause=f"{private} {public}",
+                aspect=server.title,
+                blames=(Blame("order", server.key, forward=server.router.forwards.index(forward)),),
             )

@@ -1,10 +1,13 @@
 """A node must find its API server, and pull images, before any pod runs."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ..model.cluster import Node, State
+from ..model.documents import records_at, text_at
 from ..model.findings import Blame, Finding, Step, listing
 from ..model.names import ANY, describe, is_name
+from ..reading.workloads import registry_of
 from ..resolving.askers import NODE
 from ..resolving.asks import AskGraph
 from ..resolving.names_in_use import names_to_start, names_to_start_on
@@ -29,6 +32,7 @@ def check_nodes(graph: AskGraph) -> Iterator[Finding]:
         else:
             yield from _mirrors(state, node)
     yield from _taken_ports(graph)
+    yield from _images(graph)
 
 
 def _is_looked_up(node: Node, name: str) -> bool:
@@ -90,6 +94,32 @@ def _mirrors(state: State, node: Node) -> Iterator[Finding]:
                 severity="warning",
                 moments=(state.moment, "cold-start"),
             )
+
+
+def _images(graph: AskGraph) -> Iterator[Finding]:
+    """Only a warning: the cluster starts without these workloads, and the runtime may have a mirror for the name."""
+    state, users = graph.state, defaultdict(list)
+    awaited = {workload.key for workload in state.workloads}
+    for one in state.facts.objects.of_kind("Deployment", "DaemonSet", "StatefulSet", "Job", "CronJob", "Pod"):
+        containers = records_at(one.pod_spec, "initContainers") + records_at(one.pod_spec, "containers")
+        for name in {registry_of(text_at(container, "image")) for container in containers if one.key not in awaited}:
+            users[name].append(one.source)
+    for name in (name for name in sorted(users) if is_name(name) and cluster_answer(name, state)):
+        for path in resolve(graph, NODE, f"{name}."):
+            if path.end not in ("service", "static", "unknown"):
+                yield Finding(
+                    code="needs-cluster-dns",
+                    summary=(
+                        f"The images of {listing(users[name])} come from {name}, which only the cluster answers. The "
+                        "container runtime asks the node's DNS, so it can't pull them unless it has a mirror for it."
+                    ),
+                    fix=f"Name the registry by its address, or put {name} in each node's /etc/hosts.",
+                    hosts=path.hosts,
+                    severity="warning",
+                    moments=(state.moment, "cold-start"),
+                    path=path.steps,
+                    key=f"images from {name}",
+                )
 
 
 def _taken_ports(graph: AskGraph) -> Iterator[Finding]:

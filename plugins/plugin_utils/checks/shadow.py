@@ -21,7 +21,9 @@ def check_shadow(forecast: Forecast) -> Iterator[Finding]:
             continue
         hidden: dict[tuple[str, str], list[NameUse]] = {}
         for use in uses:
-            if graph.processes[0].route(use.name)[::2] == (use.name, "kubernetes"):
+            process = graph.processes[0]
+            is_taken = process.route(use.name)[::2] == (use.name, "kubernetes")
+            if is_taken and any(outcome.end != "unknown" for outcome in process.outcomes(use.name)):
                 hidden.setdefault((use.purpose, use.source), []).append(use)
         yield from (_finding(state, group) for group in hidden.values())
         yield from _limits(state)

@@ -1,0 +1,99 @@
+"""cluster-dns-mismatch: a kubelet's clusterDNS or clusterDomain is not what the cluster serves."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from ..model.addresses import subnet_of
+from ..model.cluster import Node, State
+from ..model.documents import records_at, text_at
+from ..model.findings import Finding, Severity, listing
+from ..resolving.asks import AskGraph
+from ..resolving.paths import Path
+from ..resolving.unset import gives_no
+from .common import moments
+from .mixed import is_public
+
+_WHERE = "where the installer keeps the kubelet's settings, and restart the kubelet."
+
+
+def check_settings(graph: AskGraph) -> Iterator[Finding]:
+    """What shows without a query. Otherwise `resolve` takes the kubelet's word for where cluster DNS is."""
+    for node in graph.state.nodes.values():
+        for severity, summary, fix in islice(_faults(graph, node), 1):
+            yield Finding("cluster-dns-mismatch", summary, fix, (node.name,), severity, moments(graph.state))
+
+
+def _faults(graph: AskGraph, node: Node) -> Iterator[tuple[Severity, str, str]]:
+    state, given = graph.state, node.setup.cluster_dns
+    fix = f"Set clusterDNS to {_served(state)} {_WHERE}"
+    if gives_no("clusterDNS", node, state):
+        summary = "The kubelet has no clusterDNS, so pods get the node's own resolvers, and find no Service."
+        yield "error", f"{summary} It reports that as MissingClusterDNS.", fix
+    if gives_no("clusterDomain", node, state):
+        summary = "The kubelet has no clusterDomain, so pods find no Service by its short name."
+        yield "error", summary, f"Set clusterDomain to {state.facts.domain} {_WHERE}"
+    for address in given:
+        if not (what := _stranger(state, address)):
+            continue
+        if address == given[0]:
+            yield "error", f"The kubelet's clusterDNS has {address}, {what}, where pods find no Service.", fix
+        else:
+            summary = (
+                f"The kubelet's clusterDNS also has {address}, {what}. A pod that asks it finds no Service: glibc "
+                "does when the first server is slow, and musl asks all at once."
+            )
+            yield "warning", summary, f"Take {address} out of clusterDNS {_WHERE}"
+    # Only a warning: an external IP of the DNS Service may lie anywhere.
+    subnets = graph.network.service_subnets
+    for address in given if subnets and not state.facts.objects.dns_addresses else ():
+        is_known = subnet_of(address, subnets) or address in graph.network.node_cache or graph.owner(address)
+        if not is_known and any((":" in address) == (subnet.version == 6) for subnet in subnets):
+            summary = f"The kubelet's clusterDNS {address} is outside the service subnet {subnets[0]}."
+            fix = "Compare it with the DNS Service's address, or add that Service to noloop_manifests."
+            yield "warning", summary, fix
+
+
+def _stranger(state: State, address: str) -> str:
+    """What an address is, if it is known to be no DNS server of the cluster."""
+    objects = state.facts.objects
+    if address in objects.dns_addresses:
+        return ""
+    for service in objects.of_kind("Service") if address in objects.service_addresses else ():
+        ports = [text_at(port, "port") for port in records_at(service.body, "spec", "ports")]
+        if address in service.cluster_ips() and ports and "53" not in ports:
+            return f"the address of {service.source}, which has no port 53"
+    return "a public resolver" if is_public(address) else ""
+
+
+def _served(state: State) -> str:
+    known = [one for one in state.facts.network.cluster_dns if not _stranger(state, one)]
+    return listing(state.facts.objects.dns_addresses or known) or "the DNS Service's address"
+
+
+def wrong_address(state: State, path: Path) -> Finding:
+    served = _served(state)
+    unserved = [cause.address for cause in path.causes if cause.kind == "nobody"]
+    given = listing(unserved or state.nodes[path.hosts[0]].setup.cluster_dns or state.facts.network.cluster_dns[:1])
+    return Finding(
+        code="cluster-dns-mismatch",
+        summary=f"The kubelet's clusterDNS has {given}, where pods find no Service. Cluster DNS is at {served}.",
+        fix=f"Set clusterDNS to {served} {_WHERE}",
+        hosts=path.hosts,
+        moments=moments(state),
+        path=path.steps,
+    )
+
+
+def wrong_domain(state: State, path: Path, domain: str, served: Sequence[str]) -> Finding:
+    assert state.coredns, "it serves the other domains"
+    return Finding(
+        code="cluster-dns-mismatch",
+        summary=(
+            f"The kubelet's clusterDomain is {domain}, but the kubernetes plugin of the Corefile in "
+            f"{state.coredns.source} serves {listing(served)}, so pods find no Service by its short name."
+        ),
+        fix=f"Set clusterDomain to {served[0]} on these nodes, or add {domain} to the kubernetes plugin's zones.",
+        hosts=path.hosts,
+        moments=moments(state),
+        path=path.steps,
+    )
