@@ -536,6 +536,7 @@ misspelt-kubelet-key:
         /var/lib/kubelet/config.yaml: |
           kind: KubeletConfiguration
           clusterDNS: [10.96.0.10]
+          clusterDomain: cluster.local
           resolveConf: /run/systemd/resolve/resolv.conf
   outcome: fixed
   finds:
