@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ..model.addresses import subnet_of
+from ..model.addresses import parse_address, subnet_of
 from ..model.cluster import Node, State
 from ..model.documents import records_at, text_at
 from ..model.findings import Finding, Severity, listing
@@ -70,8 +70,14 @@ def _served(state: State) -> str:
     return listing(state.facts.objects.dns_addresses or known) or "the DNS Service's address"
 
 
+def _is_link(text: str) -> bool:
+    return bool((address := parse_address(text)) and address.is_link_local)
+
+
 def wrong_address(state: State, path: Path) -> Finding:
     served = _served(state)
+    caches = (one.router.binds for one in state.servers if one.program == "node-cache" and one.config_map)
+    served += "".join(f", or the node cache's {one}" for binds in caches for one in sorted(binds) if _is_link(one))
     unserved = [cause.address for cause in path.causes if cause.kind == "nobody"]
     given = listing(unserved or state.nodes[path.hosts[0]].setup.cluster_dns or state.facts.network.cluster_dns[:1])
     return Finding(
@@ -92,7 +98,7 @@ def wrong_domain(state: State, path: Path, domain: str, served: Sequence[str]) -
             f"The kubelet's clusterDomain is {domain}, but the kubernetes plugin of the Corefile in "
             f"{state.coredns.source} serves {listing(served)}, so pods find no Service by its short name."
         ),
-        fix=f"Set clusterDomain to {served[0]} on these nodes, or add {domain} to the kubernetes plugin's zones.",
+        fix=f"Add {domain} to the kubernetes plugin's zones, or set clusterDomain to {served[0]} on these nodes.",
         hosts=path.hosts,
         moments=moments(state),
         path=path.steps,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...module_utils.formats.corefile.parser import Directive
-from ..model.addresses import is_local
+from ..model.addresses import is_local, subnet_of
 from ..model.cluster import DnsServer, State
 from ..model.findings import Blame, Finding, listing
 from ..model.names import ANY, ROOT, describe, zone_name
@@ -15,6 +15,7 @@ from ..resolving.resolve import resolve
 from ..resolving.tracer import line_in
 from .common import moments, unproven
 from .diverted import diversion
+from .dns_service import check_service
 from .kubelet_dns import check_settings, wrong_address, wrong_domain
 
 _API = "kubernetes.default"
@@ -29,6 +30,7 @@ def check_pods(graph: AskGraph) -> Iterator[Finding]:
     state = graph.state
     if not state.coredns:
         return
+    yield from check_service(state, state.coredns)
     yield from (settings := list(check_settings(graph)))
     told = {host for finding in settings if finding.severity == "error" for host in finding.hosts}
     domains = {node.name: node.setup.domain or state.facts.domain for node in state.nodes.values()}
@@ -63,7 +65,7 @@ def _wrong_services(graph: AskGraph, domain: str, name: str, paths: Sequence[Pat
         server, outcome = path.cause.server, path.cause.outcome
         if not path.programs and path.end != "timeout":
             yield wrong_address(state, path)
-        elif not (server and outcome) or _is_namespaced(outcome):
+        elif not (server and outcome) or _is_namespaced(outcome) or _is_astray(graph, path):
             continue
         elif served := _other_domains(state, domain):
             yield wrong_domain(state, path, domain, served)
@@ -71,6 +73,11 @@ def _wrong_services(graph: AskGraph, domain: str, name: str, paths: Sequence[Pat
             yield diverted
         else:
             yield _swallowed(state, path, server, outcome, name)
+
+
+def _is_astray(graph: AskGraph, path: Path) -> bool:
+    """A forward to an address of the service subnet that no Service has is told as upstream-unreachable."""
+    return bool(path.servers) and all(subnet_of(one, graph.network.service_subnets) for one in path.servers)
 
 
 def _is_namespaced(outcome: Outcome) -> bool:

@@ -6,7 +6,7 @@ from ...module_utils.dns.addresses import is_within
 from ..model.cluster import NameUse, State
 from ..model.documents import text_at
 from ..model.findings import Blame, Finding, listing
-from ..model.names import any_name_in, zone_name
+from ..model.names import ROOT, any_name_in, zone_name
 from ..resolving.forecast import Forecast
 from ..resolving.names_in_use import names_in_use
 from ..resolving.processes import route
@@ -20,8 +20,10 @@ def check_shadow(forecast: Forecast) -> Iterator[Finding]:
         if not (state.coredns and state.nodes):
             continue
         hidden: dict[tuple[str, str], list[NameUse]] = {}
-        for use in uses:
-            process = graph.processes[0]
+        process = graph.processes[0]
+        # A kubernetes plugin that takes the root zone hides every name, which is told as corefile-broken.
+        takes_all = any(ROOT in block.zones_of("kubernetes") for block in state.coredns.router.blocks)
+        for use in (use for use in uses if not takes_all or is_within(use.name, state.facts.domain)):
             is_taken = process.route(use.name)[::2] == (use.name, "kubernetes")
             if is_taken and any(outcome.end != "unknown" for outcome in process.outcomes(use.name)):
                 hidden.setdefault((use.purpose, use.source), []).append(use)

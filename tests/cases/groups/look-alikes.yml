@@ -173,3 +173,55 @@ expected-service-with-a-low-ndots:
   manifests: [*app, {object: service, name: db, namespace: shop, cluster_ip: 10.96.4.5}]
   outcome: unchanged
   lacks: [name-unresolved]
+
+dns-service-selects-no-pod:
+  hosts: *one
+  manifests:
+    - &labelled
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: coredns, namespace: kube-system}
+      spec:
+        template:
+          metadata: {labels: {k8s-app: coredns, tier: dns}}
+          spec: {dnsPolicy: Default, containers: [{name: coredns, image: "registry.k8s.io/coredns/coredns:v1.12.1"}]}
+    - &service
+      apiVersion: v1
+      kind: Service
+      metadata: {name: kube-dns, namespace: kube-system}
+      spec: {clusterIP: 10.96.0.10, selector: {k8s-app: kube-dns}, ports: [{port: 53, protocol: UDP}]}
+  outcome: refused
+  finds: [{code: cluster-dns-mismatch, says: [k8s-app=kube-dns], at_most: 1}]
+
+dns-service-selects-by-one-label:
+  hosts: *one
+  manifests:
+    - *labelled
+    - {<<: *service, spec: {clusterIP: 10.96.0.10, selector: {tier: dns}, ports: [{port: 53, protocol: UDP}]}}
+  outcome: unchanged
+
+dns-service-has-no-udp:
+  hosts: *one
+  manifests:
+    - {<<: *service, spec: {clusterIP: 10.96.0.10, ports: [{port: 53, protocol: TCP}]}}
+  outcome: refused
+  finds: [{code: cluster-dns-mismatch, says: [UDP]}]
+
+k3s-kubelet-has-its-own-domain:
+  hosts:
+    cp1:
+      is: [debian, plain, k3s]
+      files: {/etc/rancher/k3s/config.yaml: "kubelet-arg:\n  - cluster-domain=k8s.test\n"}
+  manifests:
+    - &stock {object: coredns, corefile: ".:53 {\n    kubernetes cluster.local\n    forward . /etc/resolv.conf\n}\n"}
+  outcome: refused
+  finds: [{code: cluster-dns-mismatch, says: [k8s.test]}]
+
+kubernetes-has-no-zone:
+  hosts: *one
+  manifests:
+    - {object: coredns, corefile: ".:53 {\n    kubernetes\n    forward . /etc/resolv.conf\n}\n"}
+    - {object: coredns-image, version: 1.11.3}
+  outcome: refused
+  finds: [{code: corefile-broken, at_most: 1}]
+  lacks: [domain-shadowed]

@@ -62,12 +62,13 @@ class RancherDetection(Detection):
             self.name, files, rancher["version"], rancher["generated"]
         )
         cluster_dns = ",".join(options.get("kubelet-cluster-dns") or options.get("cluster-dns", ()))
+        domains = options.get("kubelet-cluster-domain") or options.get("cluster-domain", ("",))
         return KubeletSetup(
             installer=rancher["product"],
             running=chosen,
             next_start=chosen,
             cluster_dns=tuple(canonical(address) for address in cluster_dns.split(",") if address),
-            domain=parse_domain(options.get("cluster-domain", ("",))[-1], f"cluster-domain of {rancher['product']}"),
+            domain=parse_domain(domains[-1], f"cluster-domain of {rancher['product']}"),
             external_cloud="external"
             in options.get("cloud-provider-name", ()) + options.get("kubelet-cloud-provider", ()),
             node_name=options.get("node-name", ("",))[-1].lower(),
