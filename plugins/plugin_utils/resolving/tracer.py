@@ -239,7 +239,11 @@ class Tracer:
             paths = [path.after(*zone) for path in _chosen(sender.who, choices, in_order=False)]
             return [one for path in paths for one in self._chased(query, path)] if sender.who == "unbound" else paths
         if local := longest_match(query.name, resolver["local_zones"]):
-            if query.type == "PTR" and local.endswith(REVERSE_ZONES) and local != "127.in-addr.arpa":
+            if (
+                (sender.who, query.type) == ("unbound", "PTR")
+                and local.endswith(REVERSE_ZONES)
+                and local != "127.in-addr.arpa"
+            ):
                 says = f"It keeps the reverse zone {local} to itself. We assume that it has no record of the address."
                 return [ends("nxdomain", sender.who, says)]
             return [ends("unknown", sender.who, f"It answers for {local} itself, from data that we don't read.")]
