@@ -6,7 +6,7 @@
 - name: Audit cluster DNS
   hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
   gather_facts: false
-  strategy: linear
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   tags: [always]
   tasks:
     - name: Detect and plan

@@ -6,7 +6,7 @@
 - name: Plan cluster DNS
   hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
   gather_facts: false
-  strategy: linear
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   tags: [always]
   tasks:
     - name: Detect and plan
@@ -25,6 +25,7 @@
 - name: Hand each node's variables to Kubespray
   hosts: "{{ query('noloop.dns.state', 'hosts', 'kubespray') }}"
   gather_facts: false
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   any_errors_fatal: true
   tags: [always]
   tasks:
@@ -37,7 +38,7 @@
 - name: Apply the plan
   hosts: "{{ query('noloop.dns.state', 'hosts', 'busy') }}"
   gather_facts: false
-  strategy: linear
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   any_errors_fatal: true
   tags: [always]
   tasks:
@@ -51,7 +52,7 @@
 - name: Go on if the repair has brought the API server back
   hosts: "{{ query('noloop.dns.state', 'hosts', 'again') }}"
   gather_facts: false
-  strategy: linear
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   any_errors_fatal: true
   tags: [always]
   vars:
@@ -71,6 +72,7 @@
 - name: Say what still holds
   hosts: "{{ query('noloop.dns.state', 'hosts', 'speaker') }}"
   gather_facts: false
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   tags: [always]
   tasks:
     - name: Name each error that is left, and the command that cures it

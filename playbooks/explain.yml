@@ -5,7 +5,7 @@
 - name: Explain where a name goes
   hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
   gather_facts: false
-  strategy: linear
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   tags: [always]
   tasks:
     - name: Read, follow and tell

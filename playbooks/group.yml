@@ -3,6 +3,7 @@
 - name: Load the variables of Kubespray's groups
   hosts: "{{ query('noloop.dns.state', 'hosts', 'ungrouped') }}"
   gather_facts: false
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   any_errors_fatal: true
   tags: [always]
   tasks:
@@ -18,6 +19,7 @@
 - name: Reach the nodes through the bastion
   hosts: "{{ query('noloop.dns.state', 'hosts', 'behind_bastion') }}"
   gather_facts: false
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   any_errors_fatal: true
   tags: [always]
   tasks:

@@ -5,7 +5,7 @@
 - name: Verify cluster DNS
   hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
   gather_facts: false
-  strategy: linear
+  strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   any_errors_fatal: true
   tags: [always]
   tasks:

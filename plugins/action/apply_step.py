@@ -26,6 +26,7 @@ class ActionModule(StepAction):
         "hold_endpoints": once(partial(on_cluster.hold, for_canary=False)),
         "restart_dns_worker": per_host(partial(on_nodes.restart, "dns_worker")),
         "restart_control_plane": per_host(partial(on_nodes.restart, "control_plane")),
+        "preview_restart": per_host(on_nodes.preview_restart),
         "await_nodes": once(on_cluster.await_nodes),
         "rejoin": once(on_cluster.rejoin),
         "release_endpoints": once(on_cluster.release),

@@ -11,6 +11,7 @@ options:
   _terms:
     description:
       - V(result) or V(kubespray) and then a host, where the empty string means all; or V(hosts) and one of the below.
+      - Or V(strategy) alone, for the configured strategy if it keeps hosts in step, and else C(linear).
       - V(ungrouped) is the nodes that lack the variables of a group that Kubespray builds late, such as C(k8s_cluster).
       - V(behind_bastion) is the nodes, if the inventory has a host named C(bastion).
       - V(all) is every host, or the controller if there is none, so that an empty inventory can't pass.
@@ -30,13 +31,14 @@ EXAMPLES = r"""
 
 RETURN = r"""
 _list:
-  description: Host patterns, the value of C(noloop_result), or the C(name) and C(value) of Kubespray's variables.
+  description: Host patterns, a strategy, the value of C(noloop_result), or the C(name) and C(value) of Kubespray's variables.
   type: list
 """
 
 from pathlib import Path
 from typing import Any
 
+from ansible import constants
 from ansible.plugins.lookup import LookupBase
 
 from ..plugin_utils.model.host_patterns import pattern_for
@@ -48,6 +50,8 @@ _OLD_GROUPS = ("kube-master", "kube-node", "calico-rr")
 
 class LookupModule(LookupBase):  # type: ignore[misc]
     def run(self, terms: list[str], variables: dict[str, Any], **kwargs: Any) -> list[str] | list[dict[str, Any]]:
+        if terms == ["strategy"]:
+            return [inventory.strategy_in_step(str(constants.DEFAULT_STRATEGY))]
         what, which = terms
         if what == "hosts":
             return _patterns(which, variables) or ["!all"]  # matches no host, and draws no warning

@@ -56,6 +56,7 @@ class Plan:
         self.work = {
             "api_host": "cp",
             "kubeconfig": ADMIN_KUBECONFIG,
+            "context": "",
             "api_error": "",
             "nodes": {h.name: {**idle, "node_name": h.name, "control_plane": h is world.cp} for h in world.hosts},
             "objects": [],

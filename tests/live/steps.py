@@ -43,7 +43,7 @@ class Steps:
             "names": [],
         }
         nodes = nodes or {self.host.name: [machine_id(self.host)]}
-        request = {"kubeconfig": ADMIN_KUBECONFIG, "wanted": wanted, "nodes": nodes, "writes": True}
+        request = {"kubeconfig": ADMIN_KUBECONFIG, "context": "", "wanted": wanted, "nodes": nodes, "writes": True}
         request["restarting"] = list(restarting)
         return self._take(steps, request, **options)
 

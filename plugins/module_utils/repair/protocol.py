@@ -161,6 +161,7 @@ class ClusterWanted(TypedDict):
 
 class ClusterRequest(TypedDict):
     kubeconfig: str
+    context: str  # "" for its current one
     terms: Terms
     wanted: ClusterWanted
 

@@ -25,17 +25,20 @@ def work(
     kubeconfig: str,
     output_dir: str,
     approval: Approval | None = None,
+    context: str = "",
 ) -> Orders:
     cluster, live = planning.draft.cluster, result.inputs.live
     facts, objects = cluster.facts, list(_objects(planning))
     node_names = _node_names(planning)
     faults = [one for one in result.errors if one.code != "dns-down"]  # the verification reads the pods itself
-    nodes = {host: _node(planning, node, node_names) for host, node in cluster.nodes.items()}
+    nodes = {host: _node(planning, node, node_names) for host, node in cluster.nodes.items() if node.read}
     for host, mark in marks_to_leave(approval, planning).items():
-        nodes[host]["plan"] = mark
+        if host in nodes:
+            nodes[host]["plan"] = mark
     return Orders(
         api_host=api_host,
         kubeconfig=kubeconfig,
+        context=context,
         api_error=live.error if live else "",
         nodes=nodes,
         objects=objects,

@@ -24,6 +24,7 @@ class NodeOrders(MayBeMarked):
 class Orders(TypedDict):
     api_host: str  # the node through which the API server is asked; "" for the controller, or for no cluster
     kubeconfig: str  # on that host; "" if there is no cluster to ask
+    context: str  # in the kubeconfig; "" for its current one
     api_error: str  # why the cluster could not be read, or ""
     nodes: dict[str, NodeOrders]
     objects: list[ObjectOrder]

@@ -14,7 +14,8 @@ _SECONDS_PER_RESTART = 30
 
 
 def start(scope: Scope, orders: Orders, nodes: Mapping[str, NodeOrders]) -> tuple[Repair, list[HostProgress]]:
-    access = Access(orders["kubeconfig"], orders["api_host"], orders["api_error"] if orders["kubeconfig"] else "")
+    api_down = orders["api_error"] if orders["kubeconfig"] else ""
+    access = Access(orders["kubeconfig"], orders["api_host"], api_down, context=orders["context"])
     scope = replace(scope, hosts=list(nodes), cured=orders["cured"])
     hosts = [HostProgress(name, one["root"], one["node_name"], one["control_plane"]) for name, one in nodes.items()]
     return Repair(scope, access, health=Health(orders["broken_before"])), hosts

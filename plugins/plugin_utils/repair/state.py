@@ -89,6 +89,7 @@ class Access:
     api_down: str = ""  # why the cluster can't be asked
     query_host: str = ""  # the node that sends the queries
     live: bool = False  # some host is a running machine
+    context: str = ""  # in the kubeconfig
 
 
 @dataclass(frozen=True)

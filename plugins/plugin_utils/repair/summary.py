@@ -78,7 +78,7 @@ def verdict(repair: Repair, hosts: list[HostProgress]) -> str:
         if "applied" in reached:
             return "The change was undone where it failed or had not taken effect. The hosts marked applied keep it."
         return "The change was undone, and the cluster is as it was before it."
-    if not scope.hosts:
+    if not (scope.hosts or repair.access.kubeconfig):
         return f"{repair.failures[0]} Nothing was changed."
     if not scope.changes:
         return f"{said} Nothing was changed; noloop.dns.cluster repairs, and noloop.dns.rollback undoes.".strip()

@@ -13,6 +13,10 @@ from .state import FaultKind, HostProgress, Repair
 _PODS_ASKED = 20
 _UNHEALTHY = "Cluster DNS is not healthy."
 _TOO_EARLY = "no node takes a CoreDNS pod yet, so no query was sent; run noloop.dns.verify once one does"
+_NO_ASKER = (
+    "not verified, as there is no node to send a query from: that cluster DNS answers, for inside names, outside names"
+    " and those in noloop_expect. Only objects and pods were checked. noloop.dns.verify with an inventory does the rest"
+)
 _SILENT = {"timeout", "unreachable"}
 
 Faults = dict[FaultKind, list[str]]
@@ -75,6 +79,8 @@ def ask(repair: Repair, orders: Orders, probe: Probe, asker: NodeOrders | None, 
     pods_unwell: Faults = {"pods": troubles} if troubles else {}
     if _cannot_start(repair, orders, seen):
         return Answers(notes=[_TOO_EARLY])
+    if not (host or repair.scope.hosts):
+        return Answers(pods_unwell, [_NO_ASKER])
     pods = {address: f"pod {name}" for server in seen for name, address in server["addresses"].items() if address}
     servers = {**dict(list(pods.items())[:_PODS_ASKED]), **dict.fromkeys(orders["cluster_dns"], "")}
     if not host or not servers:
@@ -144,7 +150,8 @@ def judge(repair: Repair, answers: Answers, lacking: list[str]) -> None:
         health.found_wanting = not repair.stop  # or else no query could be sent
         is_new = bool(set(answers.faults) - set(health.faults_before or []))
         repair.failures.append(f"verification failed: {repair.halt('verification', '; '.join(faults), is_new)}")
-        health.verdict = _UNHEALTHY if found else "Cluster DNS answers, but the cure is not in place."
+        uncured = "Cluster DNS answers, but the cure is not in place." if answers.resolved else "The cure is not in place."
+        health.verdict = _UNHEALTHY if found else uncured
     else:
         health.verified = not repair.stop
 

@@ -18,7 +18,7 @@ from ..model.objects import Objects
 from ..model.variables import Variables
 from ..outputs import report
 from ..reading.objects import read_manifests
-from . import approving, choices, controller_files, inventory, manifest_files, probing, reports, slots
+from . import approving, choices, controller_files, inventory, kubeconfig, manifest_files, probing, reports, slots
 from .adapter import AnsibleTask
 from .inventory import HostVariables
 from .store import Lifetime, PerHost, Slot
@@ -49,6 +49,7 @@ class ClusterReading:
     kubeconfig: str
     live: LiveInput
     unfinished: bool
+    context: str = ""
 
 
 SURVEY = Slot[Survey]("survey", Lifetime.SURVEY)
@@ -161,9 +162,11 @@ def locate_api(task: AnsibleTask) -> dict[str, Any]:
     groups, unread = task.variables["groups"], []
     hosts, control_plane = inventory.node_hosts(groups), inventory.control_plane(groups)
     variables, kubeconfigs = _lead_variables(hosts), {}
-    if own := variables.values.get("noloop_kubeconfig"):
-        path = str(controller_files.absolute(str(own)))
-        CLUSTER.put(_cluster_reading("", path, reading.read(path)))
+    if variables.values.get("noloop_kubeconfig"):
+        with suppress(InvalidInput):  # the plan reports it
+            path, context = kubeconfig.chosen(variables)
+            facts = reading.read(path, context, _node_names(hosts))
+            CLUSTER.put(replace(_cluster_reading("", path, facts), context=context))
     else:
         with suppress(InvalidInput):  # the plan reports it
             allowed = control_plane.difference(inventory.excluded(variables, groups))
@@ -178,17 +181,23 @@ def read_cluster(task: AnsibleTask) -> dict[str, Any]:
     earlier = CLUSTER.get()
     if earlier and not earlier.live.error:
         return {"skipped": True, "msg": "Another node has answered."}
-    kubeconfig = _KUBECONFIGS.require()[task.delegate]
-    reply = task.run_module("cluster_facts", {"kubeconfig": kubeconfig}, secret=True)  # a Corefile may hold credentials
-    found = _cluster_reading(task.delegate, kubeconfig, reply.values, reply.failure)
+    path, known = _KUBECONFIGS.require()[task.delegate], _node_names(inventory.node_hosts(task.variables["groups"]))
+    arguments = {"kubeconfig": path, "known_nodes": known}
+    reply = task.run_module("cluster_facts", arguments, secret=True)  # a Corefile may hold credentials
+    found = _cluster_reading(task.delegate, path, reply.values, reply.failure)
     if not (earlier and found.live.error) or len(found.live.objects) > len(earlier.live.objects):
         CLUSTER.put(found)
     return {}
 
 
-def _cluster_reading(host: str, kubeconfig: str, facts: Mapping[str, Any], failure: str = "") -> ClusterReading:
+def _node_names(hosts: list[str]) -> list[str]:
+    """All that the inventory's nodes may be called in the cluster. Their kubelets need not be asked for settings."""
+    return sorted({*hosts, *(one.snapshot["hostname"].lower() for one in _read(hosts) if one.snapshot)})
+
+
+def _cluster_reading(host: str, path: str, facts: Mapping[str, Any], failure: str = "") -> ClusterReading:
     live = LiveInput(facts.get("objects", []), failure or facts.get("error", ""), facts.get("forbidden", []))
-    return ClusterReading(host, kubeconfig, live, bool(facts.get("unfinished")))
+    return ClusterReading(host, path, live, bool(facts.get("unfinished")))
 
 
 def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
@@ -215,9 +224,10 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
         manifests = manifest_files.read_manifests(variables)
     except InvalidInput as error:
         problems.append(error)
-    if cluster and not cluster.host and not os.path.isfile(cluster.kubeconfig):
-        missing = f"noloop_kubeconfig names {cluster.kubeconfig}, which is no file on the controller."
-        problems.append(InvalidInput(missing))
+    try:
+        kubeconfig.chosen(variables)
+    except InvalidInput as error:
+        problems.append(error)
     live, refused = cluster.live if cluster else None, dry if may_write else set()
     problems = [*dry_runs(refused), *misspellings(spelt - refused), *problems]
     return Inputs(hosts, variables, inventory.is_grouped(groups), manifests, live, problems, unknown(spelt - refused))

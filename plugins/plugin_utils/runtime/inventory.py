@@ -29,6 +29,7 @@ _NODES = (*_CONTROL_PLANE, *_WORKERS, "calico-rr", "calico_rr")
 _FAILURES = (AnsibleError, RecursionError)
 _FLAGS = {"become": "--become", "become_ask_pass": "-K", "ask_pass": "-k", "ask_vault_pass": "--ask-vault-pass"}
 _OPTIONS = {"remote_user": "-u", "private_key_file": "--private-key"}
+_IN_STEP = ("linear", "debug", "mitogen", "mitogen_linear")
 Groups = Mapping[str, Sequence[str]]
 
 
@@ -77,7 +78,8 @@ def folders(task_vars: Mapping[str, Any]) -> list[Path]:
 def command(task: AnsibleTask, variables: Variables) -> str:
     """The start of a command line like this run's. Of the extra vars, which may be secret, it has files and ours."""
     given = context.CLIARGS
-    words = [word for source in task.variables.get("ansible_inventory_sources") or () for word in ("-i", str(source))]
+    sources = task.variables.get("ansible_inventory_sources") if task.variables["groups"].get("all") else ()
+    words = [word for source in sources or () for word in ("-i", str(source))]
     words += [flag for key, flag in _FLAGS.items() if given.get(key)]
     words += [word for key, flag in _OPTIONS.items() if given.get(key) for word in (flag, given[key])]
     words += [word for path in given.get("vault_password_files", ()) for word in ("--vault-password-file", path)]
@@ -155,6 +157,11 @@ def _plain(value: Any) -> Any:
     if isinstance(value, (list, tuple, set)):
         return [_plain(item) for item in value]
     return value if value is None or isinstance(value, (bool, int, float)) else str(value)
+
+
+def strategy_in_step(configured: str) -> str:
+    """The site's strategy if it is known to end each task on all hosts before the next, and else `linear`."""
+    return configured if configured.rpartition(".")[2] in _IN_STEP else "linear"
 
 
 def is_out_of_step(task: AnsibleTask) -> bool:

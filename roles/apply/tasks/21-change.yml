@@ -16,48 +16,9 @@
   run_once: true
   delegate_to: "{{ _noloop_apply.next.api_host }}"
 
-- name: Restart the canary's kubelet
-  noloop.dns.apply_step:
-    step: restart_canary
-
-- name: Wait until the cluster hears from the canary
-  noloop.dns.apply_step:
-    step: await_nodes
-  run_once: true
-  delegate_to: "{{ _noloop_apply.next.api_host }}"
-
-- name: Restart the other workers' kubelets, in batches
-  noloop.dns.apply_step:
-    step: restart_worker
-  throttle: "{{ _noloop_apply.next.batch_size }}"
-
-- name: Keep the DNS Service's endpoints through the remaining restarts
-  noloop.dns.apply_step:
-    step: hold_endpoints
-  run_once: true
-  delegate_to: "{{ _noloop_apply.next.api_host }}"
-
-- name: Restart the kubelets of the workers that run all DNS pods
-  noloop.dns.apply_step:
-    step: restart_dns_worker
-  throttle: "{{ _noloop_apply.next.batch_size }}"
-
-- name: Wait until the cluster hears from the workers
-  noloop.dns.apply_step:
-    step: await_nodes
-  run_once: true
-  delegate_to: "{{ _noloop_apply.next.api_host }}"
-
-- name: Restart the control plane, one node at a time
-  noloop.dns.apply_step:
-    step: restart_control_plane
-  throttle: 1
-
-- name: Wait until the cluster hears from the control plane
-  noloop.dns.apply_step:
-    step: await_nodes
-  run_once: true
-  delegate_to: "{{ _noloop_apply.next.api_host }}"
+- name: Restart kubelets and control plane components
+  ansible.builtin.include_tasks: 23-restart.yml
+  when: _noloop_apply.next.restarts
 
 - name: Wait for an API server that was down
   noloop.dns.apply_step:

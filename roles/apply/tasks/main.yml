@@ -12,13 +12,9 @@
 - name: Check all that can be checked before the first write
   ansible.builtin.import_tasks: 10-inspect.yml
 
-- name: Change running machines
-  ansible.builtin.include_tasks: 20-machines.yml
-  when: _noloop_apply.next.sequence == "machines"
-
-- name: Change folders that stand for machines
-  ansible.builtin.include_tasks: 30-folders.yml
-  when: _noloop_apply.next.sequence == "folders"
+- name: Take the steps for running machines, for folders that stand for them, or for check mode
+  ansible.builtin.include_tasks: "{{ _noloop_apply.next.sequence }}"
+  when: _noloop_apply.next.sequence != ""
 
 - name: Report the result
   noloop.dns.apply_step:

@@ -15,7 +15,7 @@ def require_same_cluster(server: str, nodes: dict[str, Object], ours: dict[str, 
         if any(ids) and known and known.isdisjoint(ids):
             raise Stop(f"the kubeconfig is for another cluster: the node {name} at {server} is another machine")
     all_ids = {dig(node, "status", "nodeInfo", "machineID") for node in nodes.values()}
-    if nodes and not any(name in nodes or set(filter(None, ids)) & all_ids for name, ids in ours.items()):
+    if ours and nodes and not any(name in nodes or set(filter(None, ids)) & all_ids for name, ids in ours.items()):
         raise Stop(f"the kubeconfig is for another cluster: {server} has none of these nodes")
 
 

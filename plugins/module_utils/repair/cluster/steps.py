@@ -30,7 +30,7 @@ _LAMEDUCK = re.compile(r"^[^#\n]*\blameduck\b", re.MULTILINE)
 
 def run(step: str, request: protocol.ClusterRequest) -> protocol.ClusterReply:
     try:
-        client = Client(request["kubeconfig"])
+        client = Client(request["kubeconfig"], context=request["context"])
         patience = 0 if step == "inspect" else request["terms"]["timeout"]
         down = gates.await_cluster(lambda: _touch(client), patience)
         if down:

@@ -7,7 +7,7 @@ from ...model.findings import listing
 from ...model.variables import Variables
 from ...repair import preflight, verification
 from ...repair.state import Access, HostProgress, Repair, Scope, Settings
-from .. import controller_files, inventory, slots
+from .. import inventory, kubeconfig, slots
 from ..adapter import AnsibleTask, show
 from ..reports import explained
 from . import ending, on_cluster
@@ -46,11 +46,13 @@ def _from_inventory(task: AnsibleTask, scope: Scope, variables: Variables) -> tu
     groups, in_play = task.variables["groups"], set(task.variables["ansible_play_batch"])
     known, excluded = inventory.node_hosts(groups), set(inventory.excluded(variables, groups))
     names = [name for name in known if name in in_play and name not in excluded]
-    if not names:
-        raise InvalidInput("the inventory has no node to roll back.")
-    kubeconfig = variables.text("noloop_kubeconfig")
+    path, context = kubeconfig.chosen(variables)
+    if not names and (known or not path):
+        raise InvalidInput("the inventory has no node to roll back." + " Give one with -i, or noloop_kubeconfig." * (not known))
     scope = replace(scope, hosts=names, partial=not set(known) <= in_play | excluded)
-    repair = Repair(scope, Access(kubeconfig and str(controller_files.absolute(kubeconfig))), undo="all")
+    repair = Repair(scope, Access(path, context=context), undo="all")
+    if not known:
+        repair.notes.append("with no inventory only objects are rolled back; a node keeps whatever was changed on it")
     if left := [name for name in known if name in excluded]:
         repair.notes.append(f"not rolled back, as in noloop_exclude: {listing(left)}")
     control_plane = inventory.control_plane(groups)
@@ -71,17 +73,25 @@ def decide(step: Step) -> TaskResult:
     preflight.decide(repair, step.hosts, step.orders, slots.ALL_NODE_ORDERS.get() or {}, done)
     for fault in preflight.returning_faults(repair, step.hosts):
         show(f"warning: this fault will return: {fault}", "bright purple")
-    return _next(step.task, repair)
+    return _next(step.task, repair, restarts=any(host.takes_part and host.has_restarts for host in step.hosts))
 
 
 def judge(step: Step) -> TaskResult:
     return _next(step.task, step.repair, sequence="undo" if verification.start_undo(step.repair, step.hosts) else "")
 
 
-def _next(task: AnsibleTask, repair: Repair, **override: str) -> TaskResult:
+def _next(task: AnsibleTask, repair: Repair, **override: str | bool) -> TaskResult:
     """A task must be delegated to some host, also where its step runs on the controller or not at all."""
     hosts = {"api_host": repair.access.api_host or task.host, "query_host": repair.access.query_host or task.host}
-    sequence = "" if repair.stop else "machines" if repair.access.live else "folders"
     expecting = sorted({one.host for one in slots.EXPECTATIONS.get() or ()})
-    steps = {"sequence": sequence, "batch_size": repair.scope.settings.batch_size, **override}
+    steps = {"sequence": _sequence(repair), "batch_size": repair.scope.settings.batch_size, **override}
     return {"next": {**hosts, "expecting_hosts": expecting, **steps}}
+
+
+def _sequence(repair: Repair) -> str:
+    """The task file that follows the inspection."""
+    if repair.stop:
+        return ""
+    if not repair.access.live:
+        return "30-folders.yml"
+    return "40-preview.yml" if repair.scope.check_mode and repair.scope.changes else "20-machines.yml"

@@ -41,6 +41,12 @@ def write(step: Step, host: HostProgress) -> TaskResult:
     return _shown(step, files, []) if host.written or step.task.check_mode else {}
 
 
+def preview_restart(step: Step, host: HostProgress) -> TaskResult:
+    """Check mode needs no turns."""
+    turn = nodes.turn_of(step.repair, host)
+    return restart(turn, step, host) if turn and step.task.check_mode else SKIPPED
+
+
 def restart(turn: nodes.Turn, step: Step, host: HostProgress) -> TaskResult:
     if nodes.turn_of(step.repair, host) != turn:
         return SKIPPED

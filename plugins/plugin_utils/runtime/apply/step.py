@@ -47,8 +47,9 @@ class Step:
         return NodeRequest(root=host.root, terms=self._terms(None), wanted=wanted)
 
     def cluster_request(self, timeout: int | None = None) -> ClusterRequest:
-        wanted = cluster.wanted(self.repair, self.hosts, self.orders)
-        return ClusterRequest(kubeconfig=self.repair.access.kubeconfig, terms=self._terms(timeout), wanted=wanted)
+        wanted, access = cluster.wanted(self.repair, self.hosts, self.orders), self.repair.access
+        terms = self._terms(timeout)
+        return ClusterRequest(kubeconfig=access.kubeconfig, context=access.context, terms=terms, wanted=wanted)
 
     def on_node(self, name: str, _: type[Reply], request: NodeRequest) -> Reply | Stopped:
         reply = _past_dead_locks(lambda sent: self.module("node_step", {"step": name, "request": sent}), request)

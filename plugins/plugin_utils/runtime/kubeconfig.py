@@ -1,0 +1,33 @@
+"""The kubeconfig that the operator gives on the controller."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+
+from ..model.documents import text_at
+from ..model.errors import InvalidInput
+from ..model.variables import Variables
+from .controller_files import absolute
+
+
+def chosen(variables: Variables) -> tuple[str, str]:
+    """Its path and context, or two empty strings. Raises InvalidInput.
+
+    The current context is named here, so that `kubectl config use-context` can't move a running repair elsewhere.
+    """
+    given, context = variables.text("noloop_kubeconfig"), variables.text("noloop_kube_context")
+    if not given:
+        if context:
+            raise InvalidInput("noloop_kube_context is set, but noloop_kubeconfig is not.", "Set both, or neither.")
+        return "", ""
+    if not os.path.isfile(path := absolute(given)):
+        raise InvalidInput(f"noloop_kubeconfig names {path}, which is no file on the controller.")
+    return str(path), context or _current_context(path)
+
+
+def _current_context(path: Path) -> str:
+    with suppress(OSError, yaml.YAMLError):  # the client says what is wrong with the file
+        return text_at(yaml.load(path.read_bytes(), yaml.BaseLoader), "current-context")
+    return ""
