@@ -84,7 +84,7 @@ def _after_audit(report: Json, command: str, output_dir: str) -> Commands:
         is_assumed = any(one["kind"] == "dns-server" and one["state"] == "assumed" for one in report["coverage"])
         why = "To judge the real Corefile, give noloop_kubeconfig, or its ConfigMap in noloop_manifests."
         return {why: []} if is_assumed and not report["complete"] else {}
-    if not report["nodes"]:
+    if not (report["nodes"] or any(change.get("live") for change in report["changes"])):
         return _commands(report, command, output_dir)
     return {"Nothing was changed. To apply this plan, run:": [_to_apply(report, command)]}
 
@@ -127,7 +127,7 @@ def _after_repair(report: Json, left: list[Json], command: str, output_dir: str)
     if report["refused"] or run.get("failures") or (is_incurable and not run.get("check_mode")):
         return {"Once the cause is mended, run:": again, **cures}
     if run.get("check_mode"):
-        return {"To apply the plan, run:": again, **cures}
+        return {"To apply the plan, run:": [_to_apply(report, command)], **cures}
     if left and not cures:
         return {"Once the cluster's API can be read, run:": again}
     return cures or ({"To undo it, run:": [f"{command} noloop.dns.rollback"]} if "Changed:" in changed(report) else {})

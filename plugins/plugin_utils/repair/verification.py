@@ -150,7 +150,9 @@ def judge(repair: Repair, answers: Answers, lacking: list[str]) -> None:
         health.found_wanting = not repair.stop  # or else no query could be sent
         is_new = bool(set(answers.faults) - set(health.faults_before or []))
         repair.failures.append(f"verification failed: {repair.halt('verification', '; '.join(faults), is_new)}")
-        uncured = "Cluster DNS answers, but the cure is not in place." if answers.resolved else "The cure is not in place."
+        uncured = (
+            "Cluster DNS answers, but the cure is not in place." if answers.resolved else "The cure is not in place."
+        )
         health.verdict = _UNHEALTHY if found else uncured
     else:
         health.verified = not repair.stop

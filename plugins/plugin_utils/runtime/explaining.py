@@ -38,8 +38,9 @@ def predict(task: AnsibleTask) -> dict[str, Any]:
         predicted, lookups = explanation.explain(result, name, asker)
     except InvalidInput as error:
         raise _refusal(error) from None
-    for host, lookup in lookups.items():
-        _LOOKUP[host].put(lookup)
+    for host in result.inputs.hosts:  # a Node that only the API knows may have the controller's name
+        if host.snapshot and host.name in lookups:
+            _LOOKUP[host.name].put(lookups[host.name])
     _PREDICTED.put((predicted, list(lookups)))
     return {}
 

@@ -50,7 +50,9 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
         raise AnsibleActionFail(f"invalid-input: the outputs can't be written to {folder}: {why}") from None
     tell(terminal.paragraphs(found, _shown(folder), inventory.command(task, survey.variables) if audit else ""))
     if result.planning and not found["refused"]:
-        work = handover.work(result, result.planning, cluster.host, cluster.kubeconfig, str(folder), approval, cluster.context)
+        work = handover.work(
+            result, result.planning, cluster.host, cluster.kubeconfig, str(folder), approval, cluster.context
+        )
         _hand_over(work, cluster, task.host)
         slots.EXPECTATIONS.put(list(expected.expectations(result, result.planning, cluster.host)))
     summary = terminal.verdict(reports.with_remaining(written, found["remaining_findings"]))

@@ -48,7 +48,9 @@ def _from_inventory(task: AnsibleTask, scope: Scope, variables: Variables) -> tu
     names = [name for name in known if name in in_play and name not in excluded]
     path, context = kubeconfig.chosen(variables)
     if not names and (known or not path):
-        raise InvalidInput("the inventory has no node to roll back." + " Give one with -i, or noloop_kubeconfig." * (not known))
+        raise InvalidInput(
+            "the inventory has no node to roll back." + " Give one with -i, or noloop_kubeconfig." * (not known)
+        )
     scope = replace(scope, hosts=names, partial=not set(known) <= in_play | excluded)
     repair = Repair(scope, Access(path, context=context), undo="all")
     if not known:

@@ -38,7 +38,15 @@ def repair(parts=ALL_PARTS, hosts=("cp",), found=None, settings=None, check_mode
 
 def orders(**fields):
     names = {"cluster_dns": [CLUSTER_DNS], "inside_name": INSIDE, "outside_name": OUTSIDE}
-    return {**names, "objects": [], "dns_servers": [], "air_gapped": False, "broken_before": False, **fields}
+    return {
+        **names,
+        "context": "",
+        "objects": [],
+        "dns_servers": [],
+        "air_gapped": False,
+        "broken_before": False,
+        **fields,
+    }
 
 
 def node_orders(**fields):
