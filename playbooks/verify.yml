@@ -13,3 +13,10 @@
       ansible.builtin.import_role:
         name: noloop.dns.verify
         rolespec_validate: false
+      vars:
+        _noloop_closes: true
+
+    - name: Say what still holds
+      noloop.dns.survey_step:
+        step: close
+      run_once: true

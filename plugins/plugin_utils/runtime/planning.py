@@ -22,7 +22,7 @@ _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CH
 
 def plan(task: AnsibleTask) -> dict[str, Any]:
     if planned := slots.PLANNED.get():
-        return {"outcome": planned.outcome, "stops": planned.outcome["refused"], "reused": True}
+        return {**published(planned.outcome), "stops": planned.outcome["refused"], "reused": True}
     survey, earlier = gathering.SURVEY.require(), gathering.EARLIER_REPORT.get()
     folder, audit = survey.output_dir, bool(task.variables.get("_noloop_audit"))
     only_verifies = bool(earlier) and survey.roles == ["verify"]
@@ -66,7 +66,13 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
         slots.HOST_PLAN[host].put(own)
     if found["refused"] and task.variables.get("_noloop_closes"):
         close(task)
-    return {"outcome": outcome, "stops": stops}
+    return {**published(outcome), "stops": stops}
+
+
+def published(outcome: report.Json) -> dict[str, Any]:
+    """A task's result that sets the statistic `noloop`, as a task with set_stats would."""
+    statistic = {"data": {"noloop": outcome}, "per_host": False, "aggregate": False}
+    return {"ansible_stats": statistic, "summary": outcome["summary"]}
 
 
 def _with_terms(task: AnsibleTask, inputs: Inputs) -> tuple[Inputs, Approval | None, str]:

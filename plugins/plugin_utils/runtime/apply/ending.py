@@ -8,7 +8,7 @@ from ...outputs.report import Json, statistics
 from ...repair import summary
 from ...repair.orders import has_work
 from ...repair.state import Part, Repair
-from .. import controller_files, planning, reports, slots
+from .. import controller_files, inventory, planning, reports, slots
 from ..adapter import AnsibleTask, show
 from ..store import Lifetime, Slot
 from .step import DONE_HOSTS, Step, TaskResult
@@ -30,6 +30,8 @@ def finish(step: Step) -> TaskResult:
         show(f"failed: {failure}", "red")
     if not failures:
         _remember(step.repair)
+        if step.repair.scope.rolls_back and step.repair.schedule.acts:
+            show(_after_rollback(step))
     failure = summary.verdict(step.repair, step.hosts) if failures else ""
     try:
         written = add_to_report(step, failures, notes)
@@ -40,12 +42,19 @@ def finish(step: Step) -> TaskResult:
         return {}
     if step.task.variables.get("_noloop_closes"):
         planning.close(step.task)
-    return {"outcome": {**statistics(written), "summary": f"The run failed. {failure}"}}
+    return planning.published({**statistics(written), "summary": f"The run failed. {failure}"})
 
 
 def end(_: AnsibleTask) -> TaskResult:
     """Apart from `finish`, since the statistic must be published before the play fails."""
     return {"failed": True, "msg": failure} if (failure := _FAILURE.get()) else {}
+
+
+def _after_rollback(step: Step) -> str:
+    command = inventory.command(step.task, inventory.read_variables(step.task).variables)
+    if step.task.check_mode:
+        return f"Nothing was changed. To roll back, run:\n  {command} noloop.dns.rollback"
+    return f"The rollback is done. To see which faults are back, run:\n  {command} noloop.dns.audit"
 
 
 def _remember(repair: Repair) -> None:
