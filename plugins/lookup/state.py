@@ -31,7 +31,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 _list:
-  description: Host patterns, a strategy, the value of C(noloop_result), or Kubespray's variables as C(name) and C(value).
+  description: Host patterns, a strategy, C(noloop_result), or Kubespray's variables as C(name) and C(value).
   type: list
 """
 

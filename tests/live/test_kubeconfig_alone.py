@@ -10,6 +10,7 @@ from tests.live import objects
 from tests.live.world import OUTSIDE_NAME
 
 LOOPING = objects.COREFILE.replace("/etc/resolv.conf", "127.0.0.1")
+NAMESAKE = ref("v1", "Node", "", "localhost")  # as Ansible calls the controller
 NO_WAITING = {"noloop_settle_seconds": 0, "noloop_reconnect_seconds": 0, "noloop_timeout": 60}
 
 
@@ -17,7 +18,7 @@ def test_a_corefile_and_a_cloud_controller_are_repaired_and_rolled_back(world):
     taint = {"key": "node.cloudprovider.kubernetes.io/uninitialized", "effect": "NoSchedule"}
     for host in world.hosts:
         world.plane.edit(ref("v1", "Node", "", host.name), {"spec": {"taints": [taint]}})
-    world.plane.put(objects.item(ref("v1", "Node", "", "localhost")))  # Ansible's name for the controller
+    world.plane.put(objects.item(NAMESAKE, spec={"taints": [{"key": "no-kubelet", "effect": "NoExecute"}, taint]}))
     world.install_dns(LOOPING, ready=False)
     world.plane.put(objects.occm())
     world.plane.put(objects.cloud_config(OUTSIDE_NAME))
@@ -57,4 +58,4 @@ def test_a_corefile_and_a_cloud_controller_are_repaired_and_rolled_back(world):
         assert "this fault will return: forward-loop" in output and "only objects are rolled back" in output
         assert world.state() == found
     finally:
-        world.client.delete(ref("v1", "Node", "", "localhost"))
+        world.client.delete(NAMESAKE)
