@@ -141,6 +141,8 @@ def test_an_audit_ends_with_the_next_command(tmp_path):
 def test_a_repair_ends_with_what_changed_and_the_next_command(tmp_path, run, status, said, playbook):
     hosts = {"cp1": {"status": status, "files": ["/a"], "restarts": ["kubelet"], "messages": []}}
     applied = {"hosts": hosts, "cluster": None, "check_mode": False, "failures": [], **run}
-    lines = terminal.closing(audit(tmp_path, LOOPING) | {"apply": applied}, COMMAND).splitlines()
+    found = audit(tmp_path, LOOPING)
+    lines = terminal.closing(found | {"apply": applied}, COMMAND).splitlines()
+    approval = f" -e noloop_approved={found['plan']['id']}" * applied["check_mode"]
     assert lines[0].startswith("Verdict, as found: errors.") and lines[1] == said
-    assert lines[-1] == f"  {COMMAND} noloop.dns.{playbook}" and len(lines) < 10
+    assert lines[-1] == f"  {COMMAND}{approval} noloop.dns.{playbook}" and len(lines) < 10

@@ -30,6 +30,10 @@ def out(tmp_path, monkeypatch):
     return folder
 
 
+def statistic(result):
+    return result and result["ansible_stats"]["data"]["noloop"]
+
+
 def begin(state, statuses=()):
     """A server that has no status makes the module fail."""
 
@@ -50,7 +54,7 @@ def begin(state, statuses=()):
 def test_the_task_the_statistic_and_the_report_agree_on_a_verification(out, control, passes):
     task = begin(repair(["verify"]), {CLUSTER_DNS: "servfail", **control})
     step.once(on_dns.ask_after)(task)
-    published = finish(task).get("outcome", {"verdict": "clean"})
+    published = statistic(finish(task)) or {"verdict": "clean"}
     assert bool(ending.end(task)) != passes
     assert reports.read(out)["verdict"] == published["verdict"] == ("clean" if passes else "errors")
     assert bool(reports.read(out)["remaining"]) != passes
@@ -59,7 +63,7 @@ def test_the_task_the_statistic_and_the_report_agree_on_a_verification(out, cont
 def test_a_repair_that_can_send_no_query_beforehand_fails_and_is_not_clean(out):
     task = begin(repair(["kubelet", "verify"]))
     step.once(on_dns.ask_before)(task)
-    assert finish(task)["outcome"]["verdict"] == reports.read(out)["verdict"] == "incomplete"
+    assert statistic(finish(task))["verdict"] == reports.read(out)["verdict"] == "incomplete"
     assert ending.end(task)["failed"] and "no query could be sent" in reports.read(out)["apply"]["failures"][0]
 
 
