@@ -229,6 +229,9 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
     except InvalidInput as error:
         problems.append(error)
     live, refused = cluster.live if cluster else None, dry if may_write else set()
+    if live and live.error and not (live.objects or names):  # with nodes there is still something to judge and mend
+        fix = "Check noloop_kubeconfig and noloop_kube_context. If the API server is down, give an inventory with -i."
+        problems.append(InvalidInput(f"The cluster can't be read: {live.error}.", fix))
     problems = [*dry_runs(refused), *misspellings(spelt - refused), *problems]
     return Inputs(hosts, variables, inventory.is_grouped(groups), manifests, live, problems, unknown(spelt - refused))
 

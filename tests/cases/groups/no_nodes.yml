@@ -33,3 +33,9 @@ installer-is-named:
     - {object: occm, auth_url: "https://keystone.corp.example:5000/v3", dns_policy: Default}
   outcome: unchanged
   lacks: [resolv-conf-unusable]
+
+kubeconfig-that-leads-nowhere:
+  story: Nothing was read, so a nightly job must not pass.
+  files: {kubeconfig: "{apiVersion: v1, kind: Config, current-context: gone, contexts: []}"}
+  steps:
+    - {play: audit, args: [-e, noloop_kubeconfig=kubeconfig], passes: false, finds: [{code: invalid-input, says: [gone]}]}
