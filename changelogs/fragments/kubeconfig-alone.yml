@@ -7,4 +7,4 @@ minor_changes:
     ``verify`` and ``rollback`` end with their result too.
   - There are examples of a pull-request gate and of a nightly job for ansible-runner or AWX.
 bugfixes:
-  - Switching the current context of ``noloop_kubeconfig`` during a run no longer sends its later steps to another cluster.
+  - Switching the current context of ``noloop_kubeconfig`` during a run no longer moves it to another cluster.
