@@ -127,7 +127,8 @@ class Node:
     resolvers: tuple[Resolver, ...]
     kubelet: KubeletFile | None = None  # at this moment; None if it runs no pods
     member: bool = True  # false for a host that is only read, in case it is somebody's resolver
-    read: bool = True  # false for one that only stands in for nodes of which no file is known
+    read: bool = True  # false for one that is known only from objects, or that stands in for unknown ones
+    basis: str = ""  # for one that is known only from objects: a sentence on what they show
     probes: Probes = field(default_factory=Probes)
 
     @property

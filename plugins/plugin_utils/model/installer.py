@@ -1,7 +1,7 @@
 """The interface of an installer. The defaults suit one that leaves a running cluster alone."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...module_utils.node.snapshot import Snapshot
@@ -17,6 +17,13 @@ from .traits import Traits
 from .variables import Variables, parse_subnets
 
 AnyDraft = Any  # the planner's Draft, which lies above this layer
+
+
+@dataclass(frozen=True)
+class WrittenChange(ObjectChange):
+    """One that is no merge patch, so it brings its own file for changes/. Its `patch` is only for the report."""
+
+    text: str = ""
 
 
 class Detection(Traits):
