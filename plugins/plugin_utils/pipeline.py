@@ -16,14 +16,15 @@ from .model.cluster import Node
 from .model.errors import InvalidInput
 from .model.findings import Finding, merge
 from .model.inputs import Inputs
+from .model.installer import Installer
 from .model.selectors import accept
-from .planner import steps
+from .planner import steps, unread_nodes
 from .planner.aftermath import inputs_after
 from .planner.delivery import Delivery, deliver
 from .planner.draft import Draft
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
-from .reading.stand_ins import ANY_NODE, stand_in
+from .reading.stand_ins import ANY_NODE
 from .resolving.asks import AskGraph
 from .resolving.forecast import Forecast
 
@@ -67,6 +68,7 @@ class Result:
     inputs: Inputs
     findings: list[Finding]
     planning: Planning | None = None  # None if the input was not understood
+    advised: frozenset[str] = frozenset()  # the ids of the errors whose cure needs a node that we can't reach
 
     @property
     def errors(self) -> list[Finding]:
@@ -74,10 +76,13 @@ class Result:
 
     @cached_property
     def refused(self) -> bool:
-        """An outage that we can't cure holds nothing up. It fails a run that has nothing else to do."""
+        """An outage or a node that we can't cure holds nothing up. It fails a run that has nothing else to do."""
+        errors = [
+            one for one in self.errors if not (one.id in self.advised and self.planning and self.planning.has_work)
+        ]
         if self.planning and {(one.code, one.fixed_by_plan) for one in self.errors} == {(down.DOWN, False)}:
             return down.crashes(self.planning.found.now.state) and not self.planning.has_work
-        return any(not finding.fixed_by_plan and finding.code != down.DOWN for finding in self.errors)
+        return any(not finding.fixed_by_plan and finding.code != down.DOWN for finding in errors)
 
     @cached_property
     def remaining(self) -> list[Finding]:
@@ -115,12 +120,11 @@ def run(inputs: Inputs) -> Result:
             except InvalidInput as error:
                 problems.append(_invalid(error, host.name))
     if not inputs.hosts and (inputs.manifests or inputs.live):
-        nodes.append(stand_in(inputs.variables))
         gaps.append(_NO_NODE)
     elif not inputs.hosts and not problems:
         fix = "Give one with -i, and check that it is read. Or set noloop_manifests or noloop_kubeconfig."
         problems.append(_invalid(InvalidInput("The inventory has no host.", fix)))
-    if problems or not any(node.member for node in nodes):
+    if problems or (inputs.hosts and not any(node.member for node in nodes)):
         return Result(inputs, merge([*problems, *gaps]))
     try:
         return _planned(inputs, nodes, gaps)
@@ -131,7 +135,8 @@ def run(inputs: Inputs) -> Result:
 def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     objects = read_objects(inputs, nodes)
     cluster = read_cluster(inputs, nodes, objects, INSTALLERS)
-    installer = next(one for one in INSTALLERS if one is cluster.facts.installer)
+    installer = cluster.facts.installer
+    assert isinstance(installer, Installer), "the model knows only its traits"
     own = [replace(node, variables=node.variables.without_exported()) for node in nodes]
     if all(mine.variables is node.variables for mine, node in zip(own, nodes, strict=True)):
         draft = Draft(cluster, installer)
@@ -142,23 +147,25 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
         found = Forecast(cluster, installer)
         verdict = judge(found)
     steps.complete(draft)
-    delivery = deliver(draft)
+    delivery = unread_nodes.with_static_pods(draft, deliver(draft))
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
     outages = down.check_down(found.now.state, findings)
     findings += [accept(finding, cluster.facts.settings.acceptances) for finding in (*outages, *gaps)]
     findings += [accept(one, cluster.facts.settings.acceptances) for one in unmet_wishes(cluster, findings)]
-    return Result(inputs, _merged(findings), Planning(found, draft, delivery))
+    findings, advice = unread_nodes.advised(cluster, findings)
+    merged = _merged(findings)
+    return Result(inputs, merged, Planning(found, draft, delivery), unread_nodes.only_advice(merged, findings, advice))
 
 
 @_collector_paused()
 def _audited(inputs: Inputs, before: Forecast) -> list[Finding]:
     """Only the nodes that differ are read again."""
-    known = {node.name: node for node in before.cluster.hosts}
+    known = {node.name: node for node in before.cluster.hosts if node.read}
     nodes = [
         known[host.name] if host.snapshot is known[host.name].snapshot else read_node(host, host.snapshot, INSTALLERS)
         for host in inputs.hosts
         if host.snapshot and host.name in known
-    ] + [node for node in known.values() if not node.read]
+    ]
     cluster = read_cluster(inputs, nodes, read_objects(inputs, nodes), INSTALLERS)
     return _merged(finding for _, finding in judge(Forecast(cluster, before.installer)))
 

@@ -21,8 +21,10 @@ _VOLATILE = re.compile(r"/tmp/|(/var)?/run/(?!systemd/resolve/|NetworkManager/|r
 def check_files(graph: AskGraph) -> Iterator[Finding]:
     yield from _sosreport_gaps(graph)
     yield from _out_of_reach(graph)
-    for node in (node for node in graph.state.nodes.values() if node.read):
+    for node in graph.state.nodes.values():
         kubelet = kubelet_file(node)
+        if not node.read and kubelet.path not in ("", *node.files):
+            continue
         subject = f"The kubelet's file {kubelet.path or '(an empty string)'}, set by {kubelet.source},"
         if kubelet.path not in ("", UNKNOWN_FILE, *node.files):
             fix = "Set kube_resolv_conf to that path for one run, so that it is read."

@@ -7,13 +7,15 @@ from ..model.installer import Detection, Installer
 from ..model.objects import Objects
 from ..model.variables import Variables
 from ..reading.nodes import installer_on
+from .cluster_api.installer import ClusterApi
 from .kubeadm.installer import Kubeadm
 from .kubespray.installer import Kubespray
 from .rancher.installer import K3s, Rke2
 from .unknown.installer import Unknown
 
 # The first stands for fresh nodes. Of those that recognise a node, the last reads it.
-INSTALLERS: list[Installer] = [Kubespray(), Kubeadm(), Rke2(), K3s(), Unknown()]
+# Where no node was read, the first that can tell the installer from the objects decides.
+INSTALLERS: list[Installer] = [Kubespray(), Kubeadm(), Rke2(), K3s(), ClusterApi(), Unknown()]
 
 
 def files_named_by(variables: Variables) -> list[str]:

@@ -40,6 +40,14 @@ class Detection(Traits):
     def recognises(self, snapshot: Snapshot) -> bool:
         return False
 
+    def shown_by(self, objects: Objects, installers: Sequence["Installer"]) -> "Installer | None":
+        """Where no node was read: the installer that the objects point to, if it can tell."""
+        return None
+
+    def planned_nodes(self, objects: Objects, variables: Variables) -> list[Node]:
+        """Those that its objects describe, whether or not they exist yet."""
+        return []
+
     def read_setup(self, snapshot: Snapshot, files: Mapping[str, File]) -> KubeletSetup:
         """Of a node that it recognises."""
         raise NotImplementedError

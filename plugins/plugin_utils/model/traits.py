@@ -4,6 +4,8 @@
 class Traits:
     name = ""
     title = ""
+    reads_nodes = True  # so noloop_installer can name it. The others are known only by their objects
+    configures_machines = False  # objects hold all of a node's set-up, so a node that wasn't read can be cured
     bundles_kubelet = False  # so it reads none of the files that other installers give a kubelet
     renders_from_variables = False  # each run renders the Corefiles from the inventory, so the plan is variables too
     resets_stock_corefile = False  # at an upgrade, if it takes the Corefile for its own

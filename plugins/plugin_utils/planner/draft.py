@@ -53,12 +53,13 @@ class Draft:
         has_file_cure = cluster.unread or not cluster.facts.settings.air_gapped
         return list(self.found.now.names_to_files) if reads_files and has_file_cure else []
 
-    def blames(self, kind: str, moment: str = "", at_first: bool = False) -> list[Blame]:
+    def blames(self, kind: str, moment: str = "", at_first: bool = False, of_unread: bool = False) -> list[Blame]:
         """What errors, and warnings that the operator wants cured, point at. Accepted findings don't count."""
         verdict = self.first_verdict if at_first else self._verdict
         found = (one for at, one in verdict if one.blames and (not moment or moment == (at or one.moments[0])))
         blames = (blame for one in found for blame in one.blames if blame.kind == kind and self._is_wanted(one, kind))
-        return list(dict.fromkeys(blames))
+        unread = {node.name for node in self.cluster.hosts if not node.read}
+        return [blame for blame in dict.fromkeys(blames) if (blame.subject in unread) == of_unread]
 
     def _is_wanted(self, finding: Finding, kind: str) -> bool:
         if finding.fatal or finding.accepted is not None:

@@ -6,21 +6,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from ipaddress import IPv4Network, IPv6Network, collapse_addresses
 
-from ..model.addresses import Subnet, canonical, parse_address
+from ..model.addresses import Network, Subnet, canonical, parse_address
 from ..model.cluster import Cluster, Declared, DnsServer, Facts, Node, Settings, Subnets, Workload
 from ..model.documents import load_one, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs
 from ..model.installer import Installer
 from ..model.names import is_name, zone_name
-from ..model.networks import Found
+from ..model.networks import Found, subnets
 from ..model.objects import KubeObject, Objects
 from ..model.plan import Plan
 from ..model.taints import UNINITIALIZED
 from ..model.variables import Variables, parse_domain, parse_subnets
+from .api_nodes import api_nodes
 from .manifests import files_of
 from .servers import cache_binds, corefile_maps, dns_server, usual_cache_address
 from .settings import read_settings
+from .stand_ins import stand_in
 from .workloads import OCCM, admission_needs, api_server, api_server_needs, cluster_workloads, keystone, static_pods
 
 _READ_IN_PART = "the cluster"  # in the place of a manifest's path
@@ -43,9 +45,9 @@ def read_objects(inputs: Inputs, nodes: Sequence[Node]) -> Objects:
 
 
 def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, installers: Sequence[Installer]) -> Cluster:
-    """`nodes` are in the inventory's order, and there is at least one, if only a stand-in."""
+    """`nodes` are those that were read, in the inventory's order. Only a run with no inventory has none."""
     settings = read_settings(
-        inputs.variables, [host.name for host in inputs.hosts], [one.name for one in installers if one.name]
+        inputs.variables, [host.name for host in inputs.hosts], [one.name for one in installers if one.reads_nodes]
     )
     known_as = {one.name: one for one in installers}
     nodes = [known_as[one.setup.installer].with_objects(one, objects) if one.deployed else one for one in nodes]
@@ -53,13 +55,18 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
     if not writable and any(node.setup.installer for node in nodes):
         nodes = [replace(node, member=bool(node.setup.installer)) for node in nodes]
     members = [node for node in nodes if node.member]
-    if not members:
-        *others, last = (one.title for one in installers if one.name)
+    if nodes and not members:
+        *others, last = (one.title for one in installers if one.reads_nodes)
         raise InvalidInput(f"No host is a node of {', '.join(others)} or {last}.", "Give an inventory that has one.")
+    installer = _installer(settings, members, objects, installers)
+    unread = api_nodes(inputs, objects, installers)
+    if nodes:  # these are judged, but say nothing about the rest of the cluster
+        nodes += [replace(node, member=False) for node in unread if node.basis]
+    else:
+        nodes = members = [*installer.planned_nodes(objects, inputs.variables), *unread] or [stand_in(inputs.variables)]
     lead = max(members, key=lambda node: (node.control_plane, node.deployed))
     members.sort(key=lambda node: (not node.control_plane, node.name))
     workloads = [*cluster_workloads(objects), *(pod for node in members for pod in static_pods(node, objects))]
-    installer = _installer(settings, members, known_as)
     declared = next(filter(None, (one.declared(objects) for one in (installer, *installers))), Declared())
     facts = _facts(inputs.variables, settings, installer, declared, members, objects, workloads)
     known = {workload.key for workload in workloads}
@@ -94,11 +101,15 @@ def _facts(
 ) -> Facts:
     domain, domain_source = next(filter(lambda pair: pair[0], _domains(variables, installer, nodes, declared, objects)))
     taints = (taint for node in objects.of_kind("Node") for taint in records_at(node.body, "spec", "taints"))
+    found = _found(nodes, objects, declared)
+    network = installer.network(variables, found)
+    if settings.installer == "auto" and not any(node.read for node in nodes):
+        network = _without_guesses(network, variables, found)
     return Facts(
         installer=installer,
         settings=settings,
         variables=variables,
-        network=installer.network(variables, _found(nodes, objects, declared)),
+        network=network,
         domain=domain,
         domain_source=domain_source,
         objects=objects,
@@ -110,6 +121,14 @@ def _facts(
         openstack=variables.text("external_cloud_provider").lower() == "openstack"
         or any(workload.openstack for workload in workloads),
     )
+
+
+def _without_guesses(usual: Network, variables: Variables, found: Found) -> Network:
+    """The usual address stands for cluster DNS, but no upstream is held against a guessed subnet or family."""
+    services = subnets(variables, "kube_service_addresses") or found.service_subnets
+    pods = subnets(variables, "kube_pods_subnet") or found.pod_subnets
+    families = usual.families if services or pods else (4, 6)
+    return replace(usual, service_subnets=services, pod_subnets=pods, families=families)
 
 
 def _with_described_needs(facts: Facts, workloads: list[Workload]) -> Iterator[Workload]:
@@ -130,9 +149,10 @@ def _with_described_needs(facts: Facts, workloads: list[Workload]) -> Iterator[W
         yield replace(occm, dns_policy="Default", tolerates_uninitialized=True, openstack=True)
 
 
-def _installer(settings: Settings, nodes: list[Node], known: dict[str, Installer]) -> Installer:
+def _installer(settings: Settings, nodes: list[Node], objects: Objects, installers: Sequence[Installer]) -> Installer:
+    known = {one.name: one for one in installers}
     if settings.installer != "auto":
-        for node in (node for node in nodes if node.deployed and node.read):
+        for node in (node for node in nodes if node.deployed):
             pair = {settings.installer, node.setup.installer}
             if len(pair) > 1 and any(known[name].bundles_kubelet for name in pair):  # our files would never be read
                 raise InvalidInput(
@@ -140,6 +160,8 @@ def _installer(settings: Settings, nodes: list[Node], known: dict[str, Installer
                     "Correct noloop_installer, or remove what the other installer has left on the node.",
                 )
         return known[settings.installer]
+    if not nodes:
+        return next(filter(None, (one.shown_by(objects, installers) for one in installers)))
     found = Counter(node.setup.installer for node in nodes if node.deployed)
     found = found or Counter(node.setup.installer for node in nodes if node.setup.installer)
     if len(found) > 1:
@@ -156,11 +178,12 @@ def _domains(
     variables: Variables, installer: Installer, nodes: list[Node], declared: Declared, objects: Objects
 ) -> Iterator[tuple[str, str]]:
     yield from ((variables.domain(name), name) for name in installer.domain_variables)
-    yield from ((node.setup.domain, installer.domain_setting) for node in nodes)
+    yield from ((node.setup.domain, installer.domain_setting) for node in nodes if node.read)
     yield parse_domain(*declared.domain), f"{declared.author}'s {declared.domain[1]}"
     yield parse_domain(text_at(declared.kubelet[0], "clusterDomain"), "clusterDomain"), installer.domain_setting
     if not any(node.read for node in nodes):
         yield _served_domain(objects), "the Corefile's kubernetes plugin"
+    yield from ((node.setup.domain, installer.domain_setting) for node in nodes)
     yield "cluster.local", "the default"
 
 
@@ -208,9 +231,9 @@ def _subnets(nodes: list[Node], kind: str, flag: str) -> tuple[Subnet, ...]:
     return ()
 
 
-def _collapsed(subnets: Sequence[Subnet]) -> tuple[Subnet, ...]:
-    ipv4 = [subnet for subnet in subnets if isinstance(subnet, IPv4Network)]
-    ipv6 = [subnet for subnet in subnets if isinstance(subnet, IPv6Network)]
+def _collapsed(ranges: Sequence[Subnet]) -> tuple[Subnet, ...]:
+    ipv4 = [subnet for subnet in ranges if isinstance(subnet, IPv4Network)]
+    ipv6 = [subnet for subnet in ranges if isinstance(subnet, IPv6Network)]
     return (*collapse_addresses(ipv4), *collapse_addresses(ipv6))
 
 
@@ -220,7 +243,8 @@ def _servers(installer: Installer, facts: Facts, workloads: list[Workload]) -> I
     if "coredns" in given:
         yield dns_server("coredns", facts, workloads)
     elif "coredns" in stock:
-        yield dns_server("coredns", facts, workloads, stock["coredns"], f"{installer.name or 'CoreDNS'}'s stock set-up")
+        author = installer.name if installer.reads_nodes else "CoreDNS"
+        yield dns_server("coredns", facts, workloads, stock["coredns"], f"{author}'s stock set-up")
     if "node-cache" in given:
         yield dns_server("node-cache", facts, workloads)
     elif "node-cache" in stock and not facts.objects.live:

@@ -1,25 +1,44 @@
-"""Nodes that were not read. One stands in for them, so that queries can be followed up to where a file decides."""
+"""Nodes that were not read. Queries are followed through them up to where an unknown file decides."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.node.snapshot import Snapshot
-from ..model.cluster import KubeletFile, KubeletSetup, Node
+from ..model.cluster import File, KubeletFile, KubeletSetup, Node
 from ..model.variables import Variables
 
 ANY_NODE = "any node"
+UNKNOWN_KUBELET = KubeletFile("the kubelet's resolvConf", "a setting that was not read")
+# systemd-resolved's files that name its stub. Their path alone tells what they hold.
+STUB_FILES = dict.fromkeys(
+    (
+        *(f"{run}/systemd/resolve/stub-resolv.conf" for run in ("/run", "/var/run")),
+        *(f"{lib}/systemd/resolv.conf" for lib in ("/usr/lib", "/lib")),
+    ),
+    File(ResolvConf(("127.0.0.53",))),
+)
 
 
 def stand_in(variables: Variables) -> Node:
-    kubelet = KubeletFile("the kubelet's resolvConf", "a setting that was not read")
+    """For all nodes of which nothing is known."""
+    return replace(described(ANY_NODE, variables, KubeletSetup(), {}, ""), control_plane=True)
+
+
+def described(name: str, variables: Variables, setup: KubeletSetup, files: Mapping[str, File], basis: str) -> Node:
+    kubelet = setup.running or UNKNOWN_KUBELET
     return Node(
-        name=ANY_NODE,
-        control_plane=True,
+        name=name,
+        control_plane=setup.control_plane,
         variables=variables,
         snapshot=_blank(),
-        setup=KubeletSetup(running=kubelet, next_start=kubelet),
+        setup=replace(setup, running=kubelet, next_start=kubelet),
         addresses=frozenset(),
-        files={},
+        files={**STUB_FILES, **files},
         resolvers=(),
         kubelet=kubelet,
         read=False,
+        basis=basis,
     )
 
 

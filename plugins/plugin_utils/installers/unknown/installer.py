@@ -1,19 +1,54 @@
-"""A cluster of which only objects are known. Nothing says who installs it, so nothing is predicted."""
+"""A cluster of which only objects are known. They may name its installer, but nothing of its next run is predicted."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...model.addresses import Network
+from ...model.cluster import Cluster, DnsServer, Facts
 from ...model.installer import Installer
-from ...model.networks import Found, subnets
-from ...model.variables import Variables
+from ...model.objects import Objects
+from ...model.plan import ObjectChange, Plan
+from ...model.stock import Corefiles
+from ...planner.draft import Draft
+from .products import Product, is_owned, product_of
 
 
 class Unknown(Installer):
     title = "an unknown installer"
+    reads_nodes = False
 
-    def network(self, variables: Variables, found: Found) -> Network:
-        """The usual address stands for cluster DNS, but no upstream is held against a guessed subnet or family."""
-        usual = super().network(variables, found)
-        services = subnets(variables, "kube_service_addresses") or found.service_subnets
-        families = usual.families if services or usual.pod_subnets else (4, 6)
-        return replace(usual, service_subnets=services, families=families)
+    def shown_by(self, objects: Objects, installers: Sequence[Installer]) -> Installer:
+        """One that renders from variables can't be predicted without its inventory."""
+        product = product_of(objects)
+        if product is None:
+            return self
+        known = (one for one in installers if one.reads_nodes and not one.renders_from_variables)
+        return next((one for one in known if one.name == product.name), None) or Named(product)
+
+
+class Named(Installer):
+    reads_nodes = False
+
+    def __init__(self, product: Product) -> None:
+        self.product, self.name, self.title, self.file_fix = product, product.name, product.title, product.file_fix
+
+    def stock_corefiles(self, facts: Facts, plan: Plan) -> Corefiles:
+        return {} if self.product.hosted else super().stock_corefiles(facts, plan)
+
+    def unread(self, cluster: Cluster) -> Iterator[tuple[str, str]]:
+        why = f"The cluster is {self.title}'s, whose own settings were not read, so its next run is not predicted."
+        yield f"{why} {self.product.corefile}".strip(), f"Make each cure in {self.title}'s settings too."
+
+    def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
+        changes = super().corefile_changes(cluster, server, text)
+        is_its_own = server.config_map and is_owned(self.product, server.config_map)
+        return [replace(one, owner=self.title) for one in changes] if is_its_own else changes
+
+    def finish(self, draft: Draft) -> None:
+        for workload in () if draft.cluster.facts.settings.patch_owned else draft.cluster.workloads:
+            found = workload.object
+            if found and found.live and is_owned(self.product, found) and draft.plan.applied_to(workload) != workload:
+                draft.block(
+                    f"{found.source} must change, but it belongs to {self.title}, which would put the old value back.",
+                    f"Make the change in {self.title}'s settings. To patch the object directly, set "
+                    "noloop_patch_owned to true.",
+                )

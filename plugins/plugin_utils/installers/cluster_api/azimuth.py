@@ -1,0 +1,68 @@
+"""The same cures as values for Azimuth's openstack-cluster chart, which would undo a patch to its objects."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...model.cluster import Cluster
+from ...model.installer import WrittenChange
+from ...model.plan import Plan
+from ...model.yaml_writer import dump
+from .edits import FLAG, Edits
+from .objects import AZIMUTH_CLUSTER, label, namespace_of
+
+_GROUP = "capi.stackhpc.com/node-group"
+_HEAD = "# Planned by noloop.dns: values for the release {name} of Azimuth's chart openstack-cluster.\n"
+_MERGE = "# Merge them into its own values. Helm replaces a list whole, so keep your other `files` and `nodeGroups`.\n"
+_ROLLS = "# A change to a kubeadmConfigSpec rolls those machines. The chart gives a worker template its new name.\n"
+_DHCP = "# Machines learn the name servers by DHCP. Then roll the machines, or recreate the DNS pods.\n"
+_OWN = "# Where a node group sets resolv-conf itself, that beats nodeGroupDefaults: change it there.\n"
+
+
+def values_changes(edits: Sequence[Edits], cluster: Cluster, plan: Plan) -> Iterator[WrittenChange]:
+    releases: dict[str, list[Edits]] = {}
+    for one in edits:
+        found = one.config.object
+        releases.setdefault(f"{namespace_of(found) or 'default'}/{label(found, AZIMUTH_CLUSTER)}", []).append(one)
+    for key, own in releases.items():
+        values = _machines(own)
+        notes = (_ROLLS if values else "") + (_OWN if "nodeGroupDefaults" in values else "")
+        if servers := next((one.name_servers for one in own if one.name_servers), ()):
+            values["clusterNetworking"] = {"internalNetwork": {"dnsNameservers": list(servers)}}
+            notes += _DHCP
+        if len(releases) == 1:  # else nothing says whose cloud controller was judged
+            values |= _cloud_controller(cluster, plan)
+        if values:
+            role = "static" if any(one.role == "static" for one in own) else "kubelet"
+            text = _HEAD.format(name=key.partition("/")[2]) + _MERGE + notes + dump(values)
+            yield WrittenChange(role, "", "Values", key, values, own[0].config.object, text=text)
+
+
+def _machines(edits: Sequence[Edits]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    if control_plane := next((_spec(one) for one in edits if one.config.control_plane), None):
+        values["controlPlane"] = control_plane
+    groups = {label(one.config.object, _GROUP): _spec(one) for one in edits if not one.config.control_plane}
+    changed = {name: spec for name, spec in groups.items() if spec}
+    if changed and all(spec == next(iter(changed.values())) for spec in groups.values()):
+        values["nodeGroupDefaults"] = next(iter(changed.values()))
+    elif changed:
+        values["nodeGroups"] = [{"name": name, **spec} for name, spec in changed.items()]
+    return values
+
+
+def _spec(edits: Edits) -> dict[str, Any]:
+    spec: dict[str, Any] = {
+        section: {"nodeRegistration": {"kubeletExtraArgs": {FLAG: path}}} for section, path in edits.flags.items()
+    }
+    for section, folder in edits.patch_folders.items():
+        spec.setdefault(section, {})["patches"] = {"directory": folder}
+    spec |= {"files": edits.file_entries} if edits.files else {}
+    return {"kubeadmConfigSpec": spec} if spec else {}
+
+
+def _cloud_controller(cluster: Cluster, plan: Plan) -> dict[str, Any]:
+    for old in cluster.workloads:
+        if old.openstack and (new := plan.applied_to(old)) != old:
+            values = {"dnsPolicy": new.dns_policy, **({"hostAliases": new.alias_specs} if new.host_aliases else {})}
+            return {"addons": {"openstack": {"ccm": {"values": values}}}}
+    return {}

@@ -1,0 +1,82 @@
+"""Cures that outlast a Machine: each is a change to the objects that make it."""
+
+from collections.abc import Iterator
+
+from ....module_utils.formats import resolv_conf
+from ....module_utils.formats.resolv_conf import ResolvConf
+from ....module_utils.paths import KUBEADM_PATCHES, OUR_RESOLV_CONF, RESOLVED_UPLINK
+from ...model.addresses import why_unusable
+from ...model.cluster import MAX_NAMESERVERS, Cluster, File
+from ...model.findings import MOMENTS, Finding
+from ...model.installer import Curing
+from ...model.plan import FileChoice, ObjectChange, Plan
+from ...model.yaml_writer import dump
+from ...planner.draft import Draft
+from ...reading.settings import UPSTREAMS, plain_servers
+from ...reading.stand_ins import STUB_FILES, UNKNOWN_KUBELET
+from ..kubeadm.deliver import pod_patch
+from .azimuth import values_changes
+from .edits import Edits, json_patch
+from .objects import AZIMUTH_CLUSTER, label
+from .pools import Pool, pools
+
+
+class ClusterApiCuring(Curing):
+    def cure_together(self, draft: Draft) -> None:
+        blamed = {one.subject for kind in ("file", "host") for one in draft.blames(kind, of_unread=True)}
+        for pool in (pool for pool in pools(draft.cluster.facts.objects) if pool.name in blamed):
+            if choice := _choice(draft.cluster, pool):
+                draft.plan.files[pool.name] = choice
+            else:
+                summary = "The objects name no upstream that the pool's pods can use."
+                fix = f"Name the site's resolvers in {UPSTREAMS}, and the plan puts them in the objects."
+                draft.refuse(Finding("no-upstream", summary, fix, (pool.name,), moments=MOMENTS))
+
+    def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
+        edits = list(_edits(cluster, plan))
+        by_chart = [one for one in edits if label(one.config.object, AZIMUTH_CLUSTER)]
+        patches = (change for one in edits if one not in by_chart for change in json_patch(one))
+        return [*{(one.kind, one.key): one for one in patches}.values(), *values_changes(by_chart, cluster, plan)]
+
+
+def _usable(cluster: Cluster, servers: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(one for one in servers if not why_unusable(one, cluster.facts.network))[:MAX_NAMESERVERS]
+
+
+def _choice(cluster: Cluster, pool: Pool) -> FileChoice | None:
+    """For a file that DHCP fills, the content stands for the subnet's new servers."""
+    path, given = pool.kubelet.path, _usable(cluster, plain_servers(cluster.facts.settings.upstreams))
+    of_subnet = pool.by_dhcp.addresses if pool.by_dhcp else ()
+    if pool.takes_dhcp or path in STUB_FILES:
+        path = path if pool.takes_dhcp else RESOLVED_UPLINK
+        if _usable(cluster, of_subnet) == of_subnet[:MAX_NAMESERVERS]:
+            return FileChoice(path)
+        servers = given or _usable(cluster, of_subnet)
+        return FileChoice(path, resolv_conf.render(servers)) if servers else None
+    conf = pool.files.get(path, File()).conf
+    conf = ResolvConf() if conf.error else conf
+    if servers := given or _usable(cluster, conf.nameservers) or _usable(cluster, of_subnet):
+        return FileChoice(OUR_RESOLV_CONF, resolv_conf.render(servers, conf.search, conf.options))
+    is_only_a_flag = "resolv-conf" in pool.flags and "resolvConf" not in pool.configured and not of_subnet
+    return FileChoice(UNKNOWN_KUBELET.path) if is_only_a_flag and path not in pool.shipped else None
+
+
+def _edits(cluster: Cluster, plan: Plan) -> Iterator[Edits]:
+    """One for each pool's object, whether or not it changes."""
+    static = {new.name: new for one in cluster.workloads if one.static and (new := plan.applied_to(one)) != one}
+    found: dict[object, Edits] = {}
+    for pool in pools(cluster.facts.objects):
+        edits = found.setdefault(pool.config.object, Edits(pool.config))
+        if choice := plan.files.get(pool.name):
+            if choice.path != pool.kubelet.path:
+                path = None if choice.path == UNKNOWN_KUBELET.path else choice.path
+                edits.flags.update(dict.fromkeys(pool.sections, path))
+            if choice.content and choice.path == OUR_RESOLV_CONF:
+                edits.files[choice.path] = choice.content
+            elif choice.content:
+                edits.name_servers = resolv_conf.parse(choice.content).nameservers
+        for name, pod in static.items() if pool.config.control_plane else ():
+            folder = pool.patch_folder or KUBEADM_PATCHES
+            edits.files[f"{folder}/{name}noloop+strategic.yaml"] = dump(pod_patch(pod))
+            edits.patch_folders.update(dict.fromkeys(() if pool.patch_folder else pool.sections, folder))
+    yield from found.values()

@@ -1,0 +1,109 @@
+"""What makes clusters, and the signs by which its objects give it away."""
+
+import re
+from dataclasses import dataclass
+
+from ...model.documents import mapping_at, records_at, text_at
+from ...model.objects import KubeObject, Objects
+
+_POOL = "Correct the kubelet's settings in the node pool's configuration, and replace its nodes."
+
+
+@dataclass(frozen=True)
+class Product:
+    name: str
+    title: str
+    sign: str  # a pattern for one of the cluster's `signs`
+    file_fix: str = ""
+    owns: str = ""  # a pattern for a label or field manager of an object whose edits it takes back by itself
+    corefile: str = ""  # a sentence on when it replaces an edited Corefile
+    hosted: bool = False  # its DNS server may be none that the API shows
+
+
+# The first that matches counts: some build on those after them.
+PRODUCTS = (
+    Product("eks", "EKS", r"label eks\.amazonaws\.com/.*|version .*-eks-.*", _POOL, r"manager=eks", hosted=True),
+    Product(
+        "gke",
+        "GKE",
+        r"label cloud\.google\.com/gke-.*|version .*-gke\..*",
+        _POOL,
+        r"addonmanager\..*=Reconcile",
+        hosted=True,
+    ),
+    Product(
+        "aks",
+        "AKS",
+        r"label kubernetes\.azure\.com/(cluster|agentpool)",
+        _POOL,
+        r"addonmanager\..*=Reconcile|kubernetes\.azure\.com/managedby=aks",
+        hosted=True,
+    ),
+    Product(
+        "talos",
+        "Talos",
+        r"image Talos.*|annotation (.*\.)?talos\.dev/.*",
+        "Name real upstreams in the machine configuration's ResolverConfig.",
+        corefile="A Kubernetes upgrade puts Talos's own Corefile back.",
+    ),
+    Product(
+        "k0s",
+        "k0s",
+        r"version .*\+k0s.*|label node\.k0sproject\.io/.*",
+        "Set resolvConf in the worker profile to a file that holds only real upstreams.",
+        r"k0s\.k0sproject\.io/stack=.*",
+    ),
+    Product(
+        "microk8s",
+        "MicroK8s",
+        r"label microk8s\.io/cluster",
+        "Set --resolv-conf in MicroK8s's args/kubelet to a file that holds only real upstreams.",
+        corefile="Enabling the dns add-on again puts its own Corefile back.",
+    ),
+    Product("rke2", "RKE2", r"version .*\+rke2.*|annotation rke2\.io/.*"),
+    Product("k3s", "k3s", r"version .*\+k3s.*|annotation k3s\.io/.*"),
+    Product(
+        "cluster-api",
+        "Cluster API",
+        r"annotation cluster\.x-k8s\.io/machine",
+        "Set resolv-conf in the kubeletExtraArgs of the node's pool, in the management cluster. That rolls the "
+        "machines. Give those objects in noloop_manifests to get the patch.",
+    ),
+    Product(
+        "kubespray",
+        "Kubespray",
+        r"kubeadm with Kubespray's add-ons",
+        "Set kube_resolv_conf in Kubespray's inventory to a file that holds only real upstreams.",
+        corefile="Kubespray's next run renders the Corefile again, from an inventory that this run was not given.",
+    ),
+    Product("kubeadm", "kubeadm", r"kubeadm|annotation kubeadm\.alpha\.kubernetes\.io/.*"),
+)
+
+
+def product_of(objects: Objects) -> Product | None:
+    found = signs(objects)
+    return next((one for one in PRODUCTS if any(re.fullmatch(one.sign, sign) for sign in found)), None)
+
+
+def signs(objects: Objects) -> set[str]:
+    found = set()
+    for node in objects.of_kind("Node"):
+        found |= {
+            f"{kind} {key}" for kind in ("label", "annotation") for key in mapping_at(node.body, "metadata", f"{kind}s")
+        }
+        info = mapping_at(node.body, "status", "nodeInfo")
+        found |= {f"version {text_at(info, 'kubeletVersion')}", f"image {text_at(info, 'osImage')}"}
+    if objects.get("ConfigMap", "kubeadm-config") or objects.of_kind("ClusterConfiguration"):
+        found.add("kubeadm")
+        if objects.get("ConfigMap", "nodelocaldns") or (
+            objects.get("Service", "coredns") and objects.get("Deployment", "dns-autoscaler")
+        ):
+            found.add("kubeadm with Kubespray's add-ons")
+    return found
+
+
+def is_owned(product: Product, found: KubeObject) -> bool:
+    metadata = mapping_at(found.body, "metadata")
+    marks = [f"{key}={value}" for key, value in mapping_at(metadata, "labels").items()]
+    marks += [f"manager={text_at(entry, 'manager')}" for entry in records_at(metadata, "managedFields")]
+    return any(re.fullmatch(product.owns, mark) for mark in marks)

@@ -1,0 +1,53 @@
+"""Cures that need a node which was not read. They are the operator's to make, and hold no other cure up."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..model.cluster import Cluster, Workload
+from ..model.findings import Finding
+from ..model.installer import WrittenChange
+from ..model.objects import KubeObject
+from ..model.yaml_writer import dump
+from .delivery import Delivery
+from .draft import Draft
+
+_ADVICE = " This run knows the node only from the API, so it leaves that change to you."
+
+
+def advised(cluster: Cluster, findings: Sequence[Finding]) -> tuple[list[Finding], frozenset[str]]:
+    """The findings, in which an error of unread nodes alone says so, and the ids of the other errors that remain."""
+    unread = {node.name for node in cluster.hosts if node.basis and not cluster.facts.installer.configures_machines}
+    worded, blocking = [], set()
+    for one in findings:
+        remains = one.fatal and not one.fixed_by_plan
+        is_advice = remains and one.hosts and unread.issuperset(one.hosts)
+        worded.append(replace(one, fix=one.fix + _ADVICE) if is_advice else one)
+        blocking |= {one.id} if remains and not is_advice else set()
+    return worded, frozenset(blocking)
+
+
+def only_advice(merged: Sequence[Finding], parts: Sequence[Finding], blocking: frozenset[str]) -> frozenset[str]:
+    """The ids of the merged errors of which nothing but advice remains."""
+    advice = {one.id for one in parts if one.fatal and not one.fixed_by_plan} - blocking
+    ids = ((one.id, {one.id, *one.same_as}) for one in merged)
+    return frozenset(own for own, of_parts in ids if of_parts & advice and not of_parts & blocking)
+
+
+def with_static_pods(draft: Draft, delivery: Delivery) -> Delivery:
+    """With no node to write to, a static pod's cure becomes a file in changes/."""
+    if draft.cluster.nodes or any(isinstance(one, WrittenChange) and one.role == "static" for one in delivery.objects):
+        return delivery
+    return replace(delivery, objects=[*delivery.objects, *map(_by_hand, changed_static_pods(draft))])
+
+
+def changed_static_pods(draft: Draft) -> list[Workload]:
+    return [new for one in draft.cluster.workloads if one.static and (new := draft.plan.applied_to(one)) != one]
+
+
+def _by_hand(pod: Workload) -> WrittenChange:
+    patch = {"spec": {"dnsPolicy": pod.dns_policy, **({"hostAliases": pod.alias_specs} if pod.host_aliases else {})}}
+    text = (
+        f"# Planned by noloop.dns. On each control plane node, merge this into the static pod {pod.name},\n"
+        f"# and give it to the installer as a patch, so that an upgrade keeps it.\n{dump(patch)}"
+    )
+    return WrittenChange("static", "v1", "Pod", pod.key, patch, KubeObject({}, pod.source), text=text)
