@@ -31,7 +31,7 @@ from .resolving.forecast import Forecast
 _ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
 _NO_NODE = Finding(
     "not-inspected",
-    "No node was read, so the kubelets' files and the nodes' own resolvers are not judged.",
+    "No node was read, so the nodes' own files and resolvers are not judged.",
     "To judge them too, give an inventory with -i.",
     severity="warning",
     moments=("now",),

@@ -1,6 +1,7 @@
 """The outputs beside the report."""
 
 from ..model import stock
+from ..model.installer import WrittenChange
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
 from ..planner.delivery import patch_file
@@ -21,6 +22,9 @@ def files(planning: Planning) -> dict[str, str]:
     if facts.openstack:
         found[OCCM_VALUES] = _occm_values(planning)
     for change in planning.delivery.objects:
+        if isinstance(change, WrittenChange):
+            found[patch_file(change)] = change.text
+            continue
         if isinstance(change, ValuesChange):
             found[patch_file(change)] = _values_to_set(change)
             continue

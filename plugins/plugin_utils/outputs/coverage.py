@@ -62,11 +62,16 @@ def _nodes(result: Result) -> Iterator[Entry]:
             yield Entry("node", host.name, "assumed", gaps[host.name])
         else:
             yield Entry("node", host.name, "judged", _evidence(read[host.name]))
+    described = {node.name: node.basis for node in read.values() if node.basis}
+    yield from (Entry("node", name, "assumed", basis) for name, basis in described.items())
     if cluster and not cluster.nodes:
         yield Entry("node", "the nodes", "not-read", "The inventory has no host, so no node's resolver was judged.")
     elif cluster:
         for name in unmatched(result.inputs.hosts, cluster.facts.objects.of_kind("Node"), INSTALLERS)[0]:
-            yield Entry("node", name, "not-read", "The cluster has this Node, and no host that was read matches it.")
+            if name not in described:
+                yield Entry(
+                    "node", name, "not-read", "The cluster has this Node, and no host that was read matches it."
+                )
 
 
 def _evidence(node: Node) -> str:

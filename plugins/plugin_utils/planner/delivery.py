@@ -8,6 +8,7 @@ from typing import Any
 from ...module_utils.repair.protocol import Edit
 from ..model.cluster import Node, Workload
 from ..model.documents import text_at
+from ..model.installer import WrittenChange
 from ..model.objects import KubeObject
 from ..model.plan import ObjectChange
 from .draft import Draft
@@ -105,7 +106,7 @@ def is_live(draft: Draft, change: ObjectChange) -> bool:
 
 def is_patch(change: ObjectChange) -> bool:
     """Whether `kubectl patch` can apply its file."""
-    return not isinstance(change, ValuesChange)
+    return not isinstance(change, (ValuesChange, WrittenChange))
 
 
 def patch_file(change: ObjectChange) -> str:

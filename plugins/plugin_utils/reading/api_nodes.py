@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...module_utils.kube.objects import RUNNING_KUBELET
 from ..model.addresses import canonical, parse_address
 from ..model.cluster import KubeletFile, KubeletSetup, Node
 from ..model.documents import dig, mapping_at, text_at, texts_at
@@ -13,14 +14,12 @@ from .node_objects import unmatched
 from .servers import corefile_maps
 from .stand_ins import described, stand_in
 
-_RUNNING_KUBELET = "RunningKubelet"
-
 
 def api_nodes(inputs: Inputs, objects: Objects, installers: Sequence[Installer]) -> list[Node]:
     """With one stand-in for those whose settings were not read."""
     pages = {
         name: page
-        for page in objects.of_kind(_RUNNING_KUBELET)
+        for page in objects.of_kind(RUNNING_KUBELET)
         for name in texts_at(page.body, "nodes")
         if text_at(page.body, "readFrom")
     }

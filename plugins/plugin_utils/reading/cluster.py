@@ -60,7 +60,7 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
         raise InvalidInput(f"No host is a node of {', '.join(others)} or {last}.", "Give an inventory that has one.")
     installer = _installer(settings, members, objects, installers)
     unread = api_nodes(inputs, objects, installers)
-    if nodes:  # these are judged, but say nothing about the rest of the cluster
+    if nodes:  # these are judged, but they choose no installer, and no plan waits for them
         nodes += [replace(node, member=False) for node in unread if node.basis]
     else:
         nodes = members = [*installer.planned_nodes(objects, inputs.variables), *unread] or [stand_in(inputs.variables)]
@@ -68,7 +68,8 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
     members.sort(key=lambda node: (not node.control_plane, node.name))
     workloads = [*cluster_workloads(objects), *(pod for node in members for pod in static_pods(node, objects))]
     declared = next(filter(None, (one.declared(objects) for one in (installer, *installers))), Declared())
-    facts = _facts(inputs.variables, settings, installer, declared, members, objects, workloads)
+    kubelets = members + [node for node in nodes if node.basis and not node.member]
+    facts = _facts(inputs.variables, settings, installer, declared, kubelets, objects, workloads)
     known = {workload.key for workload in workloads}
     workloads += [one for one in installer.expected_workloads(facts, members) if one.key not in known]
     workloads = list(_with_described_needs(facts, workloads))

@@ -1,0 +1,141 @@
+"""Cluster API's objects, with no machine. Each patch is applied, and its result audited."""
+
+import base64
+from copy import deepcopy
+
+import pytest
+import yaml
+
+from tests.cases import expectations
+from tests.cases.fleet import Fleet
+
+STUB, OWN, GOOD = "/run/systemd/resolve/stub-resolv.conf", "/etc/pods.conf", "198.51.100.53"
+SECRET = {"path": "/etc/cloud.conf", "content": "password=SECRET-cloud"}
+OIDC = {"apiServer": {"extraArgs": {"oidc-issuer-url": "https://dex.auth.svc.cluster.local"}}}
+DEX = {"object": "service", "name": "dex", "namespace": "auth", "cluster_ip": "10.96.0.50"}
+
+
+def cluster(flags=None, files=(), servers=(GOOD,), version="v1beta1", name="dev", pods="192.168.0.0/16", **more):
+    def made(group, kind, spec):
+        metadata = {"name": name, "namespace": "tenants"}
+        return {"apiVersion": f"{group}cluster.x-k8s.io/{version}", "kind": kind, "metadata": metadata, "spec": spec}
+
+    def section():
+        given = {"cloud-provider": "external", **(flags or {})}
+        listed = [{"name": key, "value": value} for key, value in given.items()]
+        registration = {"kubeletExtraArgs": given if version == "v1beta1" else listed}
+        return {"nodeRegistration": registration, "patches": {"directory": "/etc/patches"}}
+
+    def reference(kind):
+        return {"kind": kind, "name": name}
+
+    worker = {"files": [SECRET, *files], "joinConfiguration": section()}
+    own = {"controlPlaneRef": reference("KubeadmControlPlane"), "infrastructureRef": reference("OpenStackCluster")}
+    machines = {"spec": {"bootstrap": {"configRef": reference("KubeadmConfigTemplate")}}}
+    control_plane = {**deepcopy(worker), "initConfiguration": section(), **more}
+    return [
+        made("", "Cluster", {"clusterNetwork": {"pods": {"cidrBlocks": [pods]}}, **own}),
+        made("", "MachineDeployment", {"clusterName": name, "template": machines}),
+        made("controlplane.", "KubeadmControlPlane", {"kubeadmConfigSpec": control_plane}),
+        made("bootstrap.", "KubeadmConfigTemplate", {"template": {"spec": worker}}),
+        made("infrastructure.", "OpenStackCluster", {"managedSubnets": [{"dnsNameservers": list(servers)}]}),
+    ]
+
+
+def audit(folder, objects, **variables):
+    run = Fleet(folder, {"manifests": objects, "vars": variables}).in_process("audit")
+    expectations.no_secret(run)
+    assert run.report["installer"] == "cluster-api", run.log
+    return run
+
+
+def patched(objects, run):
+    objects = deepcopy(objects)
+    for found in (one for one in objects if "kind" in one):
+        name = f"changes/{found['kind']}.tenants.{found['metadata']['name']}.yaml".lower()
+        for operation in yaml.safe_load(run.outputs.get(name, "[]")):
+            *parents, last = (int(key) if key.isdigit() else key for key in operation["path"].split("/")[1:])
+            holder = found
+            for key in parents:
+                holder = holder[key]
+            if operation["op"] == "test":
+                assert holder[last] == operation["value"]
+            elif operation["op"] == "remove":
+                del holder[last]
+            elif last == "-":
+                holder.append(operation["value"])
+            else:
+                holder[last] = operation["value"]
+    return objects
+
+
+def shipped(content, path=OWN, **more):
+    return [{"path": path, "content": content, **more}]
+
+
+LOOPBACK = "nameserver 127.0.0.1\n"
+ENCODED = shipped(base64.b64encode(LOOPBACK.encode()).decode(), encoding="base64")
+PATCH = shipped(f"resolvConf: {STUB}\n", "/etc/patches/kubeletconfiguration0+strategic.yaml")
+FAULTS = {
+    "stub": (cluster({"resolv-conf": STUB}), "forward-loop"),
+    "stub in v1beta2": (cluster({"resolv-conf": STUB}, version="v1beta2", servers=()), "forward-loop"),
+    "stub by a patch": (cluster(files=PATCH), "forward-loop"),
+    "shipped loopback": (cluster({"resolv-conf": OWN}, shipped(LOOPBACK)), "forward-loop"),
+    "encoded loopback": (cluster({"resolv-conf": OWN}, ENCODED), "forward-loop"),
+    "empty": (cluster({"resolv-conf": ""}, servers=()), "resolv-conf-unusable"),
+    "server among the pods": (cluster(servers=("192.168.0.53", GOOD)), "upstream-unreachable"),
+    "server is cluster DNS": (cluster(servers=("10.96.0.10", GOOD)), "forward-loop"),
+    "issuer in the cluster": ([*cluster(clusterConfiguration=OIDC), DEX], "needs-cluster-dns"),
+}
+HEALTHY = {
+    "stock": cluster(),
+    "no name servers": cluster(servers=()),
+    "variables": cluster(servers=("${DNS}",), pods="${POD_CIDR}"),
+    "own file": cluster({"resolv-conf": OWN}, shipped(f"nameserver {GOOD}\n")),
+    "the image's file": cluster({"resolv-conf": OWN}),
+    "a flag beats a patch": cluster({"resolv-conf": "/run/systemd/resolve/resolv.conf"}, PATCH),
+    "from a Secret": cluster({"resolv-conf": OWN}, shipped("", contentFrom={"secret": {"name": "dns"}})),
+    "broken patch": cluster(files=shipped("a: [SECRET-x\n", PATCH[0]["path"])),
+    "a replaced template": [*cluster(), cluster({"resolv-conf": STUB}, name="old")[3]],
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_the_patches_cure_a_fault(tmp_path, name):
+    objects, code = FAULTS[name]
+    run = audit(tmp_path, objects)
+    assert code in run.codes() and not run.report["refused"], run.log
+    assert all("roll" in text for name, text in run.outputs.items() if name.startswith("changes/"))
+    assert audit(tmp_path, patched(objects, run)).codes() == []
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_no_false_alarm(tmp_path, name):
+    report = audit(tmp_path, HEALTHY[name]).report
+    assert ({one["code"] for one in report["findings"]}, report["verdict"]) == ({"not-inspected"}, "incomplete")
+    assert {one["state"] for one in report["coverage"] if "Kubeadm" in one["subject"]} == {"assumed"}
+
+
+def test_no_resolver_is_invented(tmp_path):
+    objects = cluster(servers=("10.96.0.53",))
+    assert "no-upstream" in audit(tmp_path, objects).codes()
+    run = audit(tmp_path, objects, upstream_dns_servers=[GOOD])
+    assert patched(objects, run)[-1]["spec"]["managedSubnets"] == [{"dnsNameservers": [GOOD]}]
+
+
+def test_several_clusters_are_told_apart(tmp_path):
+    run = audit(
+        tmp_path, cluster(servers=("172.16.0.53",)) + cluster({"resolv-conf": STUB}, name="prod", pods="172.16.0.0/16")
+    )
+    hosts = {host for one in run.report["findings"] for host in one["hosts"]}
+    assert hosts == {"KubeadmConfigTemplate/tenants/prod", "KubeadmControlPlane/tenants/prod"}, run.log
+    assert any("several clusters" in one["message"] for one in run.report["findings"])
+
+
+def test_azimuths_cure_is_values(tmp_path):
+    objects = cluster({"resolv-conf": STUB})
+    for found in objects:
+        found["metadata"]["labels"] = {"capi.stackhpc.com/cluster": "dev"}
+    changes = {name: text for name, text in audit(tmp_path, objects).outputs.items() if name.startswith("changes/")}
+    assert list(changes) == ["changes/values.tenants.dev.yaml"]
+    assert list(yaml.safe_load(*changes.values())) == ["controlPlane", "nodeGroupDefaults"]
