@@ -42,6 +42,7 @@ def check_pods(graph: AskGraph) -> Iterator[Finding]:
             yield from unproven(state, "a Service's name", paths)
             yield from (wrong_address(state, path) for path in paths if any(c.kind == "nobody" for c in path.causes))
             yield from (found := [*_wrong_services(graph, domain, zone_name(name), _failed(paths, "service"))])
+            yield from _sent_to_unread_files(state, domain, paths)
             if found or any(path.end != "service" for path in paths):
                 break
     if not state.facts.settings.air_gapped:
@@ -78,6 +79,15 @@ def _wrong_services(graph: AskGraph, domain: str, name: str, paths: Sequence[Pat
 def _is_astray(graph: AskGraph, path: Path) -> bool:
     """A forward to an address of the service subnet that no Service has is told as upstream-unreachable."""
     return bool(path.servers) and all(subnet_of(one, graph.network.service_subnets) for one in path.servers)
+
+
+def _sent_to_unread_files(state: State, domain: str, paths: Sequence[Path]) -> Iterator[Finding]:
+    """Whatever servers such a file names, a Service's name that CoreDNS sends there has left the cluster."""
+    for path in paths:
+        node, is_forwarded = state.nodes[path.hosts[0]], "coredns" in path.programs and not path.cause.server
+        is_lost = path.end == "unknown" and path.cause.kind == "other" and is_forwarded
+        if is_lost and node.basis and node.setup.domain and (served := _other_domains(state, domain)):
+            yield _wrong_domain(state, path, domain, served)
 
 
 def _is_namespaced(outcome: Outcome) -> bool:
