@@ -149,8 +149,9 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     steps.complete(draft)
     delivery = unread_nodes.with_static_pods(draft, deliver(draft))
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
+    passed_over = unread_nodes.unjudged_pools(cluster, INSTALLERS)
     outages = down.check_down(found.now.state, findings)
-    findings += [accept(finding, cluster.facts.settings.acceptances) for finding in (*outages, *gaps)]
+    findings += [accept(finding, cluster.facts.settings.acceptances) for finding in (*outages, *gaps, *passed_over)]
     findings += [accept(one, cluster.facts.settings.acceptances) for one in unmet_wishes(cluster, findings)]
     findings, advice = unread_nodes.advised(cluster, findings)
     merged = _merged(findings)

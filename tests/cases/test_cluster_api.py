@@ -139,3 +139,9 @@ def test_azimuths_cure_is_values(tmp_path):
     changes = {name: text for name, text in audit(tmp_path, objects).outputs.items() if name.startswith("changes/")}
     assert list(changes) == ["changes/values.tenants.dev.yaml"]
     assert list(yaml.safe_load(*changes.values())) == ["controlPlane", "nodeGroupDefaults"]
+
+
+def test_pools_beside_an_inventory_are_not_dropped_in_silence(tmp_path):
+    case = {"hosts": {"cp1": {"is": ["debian", "plain", "kubeadm"]}}, "manifests": cluster({"resolv-conf": STUB})}
+    run = Fleet(tmp_path, case).in_process("audit")
+    assert run.codes() == [] and any("pools are not judged" in one["message"] for one in run.report["findings"])

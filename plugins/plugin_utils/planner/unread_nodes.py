@@ -1,11 +1,11 @@
 """Cures that need a node which was not read. They are the operator's to make, and hold no other cure up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..model.cluster import Cluster, Workload
-from ..model.findings import Finding
-from ..model.installer import WrittenChange
+from ..model.findings import Finding, listing
+from ..model.installer import Installer, WrittenChange
 from ..model.objects import KubeObject
 from ..model.yaml_writer import dump
 from .delivery import Delivery
@@ -31,6 +31,18 @@ def only_advice(merged: Sequence[Finding], parts: Sequence[Finding], blocking: f
     advice = {one.id for one in parts if one.fatal and not one.fixed_by_plan} - blocking
     ids = ((one.id, {one.id, *one.same_as}) for one in merged)
     return frozenset(own for own, of_parts in ids if of_parts & advice and not of_parts & blocking)
+
+
+def unjudged_pools(cluster: Cluster, installers: Sequence[Installer]) -> Iterator[Finding]:
+    """Beside another installer's nodes, they may well be another cluster's."""
+    facts = cluster.facts
+    for installer in (one for one in installers if one is not facts.installer):
+        if names := [node.name for node in installer.planned_nodes(facts.objects, facts.variables)]:
+            summary = (
+                f"{installer.title}'s pools are not judged, as the nodes are another installer's: {listing(names)}."
+            )
+            fix = "Audit those objects on their own, with no inventory and no noloop_installer."
+            yield Finding("not-inspected", summary, fix, severity="warning", moments=("now",))
 
 
 def with_static_pods(draft: Draft, delivery: Delivery) -> Delivery:
