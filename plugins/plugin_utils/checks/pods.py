@@ -87,7 +87,7 @@ def _sent_to_unread_files(state: State, domain: str, paths: Sequence[Path]) -> I
         node, is_forwarded = state.nodes[path.hosts[0]], "coredns" in path.programs and not path.cause.server
         is_lost = path.end == "unknown" and path.cause.kind == "other" and is_forwarded
         if is_lost and node.basis and node.setup.domain and (served := _other_domains(state, domain)):
-            yield _wrong_domain(state, path, domain, served)
+            yield wrong_domain(state, path, domain, served)
 
 
 def _is_namespaced(outcome: Outcome) -> bool:
