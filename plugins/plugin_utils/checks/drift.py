@@ -74,4 +74,5 @@ def _drift(
 ) -> Iterator[Finding]:
     if gone := [address for address in pinned if canonical(address) not in upstreams]:
         summary = f"{listing(gone)} stands in {where}, but the node's upstreams are: {listing(upstreams) or 'none'}."
-        yield Finding("upstream-drift", summary, fix, (host,), severity, ("now",), blames=blames)
+        told = summary.replace(" stands in ", " stand in ", 1) if gone[1:] else summary
+        yield Finding("upstream-drift", told, fix, (host,), severity, ("now",), blames=blames, key=summary)

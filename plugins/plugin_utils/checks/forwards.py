@@ -27,6 +27,8 @@ def check_forwards(graph: AskGraph) -> Iterator[Finding]:
             for word, target in forward.targets.items():
                 where = f"{server.title.removeprefix('the ')} ({line_of(server, forward)})"
                 if _is_opaque(server, target):
+                    if any(one.line == forward.directive.line for one in graph.processes[number].start_errors):
+                        continue
                     summary = f"The forward of {where} goes to {word}, which could not be read, so it is not judged."
                     fix = "Make sure that it doesn't lead back to the cluster."
                     yield Finding("not-inspected", summary, fix, severity="warning", moments=moments(graph.state))
@@ -130,7 +132,11 @@ def _unreachable(graph: AskGraph, server: DnsServer, forward: Forward, index: in
     fix = "Forward to an upstream that pods can reach. noloop.dns.cluster plans that Corefile."
     if maybe_service:
         fix = "If that is a Service's address, add the Service to noloop_manifests. If not, correct the forward."
+        if server.program == "node-cache" and facts.network.cluster_dns:
+            fix += f" Cluster DNS is at {facts.network.cluster_dns[0]}."
     if variable:
         fix = variable_fix(variable, word) + (f" {fix.partition('. If not')[0]}." if maybe_service else "")
     blames = () if variable or maybe_service or not server.editable else (Blame("forward", server.key, word, index),)
-    return Finding("upstream-unreachable", summary, fix, moments=moments(graph.state), blames=blames)
+    finding = Finding("upstream-unreachable", summary, fix, moments=moments(graph.state), blames=blames)
+    # The node cache names CoreDNS once for each zone.
+    return replace(finding, cause=f"{server.key} {word}", aspect=line_of(server, forward)) if maybe_service else finding

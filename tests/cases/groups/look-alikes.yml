@@ -225,3 +225,39 @@ kubernetes-has-no-zone:
   outcome: refused
   finds: [{code: corefile-broken, at_most: 1}]
   lacks: [domain-shadowed]
+
+node-cache-names-another-address-for-each-zone:
+  vars: {kube_service_addresses: 10.96.0.0/12}
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      files: {/etc/default/kubelet: "KUBELET_EXTRA_ARGS=--cluster-dns=169.254.20.10\n"}
+  manifests:
+    - *stock
+    - *service
+    - object: node-cache
+      corefile: |
+        cluster.local:53 {
+            bind 169.254.20.10
+            forward . 10.96.0.3
+        }
+        in-addr.arpa:53 {
+            bind 169.254.20.10
+            forward . 10.96.0.3
+        }
+        .:53 {
+            bind 169.254.20.10
+            forward . /etc/resolv.conf
+        }
+  outcome: refused
+  finds: [{code: upstream-unreachable, says: [line 3, line 7, 10.96.0.10], at_most: 1}]
+  lacks: [corefile-broken]
+
+comma-between-upstreams:
+  hosts: *one
+  manifests:
+    - {object: coredns, corefile: ".:53 {\n    kubernetes cluster.local\n    forward . 10.0.0.1,10.0.0.2\n}\n"}
+    - {object: coredns-image, version: 1.11.3}
+  outcome: refused
+  finds: [{code: corefile-broken, says: [spaces]}]
+  lacks: [not-inspected]
