@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ..model.addresses import parse_address, subnet_of
+from ..model.addresses import is_local, parse_address, subnet_of
 from ..model.cluster import Node, State
 from ..model.documents import records_at, text_at
 from ..model.findings import Finding, Severity, listing
@@ -18,9 +18,26 @@ _WHERE = "where the installer keeps the kubelet's settings, and restart the kube
 
 def check_settings(graph: AskGraph) -> Iterator[Finding]:
     """What shows without a query. Otherwise `resolve` takes the kubelet's word for where cluster DNS is."""
+    yield from _derived_address(graph.state)
     for node in graph.state.nodes.values():
         for severity, summary, fix in islice(_faults(graph, node), 1):
             yield Finding("cluster-dns-mismatch", summary, fix, (node.name,), severity, moments(graph.state))
+
+
+def _derived_address(state: State) -> Iterator[Finding]:
+    """A bundled kubelet gets the tenth address of the service subnet. Only a warning: another server may name one."""
+    facts, nodes = state.facts, state.nodes.values()
+    has_server = facts.installer.bundles_kubelet and any(node.deployed and node.setup.control_plane for node in nodes)
+    if not (has_server and facts.objects.dns_addresses) or any(node.setup.cluster_dns for node in nodes):
+        return
+    derived = [str(subnet.network_address + 10) for subnet in facts.network.service_subnets]
+    if derived and set(derived).isdisjoint(facts.objects.dns_addresses):
+        summary = (
+            f"Without cluster-dns, {facts.installer.title} gives pods {derived[0]}, where they find no Service. "
+            f"Cluster DNS is at {_served(state)}."
+        )
+        fix = f"Compare it with a pod's /etc/resolv.conf, and set cluster-dns to {_served(state)} on every server."
+        yield Finding("cluster-dns-mismatch", summary, fix, severity="warning", moments=moments(state))
 
 
 def _faults(graph: AskGraph, node: Node) -> Iterator[tuple[Severity, str, str]]:
@@ -62,6 +79,8 @@ def _stranger(state: State, address: str) -> str:
         ports = [text_at(port, "port") for port in records_at(service.body, "spec", "ports")]
         if address in service.cluster_ips() and ports and "53" not in ports:
             return f"the address of {service.source}, which has no port 53"
+    if is_local(address):
+        return "the pod's own loopback"
     return "a public resolver" if is_public(address) else ""
 
 

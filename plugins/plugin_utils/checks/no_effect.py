@@ -1,9 +1,15 @@
 """setting-ignored, for the lines of a Corefile that no pod's query reaches."""
 
+import posixpath
+import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
+from ..model.cluster import DnsServer, State
+from ..model.documents import mapping_at
 from ..model.findings import Finding, listing
 from ..model.names import describe
+from ..reading.settings import ZONE_VARIABLES
 from ..resolving.askers import POD
 from ..resolving.asks import AskGraph
 from ..resolving.coredns.examples import example_names
@@ -21,8 +27,31 @@ def check_no_effect(graph: AskGraph) -> Iterator[Finding]:
         for problem in lines_without_effect(process.server.router, process.facts):
             summary = f"{problem.says} See {line_in(process.server, problem.file, problem.line)}."
             yield Finding("setting-ignored", summary, problem.fix, severity="warning", moments=moments(graph.state))
+    if processes and processes[0].server.program == "coredns":
+        yield from _not_imported(graph.state, processes[0].server)
     if len(processes) > 1:
         yield from _bypassed(graph, *processes[:2])
+
+
+def _not_imported(state: State, server: DnsServer) -> Iterator[Finding]:
+    """The keys of coredns-custom that no import fits, and that no plugin names as its file."""
+    custom = state.facts.objects.get("ConfigMap", "coredns-custom")
+    if not (custom and server.config_map):
+        return
+    files = {str(key): custom.data(str(key)) for key in mapping_at(custom.body, "data")}
+    texts = "\n".join([server.text, *files.values()])
+    patterns = [posixpath.basename(word.strip('"')) for word in re.findall(r"(?m)^\s*import\s+(\S+)", texts)]
+    unused = [key for key, text in files.items() if text.strip() and key not in texts]
+    unused = [key for key in unused if not any(fnmatchcase(key, pattern) for pattern in patterns)]
+    if unused and not server.router.uses("auto"):
+        summary = f"No import in the Corefile in {server.source} fits {listing(unused)} of {custom.source}."
+        globs = [pattern for pattern in dict.fromkeys(patterns) if "*" in pattern]
+        fix = (
+            f"Name each key like {' or '.join(globs)}."
+            if globs
+            else "Import its files, or move them into the Corefile."
+        )
+        yield Finding("setting-ignored", summary, fix, severity="warning", moments=moments(state))
 
 
 def _bypassed(graph: AskGraph, coredns: Process, cache: Process) -> Iterator[Finding]:
@@ -38,16 +67,17 @@ def _bypassed(graph: AskGraph, coredns: Process, cache: Process) -> Iterator[Fin
             if path.programs == {"node-cache"} and path.end == "upstream" and set(own).isdisjoint(path.servers):
                 missed.setdefault(name, path)
     if missed:
+        address = listing(graph.network.cluster_dns[:1])
+        fix = f"Give the Corefile in {cache.server.source} a block for each that forwards to {address}."
+        if graph.state.facts.installer.renders_from_variables:
+            fix = f"Add each to {ZONE_VARIABLES['node-cache']}, with the nameserver {address}."
         yield Finding(
             code="setting-ignored",
             summary=(
                 f"What the Corefile in {server.source} says for {listing(map(describe, missed))} has no effect: the "
                 "node cache sends those queries past CoreDNS."
             ),
-            fix=(
-                f"Give the Corefile in {cache.server.source} a block for each that forwards to "
-                f"{listing(graph.network.cluster_dns[:1])}."
-            ),
+            fix=fix,
             severity="warning",
             moments=moments(graph.state),
             path=next(iter(missed.values())).steps,

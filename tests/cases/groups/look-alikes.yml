@@ -261,3 +261,52 @@ comma-between-upstreams:
   outcome: refused
   finds: [{code: corefile-broken, says: [spaces]}]
   lacks: [not-inspected]
+
+cluster-dns-is-loopback:
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      files: {/etc/default/kubelet: "KUBELET_EXTRA_ARGS=--cluster-dns=127.0.0.53\n"}
+  manifests: [*stock]
+  outcome: refused
+  finds: [{code: cluster-dns-mismatch, says: [127.0.0.53, loopback], at_most: 1}]
+
+k3s-derives-another-address:
+  hosts: &k3s
+    cp1: {is: [debian, plain, k3s]}
+  manifests: [*stock, {object: service, name: kube-dns, namespace: kube-system, cluster_ip: 10.43.0.53}]
+  outcome: unchanged
+  finds: [{code: cluster-dns-mismatch, says: [10.43.0.10, 10.43.0.53]}]
+
+custom-key-that-no-import-fits:
+  hosts: *k3s
+  manifests:
+    - &imports
+      object: coredns
+      corefile: ".:53 {\n    kubernetes cluster.local\n    forward . /etc/resolv.conf\n}\nimport /etc/coredns/custom/*.server\n"
+    - &custom
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: coredns-custom, namespace: kube-system}
+      data: {lab.conf: "lab.example {\n    forward . 203.0.113.53\n}\n"}
+  outcome: unchanged
+  finds: [{code: setting-ignored, says: [lab.conf, "*.server"]}]
+
+custom-key-is-a-plugins-file:
+  hosts: *k3s
+  manifests:
+    - *imports
+    - {object: service, name: kube-dns, namespace: kube-system, cluster_ip: 10.43.0.10}
+    - <<: *custom
+      data:
+        lab.server: "lab.example {\n    hosts /etc/coredns/custom/lab.hosts\n}\n"
+        lab.hosts: "192.0.2.80 nas.lab.example\n"
+  outcome: unchanged
+  lacks: [setting-ignored, cluster-dns-mismatch]
+
+kubespray-rewrite-behind-the-cache:
+  vars: {upstream_dns_servers: [198.51.100.53], coredns_rewrite_block: rewrite name a.example b.example}
+  hosts:
+    cp1: {is: [debian, plain]}
+  outcome: unchanged
+  finds: [{code: setting-ignored, says: [a.example, nodelocaldns_external_zones]}]
