@@ -9,6 +9,7 @@ from ..model.errors import InvalidInput
 from ..model.pod_dns import pod_resolv_conf
 from ..model.variables import suggestion
 from ..reading.workloads import any_workload
+from .unset import gives_no
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,14 @@ class Asker:
             return replace(node.host_file.conf, nameservers=node.host_file.servers)
         path = node.kubelet.path if node.kubelet else ETC_RESOLV_CONF
         file = node.file(path) if path else None
+        cluster_dns = node.setup.cluster_dns or state.facts.network.cluster_dns[:1]
         return pod_resolv_conf(
             replace(file.conf, nameservers=file.conf.nameservers or file.substitutes) if file else None,
             self.workload.dns_policy,
             host_network=self.workload.host_network,
             dns_config=self.workload.dns_config,
-            cluster_dns=node.setup.cluster_dns or state.facts.network.cluster_dns[:1],
-            domain=node.setup.domain or state.facts.domain,
+            cluster_dns=() if gives_no("clusterDNS", node, state) else cluster_dns,
+            domain="" if gives_no("clusterDomain", node, state) else node.setup.domain or state.facts.domain,
             namespace=self.workload.key.partition("/")[0],
         )
 

@@ -9,6 +9,7 @@ kubelet-has-no-cluster-dns:
       files: {/var/lib/kubelet/config.yaml: "kind: KubeletConfiguration\nclusterDomain: cluster.local\n"}
   outcome: refused
   finds: [{code: cluster-dns-mismatch, hosts: [w1], says: [MissingClusterDNS, 10.96.0.10], at_most: 1}]
+  explain: [{name: kubernetes.default.svc.cluster.local, end: [service, upstream]}]
 
 kubelet-has-no-cluster-domain:
   hosts:
@@ -17,6 +18,9 @@ kubelet-has-no-cluster-domain:
       files: {/var/lib/kubelet/config.yaml: "kind: KubeletConfiguration\nclusterDNS: [10.96.0.10]\n"}
   outcome: refused
   finds: [{code: cluster-dns-mismatch, says: [no clusterDomain], at_most: 1}]
+  explain:
+    - {name: kubernetes.default, end: upstream}
+    - {name: kubernetes.default.svc.cluster.local, end: service}
   lacks: [corefile-broken]
 
 kubelet-has-both-as-flags:
