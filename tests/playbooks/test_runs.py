@@ -85,9 +85,8 @@ def test_a_run_that_applied_nothing_ends_with_every_error_and_the_command(tmp_pa
     run = Fleet(tmp_path, {"hosts": {"cp1": LOOPS}}).by_playbook("cluster", "--check", "-e", "noloop_timeout=9")
     (error,) = run.report["remaining"]
     ending = run.log.rpartition("TASK [")[2]
-    command = (
-        f"""ansible-playbook -i {tmp_path}/inventory/hosts.yml -e '{{"noloop_timeout": "9"}}' noloop.dns.cluster"""
-    )
+    options = f"""-e '{{"noloop_timeout": "9"}}' -e noloop_approved={run.report["plan"]["id"]}"""
+    command = f"ansible-playbook -i {tmp_path}/inventory/hosts.yml {options} noloop.dns.cluster"
     assert run.passed and error in ending and command in ending
 
 
