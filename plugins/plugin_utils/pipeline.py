@@ -56,6 +56,7 @@ class Planning:
         journal = cluster.facts.objects.get("ConfigMap", JOURNAL["name"])
         return bool(
             self.delivery.objects
+            or self.draft.idle
             or any(one.edits or one.static_pod_edits or one.restart for one in self.delivery.nodes.values())
             or any(node.snapshot["unfinished"] for node in cluster.hosts)
             or (journal and journal.data("unfinished") == "true")

@@ -61,6 +61,7 @@ class Plan:
             "nodes": {h.name: {**idle, "node_name": h.name, "control_plane": h is world.cp} for h in world.hosts},
             "objects": [],
             "dns_servers": [dns_server()],
+            "idle": [],
             "cluster_dns": [CLUSTER_DNS],
             "inside_name": INSIDE_NAME,
             "outside_name": "",

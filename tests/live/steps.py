@@ -39,6 +39,7 @@ class Steps:
             "roles": ["kubelet", "coredns", "occm"],
             "objects": plan.work["objects"] if plan else [],
             "dns_servers": plan.work["dns_servers"] if plan else [],
+            "idle": [],
             "changed_nodes": [],
             "names": [],
         }

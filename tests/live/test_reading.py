@@ -1,10 +1,7 @@
 """An audit with the role that we ship, and what the API server relays from a kubelet."""
 
 import json
-import ssl
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -15,10 +12,9 @@ from plugins.module_utils.kube.objects import ref
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import LiveInput
 from tests.cases.fleet import Fleet
-from tests.lab.network import HUB_ADDRESS
 from tests.lab.process import wait_for
 from tests.live import objects
-from tests.live.control_plane import issue, pem
+from tests.live.kubelet_pages import kubelet_pages
 
 ROLE = Path(__file__).parents[2] / "deploy/audit-role.yaml"
 SETTINGS = {"resolvConf": "/run/resolv.conf", "clusterDNS": ["10.96.0.10"], "clusterDomain": "cluster.local"}
@@ -28,33 +24,13 @@ SETTINGS = {"resolvConf": "/run/resolv.conf", "clusterDNS": ["10.96.0.10"], "clu
 def kubelet(world, tmp_path):
     """A double for the pages of every Node's kubelet. Only a container's previous run has a log."""
 
-    class Pages(BaseHTTPRequestHandler):
-        def do_GET(self):
-            text = world.doubles.previous_log() if "previous=true" in self.path else ""
-            if self.path == "/configz":
-                text = json.dumps({"kubeletconfig": {**SETTINGS, "staticPodURLHeader": {"a": ["SECRET-"]}}})
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(text.encode())))
-            self.end_headers()
-            self.wfile.write(text.encode())
+    def page(path):
+        if path == "/configz":
+            return json.dumps({"kubeletconfig": {**SETTINGS, "staticPodURLHeader": {"a": ["SECRET-"]}}})
+        return world.doubles.previous_log() if "previous=true" in path else ""
 
-    (tmp_path / "pair").write_bytes(b"".join(pem(issue("CN=kubelet"))))
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "pair")
-    server = HTTPServer((HUB_ADDRESS, 0), Pages, bind_and_activate=False)
-    super(HTTPServer, server).server_bind()  # HTTPServer's own would look the address up
-    server.server_activate()
-    server.socket = context.wrap_socket(server.socket, server_side=True)
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    status = {
-        "addresses": [{"type": "InternalIP", "address": HUB_ADDRESS}],
-        "daemonEndpoints": {"kubeletEndpoint": {"Port": server.server_address[1]}},
-    }
-    for host in world.hosts:
-        world.plane.edit(ref("v1", "Node", "", host.name), {"status": status}, subresource="/status")
-    yield
-    server.shutdown()
-    server.server_close()
+    with kubelet_pages(world, tmp_path, page):
+        yield
 
 
 @pytest.fixture

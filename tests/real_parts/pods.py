@@ -35,6 +35,14 @@ class RealPods:
             uids = [pod["metadata"]["uid"] for pod in self.world.pods(app).values()]
             return [self._containers[uid] for uid in uids if uid in self._containers]
 
+    def log(self, path):
+        """What a kubelet serves at /containerLogs/NAMESPACE/POD/CONTAINER. Only OCCM's is known."""
+        if not path.startswith("/containerLogs/"):
+            return ""
+        pod = self.world.pods("occm").get(path.split("/")[3])
+        container = self._containers.get(pod["metadata"]["uid"]) if pod else None
+        return container.log if container else ""
+
     def nodes(self):
         return {node["metadata"]["name"]: node for node in self.world.client.each(ref("v1", "Node"))}
 

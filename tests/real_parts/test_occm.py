@@ -9,6 +9,7 @@ from tests.lab.process import wait_for
 from tests.live import objects
 from tests.live.control_plane import ADMIN_KUBECONFIG
 from tests.live.doubles import CLUSTER_DNS
+from tests.live.kubelet_pages import kubelet_pages
 from tests.live.objects import item, ref
 from tests.real_parts.cloud import ADDRESS, KEYSTONE, NEUTRON, NOVA, OCTAVIA, ZONE, Cloud, cloud_conf
 from tests.real_parts.pods import UNINITIALIZED, give_kubelets
@@ -58,7 +59,7 @@ class Site:
 
 
 @pytest.fixture
-def site(world, pods):
+def site(world, pods, tmp_path):
     world.client.delete(LEASE)
     for event in list(world.client.each(ref("v1", "Event", "default"))):  # an earlier OCCM's, about the Nodes
         world.client.delete(ref("v1", "Event", "default", event["metadata"]["name"]))
@@ -72,7 +73,11 @@ def site(world, pods):
     wait_for(lambda: not world.doubles.schedulable, "the scheduler to see the taints")
     upstream = world.lab.upstream([], UPSTREAM)
     servers = {host.name: host.address for host in world.hosts}
-    with upstream.daemon, contextlib.closing(Cloud(world.lab, servers)) as cloud:
+    with (
+        upstream.daemon,
+        contextlib.closing(Cloud(world.lab, servers)) as cloud,
+        kubelet_pages(world, tmp_path, pods.log),
+    ):
         yield Site(world, pods, cloud, upstream)
 
 
@@ -159,7 +164,8 @@ def test_without_load_balancers_it_idles_and_looks_healthy_until_it_is_restarted
 def test_the_repair_restarts_one_that_idles_though_dns_is_back(world, site):
     idle_though_dns_is_back(site)
     world.play("cluster")
-    assert world.ansible.report()["verdict"] != "clean", "no Node is initialised, and CoreDNS is Pending"
+    (finding,) = findings(world, "cloud-controller-idle")
+    assert NEUTRON in finding["message"] and world.ansible.report()["apply"]["verified"]
     site.expect_initialised()
     assert not any(world.restarts().values())
 

@@ -70,3 +70,11 @@ def selector_of(workload: Object) -> str:
     for term in selector.get("matchExpressions") or []:
         terms.append(_EXPRESSIONS[term["operator"]].format(key=term["key"], values=",".join(term.get("values") or [])))
     return ",".join(terms)
+
+
+def belongs(pod: Object, workload: Object) -> bool:
+    """Two Deployments of CoreDNS may have the same selector. A ReplicaSet is named after its Deployment and hash."""
+    owner = workload["metadata"]["name"]
+    if workload["kind"] == "Deployment":
+        owner += f"-{dig(pod, 'metadata', 'labels', 'pod-template-hash')}"
+    return any(reference["name"] == owner for reference in pod["metadata"].get("ownerReferences") or [])

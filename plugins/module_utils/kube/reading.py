@@ -6,7 +6,7 @@ import re
 from contextlib import contextmanager
 from typing import Callable, Collection, Iterator, TypedDict
 
-from . import kubelets, scrub, symptoms
+from . import idle, kubelets, scrub, symptoms
 from .client import ApiError, Client
 from .config import KubeconfigError
 from .objects import (
@@ -16,6 +16,7 @@ from .objects import (
     SYSTEM,
     Object,
     Ref,
+    belongs,
     describe,
     dig,
     is_ready,
@@ -29,9 +30,10 @@ _CONFIG_MAPS = re.compile(r"coredns-custom|kubelet-config(-[0-9.]+)?|kubeadm-con
 _DNS_IMAGE = re.compile(r"(^|/)[^/]*(coredns|node-cache)[^/]*$")
 _DNS_APPS = ("kube-dns", "coredns", "node-local-dns", "nodelocaldns")
 _SYSTEM_NAMESPACE = re.compile(r"kube-.*|(calico|cilium|tigera|openstack)(-.*)?")
-_EARLY_TAINTS = ("node.cloudprovider.kubernetes.io/uninitialized", "node.kubernetes.io/not-ready")
+_EARLY_TAINTS = (idle.UNINITIALIZED, "node.kubernetes.io/not-ready")
 _CLOUD_CONTROLLER = re.compile(r"cloud-controller|cloud-provider|\bo?ccm\b")
 _MOST_LOGS = 3  # pods of one DNS server
+_MOST_CONTROLLER_LOGS = 7  # one on each control plane node, of which only the leader tells
 _RKE2_COREDNS = ref("helm.cattle.io/v1", "HelmChartConfig", SYSTEM, "rke2-coredns")
 
 
@@ -92,6 +94,9 @@ class _Reader:
         servers = list(filter(_serves_dns, workloads))
         yield from self._config_maps(servers, workloads)
         yield from self._pods(servers, {node["metadata"]["name"] for node in nodes if is_ready(node)})
+        if any(map(idle.is_uninitialized, nodes)):
+            for controller in filter(_controls_cloud, workloads):
+                yield from self._idle_pods(controller) if controller["kind"] != "StatefulSet" else ()
         if any("rke2" in server["metadata"]["name"] for server in servers):
             yield from self._rke2_values()
         secrets = {name for item in filter(_controls_cloud, workloads) for name in _mounted(item, "secret")}
@@ -153,20 +158,34 @@ class _Reader:
 
     def _logged(self, pod: Object) -> str:
         """The last phrase that we know in the log of its failing container, or of that one's previous run."""
-        target = ref("v1", "Pod", pod["metadata"]["namespace"], pod["metadata"]["name"])
         failing = [entry for entry in dig(pod, "status", "containerStatuses") or [] if not entry.get("ready")]
         for status in failing[:1]:
             for previous in ("false", "true") if status.get("restartCount") else ("false",):
-                page = f"log?container={status['name']}&previous={previous}&tailLines=100&limitBytes=262144"
-                try:
-                    found = symptoms.in_log(self._answering().from_kubelet(target, page))
-                except ApiError as error:
-                    found = None
-                    if error.status == 403:
-                        self._spared[f"get pods/log in {target['namespace']}"] = "health"
+                found = symptoms.in_log(self._log(pod, f"container={status['name']}&previous={previous}&tailLines=100"))
                 if found:
                     return found.phrase
         return ""
+
+    def _idle_pods(self, controller: Object) -> Iterator[Object]:
+        """By the start of each running pod's log."""
+        namespace, name = controller["metadata"]["namespace"], controller["metadata"]["name"]
+        about = {"workload": f"{namespace}/{name}", "workload_kind": controller["kind"]}
+        pods = self._each(ref("v1", "Pod", namespace), selector_of(controller), purpose="health")
+        running = [pod for pod in pods if is_ready(pod) and not pod["metadata"].get("deletionTimestamp")]
+        for pod in [pod for pod in running if belongs(pod, controller)][:_MOST_CONTROLLER_LOGS]:
+            lookup = idle.failed_name(self._log(pod, f"container={_pod_spec(controller)['containers'][0]['name']}"))
+            if lookup:
+                yield note(idle.IDLE_POD, pod["metadata"]["name"], lookup=lookup, **about)
+
+    def _log(self, pod: Object, query: str) -> str:
+        """Empty if it can't be had."""
+        target = ref("v1", "Pod", pod["metadata"]["namespace"], pod["metadata"]["name"])
+        try:
+            return self._answering().from_kubelet(target, f"log?{query}&limitBytes=262144")
+        except ApiError as error:
+            if error.status == 403:
+                self._spared[f"get pods/log in {target['namespace']}"] = "health"
+            return ""
 
     def _rke2_values(self) -> Iterator[Object]:
         for config in self._scrubbed([_RKE2_COREDNS], scrub.helm_chart_config):

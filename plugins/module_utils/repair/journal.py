@@ -55,8 +55,12 @@ class PodRestart(TypedDict):
     was_healthy: bool
 
 
-class OutdatedPods(TypedDict):
-    """The pods of one DNS server that are to be recreated."""
+class _MayIdle(TypedDict, total=False):
+    idle: bool  # they are a cloud controller's, and serve nobody
+
+
+class OutdatedPods(_MayIdle):
+    """The pods of one workload that are to be recreated."""
 
     target: Ref
     pods: list[str]

@@ -151,10 +151,20 @@ class DnsServerOrder(TypedDict):
     stale_pods: list[str]  # names of the pods whose copy differs from the plan's file, where that matters
 
 
+class IdleOrder(TypedDict):
+    """A cloud controller, and those of its pods that run without their node controller."""
+
+    kind: str
+    namespace: str
+    name: str
+    pods: list[str]
+
+
 class ClusterWanted(TypedDict):
     roles: list[str]  # whose steps this run takes
     objects: list[ObjectOrder]
     dns_servers: list[DnsServerOrder]
+    idle: list[IdleOrder]
     changed_nodes: list[str]  # whose pods get another resolv.conf from now on
     names: list[str]  # that a new pod must resolve if the old one does; none where pods can't be asked
 

@@ -15,6 +15,7 @@ from ..model.taints import UNINITIALIZED
 from ..reading.health import Health, Trouble, health_of
 from ..resolving.asks import AskGraph
 from ..resolving.waits import POD_NETWORK
+from .idle import IDLE
 
 DOWN = "dns-down"
 # The faults that can give each kind of trouble. A loop that the loop plugin misses uses up the pod's memory.
@@ -150,6 +151,8 @@ def _faults_in(finding: Finding, server: DnsServer) -> Iterator[str]:
         yield from ["lookup"] if any(step.who == "the node" for step in finding.cycle) else []
     elif "now" not in finding.moments:
         return
+    elif finding.code == IDLE:
+        yield "taint"
     elif finding.code == "forward-loop":
         yield from ["loop"] if any(step.who == server.title for step in finding.cycle) else []
     elif finding.code == "stale-dns-pod" and server.title in finding.summary:

@@ -11,6 +11,7 @@ from .drift import check_drift
 from .expected import check_expected
 from .files import check_files
 from .forwards import check_forwards
+from .idle import check_idle
 from .ignored import check_ignored
 from .limits import check_limits, check_our_files
 from .loops import check_loops
@@ -46,6 +47,7 @@ ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_drift,
     check_our_files,
     check_stale_pods,
+    check_idle,
     check_ignored,
     check_probes,
     check_rights,

@@ -18,6 +18,7 @@ CODES = (
     "dns-down",
     "forward-loop",
     "bootstrap-deadlock",
+    "cloud-controller-idle",
     "resolv-conf-unusable",
     "no-upstream",
     "upstream-unreachable",
@@ -77,6 +78,7 @@ class Blame(NamedTuple):
         "fallthrough",
         "order",
         "search",
+        "idle",
     ]
     subject: str = ""  # a host, or the key of a DNS server or a workload
     detail: str = ""  # the forward's target, the name that needs an alias, or a plugin's new name

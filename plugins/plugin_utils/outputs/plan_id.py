@@ -38,6 +38,7 @@ def steps_of(planning: Planning) -> list[PlanStep]:
     stale = any(pod.server.live for pod in stale_pods(planning.draft.forecast.now))
     if stale and not on_nodes:  # else the nodes' steps imply it, wherever the pods run today
         found.append(_step("", RECREATE))
+    found += [_step("", f"recreate the idle pods of {key}") for key in planning.draft.idle]
     found += [_step(host, FINISH) for host, node in planning.draft.cluster.nodes.items() if node.snapshot["unfinished"]]
     return sorted(set(found))
 

@@ -10,6 +10,7 @@ from functools import partial, reduce
 from typing import Any
 
 from ...module_utils.formats import resolv_conf
+from ...module_utils.kube.idle import IDLE_POD
 from ...module_utils.node.snapshot import Excerpt, Flag, ResolvFile, Snapshot
 from ...module_utils.paths import OUR_RESOLV_CONF
 from ...module_utils.repair.protocol import Edit
@@ -26,8 +27,9 @@ def inputs_after(inputs: Inputs, draft: Draft, delivery: Delivery) -> Inputs:
     recreated = {one.program for one in draft.cluster.servers if one.live}
     hosts = [_host_after(draft.found.installer, one, delivery.nodes.get(one.name), recreated) for one in inputs.hosts]
     patches = list(_patches(draft, delivery))
-    if inputs.live and patches:
-        bodies = {_identity(body): body for body in inputs.live.objects}
+    if inputs.live and (patches or draft.idle):
+        kept = (one for one in inputs.live.objects if one.get("kind") != IDLE_POD or one["workload"] not in draft.idle)
+        bodies = {_identity(body): body for body in kept}
         for patch in patches:
             bodies[_identity(patch)] = _merged(bodies.get(_identity(patch)), patch)
         return replace(inputs, hosts=hosts, live=replace(inputs.live, objects=list(bodies.values())))

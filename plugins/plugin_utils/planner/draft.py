@@ -3,6 +3,8 @@
 from copy import deepcopy
 from functools import cached_property
 
+from ...module_utils.repair.protocol import IdleOrder
+from ..checks.idle import IDLE, idle_controllers
 from ..checks.registry import judge
 from ..model.cluster import Cluster
 from ..model.findings import Blame, Finding
@@ -37,10 +39,16 @@ class Draft:
     @property
     def findings(self) -> list[Finding]:
         """Those that remain under the plan. A refusal must not stop the installer's run that brings the cure."""
-        gone = {"stale-dns-pod"}
+        gone = {"stale-dns-pod", IDLE}  # their pods are recreated
         if self.forecast.installer.renders_from_variables:
             gone |= _RENDERED_AWAY - {finding.code for moment, finding in self._verdict if moment == "installed"}
         return [*(finding for _, finding in self._verdict if finding.code not in gone), *self.obstacles]
+
+    @cached_property
+    def idle(self) -> dict[str, IdleOrder]:
+        """The cloud controllers to restart, by namespace/name."""
+        found = idle_controllers(self.cluster.facts.objects)
+        return {blame.subject: found[blame.subject] for blame in self.blames("idle", at_first=True)}
 
     @cached_property
     def names_left_to_files(self) -> list[str]:

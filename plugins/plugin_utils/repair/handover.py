@@ -43,6 +43,7 @@ def work(
         nodes=nodes,
         objects=objects,
         dns_servers=list(_dns_servers(planning, any(one["role"] == "coredns" for one in objects))),
+        idle=list(planning.draft.idle.values()),
         cluster_dns=list(facts.network.cluster_dns[:1]),
         inside_name=f"kubernetes.default.svc.{facts.domain}",
         outside_name="" if facts.settings.air_gapped else _outside_name(planning),

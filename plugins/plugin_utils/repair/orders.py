@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from ...module_utils.node.snapshot import MayBeMarked
-from ...module_utils.repair.protocol import DnsServerOrder, Edit, ObjectOrder
+from ...module_utils.repair.protocol import DnsServerOrder, Edit, IdleOrder, ObjectOrder
 
 
 class NodeOrders(MayBeMarked):
@@ -29,6 +29,7 @@ class Orders(TypedDict):
     nodes: dict[str, NodeOrders]
     objects: list[ObjectOrder]
     dns_servers: list[DnsServerOrder]
+    idle: list[IdleOrder]
     cluster_dns: list[str]
     inside_name: str
     outside_name: str  # one that the cluster needs; "" if none is known, and in an air gap

@@ -96,12 +96,15 @@ def _lacks_consent(repair: Repair, hosts: list[HostProgress], nodes: Mapping[str
 def _comes_too_early(repair: Repair, orders: Orders | None, nodes: Mapping[str, NodeOrders], done: set[str]) -> str:
     """A pod that is recreated gets the file that its kubelet has now."""
     scope, cluster = repair.scope, repair.cluster.found
-    if "coredns" not in scope.parts or not (orders and cluster and cluster["has_steps"]):
+    if not (orders and cluster and cluster["has_steps"]):
         return ""
     covered = {*done, *(scope.hosts if "kubelet" in scope.parts else [])}
     late = [name for name, node in nodes.items() if (node["edits"] or node["restart"]) and name not in covered]
-    if late and any(server["reads_resolv_conf"] for server in orders["dns_servers"]):
-        return f"DNS pods would get the old resolv.conf of {listing(late)}: run the role noloop.dns.kubelet there first"
+    harm = f"would get the old resolv.conf of {listing(late)}: run the role noloop.dns.kubelet there first"
+    if late and "coredns" in scope.parts and any(server["reads_resolv_conf"] for server in orders["dns_servers"]):
+        return f"DNS pods {harm}"
+    if late and "occm" in scope.parts and orders["idle"]:
+        return f"the cloud controller's new pod {harm}"
     return ""
 
 

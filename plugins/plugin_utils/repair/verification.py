@@ -60,7 +60,7 @@ def names_to_resolve(repair: Repair, orders: Orders) -> dict[FaultKind, str]:
 
 def _cannot_start(repair: Repair, orders: Orders, servers: list[ServerState]) -> bool:
     """Right after `kubeadm init` no node takes a pod until there is a network plugin, which is not ours to mend."""
-    frees_nodes = any(item["role"] == "occm" for item in orders["objects"])
+    frees_nodes = orders["idle"] or any(item["role"] == "occm" for item in orders["objects"])
     waiting = all(server["troubles"] and not server["scheduled"] for server in servers)
     return repair.scope.changes and bool(servers) and waiting and not frees_nodes
 

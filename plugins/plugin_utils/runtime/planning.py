@@ -133,7 +133,8 @@ def _hand_over(work: orders.Orders, cluster: gathering.ClusterReading, speaker: 
     slots.ALL_NODE_ORDERS.put(nodes)
     slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
     busy = [host for host, node in nodes.items() if orders.has_work(node) or node["unfinished"]]
-    if work["objects"] or cluster.unfinished or any(server["stale_pods"] for server in work["dns_servers"]):
+    recreates = work["idle"] or any(server["stale_pods"] for server in work["dns_servers"])
+    if work["objects"] or cluster.unfinished or recreates:
         busy.append(cluster.host if cluster.host in nodes else next(iter(nodes), speaker))
     with_variables = [host for host in work["kubespray"] if host]
     slots.PLAY_HOSTS.put(slots.PlayHosts(list(dict.fromkeys(busy)), with_variables, [speaker]))

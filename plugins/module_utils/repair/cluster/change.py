@@ -9,7 +9,7 @@ from ...kube.objects import Object, Ref, describe, dig, ref
 from .. import journal
 from ..journal import About, Entry, Journal, OutdatedPods, Todo
 from ..protocol import Cause, ClusterWanted, ObjectOrder, Patch, Reversion, Stop, Terms
-from . import outdated_pods
+from . import idle_pods, outdated_pods
 from .fields import fields_of, fingerprint, holds, last_editor, patch_of, present, pruned
 
 ROLES = ("kubelet", "coredns", "occm")
@@ -61,7 +61,10 @@ def forward(client: Client, log: Journal, wanted: ClusterWanted) -> Change:
             rolls[key] = outdated_pods.joined(rolls[key], roll) if key in rolls else roll
             about = About(pods_of=roll["target"], config_map=roll["config_map"], newest=roll["newest"])
             change.entries.append(Entry(key=f"pods of {key}", before=None, after=None, via=[], about=about))
-    change.rolls = sorted(rolls.values(), key=lambda roll: roll["target"]["kind"] != "Deployment")
+    # These get no entry, since an undo has nothing to take back. They come last, when DNS is as good as it gets.
+    for roll in filter(None, (idle_pods.planned(client, order) for order in wanted["idle"])):
+        rolls[describe(roll["target"])] = roll
+    change.rolls = sorted(rolls.values(), key=lambda roll: ("idle" in roll, roll["target"]["kind"] != "Deployment"))
     return change
 
 

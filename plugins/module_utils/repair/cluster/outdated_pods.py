@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...kube.client import Client
-from ...kube.objects import Object, Ref, dig, ref, selector_of
+from ...kube.objects import Object, Ref, belongs, dig, ref, selector_of
 from ..journal import About, OutdatedPods
 from ..protocol import DnsServerOrder
 from .fields import fingerprint
@@ -38,7 +38,7 @@ def workload_of(server: DnsServerOrder) -> Ref:
 def pods_of(client: Client, workload: Object) -> list[Object]:
     """Those that it owns, and that are neither ending nor over."""
     pods = client.each(ref("v1", "Pod", workload["metadata"]["namespace"]), selector_of(workload))
-    return [pod for pod in pods if _is_live(pod) and _belongs(pod, workload)]
+    return [pod for pod in pods if _is_live(pod) and belongs(pod, workload)]
 
 
 def name_of(item: Object) -> str:
@@ -74,7 +74,7 @@ def planned(
     if workload is None:
         return None
     new_corefile = server["corefile_changes"] and bool(patched_kinds)
-    roll = _roll(client, workload, server["config_map"], new_corefile and "HelmChartConfig" in patched_kinds)
+    roll = roll_of(client, workload, server["config_map"], new_corefile and "HelmChartConfig" in patched_kinds)
     pods = pods_of(client, workload)
     roll["newest"] = max((pod["metadata"]["creationTimestamp"] for pod in pods), default="0")
     roll["everything"] = new_corefile and (server["kind"] == "Deployment" or not server["reloads"])
@@ -90,7 +90,7 @@ def undoing(client: Client, about: About, through_helm: bool) -> OutdatedPods | 
     workload = client.get(about["pods_of"])
     if workload is None:
         return None
-    roll = _roll(client, workload, about["config_map"], through_helm and workload["kind"] == "Deployment")
+    roll = roll_of(client, workload, about["config_map"], through_helm and workload["kind"] == "Deployment")
     roll["pods"] = [name_of(pod) for pod in pods_of(client, workload) if _is_younger(pod, about["newest"])]
     return roll
 
@@ -124,7 +124,7 @@ def config_map_of(roll: OutdatedPods) -> Ref:
     return ref("v1", "ConfigMap", roll["target"]["namespace"], roll["config_map"])
 
 
-def _roll(client: Client, workload: Object, config_map: str, through_helm: bool) -> OutdatedPods:
+def roll_of(client: Client, workload: Object, config_map: str, through_helm: bool) -> OutdatedPods:
     metadata = workload["metadata"]
     target = ref("apps/v1", workload["kind"], metadata["namespace"], metadata["name"])
     roll = OutdatedPods(
@@ -148,11 +148,3 @@ def _is_younger(pod: Object, moment: str) -> bool:
 
 def _is_live(pod: Object) -> bool:
     return not pod["metadata"].get("deletionTimestamp") and dig(pod, "status", "phase") not in ("Failed", "Succeeded")
-
-
-def _belongs(pod: Object, workload: Object) -> bool:
-    """Two Deployments of CoreDNS may have the same selector. A ReplicaSet is named after its Deployment and hash."""
-    owner = name_of(workload)
-    if workload["kind"] == "Deployment":
-        owner += f"-{dig(pod, 'metadata', 'labels', 'pod-template-hash')}"
-    return any(reference["name"] == owner for reference in pod["metadata"].get("ownerReferences") or [])

@@ -12,7 +12,7 @@ from ...waiting import wait_until
 from .. import journal, protocol
 from ..journal import OutdatedPods, Todo
 from ..protocol import Cause, Done, Patch, Stop
-from . import endpoints, gates, outdated_pods, preflight
+from . import endpoints, gates, idle_pods, outdated_pods, preflight
 from .api_restart import Proxies
 from .change import Change, backward, edited_meanwhile, forward, reversion, target_of
 from .fields import fingerprint, holds
@@ -79,7 +79,7 @@ class _Cluster:
         restarting = [renamed.get(name, name) for name in request["restarting"]]
         change = self._change()
         patches = [patch for patch in change.patches if self._is_mine(patch["role"])]
-        rolls = change.rolls if self._is_mine("coredns") else []
+        rolls = self._my_rolls(change.rolls)
         if request["writes"] or patches or rolls:
             preflight.require_rights(self._client, change)
         unmade = [patch for patch in patches if not self._is_made(patch, self._client.get(patch["target"]))]
@@ -133,7 +133,7 @@ class _Cluster:
 
     def roll(self) -> protocol.Recreated:
         notes, recreated = [], []
-        for roll in list(self._todo["rolls"]) if self._is_mine("coredns") else []:
+        for roll in self._my_rolls(self._todo["rolls"]):
             self._lock.hold()
             try:
                 notes += self._roll(roll)
@@ -191,6 +191,9 @@ class _Cluster:
     def _is_mine(self, role: str) -> bool:
         return bool(self._terms["undo"]) or role in self._wanted["roles"]
 
+    def _my_rolls(self, rolls: list[OutdatedPods]) -> list[OutdatedPods]:
+        return [roll for roll in rolls if self._is_mine("occm" if "idle" in roll else "coredns")]
+
     @staticmethod
     def _is_made(patch: Patch, item: Object | None) -> bool:
         return item is None if patch["delete"] else holds(item, patch["fields"])
@@ -245,7 +248,8 @@ class _Cluster:
         if patch["role"] != "coredns" or patch["target"]["kind"] == "ConfigMap":
             return False
         is_workload = patch["target"]["kind"] in _WORKLOADS
-        targets = [patch["target"]] if is_workload else [roll["target"] for roll in self._todo["rolls"]]
+        servers = [roll["target"] for roll in self._todo["rolls"] if "idle" not in roll]
+        targets = [patch["target"]] if is_workload else servers
         workloads = filter(None, map(self._client.get, targets))
         return any(is_ready(pod) for workload in workloads for pod in pods_of(self._client, workload))
 
@@ -254,6 +258,8 @@ class _Cluster:
         return outdated_pods.due(roll, pods_of(self._client, workload)) if workload else []
 
     def _roll(self, roll: OutdatedPods) -> list[str]:
+        if "idle" in roll:
+            return idle_pods.recreate(self._client, roll, self._due(roll), self._terms)
         if roll["awaited"]:
             self._await_rendering(roll)
         workload = self._client.get(roll["target"])

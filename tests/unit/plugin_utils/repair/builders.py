@@ -43,6 +43,7 @@ def orders(**fields):
         "context": "",
         "objects": [],
         "dns_servers": [],
+        "idle": [],
         "air_gapped": False,
         "broken_before": False,
         **fields,
