@@ -41,7 +41,7 @@ subjects:
     name: noloop-dns-audit
     namespace: kube-system
 ---
-# Optional: why a DNS pod crashes.
+# Optional: why a DNS pod crashes, and whether a cloud controller idles.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

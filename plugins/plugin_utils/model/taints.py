@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ...module_utils.kube import idle
 from .documents import records_at, text_at
 
-UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
+UNINITIALIZED = idle.UNINITIALIZED
 _DOWN = ("node.kubernetes.io/unreachable", "node.kubernetes.io/not-ready")
 
 

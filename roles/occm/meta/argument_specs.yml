@@ -4,6 +4,7 @@ argument_specs:
     short_description: Keep the workloads that the cluster waits for off cluster DNS
     description:
       - Sets C(dnsPolicy) and C(hostAliases) of cloud controllers and network plugins as planned.
+      - Recreates the pod of a cloud controller that idles after a failed look-up.
       - Without a running cluster it names the Helm values to apply.
     author: The noloop.dns maintainers (!UNKNOWN)
     options:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils.kube import client, kubelets, reading
+from plugins.module_utils.kube import client, idle, kubelets, reading
 from plugins.module_utils.kube.client import ApiDown, Client
 from plugins.module_utils.kube.objects import ref
 
@@ -173,3 +173,34 @@ def test_few_kubelets_of_a_large_cluster_are_asked(kinds, asked):
     told = list(kubelets.running(nodes, (), lambda *page: pages.append(page) or '{"kubeletconfig": {}}'))
     assert (len(pages), sum(not one["error"] for one in told)) == (asked, asked)
     assert sum(len(one["nodes"]) for one in told) == 5000
+
+
+NO_NAME = (
+    "E0102 10:00:00.000001      12 instances.go:68] unable to access network v2 API : "
+    'Get "https://neutron.example/?SECRET-": dial tcp: lookup neutron.example on 192.0.2.53:53: no such host\n'
+)
+NO_ENDPOINT = "E0102 10:00:00.000001      12 instances.go:62] unable to access compute v2 API : No suitable endpoint\n"
+SKIPPED = 'W0102 10:00:00.000002      12 controllermanager.go:317] Skipping "cloud-node-controller"\n'
+
+
+@pytest.mark.parametrize(
+    ("log", "taints", "owner", "idles"),
+    [
+        (NO_NAME + SKIPPED, [{"key": idle.UNINITIALIZED}], "occm", True),
+        (NO_NAME + SKIPPED, [], "occm", False),
+        (NO_NAME + SKIPPED, [{"key": idle.UNINITIALIZED}], "another", False),
+        (NO_NAME + SKIPPED.replace("node", "node-lifecycle"), [{"key": idle.UNINITIALIZED}], "occm", False),
+        (NO_ENDPOINT + SKIPPED + NO_NAME, [{"key": idle.UNINITIALIZED}], "occm", False),
+        (NO_NAME, [{"key": idle.UNINITIALIZED}], "occm", False),
+    ],
+)
+def test_a_cloud_controller_idles_only_if_its_log_blames_a_name_and_a_node_waits(api, log, taints, owner, idles):
+    metadata = {"name": "occm-1", "namespace": "shop", "ownerReferences": [{"name": owner}]}
+    pod = {"metadata": metadata, "status": {"conditions": [{"type": "Ready", "status": "True"}]}}
+    served(api, NODES, {"metadata": {"name": "cp1"}, "spec": {"taints": taints}})
+    served(api, "/apis/apps/v1/daemonsets", workload("occm", {"name": "occm", "image": "occm"}))
+    served(api, "/api/v1/namespaces/shop/pods", pod)
+    api.faults["/api/v1/namespaces/shop/pods/occm-1/log"] = [(200, log, "")]
+    found = reading.read(api.kubeconfig)["objects"]
+    assert [one["lookup"] for one in found if one["kind"] == idle.IDLE_POD] == ["neutron.example"] * idles
+    assert "SECRET-" not in json.dumps(found)

@@ -16,6 +16,14 @@ def decided(hosts, planned=None, done=(), **fields):
     return state
 
 
+def test_an_idle_cloud_controller_is_not_restarted_onto_the_old_file():
+    found = ClusterProgress(found={"has_steps": True})
+    state = repair(hosts=["cp1"], parts=["occm"], cluster=found)
+    late = {"cp1": node_orders(restart=True)}
+    assert "cloud controller's new pod" in preflight._comes_too_early(state, orders(idle=[{}]), late, set())
+    assert not preflight._comes_too_early(state, orders(), late, set())
+
+
 def test_only_hosts_that_share_a_name_get_one_that_no_node_can_have():
     names = {"a": "localhost", "b": "localhost", "c": "worker", "down": "", "gone": ""}
     hosts = [HostProgress(name, node_name=node_name) for name, node_name in names.items()]
