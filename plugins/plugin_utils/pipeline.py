@@ -98,7 +98,7 @@ class Result:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """The graphs are many small objects that live to the end. Searching them for garbage finds little."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -109,7 +109,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def run(inputs: Inputs) -> Result:
     problems = [_invalid(problem) for problem in inputs.problems]
     gaps = gaps_in(inputs, INSTALLERS)
@@ -159,7 +159,7 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     return Result(inputs, merged, Planning(found, draft, delivery), unread_nodes.only_advice(merged, findings, advice))
 
 
-@_collector_paused()
+@collector_paused()
 def _audited(inputs: Inputs, before: Forecast) -> list[Finding]:
     """Only the nodes that differ are read again."""
     known = {node.name: node for node in before.cluster.hosts if node.read}

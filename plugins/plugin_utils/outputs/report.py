@@ -7,7 +7,7 @@ from ..checks.common import kubelet_file
 from ..model.cluster import Node
 from ..model.findings import Finding, listing
 from ..model.inputs import Inputs
-from ..pipeline import Planning, Result
+from ..pipeline import Planning, Result, collector_paused
 from .changes import changes
 from .coverage import coverage, lacks_essentials
 from .locations import Locator
@@ -28,6 +28,7 @@ def unfinished(time: str) -> Json:
     return build(Result(Inputs([]), [Finding("not-inspected", summary, fix)]), time)
 
 
+@collector_paused()
 def build(result: Result, time: str) -> Json:
     planning, findings, locator = result.planning, result.findings, Locator(result)
     complete = not any(finding.code in GAPS and finding.accepted is None for finding in findings)

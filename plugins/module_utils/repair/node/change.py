@@ -6,14 +6,13 @@ import os
 from dataclasses import dataclass, field
 
 from ... import atomic_files
-from ...node.collect import collect
 from ...node.root import NotAFile, Root
 from ...node.sosreport import is_sosreport
 from ...paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
 from .. import journal
 from ..journal import About, Entry
 from ..protocol import Cause, Edit, NodeWanted, Stop, Terms, Write
-from . import health, references
+from . import health
 from .edits.render import render_edit
 from .journal import COPIES, NodeJournal, content_of, digest, holds
 
@@ -74,6 +73,8 @@ def _require_basis(root: Root, log: NodeJournal, change: Change) -> None:
 
 
 def _require_whole(root: Root) -> None:
+    from ...node.collect import collect  # a node compiles all imports at each step, and few steps need this one
+
     lacks = collect(root, [])["lacks"]
     if lacks:
         raise Stop(f"nothing is written into this sosreport, which doesn't hold {lacks[0]}; repair the node itself")
@@ -129,7 +130,9 @@ def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
 
     restored = {write["path"]: change.contents[write["new"]] for write in change.writes}
     if restored.get(OUR_RESOLV_CONF, b"") is None:
-        users = references.to_our_file(root, restored, list(refusals), change.restart)
+        from .references import to_our_file  # as for `collect`
+
+        users = to_our_file(root, restored, list(refusals), change.restart)
         if users:
             refusals[OUR_RESOLV_CONF] = f"{OUR_RESOLV_CONF} can't be removed while {' and '.join(users)} names it"
             change.writes = [write for write in change.writes if write["path"] != OUR_RESOLV_CONF]
