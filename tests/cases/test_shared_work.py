@@ -1,6 +1,5 @@
 """Work that is done once for many nodes or zones must keep their differences."""
 
-
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.resolving.askers import POD
 from plugins.plugin_utils.resolving.resolve import resolve
