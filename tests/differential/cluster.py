@@ -14,6 +14,7 @@ nodes:
     port: 53
     forwards: {.: ["192.0.2.1#5353"]}
     local: [lab.example]        # zones that it answers itself
+    data: [...]                 # lines that put records into them; `kind` is unbound's type of local-zone
     options: [strict-order]     # or reads-resolv-conf, bogus-priv (dnsmasq); reverse-zones (unbound)
 
 BLOCK: {zones: [.], port: 53, kubernetes: true, fallthrough: [in-addr.arpa], from: ., to: [/etc/resolv.conf],

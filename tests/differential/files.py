@@ -152,6 +152,7 @@ def _dnsmasq(resolver):
         lines.append("no-resolv")
     if resolver["listen"] != ["*"]:
         lines += ["bind-interfaces", f"listen-address={','.join(resolver['listen'])}"]
+    lines += resolver.get("data", [])
     servers = [f"local=/{zone}/" for zone in resolver.get("local", [])]
     for zone, upstreams in resolver["forwards"].items():
         servers += [f"server={'' if zone == '.' else f'/{zone}/'}{upstream}" for upstream in upstreams]
@@ -166,7 +167,8 @@ def _unbound(resolver):
     settings = [f"interface: {address}" for address in resolver["listen"]]
     settings += [f"port: {resolver.get('port', 53)}", "do-not-query-localhost: no"]
     settings += ["access-control: 0.0.0.0/0 allow", "access-control: ::/0 allow"]
-    settings += [f'local-zone: "{zone}." static' for zone in resolver.get("local", [])]
+    settings += [f'local-zone: "{zone}." {resolver.get("kind", "static")}' for zone in resolver.get("local", [])]
+    settings += resolver.get("data", [])
     if "reverse-zones" in resolver.get("options", []):
         settings.append('local-zone: "10.in-addr.arpa." nodefault')
     lines = ["server:", *_indented(settings)]

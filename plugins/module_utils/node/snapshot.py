@@ -37,6 +37,24 @@ class Listener(TypedDict):
     port: int
 
 
+class Record(TypedDict):
+    """A record in a resolver's own configuration."""
+
+    name: str
+    type: str
+    address: str  # "" unless the type is A or AAAA
+
+
+class LocalZone(TypedDict):
+    """What a resolver replies in a zone that it keeps to itself."""
+
+    records: list[Record]
+    catch_all: bool  # the records of the zone's own name stand for every name in it
+    otherwise: str  # the reply where no record fits: "nxdomain", "servfail", "timeout", or "unknown"
+    ptr_only: bool  # all this holds for PTR questions alone
+    source: str  # the file that says so, or "" for the program's default
+
+
 class Resolver(TypedDict):
     """A DNS daemon that runs on the node. A query goes to the upstreams of its longest matching zone."""
 
@@ -44,6 +62,7 @@ class Resolver(TypedDict):
     listeners: list[Listener]
     upstreams: list[Upstream]  # in the daemon's order
     local_zones: list[str]  # zones that it answers or refuses itself; a longer upstream zone wins
+    local_data: dict[str, LocalZone]  # for those of `local_zones` whose data we have read
     recursive: bool  # it resolves from the root what no upstream takes
 
 

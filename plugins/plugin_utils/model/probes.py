@@ -83,7 +83,9 @@ class Probes:
                 ]
                 listeners = [Listener(address=address, port=port)]
                 name = f"the resolver {address}"
-                yield Resolver(name=name, listeners=listeners, upstreams=upstreams, local_zones=[], recursive=False)
+                yield Resolver(
+                    name=name, listeners=listeners, upstreams=upstreams, local_zones=[], local_data={}, recursive=False
+                )
 
     def _zones_sent_back(self, server: Endpoint) -> Iterator[str]:
         results = self.by_server[server]

@@ -12,7 +12,8 @@ from ..model.findings import Decision, listing
 from ..model.names import ROOT, longest_match
 from .asks import AskGraph, Hop, Place, Query
 from .coredns.outcomes import Attempt, Outcome, Step
-from .coredns.words import REVERSE_ZONES, of_type, reverse_name
+from .coredns.words import of_type, reverse_name
+from .local_zones import local_answer
 from .paths import Cause, End, Path, ends, on_hosts, thinned
 from .processes import with_aliases
 
@@ -239,14 +240,7 @@ class Tracer:
             paths = [path.after(*zone) for path in _chosen(sender.who, choices, in_order=False)]
             return [one for path in paths for one in self._chased(query, path)] if sender.who == "unbound" else paths
         if local := longest_match(query.name, resolver["local_zones"]):
-            if (
-                (sender.who, query.type) == ("unbound", "PTR")
-                and local.endswith(REVERSE_ZONES)
-                and local != "127.in-addr.arpa"
-            ):
-                says = f"It keeps the reverse zone {local} to itself. We assume that it has no record of the address."
-                return [ends("nxdomain", sender.who, says)]
-            return [ends("unknown", sender.who, f"It answers for {local} itself, from data that we don't read.")]
+            return [local_answer(resolver, local, query.name, query.type)]
         if resolver["recursive"]:
             return [ends("upstream", sender.who, "It resolves the name from the root servers.")]
         return [ends("servfail", sender.who, "It has no server for the name.")]

@@ -10,7 +10,7 @@ from tests.differential.generator import generate as generate_cluster
 TYPES = ("A", "AAAA", "SRV", "TXT", "PTR", "MX")
 # An audit reads no endpoints, and no namespace without a Service. k8s_external's reply to the last is malformed.
 _LEFT_OUT = ("6.0.244.10.in-addr.arpa", "empty.svc.cluster.local", "a.dns.lab.example")
-_DOCUMENTATION = (".2.0.192.in-addr.arpa", ".113.0.203.in-addr.arpa")
+_LOCAL_ADDRESS = "192.0.2.80"
 
 
 class Ask(NamedTuple):
@@ -43,14 +43,25 @@ def generate(seed, number, version):
         if one.type in TYPES and one.name not in _LEFT_OUT
     ]
     asks = [ask for ask in asks if _can_be_judged(cluster, ask)]
+    for resolver in (one for node in cluster["nodes"] for one in node.get("resolvers", []) if one.get("local")):
+        resolver.update(_local_data(dice, resolver, asks))
     return Case(cluster, {name: text.replace("    loop\n", "") for name, text in corefiles.items()}, asks)
 
 
+def _local_data(dice, resolver, asks):
+    """Some local zones stay empty, some refuse, and some have an address for one name or for all."""
+    zone = dice.choice(resolver["local"])
+    if resolver["program"] != "unbound":
+        return {"data": dice.choice([[], [f"address=/{zone}/{_LOCAL_ADDRESS}"]])}
+    kind = dice.choice(["static", "refuse", "redirect", "always_nxdomain"])
+    names = [ask.name for ask in asks if ask.name.endswith(f".{zone}") and kind != "redirect"] or [zone]
+    return {"kind": kind, "data": [f'local-data: "{dice.choice(names)}. 60 IN A {_LOCAL_ADDRESS}"']}
+
+
 def _can_be_judged(cluster, ask):
-    """The stand-in for systemd-resolved doesn't hold .local back. bogus-priv keeps more zones than the reader knows."""
+    """The stand-in for systemd-resolved doesn't hold .local back."""
     asks_stub = not ask.by_pod and c.RESOLVED_STUB in cluster["nodes"][ask.node]["resolv_conf"]
-    is_bogus = ask.name.endswith(_DOCUMENTATION) and "bogus-priv" in str(cluster)
-    return not (is_bogus or (asks_stub and ask.name.endswith(".local")))
+    return not (asks_stub and ask.name.endswith(".local"))
 
 
 class _Dice(Dice):

@@ -6,13 +6,23 @@ import posixpath
 import re
 from typing import Iterator, Sequence
 
-from ...dns.addresses import Upstream, for_zone, is_within, port_number, reverse_zones, unscoped, upstream, zone_name
+from ...dns.addresses import (
+    Upstream,
+    for_zone,
+    is_address,
+    is_within,
+    port_number,
+    reverse_zones,
+    unscoped,
+    upstream,
+    zone_name,
+)
 from ...formats import env_file
 from ...paths import ETC_RESOLV_CONF
 from ..reader import NodeReader
-from ..snapshot import Resolver
+from ..snapshot import LocalZone, Resolver
 from ..systemd import Word
-from .found import PRIVATE_REVERSE_ZONES, Found, listeners, manager, other_than, resolver
+from .found import PRIVATE_REVERSE_ZONES, Found, address_record, listeners, local_zone, manager, other_than, resolver
 
 NETWORK_MANAGER_PID = "/run/NetworkManager/dnsmasq.pid"
 _CONFIG = "/etc/dnsmasq.conf"
@@ -30,15 +40,26 @@ _WITH_VALUE = {
     "I": "except-interface",
     "p": "port",
     "s": "domain",
+    "F": "dhcp-range",
+    "H": "addn-hosts",
+    "m": "mx-host",
+    "W": "srv-host",
+    "Y": "txt-record",
 }
-_SWITCHES = {"R": "no-resolv", "b": "bogus-priv"}
+_SWITCHES = {"R": "no-resolv", "b": "bogus-priv", "E": "expand-hosts"}
 _LONG_WITH_VALUE = {*_WITH_VALUE.values(), "local", "rev-server", "servers-file"}
-_KNOWN = {*_LONG_WITH_VALUE, *_SWITCHES.values()}
+# Each of these can put names into a local zone.
+_OTHER_DATA = {
+    *("addn-hosts", "hostsdir", "expand-hosts", "dhcp-range", "interface-name", "dynamic-host", "synth-domain"),
+    *("host-record", "cname", "mx-host", "srv-host", "txt-record", "ptr-record", "naptr-record", "caa-record"),
+    *("dns-rr", "auth-zone", "conf-script"),
+}
+_KNOWN = {*_LONG_WITH_VALUE, *_SWITCHES.values(), *_OTHER_DATA}
 _BOGUS_ZONES = (
     *PRIVATE_REVERSE_ZONES,
     *(f"{net}.in-addr.arpa" for net in ("2.0.192", "100.51.198", "113.0.203", "0", "127")),
 )
-_OTHER_SWITCHES = "dDEfhkKLnNoqyzZ589"
+_OTHER_SWITCHES = "dDfhkKLnNoqyzZ589"
 
 
 def read(reader: NodeReader) -> Found:
@@ -165,8 +186,22 @@ class Daemon:
             domain, *rest = (part.strip() for part in word.text.split(","))
             if rest[1:] == ["local"]:
                 yield from ((zone, "", word.source) for zone in [zone_name(domain), *reverse_zones(rest[0])])
-        for zone in _BOGUS_ZONES if "bogus-priv" in self._options else ():
-            yield zone, "", ""
+
+    def _local_zones(self, routes: Sequence[tuple[str, str, str]], forwarded: set[str]) -> dict[str, LocalZone | None]:
+        empty = "unknown" if _OTHER_DATA.intersection(self._options) else "nxdomain"
+        zones = {zone: local_zone(empty, source) for zone, text, source in routes if not text and zone not in forwarded}
+        for word in self._options.get("address", []):
+            *names, target = word.text.split("/")
+            addresses = ["0.0.0.0", "::"] if target == "#" else [target] if is_address(target) else []
+            for zone in (zone_name(name.strip("#*")) for name in names if name and addresses):
+                if zone in zones:  # whether a question of another type is forwarded depends on the version
+                    records = zones[zone]["records"] + [address_record(zone, address) for address in addresses]
+                    zones[zone] = local_zone("unknown", word.source, records, catch_all=True)
+        for word in self._options.get("bogus-priv", [])[:1]:
+            routed = {*zones, *forwarded} - {"."}  # any zone of its own goes first, even a shorter one
+            for zone in (zone for zone in _BOGUS_ZONES if not any(is_within(zone, other) for other in routed)):
+                zones[zone] = local_zone(empty, word.source, ptr_only=True)
+        return {**zones}
 
     def resolvers(self, name: str) -> list[Resolver]:
         """Itself, unless its DNS side is off."""
@@ -180,11 +215,10 @@ class Daemon:
         servers = other_than(((address, port) for address in own), servers)
         default = [server for server in servers if server["zone"] == "."]
         special = {zone for zone, text, _ in routes if text != "#" and (zone != "." or not text)}
+        special.update(_BOGUS_ZONES if "bogus-priv" in self._options else ())
         for zone in (zone for zone, text, _ in routes if text == "#"):
             servers += for_zone(default, zone) if any(is_within(zone, other) for other in special) else []
-        forwarded = {server["zone"] for server in servers}
-        unrouted = dict.fromkeys(zone for zone, text, _ in routes if not text)
-        local_zones = [zone for zone in unrouted if zone not in forwarded]
+        local_zones = self._local_zones(routes, {server["zone"] for server in servers})
         listening = listeners((address, port) for address in addresses)
         return [resolver(name, listening, servers, local_zones, recursive=False)] if port else []
 

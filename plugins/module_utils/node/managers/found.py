@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Iterable, NamedTuple, Sequence
+from typing import Iterable, Mapping, NamedTuple, Sequence
 
 from ...dns.addresses import Upstream, distinct, endpoint, unscoped
-from ..snapshot import Listener, Manager, Resolver
+from ..snapshot import Listener, LocalZone, Manager, Record, Resolver
 
 MAX_LOCAL_ZONES = 1000  # block lists hold far more; leaving one out can only show a route that isn't taken
+MAX_RECORDS = 1000  # a zone with more counts as unread
 PRIVATE_REVERSE_ZONES = (
     "10.in-addr.arpa",
     *(f"{second}.172.in-addr.arpa" for second in range(16, 32)),
@@ -35,9 +36,25 @@ def manager(
     )
 
 
-def resolver(name: str, own: list[Listener], servers: list[Upstream], zones: list[str], recursive: bool) -> Resolver:
-    zones = zones[:MAX_LOCAL_ZONES]
-    return Resolver(name=name, listeners=own, upstreams=distinct(servers), local_zones=zones, recursive=recursive)
+def resolver(
+    name: str, own: list[Listener], servers: list[Upstream], zones: Mapping[str, LocalZone | None], recursive: bool
+) -> Resolver:
+    """A local zone is None if we haven't read its data."""
+    kept = list(zones)[:MAX_LOCAL_ZONES]
+    data = {zone: known for zone in kept if (known := zones[zone]) and len(known["records"]) <= MAX_RECORDS}
+    return Resolver(
+        name=name, listeners=own, upstreams=distinct(servers), local_zones=kept, local_data=data, recursive=recursive
+    )
+
+
+def local_zone(
+    otherwise: str, source: str = "", records: Iterable[Record] = (), catch_all: bool = False, ptr_only: bool = False
+) -> LocalZone:
+    return LocalZone(records=list(records), catch_all=catch_all, otherwise=otherwise, ptr_only=ptr_only, source=source)
+
+
+def address_record(name: str, address: str) -> Record:
+    return Record(name=name, type="AAAA" if ":" in address else "A", address=address)
 
 
 def other_than(itself: Iterable[tuple[str, int]], servers: list[Upstream]) -> list[Upstream]:

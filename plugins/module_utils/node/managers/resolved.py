@@ -74,7 +74,16 @@ def read(reader: NodeReader) -> Found:
     fallback = not any(scope.servers for scope in scopes if scope.default_route) and _is_fallback(reader, config)
     return Found(
         [manager(_NAME, listed, search, RESOLVED_UPLINK, fallback)],
-        [Resolver(name=_NAME, listeners=stubs, upstreams=upstreams, local_zones=local_zones, recursive=False)],
+        [
+            Resolver(
+                name=_NAME,
+                listeners=stubs,
+                upstreams=upstreams,
+                local_zones=local_zones,
+                local_data={},
+                recursive=False,
+            )
+        ],
     )
 
 

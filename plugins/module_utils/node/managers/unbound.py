@@ -7,12 +7,22 @@ import posixpath
 import re
 from typing import Iterator, NamedTuple
 
-from ...dns.addresses import Upstream, for_zone, is_address, is_loopback, port_number, route, upstream, zone_name
+from ...dns.addresses import (
+    Upstream,
+    for_zone,
+    is_address,
+    is_loopback,
+    parse_address,
+    port_number,
+    route,
+    upstream,
+    zone_name,
+)
 from ...formats import env_file
 from ..reader import NodeReader
-from ..snapshot import Listener, Resolver
+from ..snapshot import Listener, LocalZone, Record, Resolver
 from . import resolvconf
-from .found import PRIVATE_REVERSE_ZONES, Found, listeners, resolver
+from .found import MAX_LOCAL_ZONES, PRIVATE_REVERSE_ZONES, Found, address_record, listeners, local_zone, resolver
 
 _CONFIG = "/etc/unbound/unbound.conf"
 _HOOK = "/etc/resolvconf/update.d/unbound"
@@ -26,6 +36,12 @@ _LAN_ZONES = (
     "8.b.d.0.1.0.0.2.ip6.arpa",
 )
 _PASSING = ("transparent", "typetransparent", "always_transparent", "inform", "block_a", "noview")
+_REPLIES = {
+    **dict.fromkeys(("static", "redirect", "inform_redirect", "always_nxdomain", "always_nodata"), "nxdomain"),
+    **dict.fromkeys(("refuse", "always_refuse"), "servfail"),
+    **dict.fromkeys(("deny", "inform_deny", "always_deny"), "timeout"),
+}
+_RECORD = re.compile(r"\s*(\S+)(?:\s+(?:\d\w*|IN))*\s+(\S+)\s*(\S*)", re.IGNORECASE)
 
 
 class _Setting(NamedTuple):
@@ -90,8 +106,13 @@ def _resolver(reader: NodeReader, path: str) -> Resolver:
     if server.last("do-not-query-localhost") != "no":
         servers = [each for each in servers if not is_loopback(each["address"])]
     dead_ends = sorted(named - {each["zone"] for each in servers} - {"."})
-    servers, local_zones = _apply_local_zones(server, servers)
-    return resolver("unbound", _listeners(reader, server), servers, dead_ends + local_zones, recursive)
+    servers, blocked = _apply_local_zones(server, servers)
+    varies = any(clause.kind in ("view", "rpz") for clause in clauses) or server.named(
+        "define-tag", "local-zone-override"
+    )
+    data = {} if varies else _local_data(server, blocked[:MAX_LOCAL_ZONES])
+    local_zones = {zone: data.get(zone) for zone in dead_ends + blocked}
+    return resolver("unbound", _listeners(reader, server), servers, local_zones, recursive)
 
 
 def _servers(clause: _Clause, server: _Clause) -> Iterator[Upstream]:
@@ -132,6 +153,35 @@ def _apply_local_zones(server: _Clause, servers: list[Upstream]) -> tuple[list[U
         if not blocked and zone != "." and is_blocked(zone_name(zone.partition(".")[2])):
             reached += for_zone(route(servers, zone), zone)
     return reached, [zone for zone, blocked in blocks.items() if blocked]
+
+
+def _local_data(server: _Clause, zones: list[str]) -> dict[str, LocalZone]:
+    """Left out are the kinds that we don't know, and the loopback zones with their built-in records."""
+    declared = {zone_name(each.values[0]): each for each in server.named("local-zone")}
+    data = {}
+    for zone in zones:
+        kind, source = (declared[zone].values[-1], declared[zone].source) if zone in declared else ("static", "")
+        if kind in _REPLIES and (source or zone not in ("localhost", "127.in-addr.arpa")):
+            data[zone] = local_zone(_REPLIES[kind], source, catch_all=kind.endswith("redirect"))
+    for record in _records(server):
+        zone = record["name"]
+        while zone not in data and zone != ".":
+            zone = zone_name(zone.partition(".")[2])
+        if zone in data and not (zone in declared and declared[zone].values[-1].startswith("always_")):
+            data[zone]["records"].append(record)
+    return data
+
+
+def _records(server: _Clause) -> Iterator[Record]:
+    """Only addresses are kept: the text of a record may be a secret."""
+    for setting in server.named("local-data"):
+        if found := _RECORD.match(setting.values[0]):
+            name, kind = zone_name(found[1]), found[2].upper()
+            is_host = kind in ("A", "AAAA") and is_address(found[3])
+            yield address_record(name, found[3]) if is_host else Record(name=name, type=kind, address="")
+    for setting in server.named("local-data-ptr"):
+        if address := parse_address("".join(setting.values[0].split()[:1])):
+            yield Record(name=address.reverse_pointer, type="PTR", address="")
 
 
 def _listeners(reader: NodeReader, server: _Clause) -> list[Listener]:

@@ -1,0 +1,2 @@
+bugfixes:
+  - "dnsmasq's ``bogus-priv`` no longer hides a forward of a wider zone, such as ``server=/in-addr.arpa/``."

@@ -1,0 +1,30 @@
+"""What a node's resolver replies in a zone that it keeps to itself."""
+
+from dataclasses import replace
+
+from ...module_utils.node.snapshot import Resolver
+from ..model.names import ROOT
+from .coredns.words import of_type
+from .paths import End, Path, ends
+
+_WITHOUT_RECORD: dict[str, tuple[End, str]] = {
+    "nxdomain": ("nxdomain", "has no such record"),
+    "servfail": ("servfail", "refuses the query"),
+    "timeout": ("timeout", "drops the query"),
+}
+
+
+def local_answer(resolver: Resolver, zone: str, name: str, record_type: str) -> Path:
+    who, title = resolver["name"], "every name" if zone == ROOT else zone
+    data = resolver.get("local_data", {}).get(zone)  # facts that a release cached have none
+    unknown = ends("unknown", who, f"It answers for {title} itself, from data that we don't read.")
+    if data is None or (data["ptr_only"] and record_type != "PTR"):
+        return unknown
+    own = [record for record in data["records"] if record["name"] == (zone if data["catch_all"] else name)]
+    if fitting := [record["address"] for record in own if record["type"] == record_type]:
+        path = ends("static", who, f"It answers for {title} itself, and has a record for the name.", data["source"])
+        return replace(path, addresses=of_type(fitting, record_type))
+    if data["otherwise"] not in _WITHOUT_RECORD or any(record["type"] == "CNAME" for record in own):
+        return unknown
+    end, does = _WITHOUT_RECORD["nxdomain" if own else data["otherwise"]]
+    return ends(end, who, f"It keeps {title} to itself, and {does}.", data["source"])

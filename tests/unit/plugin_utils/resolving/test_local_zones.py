@@ -1,0 +1,61 @@
+"""From a resolver's own files to its reply."""
+
+import pytest
+
+from plugins.plugin_utils import pipeline
+from plugins.plugin_utils.resolving.askers import NODE
+from plugins.plugin_utils.resolving.resolve import resolve
+from tests.cases.fleet import Fleet
+
+COREFILE = ".:53 {\nkubernetes cluster.local\nforward . 198.51.100.53\n}\n"
+PRIVATE = "4.3.2.10.in-addr.arpa"
+NAS = 'local-data: "NAS.lan. 60 IN A 192.0.2.80"'
+
+
+def dnsmasq(text):
+    return {"/run/dnsmasq/dnsmasq.pid": "1\n", "/etc/dnsmasq.conf": f"server=198.51.100.53\n{text}\n"}
+
+
+def unbound(text):
+    config = f"forward-zone:\n name: .\n forward-addr: 198.51.100.53\nserver:\n{text}\n"
+    return {"/run/unbound.pid": "1\n", "/etc/unbound/unbound.conf": config}
+
+
+@pytest.mark.parametrize(
+    ("files", "question", "reply"),
+    [
+        (dnsmasq("local=/lan/"), "nas.lan A", "nxdomain"),
+        (dnsmasq("address=/lan/"), "nas.lan A", "nxdomain"),
+        (dnsmasq("local=/lan/\ndhcp-range=10.0.0.5,10.0.0.9"), "nas.lan A", "unknown"),
+        (dnsmasq("local=/lan/\naddn-hosts=/etc/more"), "nas.lan A", "unknown"),
+        (dnsmasq("address=/lan/192.0.2.80\naddress=/lan/fd00::80"), "a.nas.lan AAAA", "static fd00::80"),
+        (dnsmasq("address=/lan/192.0.2.80"), "nas.lan MX", "unknown"),
+        (dnsmasq("address=/ads.example/#"), "ads.example A", "static 0.0.0.0"),
+        (dnsmasq("bogus-priv"), f"{PRIVATE} PTR", "nxdomain"),
+        (dnsmasq("bogus-priv"), f"{PRIVATE} TXT", "unknown"),
+        (dnsmasq("bogus-priv\nserver=/in-addr.arpa/198.51.100.54"), f"{PRIVATE} PTR", "upstream"),
+        (unbound(""), "app.test A", "nxdomain"),
+        (unbound(""), f"{PRIVATE} PTR", "nxdomain"),
+        (unbound(""), "app.localhost A", "unknown"),
+        (unbound('local-data-ptr: "10.2.3.4 nas.lan"'), f"{PRIVATE} PTR", "static"),
+        (unbound(f"local-zone: lan static\n{NAS}"), "nas.lan A", "static 192.0.2.80"),
+        (unbound(f"local-zone: lan static\n{NAS}"), "a.nas.lan A", "nxdomain"),
+        (unbound(f"local-zone: nas.lan redirect\n{NAS}"), "a.nas.lan A", "static 192.0.2.80"),
+        (unbound(f"local-zone: lan refuse\n{NAS}"), "other.lan A", "servfail"),
+        (unbound(f"local-zone: lan refuse\n{NAS}"), "nas.lan AAAA", "nxdomain"),
+        (unbound(f"local-zone: lan always_refuse\n{NAS}"), "nas.lan A", "servfail"),
+        (unbound("local-zone: lan deny"), "nas.lan A", "timeout"),
+        (unbound('local-zone: lan static\nlocal-data: "nas.lan CNAME example.com"'), "nas.lan A", "unknown"),
+        (unbound("local-zone: lan static\nview:\n name: office"), "nas.lan A", "unknown"),
+    ],
+)
+def test_a_resolvers_reply_in_its_own_zone(tmp_path, files, question, reply):
+    node = {
+        "is": ["debian", "plain", "kubeadm"],
+        "cluster_dns": "10.96.0.10",
+        "files": {"/etc/resolv.conf": "nameserver 127.0.0.1\n", **files},
+    }
+    case = {"hosts": {"cp1": node}, "manifests": [{"object": "coredns", "corefile": COREFILE}]}
+    graph = pipeline.run(Fleet(tmp_path, case).inputs()).planning.found.now
+    name, record_type = question.split()
+    assert [" ".join([path.end, *path.addresses]) for path in resolve(graph, NODE, f"{name}.", record_type)] == [reply]
