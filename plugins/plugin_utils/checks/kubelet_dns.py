@@ -1,7 +1,7 @@
 """cluster-dns-mismatch: a kubelet's clusterDNS or clusterDomain is not what the cluster serves."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from ..model.addresses import is_local, parse_address, subnet_of
 from ..model.cluster import Node, State
@@ -9,7 +9,7 @@ from ..model.documents import records_at, text_at
 from ..model.findings import Finding, Severity, listing
 from ..resolving.asks import AskGraph
 from ..resolving.paths import Path
-from ..resolving.unset import gives_no
+from ..resolving.unset import KubeletSetting, gives_no
 from .common import moments
 from .mixed import is_public
 
@@ -20,8 +20,27 @@ def check_settings(graph: AskGraph) -> Iterator[Finding]:
     """What shows without a query. Otherwise `resolve` takes the kubelet's word for where cluster DNS is."""
     yield from _derived_address(graph.state)
     for node in graph.state.nodes.values():
-        for severity, summary, fix in islice(_faults(graph, node), 1):
-            yield Finding("cluster-dns-mismatch", summary, fix, (node.name,), severity, moments(graph.state))
+        faults = (
+            Finding("cluster-dns-mismatch", summary, fix, (node.name,), severity, moments(graph.state))
+            for severity, summary, fix in _faults(graph, node)
+        )
+        yield from islice(chain(_unset(graph.state, node), faults), 1)
+
+
+def _unset(state: State, node: Node) -> Iterator[Finding]:
+    """A folder shows no running command line, and an image may get its flags at boot: there it is only unproven."""
+    settings: tuple[tuple[KubeletSetting, str, str], ...] = (
+        ("clusterDNS", "get the node's own resolvers, and find no Service (MissingClusterDNS)", _served(state)),
+        ("clusterDomain", "find no Service by its short name", state.facts.domain),
+    )
+    for setting, effect, value in (one for one in settings if gives_no(one[0], node, state)):
+        fix = f"Set {setting} to {value} {_WHERE}"
+        if node.variables.has("noloop_root"):
+            summary = f"The node's files give the kubelet no {setting}. Unless it gets one at its start, pods {effect}."
+            yield Finding("not-inspected", summary, fix, (node.name,), "warning", moments(state))
+        else:
+            summary = f"The kubelet has no {setting}, so pods {effect}."
+            yield Finding("cluster-dns-mismatch", summary, fix, (node.name,), moments=moments(state))
 
 
 def _derived_address(state: State) -> Iterator[Finding]:
@@ -43,12 +62,6 @@ def _derived_address(state: State) -> Iterator[Finding]:
 def _faults(graph: AskGraph, node: Node) -> Iterator[tuple[Severity, str, str]]:
     state, given = graph.state, node.setup.cluster_dns
     fix = f"Set clusterDNS to {_served(state)} {_WHERE}"
-    if gives_no("clusterDNS", node, state):
-        summary = "The kubelet has no clusterDNS, so pods get the node's own resolvers, and find no Service."
-        yield "error", f"{summary} It reports that as MissingClusterDNS.", fix
-    if gives_no("clusterDomain", node, state):
-        summary = "The kubelet has no clusterDomain, so pods find no Service by its short name."
-        yield "error", summary, f"Set clusterDomain to {state.facts.domain} {_WHERE}"
     for address in given:
         if not (what := _stranger(state, address)):
             continue

@@ -32,7 +32,7 @@ def check_pods(graph: AskGraph) -> Iterator[Finding]:
         return
     yield from check_service(state, state.coredns)
     yield from (settings := list(check_settings(graph)))
-    told = {host for finding in settings if finding.severity == "error" for host in finding.hosts}
+    told = {host for finding in settings if _stands_alone(finding) for host in finding.hosts}
     domains = {node.name: node.setup.domain or state.facts.domain for node in state.nodes.values()}
     for domain in dict.fromkeys(domains.values()):
         is_trusted = state.coredns.config_map or domain == state.facts.domain or state.facts.domain in domains.values()
@@ -51,6 +51,11 @@ def check_pods(graph: AskGraph) -> Iterator[Finding]:
         for path in _failed(paths, "upstream"):
             if path.cause.server and path.cause.outcome:
                 yield _swallowed(state, path, path.cause.server, path.cause.outcome)
+
+
+def _stands_alone(finding: Finding) -> bool:
+    """Whether a finding about a kubelet's settings says all that its pods' failed paths would."""
+    return finding.severity == "error" or finding.code == "not-inspected"
 
 
 def _failed(paths: Sequence[Path], wanted: End) -> list[Path]:

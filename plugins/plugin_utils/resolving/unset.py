@@ -4,8 +4,10 @@ from typing import Literal
 
 from ..model.cluster import Node, State
 
+KubeletSetting = Literal["clusterDNS", "clusterDomain"]
 
-def gives_no(setting: Literal["clusterDNS", "clusterDomain"], node: Node, state: State) -> bool:
+
+def gives_no(setting: KubeletSetting, node: Node, state: State) -> bool:
     """Whether the node's kubelet is known to lack the setting. A file that wasn't read may hold it."""
     if node.setup.cluster_dns if setting == "clusterDNS" else node.setup.domain:
         return False

@@ -7,8 +7,8 @@ kubelet-has-no-cluster-dns:
     w1:
       is: [debian, plain, kubeadm]
       files: {/var/lib/kubelet/config.yaml: "kind: KubeletConfiguration\nclusterDomain: cluster.local\n"}
-  outcome: refused
-  finds: [{code: cluster-dns-mismatch, hosts: [w1], says: [MissingClusterDNS, 10.96.0.10], at_most: 1}]
+  outcome: unchanged
+  finds: [{code: not-inspected, hosts: [w1], says: [MissingClusterDNS, 10.96.0.10], at_most: 1}]
   explain: [{name: kubernetes.default.svc.cluster.local, end: [service, upstream]}]
 
 kubelet-has-no-cluster-domain:
@@ -16,8 +16,8 @@ kubelet-has-no-cluster-domain:
     cp1:
       is: [debian, plain, kubeadm]
       files: {/var/lib/kubelet/config.yaml: "kind: KubeletConfiguration\nclusterDNS: [10.96.0.10]\n"}
-  outcome: refused
-  finds: [{code: cluster-dns-mismatch, says: [no clusterDomain], at_most: 1}]
+  outcome: unchanged
+  finds: [{code: not-inspected, says: [no clusterDomain], at_most: 1}]
   explain:
     - {name: kubernetes.default, end: upstream}
     - {name: kubernetes.default.svc.cluster.local, end: service}

@@ -64,7 +64,7 @@ _COREDNS_IN_NODE_CACHE = {
 }  # fmt: skip
 
 _STOCK_IMAGE = re.compile(
-    r"(^|/)(coredns/coredns|(mirrored-)?coredns-coredns|hardened-coredns|eks/coredns|k8s\.gcr\.io/coredns"
+    r"(^|[/.])(coredns/coredns|(mirrored-)?coredns-coredns|hardened-coredns|eks/coredns|k8s(\.gcr)?\.io/coredns"
     r"|google[_-]containers/coredns|k8s-dns-node-cache(-\w+)?|hardened-dns-node-cache)$"
 )
 _STOCK_TAG = re.compile(r"(v?\d+\.\d+\.\d+(-(eksbuild\.\d+|build\d+|gke\.\d+))?|latest)?")
