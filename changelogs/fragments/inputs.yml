@@ -8,5 +8,3 @@ bugfixes:
   - Patterns of ``rewrite`` are read as Go reads them, and a nested repeat no longer hangs the audit.
   - A request that gets 429 is repeated, and a request that fails no longer discards what was read of the cluster.
   - Nodes of k0s, MicroK8s and Talos are no longer taken for fresh Kubespray hosts, and are never written to.
-minor_changes:
-  - A byte of a manifest that is not valid in Unicode is kept as text, such as ``\xe9``, and no longer guessed at.
