@@ -23,6 +23,7 @@ from tests.differential.product import graph_of
 _SIGNED = {(kind, signature(kind, number)): address for kind in TYPES for number, address in enumerate(OUTSIDE)}
 _FAILURES = ("SERVFAIL", "REFUSED", "FORMERR", ASTRAY)
 _BRIEF, _PATIENT = 0.06, 3  # seconds of silence; CoreDNS gives an upstream 2
+_ATTEMPTS = 2  # as in glibc. dnsmasq leaves a silent upstream only for a query that is repeated after 2 seconds
 
 
 @dataclass
@@ -80,8 +81,12 @@ def judge(bench, case):
         circling = [ask for ask, paths in predicted.items() if any(path.end == "loop" for path in paths)]
         for questions in ([ask for ask in predicted if ask not in circling], circling):
             replies = bench.ask(case.cluster, questions, _BRIEF)
-            late = [ask for ask, reply in replies.items() if reply[0] == SILENCE and not _fit(predicted[ask], reply)]
-            for ask, reply in (replies | bench.ask(case.cluster, late, _PATIENT)).items():
+            for _ in range(_ATTEMPTS):
+                late = [
+                    ask for ask, reply in replies.items() if reply[0] == SILENCE and not _fit(predicted[ask], reply)
+                ]
+                replies |= bench.ask(case.cluster, late, _PATIENT)
+            for ask, reply in replies.items():
                 if reply[0] == SILENCE and "strict-order" in str(case.cluster):
                     reply = ("SERVFAIL", [])  # dnsmasq in strict order says nothing once its last upstream has failed
                 _count(verdict, ask, predicted[ask], reply)
