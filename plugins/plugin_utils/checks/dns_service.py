@@ -6,21 +6,19 @@ from ..model.cluster import DnsServer, State
 from ..model.documents import mapping_at, records_at, text_at
 from ..model.findings import Finding, listing
 from ..model.objects import KubeObject
-from ..resolving.coredns.words import is_open
+from ..resolving.dns_service import services_of, unserved_ports
 from .common import moments
 
 
 def check_service(state: State, server: DnsServer) -> Iterator[Finding]:
-    objects = state.facts.objects
-    asked = set(objects.dns_addresses) & set(server.addresses[:1]) if state.nodes else set()
-    for service in (one for one in objects.of_kind("Service") if asked.intersection(one.cluster_ips())):
+    for service in services_of(state, server):
         ports = [one for one in records_at(service.body, "spec", "ports") if text_at(one, "port") == "53"]
         if ports and all(text_at(port, "protocol") == "TCP" for port in ports):
             summary = f"{service.source} has port 53 only for TCP, but pods ask over UDP."
             yield Finding("cluster-dns-mismatch", summary, "Add port 53 for UDP to it.", moments=moments(state))
         yield from _selects_nothing(state, server, service)
-        for port in ports:
-            yield from _misses_the_port(state, server, service, text_at(port, "targetPort"))
+        for _, target in unserved_ports(server, service):
+            yield _misses_the_port(state, server, service, target)
 
 
 def _selects_nothing(state: State, server: DnsServer, service: KubeObject) -> Iterator[Finding]:
@@ -40,18 +38,10 @@ def _labels(found: KubeObject) -> dict[str, object]:
     return dict(mapping_at(found.body, *(() if found.kind == "Pod" else ("spec", "template")), "metadata", "labels"))
 
 
-def _misses_the_port(state: State, server: DnsServer, service: KubeObject, target: str) -> Iterator[Finding]:
-    keys = (key for block in server.router.blocks for key in block.server.keys)
-    containers = records_at(server.workload.object.pod_spec, "containers") if server.workload.object else []
-    may_listen_elsewhere = containers[1:] or "dns.port" in str(containers) or any(map(is_open, keys))
-    if may_listen_elsewhere or not (target and server.config_map):
-        return
-    declared = (port for container in containers for port in records_at(container, "ports"))
-    target = next((text_at(port, "containerPort") for port in declared if text_at(port, "name") == target), target)
-    if target.isdecimal() and int(target) not in server.router.ports:
-        summary = (
-            f"{service.source} hands queries to port {target} of the pods, but the Corefile in {server.source} "
-            f"listens on {listing(map(str, sorted(server.router.ports)))}."
-        )
-        fix = f"Serve port {target} in the Corefile, or set that targetPort to {server.router.main_port}."
-        yield Finding("corefile-broken", summary, fix, moments=moments(state))
+def _misses_the_port(state: State, server: DnsServer, service: KubeObject, target: str) -> Finding:
+    summary = (
+        f"{service.source} hands queries to port {target} of the pods, but the Corefile in {server.source} "
+        f"listens on {listing(map(str, sorted(server.router.ports)))}."
+    )
+    fix = f"Serve port {target} in the Corefile, or set that targetPort to {server.router.main_port}."
+    return Finding("corefile-broken", summary, fix, moments=moments(state))

@@ -13,6 +13,7 @@ from ..model.names import ROOT, longest_match
 from .asks import AskGraph, Hop, Place, Query
 from .coredns.outcomes import Attempt, Outcome, Step
 from .coredns.words import of_type, reverse_name
+from .dns_service import services_of, unserved_ports
 from .local_zones import local_answer
 from .paths import Cause, End, Path, ends, on_hosts, thinned
 from .processes import with_aliases
@@ -46,6 +47,15 @@ class Tracer:
         self._own_answers: dict[tuple[int, int, str, str, bool], list[Path]] = {}  # the same on every node
         self._way: dict[tuple[Query, bool], int] = {}
         self._heeds_askers = any(one.router.uses("acl") or one.router.uses("view") for one in self.state.servers)
+        self._missed_ports = [
+            [
+                (target, service.source)
+                for service in services_of(self.state, server)
+                for protocol, target in unserved_ports(server, service)
+                if protocol == "UDP"
+            ]
+            for server in self.state.servers
+        ]
         self._earliest = _MOST_HOPS  # the first hop of the way that a query has come back to
 
     def arriving(self, sender: Sender, place: Place | None, address: str, port: int, asked: Query) -> list[Path]:
@@ -118,6 +128,11 @@ class Tracer:
         """CoreDNS's next pod may start on any node. One that can't start gets no queries while another can."""
         server = self.state.servers[query.place.number]
         number, port = query.place.number, server.router.main_port
+        if missed := self._missed_ports[number]:
+            target, source = missed[0]
+            says = f"It hands the query to port {target} of the pods, where the Corefile has no block."
+            yield ends("timeout", self._title(query.place), says, source, Cause("stopped", server=server))
+            return
         paths = on_hosts(
             (path, hosts)
             for node, hosts in self.graph.alike

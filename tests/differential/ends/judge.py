@@ -35,6 +35,7 @@ class Verdict:
 def graph_for(bench, case):
     """None if the Corefile is refused as input."""
     objects = [*files.objects_of(case.cluster, case.corefiles), *map(service_object, SERVICES)]
+    next(one for one in objects if one["kind"] == "Service")["spec"]["ports"] = [{"port": 53, "targetPort": 53}]
     pod = next(one for one in objects if one["kind"] == "Deployment")["spec"]["template"]["spec"]
     for name, folder in (("site", "/etc/coredns/"), ("custom", "/etc/coredns/custom/")):
         data = {key: text for path, text in MOUNTED.items() if "/" not in (key := path.removeprefix(folder))}

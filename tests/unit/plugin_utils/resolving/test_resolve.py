@@ -83,3 +83,17 @@ def test_a_plugin_that_we_cant_evaluate_is_never_a_success(graph):
 
 def test_one_bad_choice_among_good_ones_is_a_path_of_its_own(graph):
     assert ends(graph(f"forward . {UPSTREAM} 127.0.0.1"), POD, "example.org.") == {"upstream", "loop"}
+
+
+@pytest.mark.parametrize(("target", "end"), [(1053, "service"), (53, "timeout")])
+def test_the_service_must_aim_at_a_port_that_the_corefile_serves(tmp_path, target, end):
+    service = {
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": {"name": "kube-dns", "namespace": "kube-system"},
+        "spec": {"clusterIP": "10.96.0.10", "ports": [{"port": 53, "targetPort": target}]},
+    }
+    coredns = {"object": "coredns", "corefile": ".:1053 {\nkubernetes cluster.local\nforward . /etc/resolv.conf\n}\n"}
+    node = {"is": ["debian", "plain", "kubeadm"], "cluster_dns": "10.96.0.10"}
+    case = {"hosts": {"cp1": node}, "manifests": [coredns, service]}
+    assert ends(pipeline.run(Fleet(tmp_path, case).inputs()).planning.found.now, POD, API) == {end}
