@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 from ..module_utils.kube.objects import JOURNAL
 from .checks import down
@@ -136,8 +137,7 @@ def run(inputs: Inputs) -> Result:
 def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     objects = read_objects(inputs, nodes)
     cluster = read_cluster(inputs, nodes, objects, INSTALLERS)
-    installer = cluster.facts.installer
-    assert isinstance(installer, Installer), "the model knows only its traits"
+    installer = cast(Installer, cluster.facts.installer)  # the model knows only its traits
     own = [replace(node, variables=node.variables.without_exported()) for node in nodes]
     if all(mine.variables is node.variables for mine, node in zip(own, nodes, strict=True)):
         draft = Draft(cluster, installer)

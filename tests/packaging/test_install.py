@@ -14,7 +14,7 @@ import yaml
 from plugins.filter.resolvers import FilterModule
 from tests.lab.ansible import REPOSITORY, VENV
 
-SHIPPED = {"changelogs", "docs", "examples", "meta", "playbooks", "plugins", "roles"}
+SHIPPED = {"changelogs", "deploy", "docs", "examples", "meta", "playbooks", "plugins", "roles"}
 SHIPPED |= {"CHANGELOG.rst", "LICENSE", "README.md"}
 LITTER = (".venv/x", ".venv-oldest/x", "build/x", "noloop-output/x", "examples/noloop-output/x", "old.tar.gz")
 CACHES = (".mypy_cache/x", "plugins/.ruff_cache/x", "plugins/__pycache__/x", "roles/plan/.ansible/x")

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -125,8 +125,8 @@ def _repeat(pairs: Sequence[tuple[str, Any]], content: Callable[[Any], Any]) -> 
 
 
 def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+    bad = cast(UnicodeDecodeError, error)
+    return bad.object[bad.start : bad.end].decode("cp1252", "replace"), bad.end
 
 
 codecs.register_error("noloop-cp1252", _as_cp1252)
