@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from typing import cast
 
 from ..model.addresses import is_local, parse_address, subnet_of
-from ..model.cluster import Node, State
+from ..model.cluster import DnsServer, Node, State
 from ..model.documents import records_at, text_at
 from ..model.findings import Finding, Severity, listing
 from ..resolving.asks import AskGraph
@@ -123,12 +124,12 @@ def wrong_address(state: State, path: Path) -> Finding:
 
 
 def wrong_domain(state: State, path: Path, domain: str, served: Sequence[str]) -> Finding:
-    assert state.coredns, "it serves the other domains"
+    coredns = cast(DnsServer, state.coredns)  # it serves the other domains
     return Finding(
         code="cluster-dns-mismatch",
         summary=(
             f"The kubelet's clusterDomain is {domain}, but the kubernetes plugin of the Corefile in "
-            f"{state.coredns.source} serves {listing(served)}, so pods find no Service by its short name."
+            f"{coredns.source} serves {listing(served)}, so pods find no Service by its short name."
         ),
         fix=f"Add {domain} to the kubernetes plugin's zones, or set clusterDomain to {served[0]} on these nodes.",
         hosts=path.hosts,

@@ -1,14 +1,14 @@
 """A Helm release that a controller installs, and the objects that stand for what its chart renders."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from pathlib import PurePath
 from typing import Any, Literal
 
 from .charts import Version
-from .documents import dig
+from .documents import dig, mapping_at
 from .objects import KubeObject
 from .values import merged
 
@@ -24,6 +24,11 @@ class Layer:
     text: str = ""
 
 
+def combined(layers: Iterable[Layer]) -> Mapping[str, Any]:
+    values: Mapping[str, Any] = reduce(merged, (layer.values for layer in layers), {})
+    return values
+
+
 @dataclass(frozen=True, eq=False)
 class Release:
     object: KubeObject
@@ -34,11 +39,12 @@ class Release:
     layers: tuple[Layer, ...]  # a later one wins
     cluster: str = ""  # where the release names one
     missing: tuple[str, ...] = ()  # the sources of values that were not given, or not understood
+    prefix: tuple[str, ...] = ()  # the key of a subchart's values
+    selector: tuple[tuple[str, str], ...] = ()  # the labels of the clusters that get it
 
     @cached_property
     def values(self) -> Mapping[str, Any]:
-        values: Mapping[str, Any] = reduce(merged, (layer.values for layer in self.layers), {})
-        return values
+        return mapping_at(combined(self.layers), *self.prefix)
 
     def value(self, path: str) -> Any:
         return dig(self.values, *path.split(".")) if path else None

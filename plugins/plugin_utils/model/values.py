@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from .documents import load_one
+from .documents import dig, load_one
 from .errors import InvalidInput
 from .yaml_writer import dump
 
@@ -32,6 +32,23 @@ def merged(under: Any, over: Any) -> Any:
 
 def nested(keys: Sequence[str], value: Any) -> Any:
     return reduce(lambda inner, key: {key: inner}, reversed(keys), value)
+
+
+def set_by_path(given: Mapping[str, Any], path: str, value: Any) -> Any:
+    """What `--set PATH=VALUE` lays over the given values. A list is given whole, as it replaces the one below."""
+    steps = re.findall(r"\[(\d{1,4})\]|((?:\\.|[^.\[])+)", path)
+    return _set(given, [int(index) if index else key.replace("\\", "") for index, key in steps], value)
+
+
+def _set(given: Any, steps: Sequence[str | int], value: Any) -> Any:
+    if not steps:
+        return value
+    if isinstance(step := steps[0], str):
+        return {step: _set(dig(given, step), steps[1:], value)}
+    items = list(given) if isinstance(given, list) else []
+    items += [None] * (step + 1 - len(items))
+    items[step] = merged(items[step], _set(items[step], steps[1:], value))
+    return items
 
 
 def is_open(value: Any) -> bool:

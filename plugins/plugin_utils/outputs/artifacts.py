@@ -5,7 +5,7 @@ from ..model.installer import WrittenChange
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
 from ..planner.delivery import patch_file
-from ..planner.release_cures import ValuesChange
+from ..planner.release_cures import UnplacedChange, ValuesChange
 
 COREFILES = {"coredns": "Corefile", "node-cache": "Corefile.nodelocal"}
 OCCM_VALUES = "occm-values.yaml"
@@ -29,8 +29,9 @@ def files(planning: Planning) -> dict[str, str]:
             found[patch_file(change)] = _values_to_set(change)
             continue
         namespace, _, name = change.key.partition("/")
+        metadata = {"name": name} if isinstance(change, UnplacedChange) else {"name": name, "namespace": namespace}
+        namespace = metadata.get("namespace", "ITS_NAMESPACE")
         command = f"kubectl -n {namespace} patch {change.kind.lower()} {name} --type merge --patch-file THIS_FILE"
-        metadata = {"name": name, "namespace": namespace}
         command += "" if change.object else " || kubectl create -f THIS_FILE"
         head = {"apiVersion": change.api_version, "kind": change.kind, "metadata": metadata}
         note = "Merge it into the object's source, whose other settings it doesn't show, or run:"

@@ -12,7 +12,7 @@ from ..model.installer import WrittenChange
 from ..model.objects import KubeObject
 from ..model.plan import ObjectChange
 from .draft import Draft
-from .release_cures import ValuesChange, for_releases
+from .release_cures import UnplacedChange, ValuesChange, for_releases
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def is_live(draft: Draft, change: ObjectChange) -> bool:
 
 def is_patch(change: ObjectChange) -> bool:
     """Whether `kubectl patch` can apply its file."""
-    return not isinstance(change, (ValuesChange, WrittenChange))
+    return not isinstance(change, (UnplacedChange, ValuesChange, WrittenChange))
 
 
 def patch_file(change: ObjectChange) -> str:

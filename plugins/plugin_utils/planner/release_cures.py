@@ -1,5 +1,6 @@
 """Turn a change to what a chart renders into a change to its release's values."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
@@ -23,6 +24,11 @@ class ValuesChange(ObjectChange):
     outcome: str = field(default="", compare=False)  # the text that results, without its secrets
 
 
+@dataclass(frozen=True)
+class UnplacedChange(ObjectChange):
+    """For an object whose source leaves its namespace to Kustomize or to the command line."""
+
+
 def for_releases(draft: Draft, changes: Sequence[ObjectChange]) -> Iterator[ObjectChange]:
     wanted: dict[Release, dict[str, Any]] = {}
     for change in changes:
@@ -30,8 +36,8 @@ def for_releases(draft: Draft, changes: Sequence[ObjectChange]) -> Iterator[Obje
             wanted.setdefault(change.object.release, {}).update(_values(draft, change.object.release, change.patch))
         else:
             yield change
-    for release, values in wanted.items():
-        if values:
+    for release, own in wanted.items():
+        if values := {".".join((*release.prefix, path)): value for path, value in own.items()}:
             yield _change(release, _layer(release, values), values)
 
 
@@ -68,7 +74,9 @@ def _change(release: Release, layer: Layer, values: Mapping[str, Any]) -> Object
     found = layer.holder if is_patch else release.object
     head = ("coredns" if is_dns else "occm", text_at(found.body, "apiVersion"), found.kind, found.key)
     if is_patch:
-        return ObjectChange(*head, nested(layer.keys, text or overlay), found, renders_corefile=is_dns)
-    file = PurePath(layer.holder.path).name
+        kind = ObjectChange if text_at(found.body, "metadata", "namespace") else UnplacedChange
+        return kind(*head, nested(layer.keys, text or overlay), found, renders_corefile=is_dns)
+    file = os.path.relpath(layer.holder.path or ".", PurePath(release.object.path).parent)
+    file += f", seen from {PurePath(release.object.path).name}" if "/" in file else ""
     place = f"{'.'.join(layer.keys)} of {layer.holder.source}, in {file}" if layer.keys else f"the file {file}"
     return ValuesChange(*head, overlay, found, renders_corefile=is_dns, place=place, outcome=masked(text or ""))

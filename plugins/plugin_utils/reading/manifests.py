@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from ..model.documents import decode, load_all, mapping_at, text_at
+from ..model.documents import decode, load_all, mapping_at, records_at, text_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs, Unread
 from ..model.objects import SYSTEM, KubeObject
@@ -21,7 +21,7 @@ from .releases.rendering import matters, render
 
 _AGAIN = "Export it again, or leave it out."
 _MESSAGE = re.compile(r"(error|fatal|unable to)\b|E\d{4} ", re.IGNORECASE)  # "Error: ..." is valid YAML
-_DNS_SETTING = re.compile(r"Corefile|dnsPolicy|dnsConfig|hostAliases|resolv[-.]?[cC]onf|clusterDNS|\bforward\b")
+_DNS_SETTING = re.compile(r"Corefile|dnsPolicy|dnsConfig|hostAliases|resolv[-.]?[cC]onf|clusterDNS|(?<![\w-])forward\b")
 _DNS_RISK = re.compile(r"Corefile|ClusterFirstWithHostNet")
 _TEMPLATE = re.compile(r"^[ \t]*(- |[\w./-]+: +)?\{[{%]", re.MULTILINE)
 _SERVER = re.compile(r"coredns|rke2-coredns-rke2-coredns|node-?local-?dns")
@@ -87,14 +87,18 @@ def _read_file(path: str, content: bytes, layout: Layout, is_alone: bool) -> Man
     except InvalidInput as error:
         if _TEMPLATE.search(text) and not is_alone and _parses_as_template(text):
             return _passed_over(path, text, "is a template", "Render it, and give the output.")
-        if text and not (is_alone or _DNS_SETTING.search(text) or re.search("kind|apiVersion", text)):
-            is_damaged = bool(_MESSAGE.match(text)) or not _is_yaml(text)
+        is_damaged = bool(_MESSAGE.match(text)) or not _is_yaml(text)
+        signs = "kind|apiVersion" if is_damaged else r"\b(kind|apiVersion)[\"']?\s*:"
+        if text and not (is_alone or _DNS_SETTING.search(text) or re.search(signs, text)):
             return ManifestFile(path, gap="is no YAML with Kubernetes objects", warns=is_damaged)
         return ManifestFile(path, gap="can't be understood", error=error)
     if text.strip(" \r\n-") and not documents:  # a failed export leaves no comment
         return ManifestFile(path, gap="" if "# Source: " in text else "holds only comments")
     if gap := _gap(documents, objects):
         return ManifestFile(path, objects, gap, warns=True)
+    if patching := next((found for found in objects if _DNS_SETTING.search(_patches(found))), None):
+        gap = f"holds {patching.kind} {patching.name}, whose patches change a DNS setting and are not applied"
+        return ManifestFile(path, objects, gap, "Give the rendered objects in its place.", warns=True)
     if any(found.kind in _SEALED for found in objects):
         return ManifestFile(path, objects, "holds an encrypted Secret", "Decrypt it, or leave it out.")
     if documents and not (objects or any(text_at(one, "kind") for one in documents)):
@@ -106,6 +110,16 @@ def _passed_over(path: str, text: str, reason: str, fix: str) -> ManifestFile:
     """An application's chart offers dnsPolicy and its like as a matter of course."""
     settings, signs = re.sub(r"(?m)^\s*#.*", "", text), _DNS_RISK if fix == HELM_TEMPLATE else _DNS_SETTING
     return ManifestFile(path, gap=reason, fix=fix, warns=bool(signs.search(settings)))
+
+
+def _patches(found: KubeObject) -> str:
+    """Those that Flux or Argo CD applies to what it renders."""
+    if not re.search(r"(fluxcd|argoproj)\.io/", text_at(found.body, "apiVersion")):
+        return ""
+    spec = mapping_at(found.body, "spec", "template", "spec") or mapping_at(found.body, "spec")
+    sources = [mapping_at(spec, "source"), *records_at(spec, "sources")]
+    own = [spec.get(key) for key in ("postRenderers", "patches", "patchesStrategicMerge", "patchesJson6902")]
+    return str([*own, *(one.get("kustomize") for one in sources)])
 
 
 def _is_yaml(text: str) -> bool:

@@ -14,6 +14,7 @@ from .workloads import KINDS, is_awaited
 
 _SETTINGS = re.compile(r"coredns|kube-dns|kubelet-config|kubeadm-config")
 _CLUSTER_FOLDERS = ("clusters", "environments", "envs", "overlays", "sites")
+_STAGES = ("prod", "production", "staging", "stage", "dev", "development", "qa")
 
 
 def read_manifests(manifests: Sequence[tuple[str, bytes]]) -> Sequence[KubeObject]:
@@ -40,8 +41,12 @@ def rival_versions(repository: Repository, installers: Sequence[Installer]) -> I
 def clusters_in(repository: Repository) -> list[str]:
     """Those that the releases name, or else the folders that each seem to hold one cluster's DNS."""
     named = {release.cluster for release in repository.releases if release.cluster}
+    labels = {label for release in repository.releases for label in release.selector}
+    keys = [key for key, _ in labels]
+    named |= {f"{key}={value}" for key, value in labels if keys.count(key) > 1}
     paths = {PurePath(found.path) for found in _bearing_on_dns(repository)}
-    folders = {str(one) for path in paths for one in path.parents if one.parent.name in _CLUSTER_FOLDERS}
+    above = {one for path in paths for one in path.parents}
+    folders = {str(one) for one in above if one.parent.name in _CLUSTER_FOLDERS or one.name in _STAGES}
     shared = {one for one in folders if all(path.is_relative_to(one) for path in paths)}
     own = {one for one in folders - shared if PurePath(one).name not in ("base", "common", "shared")}
     return sorted(named if len(named) > 1 else own)

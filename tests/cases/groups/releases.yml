@@ -171,3 +171,76 @@ broken-release-behind-a-sound-one:
     - {<<: *flux, spec: {chart: *pinned, values: {dnsPolicy: ClusterFirstWithHostNet}}}
     - {<<: *flux, spec: {chart: *pinned, values: {dnsPolicy: Default}}}
   steps: [{play: audit, finds: [{code: not-inspected, severity: error, says: [0.yaml, 1.yaml]}]}]
+
+umbrella-chart-in-the-repository:
+  vars: {noloop_manifests: [site]}
+  files:
+    site/apps/cloud.yaml:
+      apiVersion: argoproj.io/v1alpha1
+      kind: Application
+      metadata: {name: cloud, namespace: argocd}
+      spec: {source: {path: infra/cloud}}
+    site/infra/cloud/Chart.yaml: {name: cloud, dependencies: [{name: *occm, alias: ccm, version: 2.36.0}]}
+    site/infra/cloud/values.yaml: {ccm: {dnsPolicy: ClusterFirstWithHostNet}}
+  outcome: fixed
+  finds: [{code: bootstrap-deadlock}]
+  lacks: [not-inspected]
+  outputs: {changes/application.*: [infra/cloud/values.yaml, "ccm:\n  dnsPolicy: Default"]}
+
+values-file-of-another-chart:
+  vars: {noloop_manifests: [site]}
+  files:
+    site/apps/occm.yaml:
+      apiVersion: argoproj.io/v1alpha1
+      kind: Application
+      metadata: {name: occm, namespace: argocd}
+      spec: {source: {chart: *occm, targetRevision: 2.36.0, helm: {valueFiles: [values.yaml]}}}
+    site/exporter/Chart.yaml: {name: exporter}
+    site/exporter/values.yaml: {dnsPolicy: ClusterFirstWithHostNet}
+  steps: [{play: audit, lacks: [bootstrap-deadlock]}]
+
+parameter-with-a-list-index:
+  manifests:
+    - apiVersion: argoproj.io/v1alpha1
+      kind: Application
+      metadata: {name: coredns, namespace: argocd}
+      spec:
+        destination: {namespace: kube-system}
+        source:
+          chart: coredns
+          helm:
+            valuesObject:
+              servers:
+                - {port: 53, plugins: [{name: kubernetes, parameters: cluster.local}, {name: forward, parameters: . 192.0.2.53}]}
+            parameters: [{name: "servers[0].plugins[1].parameters", value: . 127.0.0.1}]
+  steps: [{play: audit, finds: [{code: forward-loop}], lacks: [corefile-broken]}]
+
+post-renderer-with-a-dns-setting:
+  manifests:
+    - <<: *flux
+      spec:
+        chart: *pinned
+        postRenderers: [{kustomize: {patches: [{patch: "[{op: add, path: /spec/template/spec/dnsPolicy, value: None}]"}]}}]
+  steps: [{play: audit, finds: [{code: not-inspected, says: [patches, not applied]}]}]
+
+release-whose-namespace-is-set-elsewhere:
+  manifests:
+    - {<<: *flux, metadata: {name: occm}, spec: {chart: *pinned, values: {dnsPolicy: ClusterFirstWithHostNet}}}
+  outcome: fixed
+  outputs: {changes/helmrelease.*: [-n ITS_NAMESPACE, "metadata:\n  name: occm\nspec:"]}
+
+proxies-for-two-clusters:
+  manifests:
+    - &proxy
+      apiVersion: addons.cluster.x-k8s.io/v1alpha1
+      kind: HelmChartProxy
+      metadata: {name: occm}
+      spec: {chartName: *occm, version: 2.36.0, clusterSelector: {matchLabels: {site: east}}}
+    - {<<: *proxy, metadata: {name: cni}, spec: {chartName: cilium, clusterSelector: {matchLabels: {site: west}}}}
+  steps: [{play: audit, finds: [{code: not-inspected, says: [several clusters, site=east, site=west]}]}]
+
+proxies-that-select-by-differing-labels:
+  manifests:
+    - *proxy
+    - {<<: *proxy, metadata: {name: cni}, spec: {chartName: cilium, clusterSelector: {matchLabels: {cni: cilium}}}}
+  steps: [{play: audit, lacks: [not-inspected]}]

@@ -149,3 +149,20 @@ damaged-file-that-shows-no-object:
   files: {site/shop.yaml: *shop, site/notes.yaml: "a: ["}
   outcome: unchanged
   finds: [{code: not-inspected, says: [notes.yaml]}]
+
+other-yaml-with-tags-of-its-own:
+  vars: *site
+  hosts: *healthy
+  files:
+    site/shop.yaml: *shop
+    site/mkdocs.yml: "nav: [kind.md, port-forward.md]\nemoji: !!python/name:material.twemoji\n"
+    site/secrets.yml: "kind_version: 1\nword: !vault abc\n"
+  steps: *clean
+
+stages-at-the-top-of-a-repository:
+  vars: *site
+  files:
+    site/prod/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: cilium}}
+    site/staging/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: calico-node}}
+  outcome: unchanged
+  finds: [{code: not-inspected, says: [several clusters, site/prod, site/staging]}]

@@ -100,10 +100,11 @@ def _operation(name: str, keys: tuple[str, ...], value: Any = None) -> Operation
 def _change(role: str, found: KubeObject, operations: list[Operation]) -> WrittenChange:
     namespace = f" -n {namespace_of(found)}" if namespace_of(found) else ""
     advice = _ROLLS[found.kind].replace(". ", ".\n# ")
+    name = "NAME_OF_THE_COPY" if found.kind.endswith("Template") else found.name
     text = (
         f"# Planned by noloop.dns: a JSON patch for {found.kind} {found.name}, in the management cluster.\n# {advice}\n"
         "# Make the change in the object's source, or run:\n"
-        f"# kubectl{namespace} patch {found.kind.lower()} {found.name} --type json --patch-file THIS_FILE\n"
+        f"# kubectl{namespace} patch {found.kind.lower()} {name} --type json --patch-file THIS_FILE\n"
     )
     version, key = text_at(found.body, "apiVersion"), f"{namespace_of(found) or 'default'}/{found.name}"
     return WrittenChange(

@@ -11,7 +11,7 @@ class ClusterApi(ClusterApiDetection, ClusterApiPrediction, ClusterApiCuring, In
     reads_nodes, configures_machines = False, True
     resets_stock_corefile = True
     file_fix = (
-        "A file on a Machine dies with it, so correct the objects that make the pool, as changes/ shows. Applying "
-        "that rolls the machines, and a worker template needs a new name."
+        "A file on a Machine dies with it, so correct the objects that make the pool. Where the cure is known, "
+        "changes/ has it. That rolls the machines, and a worker template needs a new name."
     )
-    host_fix = " Under Cluster API, correct the subnet's dnsNameservers, as changes/ shows."
+    host_fix = " Under Cluster API, correct the subnet's dnsNameservers."

@@ -70,6 +70,9 @@ def _open_in(pool: Pool) -> Iterator[tuple[str, str]]:
     if pool.kubelet.path == ETC_RESOLV_CONF and pool.setting("resolvConf") and (pool.takes_dhcp or not is_known):
         why = f"{owner} gives the kubelet {ETC_RESOLV_CONF}. If the image runs systemd-resolved, CoreDNS then loops."
         yield why, "Take that setting out, so that kubeadm picks the file that suits the image."
+    if ETC_RESOLV_CONF in pool.shipped and not pool.setting("resolvConf"):
+        why = f"{owner} ships {ETC_RESOLV_CONF}, and the image decides whether kubeadm picks it. It is not judged."
+        yield why, "Name the kubelet's file with resolv-conf in kubeletExtraArgs."
 
 
 def _several_clusters(objects: Objects) -> Iterator[tuple[str, str]]:

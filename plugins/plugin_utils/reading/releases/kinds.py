@@ -1,7 +1,9 @@
 """The kinds of object that ask for a Helm release. Each names its chart, and takes values in its own order."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -69,29 +71,52 @@ def _argo(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
     }
     for place, source in (several or {("source",): mapping_at(spec, "source")}).items():
         sources, keys, helm = start(), (*top, *place, "helm"), mapping_at(source, "helm")
-        chart = text_at(source, "chart") or (text_at(source, "path") if helm else "")
-        for name in texts_at(helm, "valueFiles"):
-            sources.file(name, helm.get("ignoreMissingValueFiles") is True)
+        folder = "" if "chart" in source else text_at(source, "path")
+        _argo_files(sources, helm, folder)
         is_text = helm.get("values") and not helm.get("valuesObject")  # the object replaces the text
         sources.inline(*keys, "values" if is_text else "valuesObject", is_template=len(top) > 1)
         for one in records_at(helm, "parameters"):
             sources.setting((*keys, "parameters"), text_at(one, "name"), one.get("value"))
         cluster = text_at(spec, "destination", "name") or text_at(spec, "destination", "server")
-        yield _release(
+        release = _release(
             sources,
-            chart,
+            text_at(source, "chart") or (folder if helm else ""),
             text_at(source, "targetRevision") if "chart" in source else "",
             text_at(helm, "releaseName"),
             text_at(spec, "destination", "namespace"),
             "" if cluster == "in-cluster" or "kubernetes.default.svc" in cluster else cluster.rpartition("@")[2],
         )
+        yield from _with_subcharts(release, sources.dependencies(folder) if folder else ())
+
+
+def _argo_files(sources: Sources, helm: Spec, folder: str) -> None:
+    """A name counts from the chart's folder, unless it starts with another source's, as in `$values/`."""
+    optional = helm.get("ignoreMissingValueFiles") is True
+    if folder not in ("", ".", "./"):
+        sources.file(f"{folder}/values.yaml", optional=True)
+    for name in texts_at(helm, "valueFiles"):
+        if folder or name.startswith("$"):
+            sources.file(name if name.startswith("$") else posixpath.normpath(posixpath.join(folder, name)), optional)
+        elif name != "values.yaml":  # which holds the chart's defaults
+            sources.missing.append(f"the chart's own file {name}")
+
+
+def _with_subcharts(release: Release, dependencies: Sequence[Spec]) -> Iterator[Release]:
+    """An umbrella chart often has the name of the chart that it wraps."""
+    if release.chart not in (text_at(one, "name") for one in dependencies):
+        yield release
+    for one in dependencies:
+        if release.value(text_at(one, "condition")) is not False:
+            name = text_at(one, "name")
+            yield replace(release, chart=name, version=text_at(one, "version"), prefix=(text_at(one, "alias") or name,))
 
 
 def _proxy(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
     sources = start()
     sources.inline("spec", "valuesTemplate", is_template=True)
     chart, version, name = (text_at(spec, key) for key in ("chartName", "version", "releaseName"))
-    yield _release(sources, chart, version, name, text_at(spec, "namespace") or "default")
+    labels = tuple((str(key), str(value)) for key, value in mapping_at(spec, "clusterSelector", "matchLabels").items())
+    yield replace(_release(sources, chart, version, name, text_at(spec, "namespace") or "default"), selector=labels)
 
 
 def _k3s(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:

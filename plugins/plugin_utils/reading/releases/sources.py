@@ -3,14 +3,15 @@
 import base64
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
-from ...model.documents import decode, dig, mapping_at, text_at, texts_at
+from ...model.documents import decode, dig, load_one, mapping_at, records_at, text_at, texts_at
 from ...model.errors import InvalidInput
 from ...model.objects import KubeObject
-from ...model.releases import Layer
-from ...model.values import nested, read_values
+from ...model.releases import Layer, combined
+from ...model.values import read_values, set_by_path
 
 FILE = "File"  # the kind of a holder that is a values file
 
@@ -47,7 +48,7 @@ class Sources:
     def setting(self, keys: tuple[str, ...], path: str, value: Any, holder: KubeObject | None = None) -> None:
         """As with Helm's --set."""
         value = {"true": True, "false": False}.get(value, value) if isinstance(value, str) else value
-        self.layers.append(Layer(holder or self.release, keys, nested(path.split("."), value)))
+        self.layers.append(Layer(holder or self.release, keys, set_by_path(combined(self.layers), path, value)))
 
     def stored(
         self, kind: str, name: str, key: str, optional: bool = False, target: str = "", is_template: bool = False
@@ -70,14 +71,23 @@ class Sources:
             self._text(holder, (section, key), text, is_template)
 
     def file(self, name: str, optional: bool = False) -> None:
-        """`name` is the end of its path."""
-        parts = tuple(part for part in PurePath(name).parts if part not in ("..", "/") and part[0] != "$")
-        paths = [path for path, text in self._files.items() if text and PurePath(path).parts[-len(parts) :] == parts]
-        if paths:
-            path = max(paths, key=self._nearness)
+        if path := self._find(name):
             self._text(KubeObject({"kind": FILE}, path, 1), (), decode(self._files[path], path))
         elif not optional:
             self.missing.append(f"the file {name}")
+
+    def dependencies(self, folder: str) -> Sequence[Mapping[str, Any]]:
+        """The subcharts of a chart in the repository."""
+        with suppress(InvalidInput):  # it is listed as not read
+            if path := self._find(f"{folder}/Chart.yaml"):
+                return records_at(load_one(decode(self._files[path], path), path), "dependencies")
+        return ()
+
+    def _find(self, name: str) -> str:
+        """`name` is the end of its path."""
+        parts = tuple(part for part in PurePath(name).parts if part not in ("..", "/") and part[0] != "$")
+        paths = [path for path, text in self._files.items() if text and PurePath(path).parts[-len(parts) :] == parts]
+        return max(paths, key=self._nearness, default="")
 
     def _generated(self, kind: str, name: str, key: str) -> bool:
         """Kustomize makes the object from a file."""
