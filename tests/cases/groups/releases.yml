@@ -173,6 +173,7 @@ broken-release-behind-a-sound-one:
   steps: [{play: audit, finds: [{code: not-inspected, severity: error, says: [0.yaml, 1.yaml]}]}]
 
 umbrella-chart-in-the-repository:
+  hosts: *healthy
   vars: {noloop_manifests: [site]}
   files:
     site/apps/cloud.yaml:
@@ -240,6 +241,7 @@ proxies-for-two-clusters:
   steps: [{play: audit, finds: [{code: not-inspected, says: [several clusters, site=east, site=west]}]}]
 
 proxies-that-select-by-differing-labels:
+  hosts: *healthy
   manifests:
     - *proxy
     - {<<: *proxy, metadata: {name: cni}, spec: {chartName: cilium, clusterSelector: {matchLabels: {cni: cilium}}}}
