@@ -2,45 +2,270 @@
 ancestor: null
 releases:
   0.1.0:
-    release_date: "2026-12-25"
     changes:
-      release_summary: The first release, for clusters set up by Kubespray, kubeadm, RKE2 or k3s.
       major_changes:
         - Playbooks ``audit``, ``cluster``, ``verify`` and ``rollback``.
-        - Roles ``detect``, ``plan``, ``kubelet``, ``coredns``, ``occm``, ``kubespray``, ``verify`` and ``apply``.
-        - "``report.json`` and the journals on nodes and in the cluster are in format 1."
+        - Roles ``detect``, ``plan``, ``kubelet``, ``coredns``, ``occm``, ``kubespray``,
+          ``verify`` and ``apply``.
+        - '``report.json`` and the journals on nodes and in the cluster are in format
+          1.'
       minor_changes:
-        - A repair keeps DNS answering while it restarts the kubelets of all DNS pods, or an API server. It may set
-          ``publishNotReadyAddresses`` on the DNS Service for that time, and may wait up to ``noloop_reconnect_seconds``
-          (120) before it replaces a serving DNS pod. Both use optional rights, which ``docs/state.md`` lists.
-        - DNS pods that a restarted kubelet has yet to probe are not deleted together as unready.
-        - A cloud controller's deadlock is an error, and is repaired, where the only initialised nodes are cordoned,
-          down or tainted against CoreDNS.
+        - A cloud controller's deadlock is an error, and is repaired, where the only
+          initialised nodes are cordoned, down or tainted against CoreDNS.
+        - A manifest whose ``kind`` is missing or mistyped, or whose list has broken
+          ``items``, is refused.
+        - A repair keeps DNS answering while it restarts the kubelets of all DNS pods,
+          or an API server. It may set ``publishNotReadyAddresses`` on the DNS Service
+          for that time, and may wait up to ``noloop_reconnect_seconds`` (120) before
+          it replaces a serving DNS pod. Both use optional rights, which ``docs/state.md``
+          lists.
         - A run that writes kubeadm patches says that ``kubeadm upgrade`` needs ``--patches``.
-        - A manifest whose ``kind`` is missing or mistyped, or whose list has broken ``items``, is refused.
-        - "``nameserver-limit`` names the upstreams that our own file has no room for. It and ``search-list`` also cover
-          planned files."
+        - DNS pods that a restarted kubelet has yet to probe are not deleted together
+          as unready.
+        - '``nameserver-limit`` names the upstreams that our own file has no room
+          for. It and ``search-list`` also cover planned files.'
+      release_summary: The first release, for clusters set up by Kubespray, kubeadm,
+        RKE2 or k3s.
     modules:
-      - name: coredns_facts
-        description: Read a Corefile's server blocks, forwards and upstreams.
-        namespace: ""
-      - name: dns_probe
-        description: Ask DNS servers from a host, and tell how each one replied.
-        namespace: ""
-      - name: resolver_facts
-        description: Read how a node and its kubelet resolve names.
-        namespace: ""
+      - description: Read a Corefile's server blocks, forwards and upstreams.
+        name: coredns_facts
+        namespace: ''
+      - description: Ask DNS servers from a host, and tell how each one replied.
+        name: dns_probe
+        namespace: ''
+      - description: Read how a node and its kubelet resolve names.
+        name: resolver_facts
+        namespace: ''
     plugins:
       filter:
-        - name: corefile_forwards
-          description: List the forwards of a Corefile.
+        - description: List the forwards of a Corefile.
+          name: corefile_forwards
           namespace: null
-        - name: parse_resolv_conf
-          description: Read a resolv.conf as the kubelet does.
+        - description: Read a resolv.conf as the kubelet does.
+          name: parse_resolv_conf
           namespace: null
-        - name: set_corefile_forward
-          description: Point one zone of a Corefile at other upstreams.
+        - description: Point one zone of a Corefile at other upstreams.
+          name: set_corefile_forward
           namespace: null
-        - name: usable_upstreams
-          description: Keep the DNS servers that a pod can use as upstreams.
+        - description: Keep the DNS servers that a pod can use as upstreams.
+          name: usable_upstreams
           namespace: null
+    release_date: '2026-12-25'
+  0.2.0:
+    changes:
+      bugfixes:
+        - A Corefile on which CoreDNS can't start is ``corefile-broken``, no longer
+          ``invalid-input``. Blocks with a ``view`` or with different schemes may
+          share a zone and port.
+        - A Corefile's patterns may name Unicode scripts, such as ``\p{Latin}``.
+        - A ``cluster-domain`` in the ``kubelet-arg`` of k3s and RKE2 is read.
+        - A failed repair or verification no longer leaves the verdict ``clean`` in
+          the reports and the statistic.
+        - A file in ``noloop_output_dir`` that we didn't write, or that was edited
+          since, is never replaced or removed. If it is in the way of an output, the
+          run fails and names it.
+        - A killed run no longer leads to a stray draft, a folder with the wrong mode,
+          or a static pod without its kubeadm patch.
+        - A later play keeps the time of an API server's restart, and the hosts that
+          were applied.
+        - A link in the place of one of our files is refused. The file that it led
+          to was overwritten.
+        - A loop that holds now is mended in the kubelets' files where the Corefile
+          can't be changed at once. Kubespray's next run keeps those files.
+        - A node's resolver with many zones of its own gives one ``split-dns`` warning.
+        - A play with ``serial``, or with the strategy ``free`` or ``host_pinned``,
+          is refused before any write. ``detect`` runs in any play, and ``plan`` and
+          ``verify`` run under ``serial``.
+        - A request that gets 429 is repeated, and a request that fails no longer
+          discards what was read of the cluster.
+        - A rollback keeps our resolv.conf while the kubelet's set-up names it, wherever
+          that configuration is.
+        - A running kubelet with no ``clusterDNS`` or ``clusterDomain`` is an error,
+          as is a DNS Service whose selector, protocol or ``targetPort`` misses CoreDNS.
+        - A second run under Kubespray plans what the first did.
+        - A server block that names one key twice is reported, since CoreDNS can't
+          start on it.
+        - A variable that asks for a dry run, such as ``noloop_dry_run``, is refused,
+          and no longer ignored. Use ``--check``.
+        - An empty journal, a missing one beside backups, or a damaged backup stops
+          a repair or a rollback. A rollback took the first two for no journal, and
+          deleted the backups.
+        - An empty manifest, an error message in place of one, an object in differing
+          versions, and a Node that the inventory lacks are reported as ``not-inspected``.
+          They no longer end in ``clean``.
+        - An export that was cut short before its name, and a DNS server's ConfigMap
+          with no ``Corefile``, no longer pass as safe.
+        - An external zone that is no domain or subnet, or that is the cluster's own,
+          is refused.
+        - An external zone under ``svc.DOMAIN`` that would take known Services away
+          is refused.
+        - Diffs hide the data of ``rewrite edns0``, and URLs with a path.
+        - Hosts with a space, a colon or another pattern character in their names
+          are repaired, and can be excluded.
+        - Kubespray - a forward that was pinned by hand keeps its order and policy,
+          and one that can't be kept is reported.
+        - Kubespray - the load balancer's name is no longer assumed to be in ``/etc/hosts``,
+          where releases from 2.29 don't put it.
+        - Linked folders in ``noloop_manifests`` are read, and so is JSON with surrogate
+          pairs or several objects in a row.
+        - Manifests that are joined without ``---``, or that misspell the kind of
+          a webhook or a HelmChartConfig, are refused.
+        - No cure names a server key twice. RKE2's air-gap cure did, and CoreDNS could
+          not start.
+        - Nodes of k0s, MicroK8s and Talos are no longer taken for fresh Kubespray
+          hosts, and are never written to.
+        - OCCM - the audit says that pinning Keystone alone is no cure. While no Node
+          is initialised, that is an error and is cured.
+        - Only regular files are written on a node. A link to ``/dev/null``, a FIFO,
+          a socket or a folder stops the run before its first write.
+        - Patterns of ``rewrite`` are read as Go reads them, and a nested repeat no
+          longer hangs the audit.
+        - Pods keep their search domains when a kubelet gets another file.
+        - RKE2 - CoreDNS's ``values``, ``valuesSecrets`` and tolerations are read,
+          and its only pod is replaced despite its anti-affinity.
+        - RKE2 and k3s - a file in ``server/manifests`` owns its objects, and what
+          the next start puts back is predicted.
+        - RKE2 and k3s - a list on the command line adds to that of ``config.yaml``,
+          and no longer hides its loops and names.
+        - RKE2 and k3s - the release decides whether a kubelet's configuration file
+          and 169.254.169.254 count. It is also taken from the Node.
+        - Runs on one ``noloop_root`` wait for each other, instead of losing the journal.
+        - Switching the current context of ``noloop_kubeconfig`` during a run no longer
+          moves it to another cluster.
+        - The air-gap cure adds no ``template`` to a node cache that lacks the plugin.
+        - The command for an object that may not exist yet falls back to ``kubectl
+          create``.
+        - The roles ``plan`` and ``verify`` see what has changed since the play's
+          first survey.
+        - The summary no longer says that the plan cures every error where a part
+          is Kubespray's to install or yours to commit.
+        - The verdict is ``incomplete``, not ``clean``, if the Corefile of an installed
+          cluster was only assumed.
+        - Under Kubespray, a forward that you pinned by hand is a warning, and its
+          servers go into ``upstream_dns_servers``.
+        - Under ``--limit``, ``cp10`` in ``noloop_exclude`` no longer hides ``cp1``.
+        - Under k3s, our keys in ``coredns-custom`` follow a changed setting, and
+          go when no setting asks for them.
+        - Under k3s, the air-gap cure keeps node names and the operator's rewrites.
+          The next run replaces the older cure.
+        - Verification no longer passes when a query can't be sent, or when no other
+          resolver confirms that an outside name never resolved.
+        - With ``noloop_unshadow``, rewrites, templates and acls for names under the
+          cluster domain go on working, and an air-gapped site gets no forward.
+        - dnsmasq's ``bogus-priv`` no longer hides a forward of a wider zone, such
+          as ``server=/in-addr.arpa/``.
+        - report.html no longer breaks words in tables, and carries the manual's entry
+          for each finding.
+      major_changes:
+        - An audit now follows queries through every server, instead of searching
+          for known faults. The new errors ``corefile-broken``, ``cluster-dns-mismatch``
+          and ``name-unresolved`` may fail an audit that passed.
+      minor_changes:
+        - A check run on running machines takes far fewer tasks, and ends with the
+          command that applies exactly its plan. ``verify`` and ``rollback`` end with
+          their result too.
+        - A file that a sosreport doesn't hold is ``not-inspected``, and no longer
+          an error. Its output of ``resolvectl``, ``nmcli``, ``systemctl`` and ``ps``
+          is read.
+        - A large export is read with much less memory.
+        - A live read also lists StatefulSets. Without that right, the verdict is
+          ``incomplete``.
+        - A repository's chart sources, Kustomize patches, CI files and encrypted
+          Secrets are listed as ``not-read``, and don't stop an audit. ``noloop_manifests_exclude``
+          leaves files out.
+        - A run ends with the verdict, what changed, what remains and the next command.
+        - A warning says when ``noloop_manifests`` seems to hold several clusters.
+        - An audit goes on without the right to read Secrets. ``deploy/audit-role.yaml``
+          has the rights that it needs.
+        - An image that comes from a registry with a Service's name gets a ``needs-cluster-dns``
+          warning.
+        - An unknown ``noloop_`` variable draws a warning.
+        - Cluster API's objects are judged pool by pool, before any machine exists.
+          The cure is a patch or Azimuth's values in ``changes/``.
+        - Helm releases of Flux, Argo CD, Cluster API, k3s and Azimuth are judged
+          by their values, and the cure in ``changes/`` is for the release.
+        - Kubespray - the secondary node cache is judged and cured, and ``coredns_version``
+          and ``nodelocaldns_version`` are heeded.
+        - Reports - ``coverage`` says what was judged, assumed and not read, and ``reroutes``
+          shows the names whose path a plan changes.
+        - Reports - a finding names its manifest's file and line, and has the failed
+          query's ``path``.
+        - Reports - every run also writes ``report.md``, ``report.junit.xml``, ``report.sarif``
+          and ``report.prom``.
+        - Reports - findings with one cause are one finding, which lists the ids of
+          the others in ``same_as``.
+        - The error ``dns-down`` says that no pod of a DNS server is ready, why, and
+          which other finding explains it. It never holds up the repair of other errors,
+          or Kubespray's run.
+        - The manual shows each role in a playbook of your own.
+        - The new finding ``cloud-controller-idle`` shows a cloud controller that
+          is ready but initialises no Node, after a failed look-up at its start. ``noloop.dns.cluster``
+          recreates its pod.
+        - The playbook and role ``explain`` tell where ``noloop_name`` goes from ``noloop_from``,
+          hop by hop, now and under the plan. With ``noloop_probe`` they set the real
+          answer beside the predicted one.
+        - The playbooks keep a configured strategy that holds hosts in step, such
+          as Mitogen's ``mitogen_linear``.
+        - The report has ``plan.id``, a digest of all that the plan would write and
+          restart. With ``noloop_approved``, any other plan is refused with ``plan-changed``
+          before the first write.
+        - The role ``plan`` leaves the verdict and each host's own plan in the variable
+          ``noloop_result``.
+        - The time to add or repair zones in a Corefile grows with their number, no
+          longer with its square.
+        - The verification looks up each name in ``noloop_expect`` as its asker would.
+          One that failed before a change doesn't undo it.
+        - The zones in ``dns-delegate.d`` of systemd 258 are read.
+        - There are examples of a pull-request gate and of a nightly job for ansible-runner
+          or AWX.
+        - Warnings for Corefile lines without effect, for search domains with a known
+          wildcard, and for a site's resolver beside a public one.
+        - With ``noloop_fail_on``, an audit also fails if it is incomplete, or on
+          a warning.
+        - With ``noloop_kubeconfig`` and no inventory, ``cluster``, ``verify`` and
+          ``rollback`` work on the cluster's objects, and say what could not be verified
+          without a node.
+        - With no inventory, the objects name the installer. The running settings
+          of kubelets that no host stands for are judged, and their cure is advice.
+        - '``noloop.dns.cluster`` ends with the errors that still hold, and the command
+          that cures them.'
+        - '``noloop_accept`` takes a finding''s id or subject, and warns of an entry
+          that fits nothing.'
+        - '``noloop_expect`` names what must resolve, and for whom.'
+        - '``noloop_manifests`` or ``noloop_kubeconfig`` is enough for an audit, with
+          no inventory.'
+        - '``noloop_repair`` cures warnings on request, and ``noloop_drop_search``
+          keeps search domains out of pods.'
+        - report.json has ``remaining`` and ``remaining_findings``, the errors that
+          still hold after ``noloop.dns.cluster``. The run ends with them, and with
+          the command that cures them.
+      release_summary: '``clean`` now means that names were followed to their answers,
+        and the report says what was judged. Adds ``noloop.dns.explain``, audits with
+        no inventory, and reviewed plans.'
+      security_fixes:
+        - A Corefile's credentials no longer reach the reports, and every other output
+          is created with mode 0600.
+    fragments:
+      - cluster-api.yml
+      - dns-down.yml
+      - explain.yml
+      - idle-cloud-controller.yml
+      - inputs.yml
+      - installers.yml
+      - kubeconfig-alone.yml
+      - kubelet-and-dns-service.yml
+      - local-zones.yml
+      - mend.yml
+      - node-safety.yml
+      - outputs-and-corefile-cures.yml
+      - prove-names.yml
+      - reports.yml
+      - repositories.yml
+      - resolve.yml
+      - review.yml
+      - roles.yml
+      - runs.yml
+      - speed.yml
+      - summary.yml
+      - truth.yml
+    release_date: '2026-12-26'
