@@ -26,5 +26,5 @@ def local_answer(resolver: Resolver, zone: str, name: str, record_type: str) -> 
         return replace(path, addresses=of_type(fitting, record_type))
     if data["otherwise"] not in _WITHOUT_RECORD or any(record["type"] == "CNAME" for record in own):
         return unknown
-    end, does = _WITHOUT_RECORD["nxdomain" if own else data["otherwise"]]
+    end, does = _WITHOUT_RECORD[data["otherwise"]]
     return ends(end, who, f"It keeps {title} to itself, and {does}.", data["source"])

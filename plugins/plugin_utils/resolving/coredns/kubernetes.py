@@ -85,7 +85,8 @@ class Kubernetes:
         found = self._reply(alias.target, kind, zone, depth + 1)
         if found.end in ("nxdomain", "nodata"):
             return Found("nodata", f"{alias.says}, which has no such record", assumes=found.assumes)
-        return found._replace(says=f"{alias.says}. {found.says}")
+        target = alias.target if found.end in ("service", "static") else found.target
+        return found._replace(says=f"{alias.says}. {found.says}", target=target)
 
     def _reverse(self, name: str) -> Found:
         outside = {} if self.build.does("external-reverse") else self.cluster.by_external_reverse_name

@@ -54,6 +54,7 @@ class Outcome:
 
     forwarded: `attempts` are made in order. If the last passes a reply on too, `then` tells what the asker gets.
     alias: the reply is a CNAME to `target`, with whatever records the process finds in `then`, its own second lookup.
+    service, static: with a `target`, the records follow a CNAME to it.
     dropped: the asker gets no reply.
     unknown: the last step names the plugin that we can't evaluate.
     """

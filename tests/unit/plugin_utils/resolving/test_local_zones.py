@@ -42,7 +42,7 @@ def unbound(text):
         (unbound(f"local-zone: lan static\n{NAS}"), "a.nas.lan A", "nxdomain"),
         (unbound(f"local-zone: nas.lan redirect\n{NAS}"), "a.nas.lan A", "static 192.0.2.80"),
         (unbound(f"local-zone: lan refuse\n{NAS}"), "other.lan A", "servfail"),
-        (unbound(f"local-zone: lan refuse\n{NAS}"), "nas.lan AAAA", "nxdomain"),
+        (unbound(f"local-zone: lan refuse\n{NAS}"), "nas.lan AAAA", "servfail"),
         (unbound(f"local-zone: lan always_refuse\n{NAS}"), "nas.lan A", "servfail"),
         (unbound("local-zone: lan deny"), "nas.lan A", "timeout"),
         (unbound('local-zone: lan static\nlocal-data: "nas.lan CNAME example.com"'), "nas.lan A", "unknown"),
