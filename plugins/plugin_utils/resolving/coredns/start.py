@@ -123,6 +123,9 @@ def _lacking_plugin(directive: Directive, build: Build) -> Iterator[Problem]:
     elif owners := [plugin for plugin, options in OPTIONS.items() if name in options]:
         fix = f"Move it between the braces of {' or '.join(owners)}."
         yield Problem("misplaced-option", directive, f"{name} is no plugin, but an option.", fix)
+    elif directive.children and re.search("[.:]", name):
+        fix = "Move the block out of the other one. Under k3s, give it a key that ends in .server."
+        yield Problem("missing-plugin", directive, f"The block {name} stands inside another server block.", fix)
     elif meant := successor or _nearest(name, (plugin for plugin in PLUGINS if has(build, plugin))):
         yield Problem("misspelt-plugin", directive, f"{build} has no plugin {name}.", f"Write {meant}.", meant)
     elif not build.is_newer_than_table:

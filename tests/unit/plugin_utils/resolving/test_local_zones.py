@@ -59,3 +59,17 @@ def test_a_resolvers_reply_in_its_own_zone(tmp_path, files, question, reply):
     graph = pipeline.run(Fleet(tmp_path, case).inputs()).planning.found.now
     name, record_type = question.split()
     assert [" ".join([path.end, *path.addresses]) for path in resolve(graph, NODE, f"{name}.", record_type)] == [reply]
+
+
+def test_unbound_looks_up_the_target_of_an_alias_inside_the_cluster_itself(tmp_path):
+    zone = "forward-zone:\n name: shop.svc.cluster.local\n forward-addr: 10.96.0.10"
+    files = {"/etc/resolv.conf": "nameserver 127.0.0.1\n", **unbound(zone)}
+    node = {"is": ["debian", "plain", "kubeadm"], "cluster_dns": "10.96.0.10", "files": files}
+    alias = {"type": "ExternalName", "externalName": "db.data.svc.cluster.local"}
+    manifests = [
+        {"object": "coredns", "corefile": COREFILE},
+        {"object": "service", "name": "db", "namespace": "data", "cluster_ip": "10.96.0.50"},
+        {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "db", "namespace": "shop"}, "spec": alias},
+    ]
+    graph = pipeline.run(Fleet(tmp_path, {"hosts": {"cp1": node}, "manifests": manifests}).inputs()).planning.found.now
+    assert [path.end for path in resolve(graph, NODE, "db.shop.svc.cluster.local.", "A")] == ["upstream"]

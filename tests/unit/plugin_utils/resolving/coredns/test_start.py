@@ -84,6 +84,7 @@ def test_installers_corefiles_raise_no_alarm(installer):
         ("ready", Build("1.26.4", node_cache=True), 2, ["no plugin ready"]),
         ("acl", Build(node_cache=True), 2, ["no plugin acl"]),
         ("hosts; fallthrough", Build(), 3, ["between the braces"]),
+        ("lab.example:53 {; whoami; }", Build(), 2, ["inside another server block"]),
         ("hosts; hosts", Build(), 3, ["line 2", "Merge"]),
         ("forward a 192.0.2.1; forward . 192.0.2.2", Build("1.9.3"), 3, ["server block of its own"]),
         ("forward . dns.example", Build("1.14.3"), 2, ["dns.example", "1.14.4"]),
