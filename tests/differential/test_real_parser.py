@@ -57,6 +57,7 @@ def test_every_corefile_that_the_cases_render_starts(stage, tmp_path):
             given = [entry["corefile"] for entry in case.get("manifests", []) if "corefile" in entry]
             outputs = Fleet(tmp_path / str(number), case).in_process("audit").outputs
             texts = (text for path, text in outputs.items() if path.startswith("Corefile") and text not in given)
+            texts = (re.sub(r"__PILLAR__\w+", "192.0.2.53", text) for text in texts)  # the node cache fills these in
             rendered |= {NEWER_SYNTAX.sub("", text): (name, given) for text in texts}
     assert len(rendered) > 20
     refused = {text: source for text, source in rendered.items() if start(stage, text) is None}

@@ -108,7 +108,8 @@ def test_a_dead_upstream_is_found_and_left_out_of_the_plan(lab, tmp_path, start,
 
 def test_a_dead_upstream_is_not_chosen_to_cure_a_loop(lab, tmp_path):
     good = dnsmasq(lab)
-    inputs = fleet(tmp_path, node(CLOSED, good), corefile=f". {{\n  forward . 10.96.0.10 {CLOSED}\n}}\n")
+    looping = f". {{\n  kubernetes cluster.local\n  forward . 10.96.0.10 {CLOSED}\n}}\n"
+    inputs = fleet(tmp_path, node(CLOSED, good), corefile=looping)
     result = probed(lab.hub, inputs)
     (corefile,) = result.planning.draft.plan.corefiles.values()
     assert not result.refused

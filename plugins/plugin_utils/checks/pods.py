@@ -51,6 +51,8 @@ def check_pods(graph: AskGraph) -> Iterator[Finding]:
         for path in _failed(paths, "upstream"):
             if path.cause.server and path.cause.outcome:
                 yield _swallowed(state, path, path.cause.server, path.cause.outcome)
+            elif path.cause.kind == "kept" and path.programs:
+                yield _kept(state, path)
 
 
 def _stands_alone(finding: Finding) -> bool:
@@ -68,7 +70,8 @@ def _failed(paths: Sequence[Path], wanted: End) -> list[Path]:
 def _wrong_services(graph: AskGraph, domain: str, name: str, paths: Sequence[Path]) -> Iterator[Finding]:
     state = graph.state
     for path in paths:
-        server, outcome = path.cause.server, path.cause.outcome
+        cause = path.causes[-2] if path.cause.kind == "kept" and path.programs else path.cause
+        server, outcome = cause.server, cause.outcome
         if not path.programs and path.end != "timeout":
             yield wrong_address(state, path)
         elif not (server and outcome) or _is_namespaced(outcome) or _is_astray(graph, path):
@@ -141,6 +144,13 @@ def _swallowed(state: State, path: Path, server: DnsServer, outcome: Outcome, se
         fix = f"Name only the zones that {step.plugin} is meant for, on that line."
         fix += "" if service else " If the site has no upstream, set noloop_air_gapped."
     return Finding("corefile-broken", summary, fix, moments=moments(state), path=path.steps, blames=blames)
+
+
+def _kept(state: State, path: Path) -> Finding:
+    last = path.steps[-1]
+    summary = f"Pods get no outside name's answer, since their queries end at a node's {last.who}. {last.says}"
+    fix = "Forward to a resolver that answers such names, or set noloop_air_gapped if the site has none."
+    return Finding("name-unresolved", summary, fix, moments=moments(state), path=path.steps)
 
 
 def _ends_all(step: Step) -> bool:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from ...module_utils.node.snapshot import Resolver
 from ..model.names import ROOT
 from .coredns.words import of_type
-from .paths import End, Path, ends
+from .paths import Cause, End, Path, ends
 
+_KEPT = Cause("kept")
 _WITHOUT_RECORD: dict[str, tuple[End, str]] = {
     "nxdomain": ("nxdomain", "has no such record"),
     "servfail": ("servfail", "refuses the query"),
@@ -23,8 +24,8 @@ def local_answer(resolver: Resolver, zone: str, name: str, record_type: str) -> 
     own = [record for record in data["records"] if record["name"] == (zone if data["catch_all"] else name)]
     if fitting := [record["address"] for record in own if record["type"] == record_type]:
         path = ends("static", who, f"It answers for {title} itself, and has a record for the name.", data["source"])
-        return replace(path, addresses=of_type(fitting, record_type))
+        return replace(path, addresses=of_type(fitting, record_type), causes=(_KEPT,))
     if data["otherwise"] not in _WITHOUT_RECORD or any(record["type"] == "CNAME" for record in own):
         return unknown
     end, does = _WITHOUT_RECORD[data["otherwise"]]
-    return ends(end, who, f"It keeps {title} to itself, and {does}.", data["source"])
+    return ends(end, who, f"It keeps {title} to itself, and {does}.", data["source"], _KEPT)

@@ -21,10 +21,11 @@ class Cause(NamedTuple):
 
     plugin: a DNS server's own reply, or its forward to the outside. stopped: a DNS server that has no working pod.
     cold: an address that only pods serve, before any runs. hosted: such an address, with a server that we can't read.
-    nobody: an address that the kubelet takes for cluster DNS, and isn't. other: all that the steps tell well enough.
+    nobody: an address that the kubelet takes for cluster DNS, and isn't. kept: a node resolver's own reply.
+    other: all that the steps tell well enough.
     """
 
-    kind: Literal["plugin", "stopped", "cold", "hosted", "nobody", "other"]
+    kind: Literal["plugin", "stopped", "cold", "hosted", "nobody", "kept", "other"]
     address: str = ""
     server: DnsServer | None = None
     outcome: Outcome | None = None

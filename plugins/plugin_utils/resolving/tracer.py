@@ -205,7 +205,7 @@ class Tracer:
             paths = self._forwarded(query, outcome, attempt)
             passed = [path for path in paths if _replies(path) <= attempt.passes_on]
             for path in (path for path in paths if path not in passed or path.end == "loop"):
-                yield path if path.cause.kind != "other" or path.end != "upstream" else replace(path, causes=(cause,))
+                yield _sent_by(cause, path)
             if not any(_replies(path) & attempt.passes_on for path in paths):
                 return
         if outcome.attempts and passed and outcome.then:
@@ -258,7 +258,7 @@ class Tracer:
             return [local_answer(resolver, local, query.name, query.type)]
         if resolver["recursive"]:
             return [ends("upstream", sender.who, "It resolves the name from the root servers.")]
-        return [ends("servfail", sender.who, "It has no server for the name.")]
+        return [ends("servfail", sender.who, "It has no server for the name.", cause=Cause("kept"))]
 
     def _chased(self, query: Query, path: Path) -> list[Path]:
         """unbound drops the records that come with a CNAME, and looks its target up itself."""
@@ -275,6 +275,13 @@ class Tracer:
         paths = self.arriving(sender, place, hop.address, hop.port, Query(hop.asker.place, name, kind))
         step = sends(sender, hop.address, hop.port, place, source)
         return source, [path.after(step) if path.steps else path for path in paths]
+
+
+def _sent_by(forward: Cause, path: Path) -> Path:
+    """A forward is why a name leaves the cluster, be it for an outside server or for a node resolver's own reply."""
+    if path.cause.kind == "kept":
+        return replace(path, causes=(forward, *path.causes))
+    return replace(path, causes=(forward,)) if (path.cause.kind, path.end) == ("other", "upstream") else path
 
 
 def sends(sender: Sender, address: str, port: int, place: Place | None, source: str) -> Decision:

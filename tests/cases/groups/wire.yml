@@ -54,3 +54,25 @@ only-the-kubelets-old-file-names-an-upstream:
   outcome: fixed
   finds: [{code: forward-loop}]
   pods: {cp1: [203.0.113.53]}
+
+diverted-domain-that-a-nodes-resolver-keeps:
+  vars: {dns_domain: k8s.corp.example}
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      cluster_domain: k8s.corp.example
+      files:
+        /run/dnsmasq/dnsmasq.pid: "1\n"
+        /etc/dnsmasq.conf: "no-resolv\nserver=198.51.100.53\nlocal=/corp.example/\n"
+  manifests:
+    - object: coredns
+      corefile: |
+        .:53 {
+            kubernetes k8s.corp.example in-addr.arpa
+            forward . /etc/resolv.conf
+        }
+        corp.example:53 {
+            forward . 192.0.2.11
+        }
+  outcome: fixed
+  finds: [{code: domain-diverted, says: [corp.example, line 5]}]

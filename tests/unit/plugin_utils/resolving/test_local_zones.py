@@ -73,3 +73,20 @@ def test_unbound_looks_up_the_target_of_an_alias_inside_the_cluster_itself(tmp_p
     ]
     graph = pipeline.run(Fleet(tmp_path, {"hosts": {"cp1": node}, "manifests": manifests}).inputs()).planning.found.now
     assert [path.end for path in resolve(graph, NODE, "db.shop.svc.cluster.local.", "A")] == ["upstream"]
+
+
+@pytest.mark.parametrize(
+    ("zone", "plugin", "code"),
+    [
+        (". refuse", "kubernetes cluster.local", "name-unresolved"),
+        ("local deny", "", "corefile-broken"),
+        ("local static", "", "corefile-broken"),
+    ],
+)
+def test_a_name_that_a_nodes_resolver_keeps_from_pods_is_an_error(tmp_path, zone, plugin, code):
+    files = unbound(f"interface: 0.0.0.0\nlocal-zone: {zone}")
+    node = {"is": ["debian", "plain", "kubeadm"], "cluster_dns": "10.96.0.10", "files": files}
+    corefile = f".:53 {{\n{plugin}\nforward . 192.0.2.11\n}}\n"
+    case = {"hosts": {"cp1": node}, "manifests": [{"object": "coredns", "corefile": corefile}]}
+    findings = pipeline.run(Fleet(tmp_path, case).inputs()).findings
+    assert [(one.severity, one.code) for one in findings] == [("error", code)]
