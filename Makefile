@@ -14,6 +14,7 @@ export PATH := $(BIN):$(PATH)
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/$(VENV)/collections
 
 # What `make test` runs, two at a time, so the longest come first. It leaves the `compat` tests to test-compat.
+# Their prerequisites are made beforehand, since make puts off a target that waits for one.
 CI_TARGETS := test-live test-unit test-wire test-molecule test-compat test-packaging test-sanity lint
 
 .PHONY: help venv demo lint test test-unit test-molecule test-live test-compat test-hosts test-cluster namespaces
@@ -29,7 +30,8 @@ demo: $(VENV)/.core $(LINKS) ## Find and repair the faults of an example fleet (
 venv: $(VENV)/.dev $(LINKS) ## Install the development tools into .venv
 
 test: namespaces ## Everything that CI runs (root)
-	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target $(CI_TARGETS) UNIT_MARKS="not compat"
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target --old-file=namespaces --old-file=venv \
+		$(CI_TARGETS) UNIT_MARKS="not compat"
 
 lint: venv ## ruff, mypy, import-linter and ansible-lint
 	ruff check .
