@@ -10,6 +10,7 @@ from ..model.addresses import canonical, is_local, parse_address, why_unusable, 
 from ..model.cluster import DnsServer, Node
 from ..model.findings import Decision, listing
 from ..model.names import ROOT, longest_match
+from ..model.probes import PROBED
 from .asks import AskGraph, Hop, Place, Query
 from .coredns.outcomes import Attempt, Outcome, Step
 from .coredns.words import of_type, reverse_name
@@ -256,6 +257,8 @@ class Tracer:
             return [one for path in paths for one in self._chased(query, path)] if sender.who == "unbound" else paths
         if local := longest_match(query.name, resolver["local_zones"]):
             return [local_answer(resolver, local, query.name, query.type)]
+        if any(one["source"] == PROBED for one in resolver["upstreams"]):  # an outside server, for all other names
+            return [Path((), "upstream", (resolver["listeners"][0]["address"],))]
         if resolver["recursive"]:
             return [ends("upstream", sender.who, "It resolves the name from the root servers.")]
         return [ends("servfail", sender.who, "It has no server for the name.", cause=Cause("kept"))]
