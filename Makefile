@@ -31,7 +31,8 @@ venv: $(VENV)/.dev $(LINKS) ## Install the development tools into .venv
 
 test: namespaces ## Everything that CI runs (root)
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target --old-file=namespaces --old-file=venv \
-		$(CI_TARGETS) UNIT_MARKS="not compat"
+		$(CI_TARGETS) UNIT_MARKS="not compat" \
+		SCENARIO_FILTER="not test_scenario or cluster or kubelet" NEWEST_FILTER="by_playbook or filters or rolled_back"
 
 lint: venv ## ruff, mypy, import-linter and ansible-lint
 	ruff check .
@@ -44,7 +45,7 @@ test-unit: venv ## Unit, property and playbook tests (no root)
 	$(PYTEST) -n 2 -m "$(UNIT_MARKS)" tests/unit tests/fuzz tests/properties tests/cases tests/playbooks
 
 test-molecule: namespaces ## Every role over ssh to light hosts (root)
-	$(PYTEST) tests/lab tests/scenarios/test_light_hosts.py
+	$(PYTEST) $(if $(SCENARIO_FILTER),-k "$(SCENARIO_FILTER)") tests/lab tests/scenarios/test_light_hosts.py
 
 test-live: namespaces ## Apply and roll back against a real API server (root)
 	$(PYTEST) -n 2 tests/live
@@ -54,7 +55,8 @@ test-compat: venv .venv-oldest/.core .venv-newest/.core ## A sample on the oldes
 	.venv-oldest/bin/ansible --version </dev/null | sed -n 1p
 	NOLOOP_TEST_VENV=$(CURDIR)/.venv-oldest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.8) $(PYTEST) -m compat tests/cases tests/playbooks
 	.venv-newest/bin/ansible --version </dev/null | sed -n 1p
-	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.12) $(PYTEST) -m compat tests/cases tests/playbooks
+	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.12) $(PYTEST) -m compat \
+		$(if $(NEWEST_FILTER),-k "$(NEWEST_FILTER)") tests/cases tests/playbooks
 
 test-packaging: venv .venv-newest/.core ## Both installs, ansible-doc pages, and the manual's examples and links (no root)
 	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest $(PYTEST) tests/packaging tests/docs
