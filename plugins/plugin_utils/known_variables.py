@@ -9,7 +9,7 @@ from .model.errors import InvalidInput
 from .model.findings import Finding
 from .model.variables import EXPORTED, Variables, suggestion
 from .reading.nodes import ADDRESS_VARIABLES
-from .resolving.names_in_use import NAME_VARIABLES
+from .trace.names_in_use import NAME_VARIABLES
 
 PREFIX = "noloop_"
 OWN = tuple(

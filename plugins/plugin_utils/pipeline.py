@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import cast
 
 from ..module_utils.kube.objects import JOURNAL
-from .checks import down
 from .checks.gaps import gaps_in
+from .checks.invariants import down
+from .checks.lints.wishes import unmet_wishes
 from .checks.registry import judge
-from .checks.wishes import unmet_wishes
 from .installers.registry import INSTALLERS
 from .model.cluster import Node
 from .model.errors import InvalidInput
@@ -26,8 +26,8 @@ from .planner.draft import Draft
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
 from .reading.stand_ins import ANY_NODE
-from .resolving.asks import AskGraph
-from .resolving.forecast import Forecast
+from .trace.asks import AskGraph
+from .trace.forecast import Forecast
 
 _ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
 _NO_NODE = Finding(

@@ -16,8 +16,8 @@ from .model.variables import Variables
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
 from .reading.settings import read_upstreams
-from .resolving.lookups import Ask
-from .resolving.names_in_use import names_in_use
+from .trace.lookups import Ask
+from .trace.names_in_use import names_in_use
 
 MAX_SERVERS = 24
 MAX_QUESTIONS = 32

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import Inputs
-from plugins.plugin_utils.outputs import report
+from plugins.plugin_utils.report import report
 from tests.bench.fleets import KINDS, ZONE_KINDS, gathered, with_zones
 
 

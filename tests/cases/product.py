@@ -13,11 +13,11 @@ from plugins.plugin_utils.model.cluster import DnsServer, Workload
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.inputs import HostInput, Inputs, LiveInput
 from plugins.plugin_utils.model.variables import EXPORTED, Variables
-from plugins.plugin_utils.outputs import artifacts, explanation, explanation_text, report, terminal
 from plugins.plugin_utils.repair import handover
 from plugins.plugin_utils.repair.approval import held_to
-from plugins.plugin_utils.resolving.processes import route
+from plugins.plugin_utils.report import artifacts, explanation, explanation_text, report, terminal
 from plugins.plugin_utils.runtime.manifest_files import read_manifests
+from plugins.plugin_utils.trace.processes import route
 
 _TERMS = {
     "holder": {"controller": "cases", "machine": "cases", "pid": os.getpid(), "started": "0"},

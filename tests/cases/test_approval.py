@@ -7,8 +7,8 @@ import pytest
 
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.variables import Variables
-from plugins.plugin_utils.outputs import gate
 from plugins.plugin_utils.repair.approval import Approval
+from plugins.plugin_utils.report import gate
 from plugins.plugin_utils.runtime import approving
 from tests.cases import product
 from tests.cases.fleet import Fleet

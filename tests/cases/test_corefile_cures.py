@@ -7,7 +7,7 @@ import pytest
 from plugins.module_utils.formats.corefile import parser
 from plugins.module_utils.formats.corefile.secrets import masked_diff
 from plugins.module_utils.formats.corefile.words import parse_key
-from plugins.plugin_utils.outputs import html
+from plugins.plugin_utils.report import html
 from tests.cases.corefile_cures import AIR_GAP, K3S, audit, custom_after, fleet, zones
 
 THEIRS = {"theirs.server": "theirs.example:53 {\n    forward . 203.0.113.9\n}\n"}

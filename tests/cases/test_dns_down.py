@@ -7,8 +7,8 @@ import pytest
 
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import LiveInput
-from plugins.plugin_utils.resolving.askers import POD
-from plugins.plugin_utils.resolving.resolve import resolve
+from plugins.plugin_utils.trace.askers import POD
+from plugins.plugin_utils.trace.resolve import resolve
 from tests.cases.fleet import Fleet
 
 STOCK = ".:53 {\n    kubernetes cluster.local in-addr.arpa ip6.arpa\n    forward . /etc/resolv.conf\n    loop\n}\n"

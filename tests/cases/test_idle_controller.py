@@ -2,8 +2,8 @@
 
 from plugins.module_utils.kube.idle import IDLE_POD, UNINITIALIZED
 from plugins.module_utils.kube.objects import note
-from plugins.plugin_utils.outputs.plan_id import steps_of
 from plugins.plugin_utils.repair.handover import work
+from plugins.plugin_utils.report.plan_id import steps_of
 from tests.cases.test_dns_down import NONE_READY, judged, unschedulable, workload
 
 IDLES = note(IDLE_POD, "occm-1", workload="kube-system/occm", workload_kind="DaemonSet", lookup="neutron.example")

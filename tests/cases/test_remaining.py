@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from plugins.plugin_utils.outputs import html, terminal, wording
+from plugins.plugin_utils.report import html, terminal, wording
 from plugins.plugin_utils.runtime.inventory import command_like
 from tests.cases.fleet import CASES, Fleet
 from tests.lab.ansible import REPOSITORY

@@ -1,9 +1,9 @@
 """Work that is done once for many nodes or zones must keep their differences."""
 
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.resolving.askers import POD
-from plugins.plugin_utils.resolving.resolve import resolve
 from plugins.plugin_utils.runtime import gathering, inventory, store
+from plugins.plugin_utils.trace.askers import POD
+from plugins.plugin_utils.trace.resolve import resolve
 from tests.cases.fleet import Fleet
 
 NODE = {"is": ["debian", "plain", "kubeadm"], "cluster_dns": "10.96.0.10"}

@@ -3,8 +3,8 @@
 import contextlib
 from unittest import mock
 
-from plugins.plugin_utils.resolving import asks
-from plugins.plugin_utils.resolving.coredns import answer, words
+from plugins.plugin_utils.trace import asks
+from plugins.plugin_utils.trace.coredns import answer, words
 
 
 def _first_upstream_only():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from plugins.plugin_utils.installers.registry import INSTALLERS
 from plugins.plugin_utils.reading.cluster import read_cluster, read_objects
 from plugins.plugin_utils.reading.nodes import read_node
-from plugins.plugin_utils.resolving.forecast import Forecast
+from plugins.plugin_utils.trace.forecast import Forecast
 from tests.cases import product
 from tests.differential import cluster as c
 from tests.differential import files

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from plugins.plugin_utils.resolving.askers import NODE
-from plugins.plugin_utils.resolving.resolve import candidates, resolve
+from plugins.plugin_utils.trace.askers import NODE
+from plugins.plugin_utils.trace.resolve import candidates, resolve
 from tests.cases import product
 from tests.differential import cluster as c
 from tests.differential import files

@@ -7,7 +7,7 @@ import pytest
 from plugins.plugin_utils.known_variables import OWN, READ
 from plugins.plugin_utils.model.findings import CODES
 from plugins.plugin_utils.model.variables import EXPORTED
-from plugins.plugin_utils.outputs import prometheus, report
+from plugins.plugin_utils.report import prometheus, report
 from tests.docs.manual import PAGES, anchors, inline
 from tests.lab.ansible import REPOSITORY
 

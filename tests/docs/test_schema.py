@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from plugins.plugin_utils.outputs import html, report
+from plugins.plugin_utils.report import html, report
 from tests.cases.fleet import CASES, Fleet
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/report.schema.json").read_text())

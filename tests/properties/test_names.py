@@ -4,9 +4,9 @@ from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.resolving.askers import NODE, POD
-from plugins.plugin_utils.resolving.paths import ANSWERED
-from plugins.plugin_utils.resolving.resolve import resolve
+from plugins.plugin_utils.trace.askers import NODE, POD
+from plugins.plugin_utils.trace.paths import ANSWERED
+from plugins.plugin_utils.trace.resolve import resolve
 from tests.properties.test_plans import BAD, GOOD, hosts, laid_out, quick
 
 DOMAIN = "corp.example"

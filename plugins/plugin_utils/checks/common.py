@@ -8,7 +8,7 @@ from ..model.cluster import DnsServer, KubeletFile, Node, Settings, State
 from ..model.findings import Finding
 from ..model.routing import Forward
 from ..reading.settings import UPSTREAMS, ZONE_VARIABLES
-from ..resolving.paths import Path
+from ..trace.paths import Path
 
 PASSED_OVER_FIX = "Queries go on to another upstream at once. To have it taken out, name this finding in noloop_repair."
 

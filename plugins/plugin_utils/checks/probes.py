@@ -10,10 +10,10 @@ from ..model.cluster import Node, State
 from ..model.findings import Finding, Severity, listing
 from ..model.names import zone_name
 from ..model.probes import Endpoint, searched_name
-from ..resolving.asks import AskGraph
-from ..resolving.forecast import Forecast
-from ..resolving.names_in_use import names_in_use
-from ..resolving.processes import route
+from ..trace.asks import AskGraph
+from ..trace.forecast import Forecast
+from ..trace.names_in_use import names_in_use
+from ..trace.processes import route
 from .common import kubelet_file, moments
 
 

@@ -4,30 +4,30 @@ from collections.abc import Callable, Iterable
 
 from ..model.findings import Finding
 from ..model.selectors import accept, with_same_cause
-from ..resolving.asks import AskGraph
-from ..resolving.forecast import Forecast
-from .bootstrap import check_waits
-from .drift import check_drift
-from .expected import check_expected
-from .files import check_files
-from .forwards import check_forwards
-from .idle import check_idle
-from .ignored import check_ignored
-from .limits import check_limits, check_our_files
-from .loops import check_loops
-from .mixed import check_mixed
-from .no_effect import check_no_effect
-from .nodes import check_nodes
-from .pods import check_pods
-from .policies import check_policies
+from ..trace.asks import AskGraph
+from ..trace.forecast import Forecast
+from .invariants.bootstrap import check_waits
+from .invariants.expected import check_expected
+from .invariants.files import check_files
+from .invariants.forwards import check_forwards
+from .invariants.loops import check_loops
+from .invariants.nodes import check_nodes
+from .invariants.pods import check_pods
+from .invariants.policies import check_policies
+from .invariants.server_pod import check_server_pods
+from .invariants.shadow import check_shadow
+from .invariants.start import check_start
+from .lints.drift import check_drift
+from .lints.idle import check_idle
+from .lints.ignored import check_ignored
+from .lints.limits import check_limits, check_our_files
+from .lints.mixed import check_mixed
+from .lints.no_effect import check_no_effect
+from .lints.rights import check_rights
+from .lints.split import check_split
+from .lints.stale import check_stale_pods
+from .lints.wishes import check_dropped_search
 from .probes import check_probes
-from .rights import check_rights
-from .server_pod import check_server_pods
-from .shadow import check_shadow
-from .split import check_split
-from .stale import check_stale_pods
-from .start import check_start
-from .wishes import check_dropped_search
 
 AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
     check_start,

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...module_utils.formats.corefile.secrets import without_logins
+from .messages import Message
 
 Severity = Literal["error", "warning"]
 MOMENTS = ("now", "installed", "cold-start")
@@ -89,8 +90,8 @@ class Blame(NamedTuple):
 @dataclass(frozen=True)
 class Finding:
     code: str
-    summary: str
-    fix: str
+    summary: str | Message
+    fix: str | Message
     hosts: tuple[str, ...] = ()
     severity: Severity = "error"
     moments: tuple[str, ...] = ()
@@ -98,6 +99,7 @@ class Finding:
     lead_in: int = 0  # how many of those hops only lead to the cycle
     path: tuple[Decision, ...] = ()  # of a query that shows it
     blames: tuple[Blame, ...] = ()
+    subject: tuple[str, ...] = ()  # what it is about, with no wording and no line number. Its id comes from this
     key: str = ""  # what makes it equal to another, if not its message
     evidence: Literal["inferred", "probed"] = "inferred"
     accepted: str | None = None  # the operator's reason, which may be empty
@@ -108,17 +110,17 @@ class Finding:
     same_as: tuple[str, ...] = ()  # the ids of those, which it stands for
 
     def __post_init__(self) -> None:
-        if "@" in self.summary:
+        if isinstance(self.summary, str) and "@" in self.summary:
             object.__setattr__(self, "summary", without_logins(self.summary))
 
     @property
     def message(self) -> str:
-        return " ".join([self.summary, *(step.sentence for step in self.cycle), *self.also])
+        return " ".join([str(self.summary), *(step.sentence for step in self.cycle), *self.also])
 
     @cached_property
     def id(self) -> str:
         """The same from run to run, whichever hosts have it."""
-        identity = f"{self.key or self.message}\n{self.severity}\n{self.accepted}"
+        identity = f"{self.subject or self.key or self.message}\n{self.severity}\n{self.accepted}"
         return f"{self.code}-{hashlib.sha256(identity.encode('utf-8', 'replace')).hexdigest()[:10]}"
 
     @property

@@ -1,4 +1,4 @@
-"""A Corefile's server blocks and forwards. What it does with a name is in resolving/coredns."""
+"""A Corefile's server blocks and forwards. What it does with a name is in trace/coredns."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

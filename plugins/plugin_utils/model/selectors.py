@@ -33,7 +33,7 @@ class Selector:
 
     def _is_about(self, finding: Finding) -> bool:
         """The other hops of a cycle don't count: each deadlock passes the cloud controller."""
-        named = re.search(rf"(?<![\w.-]){re.escape(self.subject)}(?![\w/-]|\.\w)", finding.summary, re.IGNORECASE)
+        named = re.search(rf"(?<![\w.-]){re.escape(self.subject)}(?![\w/-]|\.\w)", str(finding.summary), re.I)
         return bool(named) or any(self.subject in (blame.subject, blame.detail) for blame in finding.blames)
 
 

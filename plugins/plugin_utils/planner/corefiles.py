@@ -7,8 +7,8 @@ from ...module_utils.dns.addresses import is_within
 from ...module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..checks.common import kubelet_file
-from ..checks.diverted import cluster_block
-from ..checks.drift import is_pinned
+from ..checks.invariants.diverted import cluster_block
+from ..checks.lints.drift import is_pinned
 from ..model.addresses import is_local, why_unusable
 from ..model.cluster import DnsServer
 from ..model.findings import Blame

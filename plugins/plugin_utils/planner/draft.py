@@ -4,7 +4,7 @@ from copy import deepcopy
 from functools import cached_property
 
 from ...module_utils.repair.protocol import IdleOrder
-from ..checks.idle import IDLE, idle_controllers
+from ..checks.lints.idle import IDLE, idle_controllers
 from ..checks.registry import judge
 from ..model.cluster import Cluster
 from ..model.findings import Blame, Finding
@@ -13,7 +13,7 @@ from ..model.plan import Plan
 from ..model.selectors import accept, selected
 from ..model.variables import Variables
 from ..reading.settings import UPSTREAMS, read_upstreams
-from ..resolving.forecast import Forecast
+from ..trace.forecast import Forecast
 
 _RENDERED_AWAY = {"corefile-broken", "cluster-dns-mismatch", "name-unresolved"}
 

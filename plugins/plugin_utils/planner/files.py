@@ -9,7 +9,7 @@ from ...module_utils.formats import resolv_conf
 from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
 from ..checks.common import is_passed_over, kubelet_file, variable_fix
-from ..checks.files import file_faults
+from ..checks.invariants.files import file_faults
 from ..model.addresses import is_local, why_unusable, with_port
 from ..model.cluster import MAX_NAMESERVERS, Node
 from ..model.findings import MOMENTS, Finding
@@ -17,7 +17,7 @@ from ..model.names import is_name, zone_name
 from ..model.plan import FileChoice
 from ..model.probes import evidence_of
 from ..reading.settings import UPSTREAMS, dropped_search, plain_servers, read_upstreams
-from ..resolving.forecast import kubelets_own_file
+from ..trace.forecast import kubelets_own_file
 from .draft import Draft
 
 _HEADERS = (  # the first is for new files

@@ -8,16 +8,16 @@ from typing import NamedTuple
 from ...module_utils.formats.corefile import edits
 from ...module_utils.formats.corefile.parser import Directive
 from ...module_utils.formats.corefile.words import parse_key, zones_of
-from ..checks.diverted import cluster_block
-from ..checks.drift import PIN_MARK, is_pinned
+from ..checks.invariants.diverted import cluster_block
+from ..checks.lints.drift import PIN_MARK, is_pinned
 from ..model import stock
 from ..model.cluster import DnsServer, Zone
 from ..model.names import ANY, ROOT, any_name_in, longest_match
 from ..model.routing import FORWARDERS, Block, Forward
-from ..resolving.coredns.examples import example_names
-from ..resolving.coredns.rewrite import read_rule
-from ..resolving.coredns.versions import has
-from ..resolving.processes import Process, route
+from ..trace.coredns.examples import example_names
+from ..trace.coredns.rewrite import read_rule
+from ..trace.coredns.versions import has
+from ..trace.processes import Process, route
 
 _BEFORE_KUBERNETES = ("acl", "rewrite", "template", "hosts", "k8s_external")
 _AFTER_FILE = ("auto", "secondary", "etcd")

@@ -21,7 +21,7 @@ def advised(cluster: Cluster, findings: Sequence[Finding]) -> tuple[list[Finding
     for one in findings:
         remains = one.fatal and not one.fixed_by_plan
         is_advice = remains and one.hosts and unread.issuperset(one.hosts)
-        worded.append(replace(one, fix=one.fix + _ADVICE) if is_advice else one)
+        worded.append(replace(one, fix=str(one.fix) + _ADVICE) if is_advice else one)
         blocking |= {one.id} if remains and not is_advice else set()
     return worded, frozenset(blocking)
 

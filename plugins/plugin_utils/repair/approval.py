@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from ...module_utils.node.snapshot import PlanMark
 from ..model.findings import Finding, listing
-from ..outputs.plan_id import FINISH, RECREATE, PlanStep, plan_id, steps_of
 from ..pipeline import Planning, Result
+from ..report.plan_id import FINISH, RECREATE, PlanStep, plan_id, steps_of
 
 _MOST_LINES = 12
 _FIX = (

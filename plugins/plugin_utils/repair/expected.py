@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from ..model.cluster import State
 from ..pipeline import Planning, Result
-from ..resolving.askers import askers_named
-from ..resolving.lookups import Lookup, Outcome, lookup_for
+from ..trace.askers import askers_named
+from ..trace.lookups import Lookup, Outcome, lookup_for
 from .state import Repair
 
 _UNRESOLVED = "A name in noloop_expect does not resolve."

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from ...module_utils.dns.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ...module_utils.repair.protocol import DnsServerOrder, ObjectOrder
-from ..checks.stale import stale_pods
+from ..checks.lints.stale import stale_pods
 from ..model.cluster import Node
 from ..model.documents import dig, records_at, text_at
-from ..outputs.report import planned_file
 from ..pipeline import Planning, Result
 from ..planner.delivery import is_live
-from ..resolving.names_in_use import names_in_use
+from ..report.report import planned_file
+from ..trace.names_in_use import names_in_use
 from .approval import Approval, marks_to_leave
 from .orders import NodeOrders, Orders
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..model.errors import InvalidInput
 from ..model.variables import Variables
-from ..outputs.plan_id import PlanStep, plan_id
-from ..outputs.report import Json
 from ..repair.approval import Approval
+from ..report.plan_id import PlanStep, plan_id
+from ..report.report import Json
 from .controller_files import absolute
 from .store import Lifetime, Slot
 

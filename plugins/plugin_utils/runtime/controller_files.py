@@ -17,7 +17,7 @@ from typing import Any
 from ...module_utils import atomic_files
 from ..model.errors import InvalidInput
 from ..model.variables import Variables
-from ..outputs import artifacts, formats
+from ..report import artifacts, formats
 from . import adapter
 
 RECORD = ".noloop-outputs"

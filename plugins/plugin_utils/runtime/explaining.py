@@ -7,8 +7,8 @@ from ansible.errors import AnsibleActionFail
 
 from .. import pipeline
 from ..model.errors import InvalidInput
-from ..outputs import explanation, explanation_text
-from ..resolving.lookups import Lookup, Outcome
+from ..report import explanation, explanation_text
+from ..trace.lookups import Lookup, Outcome
 from . import controller_files, gathering, inventory, planning, probing, reports
 from .adapter import AnsibleTask
 from .store import Lifetime, PerHost, Slot

@@ -16,8 +16,8 @@ from ..model.errors import InvalidInput
 from ..model.inputs import Absence, HostInput, Inputs, LiveInput
 from ..model.objects import Objects
 from ..model.variables import Variables
-from ..outputs import report
 from ..reading.objects import read_manifests
+from ..report import report
 from . import approving, choices, controller_files, inventory, kubeconfig, manifest_files, probing, reports, slots
 from .adapter import AnsibleTask
 from .inventory import HostVariables

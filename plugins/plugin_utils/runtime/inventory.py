@@ -19,7 +19,7 @@ from ..known_variables import NEVER_SECRET, PREFIX, READ, forbids_writing
 from ..model.errors import InvalidInput
 from ..model.host_patterns import hosts_in
 from ..model.variables import EXPORTED, Variables
-from ..outputs.terminal import Command
+from ..report.terminal import Command
 from .adapter import AnsibleTask
 from .controller_files import absolute
 

@@ -11,9 +11,9 @@ from ansible.errors import AnsibleActionFail
 from .. import pipeline
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs, LiveInput
-from ..outputs import artifacts, gate, report, terminal
 from ..repair import expected, handover, orders
 from ..repair.approval import Approval, held_to
+from ..report import artifacts, gate, report, terminal
 from . import approving, controller_files, exporting, gathering, inventory, reports, slots
 from .adapter import AnsibleTask, show
 

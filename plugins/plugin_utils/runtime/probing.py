@@ -6,7 +6,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import HostInput
 from ..model.probes import Probes
 from ..probe_queries import probe
-from ..resolving.lookups import Ask, NotSent
+from ..trace.lookups import Ask, NotSent
 from . import manifest_files
 from .adapter import AnsibleTask
 

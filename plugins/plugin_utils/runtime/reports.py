@@ -6,9 +6,9 @@ from pathlib import Path
 from ..model.errors import InvalidInput
 from ..model.findings import Finding
 from ..model.inputs import Inputs
-from ..outputs import report
-from ..outputs.report import Json
 from ..pipeline import Result
+from ..report import report
+from ..report.report import Json
 from . import controller_files
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..outputs.report import Json
 from ..repair.expected import Expectation
 from ..repair.orders import NodeOrders, Orders
+from ..report.report import Json
 from .store import Lifetime, PerHost, Slot
 
 

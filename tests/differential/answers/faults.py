@@ -2,7 +2,7 @@
 
 from unittest import mock
 
-from plugins.plugin_utils.resolving.coredns import acl, forward, kubernetes, start, template, versions, view, words
+from plugins.plugin_utils.trace.coredns import acl, forward, kubernetes, start, template, versions, view, words
 
 
 def _hosts_always_falls_through():

@@ -6,10 +6,10 @@ from ipaddress import ip_address, ip_network
 from plugins.module_utils.formats.corefile.lexer import CorefileError
 from plugins.module_utils.formats.corefile.parser import parse
 from plugins.plugin_utils.model.routing import Router
-from plugins.plugin_utils.resolving.coredns.answer import answer
-from plugins.plugin_utils.resolving.coredns.no_effect import lines_without_effect
-from plugins.plugin_utils.resolving.coredns.outcomes import Question
-from plugins.plugin_utils.resolving.coredns.start import start_errors
+from plugins.plugin_utils.trace.coredns.answer import answer
+from plugins.plugin_utils.trace.coredns.no_effect import lines_without_effect
+from plugins.plugin_utils.trace.coredns.outcomes import Question
+from plugins.plugin_utils.trace.coredns.start import start_errors
 from tests.differential.answers import world
 
 _CODES = {"nxdomain": "NXDOMAIN", "servfail": "SERVFAIL", "refused": "REFUSED", "dropped": "SILENCE"}

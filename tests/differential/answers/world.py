@@ -1,7 +1,7 @@
 """What every generated Corefile runs among: a few Services, mounted files, upstreams and askers."""
 
-from plugins.plugin_utils.resolving.coredns.facts import ClusterFacts, Service
-from plugins.plugin_utils.resolving.coredns.versions import Build
+from plugins.plugin_utils.trace.coredns.facts import ClusterFacts, Service
+from plugins.plugin_utils.trace.coredns.versions import Build
 
 SERVERS = ("198.18.1.1", "198.18.2.1")  # the two addresses of CoreDNS's pod
 CLIENTS = ("198.18.0.100", "198.18.0.200")

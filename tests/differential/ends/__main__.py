@@ -7,7 +7,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from typing import get_args
 
-from plugins.plugin_utils.resolving.paths import End
+from plugins.plugin_utils.trace.paths import End
 from tests.differential.command import positive
 from tests.differential.ends.bench import Bench
 from tests.differential.ends.generator import generate

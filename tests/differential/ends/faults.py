@@ -2,9 +2,9 @@
 
 from unittest import mock
 
-from plugins.plugin_utils.resolving import asks, tracer
-from plugins.plugin_utils.resolving.coredns import rewrite
-from plugins.plugin_utils.resolving.processes import Process
+from plugins.plugin_utils.trace import asks, tracer
+from plugins.plugin_utils.trace.coredns import rewrite
+from plugins.plugin_utils.trace.processes import Process
 
 
 def _name_is_lost():

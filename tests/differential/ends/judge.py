@@ -8,8 +8,8 @@ import yaml
 
 from plugins.plugin_utils.model.addresses import with_port
 from plugins.plugin_utils.model.errors import InvalidInput
-from plugins.plugin_utils.resolving.askers import NODE, POD
-from plugins.plugin_utils.resolving.resolve import resolve
+from plugins.plugin_utils.trace.askers import NODE, POD
+from plugins.plugin_utils.trace.resolve import resolve
 from tests.cases import product
 from tests.differential import cluster as c
 from tests.differential import files

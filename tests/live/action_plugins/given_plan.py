@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from ansible.plugins.action import ActionBase
-from ansible_collections.noloop.dns.plugins.plugin_utils.outputs import report
+from ansible_collections.noloop.dns.plugins.plugin_utils.report import report
 from ansible_collections.noloop.dns.plugins.plugin_utils.runtime import controller_files, slots
 
 

@@ -11,8 +11,8 @@ from ...model.plan import Plan
 from ...model.stock import Corefiles
 from ...reading.servers import corefile_maps, dns_server
 from ...reading.workloads import api_server, cluster_workloads
-from ...resolving.coredns.versions import has
-from ...resolving.processes import Process
+from ...trace.coredns.versions import has
+from ...trace.processes import Process
 from .detect import arguments, cluster_configuration, kubelet_configuration, registration_arguments, shared_config
 
 UNSHARE = "take resolvConf out of the shared ConfigMap"

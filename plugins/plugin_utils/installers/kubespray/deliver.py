@@ -6,7 +6,7 @@ from ....module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ....module_utils.formats.corefile.words import parse_target
 from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
 from ....module_utils.repair.protocol import Edit
-from ...checks.mixed import is_public
+from ...checks.lints.mixed import is_public
 from ...model.addresses import why_unusable
 from ...model.cluster import Cluster, DnsServer, Node, Program, Workload
 from ...model.installer import Curing
@@ -17,7 +17,7 @@ from ...planner.draft import Draft
 from ...planner.order import site_first
 from ...reading.kubelet import EXTRA_ARGS
 from ...reading.settings import KEPT_MARK, UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
-from ...resolving.coredns.versions import build_of, has
+from ...trace.coredns.versions import build_of, has
 from ..kubeadm.deliver import PATCH_TARGETS, flag_edit, pod_patch
 from . import secondary
 from .corefile import FORWARD_OPTIONS

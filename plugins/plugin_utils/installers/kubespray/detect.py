@@ -9,7 +9,7 @@ from ...model.installer import Detection
 from ...model.networks import Found, families, nth, subnets, variables_dns
 from ...model.objects import Objects
 from ...model.variables import Variables
-from ...resolving.names_in_use import LOAD_BALANCER
+from ...trace.names_in_use import LOAD_BALANCER
 from . import corefile, hosts, secondary, workloads
 from .defaults import ROLE_DEFAULTS, SUBNETS
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...model.errors import InvalidInput
-from ...outputs.report import Json, statistics
 from ...repair import summary
 from ...repair.orders import has_work
 from ...repair.state import Part, Repair
+from ...report.report import Json, statistics
 from .. import controller_files, inventory, planning, reports, slots
 from ..adapter import AnsibleTask, show
 from ..store import Lifetime, Slot

@@ -8,7 +8,7 @@ from ....module_utils.repair.protocol import Checked, Stopped
 from ....module_utils.waiting import wait_until
 from ...repair import cluster, expected, verification
 from ...repair.state import is_stopped
-from ...resolving.lookups import Outcome
+from ...trace.lookups import Outcome
 from .. import probing, slots
 from .step import SKIPPED, Reply, Step, TaskResult
 

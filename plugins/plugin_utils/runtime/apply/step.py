@@ -15,6 +15,7 @@ from ...model.variables import Variables
 from ...repair import cluster
 from ...repair.orders import Orders
 from ...repair.state import HostProgress, Repair, StopCause, is_stopped
+from ...report.sentences import render
 from .. import inventory, slots
 from ..adapter import AnsibleTask, show
 from ..store import Lifetime, PerHost, Slot
@@ -173,4 +174,4 @@ def read_settings(task: AnsibleTask) -> tuple[Variables, list[str]]:
         *misspellings(read.ours),
     ):
         raise problem
-    return read.variables, [finding.summary for finding in unknown(read.ours)]
+    return read.variables, [render(finding.summary) for finding in unknown(read.ours)]

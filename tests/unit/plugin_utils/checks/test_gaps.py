@@ -12,8 +12,8 @@ from plugins.plugin_utils.model import documents
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.inputs import LiveInput
 from plugins.plugin_utils.model.variables import Variables
-from plugins.plugin_utils.outputs import report
 from plugins.plugin_utils.planner.delivery import is_live
+from plugins.plugin_utils.report import report
 from plugins.plugin_utils.runtime.manifest_files import read_manifests
 from tests.cases.fleet import Fleet
 

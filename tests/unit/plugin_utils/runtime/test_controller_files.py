@@ -12,7 +12,7 @@ import pytest
 
 from plugins.plugin_utils.installers.kubespray import export
 from plugins.plugin_utils.model.errors import InvalidInput
-from plugins.plugin_utils.outputs import html, report
+from plugins.plugin_utils.report import html, report
 from plugins.plugin_utils.runtime import controller_files
 from plugins.plugin_utils.runtime.controller_files import replace_files, write_artifacts, write_report
 

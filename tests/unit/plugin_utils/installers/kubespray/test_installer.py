@@ -6,8 +6,8 @@ from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.installers.kubespray import export
 from plugins.plugin_utils.installers.kubespray.defaults import without_foreign_items
 from plugins.plugin_utils.model.variables import EXPORTED
-from plugins.plugin_utils.outputs import artifacts
 from plugins.plugin_utils.repair import handover
+from plugins.plugin_utils.report import artifacts
 from tests.cases.fleet import Fleet
 
 U, OTHER, CACHE = "198.51.100.53", "203.0.113.53", "169.254.25.10"

@@ -7,9 +7,9 @@ from ansible import constants
 
 from plugins.plugin_utils.model.findings import Finding
 from plugins.plugin_utils.model.inputs import Inputs
-from plugins.plugin_utils.outputs import report
 from plugins.plugin_utils.pipeline import Result
 from plugins.plugin_utils.repair.state import Access, HostProgress
+from plugins.plugin_utils.report import report
 from plugins.plugin_utils.runtime import controller_files, reports, slots
 from plugins.plugin_utils.runtime.adapter import ModuleReply
 from plugins.plugin_utils.runtime.apply import ending, on_dns, step

@@ -1,0 +1,155 @@
+"""An explanation for the terminal: each path hop by hop, and then the answer."""
+
+from collections.abc import Iterator, Sequence
+
+from ..model.findings import Decision, listing
+from ..trace.folding import story
+from ..trace.paths import ANSWERED, Path
+from .explanation import Explanation, Probed
+from .wording import wrapped
+
+_MOST_PATHS = 8
+_WHEN = {
+    "now": "Now",
+    "installed": "After the installer's next run",
+    "cold-start": "At a cold start, while no pod runs",
+    "planned": "Under the plan",
+}
+_ENDS = {
+    "service": "resolves to a Service",
+    "static": "gets a fixed answer",
+    "upstream": "is resolved from the root servers",
+    "nxdomain": "is not found",
+    "servfail": "fails with an error from a server",
+    "timeout": "gets no reply",
+    "loop": "goes round in a loop",
+    "unknown": "reaches something that we can't evaluate",
+}
+_VERDICTS = {True: ", as predicted", False: ", which is NOT what was predicted", None: ""}
+
+
+def paragraphs(explanation: Explanation) -> Iterator[tuple[str, str]]:
+    """Each with its tone: "error", "warning", "ok" or "" for none."""
+    moments, seen = _telling(explanation), list[tuple[str, Path]]()
+    yield "", f"Where does {explanation.name} go from {explanation.asker}?"
+    for moment in moments:
+        paths = sorted(explanation.paths[moment], key=lambda path: _works(explanation, path))
+        for path in paths[:_MOST_PATHS]:
+            label = f"path {len(seen) + 1}"
+            head = f"{_WHEN[moment]}, from {listing(path.hosts)} ({label}): it {_end(explanation, path)}"
+            yield "", "\n".join([wrapped(head), *_steps(path, seen)])
+            seen.append((label, path))
+        if len(paths) > _MOST_PATHS:
+            yield "", f"{len(paths) - _MOST_PATHS} more paths are in explain.json."
+    for one in explanation.probed:
+        yield "warning" if one.as_predicted is False else "", "\n".join(_probed(one))
+    for gap in explanation.unread:
+        yield "warning", wrapped(gap, "Note: ")
+    yield _tone(explanation, explanation.paths[moments[0]]), "\n".join(_answer(explanation, moments))
+
+
+def _telling(explanation: Explanation) -> list[str]:
+    """The moments that tell something which the one before them doesn't."""
+    paths = explanation.paths
+    base = paths["now"] or paths["installed"]
+    tells = {
+        "now": bool(paths["now"]),
+        "installed": _stories(paths["installed"]) != _stories(paths["now"]),
+        "cold-start": explanation.starts_cold and _stories(paths["cold-start"]) != _stories(base),
+        "planned": _stories(paths["planned"]) != _stories(paths["installed"]),
+    }
+    return [moment for moment in _WHEN if tells[moment]] or ["now"]
+
+
+def _stories(paths: Sequence[Path]) -> set[object]:
+    return {(story(path), path.hosts) for path in paths}
+
+
+def _steps(path: Path, seen: Sequence[tuple[str, Path]]) -> Iterator[str]:
+    """The hops that it shares with an earlier path are not told again."""
+    shared, label = max(
+        ((_shared(path, other), label) for label, other in seen), key=lambda one: one[0], default=(0, "")
+    )
+    shared = min(shared, len(path.steps) - 1) if shared > 1 else 0
+    if shared:
+        yield f"  1-{shared}. As in {label}."
+    for number, step in enumerate(path.steps[shared:], start=shared + 1):
+        yield wrapped(_sentence(step), lead := f"  {number}. ")
+        if step.source:
+            yield wrapped(f"[{step.source}]", " " * (len(lead) + 2))
+
+
+def _shared(path: Path, other: Path) -> int:
+    same = [mine == theirs for mine, theirs in zip(path.steps, other.steps, strict=False)]
+    return [*same, False].index(False)
+
+
+def _sentence(step: Decision) -> str:
+    who = step.who[0].upper() + step.who[1:] if step.who.startswith(("the ", "cluster ")) else step.who
+    return f"{who}: {step.says}"
+
+
+def _end(explanation: Explanation, path: Path) -> str:
+    if path.end == "upstream" and path.servers:
+        outside = f"goes to the outside server{'s' * (len(path.servers) > 1)} {listing(path.servers)}"
+        return outside if _works(explanation, path) else f"{outside}, though only the cluster knows it"
+    return _ENDS[path.end] + (f" ({listing(path.addresses)})" if path.addresses else "")
+
+
+def _works(explanation: Explanation, path: Path) -> bool:
+    return path.end in ANSWERED and not (path.end == "upstream" and explanation.is_inside and not path.aliased)
+
+
+def _tone(explanation: Explanation, paths: Sequence[Path]) -> str:
+    ends = {path.end for path in paths if not _works(explanation, path)}
+    is_belied = any(one.as_predicted is False for one in explanation.probed)
+    return "error" if ends - {"unknown"} else "warning" if ends or is_belied else "ok"
+
+
+def _probed(probed: Probed) -> Iterator[str]:
+    outcome = probed.outcome
+    if outcome.replies:
+        yield wrapped(f"Really asked from {listing(probed.hosts)}, with the asker's servers and search list:")
+    yield from (wrapped(f"{reply.told}.", "  - ") for reply in outcome.replies)
+    if outcome.not_sent:
+        yield wrapped(f"Not asked from {listing(probed.hosts)}: {outcome.not_sent.rstrip('.')}.")
+
+
+def _answer(explanation: Explanation, moments: Sequence[str]) -> Iterator[str]:
+    for moment in moments:
+        subject = explanation.name if moment == moments[0] else "it"
+        yield wrapped(f"{_WHEN[moment]}, {subject} {_outcomes(explanation, explanation.paths[moment])}.")
+        failed = [path for path in explanation.paths[moment] if not _works(explanation, path)]
+        yield from (wrapped(why, "  Why: ") for why in list(dict.fromkeys(map(_why, failed)))[:_MOST_PATHS])
+    if explanation.is_down and moments[1:]:
+        yield "At the later moments, DNS pods are taken to run unless their configuration stops them."
+    for one in explanation.probed:
+        if one.outcome.result:
+            yield wrapped(f"Asked from {listing(one.hosts)}, {one.outcome.result.told}{_VERDICTS[one.as_predicted]}.")
+    if "planned" not in moments:
+        yield "The plan doesn't change where it goes."
+    elif explanation.refusal:
+        yield wrapped(f"That plan is refused, as it can't cure {listing(explanation.refusal)}: see noloop.dns.audit.")
+
+
+def _why(path: Path) -> str:
+    """A loop's last hop only says that it is one."""
+    step = path.steps[-2:][0] if path.end == "loop" else path.steps[-1]
+    return f"{_sentence(step)} [{step.source}]" if step.source else _sentence(step)
+
+
+def _outcomes(explanation: Explanation, paths: Sequence[Path]) -> str:
+    """Each end once, with the nodes that can meet it unless that is all of them."""
+    by_end: dict[str, set[str]] = {}
+    for path in sorted(paths, key=lambda path: _works(explanation, path)):
+        by_end.setdefault(_end(explanation, path), set()).update(path.hosts)
+    by_hosts: dict[tuple[str, ...], list[str]] = {}
+    for end, hosts in by_end.items():
+        by_hosts.setdefault(tuple(sorted(hosts)), []).append(end)
+    told = {
+        hosts: ends[0] if len(ends) == 1 else ", and ".join(f"sometimes {end}" for end in ends)
+        for hosts, ends in by_hosts.items()
+    }
+    if len(told) > 1:
+        return "; ".join(f"{text}, if asked on {listing(hosts)}" for hosts, text in told.items())
+    return next(iter(told.values()), "is not asked for, since the asker runs on no node that was read")

@@ -1,0 +1,179 @@
+"""report.json. The terminal's and the browser's forms are made from it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..checks.common import kubelet_file
+from ..model.cluster import Node
+from ..model.findings import Finding, listing
+from ..model.inputs import Inputs
+from ..pipeline import Planning, Result, collector_paused
+from .changes import changes
+from .coverage import coverage, lacks_essentials
+from .locations import Locator
+from .plan_id import identity
+from .reroutes import reroutes
+from .sentences import render
+
+FORMAT = 1
+VERDICTS = ("clean", "incomplete", "errors")  # from the best
+GAPS = ("invalid-input", "not-inspected")
+_NOT_LIVE = "No live cluster was read: the only workloads judged are static pods, noloop_manifests and the installer's."
+_UNPROBED = "Resolvers outside the inventory are taken to answer, and not to ask the cluster. noloop_probe tests that."
+Json = dict[str, Any]
+
+
+def unfinished(time: str) -> Json:
+    """Stands in the place of the report while a run is under way, and stays if the run dies."""
+    summary, fix = "The run that began at this time did not finish.", "See its output, and run again."
+    return build(Result(Inputs([]), [Finding("not-inspected", summary, fix)]), time)
+
+
+@collector_paused()
+def build(result: Result, time: str) -> Json:
+    planning, findings, locator = result.planning, result.findings, Locator(result)
+    complete = not any(finding.code in GAPS and finding.accepted is None for finding in findings)
+    complete = complete and not lacks_essentials(result)
+    has_errors = any(finding.fatal and finding.code not in GAPS for finding in findings)
+    report: Json = {
+        "format": FORMAT,
+        "time": time,
+        "verdict": "errors" if has_errors else "clean" if complete else "incomplete",
+        "complete": complete,
+        "refused": result.refused,
+        "installer": planning.found.installer.name if planning else "",
+        "findings": [_finding(finding, locator) for finding in findings],
+        "remaining": [finding.id for finding in result.remaining],
+        "remaining_findings": [_finding(finding, locator) for finding in result.remaining],
+        "coverage": [entry._asdict() for entry in coverage(result)],
+        "assumptions": [],
+        "nodes": {},
+        "plan": {"hosts": {}, "workloads": {}, "kubespray": {}},
+        "changes": [],
+        "reroutes": [],
+    }
+    if planning:
+        nodes = planning.found.cluster.nodes
+        report["assumptions"] = list(_assumptions(planning))
+        report["nodes"] = {host: _node(planning, node) for host, node in nodes.items()}
+        prospects = {"cures": [finding.id for finding in result.cured], "leaves": report["remaining"]}
+        report["plan"] = {**_plan(planning), **prospects, **identity(planning)}
+        report["changes"] = list(changes(planning))
+        report["reroutes"] = reroutes(planning)
+    return report
+
+
+def statistics(report: Json) -> Json:
+    """For set_stats."""
+    findings = report["findings"]
+    return {
+        **{key: report[key] for key in ("verdict", "complete", "refused", "time")},
+        "errors": _ids(one for one in findings if one["severity"] == "error"),
+        "warnings": _ids(one for one in findings if one["severity"] == "warning" and not one["accepted"]),
+        "accepted": _ids(one for one in findings if one["accepted"]),
+    }
+
+
+def _ids(findings: Iterable[Json]) -> list[str]:
+    return [each for one in findings for each in (one["id"], *one["same_as"])]
+
+
+def _finding(finding: Finding, locator: Locator) -> Json:
+    places, summary = locator.of(finding), render(finding.summary)
+    unsaid = [str(place) for place in places if place.path not in summary]
+    return {
+        "id": finding.id,
+        "same_as": list(finding.same_as),
+        "code": finding.code,
+        "severity": "error" if finding.fatal else "warning",  # so that no reader need know about acceptance
+        "moments": list(finding.moments),
+        "hosts": list(finding.hosts),
+        "fixed_by_plan": finding.fixed_by_plan,
+        "accepted": finding.accepted is not None,
+        "accepted_because": finding.accepted or "",
+        "evidence": finding.evidence,
+        "summary": summary,
+        "cycle": [step._asdict() for step in finding.cycle],
+        "lead_in": finding.lead_in,
+        "also": list(finding.also),
+        "path": [step._asdict() for step in finding.path],
+        "locations": [place._asdict() for place in places],
+        "message": " ".join([summary, *(step.sentence for step in finding.cycle), *finding.also])
+        + (f" See {listing(unsaid)}." if unsaid else ""),
+        "fix": render(finding.fix),
+        "manual": f"docs/findings.md#{finding.code}",
+    }
+
+
+def _assumptions(planning: Planning) -> Iterator[str]:
+    cluster = planning.found.cluster
+    for server in cluster.servers:
+        if server.config_map is None:
+            said = f"The Corefile of {server.title} was not read. It is taken to be that of {server.source}."
+            said += " Give its ConfigMap in noloop_manifests." if cluster.deployed else ""
+            restarts = any(change.restart for change in planning.delivery.nodes.values())
+            yield said + (
+                " The plan's restarts rest on this." if restarts and planning.draft.names_left_to_files else ""
+            )
+        elif patterns := [one for one in server.router.corefile.unresolved_imports if "/custom/" not in one]:
+            yield f"The Corefile of {server.title} imports {', '.join(patterns)}, taken to be empty."
+    if not cluster.facts.objects.live:
+        yield _NOT_LIVE
+    if not cluster.facts.network.pod_subnets:
+        yield "The pod subnet is not known, so no upstream is checked against it. kube_pods_subnet gives it."
+    if not cluster.facts.variables.boolean("noloop_probe"):
+        yield _UNPROBED
+
+
+def _node(planning: Planning, node: Node) -> Json:
+    def seen(at: Node) -> Json | None:
+        if at.kubelet is None:
+            return None
+        return {
+            "resolv_conf": at.kubelet.path,
+            "set_by": at.kubelet.source,
+            "nameservers": list(at.file(at.kubelet.path).conf.nameservers),
+            "host_nameservers": list(at.host_file.conf.nameservers),
+        }
+
+    programs = [one["name"] for one in node.snapshot["managers"]] + [one["name"] for one in node.resolvers]
+    return {
+        "control_plane": node.control_plane,
+        "addresses": sorted(node.addresses),
+        "resolver": list(dict.fromkeys(programs)),
+        "upstreams": list(planning.found.upstreams(node.name)),
+        "now": seen(node),
+        "installed": seen(planning.found.installed.hosts[node.name]),
+    }
+
+
+def planned_file(planning: Planning, host: str) -> tuple[str, list[str]]:
+    """The kubelet's file under the plan, and its servers."""
+    forecast = planning.draft.forecast
+    node = forecast.now.state.nodes.get(host) or forecast.installed.state.nodes[host]
+    path = kubelet_file(node).path
+    return path, list(node.file(path).servers)
+
+
+def _plan(planning: Planning) -> Json:
+    draft, hosts = planning.draft, {}
+    for host, change in planning.delivery.nodes.items():
+        path, servers = planned_file(planning, host)
+        hosts[host] = {
+            "resolv_conf": path,
+            "nameservers": servers,
+            "writes": list(dict.fromkeys(edit["path"] for edit in change.edits + change.static_pod_edits)),
+            "restart": change.restart,
+            "kubespray": {name: one.added for name, one in draft.plan.host_settings.get(host, {}).items()},
+        }
+    workloads = {
+        new.key: {"dns_policy": new.dns_policy, "host_aliases": new.alias_specs}
+        for graph in reversed(draft.found.graphs)
+        for old in graph.state.workloads
+        if (new := draft.plan.applied_to(old)) != old
+    }
+    return {
+        "hosts": hosts,
+        "workloads": dict(sorted(workloads.items())),
+        "kubespray": {name: one.added for name, one in sorted(draft.plan.settings.items())},
+    }

@@ -1,0 +1,115 @@
+"""What a plan reroutes: each class of names whose path changes, before and after."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..model.names import ANY, any_name_in, describe
+from ..model.stock import REVERSE_ZONES
+from ..pipeline import Planning
+from ..trace.askers import POD, Asker
+from ..trace.asks import AskGraph
+from ..trace.paths import Path
+from ..trace.resolve import resolve
+
+SERVICES = "the names of Services"
+
+
+class Way(NamedTuple):
+    """A path without its wording and its lines, which any edit of a Corefile moves."""
+
+    via: tuple[str, ...]
+    end: str
+    servers: tuple[str, ...]
+    addresses: tuple[str, ...]
+
+
+class _Reroute(NamedTuple):
+    asker: str
+    before: tuple[Way, ...]
+    after: tuple[Way, ...]
+    hosts: tuple[str, ...]
+
+
+def reroutes(planning: Planning) -> list[dict[str, Any]]:
+    """Names that change alike share an entry, and so do moments."""
+    planned, known = planning.draft.forecast, planning.found.cluster.nodes
+    if not planned.planned:
+        return []
+    moments: dict[tuple[_Reroute, tuple[str, ...]], list[str]] = {}
+    for old, new in ((planning.found.now, planned.now), (planning.found.installed, planned.installed)):
+        names: dict[_Reroute, list[str]] = {}
+        for reroute, name in _between(old, new):
+            names.setdefault(reroute, []).append(name)
+        for reroute, own in names.items():
+            moments.setdefault((reroute, _described(own, old)), []).append(old.state.moment)
+    return [
+        {
+            "names": list(names),
+            "from": reroute.asker,
+            "hosts": [host for host in reroute.hosts if host in known],
+            "moments": when,
+            "before": [_shown(way) for way in reroute.before],
+            "after": [_shown(way) for way in reroute.after],
+        }
+        for (reroute, names), when in moments.items()
+    ]
+
+
+def _service(graph: AskGraph) -> str:
+    return f"kubernetes.default.svc.{graph.state.facts.domain}"
+
+
+def _between(old: AskGraph, new: AskGraph) -> Iterator[tuple[_Reroute, str]]:
+    own = {f"{label}.{old.state.facts.domain}" for label in ("svc", "pod", "dns-version")} | set(REVERSE_ZONES)
+    own |= set(map(any_name_in, own - set(REVERSE_ZONES)))  # nobody asks for these: a real Service stands for them
+    names = (name for name in dict.fromkeys([_service(old), *old.names, *new.names]) if name not in own)
+    questions = [("pod", POD, POD, name) for name in names]
+    earlier = {(one.key, one.host): one for one in old.state.workloads if one.role != "DNS"}
+    for after in new.state.workloads:
+        if (before := earlier.get((after.key, after.host), after)) != after:
+            askers = Asker(POD.title, before, before.host), Asker(POD.title, after, after.host)
+            pinned = (name for _, aliases in after.host_aliases for name in aliases)
+            questions += [(after.key, *askers, name) for name in (_service(old), ANY, *pinned)]
+    groups: dict[tuple[str, tuple[Way, ...], tuple[Way, ...], str], list[str]] = {}
+    samples = _samples(old, new)
+    for who, old_asker, new_asker, name in questions:
+        was, will = resolve(old, old_asker, f"{name}."), resolve(new, new_asker, f"{name}.")
+        nodes = {old_asker.host: [old_asker.host]} if old_asker.host else samples
+        before_on, after_on = _by_host(was, nodes), _by_host(will, nodes)
+        for sample, hosts in nodes.items():
+            if sample in before_on and sample in after_on and before_on[sample] != after_on[sample]:
+                groups.setdefault((who, before_on[sample], after_on[sample], name), []).extend(hosts)
+    for (who, old_ways, new_ways, name), hosts in groups.items():
+        yield _Reroute(who, old_ways, new_ways, tuple(sorted(hosts))), name
+
+
+def _samples(old: AskGraph, new: AskGraph) -> dict[str, list[str]]:
+    """The hosts that are alike both before and after, by the first of them."""
+    group_before = {host: node.name for node, hosts in old.alike for host in hosts}
+    groups: dict[tuple[str, str], list[str]] = {}
+    for node, hosts in new.alike:
+        for host in hosts:
+            groups.setdefault((group_before[host], node.name), []).append(host)
+    return {hosts[0]: hosts for hosts in groups.values()}
+
+
+def _by_host(paths: Iterable[Path], wanted: dict[str, list[str]]) -> dict[str, tuple[Way, ...]]:
+    ways: dict[str, set[Way]] = {}
+    for path in paths:
+        via = tuple(dict.fromkeys(step.who for step in path.steps if step.who != POD.title))
+        way = Way(via, path.end, tuple(sorted(path.servers)), path.addresses)
+        for host in wanted.keys() & path.hosts:
+            ways.setdefault(host, set()).add(way)
+    return {host: tuple(sorted(own)) for host, own in ways.items()}
+
+
+def _described(names: list[str], graph: AskGraph) -> tuple[str, ...]:
+    """A zone's own name goes without saying beside the names in it, and reverse names beside all outside ones."""
+    given = set(names)
+    implied = set(map(any_name_in, REVERSE_ZONES)) if ANY in given else set()
+    told = (name for name in names if any_name_in(name) not in given and name not in implied)
+    return tuple(SERVICES if name == _service(graph) else describe(name) for name in told)
+
+
+def _shown(way: Way) -> dict[str, Any]:
+    return {"via": list(way.via), "end": way.end, "servers": list(way.servers), "addresses": list(way.addresses)}

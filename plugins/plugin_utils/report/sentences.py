@@ -1,0 +1,74 @@
+"""Turn a message into words, with the texts in report/messages/.
+
+A text names its values as `str.format` does. A list reads "a, b and c", unless its format says otherwise:
+
+    {names:20}      up to 20 items, where the default is 6
+    {names:or}      a, b or c
+    {names:, }      any other format that ends in a space stands between the items
+    {names:is|are}  the first word for one item (or for a number that is 1), else the second
+    {who:^}         with a capital, if it starts with a word and not with a program's name
+"""
+
+from functools import cache
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+import yaml
+
+from ...module_utils.formats.corefile.secrets import without_logins
+from ..model.findings import listing
+from ..model.messages import Location, Message, Value, message
+
+_PLAIN_WORDS = ("the ", "a ", "an ", "any ", "cluster ", "line ")
+
+
+@cache
+def texts() -> dict[str, str]:
+    """By key. A key starts with its file's name: `loops.summary` is `summary` in loops.yml."""
+    files = sorted((Path(__file__).parent / "messages").rglob("*.yml"))
+    return {
+        f"{file.stem}.{key}": text
+        for file in files
+        for key, text in yaml.load(file.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader)).items()
+    }
+
+
+def render(value: Value) -> str:
+    return without_logins(_WRITER.format_field(value, ""))
+
+
+class _Writer(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if "|" in format_spec:
+            singular, _, plural = format_spec.partition("|")
+            return singular if (value if isinstance(value, int) else len(value)) == 1 else plural
+        if format_spec == "^":
+            text = self.format_field(value, "")
+            return text[0].upper() + text[1:] if text.startswith(_PLAIN_WORDS) else text
+        if isinstance(value, Location):
+            value = _place(value)
+        if isinstance(value, Message):
+            return self.vformat(texts()[value.key], (), dict(value.values))
+        if not isinstance(value, tuple):
+            return str(value)
+        items = list(filter(None, (self.format_field(item, "") for item in value)))
+        if format_spec.endswith(" "):
+            return format_spec.join(items)
+        if format_spec == "or":
+            return " or ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+        return listing(items, int(format_spec or 6))
+
+
+def _place(location: Location) -> Value:
+    place: Value = location.source
+    if location.file:
+        place = message("places.corefile", source=place)
+    if location.file not in ("", "Corefile"):
+        place = message("places.imported", file=location.file, corefile=place)
+    if location.field:
+        return message("places.field", field=location.field, place=place)
+    return message("places.line", line=location.line, place=place) if location.line else place
+
+
+_WRITER = _Writer()
