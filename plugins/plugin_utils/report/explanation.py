@@ -19,6 +19,7 @@ from ..trace.paths import Path
 from ..trace.short_names import resolve_to_the_end
 from ..trace.waits import cluster_answer
 from ..trace.wildcards import why_wildcard
+from .sentences import render
 
 FORMAT = 1
 _FAILURES = ("servfail", "refused", "timeout", "unreachable")
@@ -93,7 +94,7 @@ def explain(result: Result, name: str, asker: str) -> tuple[Explanation, dict[st
         starts_cold=any(not one.workload or one.workload.role for one in askers["cold-start"]),
         refusal=sorted({one.code for one in result.errors if not one.fixed_by_plan}),
         unread=[
-            f"{listing(one.hosts)}: {one.summary}" if one.hosts else one.summary
+            f"{listing(one.hosts)}: {render(one.summary)}" if one.hosts else render(one.summary)
             for one in result.findings
             if one.code == "not-inspected"
         ],
