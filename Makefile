@@ -31,8 +31,7 @@ venv: $(VENV)/.dev $(LINKS) ## Install the development tools into .venv
 
 test: namespaces cores ## Everything that CI runs (root)
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target --old-file=namespaces --old-file=venv --old-file=cores \
-		$(CI_TARGETS) UNIT_MARKS="not compat" \
-		SCENARIO_FILTER="not test_scenario or cluster or kubelet" NEWEST_FILTER="by_playbook or filters or rolled_back"
+		$(CI_TARGETS) UNIT_MARKS="not compat" NEWEST_FILTER="by_playbook or filters or rolled_back"
 
 lint: venv ## ruff, mypy, import-linter and ansible-lint
 	ruff check .
@@ -45,7 +44,7 @@ test-unit: venv ## Unit, property and playbook tests (no root)
 	$(PYTEST) -n 2 -m "$(UNIT_MARKS)" tests/unit tests/fuzz tests/properties tests/cases tests/playbooks
 
 test-molecule: namespaces ## Every role over ssh to light hosts (root)
-	$(PYTEST) $(if $(SCENARIO_FILTER),-k "$(SCENARIO_FILTER)") tests/lab tests/scenarios/test_light_hosts.py
+	$(PYTEST) tests/lab tests/scenarios/test_light_hosts.py
 
 test-live: namespaces cores ## Apply and roll back against a real API server (root)
 	$(PYTEST) -n 2 tests/live

@@ -141,7 +141,8 @@ class Fleet:
         with (self.folder / f"{playbook}.log").open("a") as file:
             file.write(log)
         outputs = {name: text.decode() for name, text in self.contents("out").items() if isinstance(text, bytes)}
-        return Run(done.returncode == 0, json.loads(outputs.get("report.json", "{}")), outputs, log)
+        report = json.loads(outputs.get("report.json", "{}"))
+        return Run(done.returncode == 0, report, outputs, log, status=done.returncode)
 
     def write_inventory(self):
         """Only when the case has changed, since a step may have edited the files."""

@@ -41,6 +41,7 @@ class Run:
     outputs: dict[str, str]
     log: str = ""
     corefiles: dict[str, str] = field(default_factory=dict)  # those that the plan changes; only in process
+    status: int = 0  # of ansible-playbook
 
     def codes(self, severity="error"):
         return sorted({finding["code"] for finding in self.report["findings"] if finding["severity"] == severity})

@@ -11,6 +11,19 @@ from tests.cases.fleet import VERBOSE
 _RUN_KEYS = {"play", "args", "passes", "keeps", "says", "honest"} | expect.REPORT_KEYS
 _CASE_KEYS = {"story", "from", "ansible", "hosts", "vars", "group_vars", "groups", "args", "manifests", "live", "files"}
 _CASE_KEYS |= {"outcome", "explain", "steps", "left_out"}
+_CRASH = re.compile(
+    r"noloop\.dns crashed|Traceback \(most recent call last\)|MODULE FAILURE|Module result deserialization failed"
+    r"|Unexpected (failure|Exception)|Error while evaluating conditional|Finalization of task args"
+)
+
+
+def no_crash(run):
+    """A run may pass, or stop on a failed task (2) or an unreachable host (4). A crash looks like a refusal."""
+    crash = _CRASH.search(run.log)
+    assert not crash, f"the run crashed: {run.log[crash.start() :][:3000]}"
+    assert run.status in (0, 2, 4) and (not run.status or "PLAY RECAP" in run.log), (
+        f"the run crashed: {run.log[-3000:]}"
+    )
 
 
 def needs_ansible(case):
@@ -55,6 +68,7 @@ class Trial:
     def _play(self, playbook, *arguments):
         fleet = self.fleet
         run = fleet.launch(playbook, *VERBOSE, *arguments) if self.by_playbook else fleet.in_process(playbook)
+        no_crash(run)
         expect.no_secret(run)
         return run
 
@@ -123,7 +137,7 @@ class Trial:
         assert step.keys() <= _RUN_KEYS, f"nothing would check {step.keys() - _RUN_KEYS}"
         kept = {folder: self.fleet.contents(folder) for folder in step.get("keeps", [])}
         run = self._play(step["play"], *step.get("args", []))
-        assert run.passed == step.get("passes", run.passed), f"{step}\n{run.log[-3000:]}"
+        assert "passes" not in step or run.passed == step["passes"], f"{step}\n{run.log[-3000:]}"
         assert {folder: self.fleet.contents(folder) for folder in kept} == kept, step
         expect.words(step.get("says", []), run.log)
         if step.keys() & expect.REPORT_KEYS:

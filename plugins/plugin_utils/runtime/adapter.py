@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from os.path import realpath
+from traceback import format_exc
 from typing import Any, ClassVar
 
 from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure, AnsibleError
@@ -61,6 +62,9 @@ class AnsibleTask:
         except AnsibleError as error:
             self._unreachable = isinstance(error, AnsibleConnectionFailure)
             return ModuleReply({"failed": True, "msg": str(error)}, ran=False, unreachable=self._unreachable)
+        if values.get("failed") and "msg" not in values:  # how ansible-core 2.19 returns a module's exception
+            cause = getattr(getattr(values.get("exception"), "event", None), "msg", "")
+            return ModuleReply({"failed": True, "msg": f"noloop.dns crashed in the module {name}: {cause}"})
         return ModuleReply(dict(values))
 
     def clean_up(self) -> None:
@@ -83,6 +87,10 @@ class StepAction(ActionBase):  # type: ignore[misc]
             raise AnsibleActionFail(f"step must be one of {', '.join(self.steps)}")
         try:
             return {"changed": False, **self.steps[task.args["step"]](task)}
+        except AnsibleError:
+            raise
+        except Exception as error:  # Ansible would show it like any refusal, and since 2.19 without its place
+            raise AnsibleActionFail(f"noloop.dns crashed. Please report this:\n{format_exc()}") from error
         finally:
             task.clean_up()
 
