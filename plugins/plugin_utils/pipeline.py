@@ -193,17 +193,17 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
 def _with_prospects(found: list[Finding], remaining: list[Finding]) -> list[Finding]:
     """Mark what the plan cures, and add what stands in its way."""
     left = {(finding.code, host) for finding in remaining if finding.fatal for host in finding.hosts or ("",)}
-    warned = {finding.id for finding in remaining}
+    warned = {finding.entry for finding in remaining}
 
     def is_cured(finding: Finding) -> bool:
         if not finding.fatal:
-            return finding.accepted is None and finding.id not in warned
+            return finding.accepted is None and finding.entry not in warned
         return all((finding.code, host) not in left for host in finding.hosts or ("",))
 
     judged = [replace(finding, fixed_by_plan=is_cured(finding)) for finding in found]
-    told = {(finding.id, finding.hosts) for finding in found}
+    told = {(finding.entry, finding.hosts) for finding in found}
     news = (one for one in remaining if one.severity == "error" or one.code in _ONLY_WITH_PLAN)
-    return judged + [finding for finding in news if (finding.id, finding.hosts) not in told]
+    return judged + [finding for finding in news if (finding.entry, finding.hosts) not in told]
 
 
 def _invalid(error: InvalidInput, *hosts: str) -> Finding:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import Inputs
-from plugins.plugin_utils.report import report
+from plugins.plugin_utils.report import report_json
 from tests.bench.fleets import KINDS, ZONE_KINDS, gathered, with_zones
 
 
@@ -51,7 +51,7 @@ def _timed(inputs: Inputs) -> tuple[float, pipeline.Result, dict]:
     forget_caches()
     start = time.process_time()
     result = pipeline.run(inputs)
-    written = report.build(result, "2000-01-01T00:00:00Z")
+    written = report_json.build(result, "2000-01-01T00:00:00Z")
     seconds = round(time.process_time() - start, 3)
     assert not result.refused
     return seconds, result, written

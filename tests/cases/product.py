@@ -15,7 +15,7 @@ from plugins.plugin_utils.model.inputs import HostInput, Inputs, LiveInput
 from plugins.plugin_utils.model.variables import EXPORTED, Variables
 from plugins.plugin_utils.repair import handover
 from plugins.plugin_utils.repair.approval import held_to
-from plugins.plugin_utils.report import artifacts, explanation, explanation_text, report, terminal
+from plugins.plugin_utils.report import artifacts, explanation, explanation_text, report_json, terminal
 from plugins.plugin_utils.runtime.manifest_files import read_manifests
 from plugins.plugin_utils.trace.processes import route
 
@@ -111,7 +111,7 @@ def _change(wanted, terms, takes_part):
 
 
 def _shown(result, passed):
-    content, planning = json.loads(json.dumps(report.build(result, "2000-01-01T00:00:00Z"))), result.planning
+    content, planning = json.loads(json.dumps(report_json.build(result, "2000-01-01T00:00:00Z"))), result.planning
     log = "".join(f"{text}\n" for _, text in terminal.paragraphs(content, "out"))
     if not planning:
         return Run(passed, content, {}, log)

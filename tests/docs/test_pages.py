@@ -7,7 +7,7 @@ import pytest
 from plugins.plugin_utils.known_variables import OWN, READ
 from plugins.plugin_utils.model.findings import CODES
 from plugins.plugin_utils.model.variables import EXPORTED
-from plugins.plugin_utils.report import prometheus, report
+from plugins.plugin_utils.report import prometheus, report_json
 from tests.docs.manual import PAGES, anchors, inline
 from tests.lab.ansible import REPOSITORY
 
@@ -34,7 +34,7 @@ def test_targets_paths_and_variables_exist(page):
         if re.fullmatch(r"(plugins|roles|playbooks|tests|examples|molecule)/[a-z_/.-]*", code.content):
             assert (REPOSITORY / code.content).exists(), code.content
     names = {name for name in re.findall(r"\bnoloop_\w+", text) if not name.startswith(EXPORTED)}
-    gauges = re.findall(r"(?m)^noloop_\w+", prometheus.render(report.unfinished("2000-01-01T00:00:00Z")))
+    gauges = re.findall(r"(?m)^noloop_\w+", prometheus.render(report_json.unfinished("2000-01-01T00:00:00Z")))
     assert names <= {*OWN, *gauges, "noloop_result"}
 
 

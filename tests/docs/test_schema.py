@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from plugins.plugin_utils.report import html, report
+from plugins.plugin_utils.report import html, report_json
 from tests.cases.fleet import CASES, Fleet
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/report.schema.json").read_text())
@@ -25,11 +25,11 @@ VALIDATOR = Draft202012Validator(closed(SCHEMA))
 
 def test_it_is_a_schema():
     Draft202012Validator.check_schema(SCHEMA)
-    assert not VALIDATOR.is_valid({**report.unfinished("2000-01-01T00:00:00Z"), "verdict": "fine"})
+    assert not VALIDATOR.is_valid({**report_json.unfinished("2000-01-01T00:00:00Z"), "verdict": "fine"})
 
 
 def test_the_report_of_an_unfinished_run():
-    VALIDATOR.validate(report.unfinished("2000-01-01T00:00:00Z"))
+    VALIDATOR.validate(report_json.unfinished("2000-01-01T00:00:00Z"))
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name.startswith(("core/", "cluster/", "kubespray/"))])

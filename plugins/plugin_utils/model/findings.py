@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...module_utils.formats.corefile.secrets import without_logins
-from .messages import Message
+from .messages import Location, Message, Value, leaves, message, names_in
 
 Severity = Literal["error", "warning"]
 MOMENTS = ("now", "installed", "cold-start")
-_MOST_ASPECTS, _MOST_STEPS = 20, 4
+_MOST_STEPS, _MOST_VARIANTS = 4, 3
 CODES = (
     "invalid-input",
     "not-inspected",
@@ -64,7 +64,7 @@ class Decision(NamedTuple):
 
 
 class Blame(NamedTuple):
-    """What the planner could change to cure a finding."""
+    """What the planner could change to fix a finding."""
 
     kind: Literal[
         "file",
@@ -105,9 +105,10 @@ class Finding:
     accepted: str | None = None  # the operator's reason, which may be empty
     fixed_by_plan: bool = False
     cause: str = ""  # equal for findings that one mistake explains, if a check knows that
-    aspect: str = ""  # what this one shows of that cause, to follow "It also affects"
-    also: tuple[str, ...] = ()  # sentences on what the other findings with its cause show
-    same_as: tuple[str, ...] = ()  # the ids of those, which it stands for
+    aspect: Value = ""  # what this one shows of that cause, to follow "It also affects"
+    also: tuple[Message, ...] = ()  # what the findings that were merged into it add
+    same_as: tuple[str, ...] = ()  # the ids of those with its cause, which it stands for
+    example_host: str = ""  # the host whose cycle it shows, if its hosts have different ones
 
     def __post_init__(self) -> None:
         if isinstance(self.summary, str) and "@" in self.summary:
@@ -115,65 +116,110 @@ class Finding:
 
     @property
     def message(self) -> str:
-        return " ".join([str(self.summary), *(step.sentence for step in self.cycle), *self.also])
+        return " ".join([str(self.summary), *(step.sentence for step in self.cycle)])
 
     @cached_property
     def id(self) -> str:
-        """The same from run to run, whichever hosts have it."""
-        identity = f"{self.subject or self.key or self.message}\n{self.severity}\n{self.accepted}"
+        """The same from run to run, whatever its hosts, its severity and its acceptance."""
+        identity = "\0".join(self.subject) or self.key or self.message
         return f"{self.code}-{hashlib.sha256(identity.encode('utf-8', 'replace')).hexdigest()[:10]}"
+
+    @property
+    def entry(self) -> tuple[str, Severity, str | None]:
+        """A report lists an id once for each severity and acceptance, so that neither spreads to another host."""
+        return self.id, self.severity, self.accepted
 
     @property
     def fatal(self) -> bool:
         return self.severity == "error" and self.accepted is None
 
+    @property
+    def locations(self) -> tuple[Location, ...]:
+        """The most telling first: of a path, that is its end."""
+        in_cycle = tuple(getattr(hop, "locations", ()) for hop in self.cycle)
+        on_path = tuple(getattr(hop, "locations", ()) for hop in reversed(self.path))
+        values = leaves((self.summary, in_cycle, self.also, self.fix, on_path))
+        return tuple(dict.fromkeys(value for value in values if isinstance(value, Location)))
+
 
 def merge(findings: Iterable[Finding]) -> list[Finding]:
     """One finding for each cause, wherever and whenever it shows. Errors first, in an order that depends on no more."""
-    groups: dict[str, list[Finding]] = {}
+    entries: dict[object, list[Finding]] = {}
     for finding in findings:
-        groups.setdefault(finding.id, []).append(finding)
+        entries.setdefault(finding.entry, []).append(finding)
     causes: dict[object, list[Finding]] = {}
-    for one in map(_merged, groups.values()):
-        cause = (one.code, one.cause, one.severity, one.accepted, one.fix, one.hosts if one.cycle else ())
-        causes.setdefault(cause if one.cause else one.id, []).append(one)
-    merged = [_of_one_cause(group) if group[1:] else group[0] for group in causes.values()]
-    return sorted(merged, key=lambda one: (not one.fatal, one.severity, CODES.index(one.code), one.hosts, one.id))
+    for finding in map(_of_one_entry, entries.values()):
+        hosts = finding.hosts if finding.cycle else ()
+        cause = (finding.code, finding.cause, finding.severity, finding.accepted, finding.fix, hosts)
+        causes.setdefault(cause if finding.cause else finding.entry, []).append(finding)
+    return sorted((_of_one_cause(group) if group[1:] else group[0] for group in causes.values()), key=_rank)
 
 
-def _merged(group: list[Finding]) -> Finding:
-    first = min(group, key=lambda finding: finding.hosts)
-    hosts = tuple(sorted({host for finding in group for host in finding.hosts}))
-    varies = any(finding.cycle != first.cycle and finding.hosts != first.hosts for finding in group)
+def _rank(finding: Finding) -> tuple[bool, str, int, tuple[str, ...], str]:
+    return not finding.fatal, finding.severity, CODES.index(finding.code), finding.hosts, finding.id
+
+
+def _widened(first: Finding, group: list[Finding]) -> Finding:
+    """`first`, with the hosts and moments of the whole group."""
     moments = {moment for finding in group for moment in finding.moments}
     return replace(
         first,
-        summary=f"{first.summary} For example, on {first.hosts[0]}:" if varies and first.hosts else first.summary,
-        hosts=hosts,
+        hosts=_hosts_of(group),
         moments=tuple(moment for moment in MOMENTS if moment in moments),
         blames=(),
         fixed_by_plan=all(finding.fixed_by_plan for finding in group),
     )
 
 
+def _hosts_of(group: list[Finding]) -> tuple[str, ...]:
+    return tuple(sorted({host for finding in group for host in finding.hosts}))
+
+
+def _of_one_entry(group: list[Finding]) -> Finding:
+    first = min(group, key=lambda finding: finding.hosts)
+    varies = any(finding.cycle != first.cycle and finding.hosts != first.hosts for finding in group)
+    return replace(
+        _widened(first, group),
+        example_host=first.hosts[0] if varies and first.hosts else first.example_host,
+        also=(*first.also, *_variants(first, group)),
+    )
+
+
+def _variants(first: Finding, group: list[Finding]) -> list[Message]:
+    """Findings on one subject may differ in their details, such as a line. Those are not dropped in silence."""
+    by_summary: dict[Message, list[Finding]] = {}
+    for finding in group:
+        if finding.summary != first.summary and isinstance(finding.summary, Message):
+            by_summary.setdefault(finding.summary, []).append(finding)
+    everywhere = ((), _hosts_of(group))
+    variants = [
+        summary
+        if (hosts := _hosts_of(same)) in everywhere
+        else message("findings.on-hosts", hosts=hosts, summary=summary)
+        for summary, same in by_summary.items()
+    ]
+    if more := len(variants[_MOST_VARIANTS:]):
+        return [*variants[:_MOST_VARIANTS], message("findings.more-variants", count=more)]
+    return variants
+
+
 def _of_one_cause(group: list[Finding]) -> Finding:
     """The earliest and plainest keeps its id, and tells what the others add."""
-    first, *others = sorted(group, key=lambda one: (MOMENTS.index(one.moments[0]), len(one.aspect), one.aspect, one.id))
-    aspects = [aspect for aspect in dict.fromkeys(one.aspect for one in others) if aspect != first.aspect]
-    steps = [step for step in dict.fromkeys(step for one in others for step in one.cycle) if step not in first.cycle]
-    also = [f"It also affects {listing(aspects, _MOST_ASPECTS)}."] if aspects else []
-    also += [f"Likewise, {step.who} {step.does}." for step in steps[:_MOST_STEPS]]
-    also += [f"There are {len(steps) - _MOST_STEPS} more such hops."] if steps[_MOST_STEPS:] else []
-    whole = _merged(group)
-    return replace(
-        first,
-        hosts=whole.hosts,
-        moments=whole.moments,
-        fixed_by_plan=whole.fixed_by_plan,
-        also=tuple(also),
-        key=first.key or first.message,
-        same_as=tuple(sorted(one.id for one in others)),
-    )
+    first, *others = sorted(group, key=_plainness)
+    aspects = [aspect for aspect in dict.fromkeys(other.aspect for other in others) if aspect != first.aspect]
+    steps = [
+        step for step in dict.fromkeys(step for other in others for step in other.cycle) if step not in first.cycle
+    ]
+    also = [message("findings.also-affects", aspects=aspects)] if aspects else []
+    also += [message("findings.likewise", who=step.who, does=step.does) for step in steps[:_MOST_STEPS]]
+    also += [message("findings.more-hops", count=len(steps) - _MOST_STEPS)] if steps[_MOST_STEPS:] else []
+    same_as = tuple(sorted(other.id for other in others))
+    return replace(_widened(first, group), also=(*first.also, *also), same_as=same_as)
+
+
+def _plainness(finding: Finding) -> tuple[int, int, str, str]:
+    aspect = " ".join(names_in(finding.aspect))
+    return MOMENTS.index(finding.moments[0]), len(aspect), aspect, finding.id
 
 
 def listing(items: Iterable[str], most: int = 6) -> str:

@@ -8,11 +8,11 @@ from enum import Enum
 from typing import TypeAlias
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Location:
     """The object or file, and the line or field in it, that decided something."""
 
-    source: str  # an object as "KIND NAMESPACE/NAME", a path, or a variable's name
+    source: Source
     file: str = ""  # a file that the object holds: "Corefile", or one that the Corefile imports
     line: int = 0  # in that file, or in `source` if that is a path; 0 if it is not known
     field: str = ""  # a setting in `source`, such as dnsPolicy
@@ -33,10 +33,11 @@ class Message:
         return dict(self.values)[name]
 
     def leaves(self) -> Iterator[str | int | Location]:
-        """All its values, with those of the messages and lists in it."""
-        return _leaves(value for _, value in self.values)
+        return leaves(self)
 
 
+# An object as "KIND NAMESPACE/NAME", a path or a variable's name. A message stands for what is none of those.
+Source: TypeAlias = "str | Message"
 Value: TypeAlias = "str | int | Location | Message | tuple[Value, ...]"
 
 
@@ -48,11 +49,21 @@ def _frozen(value: Value | Iterable[Value]) -> Value:
     return value if isinstance(value, (str, int, Location, Message)) else tuple(value)
 
 
-def _leaves(values: Iterable[Value]) -> Iterator[str | int | Location]:
-    for value in values:
-        if isinstance(value, Message):
-            yield from value.leaves()
-        elif isinstance(value, tuple):
-            yield from _leaves(value)
-        else:
-            yield value
+def leaves(value: Value) -> Iterator[str | int | Location]:
+    """The values in it, with those of the messages and lists that it holds."""
+    if isinstance(value, Message):
+        yield from leaves(tuple(item for _, item in value.values))
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def names_in(value: Value) -> Iterator[str]:
+    """The objects, files, settings, names and addresses in it: no wording and no line number."""
+    for leaf in leaves(value):
+        if isinstance(leaf, Location):
+            yield from filter(None, (*names_in(leaf.source), leaf.file, leaf.field))
+        elif isinstance(leaf, str):
+            yield leaf

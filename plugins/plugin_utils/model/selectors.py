@@ -1,10 +1,11 @@
-"""The findings that the operator names, to accept them or to have them cured."""
+"""The findings that the operator names, to accept them or to have them fixed."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from .findings import Finding, listing, merge
+from .messages import names_in
 
 
 @dataclass(frozen=True)
@@ -22,26 +23,26 @@ class Selector:
         return " ".join(filter(None, [*parts, f"on {listing(sorted(self.hosts))}" if self.hosts else ""]))
 
     def fits(self, finding: Finding) -> bool:
-        """On one of its hosts at least. An id is that of the finding before it was accepted."""
-        plain = finding if finding.accepted is None else replace(finding, accepted=None)
+        """On one of its hosts at least."""
         return (
             self.code in ("", finding.code)
-            and (not self.id or self.id == plain.id)
+            and self.id in ("", finding.id)
             and (not self.subject or self._is_about(finding))
             and (not self.hosts or not self.hosts.isdisjoint(finding.hosts))
         )
 
     def _is_about(self, finding: Finding) -> bool:
         """The other hops of a cycle don't count: each deadlock passes the cloud controller."""
-        named = re.search(rf"(?<![\w.-]){re.escape(self.subject)}(?![\w/-]|\.\w)", str(finding.summary), re.I)
-        return bool(named) or any(self.subject in (blame.subject, blame.detail) for blame in finding.blames)
+        whole = re.compile(rf"(?<![\w.-]){re.escape(self.subject)}(?![\w/-]|\.\w)", re.IGNORECASE)
+        is_named = any(map(whole.search, names_in((finding.subject, finding.summary))))
+        return is_named or any(self.subject in (blame.subject, blame.detail) for blame in finding.blames)
 
 
 def selected(finding: Finding, selectors: Sequence[Selector]) -> Selector | None:
     """The first that fits, if together they cover all of the finding's hosts."""
-    fitting = [one for one in selectors if one.fits(finding)]
-    covered = {host for one in fitting for host in one.hosts}
-    return next((one for one in fitting if not one.hosts or covered.issuperset(finding.hosts)), None)
+    fitting = [selector for selector in selectors if selector.fits(finding)]
+    covered = {host for selector in fitting for host in selector.hosts}
+    return next((selector for selector in fitting if not selector.hosts or covered.issuperset(finding.hosts)), None)
 
 
 def accept(finding: Finding, acceptances: Sequence[Selector]) -> Finding:
@@ -51,5 +52,9 @@ def accept(finding: Finding, acceptances: Sequence[Selector]) -> Finding:
 
 def with_same_cause(selectors: Sequence[Selector], findings: Iterable[Finding]) -> list[Selector]:
     """A report shows one finding for one cause, so its id stands for all that it merges."""
-    same = {one.id: one.same_as for one in merge(findings)} if any(one.id for one in selectors) else {}
-    return [replace(one, id=identity) for one in selectors for identity in (one.id, *same.get(one.id, ()))]
+    merged = merge(findings) if any(selector.id for selector in selectors) else []
+    return [
+        replace(selector, id=identity)
+        for selector in selectors
+        for identity in (selector.id, *(same for shown in merged if shown.id == selector.id for same in shown.same_as))
+    ]

@@ -10,7 +10,7 @@ from ..model.cluster import Node
 from ..model.documents import dig, records_at, text_at
 from ..pipeline import Planning, Result
 from ..planner.delivery import is_live
-from ..report.report import planned_file
+from ..report.report_json import planned_file
 from ..trace.names_in_use import names_in_use
 from .approval import Approval, marks_to_leave
 from .orders import NodeOrders, Orders

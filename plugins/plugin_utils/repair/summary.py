@@ -8,7 +8,7 @@ from ...module_utils.kube.objects import SYSTEM, describe, dig
 from ...module_utils.repair.cluster.fields import fields_of
 from ...module_utils.repair.protocol import ClusterInspection, Patch
 from ..model.findings import Finding, listing
-from ..report.report import Json
+from ..report.report_json import Json
 from .nodes import restarts_of
 from .state import HostProgress, Repair, Status
 from .verification import by_text

@@ -19,7 +19,7 @@ from ..trace.paths import Path
 from ..trace.short_names import resolve_to_the_end
 from ..trace.waits import cluster_answer
 from ..trace.wildcards import why_wildcard
-from .sentences import render
+from .sentences import full_text, render
 
 FORMAT = 1
 _FAILURES = ("servfail", "refused", "timeout", "unreachable")
@@ -66,7 +66,9 @@ def explain(result: Result, name: str, asker: str) -> tuple[Explanation, dict[st
     """Also the real lookup that each node can send for the asker."""
     planning = result.planning
     if planning is None:
-        raise InvalidInput(" ".join(f"{one.message} {one.fix}".strip() for one in result.errors or result.findings))
+        raise InvalidInput(
+            " ".join(f"{full_text(one)} {render(one.fix)}".strip() for one in result.errors or result.findings)
+        )
     found = planning.found
     graphs = {
         "now": planning.observed,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from . import html, junit, markdown, prometheus, sarif
-from .report import Json
+from .report_json import Json
 
 _RENDERERS: dict[str, Callable[[Json], str]] = {
     "report.html": html.render,

@@ -1,7 +1,7 @@
 """Whether an audit passes."""
 
 from ..model.variables import Variables
-from .report import Json
+from .report_json import Json
 
 _LEVELS = ("error", "incomplete", "warning")
 

@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..model.yaml_writer import dump
 from . import manual, terminal, wording
 from .changes import added
-from .report import Json
+from .report_json import Json
 
 _HEADLINES = {
     "clean": ("ok", "No DNS error was found"),

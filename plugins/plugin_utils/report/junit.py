@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from . import terminal, wording
-from .report import GAPS, Json
+from .report_json import GAPS, Json
 
 _VERDICTS = {"clean": "", "errors": "failure", "incomplete": "skipped"}
 

@@ -1,24 +1,16 @@
 """Where in the operator's manifests a finding is."""
 
-import re
 from typing import NamedTuple
 
 from ..model.findings import Finding
+from ..model.messages import Location, Source
 from ..model.objects import KubeObject
 from ..pipeline import Result
 from ..reading.manifests import files_of
-from .sentences import render
-
-# Findings name an object as "KIND NAMESPACE/NAME", and a line of a Corefile as in checks.common.line_of.
-_OBJECT = re.compile(
-    r"(?:line (?P<line>\d+) of (?:(?P<imported>\S+), imported by )?the Corefile in )?"
-    r"(?P<source>\b[A-Z]\w+ [\w.-]+/[\w.:-]*\w)"
-)
-_IN_THE_COREFILE = ("domain-shadowed", "domain-diverted")  # their wording doesn't name it
-_OWN_LINE = re.compile(r",? line (\d+)")
+from .locations_in_text import TextLocator
 
 
-class Location(NamedTuple):
+class Place(NamedTuple):
     path: str
     line: int  # 0 if it is not known
 
@@ -27,57 +19,30 @@ class Location(NamedTuple):
 
 
 class Locator:
-    """A finding's id is a hash of its wording, so its places are found from that wording, and are no part of it."""
+    """Maps a finding's locations, which name objects, to the files and lines that hold those objects."""
 
     def __init__(self, result: Result) -> None:
         files = files_of(result.inputs)
-        self._paths = [file.path for file in files]
-        self._objects: dict[str, KubeObject] = {one.source: one for file in files for one in file.objects}
-        self._workloads: dict[str, KubeObject] = {}
-        self._corefile = ""
-        if result.planning:
-            cluster = result.planning.found.cluster
-            judged = cluster.facts.objects
-            self._objects = {
-                source: one
-                for source, one in self._objects.items()
-                if (twin := judged.get(one.kind, one.name, one.namespace)) and twin.path == one.path
-            }
-            self._corefile = next((one.source for one in cluster.servers if one.program == "coredns"), "")
-            given = (one for one in cluster.workloads if one.object and one.object.source in self._objects)
-            self._workloads = {one.name: one.object for one in given if one.object}
+        given = [found for file in files for found in file.objects]
+        if result.planning:  # an object that a live one or a later file replaces is not the one that was checked
+            checked = result.planning.found.cluster.facts.objects
+            twins = ((found, checked.get(found.kind, found.name, found.namespace)) for found in given)
+            given = [found for found, twin in twins if twin and twin.path == found.path]
+        self._paths: dict[Source, str] = {file.path: file.path for file in files}
+        self._objects: dict[Source, KubeObject] = {found.source: found for found in given}
+        self._in_text = TextLocator(result)
 
-    def of(self, finding: Finding) -> list[Location]:
-        """The most telling first."""
-        if not self._paths:
-            return []
-        if finding.code in ("invalid-input", "not-inspected") and (files := self._files(render(finding.summary))):
-            return files
-        text = " ".join(
-            [
-                render(finding.summary),
-                finding.message,
-                render(finding.fix),
-                *(step.source for step in finding.path[-1:]),
-            ]
-        )
-        text += f" {self._corefile}" if finding.code in _IN_THE_COREFILE else ""
-        matches = (match for match in _OBJECT.finditer(text) if match["source"] in self._objects)
-        named = [(self._objects[match["source"]], match) for match in matches]
-        with_line = {found.source for found, match in named if match["line"]}
-        places = [_place(found, match) for found, match in named if match["line"] or found.source not in with_line]
-        waiting = filter(None, (self._workloads.get(step.who) for step in finding.cycle))
-        return list(dict.fromkeys([*places, *(Location(one.path, one.line) for one in waiting)]))
+    def of(self, finding: Finding) -> list[Place]:
+        """The most telling first. An object's first line is left out where a line inside it is known."""
+        if isinstance(finding.summary, str):
+            return [Place(*place) for place in self._in_text.of(finding)]
+        locations = finding.locations
+        with_line = {location.source for location in locations if location.line}
+        telling = (location for location in locations if location.line or location.source not in with_line)
+        return list(dict.fromkeys(filter(None, map(self._place, telling))))
 
-    def _files(self, summary: str) -> list[Location]:
-        found = []
-        for path in (one for one in self._paths if one in summary):
-            if named := re.search(rf"(?<!\S){re.escape(path)}(?=[.,:]?(\s|$))", summary):
-                line = _OWN_LINE.search(summary, named.end())
-                found.append(Location(path, int(line[1]) if line else 0))
-        return found
-
-
-def _place(found: KubeObject, match: re.Match[str]) -> Location:
-    key = match["imported"].rpartition("/")[2] if match["imported"] else "Corefile"
-    return Location(found.path, found.line_of(key, int(match["line"] or 0)))
+    def _place(self, location: Location) -> Place | None:
+        if found := self._objects.get(location.source):
+            return Place(found.path, found.line_of(location.file.rpartition("/")[2], location.line))
+        path = self._paths.get(location.source)
+        return Place(path, location.line) if path else None

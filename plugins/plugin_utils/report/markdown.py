@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from . import terminal, wording
-from .report import Json
+from .report_json import Json
 
 _MOST_FINDINGS = 30  # a comment's size is limited
 _MARKUP = re.compile(r"[\\`*\[\]<>&~|$#]|(?<![^\W_])_|_(?![^\W_])")

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from ..model.findings import CODES
 from . import wording
-from .report import VERDICTS, Json
+from .report_json import VERDICTS, Json
 
 
 def render(report: Json) -> str:

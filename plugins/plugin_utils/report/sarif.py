@@ -4,7 +4,7 @@ import json
 from urllib.parse import quote
 
 from . import manual, wording
-from .report import GAPS, Json
+from .report_json import GAPS, Json
 
 
 def render(report: Json) -> str:

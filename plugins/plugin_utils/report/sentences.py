@@ -17,7 +17,7 @@ from typing import Any
 import yaml
 
 from ...module_utils.formats.corefile.secrets import without_logins
-from ..model.findings import listing
+from ..model.findings import Finding, listing
 from ..model.messages import Location, Message, Value, message
 
 _PLAIN_WORDS = ("the ", "a ", "an ", "any ", "cluster ", "line ")
@@ -36,6 +36,18 @@ def texts() -> dict[str, str]:
 
 def render(value: Value) -> str:
     return without_logins(_WRITER.format_field(value, ""))
+
+
+def summary_of(finding: Finding) -> str:
+    """What stands before its cycle."""
+    if finding.example_host:
+        return render(message("findings.example", summary=finding.summary, host=finding.example_host))
+    return render(finding.summary)
+
+
+def full_text(finding: Finding) -> str:
+    """All that it says but its fix."""
+    return " ".join([summary_of(finding), *(step.sentence for step in finding.cycle), *map(render, finding.also)])
 
 
 class _Writer(Formatter):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..model.findings import listing
-from .report import Json
+from .report_json import Json
 from .wording import changed, count, covered, level, places, rerouted, visible, where, wrapped
 
 _MOST_FINDINGS = 30

@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from ..model.findings import listing
-from .report import Json
+from .report_json import Json
 
 _WIDTH = 108
 NOUNS = {

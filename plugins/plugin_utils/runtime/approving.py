@@ -10,7 +10,7 @@ from ..model.errors import InvalidInput
 from ..model.variables import Variables
 from ..repair.approval import Approval
 from ..report.plan_id import PlanStep, plan_id
-from ..report.report import Json
+from ..report.report_json import Json
 from .controller_files import absolute
 from .store import Lifetime, Slot
 

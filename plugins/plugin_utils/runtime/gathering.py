@@ -17,7 +17,7 @@ from ..model.inputs import Absence, HostInput, Inputs, LiveInput
 from ..model.objects import Objects
 from ..model.variables import Variables
 from ..reading.objects import read_manifests
-from ..report import report
+from ..report import report_json
 from . import approving, choices, controller_files, inventory, kubeconfig, manifest_files, probing, reports, slots
 from .adapter import AnsibleTask
 from .inventory import HostVariables
@@ -54,7 +54,7 @@ class ClusterReading:
 
 SURVEY = Slot[Survey]("survey", Lifetime.SURVEY)
 CLUSTER = Slot[ClusterReading]("cluster reading", Lifetime.SURVEY)
-EARLIER_REPORT = Slot[report.Json]("earlier report", Lifetime.SURVEY)
+EARLIER_REPORT = Slot[report_json.Json]("earlier report", Lifetime.SURVEY)
 _HOST = PerHost[HostReading]("host reading", Lifetime.SURVEY)
 _KUBECONFIGS = Slot[dict[str, str]]("api hosts", Lifetime.SURVEY)
 _LAST_VARIABLES = PerHost[Variables]("host variables", Lifetime.PROCESS)
@@ -90,7 +90,7 @@ def _begin(task: AnsibleTask) -> dict[str, Any]:
         if role != "explain":
             approving.APPROVAL.put(approval := approving.read(variables, folder))
             controller_files.write_report(
-                folder, approving.kept_in(report.unfinished(controller_files.now()), approval)
+                folder, approving.kept_in(report_json.unfinished(controller_files.now()), approval)
             )
     except (InvalidInput, OSError) as error:
         why = reports.explained(error)

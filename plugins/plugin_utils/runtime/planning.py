@@ -13,7 +13,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import Inputs, LiveInput
 from ..repair import expected, handover, orders
 from ..repair.approval import Approval, held_to
-from ..report import artifacts, gate, report, terminal
+from ..report import artifacts, gate, report_json, terminal
 from . import approving, controller_files, exporting, gathering, inventory, reports, slots
 from .adapter import AnsibleTask, show
 
@@ -30,7 +30,7 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
     inputs, approval, fail_on = _with_terms(task, gathering.gathered(task.variables, may_write))
     cluster = gathering.CLUSTER.get() or gathering.ClusterReading("", "", LiveInput(), unfinished=False)
     result = held_to(approval, pipeline.run(inputs), cluster.unfinished)
-    found = approving.kept_in(report.build(result, controller_files.now()), approval)
+    found = approving.kept_in(report_json.build(result, controller_files.now()), approval)
     try:
         if not only_verifies:
             controller_files.write_artifacts(folder, artifacts.files(result.planning) if result.planning else {})
@@ -59,7 +59,7 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
     stops = written["refused"] or (audit and gate.fails(written, fail_on))
     if stops and not gate.fails(written, "error"):
         summary += f" That fails it, since noloop_fail_on is {fail_on}."
-    outcome = {**report.statistics(written), "summary": summary}
+    outcome = {**report_json.statistics(written), "summary": summary}
     slots.PLANNED.put(slots.Planned(outcome, written["remaining"], found["remaining_findings"]))
     slots.VERDICT.put(outcome)
     for host, own in found["plan"]["hosts"].items():
@@ -69,7 +69,7 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
     return {**published(outcome), "stops": stops}
 
 
-def published(outcome: report.Json) -> dict[str, Any]:
+def published(outcome: report_json.Json) -> dict[str, Any]:
     """A task's result that sets the statistic `noloop`, as a task with set_stats would."""
     statistic = {"data": {"noloop": outcome}, "per_host": False, "aggregate": False}
     return {"ansible_stats": statistic, "summary": outcome["summary"]}
@@ -93,7 +93,7 @@ def _with_terms(task: AnsibleTask, inputs: Inputs) -> tuple[Inputs, Approval | N
     return replace(inputs, problems=problems), approval, fail_on
 
 
-def _continued(earlier: report.Json, found: report.Json, only_verifies: bool) -> report.Json:
+def _continued(earlier: report_json.Json, found: report_json.Json, only_verifies: bool) -> report_json.Json:
     """What the repair began with stays in the report, beside what this survey found."""
     if only_verifies:
         return {**reports.joined(earlier, found), "refused": found["refused"]}

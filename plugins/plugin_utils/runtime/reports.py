@@ -7,8 +7,8 @@ from ..model.errors import InvalidInput
 from ..model.findings import Finding
 from ..model.inputs import Inputs
 from ..pipeline import Result
-from ..report import report
-from ..report.report import Json
+from ..report import report_json
+from ..report.report_json import Json
 from . import controller_files
 
 
@@ -21,7 +21,7 @@ def read(folder: Path) -> Json:
 
 
 def only(finding: Finding) -> Json:
-    return report.build(Result(Inputs([]), [finding]), controller_files.now())
+    return report_json.build(Result(Inputs([]), [finding]), controller_files.now())
 
 
 def refusal(error: InvalidInput) -> Json:
@@ -44,6 +44,6 @@ def joined(written: Json, other: Json) -> Json:
     return {
         **written,
         "findings": sorted(findings, key=lambda one: one["severity"] != "error"),
-        "verdict": max(written["verdict"], other["verdict"], key=report.VERDICTS.index),
+        "verdict": max(written["verdict"], other["verdict"], key=report_json.VERDICTS.index),
         "complete": written["complete"] and other["complete"],
     }

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..repair.expected import Expectation
 from ..repair.orders import NodeOrders, Orders
-from ..report.report import Json
+from ..report.report_json import Json
 from .store import Lifetime, PerHost, Slot
 
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from ansible.plugins.action import ActionBase
-from ansible_collections.noloop.dns.plugins.plugin_utils.report import report
+from ansible_collections.noloop.dns.plugins.plugin_utils.report import report_json
 from ansible_collections.noloop.dns.plugins.plugin_utils.runtime import controller_files, slots
 
 
@@ -17,5 +17,5 @@ class ActionModule(ActionBase):
         for host, node in nodes.items():
             slots.NODE_ORDERS[host].put(node)
         slots.PLAY_HOSTS.put(slots.PlayHosts())
-        controller_files.write_report(Path(work["output_dir"]), report.unfinished(controller_files.now()))
+        controller_files.write_report(Path(work["output_dir"]), report_json.unfinished(controller_files.now()))
         return {}

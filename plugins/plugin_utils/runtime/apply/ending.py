@@ -7,7 +7,7 @@ from ...model.errors import InvalidInput
 from ...repair import summary
 from ...repair.orders import has_work
 from ...repair.state import Part, Repair
-from ...report.report import Json, statistics
+from ...report.report_json import Json, statistics
 from .. import controller_files, inventory, planning, reports, slots
 from ..adapter import AnsibleTask, show
 from ..store import Lifetime, Slot

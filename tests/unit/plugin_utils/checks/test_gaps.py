@@ -13,7 +13,7 @@ from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.inputs import LiveInput
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.planner.delivery import is_live
-from plugins.plugin_utils.report import report
+from plugins.plugin_utils.report import report_json
 from plugins.plugin_utils.runtime.manifest_files import read_manifests
 from tests.cases.fleet import Fleet
 
@@ -40,7 +40,7 @@ def run(tmp_path):
 
 
 def verdict(result):
-    return report.build(result, "")["verdict"]
+    return report_json.build(result, "")["verdict"]
 
 
 def said(result):

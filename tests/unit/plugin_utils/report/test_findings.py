@@ -3,7 +3,7 @@
 import pytest
 
 from plugins.plugin_utils.model.findings import CODES
-from plugins.plugin_utils.report import html, manual, report, terminal
+from plugins.plugin_utils.report import html, manual, report_json, terminal
 from tests.cases.fleet import CASES, Fleet
 
 HEALTHY = {"cp1": {"is": ["debian", "plain", "kubeadm"]}}
@@ -33,7 +33,7 @@ def test_zones_that_loop_through_one_address_are_one_finding(tmp_path):
     many, other = sorted(with_code(content, "forward-loop"), key=lambda one: -len(one["same_as"]))
     assert (len(many["same_as"]), other["same_as"]) == (7, [])
     assert all(f"z{number}.example" in many["message"] for number in range(8))
-    assert set(many["same_as"]) < set(report.statistics(content)["errors"])
+    assert set(many["same_as"]) < set(report_json.statistics(content)["errors"])
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from prometheus_client.parser import text_string_to_metric_families
 from sarif_pydantic import Sarif
 
-from plugins.plugin_utils.report import formats, report
+from plugins.plugin_utils.report import formats, report_json
 from tests.cases.fleet import CASES, Fleet
 
 LOOP = """\
@@ -91,7 +91,7 @@ def test_only_a_cured_error_passes(looping, left, failures):
 
 
 def test_a_run_that_died_passes_nowhere():
-    suite, run, gauges, _ = parsed(formats.files(report.unfinished("2000-01-01T00:00:00Z")))
+    suite, run, gauges, _ = parsed(formats.files(report_json.unfinished("2000-01-01T00:00:00Z")))
     assert (suite.errors, gauges["noloop_verdict", "incomplete"]) == (1, 1)
     assert run["invocations"][0]["executionSuccessful"] is False
 

@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from plugins.plugin_utils.report import html, report
+from plugins.plugin_utils.report import html, report_json
 from tests.bench.fleets import KINDS, LargeFleet
 from tests.cases.fleet import CASES, Fleet
 
@@ -106,7 +106,7 @@ def test_the_headline_follows_what_was_applied(looping, apply, headline):
 
 
 def test_an_unfinished_run_does_not_look_clean():
-    assert Page(report.unfinished("2000-01-01T00:00:00Z")).first_text("h1") == "The audit is incomplete"
+    assert Page(report_json.unfinished("2000-01-01T00:00:00Z")).first_text("h1") == "The audit is incomplete"
 
 
 def test_a_node_that_was_not_read_has_a_row(tmp_path):

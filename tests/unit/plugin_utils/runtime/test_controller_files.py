@@ -12,11 +12,11 @@ import pytest
 
 from plugins.plugin_utils.installers.kubespray import export
 from plugins.plugin_utils.model.errors import InvalidInput
-from plugins.plugin_utils.report import html, report
+from plugins.plugin_utils.report import html, report_json
 from plugins.plugin_utils.runtime import controller_files
 from plugins.plugin_utils.runtime.controller_files import replace_files, write_artifacts, write_report
 
-UNFINISHED = report.unfinished("2000-01-01T00:00:00Z")
+UNFINISHED = report_json.unfinished("2000-01-01T00:00:00Z")
 PLAN = {
     "Corefile": ".:53 {\n}\n",
     "Corefile.nodelocal": ". {\n}\n",

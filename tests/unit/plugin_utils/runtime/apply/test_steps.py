@@ -9,7 +9,7 @@ from plugins.plugin_utils.model.findings import Finding
 from plugins.plugin_utils.model.inputs import Inputs
 from plugins.plugin_utils.pipeline import Result
 from plugins.plugin_utils.repair.state import Access, HostProgress
-from plugins.plugin_utils.report import report
+from plugins.plugin_utils.report import report_json
 from plugins.plugin_utils.runtime import controller_files, reports, slots
 from plugins.plugin_utils.runtime.adapter import ModuleReply
 from plugins.plugin_utils.runtime.apply import ending, on_dns, step
@@ -24,7 +24,7 @@ finish = step.once(ending.finish)
 def out(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "DEFAULT_LOCAL_TMP", str(tmp_path))
     folder = tmp_path / "out"
-    controller_files.write_report(folder, report.build(Result(Inputs([]), []), controller_files.now()))
+    controller_files.write_report(folder, report_json.build(Result(Inputs([]), []), controller_files.now()))
     slots.ORDERS.put(orders(output_dir=str(folder)))
     slots.NODE_ORDERS["cp"].put(node_orders(own_nameservers=[UPSTREAM]))
     return folder

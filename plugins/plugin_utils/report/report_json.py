@@ -13,7 +13,7 @@ from .coverage import coverage, lacks_essentials
 from .locations import Locator
 from .plan_id import identity
 from .reroutes import reroutes
-from .sentences import render
+from .sentences import full_text, render, summary_of
 
 FORMAT = 1
 VERDICTS = ("clean", "incomplete", "errors")  # from the best
@@ -79,7 +79,7 @@ def _ids(findings: Iterable[Json]) -> list[str]:
 
 
 def _finding(finding: Finding, locator: Locator) -> Json:
-    places, summary = locator.of(finding), render(finding.summary)
+    places, summary = locator.of(finding), summary_of(finding)
     unsaid = [str(place) for place in places if place.path not in summary]
     return {
         "id": finding.id,
@@ -95,11 +95,10 @@ def _finding(finding: Finding, locator: Locator) -> Json:
         "summary": summary,
         "cycle": [step._asdict() for step in finding.cycle],
         "lead_in": finding.lead_in,
-        "also": list(finding.also),
+        "also": list(map(render, finding.also)),
         "path": [step._asdict() for step in finding.path],
         "locations": [place._asdict() for place in places],
-        "message": " ".join([summary, *(step.sentence for step in finding.cycle), *finding.also])
-        + (f" See {listing(unsaid)}." if unsaid else ""),
+        "message": full_text(finding) + (f" See {listing(unsaid)}." if unsaid else ""),
         "fix": render(finding.fix),
         "manual": f"docs/findings.md#{finding.code}",
     }
