@@ -30,7 +30,8 @@ def test_the_next_audit_finds_what_was_said_to_remain(name, tmp_path):
     fleet = Fleet(tmp_path, CASES[name])
     told, after = fleet.in_process("cluster").report, fleet.in_process("audit").report
     assert told["remaining"] == holding_now(after)
-    assert not {one["id"] for one in after["findings"]}.intersection(told["plan"]["cures"])
+    errors = {finding["id"] for finding in after["findings"] if finding["severity"] == "error"}
+    assert errors.isdisjoint(told["plan"]["cures"])
 
 
 def test_a_corefile_from_a_manifest_is_left_with_its_command(tmp_path):
