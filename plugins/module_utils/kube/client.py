@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import copy
 import gzip
 import http.client
@@ -10,21 +9,23 @@ import json
 import socket
 import ssl
 import time
+import zlib
 from contextlib import contextmanager
 from typing import Iterator
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, urlencode
 
 from . import config
+from .connection import Connection, HandshakeCut
 from .objects import Object, Ref, dig, ref, resource
 
 FIELD_MANAGER = "noloop-dns"
-_CONNECT_SECONDS = 5
-_REPLY_SECONDS = 30
+_REPLY_SECONDS = 60  # for a whole reply. The API server gives up on a request after the same time
 _KUBELET_SECONDS = 5  # for one page of a kubelet
 _KUBELETS_SECONDS = 20  # for all of them
 _PAGE = 500
 _RETRIES = 5  # of one request
 _PATIENCE_SECONDS = 60  # all that one client waits between tries
+_NO_ANSWER = (OSError, EOFError, zlib.error, http.client.HTTPException)
 
 
 class ApiError(Exception):
@@ -49,24 +50,6 @@ def tolerating(*statuses: int) -> Iterator[None]:
             raise
 
 
-class _Connection(http.client.HTTPConnection):
-    default_port = 443
-
-    def __init__(self, access: config.Access, reply_seconds: int = _REPLY_SECONDS) -> None:
-        self._access, self._reply_seconds = access, reply_seconds
-        server, proxy = access.server, access.proxy
-        target = (server.hostname or "", server.port or 443)
-        super().__init__(*((proxy.hostname or "", proxy.port or 80) if proxy else target), timeout=_CONNECT_SECONDS)
-        if proxy:
-            login = base64.b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
-            self.set_tunnel(*target, headers={"Proxy-Authorization": f"Basic {login}"} if proxy.username else {})
-
-    def connect(self) -> None:
-        super().connect()
-        self.sock = self._access.context.wrap_socket(self.sock, server_hostname=self._access.server_name)
-        self.sock.settimeout(self._reply_seconds)
-
-
 class Client:
     def __init__(self, kubeconfig: str, retry_reads: bool = False, context: str = "") -> None:
         """Raises KubeconfigError. Sends nothing yet. A caller that polls has no use for `retry_reads`."""
@@ -74,14 +57,14 @@ class Client:
         self._patience: float = _PATIENCE_SECONDS
         self._kubelet_patience: float = _KUBELETS_SECONDS
         self._access = config.read(kubeconfig, context)
-        self._connection = _Connection(self._access)
+        self._connection = Connection(self._access)
         self.server = f"https://{self._access.server.netloc.rpartition('@')[2]}"
 
     def version(self) -> str:
         return str(self._request("GET", "/version").get("gitVersion", ""))
 
     def require_ready(self) -> None:
-        """Raises ApiDown until the server has started in full; before that, it may deny rights that we have."""
+        """Raises ApiDown until the server has started in full; before that, it may deny rights that the user has."""
         with tolerating(401, 403):
             self.text("/readyz")
 
@@ -94,10 +77,10 @@ class Client:
         if self._kubelet_patience <= 0:
             raise ApiDown(0, "the kubelets have taken too long to answer")
         brief, started = copy.copy(self), time.monotonic()
-        brief._connection = _Connection(self._access, _KUBELET_SECONDS)
+        brief._connection = Connection(self._access)
         try:
-            status, content, _ = brief._exchange("GET", f"{_path(target)}/{page}", None)
-        except (OSError, EOFError, http.client.HTTPException):
+            status, content, _ = brief._exchange("GET", f"{_path(target)}/{page}", None, _KUBELET_SECONDS)
+        except _NO_ANSWER:
             raise ApiDown(0, "the kubelet does not answer") from None
         finally:
             brief._connection.close()
@@ -112,13 +95,23 @@ class Client:
         return None
 
     def each(self, target: Ref, labels: str = "", fields: str = "") -> Iterator[Object]:
-        """All objects of a kind, read a page at a time."""
-        query = {"limit": str(_PAGE), "labelSelector": labels, "fieldSelector": fields}
+        """All objects of a kind, read a page at a time. Each comes once, also if the list has to start again."""
+        first = {"limit": str(_PAGE), "labelSelector": labels, "fieldSelector": fields}
+        query, restarts, seen = first, 0, set()
         while True:
-            page = self._request("GET", f"{_path(target)}?{urlencode(query)}")
+            try:
+                page = self._request("GET", f"{_path(target)}?{urlencode(query)}")
+            except ApiError as error:
+                if error.status != 410 or restarts == _RETRIES:  # 410: the earlier pages' version has been compacted
+                    raise
+                query, restarts = {**first, "limit": "0"}, restarts + 1  # a single page can't expire
+                continue
             for item in page.get("items") or []:
-                yield {**item, "apiVersion": target["api_version"], "kind": target["kind"]}
-            query["continue"] = dig(page, "metadata", "continue")
+                key = (dig(item, "metadata", "namespace"), dig(item, "metadata", "name"))
+                if not (restarts and key in seen):
+                    seen.add(key)
+                    yield {**item, "apiVersion": target["api_version"], "kind": target["kind"]}
+            query = {**query, "continue": dig(page, "metadata", "continue")}
             if not query["continue"]:
                 return
 
@@ -137,11 +130,20 @@ class Client:
         with tolerating(404):
             self._request("DELETE", _path(target), {"preconditions": preconditions})
 
-    def may(self, verb: str, target: Ref) -> bool:
+    def evict(self, pod: Ref, uid: str, dry_run: bool = False) -> None:
+        """Delete a pod if its disruption budget allows that now. Raises ApiDown if it doesn't."""
+        options = {"preconditions": {"uid": uid}, "dryRun": ["All"] if dry_run else []}
+        metadata = {"name": pod["name"], "namespace": pod["namespace"]}
+        body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": metadata, "deleteOptions": options}
+        with tolerating(404):
+            self._request("POST", f"{_path(pod)}/eviction{_writing(dry_run)}", body)
+
+    def may(self, verb: str, target: Ref, subresource: str = "") -> bool:
         attributes = {
             "verb": verb,
             "group": target["api_version"].rpartition("/")[0],
             "resource": resource(target),
+            "subresource": subresource,
             "namespace": target["namespace"],
             "name": "" if verb == "create" else target["name"],
         }
@@ -154,7 +156,7 @@ class Client:
         except ssl.SSLCertVerificationError as error:
             self._connection.close()
             raise ApiError(0, f"the certificate of {self.server} is not trusted ({error.verify_message})") from None
-        except (OSError, EOFError, http.client.HTTPException) as error:
+        except _NO_ANSWER as error:
             self._connection.close()
             reason = "timed out" if isinstance(error, socket.timeout) else getattr(error, "strerror", None) or error
             raise ApiDown(0, f"the API server {self.server} does not answer ({reason})") from None
@@ -169,7 +171,7 @@ class Client:
                 raise ApiError(404, f"the API server {self.server} does not serve that API group") from None
             if status == 429:
                 raise ApiDown(status, f"the API server {self.server} says: too many requests") from None
-            # As from a gateway: a stranger's 404 or 403 says nothing about an object, or about our rights.
+            # As from a gateway: a stranger's 404 or 403 says nothing about an object, or about the user's rights.
             raise ApiDown(502, f"{self.server} does not answer as an API server (HTTP {status})") from None
         if status < 300:
             return reply
@@ -177,12 +179,15 @@ class Client:
         raise (ApiDown if status == 429 or status >= 500 else ApiError)(status, message)
 
     def _persist(self, method: str, path: str, body: Object | None) -> tuple[int, bytes]:
-        """429 says that nothing was done. After any other failure, a write may have taken effect."""
+        """After a 429 or a cut handshake nothing was done. After any other failure, a write may have taken effect."""
         may_repeat, tries = self._retry_reads and method == "GET", 0
         while True:
             try:
-                status, content, retry_after = self._exchange(method, path, body)
-            except (ConnectionResetError, http.client.IncompleteRead):
+                status, content, retry_after = self._exchange(method, path, body, _REPLY_SECONDS)
+            except HandshakeCut:
+                if not self._waited(tries, ""):
+                    raise
+            except (ConnectionResetError, BrokenPipeError, ssl.SSLEOFError, http.client.IncompleteRead):
                 if not (may_repeat and self._waited(tries, "")):
                     raise
             else:
@@ -193,7 +198,7 @@ class Client:
             tries += 1
 
     def _waited(self, tries: int, retry_after: str) -> bool:
-        """False, at once, if the wait would pass our limits. Kubernetes gives Retry-After in seconds."""
+        """False, at once, if the wait would pass the limits. Kubernetes gives Retry-After in seconds."""
         seconds = float(retry_after) if retry_after.isdecimal() else 0.1 * 2**tries
         if tries >= _RETRIES or seconds > self._patience:
             return False
@@ -201,7 +206,7 @@ class Client:
         time.sleep(seconds)
         return True
 
-    def _exchange(self, method: str, path: str, body: Object | None) -> tuple[int, bytes, str]:
+    def _exchange(self, method: str, path: str, body: Object | None, seconds: float) -> tuple[int, bytes, str]:
         headers = {"Accept": "application/json", "Accept-Encoding": "gzip", "User-Agent": FIELD_MANAGER}
         if body is not None:
             headers["Content-Type"] = "application/merge-patch+json" if method == "PATCH" else "application/json"
@@ -210,17 +215,22 @@ class Client:
         if method != "GET":
             self._connection.close()  # a write can't be sent again if an idle connection turns out to be dead
         payload = None if body is None else json.dumps(body).encode()
+        with self._connection.deadline(seconds):
+            response = self._send(method, self._access.server.path.rstrip("/") + path, payload, headers)
+            content = response.read()
+        content = gzip.decompress(content) if response.getheader("Content-Encoding") else content
+        return response.status, content, response.getheader("Retry-After", "").strip()
+
+    def _send(self, method: str, url: str, payload: bytes | None, headers: dict[str, str]) -> http.client.HTTPResponse:
         was_idle = self._connection.sock is not None
         try:
-            self._connection.request(method, self._access.server.path.rstrip("/") + path, payload, headers)
-            response = self._connection.getresponse()
+            self._connection.request(method, url, payload, headers)
+            return self._connection.getresponse()
         except (OSError, http.client.HTTPException):
-            if not was_idle:
+            if not was_idle or self._connection.is_overdue:
                 raise
             self._connection.close()
-            return self._exchange(method, path, body)
-        content = gzip.decompress(response.read()) if response.getheader("Content-Encoding") else response.read()
-        return response.status, content, response.getheader("Retry-After", "").strip()
+            return self._send(method, url, payload, headers)
 
 
 def _path(target: Ref) -> str:

@@ -15,7 +15,9 @@ from urllib.parse import SplitResult, urlsplit
 from ..formats.yaml import outline
 from ..formats.yaml.nodes import YamlError
 
+PROXY_PORTS = {"http": 80, "https": 443, "socks5": 1080}
 _PLUGIN_SECONDS = 60
+_PLUGIN_EXTENSION = "client.authentication.k8s.io/exec"
 
 
 class KubeconfigError(Exception):
@@ -58,8 +60,8 @@ def _access(config: dict[str, Any], folder: str, wanted: str) -> Access:
     if server.scheme != "https" or not server.hostname or server.port == 0:
         raise KubeconfigError("its server is not an https URL")
     proxy = urlsplit(cluster["proxy-url"]) if cluster.get("proxy-url") else None
-    if proxy and (proxy.scheme != "http" or not proxy.hostname or proxy.port == 0):
-        raise KubeconfigError("only an http:// proxy-url is supported")
+    if proxy and (proxy.scheme not in PROXY_PORTS or not proxy.hostname or proxy.port == 0):
+        raise KubeconfigError("its proxy-url is not an http, https or socks5 URL")
     if user.get("auth-provider") or user.get("username") or user.get("as"):
         raise KubeconfigError("its user must have a client certificate, a token or an exec plugin, and no 'as'")
 
@@ -94,14 +96,16 @@ def _trust(cluster: dict[str, Any], folder: str) -> ssl.SSLContext:
 
 
 def _credentials(user: dict[str, Any], cluster: dict[str, Any], folder: str) -> tuple[bytes, bytes, str]:
-    if user.get("exec"):
-        status = _run_plugin(user["exec"], cluster, folder)
-        certificate, key = (status.get(name, "").encode() for name in ("clientCertificateData", "clientKeyData"))
-        return certificate, key, status.get("token", "")
+    """As in kubectl, the exec plugin runs only for a user who has neither a token nor a certificate."""
     token = user.get("token") or ""
     if user.get("tokenFile"):
         token = _read_file(os.path.join(folder, user["tokenFile"])).decode()
-    return _material(user, "client-certificate", folder), _material(user, "client-key", folder), str(token).strip()
+    certificate, key = (_material(user, name, folder) for name in ("client-certificate", "client-key"))
+    if token or (certificate and key) or not user.get("exec"):
+        return certificate, key, str(token).strip()
+    status = _run_plugin(user["exec"], cluster, folder)
+    certificate, key = (status.get(name, "").encode() for name in ("clientCertificateData", "clientKeyData"))
+    return certificate, key, status.get("token", "")
 
 
 def _material(section: dict[str, Any], key: str, folder: str) -> bytes:
@@ -125,7 +129,7 @@ def _run_plugin(plugin: dict[str, Any], cluster: dict[str, Any], folder: str) ->
     command = plugin.get("command") or ""
     spec: dict[str, Any] = {"interactive": False}
     if str(plugin.get("provideClusterInfo")).lower() == "true":
-        spec["cluster"] = {key: value for key, value in cluster.items() if key != "extensions"}
+        spec["cluster"] = _cluster_info(cluster, folder)
     request = {"apiVersion": plugin.get("apiVersion"), "kind": "ExecCredential", "spec": spec}
     variables = {entry.get("name"): str(entry.get("value")) for entry in plugin.get("env") or []}
     try:
@@ -147,6 +151,16 @@ def _run_plugin(plugin: dict[str, Any], cluster: dict[str, Any], folder: str) ->
     except (ValueError, KeyError):
         reason = "printed no ExecCredential"
     raise KubeconfigError(f"its exec plugin {command} {reason}")
+
+
+def _cluster_info(cluster: dict[str, Any], folder: str) -> dict[str, Any]:
+    """A plugin gets the authority's data also where the kubeconfig names a file, and the extension meant for it."""
+    plain = ("server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url", "disable-compression")
+    info = {key: cluster[key] for key in plain if cluster.get(key)}
+    if authority := _material(cluster, "certificate-authority", folder):
+        info["certificate-authority-data"] = base64.b64encode(authority).decode()
+    extensions = {entry.get("name"): entry.get("extension") for entry in cluster.get("extensions") or []}
+    return {**info, "config": extensions.get(_PLUGIN_EXTENSION)}
 
 
 def _present(context: ssl.SSLContext, chain_and_key: bytes) -> None:
