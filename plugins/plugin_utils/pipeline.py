@@ -61,7 +61,7 @@ class Planning:
             or any(one.edits or one.static_pod_edits or one.restart for one in self.delivery.nodes.values())
             or any(node.snapshot["unfinished"] for node in cluster.hosts)
             or (journal and journal.data("unfinished") == "true")
-            or self.found.installer.renders_from_variables
+            or self.found.installer.playbook
         )
 
 
@@ -163,7 +163,7 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     steps.complete(draft)
     delivery = unread_nodes.with_static_pods(draft, deliver(draft))
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
-    passed_over = unread_nodes.unjudged_pools(cluster, INSTALLERS)
+    passed_over = unread_nodes.unchecked_pools(cluster, INSTALLERS)
     outages = down.check_down(found.now.state, findings)
     findings += [accept(finding, cluster.facts.settings.acceptances) for finding in (*outages, *gaps, *passed_over)]
     findings += list(unmet_wishes(cluster, findings))

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.planner.files import as_written
 from tests.cases.fleet import Fleet
 from tests.cases.test_remaining import holding_now
 from tests.properties.test_plans import clusters, laid_out, quick
@@ -75,9 +74,11 @@ def test_a_carried_pin_stays_the_operators(then, tmp_path):
     assert fleet.in_process("audit").report["plan"]["kubespray"] == settings
 
 
-def test_our_file_keeps_an_earlier_header(tmp_path):
+def test_a_file_with_an_earlier_header_is_recognised_and_restarts_nothing(tmp_path):
     header = "# Written by noloop.dns for the kubelet. Each run of cluster.yml derives it again, so don't edit it."
     text = f"{header}\nnameserver {NODE}\nsearch corp.example\n"
-    fleet = Fleet(tmp_path, {"hosts": {"cp1": {"is": ["debian", "dnsmasq", "kubeadm"], "files": {OURS: text}}}})
-    assert fleet.in_process("cluster").report["plan"]["hosts"]["cp1"]["writes"] == ["/etc/default/kubelet"]
-    assert as_written(pipeline.run(fleet.inputs()).planning.found.cluster.lead) == text
+    files = {OURS: text, "/etc/default/kubelet": f"KUBELET_EXTRA_ARGS=--resolv-conf={OURS}\n"}
+    fleet = Fleet(tmp_path, {"hosts": {"cp1": {"is": ["debian", "dnsmasq", "kubeadm"], "files": files}}})
+    planned = fleet.in_process("cluster").report["plan"]["hosts"]["cp1"]
+    assert (planned["resolv_conf"], planned["writes"], planned["restart"]) == (OURS, [], False)
+    assert pipeline.run(fleet.inputs()).planning.found.cluster.lead.file(OURS).ours

@@ -18,15 +18,21 @@ from .unknown.installer import Unknown
 INSTALLERS: list[Installer] = [Kubespray(), Kubeadm(), Rke2(), K3s(), ClusterApi(), Unknown()]
 
 
+def named(name: str) -> Installer | None:
+    return next((installer for installer in INSTALLERS if installer.name == name), None)
+
+
 def files_named_by(variables: Variables) -> list[str]:
-    return [path for one in INSTALLERS for path in one.files_named(variables, Objects()) if path]
+    return [path for installer in INSTALLERS for path in installer.files_named(variables, Objects()) if path]
 
 
 def files_named_in(objects: Objects) -> list[str]:
-    return [path for one in INSTALLERS for path in one.files_named(Variables(), objects) if path]
+    return [path for installer in INSTALLERS for path in installer.files_named(Variables(), objects) if path]
 
 
 def admin_kubeconfig(snapshots: Iterable[Snapshot]) -> str:
-    """Where a control plane node that was not read should have one, to judge by these nodes."""
+    """Where a control plane node that was not read should have one, going by these nodes."""
     found = {installer_on(snapshot, INSTALLERS) for snapshot in snapshots}
-    return next((one for one in INSTALLERS if one.bundles_kubelet and one in found), Detection).admin_kubeconfig
+    return next(
+        (installer for installer in INSTALLERS if installer.bundles_kubelet and installer in found), Detection
+    ).admin_kubeconfig

@@ -10,19 +10,16 @@ from ...module_utils.repair.protocol import Edit
 from . import stock
 from .addresses import Network, subnet_of
 from .cluster import Cluster, Declared, DnsServer, Facts, File, KubeletFile, KubeletSetup, Node, State, Workload
-from .exported import Own
 from .networks import Found, families, nth, subnets, variables_dns
 from .objects import KubeObject, Objects
-from .plan import ObjectChange, Plan, Setting
+from .plan import ObjectChange, Plan
 from .traits import Traits
 from .variables import Variables, parse_subnets
-
-AnyDraft = Any  # the planner's Draft, which lies above this layer
 
 
 @dataclass(frozen=True)
 class WrittenChange(ObjectChange):
-    """One that is no merge patch, so it brings its own file for changes/. Its `patch` is only for the report."""
+    """A change that is no merge patch, so it brings its own file for changes/. Its `patch` is only for the report."""
 
     text: str = ""
 
@@ -74,7 +71,9 @@ class Detection(Traits):
         given_pods = subnets(variables, "kube_pods_subnet") or found.pod_subnets
         given = given_pods + services  # a default says nothing about the families, where a subnet is known
         default = parse_subnets([self.service_subnet], self.name)
-        if not services and (not found.cluster_dns or any(subnet_of(one, default) for one in found.cluster_dns)):
+        if not services and (
+            not found.cluster_dns or any(subnet_of(address, default) for address in found.cluster_dns)
+        ):
             services = default
         pods = given_pods or parse_subnets(self.pod_subnet.split(), "")
         cluster_dns = found.cluster_dns or variables_dns(variables) or (nth(services[0], 10),)
@@ -119,20 +118,20 @@ class Prediction(Traits):
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
         raise NotImplementedError
 
-    def rendered_from_ours(self, facts: Facts, servers: Sequence[DnsServer]) -> bool:
-        """Whether the upstreams in these Corefiles, which bear no mark, came from a variable that we gave it."""
+    def rendered_from_plan(self, facts: Facts, servers: Sequence[DnsServer]) -> bool:
+        """Whether the upstreams in these Corefiles, which bear no mark, came from an earlier plan's variable."""
         return False
 
     def search_domains(self, node: Node) -> tuple[str, ...]:
-        """Those that it adds to a host's files, and so to pods. Our own file must have them too."""
+        """Those that it adds to a host's files, and so to pods. The file that noloop.dns writes needs them too."""
         return ()
 
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
-        """What the kubelet's file must hold for CoreDNS to start, though it is never asked."""
+        """What the kubelet's resolvConf file must hold for CoreDNS to start, though it is never asked."""
         return ()
 
     def unread(self, cluster: Cluster) -> Iterator[tuple[str, str]]:
-        """What it builds on and we were not given, and what to do."""
+        """What it builds on and this run was not given, and what to do."""
         return iter(())
 
     def ignored(self, cluster: Cluster) -> Iterator[tuple[str, str, str]]:
@@ -143,17 +142,8 @@ class Prediction(Traits):
                 yield node.name, why, "Remove it: the plan picks the file."
 
 
-class Curing(Traits):
-    """How it delivers a cure, so that it lasts."""
-
-    def start(self, draft: AnyDraft) -> None:
-        """Set aside what an earlier run left, so that it is derived again."""
-
-    def cure_together(self, draft: AnyDraft) -> None:
-        """Cure what one setting for the whole cluster can, before any node is changed."""
-
-    def finish(self, draft: AnyDraft) -> None:
-        """Turn the plan into its own settings."""
+class Fixes(Traits):
+    """Where each change of a plan must go, so that it lasts."""
 
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
         raise NotImplementedError
@@ -180,10 +170,6 @@ class Curing(Traits):
         """Those that its next run must get: by host, and under "" for all hosts."""
         return {}
 
-    def exported_inventory(self, draft: AnyDraft, own: Own, kept: Mapping[str, Setting]) -> dict[str, str]:
-        """Those variables as files: text by path. `kept` is from the last export."""
-        return {}
 
-
-class Installer(Detection, Prediction, Curing):
+class Installer(Detection, Prediction, Fixes):
     """One folder of installers/ has a class for each part, and one that joins them."""

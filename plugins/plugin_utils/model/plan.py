@@ -13,13 +13,13 @@ class Setting:
     """One of the installer's variables."""
 
     value: Any  # all of it, with the operator's own items
-    added: Any  # our part
+    added: Any  # the plan's part
 
 
 @dataclass(frozen=True)
 class FileChoice:
     path: str
-    content: str | None = None  # for our own file, if it must be written
+    content: str | None = None  # for the file that noloop.dns writes, if it must be written
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ class Plan:
     workloads: dict[str, WorkloadChange] = field(default_factory=dict)  # by namespace/name
     settings: dict[str, Setting] = field(default_factory=dict)  # the installer's, for every host
     host_settings: dict[str, dict[str, Setting]] = field(default_factory=dict)
-    own_cures: set[str] = field(default_factory=set)  # those that only the installer understands
+    own_fixes: set[str] = field(default_factory=set)  # those that only the installer understands
 
     def variables(self, given: Variables, host: str = "") -> Variables:
         """As the installer will see them."""
         settings = {**self.settings, **self.host_settings.get(host, {})}
-        return replace(given, values={**given.values, **{name: one.value for name, one in settings.items()}})
+        return replace(given, values={**given.values, **{name: setting.value for name, setting in settings.items()}})
 
     def applied_to(self, workload: Workload) -> Workload:
         """A static pod has a copy on each control plane node, and only those that need the change get it."""
@@ -75,4 +75,4 @@ def _with_alias(workload: Workload, name: str, address: str) -> tuple[tuple[str,
     for old, names in workload.host_aliases:
         by_address[old] = by_address.get(old, ()) + tuple(other for other in names if other.lower() != name)
     by_address[address] = (*by_address.get(address, ()), name)
-    return tuple((one, names) for one, names in by_address.items() if names)
+    return tuple((ip, names) for ip, names in by_address.items() if names)

@@ -1,13 +1,17 @@
-"""What checks and cures ask about an installer, in the place of its name."""
+"""What checks and the planner ask about an installer, in the place of its name."""
 
 
 class Traits:
     name = ""
     title = ""
     reads_nodes = True  # so noloop_installer can name it. The others are known only by their objects
-    configures_machines = False  # objects hold all of a node's set-up, so a node that wasn't read can be cured
+    configures_machines = False  # objects hold all of a node's set-up, so a node that wasn't read can be fixed
     bundles_kubelet = False  # so it reads none of the files that other installers give a kubelet
-    renders_from_variables = False  # each run renders the Corefiles from the inventory, so the plan is variables too
+    needs_inventory = False  # its next run can't be predicted from the cluster's objects alone
+    playbook = ""  # its own, if that runs after a repair and gets the plan as variables
+    redeploys_dns = False  # each run applies the DNS servers' pod specs and Services again
+    keeps_corefile_edits = True  # false if each run renders the whole Corefile again
+    cleared_by_next_run: frozenset[str] = frozenset()  # codes that its run ends, unless its own settings cause them
     resets_stock_corefile = False  # at an upgrade, if it takes the Corefile for its own
     forwards_are_fixed = False  # its Corefile's forward can't be changed for good
     patches_control_plane = True
@@ -18,5 +22,6 @@ class Traits:
     diverted_fix = (
         "Add {domain} to the zones of the block that has the kubernetes plugin. noloop.dns.cluster plans that."
     )
+    bypass_fix = "Give the Corefile in {corefile} a block for each that forwards to {address}."
     host_fix = ""  # follows the advice to give a host an outside resolver
     domain_fix = ""  # if noloop_unshadow can't free the cluster domain itself

@@ -24,11 +24,15 @@ from .draft import Draft
 
 def inputs_after(inputs: Inputs, draft: Draft, delivery: Delivery) -> Inputs:
     """The very same object if nothing would differ."""
-    recreated = {one.program for one in draft.cluster.servers if one.live}
-    hosts = [_host_after(draft.found.installer, one, delivery.nodes.get(one.name), recreated) for one in inputs.hosts]
+    recreated = {server.program for server in draft.cluster.servers if server.live}
+    hosts = [
+        _host_after(draft.found.installer, host, delivery.nodes.get(host.name), recreated) for host in inputs.hosts
+    ]
     patches = list(_patches(draft, delivery))
     if inputs.live and (patches or draft.idle):
-        kept = (one for one in inputs.live.objects if one.get("kind") != IDLE_POD or one["workload"] not in draft.idle)
+        kept = (
+            body for body in inputs.live.objects if body.get("kind") != IDLE_POD or body["workload"] not in draft.idle
+        )
         bodies = {_identity(body): body for body in kept}
         for patch in patches:
             bodies[_identity(patch)] = _merged(bodies.get(_identity(patch)), patch)
@@ -83,8 +87,8 @@ def _edited(installer: Installer, before: Snapshot, edit: Edit) -> Snapshot:
         after["kubelet"] = {**kubelet, "flags": [*kubelet["flags"], flag]}
     elif path == OUR_RESOLV_CONF:
         text, origin = resolv_conf.significant_lines(edit["content"]), resolv_conf.origin(edit["content"])
-        ours = ResolvFile(error="", target=path, text=text, ours=True, origin=origin)
-        after["files"] = {**before["files"], path: ours}
+        written = ResolvFile(error="", target=path, text=text, ours=True, origin=origin)
+        after["files"] = {**before["files"], path: written}
     else:
         return installer.after_write(before, edit) if edit["op"] == "write" else before
     return after
@@ -93,8 +97,11 @@ def _edited(installer: Installer, before: Snapshot, edit: Edit) -> Snapshot:
 def _with_key(excerpts: list[Excerpt], edit: Edit) -> list[Excerpt]:
     patch = reduce(lambda value, key: {key: value}, reversed(edit["keys"]), edit["value"])
     return [
-        Excerpt(path=one["path"], text=json.dumps(_merged(load_one(one["text"], one["path"]), patch), default=str))
-        if one["path"] == edit["path"]
-        else one
-        for one in excerpts
+        Excerpt(
+            path=excerpt["path"],
+            text=json.dumps(_merged(load_one(excerpt["text"], excerpt["path"]), patch), default=str),
+        )
+        if excerpt["path"] == edit["path"]
+        else excerpt
+        for excerpt in excerpts
     ]

@@ -15,21 +15,19 @@ from ..model.findings import Blame
 from ..model.names import any_name_in
 from ..model.routing import Forward
 from ..model.stock import REVERSE_ZONES
-from ..reading.settings import read_upstreams
 from . import forward_edits
 from .draft import Draft
 from .forward_edits import Targets
+from .own_steps import own_steps
 
 
 def follow_settings(draft: Draft) -> None:
-    """The operator's upstreams, zones and air gap. An installer that renders them serves a healthy cluster itself."""
+    """The operator's upstreams, zones and air gap."""
     facts, installer = draft.cluster.facts, draft.forecast.installer
     settings = facts.settings
-    if facts.installer.renders_from_variables and not _needs_corefile(draft):
+    if own_steps(installer).leaves_settings_to_next_run(draft):
         return
-    lists = {read_upstreams(node.variables) for node in draft.cluster.nodes.values()}
-    has_one_list = len(lists) == 1 or facts.installer.renders_from_variables
-    if settings.upstreams and has_one_list and not installer.forwards_are_fixed:
+    if settings.upstreams and own_steps(installer).has_shared_upstreams(draft) and not installer.forwards_are_fixed:
         point_default_forwards(draft, settings.upstreams)
     for server in editable(draft):
         server = forward_edits.add_zones(server, settings.zones[server.program])
@@ -41,16 +39,8 @@ def follow_settings(draft: Draft) -> None:
         keep(draft, server)
 
 
-def _needs_corefile(draft: Draft) -> bool:
-    """A fault that a node's file mends at once is no reason for a Corefile that the next run would no longer plan."""
-    kubelets = (draft.forecast.installed.hosts[blame.subject].kubelet for blame in draft.blames("file"))
-    is_live = any(server.live for server in draft.cluster.servers)
-    lasting = draft.blames("forward") or draft.blames("file", "installed")
-    return bool(lasting) or any(is_live or (one and one.variable) for one in kubelets)
-
-
 def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: bool = False) -> None:
-    """With `keep_named`, only those that read the kubelet's file."""
+    """With `keep_named`, only those that read the kubelet's resolvConf file."""
     network = draft.cluster.facts.network
     for server in editable(draft):
         changes = {}
@@ -66,24 +56,24 @@ def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: boo
 
 
 def _files_give(draft: Draft, servers: Sequence[str]) -> bool:
-    """Whether each kubelet's file holds just these once it is safe, so that the Corefile can stay."""
+    """Whether each kubelet's resolvConf file holds just these once it is safe, so that the Corefile can stay."""
     forecast, network = draft.forecast, draft.cluster.facts.network
     files = (node.file(kubelet_file(node).path) for node in forecast.now.state.nodes.values())
     in_files = {address for file in files for address in file.servers if not why_unusable(address, network)}
-    return not forecast.installer.renders_from_variables and in_files <= set(servers) == set(forecast.agreed_upstreams)
+    return forecast.installer.keeps_corefile_edits and in_files <= set(servers) == set(forecast.agreed_upstreams)
 
 
-def cure_forwards(draft: Draft) -> None:
+def fix_forwards(draft: Draft) -> None:
     """CoreDNS first: the node cache's forward may be wrong only because of it."""
     for program in ("coredns", "node-cache"):
         for server in editable(draft):
-            blames = [one for one in draft.blames("forward") + draft.blames("pin") if one.subject == server.key]
+            blames = [blame for blame in draft.blames("forward") + draft.blames("pin") if blame.subject == server.key]
             if server.program == program and blames:
-                keep(draft, _cured(draft, server, blames))
-        draft.judge_again()
+                keep(draft, _fixed(draft, server, blames))
+        draft.check_again()
 
 
-def cure_diversion(draft: Draft) -> None:
+def fix_diversion(draft: Draft) -> None:
     domain, blamed = draft.cluster.facts.domain, {blame.subject for blame in draft.blames("diverted")}
     for server in editable(draft):
         block = cluster_block(server, domain)
@@ -91,27 +81,26 @@ def cure_diversion(draft: Draft) -> None:
             keep(draft, forward_edits.add_key(server, block, domain))
 
 
-def cure_shadow(draft: Draft) -> None:
+def fix_shadow(draft: Draft) -> None:
     facts = draft.cluster.facts
     names = sorted({blame.detail for blame in draft.blames("shadow")})
     if not (names and facts.settings.unshadow):
         return
+    only = own_steps(draft.forecast.installer).names_to_unshadow(draft, names)
     for server in editable(draft):
-        if server.program == "coredns":
-            only = [name for name in names if name != facts.domain] if facts.installer.renders_from_variables else None
-            if only != []:
-                keep(draft, forward_edits.unshadow(server, facts.domain, only or ()))
+        if server.program == "coredns" and (only is None or only):
+            keep(draft, forward_edits.unshadow(server, facts.domain, only or ()))
 
 
-def _cured(draft: Draft, server: DnsServer, blames: Sequence[Blame]) -> DnsServer:
+def _fixed(draft: Draft, server: DnsServer, blames: Sequence[Blame]) -> DnsServer:
     by_forward: dict[int, list[Blame]] = {}
     for blame in blames:
         by_forward.setdefault(blame.forward, []).append(blame)
     domain, edited, changes = draft.cluster.facts.domain, server, {}
     for index, own in sorted(by_forward.items()):
         forward = server.router.forwards[index]
-        is_stale = is_pinned(server, forward) or any(one.kind == "pin" for one in own)
-        bad = set(forward.targets) if is_stale else {one.detail for one in own}
+        is_stale = is_pinned(server, forward) or any(blame.kind == "pin" for blame in own)
+        bad = set(forward.targets) if is_stale else {blame.detail for blame in own}
         names = draft.forecast.now.names_to_line(forward)
         if targets := _better_targets(draft, server, forward, names, bad, is_stale):
             changes[index] = targets
@@ -133,18 +122,18 @@ def _better_targets(
         if address not in bad  # another node may have found it dead
     ]
     targets = list(dict.fromkeys([*good, *behind]))
-    ours: tuple[str, ...] = ()
+    pins: tuple[str, ...] = ()
     if server.program == "node-cache" and all(_is_clusters(zone, facts.domain) for zone in forward.zones):
         targets = good or [address for address in facts.network.cluster_dns if address not in server.router.binds][:1]
         if not targets:
             return None  # no upstream can answer for the cluster, so the error stands
     elif not targets:
         # A pin would not survive such an installer's next start.
-        ours = () if facts.settings.upstreams or forecast.installer.forwards_are_fixed else forecast.agreed_upstreams
-        if any(forecast.sends_back(address, draft.cluster.lead.name, names) for address in ours):
-            ours = ()  # they were judged for other zones than this forward's
-        targets = list(facts.settings.upstreams or ours or [ETC_RESOLV_CONF])
-    return Targets(targets[:MAX_UPSTREAMS], pinned=bool(ours) and not facts.installer.renders_from_variables)
+        pins = () if facts.settings.upstreams or forecast.installer.forwards_are_fixed else forecast.agreed_upstreams
+        if any(forecast.sends_back(address, draft.cluster.lead.name, names) for address in pins):
+            pins = ()  # they were checked for other zones than this forward's
+        targets = list(facts.settings.upstreams or pins or [ETC_RESOLV_CONF])
+    return Targets(targets[:MAX_UPSTREAMS], pinned=bool(pins) and facts.installer.keeps_corefile_edits)
 
 
 def _is_clusters(zone: str, domain: str) -> bool:
@@ -159,6 +148,6 @@ def editable(draft: Draft) -> Iterator[DnsServer]:
 
 
 def keep(draft: Draft, server: DnsServer) -> None:
-    found = next(one for one in draft.cluster.servers if one.key == server.key)
+    found = next(original for original in draft.cluster.servers if original.key == server.key)
     if server.text != found.text:
         draft.plan.corefiles[server.key] = server.text

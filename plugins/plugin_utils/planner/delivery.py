@@ -12,7 +12,7 @@ from ..model.installer import WrittenChange
 from ..model.objects import KubeObject
 from ..model.plan import ObjectChange
 from .draft import Draft
-from .release_cures import UnplacedChange, ValuesChange, for_releases
+from .release_fixes import UnplacedChange, ValuesChange, for_releases
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class Delivery:
 def deliver(draft: Draft) -> Delivery:
     """A change that can't be delivered becomes an obstacle of the draft."""
     cluster, installer = draft.cluster, draft.forecast.installer
-    changed = [(one, new) for one in cluster.workloads if (new := draft.plan.applied_to(one)) != one]
+    changed = [
+        (workload, new) for workload in cluster.workloads if (new := draft.plan.applied_to(workload)) != workload
+    ]
     objects = [
         change
         for server in cluster.servers
@@ -56,7 +58,7 @@ def _node_change(draft: Draft, node: Node, static: list[tuple[Workload, Workload
     if choice and choice.content is not None:
         edits.append(Edit(op="write", path=choice.path, content=choice.content))
     current, coming = node.setup.next_start, installer.next_file(draft.cluster, node, draft.plan)
-    if choice and any(one and one.path != choice.path for one in (current, coming)):
+    if choice and any(kubelet and kubelet.path != choice.path for kubelet in (current, coming)):
         settings = installer.kubelet_edits(draft.cluster, node, choice.path, draft.plan)
         if not settings and current and node.deployed and current.path != choice.path:
             why = f"The kubelet needs {choice.path}, but {current.source} beats every file that we may write."
@@ -97,7 +99,7 @@ def _workload_change(old: Workload, new: Workload, found: KubeObject) -> ObjectC
 
 
 def is_live(draft: Draft, change: ObjectChange) -> bool:
-    """Whether we write it to the cluster. An object is created only where it is known to be missing."""
+    """Whether a repair writes it to the cluster. An object is created only where it is known to be missing."""
     if change.object:
         return change.object.live
     read = draft.forecast.now.state.coredns

@@ -1,4 +1,4 @@
-"""A plan in the making. After each step the checker judges it again, and the next step cures what remains."""
+"""A plan in the making. After each step it is checked again, and the next step fixes what remains."""
 
 from copy import deepcopy
 from functools import cached_property
@@ -15,33 +15,31 @@ from ..model.variables import Variables
 from ..reading.settings import UPSTREAMS, read_upstreams
 from ..trace.forecast import Forecast
 
-_RENDERED_AWAY = {"corefile-broken", "cluster-dns-mismatch", "name-unresolved"}
-
 
 class Draft:
     def __init__(self, cluster: Cluster, installer: Installer, with_export: Variables | None = None) -> None:
-        """`with_export` is the inventory as it stands, if `cluster` was read without what we exported."""
+        """`with_export` is the inventory as it stands, if `cluster` was read without the exported variables."""
         self.cluster = cluster
         self.with_export = given = with_export or cluster.facts.variables
         self.exported_upstreams = read_upstreams(given) if given.is_exported(UPSTREAMS) else ()
         self.plan = Plan()
-        self.obstacles: list[Finding] = []  # why a cure is not possible
+        self.obstacles: list[Finding] = []  # why a fix is not possible
         self.found = self.forecast = Forecast(cluster, installer)
         self.first_verdict = self._verdict = judge(self.forecast)
-        self._judged = Plan()
+        self._checked = Plan()
 
-    def judge_again(self) -> None:
-        if self.plan != self._judged:
-            self._judged = deepcopy(self.plan)
+    def check_again(self) -> None:
+        if self.plan != self._checked:
+            self._checked = deepcopy(self.plan)
             self.forecast = Forecast(self.cluster, self.found.installer, self.plan)
             self._verdict = judge(self.forecast)
 
     @property
     def findings(self) -> list[Finding]:
-        """Those that remain under the plan. A refusal must not stop the installer's run that brings the cure."""
+        """Those that remain under the plan. A refusal must not stop the installer's run that brings the fix."""
         gone = {"stale-dns-pod", IDLE}  # their pods are recreated
-        if self.forecast.installer.renders_from_variables:
-            gone |= _RENDERED_AWAY - {finding.code for moment, finding in self._verdict if moment == "installed"}
+        lasting = {finding.code for moment, finding in self._verdict if moment == "installed"}
+        gone |= self.forecast.installer.cleared_by_next_run - lasting
         return [*(finding for _, finding in self._verdict if finding.code not in gone), *self.obstacles]
 
     @cached_property
@@ -52,20 +50,29 @@ class Draft:
 
     @cached_property
     def names_left_to_files(self) -> list[str]:
-        """Those that go on reaching the kubelets' files after our run, by a Corefile that we can't change ourselves."""
+        """Those that still reach the kubelets' resolvConf files after a repair, by a Corefile that it can't change."""
         cluster, exported = self.cluster, self.exported_upstreams
-        read = [forward for one in cluster.servers if one.config_map for forward in one.router.forwards]
-        is_cured = exported or (read and not any(forward.reads_resolv_conf for forward in read))  # so may the rest be
-        beyond_reach = (one for one in cluster.servers if not one.live and (one.config_map or not is_cured))
-        reads_files = any(forward.reads_resolv_conf for one in beyond_reach for forward in one.router.forwards)
-        has_file_cure = cluster.unread or not cluster.facts.settings.air_gapped
-        return list(self.found.now.names_to_files) if reads_files and has_file_cure else []
+        read = [forward for server in cluster.servers if server.config_map for forward in server.router.forwards]
+        is_fixed = exported or (read and not any(forward.reads_resolv_conf for forward in read))  # so may the rest be
+        beyond_reach = (server for server in cluster.servers if not server.live and (server.config_map or not is_fixed))
+        reads_files = any(forward.reads_resolv_conf for server in beyond_reach for forward in server.router.forwards)
+        has_file_fix = cluster.unread or not cluster.facts.settings.air_gapped
+        return list(self.found.now.names_to_files) if reads_files and has_file_fix else []
 
     def blames(self, kind: str, moment: str = "", at_first: bool = False, of_unread: bool = False) -> list[Blame]:
-        """What errors, and warnings that the operator wants cured, point at. Accepted findings don't count."""
+        """What errors, and warnings that the operator wants fixed, point at. Accepted findings don't count."""
         verdict = self.first_verdict if at_first else self._verdict
-        found = (one for at, one in verdict if one.blames and (not moment or moment == (at or one.moments[0])))
-        blames = (blame for one in found for blame in one.blames if blame.kind == kind and self._is_wanted(one, kind))
+        found = (
+            finding
+            for at, finding in verdict
+            if finding.blames and (not moment or moment == (at or finding.moments[0]))
+        )
+        blames = (
+            blame
+            for finding in found
+            for blame in finding.blames
+            if blame.kind == kind and self._is_wanted(finding, kind)
+        )
         unread = {node.name for node in self.cluster.hosts if not node.read}
         return [blame for blame in dict.fromkeys(blames) if (blame.subject in unread) == of_unread]
 

@@ -20,13 +20,10 @@ from ..reading.settings import UPSTREAMS, dropped_search, plain_servers, read_up
 from ..trace.forecast import kubelets_own_file
 from .draft import Draft
 
-_HEADERS = (  # the first is for new files
-    "Written by noloop.dns for the kubelet. Each run of noloop.dns.cluster derives it again, so don't edit it.",
-    "Written by noloop.dns for the kubelet. Each run of cluster.yml derives it again, so don't edit it.",
-)
+_HEADER = "Written by noloop.dns for the kubelet. Each run of noloop.dns.cluster derives it again, so don't edit it."
 
 
-def cure_files(draft: Draft) -> None:
+def fix_files(draft: Draft) -> None:
     blames = draft.blames("file")
     if draft.names_left_to_files:  # what holds now can't wait for somebody else to change the Corefile
         for blame in draft.blames("file", "now", at_first=True):
@@ -201,8 +198,8 @@ def as_written(node: Node) -> str:
 
 
 def _rendered(node: Node, conf: ResolvConf, notes: list[str]) -> str:
-    """Under the header that the node's file has, if nothing else differs: a comment is worth no rewrite."""
-    headers = [f"{header}\n{note}".rstrip() for header in _HEADERS for note in notes]
+    """With the note that the node's file has, or else with the first."""
+    headers = [f"{_HEADER}\n{note}".rstrip() for note in notes]
     texts = [resolv_conf.render(conf.nameservers, conf.search, conf.options, header) for header in headers]
     digest = node.snapshot["digests"].get(OUR_RESOLV_CONF)
     return next((text for text in texts if hashlib.sha256(text.encode()).hexdigest() == digest), texts[0])
@@ -214,7 +211,7 @@ def _host_conf(node: Node) -> ResolvConf:
 
 
 def _search(draft: Draft, node: Node) -> list[str]:
-    """The host's domains and those that its pods have, less the cluster's own, which Kubespray adds to hosts."""
+    """The host's domains and those that its pods have, less the cluster's own, which an installer may add to hosts."""
     files = (node.host_file, node.file(kubelets_own_file(node)))
     names = [*_host_conf(node).search, *(name for file in files if not file.ours for name in file.conf.search)]
     names = [name for name in names if zone_name(name) not in dropped_search(node.variables)]

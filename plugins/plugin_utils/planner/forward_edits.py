@@ -26,7 +26,7 @@ _ANSWERING = ("rewrite", "hosts", "template", "k8s_external", "file", *_AFTER_FI
 
 class Targets(NamedTuple):
     words: Sequence[str]
-    pinned: bool = False  # marked as ours
+    pinned: bool = False  # marked as written by noloop.dns
 
 
 def set_targets(server: DnsServer, changes: Mapping[int, Targets], keep: bool = False) -> DnsServer:
@@ -65,7 +65,7 @@ def _with_pin(text: str, forward: Forward, targets: Targets) -> str:
 
 def answer_rewritten(server: DnsServer, index: int, domain: str) -> DnsServer:
     """A block may rewrite names to Services and forward them back to CoreDNS. They must not follow it outside."""
-    block = next(one for one in server.router.blocks if server.router.forwards[index] in one.forwards)
+    block = next(block for block in server.router.blocks if server.router.forwards[index] in block.forwards)
     main = cluster_block(server, domain)
     if not (main and block.named("rewrite")) or block.named("kubernetes") or block.server.origin:
         return server
@@ -122,7 +122,7 @@ def add_key(server: DnsServer, block: Block, zone: str) -> DnsServer:
 def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
     """Outside names get NXDOMAIN where the block allows it: on SERVFAIL, musl gives up the rest of its search list."""
     removed = False
-    while forward := next((one for one in server.router.forwards if _leaves(one, cluster_dns)), None):
+    while forward := next((forward for forward in server.router.forwards if _leaves(forward, cluster_dns)), None):
         text = edits.set_comment_above(server.text, forward.directive, "", PIN_MARK)
         directive = replace(server, text=text).router.forwards[server.router.forwards.index(forward)].directive
         server, removed = replace(server, text=edits.remove_directive(text, directive)), True
@@ -159,7 +159,7 @@ def answer_at_once(server: DnsServer) -> DnsServer:
     body = [
         line
         for directive in root.named(*_ANSWERING, *FORWARDERS, "kubernetes", "cache", "acl")
-        if not any(one.directive is directive and one.is_default for one in root.forwards)
+        if not any(forward.directive is directive and forward.is_default for forward in root.forwards)
         for line in _source(server, directive)
     ]
     keys = [f"{zone}:{server.router.main_port}" for zone in later]
@@ -203,7 +203,7 @@ def _services_only(block: Block) -> list[str]:
     if not (block.named("k8s_external") or any({"svc", "pod"} & set(word.lower().split(".")) for word in words)):
         return []
     directive = block.named("kubernetes")[0]
-    options = (" ".join([one.name, *one.args]) for one in directive.children if one.name != "fallthrough")
+    options = (" ".join([option.name, *option.args]) for option in directive.children if option.name != "fallthrough")
     return stock.block(" ".join(["kubernetes", *(directive.args or block.zones)]), [*options, "fallthrough"])
 
 

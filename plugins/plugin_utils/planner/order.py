@@ -12,7 +12,7 @@ from .corefiles import editable, keep
 from .draft import Draft
 
 
-def cure_order(draft: Draft) -> None:
+def fix_order(draft: Draft) -> None:
     if draft.forecast.installer.forwards_are_fixed:
         return
     for server in editable(draft):
@@ -27,7 +27,7 @@ def cure_order(draft: Draft) -> None:
 
 
 def site_first(draft: Draft, forward: Forward) -> list[str]:
-    """Its targets in that order. Empty if the order isn't ours to choose, or differs from node to node."""
+    """Its targets in that order. Empty if the order is the operator's choice, or differs from node to node."""
     words = list(forward.targets)
     if forward.reads_resolv_conf:
         files = (node.file(kubelet_file(node).path) for node in draft.forecast.installed.state.nodes.values())

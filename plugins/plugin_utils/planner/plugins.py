@@ -1,4 +1,4 @@
-"""The planner's step for plugins that have one safe cure: a missing fallthrough, and a successor's new name."""
+"""The planner's step for plugins that have one safe fix: a missing fallthrough, and a successor's new name."""
 
 from dataclasses import replace
 
@@ -8,24 +8,28 @@ from ..model.findings import Blame
 from .corefiles import editable, keep
 from .draft import Draft
 
-_MOST_ROUNDS = 8  # each cure may uncover the next
+_MOST_ROUNDS = 8  # each fix may uncover the next
 
 
-def cure_plugins(draft: Draft) -> None:
+def fix_plugins(draft: Draft) -> None:
     for _ in range(_MOST_ROUNDS):
         for server in editable(draft):
             blames = [
-                one for one in (*draft.blames("plugin"), *draft.blames("fallthrough")) if one.subject == server.key
+                blame
+                for blame in (*draft.blames("plugin"), *draft.blames("fallthrough"))
+                if blame.subject == server.key
             ]
-            for blame in sorted(blames, key=lambda one: -one.line):  # from the end, so that the lines above hold
-                server = _cured(server, blame)
+            for blame in sorted(blames, key=lambda blame: -blame.line):  # from the end, so that the lines above hold
+                server = _fixed(server, blame)
             keep(draft, server)
-        draft.judge_again()
+        draft.check_again()
 
 
-def _cured(server: DnsServer, blame: Blame) -> DnsServer:
-    directives = (one for block in server.router.blocks for one in block.server.directives if not one.origin)
-    directive = next((one for one in directives if one.line == blame.line), None)
+def _fixed(server: DnsServer, blame: Blame) -> DnsServer:
+    directives = (
+        directive for block in server.router.blocks for directive in block.server.directives if not directive.origin
+    )
+    directive = next((directive for directive in directives if directive.line == blame.line), None)
     if directive is None:
         return server
     if blame.kind == "plugin":

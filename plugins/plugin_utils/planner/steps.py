@@ -1,28 +1,29 @@
-"""The order of cures: what serves the whole cluster comes before what restarts a node."""
+"""The order of fixes: what serves the whole cluster comes before what restarts a node."""
 
 from . import corefiles, files, order, plugins, workloads
 from .draft import Draft
+from .own_steps import own_steps
 
 
 def complete(draft: Draft) -> None:
-    installer = draft.forecast.installer
+    installer = own_steps(draft.forecast.installer)
     steps = (
         installer.start,
-        plugins.cure_plugins,
+        plugins.fix_plugins,
         corefiles.follow_settings,
-        workloads.cure_policies,
-        corefiles.cure_diversion,
-        corefiles.cure_forwards,
-        corefiles.cure_diversion,  # again, since a wrong upstream may have hidden it
-        installer.cure_together,
-        order.cure_order,
-        corefiles.cure_shadow,
-        files.cure_files,
+        workloads.fix_policies,
+        corefiles.fix_diversion,
+        corefiles.fix_forwards,
+        corefiles.fix_diversion,  # again, since a wrong upstream may have hidden it
+        installer.fix_cluster_wide,
+        order.fix_order,
+        corefiles.fix_shadow,
+        files.fix_files,
         files.keep_our_files,
         files.refuse_unused_upstreams,
-        workloads.cure_names,
+        workloads.fix_names,
         installer.finish,
     )
     for step in steps:
         step(draft)
-        draft.judge_again()
+        draft.check_again()

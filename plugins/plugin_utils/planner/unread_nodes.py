@@ -1,4 +1,4 @@
-"""Cures that need a node which was not read. They are the operator's to make, and hold no other cure up."""
+"""Fixes that need a node which was not read. They are the operator's to make, and hold no other fix up."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,25 +18,25 @@ def advised(cluster: Cluster, findings: Sequence[Finding]) -> tuple[list[Finding
     """The findings, in which an error of unread nodes alone says so, and the ids of the other errors that remain."""
     unread = {node.name for node in cluster.hosts if node.basis and not cluster.facts.installer.configures_machines}
     worded, blocking = [], set()
-    for one in findings:
-        remains = one.fatal and not one.fixed_by_plan
-        is_advice = remains and one.hosts and unread.issuperset(one.hosts)
-        worded.append(replace(one, fix=str(one.fix) + _ADVICE) if is_advice else one)
-        blocking |= {one.id} if remains and not is_advice else set()
+    for finding in findings:
+        remains = finding.fatal and not finding.fixed_by_plan
+        is_advice = remains and finding.hosts and unread.issuperset(finding.hosts)
+        worded.append(replace(finding, fix=str(finding.fix) + _ADVICE) if is_advice else finding)
+        blocking |= {finding.id} if remains and not is_advice else set()
     return worded, frozenset(blocking)
 
 
 def only_advice(merged: Sequence[Finding], parts: Sequence[Finding], blocking: frozenset[str]) -> frozenset[str]:
     """The ids of the merged errors of which nothing but advice remains."""
-    advice = {one.id for one in parts if one.fatal and not one.fixed_by_plan} - blocking
-    ids = ((one.id, {one.id, *one.same_as}) for one in merged)
+    advice = {finding.id for finding in parts if finding.fatal and not finding.fixed_by_plan} - blocking
+    ids = ((finding.id, {finding.id, *finding.same_as}) for finding in merged)
     return frozenset(own for own, of_parts in ids if of_parts & advice and not of_parts & blocking)
 
 
-def unjudged_pools(cluster: Cluster, installers: Sequence[Installer]) -> Iterator[Finding]:
+def unchecked_pools(cluster: Cluster, installers: Sequence[Installer]) -> Iterator[Finding]:
     """Beside another installer's nodes, they may well be another cluster's."""
     facts = cluster.facts
-    for installer in (one for one in installers if one is not facts.installer):
+    for installer in (other for other in installers if other is not facts.installer):
         if names := [node.name for node in installer.planned_nodes(facts.objects, facts.variables)]:
             summary = (
                 f"{installer.title}'s pools are not judged, as the nodes are another installer's: {listing(names)}."
@@ -46,14 +46,16 @@ def unjudged_pools(cluster: Cluster, installers: Sequence[Installer]) -> Iterato
 
 
 def with_static_pods(draft: Draft, delivery: Delivery) -> Delivery:
-    """With no node to write to, a static pod's cure becomes a file in changes/."""
-    if draft.cluster.nodes or any(isinstance(one, WrittenChange) and one.role == "static" for one in delivery.objects):
+    """With no node to write to, a static pod's fix becomes a file in changes/."""
+    if draft.cluster.nodes or any(
+        isinstance(change, WrittenChange) and change.role == "static" for change in delivery.objects
+    ):
         return delivery
     return replace(delivery, objects=[*delivery.objects, *map(_by_hand, changed_static_pods(draft))])
 
 
 def changed_static_pods(draft: Draft) -> list[Workload]:
-    return [new for one in draft.cluster.workloads if one.static and (new := draft.plan.applied_to(one)) != one]
+    return [new for pod in draft.cluster.workloads if pod.static and (new := draft.plan.applied_to(pod)) != pod]
 
 
 def _by_hand(pod: Workload) -> WrittenChange:

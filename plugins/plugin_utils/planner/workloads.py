@@ -7,14 +7,16 @@ from ..model.plan import WorkloadChange
 from .draft import Draft
 
 
-def cure_policies(draft: Draft) -> None:
+def fix_policies(draft: Draft) -> None:
     for blame in draft.blames("policy"):
         if copies := _changeable(draft, blame.subject):
-            aliases = tuple(dict.fromkeys(alias for one in copies for alias in _from_hosts_plugin(draft, one)))
+            aliases = tuple(
+                dict.fromkeys(alias for workload in copies for alias in _from_hosts_plugin(draft, workload))
+            )
             draft.plan.workloads[blame.subject] = WorkloadChange(leaves_cluster_dns=True, aliases=aliases)
 
 
-def cure_names(draft: Draft) -> None:
+def fix_names(draft: Draft) -> None:
     for blame in draft.blames("alias"):
         if _changeable(draft, blame.subject):
             change = draft.plan.workloads.get(blame.subject, WorkloadChange())
@@ -23,7 +25,7 @@ def cure_names(draft: Draft) -> None:
 
 
 def _changeable(draft: Draft, key: str) -> list[Workload]:
-    """Its copies, or none if it isn't ours to change."""
+    """Its copies, or none if a repair may not change it."""
     copies = [workload for graph in draft.forecast.graphs for workload in graph.state.workloads if workload.key == key]
     is_fixed = any(workload.static for workload in copies) and not draft.forecast.installer.patches_control_plane
     serves_left_out = draft.cluster.left_out and any(workload.object and workload.object.live for workload in copies)

@@ -76,7 +76,7 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
     servers = tuple(_servers(installer, facts, workloads))
     running = any(node.deployed and node.read and not node.variables.has("noloop_root") for node in members)
     # With no kubeconfig to try, nothing says that the installer's run that follows can't render the Corefiles.
-    follows = installer.renders_from_variables and inputs.live is None
+    follows = bool(installer.playbook) and inputs.live is None
     given = any(server.config_map and server.config_map.path != _READ_IN_PART for server in servers)
     return Cluster(
         facts=facts,

@@ -87,7 +87,7 @@ def _check_zones(server: DnsServer, facts: Facts) -> None:
     block = router.block_for(services, router.main_port)
     # Where Services have a block of their own that will stay, the rest of the domain is the operator's to send.
     has_own_block = block and services in block.zones and not block.server.origin
-    is_split = has_own_block and not facts.installer.renders_from_variables
+    is_split = has_own_block and facts.installer.keeps_corefile_edits
     taken = {services, f"pod.{facts.domain}", *(() if is_split else [facts.domain])}
     # A namespace that this cluster doesn't show may be a stub for another one.
     known = [f"kubernetes.default.{services}", f"kube-dns.{SYSTEM}.{services}"]

@@ -5,7 +5,7 @@ from ..model.installer import WrittenChange
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
 from ..planner.delivery import patch_file
-from ..planner.release_cures import UnplacedChange, ValuesChange
+from ..planner.release_fixes import UnplacedChange, ValuesChange
 
 COREFILES = {"coredns": "Corefile", "node-cache": "Corefile.nodelocal"}
 OCCM_VALUES = "occm-values.yaml"

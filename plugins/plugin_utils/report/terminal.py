@@ -4,13 +4,15 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..installers import registry
 from ..model.findings import listing
+from ..model.traits import Traits
 from .report_json import Json
 from .wording import changed, count, covered, level, places, rerouted, visible, where, wrapped
 
 _MOST_FINDINGS = 30
 _MOST_LEFT = _MOST_REROUTES = 6
-_WITH_KUBESPRAY = "Kubespray gets the plan's variables only when its playbook follows ours. In its folder, run:"
+_WITH_INSTALLER = "{} gets the plan's variables only when its playbook follows noloop.dns.cluster. In its folder, run:"
 Commands = dict[str, list[str]]  # by the sentence that leads to them
 
 
@@ -90,7 +92,8 @@ def verdict(report: Json) -> str:
         return f"{sentence} The plan has no cure for {incurable}."
     if not errors:
         return sentence
-    shares = ["Kubespray's to install"] * _needs_kubespray(report) + ["yours to commit"] * bool(_to_commit(report))
+    shares = [f"{installer.title}'s to install"] if (installer := _follower(report)) else []
+    shares += ["yours to commit"] * bool(_to_commit(report))
     left = report["plan"].get("leaves", [])
     if not (shares or left):
         return f"{sentence} The plan cures every error."
@@ -124,7 +127,7 @@ def _after_audit(report: Json, command: Command, output_dir: str) -> Commands:
 def _to_apply(report: Json, command: Command) -> str:
     if "id" in report["plan"]:
         command = command._replace(approved=f"-e noloop_approved={report['plan']['id']}")
-    return command.to_run("cluster cluster.yml" if _needs_kubespray(report) else "cluster")
+    return command.to_run(f"cluster {installer.playbook}" if (installer := _follower(report)) else "cluster")
 
 
 def closing(report: Json, command: Command, output_dir: str = "noloop-output") -> str:
@@ -153,7 +156,7 @@ def _after_repair(report: Json, left: list[Json], command: Command, output_dir: 
     if report["refused"] or run.get("failures") or (_incurable(report) and not run.get("check_mode")):
         return {"Once the cause is mended, run:": again, **cures}
     if run.get("check_mode"):
-        why = _WITH_KUBESPRAY if _needs_kubespray(report) else "To apply the plan, run:"
+        why = _WITH_INSTALLER.format(installer.title) if (installer := _follower(report)) else "To apply the plan, run:"
         cures.pop(why, None)  # the same command, but without the approval
         return {why: [_to_apply(report, command)], **cures}
     if left and not cures:
@@ -179,13 +182,15 @@ def _commands(report: Json, command: Command, output_dir: str) -> Commands:
         patches.append(shlex.join(words) + otherwise)
     cures = {"These changes are yours to make. Merge each file into its object's source, or run:": patches}
     cures["No patch can carry these. Set the values by hand, where each file says:"] = by_hand
-    if _needs_kubespray(report):
-        cures[_WITH_KUBESPRAY] = [command.to_run("cluster cluster.yml")]
+    if installer := _follower(report):
+        cures[_WITH_INSTALLER.format(installer.title)] = [command.to_run(f"cluster {installer.playbook}")]
     return {why: commands for why, commands in cures.items() if commands}
 
 
-def _needs_kubespray(report: Json) -> bool:
-    return any(part["kubespray"] for part in (report["plan"], *report["plan"]["hosts"].values()))
+def _follower(report: Json) -> Traits | None:
+    """The installer, if the plan has variables for its next run."""
+    has_variables = any(part["kubespray"] for part in (report["plan"], *report["plan"]["hosts"].values()))
+    return registry.named(report["installer"]) if has_variables else None
 
 
 def _to_commit(report: Json) -> list[Json]:
@@ -218,9 +223,10 @@ def _changes(report: Json, output_dir: str) -> Iterator[str]:
         aliases = [f"{name} at {alias['ip']}" for alias in workload["host_aliases"] for name in alias["hostnames"]]
         also = f", and hostAliases for {listing(aliases)}" if aliases else ""
         yield f"{key} gets dnsPolicy {workload['dns_policy']}{also}"
+    title = installer.title if (installer := _follower(report)) else ""
     for name, value in report["plan"]["kubespray"].items():
         is_plain = isinstance(value, list) and all(isinstance(item, str) for item in value)
-        yield f"Kubespray gets {name}{f': {listing(value)}' if is_plain else ''}"
+        yield f"{title} gets {name}{f': {listing(value)}' if is_plain else ''}"
     for change in report["changes"]:
         if change["kind"] == "object" and change["live"]:
             yield f"{change['target']} is changed in the cluster"

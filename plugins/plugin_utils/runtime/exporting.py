@@ -11,6 +11,7 @@ from ..model.exported import HEADER, Own
 from ..model.plan import Setting
 from ..model.variables import EXPORTED
 from ..pipeline import Planning
+from ..planner.own_steps import own_steps
 from ..reading.settings import UPSTREAMS
 from . import inventory
 from .controller_files import replace_files
@@ -28,7 +29,7 @@ def write(folder: Path, planning: Planning, task_vars: Mapping[str, Any]) -> Non
     ]
     kept = _earlier_upstreams(old) if cluster.absent and not cluster.facts.settings.upstreams else {}
     own = Own(own_files, _stands_in_clear(task_vars))
-    files = planning.found.installer.exported_inventory(planning.draft, own, kept)
+    files = own_steps(planning.found.installer).exported_inventory(planning.draft, own, kept)
     outdated = [path for path in old if {path.stem, path.parent.name}.isdisjoint(cluster.absent)]
     replace_files(folder.parent, {f"{folder.name}/{name}": text for name, text in files.items()}, outdated)
 

@@ -10,6 +10,7 @@ from typing import Any
 from ansible.errors import AnsibleActionFail
 
 from ...module_utils.kube import reading
+from ..installers.kubespray.inventory import with_environment
 from ..installers.registry import files_named_by, files_named_in
 from ..known_variables import dry_runs, misspellings, unknown
 from ..model.errors import InvalidInput
@@ -241,9 +242,5 @@ def _read(hosts: list[str]) -> Iterator[HostInput]:
 
 
 def _lead_variables(hosts: list[str]) -> Variables:
-    """Those of the first control plane node, with which Kubespray renders its Corefiles."""
-    variables = (next(_read(hosts), None) or SURVEY.require()).variables
-    if "OS_AUTH_URL" in os.environ and variables.values.get("external_cloud_provider") == "openstack":
-        default = {"external_openstack_auth_url": os.environ["OS_AUTH_URL"]}  # Kubespray's
-        return replace(variables, values={**default, **variables.values})
-    return variables
+    """Those of the first control plane node, which speaks for the cluster."""
+    return with_environment((next(_read(hosts), None) or SURVEY.require()).variables, os.environ)

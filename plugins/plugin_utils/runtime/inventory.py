@@ -13,8 +13,8 @@ from typing import Any
 from ansible import context
 from ansible.errors import AnsibleError
 
-from ..installers.kubespray import defaults
-from ..installers.kubespray.hosts import WORKER_ONLY
+from ..installers.kubespray import inventory as dialect
+from ..installers.kubespray.defaults import without_foreign_items
 from ..known_variables import NEVER_SECRET, PREFIX, READ, forbids_writing
 from ..model.errors import InvalidInput
 from ..model.host_patterns import hosts_in
@@ -23,10 +23,6 @@ from ..report.terminal import Command
 from .adapter import AnsibleTask
 from .controller_files import absolute
 
-# Each old name comes first: the group that is built from it has no stable order.
-_CONTROL_PLANE = ("kube-master", "kube_control_plane")
-_WORKERS = ("kube-node", "kube_node")
-_NODES = (*_CONTROL_PLANE, *_WORKERS, "calico-rr", "calico_rr")
 _FAILURES = (AnsibleError, RecursionError)
 _FLAGS = {"become": "--become", "become_ask_pass": "-K", "ask_pass": "-k", "ask_vault_pass": "--ask-vault-pass"}
 _OPTIONS = {
@@ -48,21 +44,23 @@ class HostVariables:
 
 
 def is_grouped(groups: Groups) -> bool:
-    return any(groups.get(name) for name in _NODES)
+    return any(groups.get(name) for name in dialect.NODE_GROUPS)
 
 
 def node_hosts(groups: Groups) -> list[str]:
     """The control plane first, each in the inventory's order."""
-    names = _NODES if is_grouped(groups) else ("all",)
+    names = dialect.NODE_GROUPS if is_grouped(groups) else ("all",)
     return list(dict.fromkeys(str(host) for name in names for host in groups.get(name, ())))
 
 
 def is_node(group_names: Sequence[str], groups: Groups, host: str) -> bool:
-    return any(name in group_names for name in _NODES) or (not is_grouped(groups) and host in groups.get("all", ()))
+    return any(name in group_names for name in dialect.NODE_GROUPS) or (
+        not is_grouped(groups) and host in groups.get("all", ())
+    )
 
 
 def control_plane(groups: Groups) -> set[str]:
-    return {str(host) for name in _CONTROL_PLANE for host in groups.get(name, ())}
+    return {str(host) for name in dialect.CONTROL_PLANE_GROUPS for host in groups.get(name, ())}
 
 
 def excluded(variables: Variables, groups: Groups) -> list[str]:
@@ -112,10 +110,8 @@ def read_variables(task: AnsibleTask) -> HostVariables:
     task_vars = task.variables
     ours = [name for name in task_vars if name.lower().startswith(PREFIX[:-1])]
     names = {name for name in READ if name in task_vars} | {one for one in ours if one.startswith(EXPORTED)}
-    if not any(group in task_vars["group_names"] for group in _WORKERS):
-        names -= set(WORKER_ONLY)
     values, broken, scope = {}, {}, _Scope(task)
-    for name in sorted(name for name in names if not _restates_default(name, task_vars[name])):
+    for name in sorted(name for name in names if dialect.is_read(name, task_vars[name], task_vars["group_names"])):
         try:
             values[name] = scope.evaluate(task_vars[name])
         except _FAILURES as error:
@@ -123,13 +119,13 @@ def read_variables(task: AnsibleTask) -> HostVariables:
             missing = re.search(r"'(\w+)' is undefined", str(error))
             broken[name] = f"{missing[1]} is undefined" if missing else "its template fails, or its vault is locked"
             with suppress(*_FAILURES):
-                values[name] = scope.evaluate(defaults.without_foreign_items(name, task_vars[name], scope.fails))
+                values[name] = scope.evaluate(without_foreign_items(name, task_vars[name], scope.fails))
     variables = Variables(values, broken, READ.intersection(task.extra_vars()))
     return HostVariables(variables, ours, [name for name in ours if forbids_writing(name, scope.value_or_none)])
 
 
 class _Scope:
-    """Evaluates a value as Kubespray will, with its role defaults below the inventory."""
+    """Evaluates a value as the installer will, with its role defaults below the inventory."""
 
     def __init__(self, task: AnsibleTask) -> None:
         self._templater, self._task_vars = task.templater, task.variables
@@ -152,20 +148,11 @@ class _Scope:
 
     @cached_property
     def _with_defaults(self) -> Callable[[Any], Any]:
-        known = {**defaults.ROLE_DEFAULTS, **self._task_vars}
-        known.setdefault("dns_domain", known["cluster_name"])
-        template, derived = self._templater(known), {}
+        known = dialect.with_role_defaults(self._task_vars)
+        template = self._templater(known)
         with suppress(InvalidInput, *_FAILURES):  # the variable at fault is reported under its own name
-            network = {name: _plain(template(known[name])) for name in defaults.NETWORK if name in known}
-            derived = defaults.derived_defaults(Variables(network))
-        for name, value in derived.items():
-            if name not in known or _restates_default(name, known[name]):
-                known[name] = value
+            known |= dialect.derived_defaults(known, lambda raw: _plain(template(raw)))
         return self._templater(known)
-
-
-def _restates_default(name: str, raw: Any) -> bool:
-    return defaults.restates_default(name, raw if isinstance(raw, str) else "")  # no vault is opened for this
 
 
 def _plain(value: Any) -> Any:

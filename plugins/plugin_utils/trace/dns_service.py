@@ -17,7 +17,7 @@ def lists_all_services(objects: Objects) -> bool:
 def is_gone(state: State, address: str) -> bool:
     """Whether CoreDNS is deployed, and the Service that should have this address provably isn't."""
     facts = state.facts
-    comes_back = state.moment != "now" and facts.installer.renders_from_variables
+    comes_back = state.moment != "now" and facts.installer.redeploys_dns
     if comes_back or address in facts.objects.service_addresses or not (state.coredns and state.coredns.live):
         return False
     return bool(subnet_of(address, facts.network.service_subnets)) and lists_all_services(facts.objects)

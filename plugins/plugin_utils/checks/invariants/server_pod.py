@@ -26,9 +26,8 @@ _PROBES = {
 
 
 def check_server_pods(graph: AskGraph) -> Iterator[Finding]:
-    """An installer that renders the Corefile renders the pod with it."""
     state = graph.state
-    if not state.nodes or (state.moment != "now" and state.facts.installer.renders_from_variables):
+    if not state.nodes or (state.moment != "now" and state.facts.installer.redeploys_dns):
         return
     for process in graph.processes:
         server = process.server

@@ -39,7 +39,7 @@ def check_drift(forecast: Forecast) -> Iterator[Finding]:
     if facts.settings.upstreams and not carried:
         return
     # Where the installer's own inventory would not loop, we had no reason to name upstreams.
-    unmarked = bool(forecast.installed.cycles) and forecast.installer.rendered_from_ours(facts, state.servers)
+    unmarked = bool(forecast.installed.cycles) and forecast.installer.rendered_from_plan(facts, state.servers)
     for server in state.servers:
         for index, forward in enumerate(server.router.forwards):
             if server.editable and (is_pinned(server, forward) or (unmarked and forward.is_default)):

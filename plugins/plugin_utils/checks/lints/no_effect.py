@@ -13,7 +13,6 @@ from ...model.findings import Finding, listing
 from ...model.names import ANY, any_name_in, describe, is_name, zone_name
 from ...model.objects import SYSTEM
 from ...model.stock import CUSTOM
-from ...reading.settings import ZONE_VARIABLES
 from ...trace.askers import POD
 from ...trace.asks import AskGraph
 from ...trace.coredns.examples import example_names
@@ -126,9 +125,7 @@ def _bypassed(graph: AskGraph, coredns: Process, cache: Process) -> Iterator[Fin
                 missed.setdefault(name, path)
     if missed:
         address = listing(graph.network.cluster_dns[:1])
-        fix = f"Give the Corefile in {cache.server.source} a block for each that forwards to {address}."
-        if graph.state.facts.installer.renders_from_variables:
-            fix = f"Add each to {ZONE_VARIABLES['node-cache']}, with the nameserver {address}."
+        fix = graph.state.facts.installer.bypass_fix.format(corefile=cache.server.source, address=address)
         yield Finding(
             code="setting-ignored",
             summary=(

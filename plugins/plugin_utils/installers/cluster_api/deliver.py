@@ -8,10 +8,11 @@ from ....module_utils.paths import KUBEADM_PATCHES, OUR_RESOLV_CONF, RESOLVED_UP
 from ...model.addresses import why_unusable
 from ...model.cluster import MAX_NAMESERVERS, Cluster, File
 from ...model.findings import MOMENTS, Finding
-from ...model.installer import Curing
+from ...model.installer import Fixes
 from ...model.plan import FileChoice, ObjectChange, Plan
 from ...model.yaml_writer import dump
 from ...planner.draft import Draft
+from ...planner.own_steps import OwnSteps
 from ...reading.settings import UPSTREAMS, plain_servers
 from ...reading.stand_ins import STUB_FILES, UNKNOWN_KUBELET
 from ..kubeadm.deliver import pod_patch
@@ -21,8 +22,8 @@ from .objects import AZIMUTH_CLUSTER, label
 from .pools import Pool, pools
 
 
-class ClusterApiCuring(Curing):
-    def cure_together(self, draft: Draft) -> None:
+class ClusterApiFixes(Fixes, OwnSteps):
+    def fix_cluster_wide(self, draft: Draft) -> None:
         blamed = {one.subject for kind in ("file", "host") for one in draft.blames(kind, of_unread=True)}
         for pool in (pool for pool in pools(draft.cluster.facts.objects) if pool.name in blamed):
             if choice := _choice(draft.cluster, pool):

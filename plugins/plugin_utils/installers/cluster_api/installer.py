@@ -1,12 +1,12 @@
 """Cluster API with kubeadm: objects make the machines, so each pool is judged before it exists."""
 
 from ...model.installer import Installer
-from .deliver import ClusterApiCuring
+from .deliver import ClusterApiFixes
 from .detect import ClusterApiDetection
 from .predict import ClusterApiPrediction
 
 
-class ClusterApi(ClusterApiDetection, ClusterApiPrediction, ClusterApiCuring, Installer):
+class ClusterApi(ClusterApiDetection, ClusterApiPrediction, ClusterApiFixes, Installer):
     name, title = "cluster-api", "Cluster API"
     reads_nodes, configures_machines = False, True
     resets_stock_corefile = True

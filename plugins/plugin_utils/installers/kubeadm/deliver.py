@@ -1,4 +1,4 @@
-"""Cures that outlast `kubeadm upgrade`: flags, patches and the shared ConfigMap."""
+"""Fixes that outlast `kubeadm upgrade`: flags, patches and the shared ConfigMap."""
 
 import re
 from collections.abc import Mapping
@@ -7,11 +7,12 @@ from typing import Any
 from ....module_utils.paths import KUBEADM_PATCHES
 from ....module_utils.repair.protocol import Edit
 from ...model.cluster import Cluster, Node, Workload
-from ...model.installer import Curing
+from ...model.installer import Fixes
 from ...model.objects import KubeObject
 from ...model.plan import ObjectChange, Plan
 from ...model.yaml_writer import dump
 from ...planner.draft import Draft
+from ...planner.own_steps import OwnSteps
 from .detect import shared_config
 from .predict import UNSHARE
 
@@ -20,15 +21,15 @@ _EXTRA_ARGS = "KUBELET_EXTRA_ARGS"
 _HEADER = "# Written by noloop.dns. Give kubeadm this folder with --patches.\n"
 
 
-class KubeadmCuring(Curing):
-    def cure_together(self, draft: Draft) -> None:
+class KubeadmFixes(Fixes, OwnSteps):
+    def fix_cluster_wide(self, draft: Draft) -> None:
         """Without resolvConf in the ConfigMap, kubeadm picks a file for each node."""
         config_map = shared_config(draft.cluster.facts.objects)
         if config_map and config_map.live and not draft.cluster.left_out and _unshared(config_map):
             hosts = draft.forecast.installed.hosts
             files = (hosts[blame.subject].kubelet for blame in draft.blames("file", "installed"))
             if any(file and config_map.source in file.source for file in files):
-                draft.plan.own_cures.add(UNSHARE)
+                draft.plan.own_fixes.add(UNSHARE)
 
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
         """A flag, since kubeadm rewrites the configuration file."""
@@ -41,7 +42,7 @@ class KubeadmCuring(Curing):
 
     def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
         config_map = shared_config(cluster.facts.objects)
-        if not (UNSHARE in plan.own_cures and config_map):
+        if not (UNSHARE in plan.own_fixes and config_map):
             return []
         patch = {"data": {"kubelet": _unshared(config_map)}}
         return [ObjectChange("kubelet", "v1", "ConfigMap", config_map.key, patch, config_map, config_map.owner)]

@@ -65,7 +65,7 @@ def cluster_configuration(objects: Objects) -> Mapping[str, Any]:
 
 
 def registration_arguments(objects: Objects) -> dict[str, str]:
-    return dict(pair for one in objects.of_kind(*_REGISTRATIONS) for pair in _kubelet_arguments(one))
+    return dict(pair for found in objects.of_kind(*_REGISTRATIONS) for pair in _kubelet_arguments(found))
 
 
 def _kubelet_arguments(found: KubeObject) -> list[tuple[str, str]]:

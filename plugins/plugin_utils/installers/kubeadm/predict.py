@@ -36,7 +36,7 @@ class KubeadmPrediction(Prediction):
         if own and (own.is_flag or from_drop_in or not config_map or _has_kubelet_patch(node)):
             return own
         detected = RESOLVED_UPLINK if node.manager("systemd-resolved") else ETC_RESOLV_CONF
-        inherited = None if UNSHARE in plan.own_cures else _given_flag(cluster) or _inherited(cluster, config_map)
+        inherited = None if UNSHARE in plan.own_fixes else _given_flag(cluster) or _inherited(cluster, config_map)
         return inherited or KubeletFile(detected, "kubeadm, from the node's own resolver")
 
 
@@ -44,8 +44,10 @@ def _fitted(text: str, facts: Facts) -> str:
     """Without the lines that the cluster's build lacks, which the kubeadm of its day didn't write."""
     server = dns_server("coredns", facts, list(cluster_workloads(facts.objects)), text, "kubeadm's stock set-up")
     build, plugins = Process(server).build, server.router.blocks[0].server.directives
-    lacking = {one.line for one in plugins if not has(build, one.name)}
-    lacking |= {option.line for one in plugins for option in one.children if not has(build, one.name, option.name)}
+    lacking = {plugin.line for plugin in plugins if not has(build, plugin.name)}
+    lacking |= {
+        option.line for plugin in plugins for option in plugin.children if not has(build, plugin.name, option.name)
+    }
     return "".join(line for number, line in enumerate(text.splitlines(keepends=True), 1) if number not in lacking)
 
 

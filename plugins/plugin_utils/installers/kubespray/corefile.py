@@ -74,7 +74,9 @@ def node_cache(
     """The secondary cache has ports of its own, and gets neither rewrites nor old domains."""
     hosts, bind = _hosts(variables), ["loop", f"bind {address}"]
     metrics_host = "{$MY_HOST_IP}" if variables.boolean("nodelocaldns_bind_metrics_host_ip") else ""
-    metrics_port, health_port = (_setting(variables, *one) for one in (_SECOND_PORTS if secondary else _PORTS).items())
+    metrics_port, health_port = (
+        _setting(variables, *port) for port in (_SECOND_PORTS if secondary else _PORTS).items()
+    )
     metrics = f"prometheus {metrics_host}:{metrics_port}"
     health_host = f"[{address}]" if ":" in address else address
     health = f"health {health_host}:{health_port}"

@@ -25,7 +25,7 @@ ROLE_DEFAULTS: dict[str, Any] = {
 NETWORK = (*SUBNETS, "ipv4_stack", "ipv6_stack", "enable_dual_stack_networks")
 _DNS_OFFSETS = {"skydns_server": 3, "skydns_server_secondary": 4}
 
-# Lists and maps of which we need a few items. Operators fill the others from facts that only Kubespray gathers.
+# Lists and maps of which few items bear on DNS. Operators fill the others from facts that only Kubespray gathers.
 _FLAG_LISTS = ("kubelet_custom_flags", "kubelet_node_custom_flags")
 _KEYS_THAT_MATTER = {
     "kubelet_config_extra_args": r"resolvConf",
@@ -44,10 +44,10 @@ def derived_defaults(network: Variables) -> dict[str, str]:
     }
 
 
-def restates_default(name: str, text: str) -> bool:
+def restates_default(name: str, raw: Any) -> bool:
     """Whether this is the sample inventory's formula for a DNS address, whose filters need another collection."""
     formula = rf"kube_service_(subnets|addresses)\b.*\({_DNS_OFFSETS.get(name)}\)"
-    return name in _DNS_OFFSETS and re.search(formula, text) is not None
+    return name in _DNS_OFFSETS and isinstance(raw, str) and re.search(formula, raw) is not None  # opens no vault
 
 
 def without_foreign_items(name: str, raw: Any, is_broken: Callable[[Any], bool]) -> Any:

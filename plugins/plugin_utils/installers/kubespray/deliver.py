@@ -1,5 +1,6 @@
-"""Cures in the form of Kubespray's own variables. The operator's lists and maps are added to."""
+"""Fixes in the form of Kubespray's own variables. The operator's lists and maps are added to."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ....module_utils.formats.corefile.forwards import MAX_UPSTREAMS
@@ -9,17 +10,19 @@ from ....module_utils.repair.protocol import Edit
 from ...checks.lints.mixed import is_public
 from ...model.addresses import why_unusable
 from ...model.cluster import Cluster, DnsServer, Node, Program, Workload
-from ...model.installer import Curing
+from ...model.exported import Own
+from ...model.installer import Fixes
 from ...model.plan import ObjectChange, Plan, Setting
 from ...model.variables import EXPORTED
 from ...planner.corefiles import point_default_forwards
 from ...planner.draft import Draft
 from ...planner.order import site_first
+from ...planner.own_steps import OwnSteps
 from ...reading.kubelet import EXTRA_ARGS
 from ...reading.settings import KEPT_MARK, UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
 from ...trace.coredns.versions import build_of, has
 from ..kubeadm.deliver import PATCH_TARGETS, flag_edit, pod_patch
-from . import secondary
+from . import export, secondary
 from .corefile import FORWARD_OPTIONS
 from .detect import pinned_image
 from .hosts import FLAGS, custom_flags, kubelet_file, loses_leased_servers, overrides_inventory
@@ -39,15 +42,29 @@ _UNSET: dict[str, Any] = {
 }
 
 
-class KubesprayCuring(Curing):
-    def cure_together(self, draft: Draft) -> None:
+class KubesprayFixes(Fixes, OwnSteps):
+    def leaves_settings_to_next_run(self, draft: Draft) -> bool:
+        """Unless a fault needs the Corefile. One that a node's file fixes at once would be gone by the next plan."""
+        kubelets = (draft.forecast.installed.hosts[blame.subject].kubelet for blame in draft.blames("file"))
+        is_live = any(server.live for server in draft.cluster.servers)
+        lasting = draft.blames("forward") or draft.blames("file", "installed")
+        return not (lasting or any(is_live or (kubelet and kubelet.variable) for kubelet in kubelets))
+
+    def has_shared_upstreams(self, draft: Draft) -> bool:
+        """Kubespray renders both Corefiles with the first control plane node's list."""
+        return True
+
+    def names_to_unshadow(self, draft: Draft, hidden: Sequence[str]) -> Sequence[str]:
+        return [name for name in hidden if name != draft.cluster.facts.domain]
+
+    def fix_cluster_wide(self, draft: Draft) -> None:
         if draft.cluster.facts.settings.air_gapped:
             _forward_nothing(draft)
         else:
             _keep_leased_servers(draft)
-            draft.judge_again()
+            draft.check_again()
             _name_upstreams(draft)
-            draft.judge_again()
+            draft.check_again()
             _ask_site_first(draft)
         _unshadow(draft)
 
@@ -58,19 +75,24 @@ class KubesprayCuring(Curing):
             if choice.path != kubelet_file(node).path:
                 plan.host_settings.setdefault(host, {}).update(_naming_file(node, choice.path))
         for workload in draft.forecast.installed.state.workloads:
-            is_ours = workload.variable and not workload.host and not workload.chosen_by_operator
-            if is_ours and workload.key in plan.workloads:
+            is_changeable = workload.variable and not workload.host and not workload.chosen_by_operator
+            if is_changeable and workload.key in plan.workloads:
                 _change_workload(draft, workload)
         needed = {*plan.settings, *(name for own in plan.host_settings.values() for name in own)}
         for name in sorted(needed & variables.forced):
             draft.block(f"The cure needs {name}, but an extra variable (-e) overrides it.", "Move it to the inventory.")
+
+    def exported_inventory(self, draft: Draft, own: Own, kept: Mapping[str, Setting]) -> dict[str, str]:
+        return export.inventory(draft, own, kept)
 
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
         """The bytes that Kubespray's next run renders, so that it restarts nothing again."""
         kubelet, current = node.snapshot["kubelet"], node.setup.next_start
         if not (node.deployed and kubelet and current) or current.path == path:
             return []
-        edits = [Edit(op="yaml", path=one["path"], keys=["resolvConf"], value=path) for one in kubelet["configs"][:1]]
+        edits = [
+            Edit(op="yaml", path=config["path"], keys=["resolvConf"], value=path) for config in kubelet["configs"][:1]
+        ]
         overridden = current.is_flag or not edits or len(kubelet["configs"]) > 1
         if overridden or FLAGS in plan.host_settings.get(node.name, {}):
             edits.append(flag_edit(node, path))
@@ -83,10 +105,10 @@ class KubesprayCuring(Curing):
         return [change]
 
     def planned_variables(self, cluster: Cluster, plan: Plan) -> dict[str, dict[str, Any]]:
-        """The marks let a later play know the values as ours."""
+        """The marks let a later play know that a plan set the values."""
         values = {"": _marked(plan.settings)}
         for host, node in cluster.nodes.items():
-            undone = {name: one for name, one in _without_old_export(node).items() if name not in plan.settings}
+            undone = {name: setting for name, setting in _without_old_export(node).items() if name not in plan.settings}
             if own := _marked(undone) | _marked(plan.host_settings.get(host, {})):
                 values[host] = own
         return values
@@ -136,12 +158,12 @@ def _add_patch(draft: Draft, patch: dict[str, Any]) -> None:
             draft.plan.host_settings.setdefault(host, {})[PATCHES] = _added(own, [patch])
 
 
-def _added(theirs: list[Any], ours: list[Any]) -> Setting:
-    return Setting([*theirs, *ours], ours)
+def _added(theirs: list[Any], planned: list[Any]) -> Setting:
+    return Setting([*theirs, *planned], planned)
 
 
 def _name_upstreams(draft: Draft) -> None:
-    """Then no DNS server reads the kubelet's file, and the cluster's own address in it does no harm."""
+    """Then no DNS server reads the kubelet's resolvConf file, and the cluster's own address in it does no harm."""
     facts = draft.cluster.facts
     is_operators = any(read_upstreams(node.variables) for node in draft.cluster.nodes.values())
     if is_operators or UPSTREAMS in facts.variables.forced:
@@ -151,7 +173,7 @@ def _name_upstreams(draft: Draft) -> None:
         return
     blamed = (kubelet_file(draft.cluster.nodes[blame.subject]).path for blame in draft.blames("file", "installed"))
     if all(path == OUR_RESOLV_CONF for path in blamed):
-        return  # where the operator names our file, writing it is the whole cure, now and at the next run
+        return  # where the operator names noloop.dns's file, writing it is the whole fix, now and at the next run
     servers = _already_named(draft) if draft.cluster.absent else draft.forecast.agreed_upstreams[:MAX_UPSTREAMS]
     if servers:
         draft.plan.settings[UPSTREAMS] = Setting(list(servers), list(servers))
@@ -159,7 +181,7 @@ def _name_upstreams(draft: Draft) -> None:
 
 
 def _named_by_hand(draft: Draft) -> tuple[str, ...]:
-    """The operator's own servers in a Corefile. Once we have carried them over, the export knows them too."""
+    """The operator's own servers in a Corefile. Once they are carried over, the export knows them too."""
     forecast, cluster = draft.forecast, draft.cluster
     named = named_upstreams(forecast.now.state.servers)
     if not named or named == draft.exported_upstreams:
@@ -167,12 +189,12 @@ def _named_by_hand(draft: Draft) -> tuple[str, ...]:
     is_marked = any(KEPT_MARK.split("\n")[0] in server.text for server in cluster.servers)
     agreed = forecast.agreed_upstreams
     orders = (agreed, tuple(sorted(agreed, key=is_public)) if cluster.facts.settings.repairs else agreed)
-    is_ours = named in orders and not is_marked
-    return () if is_ours or forecast.installer.rendered_from_ours(cluster.facts, cluster.servers) else named
+    is_planned = named in orders and not is_marked
+    return () if is_planned or forecast.installer.rendered_from_plan(cluster.facts, cluster.servers) else named
 
 
 def _carry(draft: Draft, servers: tuple[str, ...]) -> None:
-    """The plan has Kubespray run, which would drop them. A comment tells its Corefile from one with our upstreams."""
+    """The plan has Kubespray run, which would drop them. A comment tells its Corefile from a planned one."""
     forecast, cluster, variables = draft.forecast, draft.cluster, draft.cluster.facts.variables
     is_due = any(moment == "installed" and finding.fatal for moment, finding in draft.first_verdict)
     fits = all(
@@ -190,7 +212,7 @@ def _carry(draft: Draft, servers: tuple[str, ...]) -> None:
         _add_lines(draft, _COREDNS_LINES, KEPT_MARK)
     point_default_forwards(draft, servers, keep_named=True)
     planned = forecast.installer.servers(cluster, draft.plan)
-    if forecast.installer.rendered_from_ours(cluster.facts, planned):  # no longer to be told from ours
+    if forecast.installer.rendered_from_plan(cluster.facts, planned):  # no longer to be told from a planned one
         last = next(server for server in reversed(planned) if server.key in draft.plan.corefiles)
         draft.plan.corefiles[last.key] = f"{last.text.rstrip()}\n{KEPT_MARK}\n"
 
@@ -225,10 +247,14 @@ def _add_lines(draft: Draft, name: str, lines: str) -> None:
 def _already_named(draft: Draft) -> tuple[str, ...]:
     """On partial evidence the value stays as it is: Kubespray would otherwise render the loop again."""
     server = draft.forecast.now.state.coredns
-    forwards = [one for one in server.router.forwards if one.is_default] if server and server.config_map else []
+    forwards = (
+        [forward for forward in server.router.forwards if forward.is_default] if server and server.config_map else []
+    )
     named = draft.exported_upstreams or tuple(word for forward in forwards for word in forward.targets)
     servers = plain_servers(named)
-    usable = len(servers) == len(named) and not any(why_unusable(one, draft.cluster.facts.network) for one in servers)
+    usable = len(servers) == len(named) and not any(
+        why_unusable(address, draft.cluster.facts.network) for address in servers
+    )
     return servers if usable else ()
 
 
@@ -236,9 +262,9 @@ def _keep_leased_servers(draft: Draft) -> None:
     """Kubespray's list would hold only the cluster and a local stub, and the host would resolve nothing."""
     for blame in draft.blames("host", "installed"):
         node = draft.cluster.nodes[blame.subject]
-        dhclient = node.manager("dhclient")  # its leases follow the network, where the host's files follow us
-        leased = [one["address"] for one in dhclient["upstreams"]] if dhclient else []
-        usable = [one for one in leased if not why_unusable(one, draft.cluster.facts.network)]
+        dhclient = node.manager("dhclient")  # its leases follow the network, where the host's files follow the repair
+        leased = [upstream["address"] for upstream in dhclient["upstreams"]] if dhclient else []
+        usable = [address for address in leased if not why_unusable(address, draft.cluster.facts.network)]
         upstreams = usable or list(draft.forecast.upstreams(node.name))
         if loses_leased_servers(node) and upstreams and not node.variables.boolean("disable_host_nameservers"):
             setting = _added(list(node.variables.addresses("nameservers")), upstreams)

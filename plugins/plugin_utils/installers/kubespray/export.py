@@ -89,7 +89,7 @@ def files(
 
 
 def _path(stem: str, own_files: Collection[str]) -> str:
-    """A folder would hide the operator's file of the same name, so beside one we take a name that ranks below it."""
+    """A folder would hide the operator's file of the same name, so beside one the export takes a lower-ranking name."""
     taken = [index for index, ending in enumerate(_EXTENSIONS) if stem + ending in own_files]
     free = _EXTENSIONS[taken[-1] + 1 :] if taken else ()
     return stem + free[0] if free else f"{stem}/{_NAME}"
@@ -105,7 +105,7 @@ def _variables(settings: Mapping[str, Setting], own: Own) -> dict[str, Any]:
 
 
 def _withheld(settings: Mapping[str, Setting], own: Own) -> list[str]:
-    theirs = {name: set(_words(one.value)) - set(_words(one.added)) for name, one in settings.items()}
+    theirs = {name: set(_words(setting.value)) - set(_words(setting.added)) for name, setting in settings.items()}
     return sorted(name for name, words in theirs.items() if not all(map(own.shows, words)))
 
 

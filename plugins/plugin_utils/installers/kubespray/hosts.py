@@ -114,10 +114,16 @@ def after_last_play(node: Node, cluster_dns: Sequence[str], nameservers: Sequenc
 def _superseded(node: Node, entries: tuple[str, ...]) -> Node:
     """Whatever follows dhclient's leases gets Kubespray's list in their place."""
     for resolver in node.resolvers if node.manager("dhclient") else ():
-        default = [one for one in resolver["upstreams"] if one["zone"] == "."]
-        gone = {one["address"] for one in default if re.match(r"(/var)?/run/(?!systemd/netif/)", one["source"])}
+        default = [upstream for upstream in resolver["upstreams"] if upstream["zone"] == "."]
+        gone = {
+            upstream["address"]
+            for upstream in default
+            if re.match(r"(/var)?/run/(?!systemd/netif/)", upstream["source"])
+        }
         if gone:
-            servers = _unique([*(one["address"] for one in default if one["address"] not in gone), *entries])
+            servers = _unique(
+                [*(upstream["address"] for upstream in default if upstream["address"] not in gone), *entries]
+            )
             node = _with_upstreams(node, resolver["name"], _remote(servers), _SUPERSEDE)
             if resolver["name"] == _RESOLVED:
                 node = _with_servers(node, RESOLVED_UPLINK, servers)
@@ -126,8 +132,10 @@ def _superseded(node: Node, entries: tuple[str, ...]) -> Node:
 
 def _with_drop_in(node: Node, cluster_dns: Sequence[str], is_fallback: bool) -> Node:
     """Each DNS= adds to those in earlier files, and the links' servers come last."""
-    upstreams = [one for resolver in node.resolvers if resolver["name"] == _RESOLVED for one in resolver["upstreams"]]
-    sources = {one["address"]: one["source"] for one in upstreams if one["zone"] == "."}
+    upstreams = [
+        upstream for resolver in node.resolvers if resolver["name"] == _RESOLVED for upstream in resolver["upstreams"]
+    ]
+    sources = {upstream["address"]: upstream["source"] for upstream in upstreams if upstream["zone"] == "."}
     listed = () if is_fallback or _copies_host_file(node, sources) else node.file(RESOLVED_UPLINK).conf.nameservers
     others = [server for server in listed if sources.get(server) != _DROP_IN]
     earlier = [server for server in others if _precedes_drop_in(sources.get(server, ""))]
@@ -173,18 +181,23 @@ def _with_servers(node: Node, path: str, servers: tuple[str, ...]) -> Node:
     same = {name for name, file in node.files.items() if file.target == new.target and not file.ours} | {path}
     node = replace(node, files={**node.files, **dict.fromkeys(same, new)})
     for resolver in node.resolvers:
-        if "dnsmasq" in resolver["name"] and any(one["source"] in same for one in resolver["upstreams"]):
+        if "dnsmasq" in resolver["name"] and any(upstream["source"] in same for upstream in resolver["upstreams"]):
             node = _with_upstreams(node, resolver["name"], _remote(servers), path, keep=True)
     return node
 
 
 def _with_upstreams(node: Node, name: str, servers: Sequence[str], source: str, keep: bool = False) -> Node:
     def changed(resolver: Resolver) -> Resolver:
-        kept = [one for one in resolver["upstreams"] if keep or one["zone"] != "."]
-        known = {one["address"] for one in kept if one["zone"] == "."}
+        kept = [upstream for upstream in resolver["upstreams"] if keep or upstream["zone"] != "."]
+        known = {upstream["address"] for upstream in kept if upstream["zone"] == "."}
         added = [
-            Upstream(address=one, port=53, zone=".", tls=False, source=source) for one in servers if one not in known
+            Upstream(address=address, port=53, zone=".", tls=False, source=source)
+            for address in servers
+            if address not in known
         ]
         return {**resolver, "upstreams": added + kept}
 
-    return replace(node, resolvers=tuple(changed(one) if one["name"] == name else one for one in node.resolvers))
+    return replace(
+        node,
+        resolvers=tuple(changed(resolver) if resolver["name"] == name else resolver for resolver in node.resolvers),
+    )

@@ -33,9 +33,9 @@ def lost_pins(servers: Sequence[DnsServer]) -> Iterator[tuple[str, str]]:
 
 def _pins(servers: Sequence[DnsServer]) -> Iterator[tuple[DnsServer, Forward]]:
     """Each default forward that names outside servers itself, in a Corefile that was read."""
-    inside = {address for one in servers for address in one.addresses}
+    inside = {address for server in servers for address in server.addresses}
     for server in servers:
         for forward in server.router.forwards if server.config_map else ():
             targets = forward.targets.values()
-            if forward.is_default and all(one.kind == "address" and one.host not in inside for one in targets):
+            if forward.is_default and all(target.kind == "address" and target.host not in inside for target in targets):
                 yield server, forward

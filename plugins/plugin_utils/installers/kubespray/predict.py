@@ -37,8 +37,10 @@ class KubesprayPrediction(Prediction):
     def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
         rendered = {server.program: server for server in self._rendered(cluster, plan)}
         return [
-            _with_kubesprays_tolerations(one, cluster.facts.variables) if one.config_map else rendered[one.program]
-            for one in super().servers(cluster, plan)
+            _with_kubesprays_tolerations(server, cluster.facts.variables)
+            if server.config_map
+            else rendered[server.program]
+            for server in super().servers(cluster, plan)
         ]
 
     def predict(self, cluster: Cluster, now: State, plan: Plan) -> list[State]:
@@ -46,9 +48,9 @@ class KubesprayPrediction(Prediction):
         rendered = self._rendered(cluster, plan)
         if not facts.variables.boolean("deploy_coredns", True):
             rendered = [server for server in rendered if server.program != "coredns" or not now.coredns]
-        kept = [server for server in now.servers if all(server.program != one.program for one in rendered)]
+        kept = [server for server in now.servers if all(server.program != new.program for new in rendered)]
         own = [plan.applied_to(workload) for workload in workloads.deployed_by_kubespray(facts)]
-        others = [other for other in now.workloads if other.host or all(other.key != one.key for one in own)]
+        others = [other for other in now.workloads if other.host or all(other.key != new.key for new in own)]
         state = super().predict(cluster, now, plan)[0]
         state = replace(
             state,
@@ -56,26 +58,26 @@ class KubesprayPrediction(Prediction):
             servers=tuple(sorted([*rendered, *kept], key=lambda server: server.program)),
             workloads=(*own, *others),
         )
-        # What was given for nodes with no pods yet is judged on the nodes as they will be.
+        # What was given for nodes with no pods yet is checked on the nodes as they will be.
         objects = [server.config_map for server in now.servers] + [workload.object for workload in now.workloads]
         given = not cluster.deployed and any(objects)
         servers = tuple({server.program: server for server in (*state.servers, *now.servers)}.values())
         states = [state, replace(state, servers=servers, workloads=now.workloads)] if given else [state]
         variables = plan.variables(facts.variables)
         second = _cache_corefile(facts, variables, is_second=True) if variables.boolean(secondary.SWITCH) else ""
-        return states + [other for one in (now, *states) for other in secondary.states(one, second)]
+        return states + [other for first in (now, *states) for other in secondary.states(first, second)]
 
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
         return hosts.kubelet_file(node)
 
-    def rendered_from_ours(self, facts: Facts, servers: Sequence[DnsServer]) -> bool:
+    def rendered_from_plan(self, facts: Facts, servers: Sequence[DnsServer]) -> bool:
         """Only if nobody has edited them, and each is word for word what one list of upstreams gives."""
         real = [server for server in servers if server.config_map]
         named = named_upstreams(real)
         if not named or any(_is_edited(server) for server in real):
             return False
         settings = {UPSTREAMS: Setting(list(named), None)}
-        if facts.settings.repairs and named_policy(real) == "sequential":  # as we set it on request
+        if facts.settings.repairs and named_policy(real) == "sequential":  # as a plan sets it on request
             options = {**facts.variables.mapping(FORWARD_OPTIONS), "policy": "sequential"}
             settings[FORWARD_OPTIONS] = Setting(options, None)
         rendered = self.stock_corefiles(facts, Plan(settings=settings))
@@ -135,7 +137,7 @@ def _cache_corefile(facts: Facts, variables: Variables, is_second: bool = False)
 
 
 def _with_pinned_image(server: DnsServer, variables: Variables) -> DnsServer:
-    """So that its Corefile is judged by the release that the inventory names."""
+    """So that its Corefile is checked by the release that the inventory names."""
     image = pinned_image(server.program, variables)
     if not image:
         return server

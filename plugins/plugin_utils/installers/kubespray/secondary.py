@@ -1,6 +1,6 @@
 """The secondary node cache: another pod on the first one's address, with its own key of the same ConfigMap.
 
-Either may get a query, so a state in which it stands for the first one is judged too.
+Either may get a query, so a state in which it stands for the first one is checked too.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ def planned_text(cache: DnsServer, text: str) -> str:
     old, second = (cache.config_map.data(key).splitlines(keepends=True) for key in ("Corefile", KEY))
     new = text.splitlines(keepends=True)
     twins = SequenceMatcher(None, [*map(_gist, old)], [*map(_gist, second)], autojunk=False).get_matching_blocks()
-    places = {one + step: other + step for one, other, size in twins for step in range(size)}
+    places = {start + step: other + step for start, other, size in twins for step in range(size)}
     places[len(old)] = len(second)
     changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if second else []
     for verb, first, end, new_first, new_end in reversed(changes):
@@ -40,7 +40,7 @@ def states(state: State, rendered: str) -> Iterator[State]:
         text = planned_text(cache, cache.text) if cache.config_map else rendered
         if text and [*map(_gist, text.splitlines())] != [*map(_gist, cache.text.splitlines())]:
             second = replace(cache, text=text, source=f"{cache.source}, as {KEY}", editable=False)
-            yield replace(state, servers=tuple(second if one is cache else one for one in state.servers))
+            yield replace(state, servers=tuple(second if server is cache else server for server in state.servers))
 
 
 def _gist(line: str) -> tuple[str, ...]:

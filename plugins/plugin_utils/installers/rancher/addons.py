@@ -13,7 +13,7 @@ def in_files(cluster: Cluster, kind: str, key: str) -> KubeObject | None:
         for node in cluster.hosts
         for excerpt in reversed(node.setup.manifests)
     )
-    return next((one for one in found if (one.kind, one.key) == (kind, key)), None)
+    return next((addon for addon in found if (addon.kind, addon.key) == (kind, key)), None)
 
 
 def addon_of(found: KubeObject | None) -> str:

@@ -26,7 +26,7 @@ def chart_spec(objects: Objects) -> Values:
 
 def values_of(spec: Values, objects: Objects) -> Values:
     layers = [load_one(text_at(spec, "valuesContent"), SOURCE), mapping_at(spec, "values")]
-    return reduce(_merged, [*layers, *(one.values or {} for one in secret_values(spec, objects))])
+    return reduce(_merged, [*layers, *(secret.values or {} for secret in secret_values(spec, objects))])
 
 
 def secret_values(spec: Values, objects: Objects) -> Iterator[SecretValues]:

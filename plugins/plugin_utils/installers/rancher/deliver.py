@@ -11,21 +11,22 @@ from ....module_utils.repair.protocol import Edit
 from ...model import stock
 from ...model.cluster import Cluster, DnsServer, Node
 from ...model.documents import load_one, mapping_at, text_at
-from ...model.installer import Curing
+from ...model.installer import Fixes
 from ...model.objects import SYSTEM
 from ...model.plan import ObjectChange, Plan
 from ...model.yaml_writer import dump
 from ...planner.draft import Draft
+from ...planner.own_steps import OwnSteps
 from . import addons, rke2_values
 from .chart_config import CHART, chart_spec, secret_values
 from .detect import rancher_on
-from .predict import OUR_KEYS, is_packaged, without_ours
+from .predict import ADDED_KEYS, is_packaged, without_added_keys
 
 _CUSTOM = "coredns-custom"
-_OUR_LINE = re.compile(rf"^[ \t]*{re.escape(stock.SERVE_EMPTY_ROOT)}\r?\n", re.MULTILINE)
+_ADDED_LINE = re.compile(rf"^[ \t]*{re.escape(stock.SERVE_EMPTY_ROOT)}\r?\n", re.MULTILINE)
 
 
-class RancherCuring(Curing):
+class RancherFixes(Fixes, OwnSteps):
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
         rancher, current = rancher_on(node), node.setup.next_start
         flags = [f"{flag['name']} {flag['value'].lstrip('-')}" for flag in rancher["flags"]] if rancher else []
@@ -40,7 +41,7 @@ class RancherCuring(Curing):
         rancher, written = section(snapshot, KEY), Excerpt(path=edit["path"], text=edit["content"])
         if not rancher or posixpath.dirname(edit["path"]) != posixpath.dirname(rancher["drop_in"]):
             return snapshot
-        others = [one for one in rancher["configs"] if one["path"] != edit["path"]]
+        others = [config for config in rancher["configs"] if config["path"] != edit["path"]]
         return with_section(snapshot, KEY, {**rancher, "configs": [*others, written]})
 
     def service(self, node: Node) -> str:
@@ -49,13 +50,13 @@ class RancherCuring(Curing):
     def _drop_in(self, node: Node) -> str:
         """The last by name wins."""
         rancher = rancher_on(node)
-        ours = rancher["drop_in"] if rancher else OUR_RANCHER_DROP_IN.format(product=self.name)
+        own = rancher["drop_in"] if rancher else OUR_RANCHER_DROP_IN.format(product=self.name)
         paths = [excerpt["path"] for excerpt in rancher["configs"]] if rancher else []
-        last = max([ours, *(path for path in paths if posixpath.dirname(path) == posixpath.dirname(ours))])
+        last = max([own, *(path for path in paths if posixpath.dirname(path) == posixpath.dirname(own))])
         return last if last.endswith("noloop.yaml") else f"{posixpath.splitext(last)[0]}z-noloop.yaml"
 
 
-class Rke2Curing(RancherCuring):
+class Rke2Fixes(RancherFixes):
     def finish(self, draft: Draft) -> None:
         objects, coredns = draft.cluster.facts.objects, draft.forecast.now.state.coredns
         if not (coredns and coredns.key in draft.plan.corefiles):
@@ -84,11 +85,11 @@ class Rke2Curing(RancherCuring):
         return [_with_owner(change, cluster)]
 
 
-class K3sCuring(RancherCuring):
+class K3sFixes(RancherFixes):
     def start(self, draft: Draft) -> None:
-        """Our keys in coredns-custom are derived again, unless the Corefile must stay as it is."""
+        """The keys that noloop.dns added to coredns-custom are derived again, unless the Corefile must stay."""
         server = draft.forecast.now.state.coredns
-        if server and without_ours(server) != server.imports and not draft.cluster.left_out:
+        if server and without_added_keys(server) != server.imports and not draft.cluster.left_out:
             draft.plan.corefiles[server.key] = server.text
 
     def finish(self, draft: Draft) -> None:
@@ -103,8 +104,8 @@ class K3sCuring(RancherCuring):
         if server.program != "coredns":
             return changes
         is_undone = is_packaged(cluster, server) and _forwards_as_stock(replace(server, text=text, imports={}))
-        changes = [replace(one, owner="") if is_undone else _with_owner(one, cluster) for one in changes]
-        rest = text if text.startswith(server.text) else _OUR_LINE.sub("", text, count=1)
+        changes = [replace(change, owner="") if is_undone else _with_owner(change, cluster) for change in changes]
+        rest = text if text.startswith(server.text) else _ADDED_LINE.sub("", text, count=1)
         blocks, override = "", ""
         if rest == server.text or (rest.startswith(server.text) and "custom/*.server" in text):
             changes, blocks = [], rest[len(server.text) :].lstrip("\r\n")
@@ -113,7 +114,7 @@ class K3sCuring(RancherCuring):
         custom = cluster.facts.objects.get("ConfigMap", _CUSTOM)
         data = {
             key: value or None
-            for key, value in zip(OUR_KEYS, wanted, strict=True)
+            for key, value in zip(ADDED_KEYS, wanted, strict=True)
             if _blocks(value) != _blocks(custom.data(key) if custom else "")
         }
         change = ObjectChange("coredns", "v1", "ConfigMap", f"{SYSTEM}/{_CUSTOM}", {"data": data}, custom)

@@ -137,7 +137,9 @@ def automatic_file(
     source, takes_metadata = f"{product}'s own choice", _takes_metadata_resolver(version, generated)
     for path in (ETC_RESOLV_CONF, RESOLVED_UPLINK):
         servers = files[path].conf.nameservers if path in files else ()
-        if servers and all(takes_metadata if one == _METADATA_RESOLVER else _is_global(one) for one in servers):
+        if servers and all(
+            takes_metadata if server == _METADATA_RESOLVER else _is_global(server) for server in servers
+        ):
             return KubeletFile(path, source)
     return KubeletFile(PUBLIC_FALLBACK.format(product=product), source)
 

@@ -1,17 +1,17 @@
 """RKE2 and k3s."""
 
 from ...model.installer import Installer
-from .deliver import K3sCuring, Rke2Curing
+from .deliver import K3sFixes, Rke2Fixes
 from .detect import RancherDetection
 from .predict import K3sPrediction, Rke2Prediction
 
 
-class Rke2(RancherDetection, Rke2Prediction, Rke2Curing, Installer):
+class Rke2(RancherDetection, Rke2Prediction, Rke2Fixes, Installer):
     name, title = "rke2", "RKE2"
     bundles_kubelet, patches_control_plane = True, False
 
 
-class K3s(RancherDetection, K3sPrediction, K3sCuring, Installer):
+class K3s(RancherDetection, K3sPrediction, K3sFixes, Installer):
     name = title = "k3s"
     bundles_kubelet, patches_control_plane = True, False
     forwards_are_fixed = True

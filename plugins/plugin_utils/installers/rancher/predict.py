@@ -21,7 +21,7 @@ from .chart_config import CHART, Values, chart_spec, secret_values, values_of
 from .detect import automatic_file
 
 _ETCD = Toleration("node-role.kubernetes.io/etcd", effect="NoExecute")
-OUR_KEYS = ("noloop.server", "noloop.override", posixpath.basename(stock.EMPTY_ROOT_FILE))
+ADDED_KEYS = ("noloop.server", "noloop.override", posixpath.basename(stock.EMPTY_ROOT_FILE))
 
 
 class RancherPrediction(Prediction):
@@ -38,7 +38,9 @@ class RancherPrediction(Prediction):
 
     def predict(self, cluster: Cluster, now: State, plan: Plan) -> list[State]:
         (state,) = super().predict(cluster, now, plan)
-        servers = (self.applied_again(cluster, one, plan) if one is now.coredns else one for one in now.servers)
+        servers = (
+            self.applied_again(cluster, server, plan) if server is now.coredns else server for server in now.servers
+        )
         return [replace(state, servers=tuple(servers))]
 
     def applied_again(self, cluster: Cluster, coredns: DnsServer, plan: Plan) -> DnsServer:
@@ -65,7 +67,7 @@ class Rke2Prediction(RancherPrediction):
 
     def unread(self, cluster: Cluster) -> Iterator[tuple[str, str]]:
         objects = cluster.facts.objects
-        is_assumed = any(one.program == "coredns" and not one.config_map for one in cluster.servers)
+        is_assumed = any(server.program == "coredns" and not server.config_map for server in cluster.servers)
         for source, values in secret_values(chart_spec(objects), objects) if is_assumed else ():
             if values is None:
                 why = f"RKE2 takes CoreDNS's values from {source}, which was not read."
@@ -91,9 +93,12 @@ class K3sPrediction(RancherPrediction):
         return facts.network.cluster_dns[:1]
 
     def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
-        """A planned Corefile holds what our keys will, so it doesn't import them too."""
+        """A planned Corefile holds what the added keys will, so it doesn't import them too."""
         servers = super().servers(cluster, plan)
-        return [replace(one, imports=_planned_imports(one)) if one.key in plan.corefiles else one for one in servers]
+        return [
+            replace(server, imports=_planned_imports(server)) if server.key in plan.corefiles else server
+            for server in servers
+        ]
 
 
 def k3s_corefile(domain: str) -> str:
@@ -131,10 +136,10 @@ def _with_charts_tolerations(server: DnsServer, values: Values) -> DnsServer:
     return replace(server, workload=workload)
 
 
-def without_ours(server: DnsServer) -> dict[str, str]:
-    return {path: text for path, text in server.imports.items() if posixpath.basename(path) not in OUR_KEYS}
+def without_added_keys(server: DnsServer) -> dict[str, str]:
+    return {path: text for path, text in server.imports.items() if posixpath.basename(path) not in ADDED_KEYS}
 
 
 def _planned_imports(server: DnsServer) -> dict[str, str]:
     zone = {stock.EMPTY_ROOT_FILE: stock.EMPTY_ROOT} if stock.SERVE_EMPTY_ROOT in server.text else {}
-    return without_ours(server) | zone
+    return without_added_keys(server) | zone

@@ -65,8 +65,12 @@ def _as_rendered(plugin: Record, domain: str) -> Record:
 
 def _restated(values: Record, text: str) -> list[Record]:
     """The servers for this Corefile, less that domain."""
-    directives = [one for server in parser.parse(text).servers for one in server.directives]
-    for words in (one.span.words for one in reversed(directives) if one.name == "kubernetes" and len(one.args) > 1):
+    directives = [directive for server in parser.parse(text).servers for directive in server.directives]
+    for words in (
+        directive.span.words
+        for directive in reversed(directives)
+        if directive.name == "kubernetes" and len(directive.args) > 1
+    ):
         text = text[: words[1].start] + text[words[2].start :]
     return list(coredns_values(values, text)["servers"])
 

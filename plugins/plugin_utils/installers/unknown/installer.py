@@ -9,6 +9,7 @@ from ...model.objects import Objects
 from ...model.plan import ObjectChange, Plan
 from ...model.stock import Corefiles
 from ...planner.draft import Draft
+from ...planner.own_steps import OwnSteps
 from .products import Product, is_owned, product_of
 
 
@@ -17,15 +18,14 @@ class Unknown(Installer):
     reads_nodes = False
 
     def shown_by(self, objects: Objects, installers: Sequence[Installer]) -> Installer:
-        """One that renders from variables can't be predicted without its inventory."""
         product = product_of(objects)
         if product is None:
             return self
-        known = (one for one in installers if one.reads_nodes and not one.renders_from_variables)
-        return next((one for one in known if one.name == product.name), None) or Named(product)
+        known = (installer for installer in installers if installer.reads_nodes and not installer.needs_inventory)
+        return next((installer for installer in known if installer.name == product.name), None) or Named(product)
 
 
-class Named(Installer):
+class Named(Installer, OwnSteps):
     reads_nodes = False
 
     def __init__(self, product: Product) -> None:
@@ -41,7 +41,7 @@ class Named(Installer):
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
         changes = super().corefile_changes(cluster, server, text)
         is_its_own = server.config_map and is_owned(self.product, server.config_map)
-        return [replace(one, owner=self.title) for one in changes] if is_its_own else changes
+        return [replace(change, owner=self.title) for change in changes] if is_its_own else changes
 
     def finish(self, draft: Draft) -> None:
         for workload in () if draft.cluster.facts.settings.patch_owned else draft.cluster.workloads:

@@ -82,7 +82,7 @@ PRODUCTS = (
 
 def product_of(objects: Objects) -> Product | None:
     found = signs(objects)
-    return next((one for one in PRODUCTS if any(re.fullmatch(one.sign, sign) for sign in found)), None)
+    return next((product for product in PRODUCTS if any(re.fullmatch(product.sign, sign) for sign in found)), None)
 
 
 def signs(objects: Objects) -> set[str]:

@@ -18,7 +18,7 @@ from .draft import Draft
 
 @dataclass(frozen=True)
 class ValuesChange(ObjectChange):
-    """One that no patch can carry. Its `patch` is the values to set, by hand, in `place`."""
+    """A change that no patch can carry. Its `patch` is the values to set, by hand, in `place`."""
 
     place: str = ""
     outcome: str = field(default="", compare=False)  # the text that results, without its secrets
@@ -57,9 +57,11 @@ def _values(draft: Draft, release: Release, patch: Mapping[str, Any]) -> Iterato
 
 
 def _layer(release: Release, values: Mapping[str, Any]) -> Layer:
-    """The last that sets one of them, so that none overrides the cure. Else the release's own, else the last."""
-    setting = [one for one in release.layers if any(dig(one.values, *path.split(".")) is not None for path in values)]
-    own = [one for one in release.layers if one.holder is release.object and one.form != "other"]
+    """The last that sets one of them, so that none overrides the fix. Else the release's own, else the last."""
+    setting = [
+        layer for layer in release.layers if any(dig(layer.values, *path.split(".")) is not None for path in values)
+    ]
+    own = [layer for layer in release.layers if layer.holder is release.object and layer.form != "other"]
     return (setting or own or release.layers or [Layer(release.object, ("spec",), {})])[-1]
 
 

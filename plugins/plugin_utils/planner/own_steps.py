@@ -1,0 +1,42 @@
+"""An installer's part in making a plan. The defaults suit one that leaves the Corefiles to the planner."""
+
+from collections.abc import Mapping, Sequence
+
+from ..model.exported import Own
+from ..model.installer import Installer
+from ..model.plan import Setting
+from ..reading.settings import read_upstreams
+from .draft import Draft
+
+
+class OwnSteps:
+    """A further base class for an installer that has steps of its own."""
+
+    def start(self, draft: Draft) -> None:
+        """Set aside what an earlier run left, so that it is derived again."""
+
+    def leaves_settings_to_next_run(self, draft: Draft) -> bool:
+        """Whether the operator's upstreams, zones and air gap can wait until the installer renders them."""
+        return False
+
+    def has_shared_upstreams(self, draft: Draft) -> bool:
+        """Whether one list of the operator's upstreams holds for the Corefiles."""
+        return len({read_upstreams(node.variables) for node in draft.cluster.nodes.values()}) == 1
+
+    def names_to_unshadow(self, draft: Draft, hidden: Sequence[str]) -> Sequence[str] | None:
+        """Those of the hidden names that get a server block each. None frees the whole domain instead."""
+        return None
+
+    def fix_cluster_wide(self, draft: Draft) -> None:
+        """Fix what one setting for the whole cluster can, before any node is changed."""
+
+    def finish(self, draft: Draft) -> None:
+        """Turn the plan into its own settings."""
+
+    def exported_inventory(self, draft: Draft, own: Own, kept: Mapping[str, Setting]) -> dict[str, str]:
+        """Those settings as inventory files: text by path. `kept` is from the last export."""
+        return {}
+
+
+def own_steps(installer: Installer) -> OwnSteps:
+    return installer if isinstance(installer, OwnSteps) else OwnSteps()
