@@ -7,7 +7,8 @@ from contextlib import suppress
 from .installers.registry import INSTALLERS
 from .model.errors import InvalidInput
 from .model.findings import Finding
-from .model.variables import EXPORTED, Variables, suggestion
+from .model.messages import Location, message
+from .model.variables import EXPORTED, Variables, closest
 from .reading.nodes import ADDRESS_VARIABLES
 from .trace.names_in_use import NAME_VARIABLES
 
@@ -44,7 +45,9 @@ _DRY_RUN = re.compile(
 
 def misspellings(names: Iterable[str]) -> list[InvalidInput]:
     return [
-        InvalidInput(f"{name} is no variable of noloop.dns.{hint}", "Correct its name.")
+        InvalidInput(
+            message("input.misspelt-variable", where=Location(name), meant=hint), message("input.misspelt-variable-fix")
+        )
         for name in _foreign(names)
         if (hint := _hint(name))
     ]
@@ -62,9 +65,8 @@ def unknown(names: Iterable[str]) -> list[Finding]:
 
 def dry_runs(names: Iterable[str]) -> list[InvalidInput]:
     """For the names that `forbids_writing` has picked."""
-    advice = "To see the changes without making them, run with --check --diff in its place, or run noloop.dns.audit."
     return [
-        InvalidInput(f"{name} is no variable of noloop.dns, and would not keep it from writing. {advice}", "Remove it.")
+        InvalidInput(message("input.no-dry-run", where=Location(name)), message("input.no-dry-run-fix"))
         for name in sorted(set(names))
     ]
 
@@ -75,7 +77,7 @@ def forbids_writing(name: str, value_of: Callable[[str], object]) -> bool:
     if not _foreign([name]):
         return False
     is_part = re.search(_REHEARSAL, word)  # as in noloop_preview_dir
-    if _DRY_RUN.fullmatch(word) or (not is_part and suggestion(word, ["dryrun", "checkmode"], cutoff=0.8)):
+    if _DRY_RUN.fullmatch(word) or (not is_part and closest(word, ["dryrun", "checkmode"], cutoff=0.8)):
         value = value_of(name)
         return not isinstance(value, (dict, list)) and _truth(value) is not False
     if is_part or re.fullmatch(f"{_LOOK}|disabled?|skip", word):
@@ -96,7 +98,8 @@ def _hint(name: str) -> str:
     if _DRY_RUN.fullmatch(_letters(name)[len(PREFIX) - 1 :]):  # noloop_verify_only is no slip for noloop_verify_name
         return ""
     suffixes = [one.removeprefix(PREFIX) for one in OWN]
-    return suggestion(name[len(PREFIX) - 1 :].lstrip("_"), suffixes, cutoff=0.7).replace("mean ", f"mean {PREFIX}")
+    meant = closest(name[len(PREFIX) - 1 :].lstrip("_"), suffixes, cutoff=0.7)
+    return meant and PREFIX + meant
 
 
 def _letters(text: str) -> str:

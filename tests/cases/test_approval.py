@@ -12,6 +12,7 @@ from plugins.plugin_utils.report import gate
 from plugins.plugin_utils.runtime import approving
 from tests.cases import product
 from tests.cases.fleet import Fleet
+from tests.refusals import refused
 
 HEALTHY = {"is": ["debian", "plain", "kubeadm"]}
 LOOPING = {"is": ["ubuntu", "resolved", "kubeadm"]}
@@ -176,5 +177,5 @@ def test_each_level_of_noloop_fail_on_includes_those_before_it(findings, complet
 
 
 def test_a_misspelt_level_is_named():
-    with pytest.raises(InvalidInput, match="Did you mean warning"):
+    with refused("Did you mean warning"):
         gate.level(Variables({"noloop_fail_on": "warnings"}))

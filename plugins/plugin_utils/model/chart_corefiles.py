@@ -9,6 +9,7 @@ from ...module_utils.formats.corefile.parser import Directive, Server
 from ...module_utils.formats.corefile.words import parse_key
 from .documents import mapping_at, records_at, text_at
 from .errors import InvalidInput
+from .messages import message
 
 Record = Mapping[str, Any]
 
@@ -139,9 +140,7 @@ def _address(keys: Sequence[str], before: Record) -> dict[str, Any]:
 def _plugins(text: str, server: Server, old: Sequence[Record]) -> list[Record]:
     known = {_spelling(plugin): plugin for plugin in old}
     if not server.span.opening or not server.span.closing:
-        raise InvalidInput(
-            f"The chart's values can't express the server block at line {server.line}: it has no braces."
-        )
+        raise InvalidInput(message("input.block-without-braces", line=server.line))
     plugins: list[Record] = []
     position = server.span.opening.end
     for directive in server.directives:

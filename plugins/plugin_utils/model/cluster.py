@@ -12,6 +12,7 @@ from ...module_utils.node.snapshot import Excerpt, Manager, Resolver, Snapshot
 from ...module_utils.paths import ETC_RESOLV_CONF
 from .addresses import Network
 from .errors import InvalidInput
+from .messages import Location, message
 from .objects import KubeObject, Objects
 from .probes import Probes
 from .routing import Router
@@ -216,7 +217,9 @@ class DnsServer:
         try:
             return _router(self.text, *(tuple(one.items()) for one in (self.imports, self.env, self.pillars)))
         except CorefileError as error:
-            raise InvalidInput(f"The Corefile in {self.source} can't be read: {error}.") from None
+            raise InvalidInput(
+                message("input.corefile-syntax", where=Location(self.source, "Corefile", error.line), why=str(error))
+            ) from None
 
 
 @lru_cache(maxsize=32)

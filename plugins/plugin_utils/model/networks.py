@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .addresses import Subnet
 from .errors import InvalidInput
+from .messages import Location, message
 from .variables import Variables
 
 
@@ -40,5 +41,5 @@ def variables_dns(variables: Variables, name: str = "skydns_server") -> tuple[st
 
 def nth(subnet: Subnet, number: int) -> str:
     if number >= subnet.num_addresses:
-        raise InvalidInput(f"The service subnet {subnet} (kube_service_addresses) is too small for a DNS Service.")
+        raise InvalidInput(message("input.small-subnet", subnet=str(subnet), where=Location("kube_service_addresses")))
     return str(subnet[number])

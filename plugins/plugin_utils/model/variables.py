@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from ipaddress import ip_network
@@ -13,6 +13,7 @@ from . import names
 from .addresses import Subnet, canonical, parse_address
 from .documents import load_all
 from .errors import InvalidInput
+from .messages import Location, Message, message
 
 EXPORTED = "noloop_exported_"
 _TRUTH = {
@@ -21,10 +22,20 @@ _TRUTH = {
 }
 
 
-def suggestion(word: str, known: Sequence[str], cutoff: float = 0.6) -> str:
-    spelled = {one.lower(): one for one in known}
+def closest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
+    """The known word for which this may be a typing error, or ""."""
+    spelled = {candidate.lower(): candidate for candidate in known}
     close = get_close_matches(word.lower(), spelled, n=1, cutoff=cutoff)
-    return f" Did you mean {spelled[close[0]]}?" if close else ""
+    return spelled[close[0]] if close else ""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> Message | str:
+    """To follow a sentence. Empty if no known word is close."""
+    return message("input.did-you-mean", word=close) if (close := closest(word, known)) else ""
+
+
+def suggestion(word: str, known: Sequence[str], cutoff: float = 0.6) -> str:
+    return f" Did you mean {close}?" if (close := closest(word, known, cutoff)) else ""
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,7 @@ class Variables:
 
     def raw(self, name: str, default: Any = None) -> Any:
         if name in self.broken:
-            raise InvalidInput(f"{name} can't be evaluated: {self.broken[name]}.")
+            raise InvalidInput(message("input.not-evaluated", where=Location(name), why=self.broken[name]))
         value = self.values.get(name)
         return default if value is None else value
 
@@ -47,20 +58,23 @@ class Variables:
     def text(self, name: str, default: str = "") -> str:
         value = self.raw(name, "")
         if isinstance(value, (list, dict)):
-            raise InvalidInput(f"{name} must be one value, not a list or a mapping.")
+            raise InvalidInput(message("input.not-one-value", where=Location(name)))
         return str(value).strip() or default
 
     def choice(self, name: str, choices: Sequence[str]) -> str:
         """One of the choices; the first is the default."""
         value = self.text(name, choices[0]).lower()
         if value not in choices:
-            raise InvalidInput(f"{name} is {value!r}, not one of {', '.join(choices)}.{suggestion(value, choices)}")
+            hint = did_you_mean(value, choices)
+            raise InvalidInput(
+                message("input.not-a-choice", where=Location(name), value=value, choices=choices, hint=hint)
+            )
         return value
 
     def boolean(self, name: str, default: bool = False) -> bool:
         value = self.text(name).lower()
         if value and value not in _TRUTH:
-            raise InvalidInput(f"{name} is {value!r}, which is neither true nor false.")
+            raise InvalidInput(message("input.not-boolean", where=Location(name), value=value))
         return _TRUTH.get(value, default)
 
     def items(self, name: str, separators: str = r"[\s,;]+") -> list[Any]:
@@ -73,25 +87,25 @@ class Variables:
     def words(self, name: str) -> list[str]:
         items = self.items(name)
         if any(isinstance(item, (list, dict)) for item in items):
-            raise InvalidInput(f"{name} must be a list of plain values.")
+            raise InvalidInput(message("input.not-plain-values", where=Location(name)))
         return [word for item in items for word in re.split(r"[\s,]+", str(item)) if word]
 
     def mapping(self, name: str) -> dict[str, Any]:
         value = self._unquoted(name) or {}
         if not isinstance(value, dict):
-            raise InvalidInput(f"{name} must be a mapping.")
+            raise InvalidInput(message("input.not-a-mapping", where=Location(name)))
         return value
 
     def records(self, name: str) -> list[dict[str, Any]]:
         items = self.items(name)
         if not all(isinstance(item, dict) for item in items):
-            raise InvalidInput(f"{name} must be a list of mappings.")
+            raise InvalidInput(message("input.not-mappings", where=Location(name)))
         return items
 
     def addresses(self, name: str) -> tuple[str, ...]:
         for word in self.words(name):
             if parse_address(word) is None:
-                raise InvalidInput(f"{name} holds {word!r}, which is not an IP address.")
+                raise InvalidInput(message("input.not-an-address", where=Location(name), value=word))
         return tuple(dict.fromkeys(word if "%" in word else canonical(word) for word in self.words(name)))
 
     def subnets(self, name: str) -> tuple[Subnet, ...]:
@@ -132,11 +146,11 @@ def parse_subnets(words: Sequence[str], source: str) -> tuple[Subnet, ...]:
         try:
             subnets.append(ip_network(word.strip() if "/" in word else "", strict=False))
         except ValueError:
-            raise InvalidInput(f"{source} holds {word!r}, which is not a subnet such as 10.96.0.0/12.") from None
+            raise InvalidInput(message("input.not-a-subnet", where=Location(source), value=word)) from None
     return tuple(subnets)
 
 
 def parse_domain(text: str, source: str) -> str:
     if text and not names.is_name(names.zone_name(text)):
-        raise InvalidInput(f"{source} holds {text!r}, which is not a domain name.")
+        raise InvalidInput(message("input.not-a-domain", where=Location(source), value=text))
     return names.zone_name(text) if text else ""

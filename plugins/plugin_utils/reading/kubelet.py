@@ -10,6 +10,7 @@ from ..model.addresses import canonical
 from ..model.cluster import KubeletFile, KubeletSetup
 from ..model.documents import load_one, text_at, texts_at
 from ..model.errors import InvalidInput
+from ..model.messages import Location, message
 from ..model.variables import parse_domain
 
 EXTRA_ARGS = "kubelet_config_extra_args"  # the inventory's keys for a KubeletConfiguration
@@ -42,7 +43,7 @@ def read_kubelet(kubelet: Kubelet, installer: str) -> KubeletSetup:
         if value is None:
             continue
         if not isinstance(value, str):
-            raise InvalidInput(f"resolvConf in {path} is not a path.")
+            raise InvalidInput(message("input.not-a-path", where=Location(path, field="resolvConf")))
         if is_drop_in and version_of(kubelet["version"]) < _DROP_INS_SET_RESOLV_CONF:
             ignored.append(f"resolvConf in the drop-in {path} has no effect before kubelet 1.32.")
             continue

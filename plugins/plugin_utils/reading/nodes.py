@@ -11,6 +11,7 @@ from ..model.cluster import File, KubeletFile, KubeletSetup, Node
 from ..model.errors import InvalidInput
 from ..model.inputs import HostInput
 from ..model.installer import Installer
+from ..model.messages import Location, message
 from .kubelet import UNKNOWN_FILE
 from .settings import read_upstreams
 
@@ -24,8 +25,9 @@ def installer_on(snapshot: Snapshot, installers: Sequence[Installer]) -> Install
 def read_node(host: HostInput, snapshot: Snapshot, installers: Sequence[Installer]) -> Node:
     for problem in snapshot["problems"]:
         if problem["kind"] == "invalid":
-            where = f", line {problem['line']}" if problem["line"] else ""
-            raise InvalidInput(f"{problem['path']}{where}: {problem['message']}.")
+            where = Location(problem["path"], line=problem["line"] or 0)
+            key = "input.file-and-line" if where.line else "input.file"
+            raise InvalidInput(message(key, where=where, why=problem["message"]))
     read_upstreams(host.variables)
     files = {
         path: _file(one["text"], one["error"], one["target"], one["ours"], one["origin"])

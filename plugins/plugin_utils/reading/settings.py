@@ -1,4 +1,4 @@
-"""The collection's own variables, and the operator's wishes for upstreams."""
+"""The variables of noloop.dns, and the upstreams that the operator declares."""
 
 from collections.abc import Collection
 from typing import Any
@@ -8,8 +8,9 @@ from ...module_utils.formats.corefile.words import parse_key, parse_target
 from ..model.cluster import Settings
 from ..model.errors import InvalidInput
 from ..model.host_patterns import hosts_in
+from ..model.messages import Location, message
 from ..model.names import ROOT, is_name
-from ..model.variables import EXPORTED, Variables, parse_domain, suggestion
+from ..model.variables import EXPORTED, Variables, did_you_mean, parse_domain
 from .selectors import check_hosts, read_selectors
 from .zones import external_zones
 
@@ -38,16 +39,21 @@ def read_settings(variables: Variables, hosts: Collection[str], installers: Coll
             _check_zone(word, ZONE_VARIABLES[program])
         for word in (word for zone in zones for word in zone.nameservers):
             if parse_target(word).kind == "name":
-                raise InvalidInput(f"{ZONE_VARIABLES[program]} holds {word!r}, which is not an IP address.")
+                raise InvalidInput(message("input.not-an-address", where=Location(ZONE_VARIABLES[program]), value=word))
     if settings.air_gapped and settings.upstreams:
-        raise InvalidInput(f"noloop_air_gapped says that no upstream exists, but {UPSTREAMS} names some.", "Unset one.")
+        raise InvalidInput(
+            message("input.air-gap-with-upstreams", where=Location(UPSTREAMS)),
+            message("input.air-gap-with-upstreams-fix"),
+        )
     return settings
 
 
 def dropped_search(variables: Variables) -> frozenset[str]:
     """Each node has its own: a VPN may be on one of them only."""
     if isinstance(variables.raw("noloop_drop_search"), bool):
-        raise InvalidInput("noloop_drop_search is no switch.", "List the domains to drop, such as [vpn.example].")
+        raise InvalidInput(
+            message("input.no-switch", where=Location("noloop_drop_search")), message("input.no-switch-fix")
+        )
     return frozenset(parse_domain(word, "noloop_drop_search") for word in variables.words("noloop_drop_search"))
 
 
@@ -56,9 +62,11 @@ def read_upstreams(variables: Variables) -> tuple[str, ...]:
     words = tuple(dict.fromkeys(variables.words(UPSTREAMS)))
     for word in words:
         if parse_target(word).kind != "address" or not set(word).isdisjoint('{}"#'):
-            raise InvalidInput(f"{UPSTREAMS} holds {word!r}, which is not an IP address.")
+            raise InvalidInput(message("input.not-an-address", where=Location(UPSTREAMS), value=word))
     if len(words) > MAX_UPSTREAMS:
-        raise InvalidInput(f"{UPSTREAMS} has {len(words)} servers, and CoreDNS starts with {MAX_UPSTREAMS} at most.")
+        raise InvalidInput(
+            message("input.too-many-upstreams", where=Location(UPSTREAMS), count=len(words), most=MAX_UPSTREAMS)
+        )
     return words
 
 
@@ -69,7 +77,8 @@ def carries_operators_pin(variables: Variables) -> bool:
 
 def plain_servers(words: Collection[str]) -> tuple[str, ...]:
     """Those that a resolv.conf can name: it has no ports and no TLS."""
-    plain = (one.host for one in map(parse_target, words) if (one.kind, one.scheme, one.port) == ("address", "dns", 53))
+    targets = map(parse_target, words)
+    plain = (target.host for target in targets if (target.kind, target.scheme, target.port) == ("address", "dns", 53))
     return tuple(dict.fromkeys(plain))
 
 
@@ -79,16 +88,18 @@ def _check_zone(word: str, variable: str) -> None:
     names = (zone.replace("/", "-") if zone.endswith(".arpa") else zone for zone in key.zones if zone != ROOT)
     if not all(map(is_name, names)) or not 0 < key.port <= 65535 or ".." in word:
         raise InvalidInput(
-            f"{variable} holds the zone {word!r}, which is neither a domain nor a subnet.",
-            "Write it as lab.example, lab.example:53 or 192.0.2.0/24. A zone covers every name under it, with no `*`.",
+            message("input.not-a-zone", where=Location(variable), value=word), message("input.not-a-zone-fix")
         )
 
 
 def _expectation(entry: Any) -> tuple[str, str]:
     fields = entry if isinstance(entry, dict) else {"name": entry}
-    for key in fields.keys() - {"name", "from"}:
-        hint = suggestion(str(key), ("name", "from"))
-        raise InvalidInput(f"An entry of noloop_expect has the key {key!r}; it takes name and from.{hint}")
+    keys = ("name", "from")
+    for key in fields.keys() - keys:
+        hint = did_you_mean(str(key), keys)
+        raise InvalidInput(
+            message("input.unknown-key", where=Location("noloop_expect"), value=str(key), keys=keys, hint=hint)
+        )
     given = Variables({f"noloop_expect's {key}": value for key, value in fields.items()})
     return query_name(given, "noloop_expect's name"), given.text("noloop_expect's from", "pod")
 
@@ -96,5 +107,5 @@ def _expectation(entry: Any) -> tuple[str, str]:
 def query_name(variables: Variables, name: str) -> str:
     """With its final dot, if it has one: that switches the search list off."""
     if not variables.domain(name):
-        raise InvalidInput(f"{name} is empty.", "Give a name to look up, such as db.shop or example.com.")
+        raise InvalidInput(message("input.no-name", where=Location(name)), message("input.no-name-fix"))
     return variables.domain(name) + "." * variables.text(name).endswith(".")

@@ -11,6 +11,7 @@ from ...module_utils.kube.scrub import AUTH_URL
 from ..model.cluster import Need, Node, Role, Workload
 from ..model.documents import dig, load_one, mapping_at, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
+from ..model.messages import Location, message
 from ..model.names import host_of
 from ..model.objects import SYSTEM, KubeObject, Objects
 from ..model.pod_dns import POLICIES
@@ -120,7 +121,7 @@ def with_dns_of(workload: Workload, spec: Spec, source: str) -> Workload:
     """The workload with what a pod spec, or a patch of one, says about DNS."""
     policy = text_at(spec, "dnsPolicy") or workload.dns_policy
     if policy not in POLICIES:
-        raise InvalidInput(f"{source} has the dnsPolicy {policy!r}, not one of {', '.join(POLICIES)}.")
+        raise InvalidInput(message("input.dns-policy", where=Location(source), value=policy, choices=POLICIES))
     config = mapping_at(spec, "dnsConfig")
     options = (":".join(texts_at(one, "name") + texts_at(one, "value")) for one in records_at(config, "options"))
     dns_config = ResolvConf(tuple(texts_at(config, "nameservers")), tuple(texts_at(config, "searches")), tuple(options))
@@ -236,4 +237,6 @@ def _contents(found: KubeObject) -> Iterator[str]:
         try:
             yield base64.b64decode(str(value)).decode("utf-8", "replace") if found.kind == "Secret" else str(value)
         except ValueError:
-            raise InvalidInput(f"The key {key} of {found.source} in {found.path} is not base64.") from None
+            raise InvalidInput(
+                message("input.not-base64", name=str(key), where=Location(found.source), path=found.path)
+            ) from None

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from ..model.cluster import Zone
 from ..model.errors import InvalidInput
+from ..model.messages import Location, message
 from ..model.variables import Variables
 
 _WORD = re.compile(r'[^\s{}"#]+')
@@ -18,7 +19,7 @@ def _zone(record: Mapping[str, object], source: str) -> Zone:
     fields = Variables({f"{source}.{key}": value for key, value in record.items()})
     zones, nameservers = (safe_words(fields, f"{source}.{key}") for key in ("zones", "nameservers"))
     if not zones or not nameservers:
-        raise InvalidInput(f"{source} needs both zones and nameservers.")
+        raise InvalidInput(message("input.zone-incomplete", where=Location(source)))
     cache = safe_line(fields.text(f"{source}.cache"), f"{source}.cache")
     return Zone(zones, nameservers, cache or None, tuple(safe_lines(fields, f"{source}.rewrite")))
 
@@ -30,19 +31,19 @@ def safe_words(variables: Variables, name: str) -> tuple[str, ...]:
 def safe_word(value: object, source: str) -> str:
     word = str(value)
     if isinstance(value, (list, dict)) or not (_WORD.fullmatch(word) and word.isprintable()):
-        raise InvalidInput(f"{source} holds {word!r}, which is not a single word.")
+        raise InvalidInput(message("input.not-a-word", where=Location(source), value=word))
     return word
 
 
 def safe_lines(variables: Variables, name: str) -> list[str]:
     items = variables.items(name, r"\n")
     if any(isinstance(item, (list, dict)) for item in items):
-        raise InvalidInput(f"{name} must be a list of lines.")
+        raise InvalidInput(message("input.not-lines", where=Location(name)))
     return [safe_line(str(item).strip(), name) for item in items]
 
 
 def safe_line(text: str, source: str) -> str:
     """A regular expression may hold braces; one that stands alone would open or close a block."""
     if not text.replace("\t", " ").isprintable() or {"{", "}"} & set(text.split()):
-        raise InvalidInput(f"{source} holds {text!r}, which is not one line of a Corefile.")
+        raise InvalidInput(message("input.not-a-line", where=Location(source), value=text))
     return text

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ...module_utils.repair.protocol import Checked, ClusterInspection, FileChange, NodeInspection, Stopped
 from ..model.errors import InvalidInput
+from ..model.messages import Location, message
 from ..model.variables import Variables
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Settings:
 def _number(variables: Variables, name: str, least: int) -> int:
     text = variables.text(name)
     if not (text.isascii() and text.isdigit() and least <= int(text) <= 10**6):
-        raise InvalidInput(f"{name} is {text!r}, which is not a whole number from {least} to 1000000.")
+        raise InvalidInput(message("input.not-a-number", where=Location(name), value=text, least=least))
     return int(text)
 
 

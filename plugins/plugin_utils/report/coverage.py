@@ -130,7 +130,7 @@ def _search_domains(forecast: Forecast) -> Iterator[Entry]:
 def _files(result: Result) -> Iterator[Entry]:
     for file in files_of(result.inputs):
         if file.error or file.gap:
-            yield Entry("file", file.path, "not-read", str(file.error or f"It {file.gap}."))
+            yield Entry("file", file.path, "not-read", render(file.error.summary) if file.error else f"It {file.gap}.")
         elif result.planning:
             yield Entry("file", file.path, "judged", "noloop_manifests")
         else:

@@ -7,6 +7,7 @@ from typing import Any
 from ..model.cluster import DnsServer
 from ..model.errors import InvalidInput
 from ..model.findings import listing
+from ..model.messages import Location, message
 from ..model.names import zone_name
 from ..model.variables import Variables
 from ..pipeline import Result
@@ -58,7 +59,9 @@ class Explanation:
 def question(variables: Variables) -> tuple[str, str]:
     """The name, and its asker."""
     if not variables.has("noloop_name"):
-        raise InvalidInput("noloop_name is not set.", "Give the name to follow, as in -e noloop_name=db.shop.")
+        raise InvalidInput(
+            message("input.name-not-set", where=Location("noloop_name")), message("input.name-not-set-fix")
+        )
     return query_name(variables, "noloop_name"), variables.text("noloop_from", "pod")
 
 
@@ -66,9 +69,8 @@ def explain(result: Result, name: str, asker: str) -> tuple[Explanation, dict[st
     """Also the real lookup that each node can send for the asker."""
     planning = result.planning
     if planning is None:
-        raise InvalidInput(
-            " ".join(f"{full_text(one)} {render(one.fix)}".strip() for one in result.errors or result.findings)
-        )
+        reasons = [part for finding in result.errors or result.findings for part in (finding.summary, finding.fix)]
+        raise InvalidInput(message("input.not-explained", reasons=reasons))
     found = planning.found
     graphs = {
         "now": planning.observed,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..model.errors import InvalidInput
+from ..model.messages import Location, message
 from ..model.variables import Variables
 from ..repair.approval import Approval
 from ..report.plan_id import PlanStep, plan_id
@@ -16,7 +17,8 @@ from .store import Lifetime, Slot
 
 APPROVAL = Slot[Approval | InvalidInput | None]("approval", Lifetime.SURVEY)  # as the survey found it at its start
 _ID = re.compile(r"[0-9a-f]{8,}", re.IGNORECASE)
-_FIX = "Give the path of a report.json that noloop.dns.audit wrote, or the plan.id in it."
+_VARIABLE = Location("noloop_approved")
+_FIX = message("input.approval-fix")
 
 
 def read(variables: Variables, folder: Path) -> Approval | InvalidInput | None:
@@ -39,7 +41,7 @@ def _approval(variables: Variables, own_report: Path) -> Approval | None:
     if variables.raw("noloop_approved") is None and "noloop_approved" not in variables.values:  # YAML's empty is null
         return None
     if not (text := variables.text("noloop_approved")):
-        raise InvalidInput("noloop_approved is empty.", f"{_FIX} Unset it to allow any plan.")
+        raise InvalidInput(message("input.approval-empty", where=_VARIABLE), message("input.approval-empty-fix"))
     if _ID.fullmatch(text):
         with suppress(InvalidInput):  # the last report may have that plan's steps, to show what differs
             return next((one for one in _plans_in(own_report) if one.id == text.lower()), Approval(text.lower()))
@@ -47,8 +49,7 @@ def _approval(variables: Variables, own_report: Path) -> Approval | None:
     path = absolute(text)
     plans = _plans_in(path, ("approved", "plan") if path.resolve() == own_report.resolve() else ("plan", "approved"))
     if not plans:
-        why = "It is of another release, or of a run that made no plan."
-        raise InvalidInput(f"noloop_approved names {path}, which has no plan.id. {why}", _FIX)
+        raise InvalidInput(message("input.approval-without-plan", where=_VARIABLE, path=str(path)), _FIX)
     return plans[0]
 
 
@@ -56,9 +57,13 @@ def _plans_in(path: Path, keys: tuple[str, str] = ("approved", "plan")) -> list[
     try:
         report = json.loads(path.read_bytes())
     except OSError as error:
-        raise InvalidInput(f"noloop_approved names {path}, which can't be read: {error.strerror}.", _FIX) from None
+        raise InvalidInput(
+            message("input.approval-not-read", where=_VARIABLE, value=str(path), why=str(error.strerror)), _FIX
+        ) from None
     except ValueError as error:
-        raise InvalidInput(f"noloop_approved names {path}, which is not JSON: {error}.", _FIX) from None
+        raise InvalidInput(
+            message("input.approval-not-json", where=_VARIABLE, path=str(path), why=str(error)), _FIX
+        ) from None
     parts = [report.get(key) for key in keys] if isinstance(report, dict) else []
     return [_plan(part) for part in parts if isinstance(part, dict) and isinstance(part.get("id"), str)]
 

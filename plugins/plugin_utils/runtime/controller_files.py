@@ -16,8 +16,10 @@ from typing import Any
 
 from ...module_utils import atomic_files
 from ..model.errors import InvalidInput
+from ..model.messages import Location, Message, message
 from ..model.variables import Variables
 from ..report import artifacts, formats
+from ..report.sentences import render
 from . import adapter
 
 RECORD = ".noloop-outputs"
@@ -27,7 +29,7 @@ _ARTIFACTS = (*artifacts.COREFILES.values(), artifacts.OCCM_VALUES, "changes/*.y
 _EXPORT = ("inventory/noloop.yml", "inventory/*_vars/*", "inventory/*_vars/*/*noloop*")
 _COPY_SECONDS = 0.25  # by which a copied folder's files may be younger than its report
 _UNFINISHED = "The run that began at this time did not finish."  # as the first release words it
-_MOVE_IT = "Move or delete it, or set noloop_output_dir to another folder."
+_MOVE_IT = message("input.move-it")
 
 
 def now() -> str:
@@ -70,10 +72,10 @@ def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = 
         theirs = [name for name, digest in found.items() if digest not in record.get(name, ())]
         if in_the_way := [name for name in theirs if name in files and found[name] != wanted[name]]:
             whose = (_whose(folder, name, record) for name in in_the_way)
-            raise InvalidInput(f"{'; '.join(whose)}, and was not replaced.", _MOVE_IT)
+            raise InvalidInput(message("input.output-in-the-way", files=whose), _MOVE_IT)
         for name in theirs:
             if name not in files and (name in record or _is_marked(folder / name)):
-                adapter.warn(f"{_whose(folder, name, record)}. It is kept, but is no part of this plan.")
+                adapter.warn(render(message("input.output-kept", file=_whose(folder, name, record))))
         ours = sorted(names.difference(theirs))
         either = {name: [one[name] for one in (found, wanted) if name in one] for name in ours}
         _write(folder / RECORD, json.dumps(record | either).encode())
@@ -87,9 +89,9 @@ def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = 
         _write(folder / RECORD, json.dumps(record, sort_keys=True).encode())
 
 
-def _whose(folder: Path, name: str, record: Digests) -> str:
-    why = "has been changed since noloop.dns wrote it" if name in record else "is not on record as noloop.dns's own"
-    return f"{folder / name} {why}"
+def _whose(folder: Path, name: str, record: Digests) -> Message:
+    key = "input.output-changed" if name in record else "input.output-foreign"
+    return message(key, where=Location(str(folder / name)))
 
 
 @contextmanager
@@ -108,7 +110,7 @@ def _read_record(folder: Path) -> Digests:
         return {str(path.relative_to(folder)): [_digest(path)] for path in _unrecorded(folder)}
     record = _mapping_in(folder / RECORD)
     if record is None or not all(isinstance(digests, list) for digests in record.values()):
-        raise InvalidInput(f"{folder / RECORD} is not the record of noloop.dns's outputs.", _MOVE_IT)
+        raise InvalidInput(message("input.not-the-record", where=Location(str(folder / RECORD))), _MOVE_IT)
     return record
 
 

@@ -8,6 +8,7 @@ import yaml
 
 from ..model.documents import text_at
 from ..model.errors import InvalidInput
+from ..model.messages import Location, message
 from ..model.variables import Variables
 from .controller_files import absolute
 
@@ -20,10 +21,16 @@ def chosen(variables: Variables) -> tuple[str, str]:
     given, context = variables.text("noloop_kubeconfig"), variables.text("noloop_kube_context")
     if not given:
         if context:
-            raise InvalidInput("noloop_kube_context is set, but noloop_kubeconfig is not.", "Set both, or neither.")
+            raise InvalidInput(
+                message("input.context-alone", where=Location("noloop_kube_context")),
+                message("input.context-alone-fix"),
+            )
         return "", ""
     if not os.path.isfile(path := absolute(given)):
-        raise InvalidInput(f"noloop_kubeconfig names {path}, which is no file on the controller.")
+        raise InvalidInput(
+            message("input.no-kubeconfig", where=Location("noloop_kubeconfig"), value=str(path)),
+            message("input.no-kubeconfig-fix"),
+        )
     return str(path), context or _current_context(path)
 
 

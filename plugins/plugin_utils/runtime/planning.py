@@ -11,6 +11,7 @@ from ansible.errors import AnsibleActionFail
 from .. import pipeline
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs, LiveInput
+from ..model.messages import message
 from ..repair import expected, handover, orders
 from ..repair.approval import Approval, held_to
 from ..report import artifacts, gate, report_json, terminal
@@ -37,7 +38,11 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
             if result.planning and not result.refused:
                 exporting.write(folder / "inventory", result.planning, task.variables)
     except (InvalidInput, OSError) as error:
-        problem = error if isinstance(error, InvalidInput) else InvalidInput(f"The outputs can't be written: {error}.")
+        problem = (
+            error
+            if isinstance(error, InvalidInput)
+            else InvalidInput(message("input.outputs-not-written", why=str(error)))
+        )
         found = {**reports.joined(found, reports.refusal(problem)), "refused": True}
     written = _continued(earlier, found, only_verifies) if earlier else found
     written = reports.with_remaining(written, reports.errors_now(found))  # until the plan is applied

@@ -6,6 +6,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import HostInput
 from ..model.probes import Probes
 from ..probe_queries import probe
+from ..report.sentences import render
 from ..trace.lookups import Ask, NotSent
 from . import manifest_files
 from .adapter import AnsibleTask
@@ -28,5 +29,7 @@ def probe_node(task: AnsibleTask, host: HostInput) -> Probes:
         return Probes(error="the node is a folder (noloop_root).")
     try:
         return probe(host, manifest_files.read_manifests(host.variables), sender(task))
-    except (InvalidInput, NotSent) as error:
+    except InvalidInput as error:
+        return Probes(error=render(error.summary))
+    except NotSent as error:
         return Probes(error=str(error))

@@ -9,11 +9,12 @@ from ..model.inputs import Inputs
 from ..pipeline import Result
 from ..report import report_json
 from ..report.report_json import Json
+from ..report.sentences import render
 from . import controller_files
 
 
 def explained(error: Exception) -> str:
-    return f"{error} {error.fix}" if isinstance(error, InvalidInput) else str(error)
+    return f"{render(error.summary)} {render(error.fix)}" if isinstance(error, InvalidInput) else str(error)
 
 
 def read(folder: Path) -> Json:
@@ -25,7 +26,7 @@ def only(finding: Finding) -> Json:
 
 
 def refusal(error: InvalidInput) -> Json:
-    return only(Finding("invalid-input", str(error), error.fix, moments=("now",)))
+    return only(error.finding())
 
 
 def errors_now(written: Json) -> list[Json]:

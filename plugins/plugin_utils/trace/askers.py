@@ -6,8 +6,9 @@ from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..model.cluster import Node, State, Workload
 from ..model.errors import InvalidInput
+from ..model.messages import Location, message
 from ..model.pod_dns import pod_resolv_conf
-from ..model.variables import suggestion
+from ..model.variables import did_you_mean
 from ..reading.workloads import any_workload
 from .unset import gives_no
 
@@ -62,7 +63,7 @@ def askers_named(text: str, state: State, variable: str) -> list[Asker]:
         known = [f"node/{node.name}" for node in state.hosts]
         known += [one.key for one in objects] + [one.key for one in state.workloads]
         raise InvalidInput(
-            f"{variable} names {text!r}, which is no node and no workload that was read.{suggestion(text, known)}",
-            "Write pod, node/NAME or NAMESPACE/WORKLOAD. Add a workload that wasn't read to noloop_manifests.",
+            message("input.no-such-client", where=Location(variable), value=text, hint=did_you_mean(text, known)),
+            message("input.no-such-client-fix"),
         )
     return [Asker(one.name, one, one.host) for one in workloads]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...model.errors import InvalidInput
 from ...model.findings import listing
+from ...model.messages import message
 from ...model.variables import Variables
 from ...repair import preflight, verification
 from ...repair.state import Access, HostProgress, Repair, Scope, Settings
@@ -27,7 +28,7 @@ def begin(task: AnsibleTask) -> TaskResult:
         scope = replace(bare, settings=Settings.of(variables), again=bool(task.args.get("again")))
         repair, hosts = _from_inventory(task, scope, variables) if scope.rolls_back else _from_plan(task, scope)
     except InvalidInput as error:
-        repair, hosts = Repair(bare, stop="error", failures=[f"invalid-input: {error}"]), []
+        repair, hosts = Repair(bare, stop="error", failures=[f"invalid-input: {explained(error)}"]), []
     save(repair, hosts)
     STOP.put(repair.stop)
     return _next(task, repair)
@@ -36,7 +37,7 @@ def begin(task: AnsibleTask) -> TaskResult:
 def _from_plan(task: AnsibleTask, scope: Scope) -> tuple[Repair, list[HostProgress]]:
     orders, nodes = slots.ORDERS.get(), slots.ALL_NODE_ORDERS.get() or {}
     if not orders:
-        raise InvalidInput("there is no plan to apply. Run the role noloop.dns.plan first.")
+        raise InvalidInput(message("input.no-plan"), message("input.no-plan-fix"))
     in_play = {name: nodes[name] for name in task.variables["ansible_play_batch"] if name in nodes}
     return preflight.start(scope, orders, in_play)
 
@@ -48,9 +49,7 @@ def _from_inventory(task: AnsibleTask, scope: Scope, variables: Variables) -> tu
     names = [name for name in known if name in in_play and name not in excluded]
     path, context = kubeconfig.chosen(variables)
     if not names and (known or not path):
-        raise InvalidInput(
-            "the inventory has no node to roll back." + " Give one with -i, or noloop_kubeconfig." * (not known)
-        )
+        raise InvalidInput(message("input.nothing-to-roll-back"), message("input.nothing-to-roll-back-fix"))
     scope = replace(scope, hosts=names, partial=not set(known) <= in_play | excluded)
     repair = Repair(scope, Access(path, context=context), undo="all")
     if not known:

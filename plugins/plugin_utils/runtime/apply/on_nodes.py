@@ -6,6 +6,7 @@ from ....module_utils.repair.protocol import Done, FileChange, NodeCloseRequest,
 from ...model.errors import InvalidInput
 from ...repair import nodes
 from ...repair.state import HostProgress, is_stopped
+from ...report.sentences import render
 from .. import inventory, slots
 from .step import API_RESTART, DONE_HOSTS, SKIPPED, Step, TaskResult, read_settings
 
@@ -19,7 +20,7 @@ def inspect(step: Step, host: HostProgress) -> TaskResult:
             host.root = inventory.root_of(step.task, variables) or ""
             host.notes += ignored
         except InvalidInput as error:
-            nodes.take(step.repair, host, {"stopped": f"invalid-input: {error}"})
+            nodes.take(step.repair, host, {"stopped": f"invalid-input: {render(error.summary)}"})
             return {}
     nodes.inspected(step.repair, host, step.on_node("inspect", NodeInspection, _as_planned(step, host)))
     return {}

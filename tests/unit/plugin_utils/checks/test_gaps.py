@@ -9,13 +9,13 @@ import pytest
 from plugins.module_utils.node import machine
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model import documents
-from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.inputs import LiveInput
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.planner.delivery import is_live
 from plugins.plugin_utils.report import report_json
 from plugins.plugin_utils.runtime.manifest_files import read_manifests
 from tests.cases.fleet import Fleet
+from tests.refusals import refused
 
 HEALTHY = {"is": ["debian", "plain", "kubeadm"]}
 SERVICE = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\n"
@@ -163,7 +163,7 @@ def test_a_folder_that_cannot_be_listed_is_named(tmp_path, monkeypatch):
     (tmp_path / "a.yaml").touch()
     (tmp_path / "shut").mkdir()
     monkeypatch.setattr(os, "scandir", scandir)
-    with pytest.raises(InvalidInput, match=r"shut .*Permission denied"):
+    with refused(r"shut .*Permission denied"):
         files_in(tmp_path)
 
 

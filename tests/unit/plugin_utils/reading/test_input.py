@@ -8,11 +8,12 @@ import pytest
 from plugins.plugin_utils.known_variables import misspellings
 from plugins.plugin_utils.model import documents
 from plugins.plugin_utils.model.addresses import Network, why_unusable
-from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.variables import Variables, parse_subnets
 from plugins.plugin_utils.reading.objects import read_manifests
 from plugins.plugin_utils.reading.settings import read_settings
+from plugins.plugin_utils.report.sentences import render
 from tests.lab.ansible import REPOSITORY
+from tests.refusals import refused
 
 TEXT = "# réseau\r\nkind: List\r\n"
 
@@ -23,9 +24,9 @@ def test_every_encoding_gives_the_same_document(encoding):
 
 
 def test_an_error_names_the_line_and_quotes_nothing():
-    with pytest.raises(InvalidInput, match=r"f\.yaml, line \d") as caught:
+    with refused(r"f\.yaml, line \d") as caught:
         documents.load_all("a: 1\npassword: 'SECRET\nb: [\n", "f.yaml")
-    assert "SECRET" not in str(caught.value)
+    assert "SECRET" not in render(caught.value.summary)
 
 
 @pytest.mark.parametrize(
@@ -61,13 +62,13 @@ def test_lists_as_strings(value):
         ({"noloop_installer": "kubeadmn"}, "Did you mean kubeadm"),
         ({"noloop_exclude": "w11"}, "Did you mean w1"),
         ({"noloop_accept": [{"code": "split-dns", "host": "w1"}]}, "Did you mean hosts"),
-        ({"noloop_accept": ["invalid-input"]}, "nothing can be judged"),
+        ({"noloop_accept": ["invalid-input"]}, "nothing can be checked"),
         ({"upstream_dns_servers": ["192.0.2.1\n}"]}, "not an IP address"),
         ({"upstream_dns_servers": ["192.0.2.1"], "noloop_air_gapped": "yes"}, "no upstream exists"),
     ],
 )
 def test_what_is_ambiguous_is_named(values, words):
-    with pytest.raises(InvalidInput, match=words):
+    with refused(words):
         read_settings(Variables(values), ["w1"], ["kubespray", "kubeadm"])
 
 
@@ -102,7 +103,7 @@ def kinds_in(text):
     ],
 )
 def test_an_object_with_a_garbled_kind_is_not_skipped(text, words):
-    with pytest.raises(InvalidInput, match=words):
+    with refused(words):
         kinds_in(text)
 
 
@@ -134,7 +135,7 @@ def test_a_charts_own_files_are_no_objects():
 
 def test_only_a_name_like_one_of_ours_is_a_misspelling():
     (problem,) = misspellings(["noloop_manifest", "noloop_result", "noloop_root", "noloop_resolver"])
-    assert "Did you mean noloop_manifests?" in str(problem)
+    assert "Did you mean noloop_manifests?" in render(problem.summary)
 
 
 @pytest.mark.parametrize(

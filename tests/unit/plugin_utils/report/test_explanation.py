@@ -5,12 +5,12 @@ import json
 import pytest
 
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.report import explanation
 from plugins.plugin_utils.trace.lookups import Outcome, Reply
 from tests.cases import product
 from tests.cases.fleet import Fleet
+from tests.refusals import refused
 
 PLAIN = {"is": ["debian", "plain", "kubeadm"]}
 LOOPING = {"is": ["ubuntu", "resolved", "kubeadm"]}
@@ -98,7 +98,7 @@ def test_lines_under_the_plan_are_those_of_the_planned_corefile(tmp_path):
     ],
 )
 def test_a_bad_question_is_named(tmp_path, values, says):
-    with pytest.raises(InvalidInput, match=says):
+    with refused(says):
         told(tmp_path, {"cp1": PLAIN}, *explanation.question(Variables(values)))
 
 

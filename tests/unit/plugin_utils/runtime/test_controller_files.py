@@ -15,6 +15,7 @@ from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.report import html, report_json
 from plugins.plugin_utils.runtime import controller_files
 from plugins.plugin_utils.runtime.controller_files import replace_files, write_artifacts, write_report
+from tests.refusals import refused
 
 UNFINISHED = report_json.unfinished("2000-01-01T00:00:00Z")
 PLAN = {
@@ -85,7 +86,7 @@ def test_what_is_in_the_way_is_named_and_kept(tmp_path, name, make):
     path.parent.mkdir(parents=True, exist_ok=True)
     make(path)
     before = path.lstat()
-    with pytest.raises(InvalidInput, match=f"{name} is not on record"):
+    with refused(f"{name} is not on record"):
         run(tmp_path, PLAN)
     assert (path.lstat().st_ino, path.lstat().st_ctime_ns) == (before.st_ino, before.st_ctime_ns)
 
@@ -93,7 +94,7 @@ def test_what_is_in_the_way_is_named_and_kept(tmp_path, name, make):
 @pytest.mark.parametrize("name", PLAN)
 def test_an_edit_is_neither_replaced_nor_removed(used, name, warnings):
     put(used, {name: PLAN[name] + "# mine\n"})
-    with pytest.raises(InvalidInput, match=name):
+    with refused(name):
         run(used, NEXT)
     run(used, {})
     assert planned(used) == {name: PLAN[name] + "# mine\n"}
@@ -110,7 +111,7 @@ def test_an_equal_file_of_the_users_does_not_become_ours(tmp_path):
 def test_an_edited_report_leaves_no_old_verdict_in_the_other(tmp_path):
     write_report(tmp_path, {**UNFINISHED, "verdict": "clean"})
     put(tmp_path, {"report.html": "mine"})
-    with pytest.raises(InvalidInput, match="has been changed"):
+    with refused("has been changed"):
         write_report(tmp_path, UNFINISHED)
     assert json.loads((tmp_path / "report.json").read_text())["verdict"] == "incomplete"
 
@@ -180,5 +181,5 @@ def test_all_but_the_reports_are_private_from_the_first_byte(used, monkeypatch):
 
 def test_a_broken_record_is_named(tmp_path):
     put(tmp_path, {controller_files.RECORD: "[]"})
-    with pytest.raises(InvalidInput, match=controller_files.RECORD):
+    with refused(controller_files.RECORD):
         run(tmp_path, PLAN)

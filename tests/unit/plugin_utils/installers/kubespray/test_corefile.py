@@ -7,9 +7,9 @@ import pytest
 from plugins.module_utils.formats.corefile import parser
 from plugins.plugin_utils.installers.kubespray.corefile import coredns, node_cache
 from plugins.plugin_utils.model.cluster import Zone
-from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.reading.zones import external_zones
+from tests.refusals import refused
 
 ZONE = {"zones": ["corp.example"], "nameservers": ["192.0.2.9"]}
 
@@ -54,5 +54,5 @@ def test_zones_as_an_ini_inventory_gives_them():
     ],
 )
 def test_a_bad_zone_names_its_variable(change):
-    with pytest.raises(InvalidInput, match=re.escape("coredns_external_zones[1]")):
+    with refused(re.escape("coredns_external_zones[1]")):
         coredns(Variables({"coredns_external_zones": [ZONE, {**ZONE, **change}]}), "c.local", [], {})

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from plugins.plugin_utils.installers.kubespray import export
-from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.plan import Setting
+from tests.refusals import refused
 
 SHARED = {"upstream_dns_servers": Setting(["192.0.2.53"], ["192.0.2.53"])}
 FLAGS = ["--a={{ 1 + 1 }}", "--b={# c #}", "--resolv-conf=/etc/kubernetes/noloop-resolv.conf"]
@@ -91,5 +91,5 @@ def test_the_notes_say_when_the_export_is_not_enough():
 
 @pytest.mark.parametrize("host", ["../x", "..", "a\nb"])
 def test_a_host_name_never_leaves_the_folder(host):
-    with pytest.raises(InvalidInput, match="host name"):
+    with refused("host name"):
         export.files({}, {host: SHARED}, {})

@@ -3,7 +3,7 @@ import yaml
 
 from plugins.module_utils.formats.corefile import edits, parser
 from plugins.plugin_utils.installers.rancher.rke2_values import corefile_from_values, values_with_corefile
-from plugins.plugin_utils.model.errors import InvalidInput
+from tests.refusals import refused
 
 OWN = """\
 # Ask the network team first.
@@ -89,5 +89,5 @@ def test_the_stock_server_keeps_tcp():
 
 @pytest.mark.parametrize("values", ["servers: 3", "servers: [a]", "servers: [{plugins: [forward]}]", "- a"])
 def test_values_of_another_shape_are_refused(values):
-    with pytest.raises(InvalidInput, match="rke2-coredns"):
+    with refused("rke2-coredns"):
         corefile_from_values(values, "c.local")
