@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .findings import Finding
-from .messages import Location, Message, Value, message
+from .messages import Location, Message, Value, message, names_in
 
 _CORRECT_IT = message("input.correct-it")
 
@@ -38,7 +38,7 @@ class InvalidInput(ValueError):
 
 def _identity(value: Value) -> Iterator[str]:
     if isinstance(value, Location):
-        yield from filter(None, (value.source, value.file, value.field))
+        yield from names_in(value)
     elif isinstance(value, Message):
         yield value.key
         yield from _identity(tuple(inner for _, inner in value.values))

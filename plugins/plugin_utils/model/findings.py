@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ...module_utils.formats.corefile.secrets import without_logins
+from ...module_utils.formats.corefile.secrets import without_secrets
 from .messages import Location, Message, Value, leaves, message, names_in
 
 Severity = Literal["error", "warning"]
@@ -111,8 +111,8 @@ class Finding:
     example_host: str = ""  # the host whose cycle it shows, if its hosts have different ones
 
     def __post_init__(self) -> None:
-        if isinstance(self.summary, str) and "@" in self.summary:
-            object.__setattr__(self, "summary", without_logins(self.summary))
+        if isinstance(self.summary, str):
+            object.__setattr__(self, "summary", without_secrets(self.summary))
 
     @property
     def message(self) -> str:

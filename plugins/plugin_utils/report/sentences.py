@@ -7,6 +7,7 @@ A text names its values as `str.format` does. A list reads "a, b and c", unless 
     {names:, }      any other format that ends in a space stands between the items
     {names:is|are}  the first word for one item (or for a number that is 1), else the second
     {who:^}         with a capital, if it starts with a word and not with a program's name
+    {value!r}       a value that was rejected: in quotes, and hidden if it may be a secret
 """
 
 from functools import cache
@@ -16,7 +17,7 @@ from typing import Any
 
 import yaml
 
-from ...module_utils.formats.corefile.secrets import without_logins
+from ...module_utils.formats.corefile.secrets import without_secrets
 from ..model.findings import Finding, listing
 from ..model.messages import Location, Message, Value, message
 
@@ -35,7 +36,7 @@ def texts() -> dict[str, str]:
 
 
 def render(value: Value) -> str:
-    return without_logins(_WRITER.format_field(value, ""))
+    return _WRITER.format_field(value, "")
 
 
 def summary_of(finding: Finding) -> str:
@@ -51,6 +52,9 @@ def full_text(finding: Finding) -> str:
 
 
 class _Writer(Formatter):
+    def convert_field(self, value: Any, conversion: str | None) -> Any:
+        return repr(without_secrets(str(value), is_rejected=True)) if conversion == "r" else value
+
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             singular, _, plural = format_spec.partition("|")
@@ -63,7 +67,7 @@ class _Writer(Formatter):
         if isinstance(value, Message):
             return self.vformat(texts()[value.key], (), dict(value.values))
         if not isinstance(value, tuple):
-            return str(value)
+            return without_secrets(str(value))
         items = list(filter(None, (self.format_field(item, "") for item in value)))
         if format_spec.endswith(" "):
             return format_spec.join(items)

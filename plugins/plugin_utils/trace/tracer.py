@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...module_utils.formats.corefile.secrets import without_logins
+from ...module_utils.formats.corefile.secrets import without_secrets
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..model.addresses import canonical, is_local, parse_address, why_unusable, with_port
 from ..model.cluster import DnsServer, Node
@@ -167,7 +167,7 @@ class Tracer:
         server = self.state.servers[query.place.number]
         *_, last = lookups = list(with_aliases(outcome))
         steps = [
-            Decision(server.title, without_logins(step.says), line_in(server, step.file, step.line))
+            Decision(server.title, without_secrets(step.says), line_in(server, step.file, step.line))
             for step in (step for lookup in lookups for step in lookup.steps)
         ]
         for path in self._concluded(query, last, Cause("plugin", server=server, outcome=last)):
@@ -191,7 +191,7 @@ class Tracer:
         for problem in process.start_errors:
             return Decision(
                 server.title,
-                f"It can't start: {without_logins(problem.says)}",
+                f"It can't start: {without_secrets(problem.says)}",
                 line_in(server, problem.file, problem.line),
             )
         if path and node.file(path).stops_pods:

@@ -1,6 +1,7 @@
 import pytest
 
 from plugins.plugin_utils.known_variables import OWN, forbids_writing, misspellings, unknown
+from plugins.plugin_utils.report.sentences import render
 
 
 def forbids(setting):
@@ -44,7 +45,7 @@ def test_a_foreign_name_is_an_error_or_a_warning_and_ours_are_neither():
     names = ["noloop_colour", "noloop_manifest", "noloop_resolver", "noloop", "noloop_exported_dns_domain", *OWN]
     (warning,), (error,) = unknown(names), misspellings(names)
     assert (warning.code, warning.severity) == ("setting-ignored", "warning") and "noloop_colour" in warning.summary
-    assert "noloop_manifest " in str(error)
+    assert "noloop_manifest " in render(error.summary)
 
 
 def test_a_name_about_not_writing_is_no_misspelling():

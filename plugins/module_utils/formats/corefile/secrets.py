@@ -1,4 +1,4 @@
-"""Show a Corefile's lines without its credentials. Any plugin may take one, so only what is known is shown."""
+"""Show text without its credentials. Any plugin of a Corefile may take one, so there only what is known is shown."""
 
 from __future__ import annotations
 
@@ -27,6 +27,20 @@ _SERVER_KEYS = re.compile(r"\s*([\w/:-]*[.:][\w.:/-]*,?\s+)+\{\s*(#.*)?")
 _MAY_BE_SECRET = re.compile(r'(?i)[#"@]|^edns0$|://[^/]+/.')  # and so may the rest of the directive
 _OUR_COMMENT = re.compile(r"\s*# noloop\.dns pinned:")
 
+_URL = re.compile(r"(?<![\w+])([A-Za-z][\w+]*://)(\S+)")
+_HOST = re.compile(r"(?:\[[\w:.%]*\]|[\w.${}*%-]*(?::[0-9a-fA-F.]*)+(?![\w-])|[\w.${}*%-]*)")
+_PLAIN_PATH = re.compile(r"/?|/\d{1,3}(:\d+)?|/dns-query|(/identity)?/v[23](\.0)?/?|/(healthz?|ready|metrics)")
+_LOGIN = re.compile(r"""(?<![^\s'"`=,\[])(?:[^\s'"`:/]*:(?!//)\S*@(?!sha256:)|[^\s'"`/]+@(?=\[|[\w-]+\.\w))""")
+_NO_LOGIN = re.compile(r"[\w.-]+\.(service|socket|eksctl\.io)\b")  # after the @ of a unit or of a kubeconfig's context
+_AFTER_A_HOST = re.compile(r"(?<=[\w/\]])\?[\w.%-]+=\S*")
+_PUNCTUATION = ".,;:'\"`)]"
+_SECRET_VALUE = re.compile(
+    r"""[\r\n]|.{300}|: |["']:|-----"""  # a document
+    r"|(?i:token|passw\w*|pwd|secret|key|sig)=|(?i:bearer) "
+    r"|(?<![\w+])(?=[\w+]*[A-Z])(?=[\w+]*[a-z])(?=[\w+]*\d)[\w+]{20}|[0-9a-fA-F]{32}(?!\w*\.\w)"  # a key
+    r"|^[a-z0-9]{6}\.[a-z0-9]{16}$"  # kubeadm's token
+)
+
 
 def masked_diff(lines: Iterable[str]) -> list[str]:
     """The lines of a unified diff of two Corefiles, or of two sets of values for RKE2's chart."""
@@ -53,6 +67,35 @@ def _is_address(word: str) -> bool:
     return parse_target(word).kind == "address"
 
 
-def without_logins(text: str) -> str:
-    """For a sentence that quotes a Corefile's words, of which an upstream may be `user:password@host`."""
-    return re.sub(r"(?<=\s)(\w+://)?[^\s/]+@", rf"\1{HIDDEN}@", text)
+def without_secrets(text: str, is_rejected: bool = False) -> str:
+    """The text with each URL cut down to its scheme, host and port, and with no login.
+
+    A value that was rejected may be anything that was pasted in the wrong place. It is hidden whole if it looks like
+    a document or a key.
+    """
+    if "://" in text:
+        text = _URL.sub(_short_url, text)
+    if "@" in text:
+        text = _LOGIN.sub(_short_login, text)
+    if "?" in text:
+        text = _AFTER_A_HOST.sub(f"?{HIDDEN}", text)
+    return HIDDEN if is_rejected and _SECRET_VALUE.search(text) else text
+
+
+def _short_url(url: re.Match[str]) -> str:
+    scheme, rest = url[1], url[2].rstrip(_PUNCTUATION)
+    if rest.endswith(HIDDEN[:-1]) or rest.count("[") > rest.count("]"):
+        rest = url[2][: len(rest) + 1]
+    punctuation = url[2][len(rest) :]
+    login, at, rest = rest.rpartition("@")
+    if re.search("[/?#]", login):  # a password with a slash, or a path with an @
+        return f"{scheme}{HIDDEN}{punctuation}"
+    path = _HOST.sub("", rest, count=1)
+    host = rest[: len(rest) - len(path)]
+    if path != HIDDEN and not _PLAIN_PATH.fullmatch(path):
+        path = f"/{HIDDEN}"
+    return f"{scheme}{HIDDEN + at if at else ''}{host}{path}{punctuation}"
+
+
+def _short_login(login: re.Match[str]) -> str:
+    return login[0] if ":" not in login[0] and _NO_LOGIN.match(login.string, login.end()) else f"{HIDDEN}@"
