@@ -18,6 +18,7 @@ from .model.errors import InvalidInput
 from .model.findings import Finding, merge
 from .model.inputs import Inputs
 from .model.installer import Installer
+from .model.messages import message
 from .model.selectors import accept
 from .planner import steps, unread_nodes
 from .planner.aftermath import inputs_after
@@ -125,7 +126,7 @@ def collector_paused() -> Iterator[None]:
 
 @collector_paused()
 def run(inputs: Inputs) -> Result:
-    problems = [_invalid(problem) for problem in inputs.problems]
+    problems = [problem.finding() for problem in inputs.problems]
     gaps = gaps_in(inputs, INSTALLERS)
     nodes = []
     for host in inputs.hosts:
@@ -133,18 +134,17 @@ def run(inputs: Inputs) -> Result:
             try:
                 nodes.append(read_node(host, host.snapshot, INSTALLERS))
             except InvalidInput as error:
-                problems.append(_invalid(error, host.name))
+                problems.append(error.finding(host.name))
     if not inputs.hosts and (inputs.manifests or inputs.live):
         gaps.append(_NO_NODE)
     elif not inputs.hosts and not problems:
-        fix = "Give one with -i, and check that it is read. Or set noloop_manifests or noloop_kubeconfig."
-        problems.append(_invalid(InvalidInput("The inventory has no host.", fix)))
+        problems.append(InvalidInput(message("input.no-host"), message("input.no-host-fix")).finding())
     if problems or (inputs.hosts and not any(node.member for node in nodes)):
         return Result(inputs, merge([*problems, *gaps]))
     try:
         return _planned(inputs, nodes, gaps)
     except InvalidInput as error:
-        return Result(inputs, merge([_invalid(error), *gaps]))
+        return Result(inputs, merge([error.finding(), *gaps]))
 
 
 def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
@@ -204,7 +204,3 @@ def _with_prospects(found: list[Finding], remaining: list[Finding]) -> list[Find
     told = {(finding.entry, finding.hosts) for finding in found}
     news = (one for one in remaining if one.severity == "error" or one.code in _ONLY_WITH_PLAN)
     return judged + [finding for finding in news if (finding.entry, finding.hosts) not in told]
-
-
-def _invalid(error: InvalidInput, *hosts: str) -> Finding:
-    return Finding("invalid-input", str(error), error.fix, hosts, moments=("now",))

@@ -12,6 +12,7 @@ from ..model.documents import load_one, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs
 from ..model.installer import Installer
+from ..model.messages import Location, message
 from ..model.names import is_name, zone_name
 from ..model.networks import Found, subnets
 from ..model.objects import KubeObject, Objects
@@ -56,8 +57,8 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
         nodes = [replace(node, member=bool(node.setup.installer)) for node in nodes]
     members = [node for node in nodes if node.member]
     if nodes and not members:
-        *others, last = (one.title for one in installers if one.reads_nodes)
-        raise InvalidInput(f"No host is a node of {', '.join(others)} or {last}.", "Give an inventory that has one.")
+        titles = [installer.title for installer in installers if installer.reads_nodes]
+        raise InvalidInput(message("input.no-known-node", installers=titles), message("input.no-known-node-fix"))
     installer = _installer(settings, members, objects, installers)
     unread = api_nodes(inputs, objects, installers)
     if nodes:  # these are judged, but they choose no installer, and no plan waits for them
@@ -157,8 +158,14 @@ def _installer(settings: Settings, nodes: list[Node], objects: Objects, installe
             pair = {settings.installer, node.setup.installer}
             if len(pair) > 1 and any(known[name].bundles_kubelet for name in pair):  # our files would never be read
                 raise InvalidInput(
-                    f"noloop_installer is {settings.installer}, but {node.name} was set up by {node.setup.installer}.",
-                    "Correct noloop_installer, or remove what the other installer has left on the node.",
+                    message(
+                        "input.other-installer",
+                        where=Location("noloop_installer"),
+                        given=settings.installer,
+                        node=node.name,
+                        found=node.setup.installer,
+                    ),
+                    message("input.other-installer-fix"),
                 )
         return known[settings.installer]
     if not nodes:
@@ -167,10 +174,9 @@ def _installer(settings: Settings, nodes: list[Node], objects: Objects, installe
     found = found or Counter(node.setup.installer for node in nodes if node.setup.installer)
     if len(found) > 1:
         examples = {node.setup.installer: node.name for node in reversed(nodes)}
-        which = ", ".join(f"{name} ({examples[name]})" for name in sorted(found))
+        which = [f"{name} ({examples[name]})" for name in sorted(found)]
         raise InvalidInput(
-            f"The nodes were set up by different installers: {which}.",
-            "Run each cluster on its own, or set noloop_installer.",
+            message("input.several-installers", installers=which), message("input.several-installers-fix")
         )
     return known[next(iter(found or known))]
 

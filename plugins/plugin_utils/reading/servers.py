@@ -11,6 +11,7 @@ from ..model.addresses import parse_address
 from ..model.cluster import DnsServer, Facts, Program, Workload
 from ..model.documents import mapping_at, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
+from ..model.messages import Location, message
 from ..model.objects import DNS_NAME, SYSTEM, KubeObject, Objects
 from ..model.stock import CUSTOM
 from .settings import ZONE_VARIABLES
@@ -76,7 +77,7 @@ def dns_server(
         pillars=_pillars(facts) if is_cache else {},
     )
     if not server.router.blocks:
-        raise InvalidInput(f"The Corefile in {server.source}, line 1, has no server block.")
+        raise InvalidInput(message("input.no-server-block", where=Location(server.source, "Corefile", 1)))
     _check_zones(server, facts)
     return server
 
@@ -102,9 +103,14 @@ def _check_zones(server: DnsServer, facts: Facts) -> None:
             )
             if (takes_services or taken.intersection(key.zones)) and key.port in (53, router.main_port):
                 raise InvalidInput(
-                    f"{ZONE_VARIABLES[server.program]} holds the zone {word!r}, which is the cluster's own: "
-                    f"{server.title} would ask {', '.join(zone.nameservers)} for the names of Services or pods.",
-                    f"Name only the outside zones or hosts under {facts.domain}, or set noloop_unshadow to true.",
+                    message(
+                        "input.zone-of-the-cluster",
+                        where=Location(ZONE_VARIABLES[server.program]),
+                        value=word,
+                        server=server.title,
+                        nameservers=zone.nameservers,
+                    ),
+                    message("input.zone-of-the-cluster-fix", domain=facts.domain),
                 )
 
 

@@ -15,6 +15,7 @@ from ..installers.registry import files_named_by, files_named_in
 from ..known_variables import dry_runs, misspellings, unknown
 from ..model.errors import InvalidInput
 from ..model.inputs import Absence, HostInput, Inputs, LiveInput
+from ..model.messages import Location, message
 from ..model.objects import Objects
 from ..model.variables import Variables
 from ..reading.objects import read_manifests
@@ -41,7 +42,7 @@ class Survey:
 class HostReading:
     host: HostInput
     given: HostVariables
-    invalid: str = ""
+    invalid: InvalidInput | None = None
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
     survey, given = SURVEY.require(), inventory.read_variables(task)
     variables = choices.inherited(given.variables, _LAST_VARIABLES[task.host].get() if survey.inherits else None)
     _LAST_VARIABLES[task.host].put(variables)
-    host, invalid, values = HostInput(task.host, variables=variables, absence="failed"), "", {}
+    host, invalid, values = HostInput(task.host, variables=variables, absence="failed"), None, {}
     try:
         if task.host in inventory.excluded(variables, groups):
             host = replace(host, absence="excluded")
@@ -148,12 +149,12 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
             if snapshot and variables.boolean("noloop_probe"):
                 host = replace(host, probes=probing.probe_node(task, host))
             if "(noloop_root)" in host.error:
-                raise InvalidInput(f"{host.error}.")
+                raise InvalidInput(message("input.root-not-read", why=host.error))
     except InvalidInput as error:
-        invalid = str(error)
+        invalid = error
     _HOST[task.host].put(HostReading(host, given, invalid))
     if host.snapshot is None:
-        return {"skipped": True, "msg": host.error or invalid or "In noloop_exclude."}
+        return {"skipped": True, "msg": host.error or (reports.explained(invalid) if invalid else "In noloop_exclude.")}
     return {key: values[key] for key in ("ansible_facts", "upstreams") if values.get(key)}
 
 
@@ -215,7 +216,15 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
         if found:
             spelt.update(found.given.ours)
             dry.update(found.given.dry_runs)
-            problems += [InvalidInput(f"On {name}: {found.invalid}")] if found.invalid else []
+            problems += (
+                [
+                    InvalidInput(
+                        message("input.on-host", host=Location(name), problem=found.invalid.summary), found.invalid.fix
+                    )
+                ]
+                if found.invalid
+                else []
+            )
         if host.snapshot:  # a fleet may list every node in each node's /etc/hosts
             listed = host.snapshot["hosts"].items()
             host.snapshot["hosts"] = dict(entries.setdefault((entry[0], *entry[1]), entry) for entry in listed)
@@ -231,8 +240,9 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
         problems.append(error)
     live, refused = cluster.live if cluster else None, dry if may_write else set()
     if live and live.error and not (live.objects or names):  # with nodes there is still something to judge and mend
-        fix = "Check noloop_kubeconfig and noloop_kube_context. If the API server is down, give an inventory with -i."
-        problems.append(InvalidInput(f"The cluster can't be read: {live.error}.", fix))
+        problems.append(
+            InvalidInput(message("input.cluster-not-read", why=live.error), message("input.cluster-not-read-fix"))
+        )
     problems = [*dry_runs(refused), *misspellings(spelt - refused), *problems]
     return Inputs(hosts, variables, inventory.is_grouped(groups), manifests, live, problems, unknown(spelt - refused))
 

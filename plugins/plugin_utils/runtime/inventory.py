@@ -18,6 +18,7 @@ from ..installers.kubespray.defaults import without_foreign_items
 from ..known_variables import NEVER_SECRET, PREFIX, READ, forbids_writing
 from ..model.errors import InvalidInput
 from ..model.host_patterns import hosts_in
+from ..model.messages import Location, message
 from ..model.variables import EXPORTED, Variables
 from ..report.terminal import Command
 from .adapter import AnsibleTask
@@ -70,7 +71,7 @@ def excluded(variables: Variables, groups: Groups) -> list[str]:
 def root_of(task: AnsibleTask, variables: Variables) -> str | None:
     root = variables.text("noloop_root")
     if not root and variables.values.get("noloop_root") is not None:
-        raise InvalidInput("noloop_root is empty. Unset it to mean the host itself.")
+        raise InvalidInput(message("input.empty-root", where=Location("noloop_root")), message("input.empty-root-fix"))
     return (str(absolute(root)) if task.is_local else root) if root else None
 
 
@@ -185,12 +186,6 @@ def check_play(task: AnsibleTask) -> None:
     task_vars = task.variables
     allow_serial = task_vars.get("_noloop_role") == "plan" or only_verifies(task)
     if is_out_of_step(task):
-        raise InvalidInput(
-            f"The play has strategy: {task.strategy}, but all nodes must be read before any is judged or changed.",
-            "Give this play strategy: linear.",
-        )
+        raise InvalidInput(message("input.strategy", strategy=task.strategy), message("input.strategy-fix"))
     if task.serial and not allow_serial and set(task_vars["ansible_play_hosts"]) - set(task_vars["ansible_play_batch"]):
-        raise InvalidInput(
-            "The play has serial, so one batch would be changed before the next is judged.",
-            "Take serial off this play. The roles restart nodes in turns of their own: see noloop_batch_size.",
-        )
+        raise InvalidInput(message("input.serial"), message("input.serial-fix"))

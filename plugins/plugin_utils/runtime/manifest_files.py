@@ -9,11 +9,14 @@ from pathlib import Path
 from ..model.documents import MAX_BYTES
 from ..model.errors import InvalidInput
 from ..model.inputs import Unread
+from ..model.messages import Location, message
 from ..model.variables import Variables
 from .controller_files import absolute, output_dir
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
+_VARIABLE = Location("noloop_manifests")
 _MAX_FILES = 10_000
+_MAX_TOTAL_BYTES = 256 * 1024 * 1024
 _CI_FOLDERS = {".github", ".gitlab", ".gitea", ".forgejo", ".circleci", ".buildkite", ".woodpecker"}
 
 
@@ -22,7 +25,14 @@ def read_manifests(variables: Variables) -> list[tuple[str, bytes]]:
     patterns = [str(item) for item in variables.items("noloop_manifests_exclude", ",")]
     files = dict(pair for item in named for pair in _manifests_in(absolute(str(item)), outputs, patterns))
     if len(files) > _MAX_FILES:
-        raise InvalidInput(f"noloop_manifests holds more than {_MAX_FILES:,} files.", "Name the folders that matter.")
+        raise InvalidInput(
+            message("manifests.too-many", where=_VARIABLE, most=f"{_MAX_FILES:,}"), message("manifests.too-many-fix")
+        )
+    sizes = {file: _size(file) for file, unread in files.items() if unread is None}
+    if sum(sizes.values()) > _MAX_TOTAL_BYTES:
+        largest = str(max(sizes, key=sizes.__getitem__))
+        summary = message("manifests.too-much", where=_VARIABLE, mib=_MAX_TOTAL_BYTES >> 20, largest=largest)
+        raise InvalidInput(summary, message("manifests.too-many-fix"))
     return [(str(file), _read(file) if unread is None else unread) for file, unread in files.items()]
 
 
@@ -31,7 +41,7 @@ def _manifests_in(path: Path, outputs: Path, patterns: list[str]) -> list[tuple[
         return [(path, _excluded(path, path.parent, patterns))]
     files = list(_walk(path, {outputs.resolve()}, patterns))
     if not files:
-        raise InvalidInput(f"The folder {path} (from noloop_manifests) has no .yaml, .yml or .json file.")
+        raise InvalidInput(message("manifests.empty-folder", where=Location(str(path))))
     return files
 
 
@@ -39,7 +49,9 @@ def _walk(top: Path, passed: set[Path], patterns: list[str]) -> Iterator[tuple[P
     """Follows links, and enters no folder twice, nor one that is in `passed` or above `top`."""
 
     def refuse(error: OSError) -> None:
-        raise InvalidInput(f"The folder {error.filename} (from noloop_manifests) can't be read: {error.strerror}.")
+        raise InvalidInput(
+            message("manifests.folder-not-read", where=Location(str(error.filename)), why=str(error.strerror))
+        )
 
     passed.discard(top.resolve())
     for name, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
@@ -79,14 +91,22 @@ def _excluded(path: Path, top: Path, patterns: list[str]) -> Unread | None:
     return None
 
 
+def _size(path: Path) -> int:
+    """The most that would be read of it. Why it can't be read is told when it is opened."""
+    return min(os.path.getsize(path), MAX_BYTES + 1) if os.path.isfile(path) else 0
+
+
 def _read(path: Path) -> bytes:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
-            raise InvalidInput(f"{path} (from noloop_manifests) is no plain file.")
+            raise InvalidInput(message("manifests.no-plain-file", where=Location(str(path))))
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except FileNotFoundError:
-        what = "is a link that leads nowhere" if path.is_symlink() else "does not exist"
-        raise InvalidInput(f"{path} (from noloop_manifests) {what}.") from None
+        if path.is_symlink():
+            raise InvalidInput(message("manifests.dead-link", where=Location(str(path)))) from None
+        raise InvalidInput(message("manifests.missing", where=_VARIABLE, value=str(path))) from None
     except OSError as error:
-        raise InvalidInput(f"{path} (from noloop_manifests) can't be read: {error.strerror}.") from None
+        raise InvalidInput(
+            message("manifests.not-read", where=_VARIABLE, value=str(path), why=str(error.strerror))
+        ) from None

@@ -5,6 +5,7 @@ from functools import partial
 
 from ...model.cluster import Zone
 from ...model.errors import InvalidInput
+from ...model.messages import Location, message
 from ...model.stock import REVERSE_ZONES, block, server
 from ...model.variables import Variables
 from ...reading.zones import external_zones, safe_line, safe_lines, safe_word, safe_words
@@ -106,7 +107,7 @@ def _snippet(variables: Variables, name: str, default: str | None = None) -> lis
     """Corefile syntax that the operator wrote, which Kubespray passes on as it is."""
     value = variables.raw(name, default)
     if isinstance(value, (list, dict)):
-        raise InvalidInput(f"{name} must be text in Corefile syntax, not a list or a mapping.")
+        raise InvalidInput(message("input.not-corefile-text", where=Location(name)))
     return [] if value is None else str(value).split("\n")
 
 

@@ -6,6 +6,7 @@ from ...model.addresses import Network, Subnet, subnet_of
 from ...model.cluster import Program
 from ...model.errors import InvalidInput
 from ...model.installer import Detection
+from ...model.messages import Location, message
 from ...model.networks import Found, families, nth, subnets, variables_dns
 from ...model.objects import Objects
 from ...model.variables import Variables
@@ -37,7 +38,7 @@ class KubesprayDetection(Detection):
         services = subnets(defaults, "kube_service_addresses")
         pods = subnets(defaults, "kube_pods_subnet")
         if not services:
-            raise InvalidInput("ipv4_stack and ipv6_stack are both off, or kube_service_addresses is empty.")
+            raise InvalidInput(message("input.no-service-subnet", where=Location("kube_service_addresses")))
         if not variables.has("kube_service_addresses"):
             services = tuple(dict.fromkeys(found.service_subnets + services)) if found.service_subnets else services
         if not variables.has("kube_pods_subnet"):
@@ -72,7 +73,7 @@ def cache_address(variables: Variables) -> str:
 def coredns_addresses(variables: Variables, services: Subnet) -> tuple[str, ...]:
     if dns_mode(variables) == "manual":
         if not variables.addresses("manual_dns_server"):
-            raise InvalidInput("dns_mode is manual, but manual_dns_server is empty.")
+            raise InvalidInput(message("input.no-manual-server", where=Location("manual_dns_server")))
         return variables.addresses("manual_dns_server")
     first = variables_dns(variables) or (nth(services, 3),)
     second = variables_dns(variables, "skydns_server_secondary") or (nth(services, 4),)

@@ -12,6 +12,7 @@ from typing import Any
 from ....module_utils.paths import OUR_RESOLV_CONF
 from ...model.errors import InvalidInput
 from ...model.exported import HEADER, NOTES, Own
+from ...model.messages import message
 from ...model.plan import Setting
 from ...model.variables import EXPORTED
 from ...model.yaml_writer import dump_variables
@@ -74,7 +75,7 @@ def files(
     withheld = _withheld(shared, own)
     for host in sorted({*filter(per_host.get, per_host), *node_files}):
         if "/" in host or host in (".", "..") or not host.isprintable():
-            raise InvalidInput(f"The host name {host!r} can't name a file in host_vars.", "Rename it in the inventory.")
+            raise InvalidInput(message("input.host-name", value=host), message("input.host-name-fix"))
         paragraphs, values = [HEADER], _variables(per_host.get(host, {}), own)
         if host in node_files:
             paragraphs.append(_node_file_step([host]))

@@ -6,9 +6,10 @@ from dataclasses import replace
 from ...model.cluster import Facts, Workload
 from ...model.documents import mapping_at, text_at
 from ...model.errors import InvalidInput
+from ...model.messages import Location, message
 from ...model.objects import SYSTEM
 from ...model.pod_dns import POLICIES
-from ...model.variables import EXPORTED, Variables, suggestion
+from ...model.variables import EXPORTED, Variables, did_you_mean
 from ...reading.workloads import API_SERVER_URLS, OCCM, api_server, api_server_needs, keystone, named_in, with_dns_of
 from .defaults import for_reading
 
@@ -34,7 +35,10 @@ def deployed_by_kubespray(facts: Facts) -> Iterator[Workload]:
 def _daemon_set(workload: Workload, variables: Variables, name: str, default: str) -> Workload:
     policy = variables.text(name, default)
     if policy not in POLICIES:
-        raise InvalidInput(f"{name} is {policy!r}, not one of {', '.join(POLICIES)}.{suggestion(policy, POLICIES)}")
+        hint = did_you_mean(policy, POLICIES)
+        raise InvalidInput(
+            message("input.not-a-choice", where=Location(name), value=policy, choices=POLICIES, hint=hint)
+        )
     chosen = variables.has(name) and not variables.is_exported(name)
     early = replace(workload, host_network=True, tolerates_uninitialized=True)
     return replace(early, dns_policy=policy, variable=name, chosen_by_operator=chosen)

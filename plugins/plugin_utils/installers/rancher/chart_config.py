@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...model.documents import load_one, mapping_at, records_at, text_at, texts_at
 from ...model.errors import InvalidInput
+from ...model.messages import Location, message
 from ...model.objects import KubeObject, Objects
 from .rke2_values import SOURCE
 
@@ -44,7 +45,7 @@ def _content(secret: KubeObject, key: str, source: str) -> str:
     try:
         return text_at(secret.body, "stringData", key) or base64.b64decode(secret.data(key)).decode("utf-8-sig")
     except ValueError:
-        raise InvalidInput(f"RKE2 takes values from {source}, which is not text in base64.") from None
+        raise InvalidInput(message("input.rke2-values-not-base64", where=Location(source))) from None
 
 
 def _merged(old: Any, new: Any) -> Any:

@@ -13,6 +13,7 @@ from ....module_utils.formats.corefile import parser
 from ...model.chart_corefiles import Record, coredns_corefile, coredns_values
 from ...model.documents import load_one, records_at, text_at
 from ...model.errors import InvalidInput
+from ...model.messages import Location, message
 from ...model.yaml_writer import dump
 
 SOURCE = "valuesContent of the HelmChartConfig rke2-coredns"
@@ -49,11 +50,11 @@ def values_with_corefile(values_text: str, corefile_text: str) -> str:
 def _servers(values: Record) -> list[Record]:
     servers = (values["servers"] or []) if "servers" in values else _restated({}, coredns_corefile({}))
     if not isinstance(servers, list) or not all(isinstance(server, dict) for server in servers):
-        raise InvalidInput(f"{SOURCE}: servers must be a list of mappings.")
+        raise InvalidInput(message("input.chart-servers", where=Location(SOURCE)))
     for server in servers:
         for key in ("zones", "plugins"):
             if (server.get(key) or []) != records_at(server, key):
-                raise InvalidInput(f"{SOURCE}: each server's {key} must be a list of mappings.")
+                raise InvalidInput(message("input.chart-server-key", where=Location(SOURCE), name=key))
     return servers
 
 
