@@ -9,6 +9,7 @@ from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.repair.approval import Approval
 from plugins.plugin_utils.report import gate
+from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.runtime import approving
 from tests.cases import product
 from tests.cases.fleet import Fleet
@@ -114,7 +115,7 @@ def test_what_another_plan_left_unfinished_needs_approval(tmp_path):
 def test_a_file_that_approves_nothing_is_named(tmp_path, content, says):
     if content:
         (tmp_path / "report.json").write_text(content)
-    assert says in str(given(str(tmp_path / "report.json"), tmp_path))
+    assert says in render(given(str(tmp_path / "report.json"), tmp_path).summary)
 
 
 def test_an_empty_approval_is_no_licence(tmp_path):
