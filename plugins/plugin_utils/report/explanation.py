@@ -20,7 +20,7 @@ from ..trace.paths import Path
 from ..trace.short_names import resolve_to_the_end
 from ..trace.waits import cluster_answer
 from ..trace.wildcards import why_wildcard
-from .sentences import full_text, render
+from .sentences import render
 
 FORMAT = 1
 _FAILURES = ("servfail", "refused", "timeout", "unreachable")

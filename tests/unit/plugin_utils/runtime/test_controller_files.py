@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from plugins.plugin_utils.installers.kubespray import export
-from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.report import html, report_json
 from plugins.plugin_utils.runtime import controller_files
 from plugins.plugin_utils.runtime.controller_files import replace_files, write_artifacts, write_report
