@@ -7,6 +7,7 @@ import pytest
 
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import LiveInput
+from plugins.plugin_utils.report import report_json
 from plugins.plugin_utils.trace.askers import POD
 from plugins.plugin_utils.trace.resolve import resolve
 from tests.cases.fleet import Fleet
@@ -62,7 +63,7 @@ def judged(tmp_path, *objects, host=HEALTHY, corefile=STOCK, **case):
     manifests = [{"object": "coredns", "corefile": corefile}, *objects]
     case = {"hosts": {"cp1": host}, "manifests": manifests, "live": True, **case}
     result = pipeline.run(Fleet(tmp_path, case).inputs())
-    assert result.planning and "SECRET-" not in json.dumps([(one.message, one.fix) for one in result.findings])
+    assert result.planning and "SECRET-" not in json.dumps(report_json.build(result, ""))
     return result, next((one for one in result.findings if one.code == "dns-down"), None)
 
 

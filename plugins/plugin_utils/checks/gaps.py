@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from ..model.errors import InvalidInput
-from ..model.findings import Finding, listing
+from ..model.findings import Finding
 from ..model.inputs import HostInput, Inputs
 from ..model.installer import Installer
+from ..model.messages import Location, Message, message
 from ..model.objects import KubeObject
 from ..model.releases import Rendered
 from ..reading.manifests import Repository, files_of, read_repository
@@ -36,55 +37,52 @@ def gaps_in(inputs: Inputs, installers: Sequence[Installer]) -> list[Finding]:
     ]
 
 
-def _gap(summary: str, fix: str, *hosts: str, fatal: bool = False) -> Finding:
-    return Finding("not-inspected", summary, fix, hosts, "error" if fatal else "warning", ("now",))
+def _gap(subject: tuple[str, ...], summary: Message, fix: Message | str, *hosts: str, fatal: bool = False) -> Finding:
+    return Finding("not-inspected", summary, fix, hosts, "error" if fatal else "warning", ("now",), subject=subject)
 
 
 def _not_inspected(host: HostInput) -> Iterator[Finding]:
-    def finding(summary: str, fix: str, fatal: bool = True) -> Finding:
-        return _gap(summary, fix, host.name, fatal=fatal)
-
     if host.absence == "limit":
-        summary = "The node was left out of this run, so nothing is known about it, and no cluster-wide value changes."
-        yield finding(summary, "Run without --limit to judge the whole cluster.", fatal=False)
+        yield _gap(("--limit",), message("gaps.limit"), message("gaps.limit-fix"), host.name)
     elif host.absence == "excluded":
-        yield finding("The node is in noloop_exclude, so it was not read.", "Run again once it is back.", fatal=False)
+        yield _gap(("noloop_exclude",), message("gaps.excluded"), message("gaps.excluded-fix"), host.name)
     elif host.snapshot is None:
-        yield finding(f"The node could not be read: {host.error}", "Bring it back, or name it in noloop_exclude.")
+        summary = message("gaps.node-failed", error=host.error)
+        yield _gap(("node", host.name), summary, message("gaps.node-failed-fix"), host.name, fatal=True)
     else:
         for problem in host.snapshot["problems"]:
             if problem["kind"] == "unreadable":
-                yield finding(f"{problem['path']} {problem['message']}.", "Run with --become, or correct the file.")
+                summary = message("gaps.node-file", file=Location(problem["path"]), why=problem["message"])
+                fix = message("gaps.node-file-fix")
+                yield _gap(("node-file", problem["path"]), summary, fix, host.name, fatal=True)
 
 
 def _unmanaged_hosts(inputs: Inputs, installers: Sequence[Installer]) -> Iterator[Finding]:
     """Without groups, such a host may well stand beside the cluster that is meant."""
     snapshots = {host.name: host.snapshot for host in inputs.hosts if host.snapshot}
     is_aside = not inputs.grouped and any(
-        installer_on(one, installers) and not one["unmanaged"] for one in snapshots.values()
+        installer_on(snapshot, installers) and not snapshot["unmanaged"] for snapshot in snapshots.values()
     )
     for name, snapshot in snapshots.items():
         if found := snapshot["unmanaged"]:
             yield _gap(
-                f"The node belongs to {found['product']} ({found['evidence']}), so its kubelet is not judged, and "
-                "nothing is written there.",
-                f"{found['setting']}. To go on without the node, name it in noloop_exclude.",
+                ("unmanaged", found["product"]),
+                message("gaps.unmanaged", product=found["product"], evidence=found["evidence"]),
+                message("gaps.unmanaged-fix", setting=found["setting"]),
                 name,
                 fatal=not is_aside,
             )
 
 
 def _cluster_gaps(inputs: Inputs) -> Iterator[Finding]:
-    live, again = inputs.live, "Run again once the API server answers."
+    live, again = inputs.live, message("gaps.api-fix")
     if live and live.error and live.objects:
-        yield _gap(f"The cluster was read only in part, so none of its objects is changed: {live.error}", again)
+        yield _gap(("api", "partial"), message("gaps.api-partial", error=live.error), again)
     elif live and live.error:
-        yield _gap(
-            f"The cluster could not be read, so only the nodes and noloop_manifests are judged: {live.error}", again
-        )
+        yield _gap(("api",), message("gaps.api-unread", error=live.error), again)
     if live and live.forbidden:
-        summary = f"The kubeconfig may not {', '.join(live.forbidden)}, so part of the cluster was not read."
-        yield _gap(summary, "Use a kubeconfig with those rights.", fatal=True)
+        summary = message("gaps.forbidden", requests=live.forbidden)
+        yield _gap(("forbidden", *sorted(live.forbidden)), summary, message("gaps.forbidden-fix"), fatal=True)
 
 
 def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
@@ -100,7 +98,8 @@ def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
         usual = Counter(file.fix for file in unread if file.fix)
         gaps = sorted(unread, key=lambda file: -usual[file.fix])[:1]
     for file in gaps:
-        yield _gap(f"{file.path} (from noloop_manifests) {file.gap}.", file.fix or "Give a file with objects.")
+        summary = message("gaps.manifest", file=Location(file.path), gap=file.gap)
+        yield _gap(("manifest", file.path), summary, file.fix or message("gaps.manifest-fix"))
 
 
 def _named(inputs: Inputs) -> list[str]:
@@ -111,10 +110,8 @@ def _named(inputs: Inputs) -> list[str]:
 
 def _several_clusters(repository: Repository) -> Iterator[Finding]:
     if len(clusters := clusters_in(repository)) > 1:
-        yield _gap(
-            f"noloop_manifests seems to hold several clusters, which were judged as one: {listing(clusters, 10)}.",
-            "Audit each on its own: name its folders, or leave the others out with noloop_manifests_exclude.",
-        )
+        summary = message("gaps.several-clusters", clusters=clusters)
+        yield _gap(("several-clusters", *clusters), summary, message("gaps.several-clusters-fix"))
 
 
 def _hidden_versions(
@@ -123,13 +120,14 @@ def _hidden_versions(
     running = {(found.kind, found.key) for found in served}
     for copies in rival_versions(repository, installers):
         last = copies[-1]
-        policies = {str(one.pod_spec.get("dnsPolicy")) for one in copies if isinstance(one, Rendered)}
+        policies = {str(copy.pod_spec.get("dnsPolicy")) for copy in copies if isinstance(copy, Rendered)}
         if (last.kind, last.key) not in running:
+            name = last.source if last.name else last.kind
+            files = {copy.path: Location(copy.path) for copy in copies}
             yield _gap(
-                f"{last.kind}{f' {last.key}' if last.name else ''} is given in differing versions, in "
-                f"{listing(dict.fromkeys(one.path for one in copies))}. Only the last is judged.",
-                "Give only the version that the cluster gets, and audit each cluster on its own. Render overlays "
-                "first, as with `kubectl kustomize`.",
+                ("versions", name),
+                message("gaps.versions", object=name, files=files.values()),
+                message("gaps.versions-fix"),
                 fatal=len(set(map(corefile_words, copies))) > 1 or len(policies) > 1,
             )
 
@@ -141,9 +139,7 @@ def _nodes_without_a_host(
     names, hosts = unmatched(inputs.hosts, nodes, installers)
     unread = sum(host.snapshot is None for host in hosts)
     if len(names) > unread:
-        doubt = f" Hosts that were not read may account for {unread} of them." if unread else ""
-        yield _gap(
-            f"The cluster has Nodes that match no host of the inventory, and so were not read: {listing(names, 20)}."
-            f"{doubt}",
-            "Add them to the inventory, or delete the Nodes that are gone.",
-        )
+        summary = message("gaps.nodes-without-host", nodes=names)
+        if unread:
+            summary = message("gaps.unread-hosts", summary=summary, count=unread)
+        yield _gap(("nodes-without-host", *sorted(names)), summary, message("gaps.nodes-without-host-fix"))

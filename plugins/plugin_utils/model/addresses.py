@@ -6,9 +6,10 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Network
 
 from ...module_utils.dns.addresses import canonical as canonical
 from ...module_utils.dns.addresses import parse_address as parse_address
+from .messages import Message, message
 
 Subnet = IPv4Network | IPv6Network
-_OTHER_FAMILY = {version: f"is an IPv{version} address, and pods have no IPv{version}" for version in (4, 6)}
+_OTHER_FAMILY = {version: message("addresses.other-family", version=version) for version in (4, 6)}
 _BROADCAST = IPv4Address("255.255.255.255")
 
 
@@ -29,7 +30,7 @@ class Network:
 
 @lru_cache(maxsize=65536)
 def is_local(text: str) -> bool:
-    """Whether it means the asker's own network namespace."""
+    """Whether it means the client's own network namespace."""
     address = parse_address(text)
     return address is not None and (address.is_loopback or address.is_unspecified)
 
@@ -46,27 +47,28 @@ def with_port(address: str, port: int) -> str:
 
 
 @lru_cache(maxsize=1024)
-def why_unusable(text: str, network: Network) -> str:
-    """Why pods can't have this upstream, to follow the address in a sentence; "" if they can."""
+def why_unusable(text: str, network: Network) -> Message | None:
+    """Why pods can't have this upstream, to follow the address in a sentence; None if they can."""
     address = parse_address(text)
     if address is None:
-        return "is not an IP address"
+        return message("addresses.no-address")
     if is_local(text):
-        return "means the pod itself, not the node"
+        return message("addresses.own-pod")
     if address.is_multicast or address == _BROADCAST:
-        return "is not a unicast address"
+        return message("addresses.not-unicast")
     if address.version == 6 and address.is_link_local:
-        return "is link-local, so it exists only on the node's own link"
+        return message("addresses.link-local")
     if str(address) in network.cluster_dns:
-        return "is the cluster DNS"
+        return message("addresses.cluster-dns")
     if str(address) in network.node_cache:
-        return "is the node cache's address"
-    for kind, subnets in (("service", network.service_subnets), ("pod", network.pod_subnets)):
-        if subnet := subnet_of(text, subnets):
-            return f"is inside the {kind} subnet {subnet}"
+        return message("addresses.node-cache")
+    if subnet := subnet_of(text, network.service_subnets):
+        return message("addresses.service-subnet", subnet=str(subnet))
+    if subnet := subnet_of(text, network.pod_subnets):
+        return message("addresses.pod-subnet", subnet=str(subnet))
     if address.version not in network.families:
         return _OTHER_FAMILY[address.version]
-    return ""
+    return None
 
 
 def has_no_route(text: str, network: Network) -> bool:

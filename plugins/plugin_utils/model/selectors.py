@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from .findings import Finding, listing, merge
+from .findings import Finding, merge
 from .messages import names_in
 
 
@@ -17,10 +17,6 @@ class Selector:
     subject: str = ""  # an object as NAMESPACE/NAME, a name, an address or a file that the finding is about
     hosts: frozenset[str] = frozenset()
     reason: str = ""
-
-    def __str__(self) -> str:
-        parts = [self.id or self.code or "any finding", f"about {self.subject}" if self.subject else ""]
-        return " ".join(filter(None, [*parts, f"on {listing(sorted(self.hosts))}" if self.hosts else ""]))
 
     def fits(self, finding: Finding) -> bool:
         """On one of its hosts at least."""

@@ -8,7 +8,7 @@ from ...module_utils.kube import symptoms
 from ...module_utils.kube.symptoms import Symptom
 from ..model.cluster import DnsServer
 from ..model.documents import dig, mapping_at, records_at, text_at
-from ..model.findings import listing
+from ..model.messages import Location, Message, message
 from ..model.objects import DNS_NAME, KubeObject, Objects
 from .servers import names_cache
 
@@ -23,7 +23,7 @@ class Trouble:
     """Why one pod is not ready, or why there is none."""
 
     kind: str  # a symptom's, or "crash", "memory", "unscheduled", "starting" or "unknown"
-    says: str
+    state: Message
     pod: str = ""
     node: str = ""
     crashes: bool = False
@@ -41,16 +41,20 @@ class Health:
         return self.rolling and all(one.kind in ("starting", "unknown") for one in self.troubles)
 
     @property
-    def why(self) -> str:
-        groups: dict[str, list[Trouble]] = {}
-        for one in self.troubles:
-            groups.setdefault(one.says, []).append(one)
-        return "; ".join(f"{says}{_which(group)}" for says, group in list(groups.items())[:3])
+    def why(self) -> Message:
+        groups: dict[Message, list[Trouble]] = {}
+        for trouble in self.troubles:
+            groups.setdefault(trouble.state, []).append(trouble)
+        return message("health.states", states=[_with_pods(state, group) for state, group in groups.items()][:3])
 
 
-def _which(group: list[Trouble]) -> str:
-    pods = [f"{one.pod} on {one.node}" if one.node else one.pod for one in group if one.pod]
-    return f" ({listing(pods, 3)})" if pods else ""
+def _with_pods(state: Message, group: list[Trouble]) -> Message:
+    pods = [
+        message("health.pod-on-node", pod=trouble.pod, node=trouble.node) if trouble.node else trouble.pod
+        for trouble in group
+        if trouble.pod
+    ]
+    return message("health.with-pods", state=state, pods=pods) if pods else state
 
 
 def health_of(server: DnsServer, objects: Objects) -> Health | None:
@@ -157,17 +161,18 @@ def _warnings(objects: Objects) -> dict[str, list[Record]]:
 
 
 def _without_pods(workload: KubeObject) -> Trouble:
+    where = Location(workload.source)
     if failure := _condition(workload, "ReplicaFailure"):
-        return _told("other", f"{workload.source} can't create pods", [text_at(failure, "message")])
+        return _told("other", message("health.cannot-create", workload=where), [text_at(failure, "message")])
     if not _wanted(workload):
-        return Trouble("other", f"{workload.source} is scaled to no pods")
+        return Trouble("other", message("health.scaled-to-none", workload=where))
     ready = _number(workload, "readyReplicas") + _number(workload, "numberReady")
-    return Trouble("unknown", f"{workload.source} has {ready} of {_wanted(workload)} pods ready, and no Pod was read")
+    return Trouble("unknown", message("health.no-pod-read", workload=where, ready=ready, wanted=_wanted(workload)))
 
 
 def _trouble(pod: KubeObject, events: list[Record]) -> Trouble:
     found = _cause(pod, events)
-    return Trouble(found.kind, found.says, pod.name, text_at(pod.body, "spec", "nodeName"), found.crashes)
+    return Trouble(found.kind, found.state, pod.name, text_at(pod.body, "spec", "nodeName"), found.crashes)
 
 
 def _cause(pod: KubeObject, events: list[Record]) -> Trouble:
@@ -177,40 +182,54 @@ def _cause(pod: KubeObject, events: list[Record]) -> Trouble:
         return [text_at(one, "message") or text_at(one, "note") for one in events if text_at(one, "reason") in reasons]
 
     if text_at(pod.body, "status", "phase") in ("Failed", "Succeeded"):
-        reason = text_at(pod.body, "status", "reason") or "ended"
+        reason = _reason(text_at(pod.body, "status", "reason"), message("health.ended"))
         return _told("other", reason, [text_at(pod.body, "status", "message")])
     scheduled, containers = _condition(pod, "PodScheduled"), _containers(pod)
     if not (containers or text_at(pod.body, "spec", "nodeName")):
         refusals = [*filter(None, [text_at(scheduled, "message")]), *messages("FailedScheduling")]
         is_refused = refusals or text_at(scheduled, "status") == "False"
-        return _told("unscheduled" if is_refused else "starting", "Pending, as no node takes it", refusals)
+        return _told("unscheduled" if is_refused else "starting", message("health.unscheduled"), refusals)
     container = next((one for one in containers if one.get("ready") is not True), {})
     if containers and not container:
-        return Trouble("other", "not ready though it runs, as when its node doesn't report")
+        return Trouble("other", message("health.silent-node"))
     waiting, own = text_at(container, "state", "waiting", "reason"), text_at(container, "state", "waiting", "message")
     ended = mapping_at(container, "state", "terminated") or mapping_at(container, "lastState", "terminated")
     logged = symptoms.in_log(text_at(pod.body, "metadata", "annotations", symptoms.LOG) or text_at(ended, "message"))
     if "Image" in waiting:
-        return _told("other", f"{waiting} for {text_at(container, 'image') or 'its image'}", [own, *messages("Failed")])
+        image = text_at(container, "image") or message("health.its-image")
+        return _told("other", message("health.image", reason=waiting, image=image), [own, *messages("Failed")])
     if waiting == "CrashLoopBackOff" or (ended and not waiting):
         return _crash(waiting, ended, logged)
     if "running" in mapping_at(container, "state"):
-        found = _told("starting", "running, but not ready", messages("Unhealthy"))
-        return Trouble(logged.kind, f"running, but not ready, and it logs `{logged.phrase}`") if logged else found
+        running = message("health.running")
+        if logged:
+            return Trouble(logged.kind, message("health.logs", state=running, phrase=logged.phrase))
+        return _told("starting", running, messages("Unhealthy"))
     earlier = messages("FailedCreatePodSandBox", "FailedMount", "NetworkNotReady", "Failed")
-    return _told("starting" if waiting in _STARTING else "other", waiting or "not started", [own, *earlier])
+    state = _reason(waiting, message("health.not-started"))
+    return _told("starting" if waiting in _STARTING else "other", state, [own, *earlier])
+
+
+def _reason(given: str, otherwise: Message) -> Message:
+    return message("health.reason", reason=given) if given else otherwise
 
 
 def _crash(waiting: str, ended: Record, logged: Symptom | None) -> Trouble:
     reason, code = text_at(ended, "reason"), text_at(ended, "exitCode")
-    says = waiting or "restarting"
-    says += f", last ended with {reason or 'an error'}{f' and exit code {code}' if code else ''}" if ended else ""
-    says += f", and it logs `{logged.phrase}`" if logged else ""
+    state = _reason(waiting, message("health.restarting"))
+    if ended:
+        state = message("health.last-ended", state=state, reason=_reason(reason, message("health.an-error")))
+    if code:
+        state = message("health.exit-code", state=state, code=code)
+    if logged:
+        state = message("health.logs", state=state, phrase=logged.phrase)
     kind = "memory" if reason == "OOMKilled" else logged.kind if logged else "crash"
-    return Trouble(kind, says, crashes=True)
+    return Trouble(kind, state, crashes=True)
 
 
-def _told(kind: str, says: str, messages: list[str]) -> Trouble:
-    """With the first message that we know; one that names a cause of ours goes before the rest."""
-    known = sorted(filter(None, map(symptoms.in_message, messages)), key=lambda one: one.kind == "other")
-    return Trouble(known[0].kind, f"{says}: `{known[0].phrase}`") if known else Trouble(kind, says)
+def _told(kind: str, state: Message, messages: list[str]) -> Trouble:
+    """With the first known phrase in the cluster's messages. One that points to a DNS fault goes before the rest."""
+    known = sorted(filter(None, map(symptoms.in_message, messages)), key=lambda symptom: symptom.kind == "other")
+    if not known:
+        return Trouble(kind, state)
+    return Trouble(known[0].kind, message("health.quoted", state=state, phrase=known[0].phrase))

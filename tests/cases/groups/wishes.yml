@@ -61,7 +61,7 @@ order-in-the-inventory-stands:
   hosts:
     cp1: {is: [debian, plain, kubeadm], dns: [8.8.8.8, 10.20.0.53]}
   outcome: unchanged
-  finds: [{code: setting-ignored, says: [noloop_repair, no safe cure]}]
+  finds: [{code: setting-ignored, says: [noloop_repair, no safe fix]}]
 
 search-domain-is-dropped-where-it-is:
   vars: {noloop_drop_search: Tailnet.example.}

@@ -60,7 +60,7 @@ def crashes(state: State) -> bool:
 
 def observed(graph: AskGraph) -> AskGraph:
     """The same moment, in which a server that is down answers nothing."""
-    down = {server.key: health.why for server, health in _unwell(graph.state) if not health.ready}
+    down = {server.key: str(health.why) for server, health in _unwell(graph.state) if not health.ready}
     servers = tuple(replace(server, down=down.get(server.key, "")) for server in graph.state.servers)
     return AskGraph(replace(graph.state, servers=servers)) if down else graph
 

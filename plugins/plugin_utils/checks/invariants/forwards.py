@@ -129,7 +129,7 @@ def _why_unreachable(graph: AskGraph, number: int, target: Target) -> str:
     address = parse_address(target.host)
     if state.servers[number].workload.host_network and address and address.version not in graph.network.families:
         return ""
-    return why_unusable(target.host, graph.network)
+    return str(why_unusable(target.host, graph.network) or "")
 
 
 def _unreachable(graph: AskGraph, server: DnsServer, forward: Forward, index: int, word: str, summary: str) -> Finding:

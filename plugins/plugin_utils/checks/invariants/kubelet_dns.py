@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import cast
+from typing import NamedTuple, cast
 
 from ...model.addresses import is_local, parse_address, subnet_of
 from ...model.cluster import DnsServer, Node, State
 from ...model.documents import records_at, text_at
-from ...model.findings import Finding, Severity, listing
+from ...model.findings import Finding, Severity
+from ...model.messages import Location, Message, Value, message
 from ...trace.asks import AskGraph
 from ...trace.paths import Path
 from ...trace.unset import KubeletSetting, gives_no
@@ -16,17 +17,25 @@ from ..common import moments
 from ..lints.mixed import is_public
 
 
-def _where(state: State, node: Node) -> str:
+class _Fault(NamedTuple):
+    severity: Severity
+    address: str
+    summary: Message
+    fix: Message
+
+
+def _where(state: State, node: Node) -> Message:
     """Nodes with equal settings share a finding, so each one's fix names them all. A pool has its object's name."""
     if not state.facts.installer.configures_machines:
-        return "where the installer keeps the kubelet's settings, and restart the kubelet."
+        return message("kubelet_dns.in-installer")
     settings = node.setup.cluster_dns, node.setup.domain
-    pools = [name for name, one in state.nodes.items() if (one.setup.cluster_dns, one.setup.domain) == settings]
-    objects = listing([name for name in pools if "/" in name], 10) or "the objects that make these machines"
-    return (
-        f"in {objects}: as a flag in kubeletExtraArgs, or in the KubeletConfiguration among the files. "
-        "That rolls the machines, and a worker template needs a new name."
-    )
+    alike = (name for name, other in state.nodes.items() if (other.setup.cluster_dns, other.setup.domain) == settings)
+    pools = [name for name in alike if "/" in name]
+    return message("kubelet_dns.in-pools", objects=pools or [message("kubelet_dns.machine-objects")])
+
+
+def _set(state: State, node: Node, setting: KubeletSetting, value: Value) -> Message:
+    return message("kubelet_dns.set-fix", setting=setting, value=value, where=_where(state, node))
 
 
 def check_settings(graph: AskGraph) -> Iterator[Finding]:
@@ -34,26 +43,36 @@ def check_settings(graph: AskGraph) -> Iterator[Finding]:
     yield from _derived_address(graph.state)
     for node in graph.state.nodes.values():
         faults = (
-            Finding("cluster-dns-mismatch", summary, fix, (node.name,), severity, moments(graph.state))
-            for severity, summary, fix in _faults(graph, node)
+            Finding(
+                code="cluster-dns-mismatch",
+                summary=fault.summary,
+                fix=fault.fix,
+                hosts=(node.name,),
+                severity=fault.severity,
+                moments=moments(graph.state),
+                subject=("clusterDNS", fault.address),
+            )
+            for fault in _faults(graph, node)
         )
         yield from islice(chain(_unset(graph.state, node), faults), 1)
 
 
 def _unset(state: State, node: Node) -> Iterator[Finding]:
     """A folder shows no running command line, and an image may get its flags at boot: there it is only unproven."""
-    settings: tuple[tuple[KubeletSetting, str, str], ...] = (
-        ("clusterDNS", "get the node's own resolvers, and find no Service (MissingClusterDNS)", _served(state)),
-        ("clusterDomain", "find no Service by its short name", state.facts.domain),
-    )
-    for setting, effect, value in (one for one in settings if gives_no(one[0], node, state)):
-        fix = f"Set {setting} to {value} {_where(state, node)}"
+    settings: dict[KubeletSetting, tuple[Message, Value]] = {
+        "clusterDNS": (message("kubelet_dns.without-address"), _served(state)),
+        "clusterDomain": (message("kubelet_dns.without-domain"), state.facts.domain),
+    }
+    for setting, (effect, value) in settings.items():
+        if not gives_no(setting, node, state):
+            continue
+        fix, hosts, subject = _set(state, node, setting, value), (node.name,), (setting, "unset")
         if node.variables.has("noloop_root"):
-            summary = f"The node's files give the kubelet no {setting}. Unless it gets one at its start, pods {effect}."
-            yield Finding("not-inspected", summary, fix, (node.name,), "warning", moments(state))
+            summary = message("kubelet_dns.unset-in-files", setting=setting, effect=effect)
+            yield Finding("not-inspected", summary, fix, hosts, "warning", moments(state), subject=subject)
         else:
-            summary = f"The kubelet has no {setting}, so pods {effect}."
-            yield Finding("cluster-dns-mismatch", summary, fix, (node.name,), moments=moments(state))
+            summary = message("kubelet_dns.unset", setting=setting, effect=effect)
+            yield Finding("cluster-dns-mismatch", summary, fix, hosts, moments=moments(state), subject=subject)
 
 
 def _derived_address(state: State) -> Iterator[Finding]:
@@ -64,42 +83,41 @@ def _derived_address(state: State) -> Iterator[Finding]:
         return
     derived = [str(subnet.network_address + 10) for subnet in facts.network.service_subnets]
     if derived and set(derived).isdisjoint(facts.objects.dns_addresses):
-        summary = (
-            f"Without cluster-dns, {facts.installer.title} gives pods {derived[0]}, where they find no Service. "
-            f"Cluster DNS is at {_served(state)}."
+        installer, served = facts.installer.title, _served(state)
+        yield Finding(
+            code="cluster-dns-mismatch",
+            summary=message("kubelet_dns.derived", installer=installer, address=derived[0], served=served),
+            fix=message("kubelet_dns.derived-fix", served=served),
+            severity="warning",
+            moments=moments(state),
+            subject=("cluster-dns", derived[0]),
         )
-        fix = f"Compare it with a pod's /etc/resolv.conf, and set cluster-dns to {_served(state)} on every server."
-        yield Finding("cluster-dns-mismatch", summary, fix, severity="warning", moments=moments(state))
 
 
-def _faults(graph: AskGraph, node: Node) -> Iterator[tuple[Severity, str, str]]:
+def _faults(graph: AskGraph, node: Node) -> Iterator[_Fault]:
     state, given = graph.state, node.setup.cluster_dns
-    fix = f"Set clusterDNS to {_served(state)} {_where(state, node)}"
+    fix = _set(state, node, "clusterDNS", _served(state))
     for word in filter(_is_no_address, given):
-        summary = f"The kubelet drops {word} from its clusterDNS, since that is no plain address."
         if all(map(_is_no_address, given)):
-            yield "error", f"{summary} So pods get the node's own resolvers, and find no Service.", fix
+            yield _Fault("error", word, message("kubelet_dns.all-dropped", word=word), fix)
         else:
-            yield "warning", summary, fix
+            yield _Fault("warning", word, message("kubelet_dns.dropped", word=word), fix)
     for address in given:
         if not (what := _stranger(state, address)):
             continue
         if address == given[0]:
-            yield "error", f"The kubelet's clusterDNS has {address}, {what}, where pods find no Service.", fix
+            yield _Fault("error", address, message("kubelet_dns.stranger", address=address, what=what), fix)
         else:
-            summary = (
-                f"The kubelet's clusterDNS also has {address}, {what}. A pod that asks it finds no Service: glibc "
-                "does when the first server is slow, and musl asks all at once."
-            )
-            yield "warning", summary, f"Take {address} out of clusterDNS {_where(state, node)}"
+            summary = message("kubelet_dns.later-stranger", address=address, what=what)
+            removal = message("kubelet_dns.later-stranger-fix", address=address, where=_where(state, node))
+            yield _Fault("warning", address, summary, removal)
     # Only a warning: an external IP of the DNS Service may lie anywhere.
     subnets = graph.network.service_subnets
     for address in given if subnets and not state.facts.objects.dns_addresses else ():
         is_known = subnet_of(address, subnets) or address in graph.network.node_cache or graph.owner(address)
         if not is_known and any((":" in address) == (subnet.version == 6) for subnet in subnets):
-            summary = f"The kubelet's clusterDNS {address} is outside the service subnet {subnets[0]}."
-            fix = "Compare it with the DNS Service's address, or add that Service to noloop_manifests."
-            yield "warning", summary, fix
+            summary = message("kubelet_dns.outside-subnet", address=address, subnet=str(subnets[0]))
+            yield _Fault("warning", address, summary, message("kubelet_dns.outside-subnet-fix"))
 
 
 def _is_no_address(word: str) -> bool:
@@ -109,25 +127,25 @@ def _is_no_address(word: str) -> bool:
     )
 
 
-def _stranger(state: State, address: str) -> str:
+def _stranger(state: State, address: str) -> Message | None:
     """What an address is, if it is known to be no DNS server of the cluster."""
     objects = state.facts.objects
     if address in objects.dns_addresses:
-        return ""
+        return None
     for service in objects.of_kind("Service") if address in objects.service_addresses else ():
         ports = [text_at(port, "port") for port in records_at(service.body, "spec", "ports")]
         if address in service.cluster_ips() and ports and "53" not in ports:
-            return f"the address of {service.source}, which has no port 53"
+            return message("kubelet_dns.other-service", service=Location(service.source))
     if address in (str(subnet.network_address + 1) for subnet in state.facts.network.service_subnets):
-        return "the address of the API server's Service"
+        return message("kubelet_dns.api-service")
     if is_local(address):
-        return "the pod's own loopback"
-    return "a public resolver" if is_public(address) else ""
+        return message("kubelet_dns.loopback")
+    return message("kubelet_dns.public") if is_public(address) else None
 
 
-def _served(state: State) -> str:
-    known = [one for one in state.facts.network.cluster_dns if not _stranger(state, one)]
-    return listing(state.facts.objects.dns_addresses or known) or "the DNS Service's address"
+def _served(state: State) -> Value:
+    known = tuple(address for address in state.facts.network.cluster_dns if not _stranger(state, address))
+    return state.facts.objects.dns_addresses or known or message("kubelet_dns.service-address")
 
 
 def _is_link(text: str) -> bool:
@@ -135,38 +153,39 @@ def _is_link(text: str) -> bool:
 
 
 def wrong_address(state: State, path: Path) -> Finding:
-    served = _served(state)
-    caches = (one.router.binds for one in state.servers if one.program == "node-cache" and one.config_map)
-    served += "".join(f", or the node cache's {one}" for binds in caches for one in sorted(binds) if _is_link(one))
+    served, node = _served(state), state.nodes[path.hosts[0]]
+    caches = (server for server in state.servers if server.program == "node-cache" and server.config_map)
+    for address in (address for cache in caches for address in sorted(cache.router.binds) if _is_link(address)):
+        served = message("kubelet_dns.or-node-cache", served=served, address=address)
     unserved = [cause.address for cause in path.causes if cause.kind == "nobody"]
-    given = listing(unserved or state.nodes[path.hosts[0]].setup.cluster_dns or state.facts.network.cluster_dns[:1])
+    given = unserved or node.setup.cluster_dns or state.facts.network.cluster_dns[:1]
     if unserved and not state.facts.objects.dns_addresses:
-        summary = f"The kubelet's clusterDNS has {given}, but no Service has that address, and CoreDNS has none."
-        fix = f"Create the Service in front of CoreDNS's pods, with the clusterIP {unserved[0]}."
-        return Finding("cluster-dns-mismatch", summary, fix, path.hosts, moments=moments(state), path=path.steps)
+        summary = message("kubelet_dns.no-service", given=given)
+        fix = message("kubelet_dns.no-service-fix", address=unserved[0])
+    else:
+        summary = message("kubelet_dns.wrong-address", given=given, served=served)
+        fix = _set(state, node, "clusterDNS", served)
     return Finding(
         code="cluster-dns-mismatch",
-        summary=f"The kubelet's clusterDNS has {given}, where pods find no Service. Cluster DNS is at {served}.",
-        fix=f"Set clusterDNS to {served} {_where(state, state.nodes[path.hosts[0]])}",
+        summary=summary,
+        fix=fix,
         hosts=path.hosts,
         moments=moments(state),
         path=path.steps,
+        subject=("clusterDNS", *given),
     )
 
 
 def wrong_domain(state: State, path: Path, domain: str, served: Sequence[str]) -> Finding:
     coredns = cast(DnsServer, state.coredns)  # it serves the other domains
-    where = (
-        _where(state, state.nodes[path.hosts[0]]) if state.facts.installer.configures_machines else "on these nodes."
-    )
+    in_pools, corefile = state.facts.installer.configures_machines, Location(coredns.source, "Corefile")
+    where = _where(state, state.nodes[path.hosts[0]]) if in_pools else message("kubelet_dns.on-these-nodes")
     return Finding(
         code="cluster-dns-mismatch",
-        summary=(
-            f"The kubelet's clusterDomain is {domain}, but the kubernetes plugin of the Corefile in "
-            f"{coredns.source} serves {listing(served)}, so pods find no Service by its short name."
-        ),
-        fix=f"Add {domain} to the kubernetes plugin's zones, or set clusterDomain to {served[0]} {where}",
+        summary=message("kubelet_dns.wrong-domain", domain=domain, corefile=corefile, served=served),
+        fix=message("kubelet_dns.wrong-domain-fix", domain=domain, served=served[0], where=where),
         hosts=path.hosts,
         moments=moments(state),
         path=path.steps,
+        subject=("clusterDomain", domain),
     )

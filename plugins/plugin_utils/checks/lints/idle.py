@@ -6,6 +6,7 @@ from ....module_utils.kube.idle import IDLE_POD
 from ....module_utils.repair.protocol import IdleOrder
 from ...model.documents import text_at
 from ...model.findings import Blame, Finding
+from ...model.messages import message
 from ...model.objects import Objects
 from ...trace.forecast import Forecast
 
@@ -28,12 +29,9 @@ def check_idle(forecast: Forecast) -> Iterator[Finding]:
         key, name = text_at(note.body, "workload"), text_at(note.body, "lookup")
         yield Finding(
             code=IDLE,
-            summary=(
-                f"The cloud controller {key} is ready, but initialises no Node. Its pod {note.name} could not look up "
-                f"{name} when it started, skipped its node controller, and will not try again."
-            ),
-            fix=f"Recreate the pod once {name} resolves. noloop.dns.cluster does that after its other changes.",
+            summary=message("idle.summary", workload=key, pod=note.name, name=name),
+            fix=message("idle.fix", name=name),
             moments=("now",),
             blames=(Blame("idle", key),),
-            key=f"{key} idles",
+            subject=(key,),
         )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ...model.addresses import canonical, why_unusable
 from ...model.cluster import DnsServer
 from ...model.documents import text_at
-from ...model.findings import Finding, listing
+from ...model.findings import Finding
+from ...model.messages import message
 from ...trace.asks import AskGraph
 from ...trace.forecast import Forecast
 from ..common import is_passed_over
@@ -43,13 +44,14 @@ def check_stale_pods(forecast: Forecast) -> Iterator[Finding]:
     for pod in stale_pods(forecast.now):
         unusable = (address for address in pod.holds if address not in pod.fresh and why_unusable(address, network))
         is_harmful = not all(is_passed_over(forecast.now.state, address, pod.holds) for address in unusable)
+        nothing = [message("stale.nothing")]
         yield Finding(
             code="stale-dns-pod",
-            summary=(
-                f"A running pod of {pod.server.title} forwards to {listing(pod.holds) or 'nothing'}, from an old "
-                f"copy of the kubelet's file. A new pod would get {listing(pod.fresh) or 'nothing'}."
+            summary=message(
+                "stale.summary", server=pod.server.title, old=pod.holds or nothing, new=pod.fresh or nothing
             ),
-            fix="Recreate the pod once the file is safe. noloop.dns.cluster does that, while enough pods stay ready.",
+            fix=message("stale.fix"),
+            subject=(pod.server.key, *pod.holds),
             hosts=(pod.host,),
             severity="error" if is_harmful else "warning",
             moments=("now",),
