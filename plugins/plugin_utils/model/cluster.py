@@ -12,7 +12,7 @@ from ...module_utils.node.snapshot import Excerpt, Manager, Resolver, Snapshot
 from ...module_utils.paths import ETC_RESOLV_CONF
 from .addresses import Network
 from .errors import InvalidInput
-from .messages import Location, message
+from .messages import Location, Message, Source, Value, message
 from .objects import KubeObject, Objects
 from .probes import Probes
 from .routing import Router
@@ -24,6 +24,15 @@ from .variables import Variables
 MAX_NAMESERVERS = 3
 Role = Literal["", "cloud controller", "CNI", "API server", "control plane", "proxy", "DNS"]
 Program = Literal["coredns", "node-cache"]
+_TITLES = {"coredns": message("model.coredns"), "node-cache": message("model.node-cache")}
+_PURPOSES = {
+    "node": "model.use-node",
+    "need": "model.use-need",
+    "registry": "model.use-registry",
+    "Keystone": "model.use-keystone",
+    "API endpoint": "model.use-api-endpoint",
+    "API certificate": "model.use-api-certificate",
+}
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,7 @@ class Zone:
 class Settings:
     installer: str
     acceptances: tuple[Selector, ...]
-    repairs: tuple[Selector, ...]  # the warnings to cure
+    repairs: tuple[Selector, ...]  # the warnings to fix
     unshadow: bool
     air_gapped: bool
     patch_owned: bool
@@ -51,9 +60,14 @@ class Settings:
 
 class NameUse(NamedTuple):
     name: str
-    purpose: str
-    source: str
+    purpose: str  # a key of _PURPOSES
+    source: Value  # the setting that has the name
     host: str = ""
+
+    @property
+    def role(self) -> Message:
+        """What the name is used for, and where it is set."""
+        return message(_PURPOSES[self.purpose], source=self.source)
 
 
 class Subnets(NamedTuple):
@@ -68,7 +82,7 @@ class File:
     """A file in resolv.conf format."""
 
     conf: ResolvConf = field(default_factory=ResolvConf)
-    error: str = ""  # why it can't be used, to follow its path in a sentence
+    error: Message | None = None  # why it can't be used, to follow its path in a sentence
     target: str = ""
     ours: bool = False
     origin: str = ""  # for ours: the kubelet's earlier file, if it was derived from that
@@ -90,9 +104,16 @@ class KubeletFile:
     """A kubelet's resolvConf."""
 
     path: str
-    source: str  # who sets it, to follow "set by"
+    source: Value  # who sets it, to follow "set by"
     variable: str = ""  # the inventory variable, if the operator chose it
     is_flag: bool = False
+
+
+class Ignored(NamedTuple):
+    """A kubelet setting that has no effect."""
+
+    subject: tuple[str, ...]  # the key, and its file
+    why: Message
 
 
 @dataclass(frozen=True)
@@ -108,7 +129,7 @@ class KubeletSetup:
     external_cloud: bool = False
     node_name: str = ""
     options: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the kubelet's flags, and the installer's own
-    ignored: tuple[str, ...] = ()  # a sentence for each setting that has no effect
+    ignored: tuple[Ignored, ...] = ()
     control_plane: bool = False
     subnets: Mapping[str, Subnets] = field(default_factory=dict)  # "service" and "pod"
     names: tuple[NameUse, ...] = ()
@@ -128,7 +149,7 @@ class Node:
     kubelet: KubeletFile | None = None  # at this moment; None if it runs no pods
     member: bool = True  # false for a host that is only read, in case it is somebody's resolver
     read: bool = True  # false for one that is known only from objects, or that stands in for unknown ones
-    basis: str = ""  # for one that is known only from objects: a sentence on what they show
+    basis: Message | None = None  # for one that is known only from objects: a sentence on what they show
     probes: Probes = field(default_factory=Probes)
 
     @property
@@ -150,15 +171,15 @@ class Node:
 class Need:
     """A host that a workload must reach in order to work."""
 
-    host: str  # a name or an address; "" for a name that we can't see
-    source: str
+    host: str  # a name or an address; "" for a name that is not shown
+    source: Source  # the flag, variable or key that names it
 
 
 @dataclass(frozen=True)
 class Workload:
     key: str  # namespace/name
     role: Role
-    source: str
+    source: Source
     host_network: bool = False
     dns_policy: str = "ClusterFirst"
     dns_config: ResolvConf | None = None
@@ -169,7 +190,7 @@ class Workload:
     registries: tuple[str, ...] = ()
     openstack: bool = False
     static: bool = False
-    host: str = ""  # of a static pod that was read from a node; `source` is then its file
+    host: str = ""  # of a static pod that was read from a node
     variable: str = ""  # the inventory variable that sets its dnsPolicy
     chosen_by_operator: bool = False
     object: KubeObject | None = None
@@ -177,6 +198,11 @@ class Workload:
     @property
     def name(self) -> str:
         return self.key.partition("/")[2]
+
+    @property
+    def file(self) -> str:
+        """The manifest of a static pod that was read from a node, or ""."""
+        return self.source if self.host and isinstance(self.source, str) else ""
 
     @property
     def alias_specs(self) -> list[dict[str, Any]]:
@@ -193,7 +219,7 @@ class DnsServer:
     program: Program
     key: str  # its ConfigMap's namespace/name
     text: str
-    source: str
+    source: Source
     addresses: tuple[str, ...]  # CoreDNS's Services, or what the cache binds on each node
     workload: Workload
     config_map: KubeObject | None = None  # None if the Corefile is assumed
@@ -201,15 +227,15 @@ class DnsServer:
     env: Mapping[str, str] = field(default_factory=dict)
     pillars: Mapping[str, str] = field(default_factory=dict)
     editable: bool = True  # false where the installer renders it from variables
-    down: str = ""  # why none of its pods is ready, where the cluster shows that
+    down: Message | None = None  # why none of its pods is ready, where the cluster shows that
 
     @property
-    def title(self) -> str:
-        return "CoreDNS" if self.program == "coredns" else "the node cache"
+    def title(self) -> Message:
+        return _TITLES[self.program]
 
     @property
     def live(self) -> bool:
-        """Whether we can change its Corefile and recreate its pods ourselves."""
+        """Whether noloop.dns can change its Corefile and recreate its pods."""
         return bool(self.config_map and self.config_map.live)
 
     @cached_property
@@ -250,7 +276,7 @@ class Facts:
     variables: Variables
     network: Network
     domain: str
-    domain_source: str
+    domain_source: Source
     objects: Objects
     declared: Declared
     external_cloud: bool

@@ -10,6 +10,7 @@ from ...module_utils.repair.protocol import Edit
 from . import stock
 from .addresses import Network, subnet_of
 from .cluster import Cluster, Declared, DnsServer, Facts, File, KubeletFile, KubeletSetup, Node, State, Workload
+from .messages import Source, message
 from .networks import Found, families, nth, subnets, variables_dns
 from .objects import KubeObject, Objects
 from .plan import ObjectChange, Plan
@@ -31,7 +32,7 @@ class Detection(Traits):
     pod_subnet = ""
     variables: tuple[str, ...] = ()  # those that only this installer reads
     domain_variables: tuple[str, ...] = ("dns_domain",)
-    domain_setting = "the kubelet's clusterDomain"  # what a node calls it
+    domain_setting: Source = message("model.cluster-domain")  # what a node calls it
     admin_kubeconfig = ADMIN_KUBECONFIGS["kubeadm"]
     generated_files: Mapping[str, File] = {}  # resolv.conf files that it makes up, by path
 
@@ -111,7 +112,7 @@ class Prediction(Traits):
                 hosts.append(node)
                 continue
             choice = plan.files.get(node.name)
-            kubelet = KubeletFile(choice.path, "the plan") if choice else self.next_file(cluster, node, plan)
+            kubelet = KubeletFile(choice.path, message("model.plan")) if choice else self.next_file(cluster, node, plan)
             hosts.append(replace(node, kubelet=kubelet) if kubelet != node.kubelet else node)
         return [replace(now, moment="installed", hosts=tuple(hosts))]
 

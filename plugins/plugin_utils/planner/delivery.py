@@ -67,7 +67,7 @@ def _node_change(draft: Draft, node: Node, static: list[tuple[Workload, Workload
     for old, new in static:
         if old.host == node.name:
             for key, value in _spec(old, new).items():
-                pod_edits.append(Edit(op="yaml", path=old.source, keys=["spec", key], value=value))
+                pod_edits.append(Edit(op="yaml", path=old.file, keys=["spec", key], value=value))
         if old.host == node.name or (not old.host and node.control_plane):
             edits += installer.control_plane_edits(node, new)
     edits, pod_edits = list(_needed(node, edits)), list(_needed(node, pod_edits))

@@ -64,4 +64,4 @@ def _by_hand(pod: Workload) -> WrittenChange:
         f"# Planned by noloop.dns. On each control plane node, merge this into the static pod {pod.name},\n"
         f"# and give it to the installer as a patch, so that an upgrade keeps it.\n{dump(patch)}"
     )
-    return WrittenChange("static", "v1", "Pod", pod.key, patch, KubeObject({}, pod.source), text=text)
+    return WrittenChange("static", "v1", "Pod", pod.key, patch, KubeObject({}, f"Pod {pod.key}"), text=text)

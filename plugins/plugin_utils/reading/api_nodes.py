@@ -8,6 +8,7 @@ from ..model.cluster import KubeletFile, KubeletSetup, Node
 from ..model.documents import dig, mapping_at, text_at, texts_at
 from ..model.inputs import Inputs
 from ..model.installer import Installer
+from ..model.messages import Message, message
 from ..model.objects import KubeObject, Objects
 from ..model.variables import parse_domain
 from .node_objects import unmatched
@@ -44,9 +45,9 @@ def _is_windows(node: KubeObject) -> bool:
 
 def _setup(page: KubeObject, objects: Objects) -> KubeletSetup:
     config, source = mapping_at(page.body, "config"), f"the configz of {text_at(page.body, 'readFrom')}"
-    path = dig(config, "resolvConf")
+    path, set_by = dig(config, "resolvConf"), message("model.configz", node=text_at(page.body, "readFrom"))
     return KubeletSetup(
-        running=KubeletFile(path, f"resolvConf in {source}") if isinstance(path, str) else None,
+        running=KubeletFile(path, set_by) if isinstance(path, str) else None,
         cluster_dns=tuple(one for one in map(canonical, texts_at(config, "clusterDNS")) if _is_shown(one, objects)),
         domain=parse_domain(text_at(config, "clusterDomain"), f"clusterDomain in {source}"),
     )
@@ -58,7 +59,6 @@ def _is_shown(address: str, objects: Objects) -> bool:
     return not (parsed and parsed.is_link_local) or "node-cache" in corefile_maps(objects)
 
 
-def _basis(name: str, page: KubeObject) -> str:
+def _basis(name: str, page: KubeObject) -> Message:
     asked = text_at(page.body, "readFrom")
-    whose = "Its kubelet's running settings" if asked == name else f"The running settings of {asked}, which is alike"
-    return f"{whose}. Its files were not read."
+    return message("model.own-configz") if asked == name else message("model.alike-configz", node=asked)

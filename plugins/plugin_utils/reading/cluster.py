@@ -12,7 +12,7 @@ from ..model.documents import load_one, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs
 from ..model.installer import Installer
-from ..model.messages import Location, message
+from ..model.messages import Location, Source, message
 from ..model.names import is_name, zone_name
 from ..model.networks import Found, subnets
 from ..model.objects import KubeObject, Objects
@@ -145,9 +145,9 @@ def _with_described_needs(facts: Facts, workloads: list[Workload]) -> Iterator[W
             yield workload
     needs = api_server_needs(facts.variables) + webhooks
     if needs and all(workload.role != "API server" for workload in workloads):
-        yield replace(api_server("as the inventory and the manifests describe it", []), needs=needs)
+        yield replace(api_server(message("model.described-api-server"), []), needs=needs)
     if auth_url and facts.openstack and not any(workload.openstack for workload in workloads):
-        occm = Workload(OCCM, "cloud controller", "its chart, with the overlay", host_network=True, needs=auth_url)
+        occm = Workload(OCCM, "cloud controller", message("model.occm-chart"), host_network=True, needs=auth_url)
         yield replace(occm, dns_policy="Default", tolerates_uninitialized=True, openstack=True)
 
 
@@ -183,15 +183,18 @@ def _installer(settings: Settings, nodes: list[Node], objects: Objects, installe
 
 def _domains(
     variables: Variables, installer: Installer, nodes: list[Node], declared: Declared, objects: Objects
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[tuple[str, Source]]:
     yield from ((variables.domain(name), name) for name in installer.domain_variables)
     yield from ((node.setup.domain, installer.domain_setting) for node in nodes if node.read)
-    yield parse_domain(*declared.domain), f"{declared.author}'s {declared.domain[1]}"
+    yield (
+        parse_domain(*declared.domain),
+        message("model.declared-domain", author=declared.author, key=declared.domain[1]),
+    )
     yield parse_domain(text_at(declared.kubelet[0], "clusterDomain"), "clusterDomain"), installer.domain_setting
     if not any(node.read for node in nodes):
-        yield _served_domain(objects), "the Corefile's kubernetes plugin"
+        yield _served_domain(objects), message("model.served-domain")
     yield from ((node.setup.domain, installer.domain_setting) for node in nodes)
-    yield "cluster.local", "the default"
+    yield "cluster.local", message("model.default-domain")
 
 
 def _served_domain(objects: Objects) -> str:
@@ -254,8 +257,8 @@ def _servers(installer: Installer, facts: Facts, workloads: list[Workload]) -> I
         yield dns_server("coredns", facts, workloads)
     elif "coredns" in stock:
         author = installer.name if installer.reads_nodes else "CoreDNS"
-        yield dns_server("coredns", facts, workloads, stock["coredns"], f"{author}'s stock set-up")
+        yield dns_server("coredns", facts, workloads, stock["coredns"], message("model.stock-set-up", author=author))
     if "node-cache" in given:
         yield dns_server("node-cache", facts, workloads)
     elif "node-cache" in stock and not facts.objects.live:
-        yield dns_server("node-cache", facts, workloads, stock["node-cache"], "the node cache's stock set-up")
+        yield dns_server("node-cache", facts, workloads, stock["node-cache"], message("model.stock-node-cache"))

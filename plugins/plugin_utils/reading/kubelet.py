@@ -7,7 +7,7 @@ from ...module_utils.node.installers.kubelet_config import meant_key
 from ...module_utils.node.snapshot import Flag, Kubelet
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..model.addresses import canonical
-from ..model.cluster import KubeletFile, KubeletSetup
+from ..model.cluster import Ignored, KubeletFile, KubeletSetup
 from ..model.documents import load_one, text_at, texts_at
 from ..model.errors import InvalidInput
 from ..model.messages import Location, message
@@ -27,9 +27,9 @@ def version_of(text: str) -> tuple[int, ...]:
 def read_kubelet(kubelet: Kubelet, installer: str) -> KubeletSetup:
     """`installer` stands for a configured kubelet whose files name none."""
     flags = {flag["name"]: flag["value"] for flag in kubelet["flags"]}
-    chosen = KubeletFile(ETC_RESOLV_CONF, "the kubelet's default")
+    chosen = KubeletFile(ETC_RESOLV_CONF, message("model.kubelet-default"))
     if kubelet["withheld"]:  # as a flag, so that no installer's prediction takes its place
-        chosen = KubeletFile(UNKNOWN_FILE, kubelet["withheld"], is_flag=True)
+        chosen = KubeletFile(UNKNOWN_FILE, Location(kubelet["withheld"]), is_flag=True)
     cluster_dns: list[str] = []
     in_config, domain, ignored = None, "", []
     for excerpt in kubelet["configs"]:
@@ -45,9 +45,9 @@ def read_kubelet(kubelet: Kubelet, installer: str) -> KubeletSetup:
         if not isinstance(value, str):
             raise InvalidInput(message("input.not-a-path", where=Location(path, field="resolvConf")))
         if is_drop_in and version_of(kubelet["version"]) < _DROP_INS_SET_RESOLV_CONF:
-            ignored.append(f"resolvConf in the drop-in {path} has no effect before kubelet 1.32.")
+            ignored.append(Ignored(("resolvConf", path), message("model.drop-in-ignored", file=Location(path))))
             continue
-        chosen = KubeletFile(value, f"resolvConf in {path}")
+        chosen = KubeletFile(value, Location(path, field="resolvConf"))
         in_config = in_config if is_drop_in else value
     next_start = _by_flag(kubelet["flags"]) or chosen
     running = (_by_flag(kubelet["running_flags"]) or chosen) if kubelet["running_flags"] else next_start
@@ -67,10 +67,10 @@ def read_kubelet(kubelet: Kubelet, installer: str) -> KubeletSetup:
     )
 
 
-def unknown_keys(keys: Iterable[object], source: str) -> list[str]:
-    """A sentence for each key of a KubeletConfiguration that is meant for DNS, and that the kubelet passes over."""
+def unknown_keys(keys: Iterable[object], source: str) -> list[Ignored]:
+    """Each key of a KubeletConfiguration that is meant for DNS, and that the kubelet passes over."""
     return [
-        f"The kubelet doesn't know the key {key} in {source}: it is spelt {meant}."
+        Ignored((key, source), message("model.unknown-key", key=key, where=Location(source), meant=meant))
         for key in map(str, keys)
         if (meant := meant_key(key)) not in ("", key)
     ]
@@ -78,4 +78,4 @@ def unknown_keys(keys: Iterable[object], source: str) -> list[str]:
 
 def _by_flag(flags: Sequence[Flag]) -> KubeletFile | None:
     flag = next((flag for flag in reversed(flags) if flag["name"] == "resolv-conf"), None)
-    return KubeletFile(flag["value"], f"--resolv-conf in {flag['source']}", is_flag=True) if flag else None
+    return KubeletFile(flag["value"], Location(flag["source"], field="--resolv-conf"), is_flag=True) if flag else None

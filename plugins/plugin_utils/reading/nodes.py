@@ -11,7 +11,7 @@ from ..model.cluster import File, KubeletFile, KubeletSetup, Node
 from ..model.errors import InvalidInput
 from ..model.inputs import HostInput
 from ..model.installer import Installer
-from ..model.messages import Location, message
+from ..model.messages import Location, Message, message
 from .kubelet import UNKNOWN_FILE
 from .settings import read_upstreams
 
@@ -66,6 +66,9 @@ def _file(text: str, error: str, target: str, ours: bool, origin: str) -> File:
     if error == WITHHELD:
         return File(target=target, ours=ours, unread=True)
     conf = resolv_conf.parse(text)
-    if conf.error and not error:
-        error = f"can't be parsed (line {conf.error_line}: {conf.error})"
-    return File(conf, error, target, ours, origin)
+    why = message("model.file-unreadable", why=error) if error else why_unparsable(conf)
+    return File(conf, why, target, ours, origin)
+
+
+def why_unparsable(conf: resolv_conf.ResolvConf) -> Message | None:
+    return message("model.file-unparsable", line=conf.error_line, why=conf.error) if conf.error else None

@@ -11,13 +11,13 @@ from ..model.addresses import parse_address
 from ..model.cluster import DnsServer, Facts, Program, Workload
 from ..model.documents import mapping_at, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
-from ..model.messages import Location, message
+from ..model.messages import Location, Source, message
 from ..model.objects import DNS_NAME, SYSTEM, KubeObject, Objects
 from ..model.stock import CUSTOM
 from .settings import ZONE_VARIABLES
 
 _CACHE = re.compile(r"node-?local-?dns|node-cache")
-STOCK_MANIFEST = "its stock manifest"  # the source of a server's pods, where no object gives them
+STOCK_MANIFEST = message("model.stock-manifest")  # the source of a server's pods, where no object gives them
 
 
 def names_cache(name: str) -> bool:
@@ -56,7 +56,7 @@ def usual_cache_address(objects: Objects) -> list[str]:
 
 
 def dns_server(
-    program: Program, facts: Facts, workloads: Sequence[Workload], text: str = "", source: str = ""
+    program: Program, facts: Facts, workloads: Sequence[Workload], text: str = "", source: Source = ""
 ) -> DnsServer:
     """With `text`, a server whose Corefile is assumed. Else the one among the objects."""
     config_map = None if text else corefile_maps(facts.objects)[program]

@@ -6,10 +6,11 @@ from dataclasses import replace
 from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.node.snapshot import Snapshot
 from ..model.cluster import File, KubeletFile, KubeletSetup, Node
+from ..model.messages import Message, message
 from ..model.variables import Variables
 
 ANY_NODE = "any node"
-UNKNOWN_KUBELET = KubeletFile("the kubelet's resolvConf", "a setting that was not read")
+UNKNOWN_KUBELET = KubeletFile("the kubelet's resolvConf", message("model.unread-setting"))
 # systemd-resolved's files that name its stub. Their path alone tells what they hold.
 STUB_FILES = dict.fromkeys(
     (
@@ -22,10 +23,12 @@ STUB_FILES = dict.fromkeys(
 
 def stand_in(variables: Variables) -> Node:
     """For all nodes of which nothing is known."""
-    return replace(described(ANY_NODE, variables, KubeletSetup(), {}, ""), control_plane=True)
+    return replace(described(ANY_NODE, variables, KubeletSetup(), {}, None), control_plane=True)
 
 
-def described(name: str, variables: Variables, setup: KubeletSetup, files: Mapping[str, File], basis: str) -> Node:
+def described(
+    name: str, variables: Variables, setup: KubeletSetup, files: Mapping[str, File], basis: Message | None
+) -> Node:
     kubelet = setup.running or UNKNOWN_KUBELET
     return Node(
         name=name,

@@ -11,7 +11,7 @@ from ...module_utils.kube.scrub import AUTH_URL
 from ..model.cluster import Need, Node, Role, Workload
 from ..model.documents import dig, load_one, mapping_at, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
-from ..model.messages import Location, message
+from ..model.messages import Location, Source, message
 from ..model.names import host_of
 from ..model.objects import SYSTEM, KubeObject, Objects
 from ..model.pod_dns import POLICIES
@@ -97,7 +97,7 @@ def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
         "openstack" in text for text in (found.name, *images, dict(settings).get("--cloud-provider", ""))
     )
     mounted = list(_mounted(spec, found.namespace, objects))
-    needs += _hosts_in([one for one in mounted if one.kind == "ConfigMap"], _SERVER, "its kubeconfig")
+    needs += _hosts_in([one for one in mounted if one.kind == "ConfigMap"], _SERVER, message("model.its-kubeconfig"))
     if openstack:
         needs += _hosts_in(mounted, AUTH_URL, "auth-url")
     workload = Workload(
@@ -148,10 +148,13 @@ def admission_needs(objects: Objects) -> Iterator[Need]:
     """The API server looks up a webhook's `url` like any name. It needs no DNS for a `service`."""
     for found in objects.of_kind(*_ADMISSION):
         for webhook in records_at(found.body, "webhooks"):
-            yield from needs_of(f"webhook of {found.kind} {found.name}", text_at(webhook, "clientConfig", "url"))
+            source = message("model.webhook", kind=found.kind, name=found.name)
+            yield from (
+                Need(need.host, source) for need in needs_of("webhook", text_at(webhook, "clientConfig", "url"))
+            )
 
 
-def api_server(source: str, flags: Sequence[tuple[str, str]]) -> Workload:
+def api_server(source: Source, flags: Sequence[tuple[str, str]]) -> Workload:
     needs = tuple(need for name, value in flags for need in needs_of(name, value))
     return Workload(API_SERVER, "API server", source, host_network=True, needs=needs, static=True)
 
@@ -226,7 +229,7 @@ def _mounted(spec: Spec, namespace: str, objects: Objects) -> Iterator[KubeObjec
                 yield found
 
 
-def _hosts_in(mounted: list[KubeObject], pattern: re.Pattern[str], source: str) -> list[Need]:
+def _hosts_in(mounted: list[KubeObject], pattern: re.Pattern[str], source: Source) -> list[Need]:
     urls = (url for found in mounted for text in _contents(found) for url in pattern.findall(text))
     return [Need(host, source) for host in map(host_of, urls) if host not in ("", "localhost")]
 

@@ -64,7 +64,7 @@ def _nodes(result: Result) -> Iterator[Entry]:
         else:
             yield Entry("node", host.name, "judged", _evidence(read[host.name]))
     described = {node.name: node.basis for node in read.values() if node.basis}
-    yield from (Entry("node", name, "assumed", basis) for name, basis in described.items())
+    yield from (Entry("node", name, "assumed", render(basis)) for name, basis in described.items())
     if cluster and not cluster.nodes:
         yield Entry("node", "the nodes", "not-read", "The inventory has no host, so no node's resolver was judged.")
     elif cluster:
@@ -87,7 +87,7 @@ def _servers(forecast: Forecast) -> Iterator[Entry]:
         if server.config_map:
             yield Entry("dns-server", server.key, "judged", server.config_map.path or "the live cluster")
         else:
-            yield Entry("dns-server", server.key, "assumed", server.source)
+            yield Entry("dns-server", server.key, "assumed", render(server.source))
         yield from _plugins(server)
 
 
@@ -110,7 +110,7 @@ def _workloads(forecast: Forecast) -> Iterator[Entry]:
             if one.object:
                 yield Entry("workload", one.key, "judged", one.object.path or "the live cluster")
             else:
-                yield Entry("workload", one.key, "judged" if one.host else "assumed", one.source)
+                yield Entry("workload", one.key, "judged" if one.host else "assumed", render(one.source))
 
 
 def _search_domains(forecast: Forecast) -> Iterator[Entry]:

@@ -112,7 +112,9 @@ def _with_planned_lines(path: Path, server: DnsServer) -> Path:
     """They are not those of the Corefile that the operator would open today."""
     old = f"the Corefile in {server.source}"
     steps = (
-        step._replace(source=step.source.replace(old, "the planned Corefile")) if step.who == server.title else step
+        step._replace(source=step.source.replace(old, "the planned Corefile"))
+        if step.who == str(server.title)
+        else step
         for step in path.steps
     )
     return replace(path, steps=tuple(steps))

@@ -43,7 +43,7 @@ class TextLocator:
                 for source, one in self._objects.items()
                 if (twin := judged.get(one.kind, one.name, one.namespace)) and twin.path == one.path
             }
-            self._corefile = next((one.source for one in cluster.servers if one.program == "coredns"), "")
+            self._corefile = next((str(one.source) for one in cluster.servers if one.program == "coredns"), "")
             given = (one for one in cluster.workloads if one.object and one.object.source in self._objects)
             self._workloads = {one.name: one.object for one in given if one.object}
 

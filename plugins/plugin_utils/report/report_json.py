@@ -130,7 +130,7 @@ def _node(planning: Planning, node: Node) -> Json:
             return None
         return {
             "resolv_conf": at.kubelet.path,
-            "set_by": at.kubelet.source,
+            "set_by": render(at.kubelet.source),
             "nameservers": list(at.file(at.kubelet.path).conf.nameservers),
             "host_nameservers": list(at.host_file.conf.nameservers),
         }

@@ -8,6 +8,7 @@ from ...module_utils.formats import resolv_conf
 from ..model.addresses import canonical, why_unusable
 from ..model.cluster import Cluster, File, KubeletFile, Node, State
 from ..model.installer import Installer
+from ..model.messages import message
 from ..model.names import ANY
 from ..model.plan import Plan
 from .asks import AskGraph, Query
@@ -119,4 +120,4 @@ def _under_plan(node: Node, plan: Plan) -> Node:
     if choice.content is not None:
         conf, origin = resolv_conf.parse(choice.content), resolv_conf.origin(choice.content)
         files = {**files, choice.path: File(conf, target=choice.path, ours=True, origin=origin)}
-    return replace(node, files=files, kubelet=node.kubelet and KubeletFile(choice.path, "the plan"))
+    return replace(node, files=files, kubelet=node.kubelet and KubeletFile(choice.path, message("model.plan")))

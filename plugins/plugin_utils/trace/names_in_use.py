@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...module_utils.dns.addresses import is_within
 from ..model.cluster import Cluster, Facts, NameUse, Node
+from ..model.messages import message
 from ..model.names import host_of, is_name
 from ..model.variables import Variables
 
@@ -67,13 +68,15 @@ def _uses(cluster: Cluster) -> Iterator[NameUse]:
     yield from _in_settings(facts)
     for workload in cluster.workloads:
         for need in workload.needs:
-            purpose = "Keystone" if need.source == "auth-url" else f"need of {workload.name}"
-            yield NameUse(need.host, purpose, need.source, workload.host)
-        yield from (
-            NameUse(name, "registry", f"image of {workload.name}", workload.host) for name in workload.registries
-        )
-    yield from (NameUse(node.name, "node", "node name") for node in facts.objects.of_kind("Node"))
-    yield from (NameUse(name, "node", "node name") for name in cluster.absent)
+            if need.source == "auth-url":
+                yield NameUse(need.host, "Keystone", need.source, workload.host)
+            else:
+                source = message("model.needed-by", workload=workload.name, source=need.source)
+                yield NameUse(need.host, "need", source, workload.host)
+        image = message("model.image-of", workload=workload.name)
+        yield from (NameUse(name, "registry", image, workload.host) for name in workload.registries)
+    yield from (NameUse(node.name, "node", "") for node in facts.objects.of_kind("Node"))
+    yield from (NameUse(name, "node", "") for name in cluster.absent)
     for node in cluster.nodes.values():
         yield from _uses_on(node)
 
@@ -85,6 +88,6 @@ def _uses_on(node: Node) -> Iterator[NameUse]:
         node.setup.node_name,
         str(node.variables.values.get("ansible_host", "")),
     ):
-        yield NameUse(name, "node", "node name", node.name)
+        yield NameUse(name, "node", "", node.name)
     yield from (NameUse(one["name"], one["purpose"], one["source"], node.name) for one in node.snapshot["names"])
     yield from (use._replace(host=node.name) for use in node.setup.names)

@@ -104,7 +104,7 @@ class _Stub:
         aliases = workload.host_aliases if workload else ()
         addresses = of_type((one for one, names in aliases if zone_name(name) in map(str.lower, names)), self.kind)
         if workload and addresses:
-            path = ends("static", who, f"Its hostAliases give {listing(addresses)}.", workload.source)
+            path = ends("static", who, f"Its hostAliases give {listing(addresses)}.", str(workload.source))
             return [replace(path, addresses=addresses)]
         if self.file and self.file.unread and not self.by_cluster and not (workload and workload.dns_policy == "None"):
             return [ends("unknown", who, "Its servers come from a file that was not read.", self.path)]

@@ -123,7 +123,7 @@ class Tracer:
     def _title(self, place: Place) -> str:
         if place.kind == "resolver":
             return self.graph.resolver(place)["name"]
-        return "the cluster DNS Service" if place.kind == "service" else self.state.servers[place.number].title
+        return "the cluster DNS Service" if place.kind == "service" else str(self.state.servers[place.number].title)
 
     def _service(self, query: Query, by_pod: bool) -> Iterator[Path]:
         """CoreDNS's next pod may start on any node. One that can't start gets no queries while another can."""
@@ -167,7 +167,7 @@ class Tracer:
         server = self.state.servers[query.place.number]
         *_, last = lookups = list(with_aliases(outcome))
         steps = [
-            Decision(server.title, without_secrets(step.says), line_in(server, step.file, step.line))
+            Decision(str(server.title), without_secrets(step.says), line_in(server, step.file, step.line))
             for step in (step for lookup in lookups for step in lookup.steps)
         ]
         for path in self._concluded(query, last, Cause("plugin", server=server, outcome=last)):
@@ -176,7 +176,7 @@ class Tracer:
                 says = "Its reply keeps the rewritten question, so the asker ignores it. The rule lacks `answer`."
                 step = Step("rewrite", says, rule)
                 cause = Cause("plugin", server=server, outcome=replace(outcome, steps=(*outcome.steps, step)))
-                told = Decision(server.title, says, line_in(server, step.file, step.line))
+                told = Decision(str(server.title), says, line_in(server, step.file, step.line))
                 path = Path((*path.steps, told), "timeout", causes=(cause,))
             yield replace(
                 path.after(*steps),
@@ -190,14 +190,16 @@ class Tracer:
         server, path = process.server, node.kubelet.path if node.kubelet else ""
         for problem in process.start_errors:
             return Decision(
-                server.title,
+                str(server.title),
                 f"It can't start: {without_secrets(problem.says)}",
                 line_in(server, problem.file, problem.line),
             )
         if path and node.file(path).stops_pods:
-            return Decision(server.title, f"Its pod can't start: the kubelet's file {node.file(path).error}.", path)
+            return Decision(
+                str(server.title), f"Its pod can't start: the kubelet's file {node.file(path).error}.", path
+            )
         if server.down and self.state.moment == "now":
-            return Decision(server.title, f"No pod of it is ready: {server.down}.", server.workload.source)
+            return Decision(str(server.title), f"No pod of it is ready: {server.down}.", str(server.workload.source))
         return None
 
     def _concluded(self, query: Query, outcome: Outcome, cause: Cause) -> Iterator[Path]:
@@ -220,7 +222,7 @@ class Tracer:
 
     def _forwarded(self, query: Query, outcome: Outcome, attempt: Attempt) -> list[Path]:
         server, node = self.state.servers[query.place.number], self.graph.hosts[query.place.host]
-        sender = Sender(server.title, node, not server.workload.host_network)
+        sender = Sender(str(server.title), node, not server.workload.host_network)
         hops = list(self.graph.forwarded(query, outcome, attempt.forward))
         choices = [self._hop(sender, hop, outcome.name, outcome.type, self._why_asked(server, hop)) for hop in hops]
         file = node.file(node.kubelet.path) if node.kubelet and node.kubelet.path else None
@@ -228,15 +230,15 @@ class Tracer:
             if target.kind == "name":
                 choices.append(("", [Path((), "upstream", (word,))]))
             elif target.kind != "address" and target.host != ETC_RESOLV_CONF:
-                choices.append(("", [ends("unknown", server.title, "We can't read the servers of one upstream.")]))
+                choices.append(("", [ends("unknown", str(server.title), "We can't read the servers of one upstream.")]))
             elif target.kind == "file" and file and file.unread and not hops:
-                choices.append(("", [ends("unknown", server.title, "The kubelet's file was not read.")]))
+                choices.append(("", [ends("unknown", str(server.title), "The kubelet's file was not read.")]))
             elif target.kind == "file" and file and file.substitutes and not hops:
                 choices.append(("the installer's fallback", [Path((), "upstream", file.substitutes)]))
         if not choices:
             says = "It has no upstream there, as the kubelet's file names no server."
-            return [ends("timeout", server.title, says, cause=Cause("stopped", server=server))]
-        return _chosen(server.title, choices, in_order=attempt.policy == "sequential")
+            return [ends("timeout", str(server.title), says, cause=Cause("stopped", server=server))]
+        return _chosen(str(server.title), choices, in_order=attempt.policy == "sequential")
 
     def _why_asked(self, server: DnsServer, hop: Hop) -> str:
         node = self.graph.hosts[hop.asker.place.host]

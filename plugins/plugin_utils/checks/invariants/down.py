@@ -60,8 +60,8 @@ def crashes(state: State) -> bool:
 
 def observed(graph: AskGraph) -> AskGraph:
     """The same moment, in which a server that is down answers nothing."""
-    down = {server.key: str(health.why) for server, health in _unwell(graph.state) if not health.ready}
-    servers = tuple(replace(server, down=down.get(server.key, "")) for server in graph.state.servers)
+    down = {server.key: health.why for server, health in _unwell(graph.state) if not health.ready}
+    servers = tuple(replace(server, down=down.get(server.key)) for server in graph.state.servers)
     return AskGraph(replace(graph.state, servers=servers)) if down else graph
 
 
@@ -154,8 +154,8 @@ def _faults_in(finding: Finding, server: DnsServer) -> Iterator[str]:
     elif finding.code == IDLE:
         yield "taint"
     elif finding.code == "forward-loop":
-        yield from ["loop"] if any(step.who == server.title for step in finding.cycle) else []
-    elif finding.code == "stale-dns-pod" and server.title in str(finding.summary):
+        yield from ["loop"] if any(step.who == str(server.title) for step in finding.cycle) else []
+    elif finding.code == "stale-dns-pod" and server.key in finding.subject:
         yield "loop"
     elif finding.code == "corefile-broken" and f"{server.title} can't start" in str(finding.summary):
         yield "corefile"

@@ -90,7 +90,7 @@ def file_faults(graph: AskGraph, node: Node, path: str) -> Iterator[FileFault]:
     if not path:
         yield FileFault("makes the kubelet give pods 127.0.0.1")
     elif file.error:
-        yield FileFault(file.error)
+        yield FileFault(str(file.error))
     elif file.unread:
         return
     elif daemon := _stopped_writer(node, file.target):

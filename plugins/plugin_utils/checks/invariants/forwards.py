@@ -27,7 +27,7 @@ def check_forwards(graph: AskGraph) -> Iterator[Finding]:
         yield from _across_air_gap(graph, server)
         for index, forward in enumerate(server.router.forwards):
             for word, target in forward.targets.items():
-                where = f"{server.title.removeprefix('the ')} ({line_of(server, forward)})"
+                where = f"{str(server.title).removeprefix('the ')} ({line_of(server, forward)})"
                 if target.kind == "name":
                     yield from check_named(graph, number, forward, word)
                 if _is_opaque(server, target):

@@ -131,7 +131,7 @@ def _step(graph: AskGraph, hop: Hop, home: str) -> Step:
         does += f" ({_variable(graph, hop) or line_of(server, hop.forward)})"
     if hop.target and hop.target.place == place:
         does += ". In its pod, that is itself" if is_local(canonical(hop.address)) else ". That is its own address"
-    return Step(server.title, does)
+    return Step(str(server.title), does)
 
 
 def _blames(graph: AskGraph, hop: Hop) -> Iterator[Blame]:

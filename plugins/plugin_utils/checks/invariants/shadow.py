@@ -19,7 +19,7 @@ def check_shadow(forecast: Forecast) -> Iterator[Finding]:
         state = graph.state
         if not (state.coredns and state.nodes):
             continue
-        hidden: dict[tuple[str, str], list[NameUse]] = {}
+        hidden: dict[object, list[NameUse]] = {}
         process = graph.processes[0]
         # A kubernetes plugin that takes the root zone hides every name, which is told as corefile-broken.
         takes_all = any(ROOT in block.zones_of("kubernetes") for block in state.coredns.router.blocks)
@@ -34,7 +34,7 @@ def check_shadow(forecast: Forecast) -> Iterator[Finding]:
 def _finding(state: State, uses: list[NameUse]) -> Finding:
     facts, first = state.facts, uses[0]
     names = sorted({use.name for use in uses})
-    role = first.source if first.purpose in first.source else f"{first.purpose}, in {first.source}"
+    role = first.role
     fix = (
         "Pick another cluster domain before the install, or set noloop_unshadow to true to free the names in the "
         "Corefile."

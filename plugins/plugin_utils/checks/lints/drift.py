@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from ....module_utils.formats.corefile.edits import comment_above
 from ...model.addresses import canonical, why_unusable
 from ...model.cluster import DnsServer
-from ...model.findings import Blame, Finding, Severity, listing
+from ...model.findings import Blame, Finding, Severity
+from ...model.messages import Location, Message, message, names_in
 from ...model.routing import Forward
 from ...reading.settings import UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
 from ...trace.forecast import Forecast
 
 PIN_MARK = "noloop.dns pinned:"
-_FOLLOW = "Run noloop.dns.cluster: it derives the addresses again."
+_FOLLOW = message("drift.follow-fix")
 
 
 def is_pinned(server: DnsServer, forward: Forward) -> bool:
@@ -29,21 +30,24 @@ def check_drift(forecast: Forecast) -> Iterator[Finding]:
         wanted = given or forecast.upstreams(host)
         for path in forecast.our_files(host):
             spare = forecast.installer.air_gap_servers(facts) if facts.settings.air_gapped else ()
-            yield from _drift(host, path, node.file(path).servers, wanted + spare, _FOLLOW, Blame("file", host))
+            yield from _drift(
+                host, Location(path), node.file(path).servers, wanted + spare, _FOLLOW, Blame("file", host)
+            )
         if exported and not carried:
-            fix = "Run noloop.dns.cluster, and commit the inventory that it exports."
-            yield from _drift(host, f"{UPSTREAMS} in the exported inventory", facts.settings.upstreams, wanted, fix)
+            fix = message("drift.export-fix")
+            where = Location(message("drift.exported-inventory"), field=UPSTREAMS)
+            yield from _drift(host, where, facts.settings.upstreams, wanted, fix)
         elif forecast.upstreams(host):
-            fix = f"If the resolver has moved, change {UPSTREAMS}. If this is meant, accept the finding."
-            yield from _drift(host, UPSTREAMS, given, forecast.upstreams(host), fix, severity="warning")
+            fix = message("drift.variable-fix", variable=UPSTREAMS)
+            yield from _drift(host, Location(UPSTREAMS), given, forecast.upstreams(host), fix, severity="warning")
     if facts.settings.upstreams and not carried:
         return
-    # Where the installer's own inventory would not loop, we had no reason to name upstreams.
+    # Where the installer's own inventory would not loop, no plan had a reason to name upstreams.
     unmarked = bool(forecast.installed.cycles) and forecast.installer.rendered_from_plan(facts, state.servers)
     for server in state.servers:
         for index, forward in enumerate(server.router.forwards):
             if server.editable and (is_pinned(server, forward) or (unmarked and forward.is_default)):
-                blame, where = Blame("pin", server.key, forward=index), f"the Corefile in {server.source}"
+                blame, where = Blame("pin", server.key, forward=index), _line_of(server, forward)
                 for host in forecast.cluster.nodes:
                     yield from _drift(
                         host, where, plain_servers(forward.targets), forecast.upstreams(host), _FOLLOW, blame
@@ -55,24 +59,28 @@ def check_drift(forecast: Forecast) -> Iterator[Finding]:
 def _operators_pin(forecast: Forecast, server: DnsServer, forward: Forward) -> Iterator[Finding]:
     """Addresses that are wrong in another way have their own finding."""
     graph = forecast.now
-    named = [one for one in plain_servers(forward.targets) if not why_unusable(one, graph.network)]
+    named = [address for address in plain_servers(forward.targets) if not why_unusable(address, graph.network)]
     named = [address for address in named if not graph.owner(address)]
-    fix = "If the resolver has moved, change the forward. If this is meant, accept the finding."
+    fix = message("drift.forward-fix")
     for host in forecast.cluster.nodes if named else ():
         if upstreams := forecast.upstreams(host):
-            yield from _drift(host, f"the Corefile in {server.source}", named, upstreams, fix, severity="warning")
+            yield from _drift(host, _line_of(server, forward), named, upstreams, fix, severity="warning")
+
+
+def _line_of(server: DnsServer, forward: Forward) -> Location:
+    return Location(server.source, forward.directive.origin or "Corefile", forward.directive.line)
 
 
 def _drift(
     host: str,
-    where: str,
+    where: Location,
     pinned: Sequence[str],
     upstreams: Sequence[str],
-    fix: str,
+    fix: Message,
     *blames: Blame,
     severity: Severity = "error",
 ) -> Iterator[Finding]:
     if gone := [address for address in pinned if canonical(address) not in upstreams]:
-        summary = f"{listing(gone)} stands in {where}, but the node's upstreams are: {listing(upstreams) or 'none'}."
-        told = summary.replace(" stands in ", " stand in ", 1) if gone[1:] else summary
-        yield Finding("upstream-drift", told, fix, (host,), severity, ("now",), blames=blames, key=summary)
+        summary = message("drift.summary", gone=gone, where=where, upstreams=upstreams or [message("drift.none")])
+        subject = (*names_in(where), *gone)
+        yield Finding("upstream-drift", summary, fix, (host,), severity, ("now",), blames=blames, subject=subject)

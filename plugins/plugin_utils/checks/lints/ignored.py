@@ -2,26 +2,38 @@
 
 from collections.abc import Iterator
 
+from ...model.cluster import Ignored
 from ...model.documents import mapping_at
 from ...model.findings import Finding
+from ...model.messages import message
 from ...reading.kubelet import EXTRA_ARGS, unknown_keys
 from ...trace.forecast import Forecast
 
 
 def check_ignored(forecast: Forecast) -> Iterator[Finding]:
     cluster = forecast.cluster
-    notes = [(node.name, why, "Correct or remove it.") for node in cluster.hosts for why in node.setup.ignored]
-    given = [(node.name, node.variables.values.get(EXTRA_ARGS), EXTRA_ARGS) for node in cluster.nodes.values()]
-    for host, keys, source in [*given, ("", *cluster.facts.declared.kubelet)]:
-        notes += [(host, why, "Correct or remove it.") for why in unknown_keys(mapping_at(keys), source)]
-    notes += forecast.installer.ignored(cluster)
+    for node in cluster.hosts:
+        yield from (_kubelet_setting(setting, node.name) for setting in node.setup.ignored)
+    for node in cluster.nodes.values():
+        extra_args = mapping_at(node.variables.values.get(EXTRA_ARGS))
+        yield from (_kubelet_setting(setting, node.name) for setting in unknown_keys(extra_args, EXTRA_ARGS))
+    shared, source = cluster.facts.declared.kubelet
+    yield from map(_kubelet_setting, unknown_keys(mapping_at(shared), source))
     if forecast.installer.forwards_are_fixed and cluster.facts.settings.upstreams:
-        why = (
-            f"upstream_dns_servers reaches only the nodes whose file needs a repair: {forecast.installer.name} "
-            "rewrites its Corefile."
+        yield Finding(
+            code="setting-ignored",
+            summary=message("ignored.upstreams", installer=forecast.installer.name),
+            fix=message("ignored.upstreams-fix"),
+            severity="warning",
+            moments=("installed",),
+            subject=("upstream_dns_servers", forecast.installer.name),
         )
-        notes.append(("", why, "To send all queries there, set resolv-conf on each node to a file that names them."))
-    for host, why, fix in notes:
+    for host, why, fix in forecast.installer.ignored(cluster):
         yield Finding("setting-ignored", why, fix, (host,) if host else (), "warning", ("installed",))
     for why, fix in forecast.installer.unread(cluster):
         yield Finding("not-inspected", why, fix, severity="warning", moments=("now",))
+
+
+def _kubelet_setting(setting: Ignored, *hosts: str) -> Finding:
+    fix = message("ignored.kubelet-fix")
+    return Finding("setting-ignored", setting.why, fix, hosts, "warning", ("installed",), subject=setting.subject)

@@ -17,9 +17,11 @@ from ...model.addresses import canonical
 from ...model.cluster import File, KubeletFile, KubeletSetup, Node
 from ...model.documents import dig, load_all, mapping_at, records_at, text_at, texts_at
 from ...model.errors import InvalidInput
+from ...model.messages import Message, message
 from ...model.objects import Objects
 from ...model.variables import Variables, parse_domain
 from ...reading.kubelet import unknown_keys
+from ...reading.nodes import why_unparsable
 from ...reading.stand_ins import UNKNOWN_KUBELET, described
 from ..kubeadm.detect import arguments
 from .objects import PLACEHOLDER, Config, NameServers, configs, title
@@ -91,12 +93,13 @@ class Pool:
             layers = list(self.patches("kubeletconfiguration"))
         return {str(key): (value, path) for path, layer in layers for key, value in layer.items()}
 
-    def setting(self, key: str) -> tuple[list[str], str] | None:
+    def setting(self, key: str) -> tuple[list[str], Message] | None:
         """Its values and who sets it; None if kubeadm decides."""
         if (flag := _FLAGS[key]) in self.flags:
-            return [self.flags[flag]], f"{flag} in the kubeletExtraArgs of {title(self.config.object)}"
+            return [self.flags[flag]], message("model.pool-flag", flag=flag, pool=title(self.config.object))
         value, path = self.configured.get(key, (None, ""))
-        return None if value is None else (texts_at(value), f"{key} in the file {path} of {title(self.config.object)}")
+        source = message("model.pool-file", key=key, file=path, pool=title(self.config.object))
+        return None if value is None else (texts_at(value), source)
 
     @cached_property
     def kubelet(self) -> KubeletFile:
@@ -105,7 +108,7 @@ class Pool:
             return UNKNOWN_KUBELET if PLACEHOLDER.search(path) else KubeletFile(path, given[1])
         if self.unread or self.by_dhcp is None or ETC_RESOLV_CONF in self.shipped or "config" in self.flags:
             return UNKNOWN_KUBELET
-        source = f"kubeadm (or systemd-resolved's twin of it), with {self.by_dhcp.source}"
+        source = message("model.pool-dhcp", servers=self.by_dhcp.source)
         return KubeletFile(ETC_RESOLV_CONF, source)
 
     @property
@@ -125,7 +128,7 @@ class Pool:
             found.pop(path, None)
             if (text := self.text(path)) is not None and not PLACEHOLDER.search(text):
                 conf = resolv_conf.parse(text)
-                found[path] = File(conf, f"can't be parsed (line {conf.error_line})" if conf.error else "")
+                found[path] = File(conf, why_unparsable(conf))
         return found
 
     @property
@@ -142,9 +145,9 @@ class Pool:
             ignored=tuple(unknown_keys(self.configured, title(self.config.object))),
             control_plane=self.config.control_plane,
         )
-        basis = "Predicted from the objects. The machine image's own files were not read."
+        basis = message("model.pool-predicted")
         if self.by_dhcp and self.takes_dhcp:
-            basis += f" We assume that the kubelet's file gets {self.by_dhcp.source}."
+            basis = message("model.pool-assumed", basis=basis, servers=self.by_dhcp.source)
         return described(self.name, variables, setup, self.files, basis)
 
     def _words(self, key: str) -> list[str]:

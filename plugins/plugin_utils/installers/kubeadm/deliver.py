@@ -8,6 +8,7 @@ from ....module_utils.paths import KUBEADM_PATCHES
 from ....module_utils.repair.protocol import Edit
 from ...model.cluster import Cluster, Node, Workload
 from ...model.installer import Fixes
+from ...model.messages import Location
 from ...model.objects import KubeObject
 from ...model.plan import ObjectChange, Plan
 from ...model.yaml_writer import dump
@@ -28,7 +29,7 @@ class KubeadmFixes(Fixes, OwnSteps):
         if config_map and config_map.live and not draft.cluster.left_out and _unshared(config_map):
             hosts = draft.forecast.installed.hosts
             files = (hosts[blame.subject].kubelet for blame in draft.blames("file", "installed"))
-            if any(file and config_map.source in file.source for file in files):
+            if any(file and file.source == Location(config_map.source, field="resolvConf") for file in files):
                 draft.plan.own_fixes.add(UNSHARE)
 
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:

@@ -6,6 +6,7 @@ from ....module_utils.paths import ETC_RESOLV_CONF, KUBEADM_PATCHES, RESOLVED_UP
 from ...model.cluster import Cluster, Facts, KubeletFile, Node, Workload
 from ...model.documents import dig, text_at, texts_at
 from ...model.installer import Prediction
+from ...model.messages import Location
 from ...model.objects import KubeObject
 from ...model.plan import Plan
 from ...model.stock import Corefiles
@@ -63,7 +64,7 @@ def _given_flag(cluster: Cluster) -> KubeletFile | None:
 def _inherited(cluster: Cluster, config_map: KubeObject | None) -> KubeletFile | None:
     configuration, source = kubelet_configuration(cluster.facts.objects)
     if configuration.get("resolvConf") is not None:
-        return KubeletFile(text_at(configuration, "resolvConf"), f"resolvConf in {source}")
+        return KubeletFile(text_at(configuration, "resolvConf"), Location(source, field="resolvConf"))
     lead = cluster.lead
     if config_map or (lead.deployed and lead.setup.in_config is None):
         return None

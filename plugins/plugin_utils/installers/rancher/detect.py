@@ -8,9 +8,10 @@ from ....module_utils.node.installers.rancher_signs import KEY
 from ....module_utils.node.snapshot import Snapshot, section, with_section
 from ....module_utils.paths import ADMIN_KUBECONFIGS, ETC_RESOLV_CONF, RESOLVED_UPLINK
 from ...model.addresses import canonical, is_local, parse_address
-from ...model.cluster import File, KubeletFile, KubeletSetup, NameUse, Node, Subnets
+from ...model.cluster import File, Ignored, KubeletFile, KubeletSetup, NameUse, Node, Subnets
 from ...model.documents import load_one, text_at, texts_at
 from ...model.installer import Detection
+from ...model.messages import Location, message
 from ...model.objects import Objects
 from ...model.variables import parse_domain
 from ...reading.kubelet import version_of
@@ -35,10 +36,7 @@ class RancherDetection(Detection):
 
     def __init__(self) -> None:
         self.admin_kubeconfig = ADMIN_KUBECONFIGS[self.name]
-        error = (
-            f"is what {self.name} generates when neither {ETC_RESOLV_CONF} nor {RESOLVED_UPLINK} holds only global "
-            "addresses: it names the public resolver 8.8.8.8, which doesn't know the site's names and gets to see them"
-        )
+        error = message("model.public-fallback", product=self.name, host_file=ETC_RESOLV_CONF, uplink=RESOLVED_UPLINK)
         self.generated_files = {PUBLIC_FALLBACK.format(product=self.name): File(error=error, substitutes=("8.8.8.8",))}
 
     def recognises(self, snapshot: Snapshot) -> bool:
@@ -57,7 +55,8 @@ class RancherDetection(Detection):
         configured = _in_kubelet_config(rancher)
         ignored = []
         if configured and version_of(rancher["version"]) < _HEEDS_KUBELET_CONFIG:
-            ignored = [f"{configured.source} has no effect before {self.title} 1.32, which passes --resolv-conf."]
+            why = message("model.config-ignored", setting=configured.source, product=self.title)
+            ignored = [Ignored(("resolvConf", self.name), why)]
             configured = None
         chosen = _chosen(found, configured) or automatic_file(
             self.name, files, rancher["version"], rancher["generated"]
@@ -119,22 +118,22 @@ def _options(rancher: Rancher) -> Options:
 def _in_kubelet_config(rancher: Rancher) -> KubeletFile | None:
     for excerpt in reversed(rancher["kubelet_configs"]):
         if path := text_at(load_one(excerpt["text"], excerpt["path"]), "resolvConf"):
-            return KubeletFile(path, f"resolvConf in {excerpt['path']}", is_flag=True)
+            return KubeletFile(path, Location(excerpt["path"], field="resolvConf"), is_flag=True)
     return None
 
 
 def _chosen(options: Options, configured: KubeletFile | None) -> KubeletFile | None:
     if "kubelet-resolv-conf" in options:
         path, source = options["kubelet-resolv-conf"][-1]
-        return KubeletFile(path, f"kubelet-arg in {source}", is_flag=True)
+        return KubeletFile(path, Location(source, field="kubelet-arg"), is_flag=True)
     path, source = options.get("resolv-conf", [("", "")])[-1]
-    return configured or (KubeletFile(path, f"resolv-conf in {source}") if path else None)
+    return configured or (KubeletFile(path, Location(source, field="resolv-conf")) if path else None)
 
 
 def automatic_file(
     product: str, files: Mapping[str, File], version: str = "", generated: Sequence[str] = ()
 ) -> KubeletFile:
-    source, takes_metadata = f"{product}'s own choice", _takes_metadata_resolver(version, generated)
+    source, takes_metadata = message("model.own-choice", product=product), _takes_metadata_resolver(version, generated)
     for path in (ETC_RESOLV_CONF, RESOLVED_UPLINK):
         servers = files[path].conf.nameservers if path in files else ()
         if servers and all(

@@ -9,6 +9,7 @@ from ...model import stock
 from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
 from ...model.documents import mapping_at, records_at
 from ...model.installer import Prediction
+from ...model.messages import message
 from ...model.objects import SYSTEM
 from ...model.plan import Plan
 from ...model.taints import CONTROL_PLANE, Toleration, tolerates_uninitialized, tolerations_in
@@ -86,7 +87,7 @@ class K3sPrediction(RancherPrediction):
             for index, forward in enumerate(coredns.router.forwards)
             if forward.is_default and not (forward.directive.origin or forward.reads_resolv_conf)
         }
-        source = "k3s's own manifest, which each start applies again"
+        source = message("model.k3s-manifest")
         return replace(set_targets(coredns, named), source=source, editable=False) if named else coredns
 
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
