@@ -6,6 +6,7 @@ from ...module_utils.formats.corefile.words import parse_target, zones_of
 from ..model.addresses import canonical, has_no_route, why_unusable
 from ..model.cluster import DnsServer, KubeletFile, Node, Settings, State
 from ..model.findings import Finding
+from ..model.messages import Message, message
 from ..model.routing import Forward
 from ..reading.settings import UPSTREAMS, ZONE_VARIABLES
 from ..trace.paths import Path
@@ -61,7 +62,7 @@ def unproven(state: State, what: str, paths: Iterable[Path], every: bool = False
         if path.end == "unknown" and (every or path.cause.kind in ("plugin", "hosted")):
             yield Finding(
                 code="not-inspected",
-                summary=f"It is not proven that {what} resolves. {last_word(path)}",
+                summary=last_word(f"It is not proven that {what} resolves.", path),
                 fix="Run noloop.dns.verify to send real queries. If it works, accept the finding.",
                 severity="warning",
                 moments=moments(state),
@@ -69,10 +70,11 @@ def unproven(state: State, what: str, paths: Iterable[Path], every: bool = False
             )
 
 
-def last_word(path: Path) -> str:
+def last_word(opening: str, path: Path) -> Message:
     """The hop that ended a path, as a sentence."""
     last = path.steps[-1]
-    return f"It ends at {last.who}{f' ({last.source})' if last.source else ''}: {last.says}"
+    where = f"It ends at {last.who}{f' ({last.source})' if last.source else ''}:"
+    return message("coredns.sentences", parts=(opening, where, last.says))
 
 
 def is_passed_over(state: State, address: str, among: Iterable[str]) -> bool:

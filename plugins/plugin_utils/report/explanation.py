@@ -185,7 +185,7 @@ def _paths(explanation: Explanation) -> Iterator[dict[str, Any]]:
             yield {
                 "moment": moment,
                 "hosts": list(path.hosts),
-                "steps": [step._asdict() for step in path.steps],
+                "steps": [step._asdict() | {"says": render(step.says)} for step in path.steps],
                 "end": path.end,
                 "servers": list(path.servers),
                 "addresses": list(path.addresses),

@@ -6,6 +6,7 @@ from ..model.findings import Decision, listing
 from ..trace.folding import story
 from ..trace.paths import ANSWERED, Path
 from .explanation import Explanation, Probed
+from .sentences import render
 from .wording import wrapped
 
 _MOST_PATHS = 8
@@ -86,7 +87,7 @@ def _shared(path: Path, other: Path) -> int:
 
 def _sentence(step: Decision) -> str:
     who = step.who[0].upper() + step.who[1:] if step.who.startswith(("the ", "cluster ")) else step.who
-    return f"{who}: {step.says}"
+    return f"{who}: {render(step.says)}"
 
 
 def _end(explanation: Explanation, path: Path) -> str:

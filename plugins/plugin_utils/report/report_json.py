@@ -96,7 +96,7 @@ def _finding(finding: Finding, locator: Locator) -> Json:
         "cycle": [step._asdict() for step in finding.cycle],
         "lead_in": finding.lead_in,
         "also": list(map(render, finding.also)),
-        "path": [step._asdict() for step in finding.path],
+        "path": [step._asdict() | {"says": render(step.says)} for step in finding.path],
         "locations": [place._asdict() for place in places],
         "message": full_text(finding) + (f" See {listing(unsaid)}." if unsaid else ""),
         "fix": render(finding.fix),

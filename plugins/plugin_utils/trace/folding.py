@@ -38,7 +38,7 @@ def _first_service(path: Path) -> int:
 
 def _place(step: Decision) -> str:
     """The nodes of the pod to which the Service hands a query; "" for any other step."""
-    _, on, place = step.says.rpartition(" on ")
+    _, on, place = step.says.rpartition(" on ") if isinstance(step.says, str) else ("", "", "")
     return place.removesuffix(".") if on and step.who == _SERVICE else ""
 
 
@@ -46,7 +46,7 @@ def _joined(steps: Sequence[Decision], everywhere: set[str]) -> Decision:
     first, places = steps[0], list(dict.fromkeys(map(_place, steps)))
     if len(places) > 1:
         where = "any node" if everywhere <= set(places) else ", or on ".join(places)
-        first = first._replace(says=f"{first.says.rpartition(' on ')[0]} on {where}.")
+        first = first._replace(says=f"{str(first.says).rpartition(' on ')[0]} on {where}.")
     return first._replace(source=_either([step.source for step in steps]))
 
 

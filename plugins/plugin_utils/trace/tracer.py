@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...module_utils.formats.corefile.secrets import without_secrets
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..model.addresses import canonical, is_local, parse_address, why_unusable, with_port
 from ..model.cluster import DnsServer, Node
 from ..model.findings import Decision, listing
+from ..model.messages import message
 from ..model.names import ROOT, longest_match
 from ..model.probes import PROBED
 from .asks import AskGraph, Hop, Place, Query
-from .coredns.outcomes import Attempt, Outcome, Step
+from .coredns.outcomes import Attempt, Outcome, step_of
+from .coredns.rewrite import RewriteDecision
 from .coredns.words import of_type, reverse_name
 from .dns_service import services_of, unserved_ports
 from .local_zones import answer_before_forwarding, local_answer
@@ -167,16 +168,15 @@ class Tracer:
         server = self.state.servers[query.place.number]
         *_, last = lookups = list(with_aliases(outcome))
         steps = [
-            Decision(str(server.title), without_secrets(step.says), line_in(server, step.file, step.line))
+            Decision(str(server.title), step.says, line_in(server, step.file, step.line))  # type: ignore[arg-type]
             for step in (step for lookup in lookups for step in lookup.steps)
         ]
         for path in self._concluded(query, last, Cause("plugin", server=server, outcome=last)):
             aliased = path.aliased or len(lookups) > 1
             if (rule := outcome.astray) and path.end not in ("loop", "timeout", "servfail"):
-                says = "Its reply keeps the rewritten question, so the asker ignores it. The rule lacks `answer`."
-                step = Step("rewrite", says, rule)
+                step = step_of(rule, RewriteDecision.ASTRAY)
                 cause = Cause("plugin", server=server, outcome=replace(outcome, steps=(*outcome.steps, step)))
-                told = Decision(str(server.title), says, line_in(server, step.file, step.line))
+                told = Decision(str(server.title), step.says, line_in(server, step.file, step.line))  # type: ignore[arg-type]
                 path = Path((*path.steps, told), "timeout", causes=(cause,))
             yield replace(
                 path.after(*steps),
@@ -191,7 +191,7 @@ class Tracer:
         for problem in process.start_errors:
             return Decision(
                 str(server.title),
-                f"It can't start: {without_secrets(problem.says)}",
+                message("coredns.cannot-start", problem=problem.says),  # type: ignore[arg-type]
                 line_in(server, problem.file, problem.line),
             )
         if path and node.file(path).stops_pods:

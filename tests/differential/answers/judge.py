@@ -6,6 +6,7 @@ from ipaddress import ip_address, ip_network
 from plugins.module_utils.formats.corefile.lexer import CorefileError
 from plugins.module_utils.formats.corefile.parser import parse
 from plugins.plugin_utils.model.routing import Router
+from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.coredns.answer import answer
 from plugins.plugin_utils.trace.coredns.no_effect import lines_without_effect
 from plugins.plugin_utils.trace.coredns.outcomes import Question
@@ -42,7 +43,7 @@ class Tally:
     def _faults(self, case, replies, facts):
         try:
             router = Router(parse(case.corefile, world.FILES), {})
-            errors = [error.says for error in start_errors(router, facts.build)]
+            errors = [render(error.says) for error in start_errors(router, facts.build)]
         except CorefileError as error:
             errors = [str(error)]
         if bool(errors) != (replies is None):
@@ -72,7 +73,9 @@ class Tally:
 
 
 def _story(outcome):
-    return " ".join(step.says for step in outcome.steps) + (f" Then: {_story(outcome.then)}" if outcome.then else "")
+    return " ".join(render(step.says) for step in outcome.steps) + (
+        f" Then: {_story(outcome.then)}" if outcome.then else ""
+    )
 
 
 def agrees(outcome, reply):

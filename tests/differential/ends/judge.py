@@ -8,6 +8,7 @@ import yaml
 
 from plugins.plugin_utils.model.addresses import with_port
 from plugins.plugin_utils.model.errors import InvalidInput
+from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.askers import NODE, POD
 from plugins.plugin_utils.trace.resolve import resolve
 from tests.cases import product
@@ -106,7 +107,7 @@ def _count(verdict, ask, paths, reply):
     elif is_assumed:
         verdict.counts["assumed"] += 1
     else:
-        told = "".join(f"\n    {path.end}: {' '.join(step.says for step in path.steps)}" for path in paths[:3])
+        told = "".join(f"\n    {path.end}: {' '.join(render(step.says) for step in path.steps)}" for path in paths[:3])
         verdict.faults.append(f"{ask}: {reply}, but we say{told or ' nothing'}")
 
 
@@ -119,7 +120,7 @@ def agrees(path, code, records):
     outcome = path.cause.outcome
     records = [one for one in records if one[0] != "CNAME" and (not outcome or one[0] == outcome.type)]
     signers = {_SIGNED[record] for record in records if record in _SIGNED}
-    is_rewritten = any(step.says.startswith("rewrite ") for step in path.steps)
+    is_rewritten = any(render(step.says).startswith("rewrite ") for step in path.steps)
     if path.end == "unknown":
         return True
     if is_rewritten and any(step.who == "unbound" for step in path.steps) and (code, records) == ("NOERROR", []):

@@ -30,7 +30,7 @@ def check_expected(graph: AskGraph) -> Iterator[Finding]:
             for path in (path for path in paths if _fails(path, is_inside)):
                 yield Finding(
                     code="name-unresolved",
-                    summary=f"noloop_expect has {name}, but {whose} {_HOW[path.end]}. {last_word(path)}",
+                    summary=last_word(f"noloop_expect has {name}, but {whose} {_HOW[path.end]}.", path),
                     fix=(
                         f"{_advice(asker, path)}noloop.dns.explain with noloop_name={name} and noloop_from={whose} "
                         "shows each path."

@@ -6,10 +6,11 @@ from ....module_utils.formats.corefile.parser import Directive
 from ...model.addresses import is_local, subnet_of
 from ...model.cluster import DnsServer, State
 from ...model.findings import Blame, Finding, listing
+from ...model.messages import Message, message
 from ...model.names import ANY, ROOT, describe, zone_name
 from ...trace.askers import POD
 from ...trace.asks import AskGraph
-from ...trace.coredns.outcomes import Outcome, Step
+from ...trace.coredns.outcomes import Outcome
 from ...trace.paths import End, Path
 from ...trace.resolve import resolve
 from ...trace.tracer import line_in
@@ -102,7 +103,7 @@ def _sent_to_unread_files(state: State, domain: str, paths: Sequence[Path]) -> I
 
 def _is_namespaced(outcome: Outcome) -> bool:
     """A server that shows only some namespaces hides the API server's Service on purpose."""
-    return any(step.plugin == "kubernetes" and "option namespaces" in step.says for step in outcome.steps)
+    return any(step.plugin == "kubernetes" and step.hides_namespace for step in outcome.steps)
 
 
 def _other_domains(state: State, domain: str) -> list[str]:
@@ -115,8 +116,9 @@ def _other_domains(state: State, domain: str) -> list[str]:
 def _swallowed(state: State, path: Path, server: DnsServer, outcome: Outcome, service: str = "") -> Finding:
     """One line is one finding, whichever names it keeps."""
     step = outcome.steps[-1]
+    summary: str | Message
     rewrite = next((one for one in outcome.steps if one.plugin == "rewrite"), None)
-    if rewrite and step.plugin != "rewrite" and outcome.name not in (service, ANY) and not _ends_all(step):
+    if rewrite and step.plugin != "rewrite" and outcome.name not in (service, ANY) and not step.lacks_fallthrough:
         summary = (
             f"The rewrite on {line_in(server, rewrite.file, rewrite.line)} also takes "
             f"{service or describe(ANY)}, so pods get another name's answer or none."
@@ -125,8 +127,9 @@ def _swallowed(state: State, path: Path, server: DnsServer, outcome: Outcome, se
         return Finding("corefile-broken", summary, fix, moments=moments(state), path=path.steps)
     where = line_in(server, step.file, step.line)
     blames: tuple[Blame, ...] = ()
-    summary = f"{step.plugin} on {where} keeps names that are not its own, so pods can't resolve them. {step.says}"
-    if _ends_all(step):
+    keeps = f"{step.plugin} on {where} keeps names that are not its own, so pods can't resolve them."
+    summary = message("coredns.sentences", parts=(keeps, step.says))
+    if step.lacks_fallthrough:
         fix = f"Add the line `fallthrough` to {step.plugin}, so that other names go on."
         if isinstance(step.source, Directive) and any(line.name == "fallthrough" for line in step.source.children):
             fix = "Take the zones off its `fallthrough`: they say which names go on, not which it keeps."
@@ -137,10 +140,16 @@ def _swallowed(state: State, path: Path, server: DnsServer, outcome: Outcome, se
         if server.program == "node-cache":
             fix = f"Forward the zone {state.facts.domain} to {listing(state.facts.network.cluster_dns[:1])}."
     elif step.plugin == "server" and server.router.binds and all(map(is_local, server.router.binds)):
-        summary = f"The Corefile in {server.source} binds only {listing(sorted(server.router.binds))}. {step.says}"
+        summary = message(
+            "coredns.sentences",
+            parts=(f"The Corefile in {server.source} binds only {listing(sorted(server.router.binds))}.", step.says),
+        )
         fix = "Remove the `bind` line: pods ask at the address of the server's pod."
     elif step.plugin == "server":
-        summary = f"Nothing in the Corefile in {server.source} answers {service or describe(ANY)}. {step.says}"
+        summary = message(
+            "coredns.sentences",
+            parts=(f"Nothing in the Corefile in {server.source} answers {service or describe(ANY)}.", step.says),
+        )
         fix = f"Give their block the plugin `kubernetes {state.facts.domain}`." if service else _NO_FORWARD
     else:
         fix = f"Name only the zones that {step.plugin} is meant for, on that line."
@@ -150,11 +159,7 @@ def _swallowed(state: State, path: Path, server: DnsServer, outcome: Outcome, se
 
 def _kept(state: State, path: Path) -> Finding:
     last = path.steps[-1]
-    summary = f"Pods get no outside name's answer, since their queries end at a node's {last.who}. {last.says}"
+    kept = f"Pods get no outside name's answer, since their queries end at a node's {last.who}."
+    summary = message("coredns.sentences", parts=(kept, last.says))
     fix = "Forward to a resolver that answers such names, or set noloop_air_gapped if the site has none."
     return Finding("name-unresolved", summary, fix, moments=moments(state), path=path.steps)
-
-
-def _ends_all(step: Step) -> bool:
-    """Whether the plugin would keep the name whatever it was."""
-    return step.plugin in ("hosts", "template") and "fallthrough" in step.says

@@ -10,6 +10,7 @@ from ....module_utils.formats.corefile.words import parse_target
 from ...model.cluster import DnsServer, State
 from ...model.documents import mapping_at, records_at, text_at, texts_at
 from ...model.findings import Finding, listing
+from ...model.messages import Message, message
 from ...model.names import ANY, any_name_in, describe, is_name, zone_name
 from ...model.objects import SYSTEM
 from ...model.stock import CUSTOM
@@ -20,7 +21,6 @@ from ...trace.coredns.no_effect import lines_without_effect
 from ...trace.paths import Path
 from ...trace.processes import Process
 from ...trace.resolve import resolve
-from ...trace.tracer import line_in
 from ..common import moments, variable_behind
 
 
@@ -28,14 +28,19 @@ def check_no_effect(graph: AskGraph) -> Iterator[Finding]:
     processes = [process for process in graph.processes if graph.state.nodes and not process.start_errors]
     for process in processes:
         for problem in lines_without_effect(process.server.router, process.facts):
-            summary = f"{problem.says} See {line_in(process.server, problem.file, problem.line)}."
-            yield Finding("setting-ignored", summary, problem.fix, severity="warning", moments=moments(graph.state))
+            where, subject = problem.location(process.server.source), (process.server.key, *problem.subject)
+            summary = message("coredns-idle.summary", problem=problem.says, where=where)
+            yield _ignored(graph.state, summary, problem.fix, *subject)
     if processes and processes[0].server.program == "coredns":
         yield from _not_imported(graph.state, processes[0].server)
         yield from _not_mounted(graph.state, processes[0])
         yield from _meant_for_kube_dns(graph.state, processes[0])
     if len(processes) > 1:
         yield from _bypassed(graph, *processes[:2])
+
+
+def _ignored(state: State, summary: Message, fix: Message, *subject: str) -> Finding:
+    return Finding("setting-ignored", summary, fix, severity="warning", moments=moments(state), subject=subject)
 
 
 def _not_imported(state: State, server: DnsServer) -> Iterator[Finding]:

@@ -4,15 +4,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....module_utils.formats.corefile.parser import Directive
+from ...model.messages import Decision, message
 from ...model.routing import Block, zones_in
 from . import words
 from .clients import ANYONE, split, subnet
-from .outcomes import End, Outcome
+from .outcomes import End, Outcome, step_of
 
-_ACTIONS: dict[str, tuple[End, str]] = {
-    "block": ("refused", "refuses the question"),
-    "filter": ("nodata", "gives an empty answer"),
-    "drop": ("dropped", "drops the question without a reply"),
+
+class AclDecision(Decision):
+    ALLOWS = "coredns.acl-allows"
+    BLOCKS = "coredns.acl-blocks"
+    FILTERS = "coredns.acl-filters"
+    DROPS = "coredns.acl-drops"
+    UNKNOWN_CLIENTS = "coredns.acl-unknown-clients"
+
+
+_ACTIONS: dict[str, tuple[End, AclDecision]] = {
+    "block": ("refused", AclDecision.BLOCKS),
+    "filter": ("nodata", AclDecision.FILTERS),
+    "drop": ("dropped", AclDecision.DROPS),
 }
 
 
@@ -46,14 +56,14 @@ class Acl:
             nets = listed(line, "net")
             subnets = [found for found in map(subnet, nets) if found]
             if "*" not in nets and len(subnets) < len(nets):
-                yield query.ends("unknown", line, f"We can't tell which askers {' '.join(nets)} stands for.")
+                yield query.ends("unknown", step_of(line, AclDecision.UNKNOWN_CLIENTS, nets=tuple(nets)))
                 return
             inside, others = split(query.client, ANYONE if "*" in nets else subnets)
-            whom = "anyone" if "*" in nets else " or ".join(nets)
+            clients = (message("coredns.acl-anyone"),) if "*" in nets else tuple(nets)
             if inside and (action := _ACTIONS.get(line.args[0].lower())):
-                yield replace(query, client=inside).ends(action[0], line, f"From {whom}, acl {action[1]}.")
+                yield replace(query, client=inside).ends(action[0], step_of(line, action[1], clients=clients))
             elif inside:
-                yield replace(query, client=inside).after(line, f"From {whom}, acl allows the question.")
+                yield replace(query, client=inside).after(step_of(line, AclDecision.ALLOWS, clients=clients))
             if not others:
                 return
             query = replace(query, client=others)

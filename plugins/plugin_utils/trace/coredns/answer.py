@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from ...model.messages import Decision, message
 from ...model.names import ROOT
 from ...model.routing import Block, Router
 from . import others, view, words
@@ -11,9 +12,18 @@ from .chain import Chain
 from .clients import ANYONE
 from .facts import ClusterFacts
 from .listeners import OPEN, Zones, listeners
-from .outcomes import Outcome, Question, Step
+from .outcomes import Outcome, Question, Step, step_of
 
 _MAX_ALIASES = 16
+
+
+class ServerDecision(Decision):
+    NOT_LISTENING = "coredns.server-not-listening"
+    ALIAS_LOOP = "coredns.server-alias-loop"
+    OPEN_BLOCK = "coredns.server-open-block"
+    EMPTY_BLOCK = "coredns.server-empty-block"
+    BLOCK_CHOSEN = "coredns.server-block-chosen"
+    NO_BLOCK = "coredns.server-no-block"
 
 
 def answer(router: Router, question: Question, port: int, cluster: ClusterFacts) -> tuple[Outcome, ...]:
@@ -25,9 +35,9 @@ def answer(router: Router, question: Question, port: int, cluster: ClusterFacts)
 
 
 def assumed_plugins(router: Router) -> list[Step]:
-    """What answers take for granted about plugins that we don't evaluate."""
+    """What answers take for granted about plugins that are not evaluated."""
     directives = (directive for block in router.blocks for directive in block.server.directives)
-    return [Step(one.name, says, one, one.name) for one in directives if (says := others.assumption(one))]
+    return list(filter(None, map(others.assumption, directives)))
 
 
 class _Process:
@@ -51,7 +61,8 @@ class _Process:
         for zones in self._listeners[socket]:
             yield from self._served(zones, question, port, ())
         if not self._listeners[socket]:
-            step = Step("server", f"No server block listens on port {port} of {question.server or 'the pod'}.")
+            address = question.server or message("coredns.server-own-pod")
+            step = step_of(None, ServerDecision.NOT_LISTENING, port=port, address=address)
             yield Outcome(question.name, question.type, question.client, (step,), "dropped")
 
     def _served(self, zones: Zones, question: Question, port: int, asked: tuple[str, ...]) -> Iterator[Outcome]:
@@ -61,8 +72,9 @@ class _Process:
             if outcome.end != "alias":
                 yield outcome
             elif outcome.target in asked or len(asked) > _MAX_ALIASES:
-                step = outcome.steps[-1]._replace(says=f"CoreDNS looks up {outcome.target} again and again.")
-                yield replace(outcome, end="servfail", steps=(*outcome.steps, step), target="")
+                yield outcome.ends(
+                    "servfail", step_of(outcome.steps[-1].source, ServerDecision.ALIAS_LOOP, name=outcome.target)
+                )
             else:
                 again = question._replace(name=outcome.target, type=outcome.type, client=outcome.client)
                 for then in self._served(zones, again, port, asked):
@@ -73,32 +85,32 @@ class _Process:
         candidates = [(zone, block) for zone in words.parents(question.name) for block in zones.get(zone, ())]
         if OPEN in zones and all(zone == ROOT for zone, _ in candidates):
             server = zones[OPEN][0].server
-            yield query.ends("unknown", server, f"We can't tell which names the block {' '.join(server.keys)} takes.")
+            yield query.ends("unknown", step_of(server, ServerDecision.OPEN_BLOCK, keys=server.keys))
             return
         for zone, block in candidates:
             if block not in self._chains:
                 self._chains[block] = Chain(block, self._cluster)
             if self._chains[block].is_empty:
-                yield query.ends("refused", block.server, f"The block for {zone} has no plugin that answers.")
+                yield query.ends("refused", step_of(block.server, ServerDecision.EMPTY_BLOCK, zone=zone))
                 return
-            chosen = query.after(block.server, f"The block {' '.join(block.server.keys)} takes the name.")
+            chosen = query.after(step_of(block.server, ServerDecision.BLOCK_CHOSEN, keys=block.server.keys))
             views = block.named("view")
             if not views:
                 yield from self._chains[block].run(chosen)
                 return
-            title = " ".join(("view", *views[0].args))
+            title = ("view", *views[0].args)
             try:
                 inside, outside = view.admitted(views[0], question._replace(client=query.client), port)
             except view.Undecided:
-                yield query.ends("unknown", views[0], f"We can't tell whether the {title} takes the question.")
+                yield query.ends("unknown", step_of(views[0], view.ViewDecision.UNDECIDED, view=title))
                 return
             if inside:
-                yield from self._chains[block].run(replace(chosen, client=inside).after(views[0], f"The {title} fits."))
+                fits = step_of(views[0], view.ViewDecision.FITS, view=title)
+                yield from self._chains[block].run(replace(chosen, client=inside).after(fits))
             if not outside:
                 return
-            query = replace(query, client=outside).after(views[0], f"The {title} doesn't fit.")
-        step = Step("server", f"No server block on port {port} takes the name.")
-        yield replace(query, end="refused", steps=(*query.steps, step))
+            query = replace(query, client=outside).after(step_of(views[0], view.ViewDecision.MISSES, view=title))
+        yield query.ends("refused", step_of(None, ServerDecision.NO_BLOCK, port=port))
 
 
 _process = lru_cache(maxsize=64)(_Process)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ....module_utils.formats.corefile.parser import Directive
 from ...model import go_regex
+from ...model.messages import Message, message
 from . import words
 from .acl import sections
 from .clients import subnet
@@ -27,28 +28,28 @@ _PARTS = {
     "LISTEN": r"(\[\S*\]|[^\s:]*):[^\s:]*",
     "MORE": "( .*)?",
 }
-_NOTHING, _SOME = ("", "no argument"), (".+", "at least one argument")
-_COUNT, _TIME = ("<COUNT>", "a whole number"), ("<TIME>", "a duration with its unit, such as 5s")
-_LISTEN = ("(<LISTEN>)?", "at most one address, with a colon before the port, such as :8080")
-_POLICY = ("random|round_robin|sequential", "random, round_robin or sequential")
-_RCODES = ("(?i:<RCODE>( <RCODE>)*)", "codes of replies, such as NXDOMAIN or SERVFAIL")
-_TTL = (r"\+?0*(\d{1,3}|[12]\d{3}|3[0-5]\d\d|3600)<MORE>", "a number of seconds up to 3600")
-_SIZES = (r"-?<COUNT>( \+?0*[1-9]\d*( <COUNT><MORE>)?)?", "a capacity, and then numbers of seconds above 0")
-# For a plugin, or a plugin and its option: a pattern for all the arguments, and the same in words.
+_NOTHING, _SOME = ("", "coredns-start.takes-nothing"), (".+", "coredns-start.takes-something")
+_COUNT, _TIME = ("<COUNT>", "coredns-start.takes-count"), ("<TIME>", "coredns-start.takes-duration")
+_LISTEN = ("(<LISTEN>)?", "coredns-start.takes-listener")
+_POLICY = ("random|round_robin|sequential", "coredns-start.takes-policy")
+_RCODES = ("(?i:<RCODE>( <RCODE>)*)", "coredns-start.takes-rcodes")
+_TTL = (r"\+?0*(\d{1,3}|[12]\d{3}|3[0-5]\d\d|3600)<MORE>", "coredns-start.takes-ttl")
+_SIZES = (r"-?<COUNT>( \+?0*[1-9]\d*( <COUNT><MORE>)?)?", "coredns-start.takes-sizes")
+# For a plugin, or a plugin and its option: a pattern for all the arguments, and the message that asks for them.
 _FORMS = {
     "autopath": _SOME,
     "bind": _SOME,
-    "bufsize": (r"(51[2-9]|5[2-9]\d|[6-9]\d\d|[1-3]\d{3}|40[0-8]\d|409[0-6])?", "a size from 512 to 4096"),
-    "cache": (r"(?!(0+|-\d+)( |$)).*", "a number of seconds above 0"),
+    "bufsize": (r"(51[2-9]|5[2-9]\d|[6-9]\d\d|[1-3]\d{3}|40[0-8]\d|409[0-6])?", "coredns-start.takes-bufsize"),
+    "cache": (r"(?!(0+|-\d+)( |$)).*", "coredns-start.takes-seconds"),
     "cache success": _SIZES,
     "cache denial": _SIZES,
-    "cache prefetch": (r"<COUNT>( -?<TIME>( ([1-8]\d|90)%)?)?", "a number, then a duration, then 10% to 90%"),
+    "cache prefetch": (r"<COUNT>( -?<TIME>( ([1-8]\d|90)%)?)?", "coredns-start.takes-prefetch"),
     "cache serve_stale": ("(<TIME><MORE>)?", _TIME[1]),
     "cache servfail": _TIME,
-    "cache disable": ("(success|denial)<MORE>", "success or denial, and then zones"),
+    "cache disable": ("(success|denial)<MORE>", "coredns-start.takes-disable"),
     "cache keepttl": _NOTHING,
     "debug": _NOTHING,
-    "errors": ("(stdout)?", "no argument"),
+    "errors": ("(stdout)?", "coredns-start.takes-nothing"),
     "file": _SOME,
     "forward except": _SOME,
     "forward expire": _TIME,
@@ -66,25 +67,25 @@ _FORMS = {
     "health": _LISTEN,
     "health lameduck": ("-?<TIME>", _TIME[1]),
     "hosts reload": _TIME,
-    "hosts ttl": (r"\+?0*[1-9]\d*<MORE>", "a number of seconds above 0"),
+    "hosts ttl": (r"\+?0*[1-9]\d*<MORE>", "coredns-start.takes-seconds"),
     "k8s_external ttl": _TTL,
     "kubernetes endpoint_pod_names": _NOTHING,
-    "kubernetes ignore": ("(empty_service<MORE>)?", "empty_service"),
+    "kubernetes ignore": ("(empty_service<MORE>)?", "coredns-start.takes-ignore"),
     "kubernetes namespaces": _SOME,
     "kubernetes noendpoints": _NOTHING,
-    "kubernetes pods": ("disabled|insecure|verified", "disabled, insecure or verified"),
+    "kubernetes pods": ("disabled|insecure|verified", "coredns-start.takes-pods"),
     "kubernetes ttl": _TTL,
-    "loadbalance": ("(round_robin|weighted .+)?", "round_robin, or no argument"),
-    "log class": ("((success|denial|error|all) ?)+", "success, denial, error or all"),
+    "loadbalance": ("(round_robin|weighted .+)?", "coredns-start.takes-balance"),
+    "log class": ("((success|denial|error|all) ?)+", "coredns-start.takes-log-class"),
     "loop": _NOTHING,
     "prometheus": _LISTEN,
     "ready": _LISTEN,
-    "reload": ("(<TIME>( <TIME>)?)?", "durations with their unit, such as 30s"),
-    "template": ("<CLASS> <TYPE><MORE>", "a class and a type in capitals, such as IN A, and then zones"),
+    "reload": ("(<TIME>( <TIME>)?)?", "coredns-start.takes-durations"),
+    "template": ("<CLASS> <TYPE><MORE>", "coredns-start.takes-template"),
     "template answer": _SOME,
     "template match": _SOME,
-    "template rcode": ("<RCODE>", "the code of a reply in capitals, such as NXDOMAIN"),
-    "view": (r"\S+", "one name"),
+    "template rcode": ("<RCODE>", "coredns-start.takes-rcode"),
+    "view": (r"\S+", "coredns-start.takes-name"),
     "whoami": _NOTHING,
 }
 
@@ -99,11 +100,11 @@ def argument_errors(directive: Directive, build: Build) -> Iterator[Problem]:
         if words.is_open(line.name, *line.args):
             continue
         if title in _FORMS and not _fits(_FORMS[title][0], " ".join(line.args)):
-            yield _bad(line, f"{title} takes {_FORMS[title][1]}")
+            yield _bad(line, message(_FORMS[title][1], title=title))
         elif title == "template match":
             yield from (_bad(line, reason) for reason in map(_bad_pattern, line.args) if reason)
         elif title.startswith("acl ") and not _is_policy(line):
-            yield _bad(line, "An acl line takes `type` with types in capitals, and `net` with subnets")
+            yield _bad(line, message("coredns-start.acl-line-fix"))
     if (
         directive.name == "rewrite"
         and not words.is_open(*directive.args)
@@ -112,20 +113,24 @@ def argument_errors(directive: Directive, build: Build) -> Iterator[Problem]:
         yield _bad(directive, why)
 
 
-def _bad(line: Directive, demand: str) -> Problem:
-    fix = "Put the closing brace on a line of its own." if line.args[-1:] == ("}",) else f"{demand}."
-    return Problem("bad-arguments", line, f"CoreDNS can't read `{' '.join((line.name, *line.args))}`.", fix)
+def _bad(line: Directive, demand: Message) -> Problem:
+    fix = message("coredns-start.closing-brace-fix") if line.args[-1:] == ("}",) else demand
+    return Problem("bad-arguments", line, message("coredns-start.bad-arguments", words=(line.name, *line.args)), fix)
 
 
-def _bad_pattern(pattern: str, replacement: str = "") -> str:
+def _bad_pattern(pattern: str, replacement: str = "") -> Message | None:
     try:
         groups = go_regex.parse(pattern).groups
     except go_regex.InvalidPattern as error:
-        return f"Mend the pattern, which {error}"
+        return message("coredns-start.bad-pattern-fix", error=str(error))
     except go_regex.PatternError:
-        return ""
+        return None
     used = set(re.findall(r"\{(0|[1-9]\d?)\}", replacement))
-    return f"Give the pattern {pattern} a group for each number in {replacement}" if len(used) > groups else ""
+    return (
+        message("coredns-start.missing-group-fix", pattern=pattern, replacement=replacement)
+        if len(used) > groups
+        else None
+    )
 
 
 def _is_policy(line: Directive) -> bool:
@@ -137,17 +142,17 @@ def _is_policy(line: Directive) -> bool:
     return not stray
 
 
-def _bad_rule(rule: Rule, build: Build) -> str:
+def _bad_rule(rule: Rule, build: Build) -> Message | None:
     if rule.field in ("type", "class") and not _fits(
         "(?i:<{0}> <{0}>)".format(rule.field.upper()), " ".join(rule.args)
     ):
-        return f"A {rule.field} rule takes the old {rule.field} and the new one"
+        return message("coredns-start.old-and-new-fix", field=rule.field)
     if rule.field in ("name", "ttl", "rcode") and not rule.match:
-        return f"A {rule.field} rule takes one of {', '.join(MATCHES)}, then the name, and then what to change"
+        return message("coredns-start.rule-match-fix", field=rule.field, matches=MATCHES)
     if rule.field == "name" and len(rule.rest) > 1:
         form = r"answer (auto|(name|value) \S+ \S+)( (answer )?(auto|(name|value) \S+ \S+))*"
         if not _fits(form if build.may("answer-auto") else r"answer name \S+ \S+", " ".join(rule.rest[1:])):
-            return "After the new name, a rule takes only `answer name FROM TO`, or since 1.8.4 `answer auto`"
+            return message("coredns-start.rule-answer-fix")
     if rule.match == "regex":
         return _bad_pattern(rule.pattern, rule.rest[0] if rule.field == "name" else "")
-    return ""
+    return None

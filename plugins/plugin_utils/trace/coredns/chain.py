@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...model.messages import Decision
 from ...model.names import ROOT
 from ...model.routing import FORWARDERS, Block
 from . import others
@@ -12,7 +13,7 @@ from .facts import ClusterFacts
 from .forward import Forwards
 from .hosts import Hosts
 from .kubernetes import Kubernetes
-from .outcomes import Outcome, Plugin
+from .outcomes import Outcome, Plugin, step_of
 from .rewrite import Rewrite
 from .template import Template
 from .zone_file import zone_file
@@ -23,6 +24,11 @@ _SETTINGS = frozenset(
      "https", "https3", "grpc_server", "proxyproto", "sign")
 )  # fmt: skip
 _AFTER_FILES = frozenset(("etcd", "loop", *FORWARDERS, "erratic", "whoami", "view", "nomad"))
+
+
+class ChainDecision(Decision):
+    LAST_FILE_REFUSES = "coredns.chain-last-file-refuses"
+    UNANSWERED = "coredns.chain-unanswered"
 
 
 class Chain:
@@ -43,8 +49,8 @@ class Chain:
     def _unanswered(self, query: Outcome) -> Outcome:
         last = self.block.named("file", "auto", "secondary") if self.names.isdisjoint(_AFTER_FILES) else []
         if last and self.build.does("last-file-refuses") and "minimal" not in self.names:  # which fails on that
-            return query.ends("refused", last[-1], f"{last[-1].name} lacks the zone, and no plugin comes after it.")
-        return query.ends("servfail", self.block.server, "No plugin of the block answers the name or forwards it.")
+            return query.ends("refused", step_of(last[-1], ChainDecision.LAST_FILE_REFUSES, plugin=last[-1].name))
+        return query.ends("servfail", step_of(self.block.server, ChainDecision.UNANSWERED))
 
 
 def _attempts_first(outcome: Outcome) -> Outcome:

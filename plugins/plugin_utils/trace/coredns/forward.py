@@ -4,11 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ....module_utils.formats.corefile.words import zones_of
+from ...model.messages import Decision
 from ...model.names import longest_match
 from ...model.routing import Forward
 from . import words
-from .outcomes import Attempt, Outcome
+from .outcomes import Attempt, Outcome, step_of
 from .versions import Build
+
+
+class ForwardDecision(Decision):
+    ASKS = "coredns.forward-asks"
+    ASKS_FIRST = "coredns.forward-asks-first"
+    EXCEPTS = "coredns.forward-excepts"
 
 
 def source_zone(forward: Forward) -> str:
@@ -42,13 +49,13 @@ class Forwards:
         for forward in self.forwards.holding(query.name):
             source = forward.directive
             if query.name != source_zone(forward) and (zone := longest_match(query.name, forward.excepted)):
-                query = query.after(source, f"{source.name} leaves out {zone}.")
+                query = query.after(step_of(source, ForwardDecision.EXCEPTS, plugin=source.name, zone=zone))
                 continue
             made = attempt(forward, forward is not self.last[source.name], self.build)
-            says = f"{source.name} asks {' or '.join(source.args[1:])}"
-            if made.passes_on:
-                says += f", and goes on after {' or '.join(sorted(made.passes_on))}"
-            query = replace(query.after(source, f"{says}."), attempts=(*query.attempts, made))
+            decision = ForwardDecision.ASKS_FIRST if made.passes_on else ForwardDecision.ASKS
+            replies = tuple(sorted(made.passes_on))
+            step = step_of(source, decision, plugin=source.name, upstreams=source.args[1:], replies=replies)
+            query = replace(query.after(step), attempts=(*query.attempts, made))
             if not made.passes_on:
                 query = replace(query, end="forwarded")
                 break

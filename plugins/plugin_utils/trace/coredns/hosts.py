@@ -5,13 +5,20 @@ from collections.abc import Iterator
 
 from ....module_utils.formats.corefile.parser import Directive
 from ...model.addresses import parse_address
+from ...model.messages import Decision, message
 from ...model.names import longest_match, zone_name
 from ...model.routing import Block, zones_in
 from . import words
 from .facts import ClusterFacts
-from .outcomes import End, Outcome
+from .outcomes import CommonDecision, End, Outcome, step_of
 
 _POD_HOSTS = "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback"
+
+
+class HostsDecision(Decision):
+    LISTS_ADDRESS = "coredns.hosts-lists-address"
+    LISTS_NAME = "coredns.hosts-lists-name"
+    LACKS_TYPE = "coredns.hosts-lacks-type"
 
 
 class Hosts:
@@ -55,7 +62,7 @@ class Hosts:
 
     def __call__(self, query: Outcome) -> Iterator[Outcome]:
         if query.type == "PTR" and query.name in self.reverse_names:
-            yield query.ends("static", self.directive, "hosts lists the address.")
+            yield query.ends("static", step_of(self.directive, HostsDecision.LISTS_ADDRESS))
         elif query.type == "PTR" or not longest_match(query.name, self.zones):
             yield query
         else:
@@ -64,13 +71,14 @@ class Hosts:
     def _looked_up(self, query: Outcome) -> Outcome:
         source, falls = self.directive, longest_match(query.name, self.falls_through)
         if addresses := self._addresses(query.name, query.type):
-            return query.ends("static", source, f"hosts lists the name, at {', '.join(addresses)}.", addresses)
+            return query.ends("static", step_of(source, HostsDecision.LISTS_NAME, addresses=addresses), addresses)
         if falls and "fallthrough_unsupported" in self.flags and query.type not in ("A", "AAAA"):
-            return query.after(source, f"hosts has no records of type {query.type}, and falls through.")
+            reason = message("coredns.hosts-unsupported", type=query.type)
+            return query.after(step_of(source, CommonDecision.FALLS_THROUGH, reason=reason))
         if self._addresses(query.name, "A") or self._addresses(query.name, "AAAA"):
-            return query.ends("nodata", source, f"hosts lists the name, but with no record of type {query.type}.")
-        lacks = f"{self.path} wasn't read. We assume that hosts lacks" if self.assumes else "hosts lacks"
+            return query.ends("nodata", step_of(source, HostsDecision.LACKS_TYPE, type=query.type))
+        reason = message("coredns.hosts-unread", path=self.path) if self.assumes else message("coredns.hosts-lacks")
         if falls:
-            return query.after(source, f"{lacks} the name, and falls through.", self.assumes)
+            return query.after(step_of(source, CommonDecision.FALLS_THROUGH, self.assumes, reason=reason))
         end: End = "servfail" if self.build.does("hosts-miss-is-servfail") else "nxdomain"
-        return query.ends(end, source, f"{lacks} the name, and has no fallthrough for it.", assumes=self.assumes)
+        return query.ends(end, step_of(source, CommonDecision.NO_FALLTHROUGH, self.assumes, reason=reason))

@@ -4,29 +4,71 @@ If the list of Services isn't complete, one that it lacks counts as absent, and 
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from ....module_utils.formats.corefile.parser import Directive
 from ...model.addresses import canonical, parse_address
+from ...model.messages import Decision, Value
 from ...model.names import longest_match, zone_name
 from ...model.routing import Block, zones_in
 from ...model.stock import REVERSE_ZONES
 from . import words
 from .facts import ClusterFacts, Service
-from .outcomes import End, Outcome
+from .outcomes import CommonDecision, End, Outcome, Step, step_of
 
 _MAX_ALIASES = 10
+
+
+class KubernetesDecision(Decision):
+    SERVICE = "coredns.kubernetes-service"
+    ASSUMED_READY = "coredns.kubernetes-assumed-ready"
+    ASSUMED_VISIBLE = "coredns.kubernetes-assumed-visible"
+    ENDPOINTS = "coredns.kubernetes-endpoints"
+    ASSUMED_ENDPOINT = "coredns.kubernetes-assumed-endpoint"
+    ADDRESS_OF_SERVICE = "coredns.kubernetes-address-of-service"
+    POD = "coredns.kubernetes-pod"
+    ALIAS = "coredns.kubernetes-alias"
+    ALIAS_FOLLOWED = "coredns.kubernetes-alias-followed"
+    ALIAS_LOOP = "coredns.kubernetes-alias-loop"
+    ALIAS_EMPTY = "coredns.kubernetes-alias-empty"
+    OWN_ZONE = "coredns.kubernetes-own-zone"
+    PART_OF_ZONE = "coredns.kubernetes-part-of-zone"
+    NAMESPACE = "coredns.kubernetes-namespace"
+    LACKS_TYPE = "coredns.kubernetes-lacks-type"
+    FOUND_WITHOUT_TYPE = "coredns.kubernetes-found-without-type"
+    ABSENT = "coredns.kubernetes-absent"
+    ASSUMED_ABSENT = "coredns.kubernetes-assumed-absent"
+    NO_SUCH_ADDRESS = "coredns.kubernetes-no-such-address"
+    NO_SUCH_PORT = "coredns.kubernetes-no-such-port"
+    NO_SUCH_ENDPOINT = "coredns.kubernetes-no-such-endpoint"
+    EMPTY_SERVICE = "coredns.kubernetes-empty-service"
+    ALIAS_IS_ADDRESS = "coredns.kubernetes-alias-is-address"
+    BELOW_ALIAS = "coredns.kubernetes-below-alias"
+    FOREIGN_NAME = "coredns.kubernetes-foreign-name"
+    TOO_MANY_LABELS = "coredns.kubernetes-too-many-labels"
+    NO_TXT = "coredns.kubernetes-no-txt"
+    PODS_DISABLED = "coredns.kubernetes-pods-disabled"
+    NO_POD_ADDRESS = "coredns.kubernetes-no-pod-address"
+    POD_UNVERIFIED = "coredns.kubernetes-pod-unverified"
+    TRANSFER = "coredns.kubernetes-transfer"
+    NOENDPOINTS_FAILS = "coredns.kubernetes-noendpoints-fails"
+    NOENDPOINTS_UNRELIABLE = "coredns.kubernetes-noendpoints-unreliable"
+    OWN_ADDRESSES = "coredns.kubernetes-own-addresses"
+    NOT_FOLLOWED = "coredns.kubernetes-not-followed"
+    FALLS_THROUGH = "coredns.kubernetes-falls-through"
 
 
 class Found(NamedTuple):
     """What the cluster has under a name, whatever the type. `end` is nodata for a name without records."""
 
     end: End
-    says: str
+    step: Step  # without its source
     addresses: tuple[str, ...] = ()
     target: str = ""
-    assumes: str = ""
+
+
+def finds(end: End, decision: Decision, /, assumes: str = "", **values: Value) -> Found:
+    return Found(end, step_of(None, decision, assumes, **values))
 
 
 class Kubernetes:
@@ -39,7 +81,9 @@ class Kubernetes:
         self.namespaces = words.values(directive, "namespaces")
         # What a look at the endpoints gives, where that option makes it fail.
         fails = "noendpoints" in self.flags and self.build.does("noendpoints-fails")
-        self.failure = Found("servfail", f"With noendpoints, {self.build} fails on this name") if fails else None
+        self.failure = (
+            finds("servfail", KubernetesDecision.NOENDPOINTS_FAILS, build=self.build.title) if fails else None
+        )
         self.other_clusters = zones_in(words.values(directive, "multicluster"))
 
     def __call__(self, query: Outcome) -> Iterator[Outcome]:
@@ -48,46 +92,49 @@ class Kubernetes:
 
     def concluded(self, query: Outcome, found: Found, directive: Directive | None = None) -> Outcome:
         source = directive or self.directive
+        step = found.step._replace(plugin=source.name, source=source)
         if found.end == "nxdomain" and longest_match(query.name, words.fallthrough(source)):
-            return query.after(source, f"{found.says}, so {source.name} falls through.", found.assumes)
-        return replace(query.ends(found.end, source, f"{found.says}.", found.addresses, found.assumes),
-                       target=found.target)  # fmt: skip
+            return query.after(step).after(step_of(source, KubernetesDecision.FALLS_THROUGH, plugin=source.name))
+        return query.ends(found.end, step, found.addresses, found.target)
 
     def _reply(self, name: str, kind: str, zone: str, depth: int = 0) -> Found:
         labels = words.labels_below(name, zone)
-        empty = Found("nodata", f"The name has no record of type {kind}")
+        empty = finds("nodata", KubernetesDecision.LACKS_TYPE, type=kind)
         if kind in ("AXFR", "IXFR"):
-            return Found("refused", "It is a zone transfer")
+            return finds("refused", KubernetesDecision.TRANSFER)
         if not labels and kind == "NS" and self.failure:
-            return Found("unknown", f"With noendpoints, {self.build} has no reliable reply for its own name servers")
+            return finds("unknown", KubernetesDecision.NOENDPOINTS_UNRELIABLE, build=self.build.title)
         if (not labels and kind in ("SOA", "NS")) or (labels == ["dns-version"] and kind == "TXT"):
-            return Found("static", f"kubernetes answers for {zone} itself")
+            return finds("static", KubernetesDecision.OWN_ZONE, zone=zone)
         if kind == "SOA" or (kind == "TXT" and not self.build.does("txt-can-be-nxdomain")):
             return empty
         if kind == "PTR" and name.endswith(REVERSE_ZONES) and _is_whole_address(name):
             return self._reverse(name)
         if labels == ["ns", "dns"] and kind not in ("TXT", "PTR"):
-            return Found("unknown", "The name stands for the addresses of CoreDNS itself")
+            return finds("unknown", KubernetesDecision.OWN_ADDRESSES)
         found = self._find(labels, zone)
         if kind == "TXT" and found.end == "nodata":
-            return Found("nxdomain", "Only Services and pods exist for a question of type TXT")
+            return finds("nxdomain", KubernetesDecision.NO_TXT)
         if found.end == "alias" and kind in ("A", "AAAA"):
             return self._followed(found, name, kind, zone, depth)
         if found.end == "alias":
-            return Found("service", found.says) if kind == "CNAME" else empty
+            return Found("service", found.step) if kind == "CNAME" else empty
         return typed(found, kind)
 
     def _followed(self, alias: Found, name: str, kind: str, zone: str, depth: int) -> Found:
         """A target in its own zone is looked up here, and without records there the CNAME is left out too."""
         if longest_match(alias.target, [name]) or depth > _MAX_ALIASES:
-            return Found("nodata", f"{alias.says}, which leads back to it")
+            return finds("nodata", KubernetesDecision.ALIAS_LOOP, alias=alias.step.says)
         if not longest_match(alias.target, [zone]):
             return alias
         found = self._reply(alias.target, kind, zone, depth + 1)
         if found.end in ("nxdomain", "nodata"):
-            return Found("nodata", f"{alias.says}, which has no such record", assumes=found.assumes)
+            return finds("nodata", KubernetesDecision.ALIAS_EMPTY, found.step.assumes, alias=alias.step.says)
         target = alias.target if found.end in ("service", "static") else found.target
-        return found._replace(says=f"{alias.says}. {found.says}", target=target)
+        step = step_of(
+            None, KubernetesDecision.ALIAS_FOLLOWED, found.step.assumes, alias=alias.step.says, then=found.step.says
+        )
+        return found._replace(step=step, target=target)
 
     def _reverse(self, name: str) -> Found:
         outside = {} if self.build.does("external-reverse") else self.cluster.by_external_reverse_name
@@ -95,45 +142,45 @@ class Kubernetes:
         if service and (not self.namespaces or service.namespace in self.namespaces):
             own = name in outside or name in map(words.reverse_name, service.addresses)
             if own or "noendpoints" not in self.flags:
-                return Found("service", f"The address belongs to the Service {service}")
-        return self.failure or Found("nxdomain", "No Service that we know has the address")
+                return finds("service", KubernetesDecision.ADDRESS_OF_SERVICE, service=str(service))
+        return self.failure or finds("nxdomain", KubernetesDecision.NO_SUCH_ADDRESS)
 
     def _find(self, labels: list[str], zone: str) -> Found:
         if labels in ([], ["svc"], ["pod"]):
-            return Found("nodata", f"The name is part of the zone {zone} itself, and has no address")
+            return finds("nodata", KubernetesDecision.PART_OF_ZONE, zone=zone)
         if labels[-1] not in ("svc", "pod") or zone.endswith(REVERSE_ZONES):
-            return Found("nxdomain", f"kubernetes holds the zone {zone}, where only Services and pods have names")
+            return finds("nxdomain", KubernetesDecision.FOREIGN_NAME, zone=zone)
         *front, namespace, kind = labels
         wild = self.build.does("service-wildcards") and not {"*", "any"}.isdisjoint(labels)
         if wild or longest_match(zone, self.other_clusters) or ("zonal" in self.flags and "_zone" in front):
-            return Found("unknown", "We don't follow wildcards, topology zones or other clusters' Services")
+            return finds("unknown", KubernetesDecision.NOT_FOLLOWED)
         if len(front) > 3:
-            return Found("nxdomain", "The name has too many labels for a Service or a pod")
+            return finds("nxdomain", KubernetesDecision.TOO_MANY_LABELS)
         if hidden := self.hidden(namespace):
             return hidden
         if kind == "pod" and self.pods == "disabled":
-            return Found("nxdomain", "Pods have no names without the option pods")
+            return finds("nxdomain", KubernetesDecision.PODS_DISABLED)
         if not front:
-            return Found("nodata", f"The name stands for the namespace {namespace}, and has no address")
+            return finds("nodata", KubernetesDecision.NAMESPACE, namespace=namespace)
         return self._pod(front[-1]) if kind == "pod" else self._service(namespace, front[-1], front[:-1])
 
     def hidden(self, namespace: str) -> Found | None:
         if self.namespaces and namespace not in self.namespaces:
-            return Found("nxdomain", f"The option namespaces leaves out {namespace}")
+            return finds("nxdomain", CommonDecision.NAMESPACE_HIDDEN, namespace=namespace)
         return None if namespace in self.cluster.known_namespaces else self.absent("namespace", namespace)
 
     def absent(self, kind: str, name: str) -> Found:
         if self.cluster.complete:
-            return Found("nxdomain", f"There is no {kind} {name}")
-        return Found("nxdomain", f"We know no {kind} {name}, and assume that there is none", assumes=f"{kind} {name}")
+            return finds("nxdomain", KubernetesDecision.ABSENT, kind=kind, name=name)
+        return finds("nxdomain", KubernetesDecision.ASSUMED_ABSENT, f"{kind} {name}", kind=kind, name=name)
 
     def _pod(self, label: str) -> Found:
         address = label.replace("-", "." if label.count("-") == 3 and "--" not in label else ":")
         if not parse_address(address):
-            return Found("nxdomain", f"{label} spells no pod's address")
+            return finds("nxdomain", KubernetesDecision.NO_POD_ADDRESS, label=label)
         if self.pods == "verified":
-            return Found("unknown", f"The name exists only while a pod of that namespace has the address {address}")
-        return Found("static", "The name spells a pod's address", (address,))
+            return finds("unknown", KubernetesDecision.POD_UNVERIFIED, address=address)
+        return Found("static", step_of(None, KubernetesDecision.POD), (address,))
 
     def _service(self, namespace: str, name: str, front: list[str]) -> Found:
         service = self.cluster.by_name.get((namespace, name))
@@ -141,40 +188,41 @@ class Kubernetes:
             return self.absent("Service", f"{namespace}/{name}")
         if service.external_name:
             if parse_address(service.external_name):
-                says = f"The Service {service} has the address {service.external_name} as its externalName"
-                return Found("nxdomain", f"{says}, where only a name gives a record")
+                return finds(
+                    "nxdomain", KubernetesDecision.ALIAS_IS_ADDRESS, service=str(service), address=service.external_name
+                )
             if front and self.build.does("alias-has-no-subdomains"):
-                return Found("nxdomain", f"The Service {service} is an ExternalName, which gives no such record")
+                return finds("nxdomain", KubernetesDecision.BELOW_ALIAS, service=str(service))
             target = zone_name(service.external_name)
-            return Found("alias", f"The Service {service} is another name for {target}", target=target)
+            return Found(
+                "alias", step_of(None, KubernetesDecision.ALIAS, service=str(service), target=target), target=target
+            )
         if service.headless and self.failure:
             return self.failure
         if len(front) == 2 and not has_port(service, *front):
-            return Found("nxdomain", f"The Service {service} has no such port")
+            return finds("nxdomain", KubernetesDecision.NO_SUCH_PORT, service=str(service))
         if service.headless or len(front) == 1:
             return self.endpoints(service, front[0] if len(front) == 1 else "")
         if "ignore" in self.flags and (service.endpoints == () or "noendpoints" in self.flags):
-            return self.failure or Found("nxdomain", f"The Service {service} is ignored, as it has no ready endpoint")
-        found = Found("service", f"It is the Service {service}", service.addresses)
+            return self.failure or finds("nxdomain", KubernetesDecision.EMPTY_SERVICE, service=str(service))
+        step = step_of(None, KubernetesDecision.SERVICE, service=str(service))
         if "ignore" in self.flags and service.endpoints is None:
-            says = f"{found.says}. We assume that it has a ready endpoint, without which it is ignored"
-            return found._replace(says=says, assumes=f"Service {service}")
-        if limits := sorted(self.flags & {"labels", "namespace_labels", "kubeconfig", "endpoint"}):
-            says = f"{found.says}. We assume that the option {limits[0]} doesn't hide it"
-            return found._replace(says=says, assumes=f"kubernetes {limits[0]}")
-        return found
+            step = step_of(None, KubernetesDecision.ASSUMED_READY, f"Service {service}", service=str(service))
+        elif limits := sorted(self.flags & {"labels", "namespace_labels", "kubeconfig", "endpoint"}):
+            assumes = f"kubernetes {limits[0]}"
+            step = step_of(None, KubernetesDecision.ASSUMED_VISIBLE, assumes, service=str(service), option=limits[0])
+        return Found("service", step, service.addresses)
 
     def endpoints(self, service: Service, host: str) -> Found:
         ready = () if "noendpoints" in self.flags else service.endpoints
         if ready is None and host and not service.headless and not parse_address(host.replace("-", ".")):
-            return self.absent("endpoint", f"{host} of {service}")
+            return self.absent("endpoint", f"{service}/{host}")
         if ready is None:
-            says = f"It belongs to the Service {service}. We assume that it has such an endpoint, and a ready one"
-            return Found("service", says, assumes=f"Service {service}")
+            return finds("service", KubernetesDecision.ASSUMED_ENDPOINT, f"Service {service}", service=str(service))
         addresses = tuple(address for name, address in ready if host in ("", name or _dashed(address)))
         if not addresses:
-            return self.failure or Found("nxdomain", f"The Service {service} has no such ready endpoint")
-        return Found("service", f"It stands for endpoints of the Service {service}", addresses)
+            return self.failure or finds("nxdomain", KubernetesDecision.NO_SUCH_ENDPOINT, service=str(service))
+        return Found("service", step_of(None, KubernetesDecision.ENDPOINTS, service=str(service)), addresses)
 
 
 def typed(found: Found, kind: str) -> Found:
@@ -184,7 +232,7 @@ def typed(found: Found, kind: str) -> Found:
     addresses = words.of_type(found.addresses, kind)
     if addresses or kind == "SRV" or (kind in ("A", "AAAA") and not found.addresses):
         return found._replace(addresses=addresses)
-    return Found("nodata", f"{found.says}, but has no record of type {kind}", assumes=found.assumes)
+    return finds("nodata", KubernetesDecision.FOUND_WITHOUT_TYPE, found.step.assumes, found=found.step.says, type=kind)
 
 
 def has_port(service: Service, port: str, protocol: str) -> bool:

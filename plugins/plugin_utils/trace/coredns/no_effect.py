@@ -8,6 +8,7 @@ from contextlib import suppress
 from ....module_utils.dns.addresses import is_within
 from ...model import go_regex
 from ...model.addresses import parse_address
+from ...model.messages import message
 from ...model.names import ROOT, any_name_in, is_name, longest_match, zone_name
 from ...model.routing import Block, Forward, Router, zones_in
 from . import words
@@ -17,7 +18,7 @@ from .facts import ClusterFacts
 from .forward import Forwards, source_zone
 from .listeners import keys_of
 from .outcomes import Outcome, Question
-from .problems import Problem, Source
+from .problems import Problem, Source, line_of
 from .rewrite import Rule, read_rule
 from .template import takes_type, zones_of_template
 from .versions import OPTIONS, Build
@@ -49,18 +50,17 @@ def _blocks(router: Router, build: Build) -> Iterator[Problem]:
     for block in router.blocks:
         for key in keys_of(block, build):
             zone, source = key[1], block.server
-            says = f"The block for {zone} gets no question"
             if "*" in zone or (zone.startswith(".") and zone != ROOT):
-                fix = f"Write {zone.rpartition('*')[2].strip('.') or ROOT}, which covers every name below it too."
-                yield Problem("wildcard-zone", source, f"{says}, since a block's zone takes no wildcard.", fix)
+                fix = message("coredns-idle.wildcard-block-fix", zone=zone.rpartition("*")[2].strip(".") or ROOT)
+                yield Problem("wildcard-zone", source, message("coredns-idle.wildcard-block", zone=zone), fix)
             elif zone.isupper() and not words.is_open(zone):
-                fix = "Write the zone in lower case."
-                yield Problem("capitals-in-zone", source, f"{says}: before 1.14.7, capitals fit no name there.", fix)
+                fix = message("coredns-idle.capitals-fix")
+                yield Problem("capitals-in-zone", source, message("coredns-idle.capitals", zone=zone), fix)
             elif not block.named("view"):
                 without_view.setdefault((key, block.binds), block)
             elif first := without_view.get((key, block.binds)):
-                says += f": the one without a view, on line {first.server.line}, takes them all first."
-                yield Problem("view-too-late", source, says, "Move the block with the view above that one.")
+                says = message("coredns-idle.view-too-late", zone=zone, line=first.server.line)
+                yield Problem("view-too-late", source, says, message("coredns-idle.view-too-late-fix"))
 
 
 def _overlaps(zone: str, zones: Sequence[str]) -> bool:
@@ -77,13 +77,13 @@ def _forwards(router: Router, block: Block, cluster: ClusterFacts, renames: bool
         if words.is_open(zone):
             continue
         if parse_address(zone) or "*" in zone:
-            says = f"{source.name} gets no question: its first argument is the zone, and no name lies in {zone}."
-            fix = "Put . before the upstreams." if parse_address(zone) else "Name the zone without the *."
+            says = message("coredns-idle.forward-without-zone", plugin=source.name, zone=zone)
+            fix = message("coredns-idle.root-zone-fix") if parse_address(zone) else message("coredns-idle.no-star-fix")
             yield Problem("forward-without-zone", source, says, fix)
             continue
         if not renames and not _overlaps(zone, block.zones):
-            says = f"{source.name} {zone} gets no question, since its block serves only {', '.join(block.zones)}."
-            yield Problem("outside-its-block", source, says, f"Give {zone} a server block of its own.")
+            says = message("coredns-idle.forward-outside-block", plugin=source.name, zone=zone, zones=block.zones)
+            yield Problem("outside-its-block", source, says, message("coredns-idle.own-block-fix", zone=zone))
             continue
         inner = [zone, *(one for one in (*excepted, *falling, *block.zones) if is_within(one, zone))]
         names = [*map(any_name_in, inner), zone]
@@ -97,15 +97,19 @@ def _forwards(router: Router, block: Block, cluster: ClusterFacts, renames: bool
 def _too_late(forward: Forward, outcome: Outcome) -> Iterator[Problem]:
     source, zone = forward.directive, source_zone(forward)
     if not outcome.forwards:
-        yield Problem("forward-excepts-all", source, "Its except leaves this forward no name.", "Narrow its except.")
+        yield Problem(
+            "forward-excepts-all", source, message("coredns-idle.excepts-all"), message("coredns-idle.excepts-all-fix")
+        )
         return
     first = outcome.forwards[-1]
     same = source_zone(first) == zone
     if same and first.directive.origin and not source.origin:
         return  # an imported line is there to override the stock one
-    place = f"line {first.directive.line} of {first.directive.origin or 'the Corefile'}"
-    says = f"{source.name} {zone} gets no question: the {first.directive.name} on {place} takes them all first."
-    fix = "Keep one of the two." if same else f"Move it above that line, or give {zone} a server block of its own."
+    place = line_of(first.directive)
+    says = message(
+        "coredns-idle.forward-too-late", plugin=source.name, zone=zone, first=first.directive.name, place=place
+    )
+    fix = message("coredns-idle.keep-one-fix") if same else message("coredns-idle.forward-too-late-fix", zone=zone)
     yield Problem("forward-too-late", source, says, fix)
 
 
@@ -131,8 +135,14 @@ def _taken_earlier(
                         return
     if first:
         last = first.steps[0] if first.steps[0].source is not block.server else first.steps[-1]
-        says = f"{forward.directive.name} {zone} gets no question. Line {last.line} of {last.file} decides: {last.says}"
-        fix = f"Give {zone} one server block, and move the forward there."
+        says = message(
+            "coredns-idle.taken-earlier",
+            plugin=forward.directive.name,
+            zone=zone,
+            place=line_of(last.source or block.server),
+            step=last.says,
+        )
+        fix = message("coredns-idle.taken-earlier-fix", zone=zone)
         yield Problem("forward-too-late", forward.directive, says, fix)
 
 
@@ -151,17 +161,17 @@ def _rules(block: Block, rules: Sequence[Rule]) -> Iterator[Problem]:
             earlier = None if renamed else first_exact.get(rule.pattern) if rule.match == "exact" else None
             earlier = earlier or next((one for one in wider if not renamed and _covers(one, rule)), None)
             if rule.match == "regex" and _lacks_last_dot(rule.pattern):
-                says = f"The pattern {rule.pattern} fits no name, since names end in a dot."
-                yield Problem("pattern-never-fits", source, says, "Put \\. before the $.")
+                says = message("coredns-idle.pattern-without-dot", pattern=rule.pattern)
+                yield Problem("pattern-never-fits", source, says, message("coredns-idle.pattern-without-dot-fix"))
             elif rule.match != "regex" and "*" in name:
-                says = f"The rule fits no name, since * is no wildcard in {name}."
-                yield Problem("pattern-never-fits", source, says, "Use a suffix or a regex rule.")
+                says = message("coredns-idle.wildcard-rule", name=name)
+                yield Problem("pattern-never-fits", source, says, message("coredns-idle.wildcard-rule-fix"))
             elif rule.match == "exact" and not renamed and not longest_match(name, block.zones):
-                says = f"The rule never sees {name}, since its block serves only {', '.join(block.zones)}."
-                yield Problem("outside-its-block", source, says, f"Move it to the block that takes {name}.")
+                says = message("coredns-idle.rule-outside-block", name=name, zones=block.zones)
+                yield Problem("outside-its-block", source, says, message("coredns-idle.other-block-fix", name=name))
             elif earlier:
-                says = f"The rule for {name} is never reached: the one on line {earlier.directive.line} ends the list."
-                yield Problem("rule-too-late", source, says, "Move it above that rule, or make that one continue.")
+                says = message("coredns-idle.rule-too-late", name=name, line=earlier.directive.line)
+                yield Problem("rule-too-late", source, says, message("coredns-idle.rule-too-late-fix"))
         renamed |= rule.field == "name" and not rule.stops
         if rule.stops and rule.match == "exact":
             first_exact.setdefault(rule.pattern, rule)
@@ -195,17 +205,17 @@ def _templates(block: Block, renames: bool) -> Iterator[Problem]:
             for zone in zones
         ]  # fmt: skip
         if patterns and all(map(_lacks_last_dot, patterns)):
-            says = f"The pattern {patterns[0]} fits no name, since names end in a dot."
-            yield Problem("pattern-never-fits", template, says, "Put \\. before the $.")
+            says = message("coredns-idle.pattern-without-dot", pattern=patterns[0])
+            yield Problem("pattern-never-fits", template, says, message("coredns-idle.pattern-without-dot-fix"))
         elif all("*" in zone for zone in zones) and template.args[2:]:
-            says = f"The template fits no name, since * is no wildcard in {zones[0]}."
-            yield Problem("wildcard-zone", template, says, "Name the zone without the *.")
+            says = message("coredns-idle.wildcard-template", zone=zones[0])
+            yield Problem("wildcard-zone", template, says, message("coredns-idle.no-star-fix"))
         elif not renames and not any(_overlaps(zone, block.zones) for zone in zones):
-            says = f"The template never sees {zones[0]}, since its block serves only {', '.join(block.zones)}."
-            yield Problem("outside-its-block", template, says, f"Move it to the block that takes {zones[0]}.")
+            says = message("coredns-idle.template-outside-block", zone=zones[0], zones=block.zones)
+            yield Problem("outside-its-block", template, says, message("coredns-idle.other-block-fix", name=zones[0]))
         elif all(before):
-            says = f"The template for {zones[0]} is never reached: that on line {before[0][0].line} keeps its names."
-            yield Problem("rule-too-late", template, says, "Move it above that template.")
+            says = message("coredns-idle.template-too-late", zone=zones[0], line=before[0][0].line)
+            yield Problem("rule-too-late", template, says, message("coredns-idle.template-too-late-fix"))
 
 
 def _hosts(block: Block, cluster: ClusterFacts) -> Iterator[Problem]:
@@ -213,25 +223,32 @@ def _hosts(block: Block, cluster: ClusterFacts) -> Iterator[Problem]:
         zones = zones_in(hosts.args[1:]) or block.zones
         path = words.path_of("".join(hosts.args[:1]), block)
         for entry in (line.partition("#")[0].split() for line in cluster.files.get(path, "").splitlines()):
-            yield from _no_address(hosts, entry, f" in {path}")
+            yield from _no_address(hosts, entry, path)
         for line in hosts.children:
             if line.name not in OPTIONS["hosts"]:
                 yield from _no_address(line, [line.name, *line.args])
             names = [zone_name(name) for name in line.args if parse_address(line.name) and not words.is_open(name)]
             if names and not any(longest_match(name, zones) for name in names):
-                says = f"hosts ignores {names[0]}, since it serves only {', '.join(zones)}."
-                yield Problem("outside-its-block", line, says, f"Move the entry to a hosts that serves {names[0]}.")
+                says = message("coredns-idle.entry-outside-zones", name=names[0], zones=zones)
+                yield Problem(
+                    "outside-its-block", line, says, message("coredns-idle.entry-outside-zones-fix", name=names[0])
+                )
             elif names and all("*" in name for name in names) and not cluster.build.may("hosts-wildcards"):
-                says = f"{names[0]} fits no name: hosts has no wildcards in {cluster.build}."
-                yield Problem("wildcard-zone", line, says, "Use a template for the zone.")
+                says = message("coredns-idle.wildcard-entry", name=names[0], build=cluster.build.title)
+                yield Problem("wildcard-zone", line, says, message("coredns-idle.wildcard-entry-fix"))
 
 
-def _no_address(source: Source, entry: Sequence[str], place: str = "") -> Iterator[Problem]:
+def _no_address(source: Source, entry: Sequence[str], path: str = "") -> Iterator[Problem]:
     if len(entry) > 1 and not parse_address(entry[0].partition("%")[0]) and not words.is_open(entry[0]):
-        says = f"hosts ignores `{' '.join(entry)}`{place}, since an entry must start with an address."
+        key = "coredns-idle.file-entry-without-address" if path else "coredns-idle.entry-without-address"
+        says = message(key, entry=entry, path=path)
         addresses = [word for word in entry if parse_address(word)]
         turned = " ".join([*addresses[:1], *(word for word in entry if word not in addresses)])
-        fix = f"Write `{turned}`." if addresses else "Put an address first. For another name of a name, use rewrite."
+        fix = (
+            message("coredns-idle.turn-entry-fix", entry=turned)
+            if addresses
+            else message("coredns-idle.address-first-fix")
+        )
         yield Problem("entry-without-address", source, says, fix)
 
 
@@ -239,5 +256,5 @@ def _tls_options(block: Block) -> Iterator[Problem]:
     for forward in block.named("forward"):
         is_plain = not any("://" in word.removeprefix("dns://") or words.is_open(word) for word in forward.args[1:])
         for line in words.options(forward, "tls_servername")[:1] if is_plain else ():
-            says = "tls_servername has no effect, and queries leave unencrypted: no upstream starts with tls://."
-            yield Problem("tls-without-scheme", line, says, "Put tls:// before each upstream, or remove the option.")
+            says = message("coredns-idle.tls-without-scheme")
+            yield Problem("tls-without-scheme", line, says, message("coredns-idle.tls-without-scheme-fix"))

@@ -4,22 +4,32 @@ from collections.abc import Iterator
 from functools import partial
 
 from ....module_utils.formats.corefile.parser import Directive
+from ...model.messages import Decision, message
 from ...model.names import ROOT, is_name, longest_match, zone_name
 from ...model.routing import FORWARDERS, Block, zones_in
 from . import words
 from .clients import subnet
-from .outcomes import Outcome, Plugin
+from .outcomes import CommonDecision, Outcome, Plugin, Step, step_of
 from .versions import PLUGINS, Build
 
 CLOUDS = ("route53", "azure", "clouddns")
 _STORES = ("file", "auto", "secondary", "etcd")
-# They may change a reply, but not where the question goes.
-ASSUMED = {
-    "autopath": "autopath gives what the asker's own search list would find",
-    "dns64": "dns64 changes nothing but empty answers of type AAAA",
-    "tsig": "tsig demands no signature",
-}
 _LOCAL_ZONES = ("localhost", "0.in-addr.arpa", "127.in-addr.arpa", "255.in-addr.arpa")
+
+
+class OtherDecision(Decision):
+    AUTOPATH = "coredns.other-autopath"
+    DNS64 = "coredns.other-dns64"
+    TSIG = "coredns.other-tsig"
+    CUSTOM = "coredns.other-custom"
+    ANY = "coredns.other-any"
+    WHOAMI = "coredns.other-whoami"
+    LOCAL_ZONE = "coredns.other-local-zone"
+    LOCAL_NAME = "coredns.other-local-name"
+
+
+# They may change a reply, but not where the question goes.
+_ASSUMED = {"autopath": OtherDecision.AUTOPATH, "dns64": OtherDecision.DNS64, "tsig": OtherDecision.TSIG}
 
 
 def is_custom(directive: Directive) -> bool:
@@ -48,9 +58,9 @@ def _is_cidr(word: str) -> bool:
 def opaque(directive: Directive, zones: tuple[str, ...]) -> Plugin:
     def run(query: Outcome) -> Iterator[Outcome]:
         zone = longest_match(query.name, zones)
-        where = "any name" if zone == ROOT else zone
-        says = f"{directive.name} may answer for {where} from data that we can't see."
-        yield query.ends("unknown", directive, says) if zone else query
+        where = message("coredns.any-name") if zone == ROOT else zone or ""
+        step = step_of(directive, CommonDecision.UNSEEN_DATA, plugin=directive.name, zone=where)
+        yield query.ends("unknown", step) if zone else query
 
     return run
 
@@ -59,31 +69,31 @@ def with_open_zones(block: Block, *plugins: str) -> Iterator[Plugin]:
     """Those of the plugins for which a placeholder decides which names they take."""
     for directive in block.named(*plugins):
         if words.is_open(*directive.args[: 1 if directive.name in FORWARDERS else None]):
-            says = f"We can't tell which names `{' '.join((directive.name, *directive.args))}` takes."
-            yield partial(_unknown, directive, says)
+            yield partial(
+                _unknown, step_of(directive, CommonDecision.OPEN_ZONES, words=(directive.name, *directive.args))
+            )
 
 
-def _unknown(directive: Directive, says: str, query: Outcome) -> list[Outcome]:
-    return [query.ends("unknown", directive, says)]
+def _unknown(step: Step, query: Outcome) -> list[Outcome]:
+    return [query.ends("unknown", step)]
 
 
-def assumption(directive: Directive) -> str:
-    """A sentence, or "" for a plugin about which nothing is assumed."""
-    if is_custom(directive):
-        return f"We assume that {directive.name}, a plugin of this build, passes on names outside the zones it names."
-    return f"We assume that {ASSUMED[directive.name]}." if directive.name in ASSUMED else ""
+def assumption(directive: Directive) -> Step | None:
+    decision = OtherDecision.CUSTOM if is_custom(directive) else _ASSUMED.get(directive.name)
+    return step_of(directive, decision, assumes=directive.name, plugin=directive.name) if decision else None
 
 
 def assumed(directive: Directive) -> Plugin:
-    return lambda query: [query.after(directive, assumption(directive), directive.name)]
+    step = assumption(directive)
+    return lambda query: [query.after(step) if step else query]
 
 
 def any_type(directive: Directive) -> Plugin:
-    return lambda query: [query.ends("static", directive, "any answers ANY.") if query.type == "ANY" else query]
+    return lambda query: [query.ends("static", step_of(directive, OtherDecision.ANY)) if query.type == "ANY" else query]
 
 
 def whoami(directive: Directive) -> Plugin:
-    return lambda query: [query.ends("nodata", directive, "whoami replies to every question, without an answer.")]
+    return lambda query: [query.ends("nodata", step_of(directive, OtherDecision.WHOAMI))]
 
 
 def local(directive: Directive, build: Build) -> Plugin:
@@ -98,9 +108,11 @@ def local(directive: Directive, build: Build) -> Plugin:
             types = ["SOA", "NS"] if name in _LOCAL_ZONES else ["PTR"]
         else:
             zone = longest_match(name, _LOCAL_ZONES)
-            yield query.ends("nxdomain", directive, f"local holds the zone {zone}.") if zone else query
+            yield query.ends("nxdomain", step_of(directive, OtherDecision.LOCAL_ZONE, zone=zone)) if zone else query
             return
         addresses = words.of_type(["127.0.0.1", "::1"], kind) if kind in types else ()
-        yield query.ends("static" if kind in types else "nodata", directive, "local holds the name.", addresses)
+        yield query.ends(
+            "static" if kind in types else "nodata", step_of(directive, OtherDecision.LOCAL_NAME), addresses
+        )
 
     return run

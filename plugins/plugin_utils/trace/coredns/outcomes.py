@@ -8,11 +8,23 @@ from typing import Literal, NamedTuple
 
 from ....module_utils.formats.corefile.parser import Directive, Server
 from ...model.addresses import Subnet
+from ...model.messages import Decision, Message, Value, message
 from ...model.routing import Forward
 
 End = Literal[
     "service", "static", "nodata", "nxdomain", "servfail", "refused", "dropped", "unknown", "forwarded", "alias"
 ]
+
+
+class CommonDecision(Decision):
+    """What several plugins may decide. Each has its own decisions in its file."""
+
+    FALLS_THROUGH = "coredns.falls-through"
+    NO_FALLTHROUGH = "coredns.no-fallthrough"
+    NAMESPACE_HIDDEN = "coredns.namespace-hidden"
+    UNREADABLE_PATTERN = "coredns.unreadable-pattern"
+    UNSEEN_DATA = "coredns.unseen-data"
+    OPEN_ZONES = "coredns.open-zones"
 
 
 class Question(NamedTuple):
@@ -25,7 +37,8 @@ class Question(NamedTuple):
 
 class Step(NamedTuple):
     plugin: str  # "server" for the choice of a block
-    says: str  # a sentence
+    decision: Decision
+    says: Message
     source: Directive | Server | None = None  # its `origin` is the imported file, or "" for the Corefile itself
     assumes: str = ""  # the plugin, file or Service about which the step rests on an assumption
 
@@ -36,6 +49,21 @@ class Step(NamedTuple):
     @property
     def file(self) -> str:
         return (self.source.origin if self.source else "") or "Corefile"
+
+    @property
+    def lacks_fallthrough(self) -> bool:
+        """Whether hosts or template ends a name that is not its own, only because it has no fallthrough for it."""
+        return self.decision is CommonDecision.NO_FALLTHROUGH
+
+    @property
+    def hides_namespace(self) -> bool:
+        """Whether the option `namespaces` of kubernetes leaves out the name's namespace."""
+        return self.decision is CommonDecision.NAMESPACE_HIDDEN
+
+
+def step_of(source: Directive | Server | None, decision: Decision, /, assumes: str = "", **values: Value) -> Step:
+    plugin = source.name if isinstance(source, Directive) else "server"
+    return Step(plugin, decision, message(decision, **values), source, assumes)
 
 
 class Attempt(NamedTuple):
@@ -83,17 +111,11 @@ class Outcome:
     def assumptions(self) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if step.assumes) + (self.then.assumptions if self.then else ())
 
-    def after(self, source: Directive | Server, says: str, assumes: str = "") -> Outcome:
-        plugin = source.name if isinstance(source, Directive) else "server"
-        return replace(self, steps=(*self.steps, Step(plugin, says, source, assumes)))
+    def after(self, step: Step) -> Outcome:
+        return replace(self, steps=(*self.steps, step))
 
-    def ends(
-        self, end: End, source: Directive | Server, says: str, addresses: Iterable[str] = (), assumes: str = ""
-    ) -> Outcome:
-        return replace(self.after(source, says, assumes), end=end, addresses=tuple(addresses))
-
-    def aliased(self, source: Directive, says: str, target: str) -> Outcome:
-        return replace(self.ends("alias", source, says), target=target)
+    def ends(self, end: End, step: Step, addresses: Iterable[str] = (), target: str = "") -> Outcome:
+        return replace(self.after(step), end=end, addresses=tuple(addresses), target=target)
 
 
 Plugin = Callable[[Outcome], Iterable[Outcome]]

@@ -6,14 +6,26 @@ from dataclasses import dataclass, replace
 
 from ....module_utils.formats.corefile.parser import Directive
 from ...model import go_regex
+from ...model.messages import Decision
 from ...model.names import zone_name
 from ...model.routing import Block
-from .outcomes import Outcome
+from .outcomes import CommonDecision, Outcome, step_of
 from .versions import Build
 from .words import absolute
 
 MATCHES = ("exact", "prefix", "suffix", "substring", "regex")
 _VALUES = {"name": 1, "ttl": 1, "rcode": 2}  # how many words follow the pattern
+
+
+class RewriteDecision(Decision):
+    NEW_NAME = "coredns.rewrite-new-name"
+    NEW_TYPE = "coredns.rewrite-new-type"
+    NEW_CLASS = "coredns.rewrite-new-class"
+    INVALID_NAME = "coredns.rewrite-invalid-name"
+    FITS_ALL = "coredns.rewrite-fits-all"
+    TTL = "coredns.rewrite-ttl"
+    RCODE = "coredns.rewrite-rcode"
+    ASTRAY = "coredns.rewrite-astray"
 
 
 @dataclass(frozen=True)
@@ -86,7 +98,10 @@ class Rewrite:
             try:
                 changed = _applied(rule, query)
             except go_regex.PatternError as error:
-                changed = query.ends("unknown", rule.directive, f"The pattern {rule.pattern} {error}.")
+                step = step_of(
+                    rule.directive, CommonDecision.UNREADABLE_PATTERN, pattern=rule.pattern, error=str(error)
+                )
+                changed = query.ends("unknown", step)
             query = changed or query
             applied += [rule] if changed else []
             if changed and (rule.stops or changed.end):
@@ -103,19 +118,19 @@ class Rewrite:
 def _applied(rule: Rule, query: Outcome) -> Outcome | None:
     source, args = rule.directive, [word.upper() for word in rule.args]
     if rule.field == "type" and len(args) == 2 and args[0] == query.type:
-        return replace(query, type=args[1]).after(source, f"rewrite asks for {args[1]} in place of {args[0]}.")
+        return replace(query, type=args[1]).after(step_of(source, RewriteDecision.NEW_TYPE, old=args[0], new=args[1]))
     if rule.field == "class" and args[:1] == ["IN"] and args[1:] != ["IN"]:
-        return query.ends("unknown", source, "rewrite moves the question to another class, which we don't follow.")
+        return query.ends("unknown", step_of(source, RewriteDecision.NEW_CLASS))
     if rule.field == "cname" or (rule.field == "edns0" and args[1:2] != ["REPLACE"]):
         assumes = "rewrite cname" if rule.field == "cname" else ""
-        return query.after(source, f"The {rule.field} rule fits every question, and leaves the name alone.", assumes)
+        return query.after(step_of(source, RewriteDecision.FITS_ALL, assumes, field=rule.field))
     new = rule.renamed(query.name) if rule.match else None
     if new is None:
         return None
     if rule.field == "ttl":
-        return query.after(source, "The ttl rule fits, and leaves the name alone.")
+        return query.after(step_of(source, RewriteDecision.TTL))
     if rule.field == "rcode":
-        return query.after(source, f"We assume that no reply is {rule.rest[0]}, which it changes.", "rewrite rcode")
+        return query.after(step_of(source, RewriteDecision.RCODE, "rewrite rcode", rcode=rule.rest[0]))
     if new != "." and (len(new) > 255 or not all(0 < len(label) < 64 for label in new[:-1].split("."))):
-        return query.ends("servfail", source, f"rewrite makes {new} of it, which is no valid name.")
-    return replace(query, name=zone_name(new)).after(source, f"rewrite changes the name to {zone_name(new)}.")
+        return query.ends("servfail", step_of(source, RewriteDecision.INVALID_NAME, name=new))
+    return replace(query, name=zone_name(new)).after(step_of(source, RewriteDecision.NEW_NAME, name=zone_name(new)))

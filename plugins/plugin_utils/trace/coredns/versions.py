@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from ...model.messages import Message, message
+
 Version = tuple[int, ...]
 NEWEST, NEWEST_NODE_CACHE = (1, 14, 7), (1, 26, 7)
 
@@ -109,8 +111,10 @@ class Build:
     stock: bool = True
     node_cache: bool = False
 
-    def __str__(self) -> str:
-        return f"{'the node cache' if self.node_cache else 'CoreDNS'} {dotted(self.release)}".strip()
+    @property
+    def title(self) -> Message:
+        program = message("coredns.node-cache") if self.node_cache else "CoreDNS"
+        return message("coredns.build", words=(program, dotted(self.release)))
 
     @cached_property
     def release(self) -> Version:

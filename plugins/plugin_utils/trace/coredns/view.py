@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from ....module_utils.formats.corefile.parser import Directive
 from ...model import go_regex
+from ...model.messages import Decision
 from . import words
 from .clients import Clients, split, subnet
 from .outcomes import Question
@@ -17,6 +18,12 @@ _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|&&|\|\||!(?!=)|\b(?:not\s+)?(?:matches|c
 # Comparisons that the expressions have no use for on text stand in for the operators that Python lacks.
 _SPELLINGS = {"&&": "and", "||": "or", "!": "not", "matches": "is", "contains": ">", "startsWith": ">=",
               "endsWith": "<="}  # fmt: skip
+
+
+class ViewDecision(Decision):
+    FITS = "coredns.view-fits"
+    MISSES = "coredns.view-misses"
+    UNDECIDED = "coredns.view-undecided"
 
 
 class Undecided(Exception):

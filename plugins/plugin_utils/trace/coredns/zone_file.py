@@ -4,13 +4,20 @@ import re
 from collections.abc import Iterator
 
 from ....module_utils.formats.corefile.parser import Directive
+from ...model.messages import Decision
 from ...model.names import longest_match
 from ...model.routing import Block
 from . import others, words
 from .facts import ClusterFacts
-from .outcomes import Outcome, Plugin
+from .outcomes import Outcome, Plugin, step_of
 
 _APEX_RECORD = re.compile(r"(@|\.)?\s+(?:(?:\d\w*|IN)\s+){0,2}(SOA|NS)\s.*", re.IGNORECASE)
+
+
+class FileDecision(Decision):
+    APEX = "coredns.file-apex"
+    EMPTY = "coredns.file-empty"
+    FALLS_THROUGH = "coredns.file-falls-through"
 
 
 def zone_file(directive: Directive, block: Block, cluster: ClusterFacts) -> Plugin:
@@ -25,11 +32,13 @@ def zone_file(directive: Directive, block: Block, cluster: ClusterFacts) -> Plug
         if not zone:
             yield query
         elif query.name == zone and query.type in ("SOA", "NS"):
-            yield query.ends("static" if query.type in types else "nodata", directive, f"It is the zone of {path}.")
+            yield query.ends(
+                "static" if query.type in types else "nodata", step_of(directive, FileDecision.APEX, path=path)
+            )
         elif longest_match(query.name, words.fallthrough(directive)):
-            yield query.after(directive, f"The zone in {path} is empty, and file falls through.")
+            yield query.after(step_of(directive, FileDecision.FALLS_THROUGH, path=path))
         else:
-            yield query.ends("nxdomain", directive, f"The zone in {path} is empty.")
+            yield query.ends("nxdomain", step_of(directive, FileDecision.EMPTY, path=path))
 
     return run
 

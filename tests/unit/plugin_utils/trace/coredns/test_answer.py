@@ -7,6 +7,7 @@ import pytest
 
 from plugins.module_utils.formats.corefile.parser import parse
 from plugins.plugin_utils.model.routing import Router
+from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.coredns import chain
 from plugins.plugin_utils.trace.coredns.answer import answer, assumed_plugins
 from plugins.plugin_utils.trace.coredns.examples import example_names
@@ -82,7 +83,7 @@ def test_example_names_reach_every_line_that_decides():
         forward f.example 192.0.2.1; forward . 192.0.2.2 {; except g.example; }; grpc g.example 192.0.2.3
         }; lab.example {; etcd; }""")
     outcomes = [outcome for name in example_names(routes) for outcome in answer(routes, Question(name), 0, FACTS)]
-    reached = {step.line for one in outcomes for step in one.steps if "falls through" not in step.says}
+    reached = {step.line for one in outcomes for step in one.steps if "falls through" not in render(step.says)}
     directives = [one for block in routes.blocks for one in block.server.directives]
     assert [one for one in directives if reached.isdisjoint(line.line for line in (one, *one.children))] == []
 

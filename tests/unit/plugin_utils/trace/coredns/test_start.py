@@ -4,6 +4,7 @@ import pytest
 
 from plugins.module_utils.formats.corefile.parser import parse
 from plugins.plugin_utils.model.routing import Router
+from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.coredns.facts import ClusterFacts
 from plugins.plugin_utils.trace.coredns.no_effect import lines_without_effect
 from plugins.plugin_utils.trace.coredns.start import start_errors
@@ -79,7 +80,7 @@ def test_installers_corefiles_raise_no_alarm(installer):
         ("forwrad . 192.0.2.1", Build("1.20.0"), 2, ["Write forward."]),
         ("cache {; disable denial; }", Build("1.8.4"), 3, ["disable", "1.9.4"]),
         ("cache {; disable denial; }", Build("1.22.13", node_cache=True), 3, ["the node cache 1.22.13"]),
-        ("kubernetes a {; upstream; }", Build("1.7.0"), 3, ["went with 1.7.0"]),
+        ("kubernetes a {; upstream; }", Build("1.7.0"), 3, ["went with release 1.7.0"]),
         ("kubernetes a {; falthrough; }", Build(stock=False), 3, ["Write fallthrough."]),
         ("ready", Build("1.26.4", node_cache=True), 2, ["no plugin ready"]),
         ("acl", Build(node_cache=True), 2, ["no plugin acl"]),
@@ -95,7 +96,7 @@ def test_installers_corefiles_raise_no_alarm(installer):
 def test_an_error_names_its_line_and_the_change(lines, build, line, words):
     (error,) = errors(lines, build)
     assert error.line == line
-    assert [word for word in words if word not in f"{error.says} {error.fix}"] == []
+    assert [word for word in words if word not in f"{render(error.says)} {render(error.fix)}"] == []
 
 
 @pytest.mark.parametrize(
