@@ -130,7 +130,7 @@ def main() -> None:
     queries = [(entry["name"], entry["type"]) for entry in params["queries"]]
     try:
         results = ask_all(params["servers"], queries, params["timeout"], params["attempts"], params["transport"])
-    except ValueError as error:
+    except (ValueError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(changed=False, results=results)
 

@@ -103,6 +103,10 @@ ansible_facts:
           description: The CoreDNS and node cache pods on the node, with the servers in their own resolv.conf.
           type: list
           elements: dict
+        pods:
+          description: The running pods, with the servers in their own resolv.conf. Absent with O(root).
+          type: list
+          elements: dict
         lacks:
           description: If O(root) is an unpacked sosreport, what matters and is not in it.
           type: list

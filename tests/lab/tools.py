@@ -53,6 +53,7 @@ DEBIAN = {
     "dnsmasq": "dnsmasq-base",
     "ip": "iproute2",
     "mmdebstrap": "mmdebstrap",
+    "nft": "nftables",
     "shellcheck": "shellcheck",
     "ssh": "openssh-client",
     "ssh-keygen": "openssh-client",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import ipaddress
 import re
 import secrets
@@ -18,15 +19,27 @@ MAX_EXCHANGES = 256  # servers times queries
 MAX_TIMEOUT = 30.0
 MAX_ATTEMPTS = 5
 TRANSPORTS = ("auto", "udp", "tcp")
+WORKING = ("answer", "nodata", "nxdomain")  # after any other status, a resolver library asks its next server
+SILENT = ("timeout", "unreachable")
 
 _WITH_PORT = re.compile(r"\[([^\]]+)\](?::([0-9]{1,5}))?|([^:]+):([0-9]{1,5})")
 _REFUSALS = (wire.REFUSED, wire.FORMERR, wire.NOTIMP)
 _FAILURES = {WireError: "malformed", socket.timeout: "timeout"}
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
 class Endpoint(NamedTuple):
     address: str  # with "%interface" if it was given
     port: int
+
+
+class Heard(NamedTuple):
+    """How one exchange ended. The fields are those of ProbeResult."""
+
+    status: str
+    ms: float
+    answers: tuple[str, ...] = ()
+    authority_zone: str = ""
 
 
 class ProbeResult(TypedDict):
@@ -75,9 +88,10 @@ def ask_all(
     endpoints = dict.fromkeys(endpoint(server) for server in servers)
     questions = dict.fromkeys(wire.question(*query) for query in queries)
     _check_bounds(len(endpoints) * len(questions), timeout, attempts, transport)
-    exchanges = [_Exchange(server, asked, timeout) for server in endpoints for asked in questions]
+    exchanges = [(server, asked) for server in endpoints for asked in questions]
     with ThreadPoolExecutor(max_workers=len(exchanges) or 1) as pool:
-        return list(pool.map(lambda exchange: exchange.run(attempts, transport), exchanges))
+        heard = [pool.submit(ask, *exchange, timeout, attempts, transport) for exchange in exchanges]
+    return [_result(*exchange, future.result()) for exchange, future in zip(exchanges, heard)]
 
 
 def _check_bounds(exchanges: int, timeout: float, attempts: int, transport: str) -> None:
@@ -91,87 +105,118 @@ def _check_bounds(exchanges: int, timeout: float, attempts: int, transport: str)
         raise ValueError(f"transport must be one of {', '.join(TRANSPORTS)}")
 
 
-class _Exchange:
-    """One question to one server."""
+def _result(server: Endpoint, asked: Question, heard: Heard) -> ProbeResult:
+    return ProbeResult(
+        server=server.address,
+        port=server.port,
+        name=asked.name,
+        type=asked.type,
+        status=heard.status,
+        answers=list(heard.answers),
+        authority_zone=heard.authority_zone,
+        ms=round(heard.ms),
+    )
 
-    def __init__(self, server: Endpoint, asked: Question, timeout: float) -> None:
-        self._server = server
-        self._asked = asked
-        self._timeout = timeout
-        self._id = secrets.randbits(16)
-        self._query = wire.encode_query(self._id, asked)
 
-    def run(self, attempts: int, transport: str) -> ProbeResult:
-        started = time.monotonic()
-        status, reply = self._outcome(attempts, transport)
-        answers, authority = (reply.answers, reply.authority) if reply else ((), ())
-        return ProbeResult(
-            server=self._server.address,
-            port=self._server.port,
-            name=self._asked.name,
-            type=self._asked.type,
-            status=status,
-            answers=sorted({record.data for record in answers if record.type == self._asked.type}),
-            authority_zone=next((record.name for record in authority if record.type == "SOA"), ""),
-            ms=round((time.monotonic() - started) * 1000),
-        )
+def ask(server: Endpoint, asked: Question, timeout: float, attempts: int = 1, transport: str = "udp") -> Heard:
+    """One question to one server, from the calling thread's network namespace."""
+    started, reply, failure = time.monotonic(), None, ""
+    try:
+        if transport != "tcp":
+            (reply,) = _over_udp(server, [asked], timeout, attempts)
+        if reply is None or (reply.truncated and transport == "auto"):
+            reply = _over_tcp(server, asked, timeout, 1 if reply else attempts)
+    except (OSError, WireError) as error:
+        failure = _failure(error)
+    return _heard(reply, asked, started) if reply else Heard(failure, _since(started))
 
-    def _outcome(self, attempts: int, transport: str) -> tuple[str, Reply | None]:
-        reply = None
-        try:
-            reply = self._over_tcp(attempts) if transport == "tcp" else self._over_udp(attempts)
-            if reply.truncated and transport == "auto":
-                reply = self._over_tcp(1)
-        except (OSError, WireError) as error:
-            if reply is None:
-                return _FAILURES.get(type(error), "unreachable"), None
-        return _status(reply, self._asked), reply
 
-    @contextlib.contextmanager
-    def _connect(self, kind: socket.SocketKind) -> Iterator[socket.socket]:
-        """A connected socket takes datagrams from that server alone, and hears of ICMP errors."""
-        family, _, _, _, address = socket.getaddrinfo(*self._server, type=kind, flags=socket.AI_NUMERICHOST)[0]
-        with socket.socket(family, kind) as connection:
-            connection.settimeout(self._timeout)
-            connection.connect(address)
-            yield connection
+def ask_together(server: Endpoint, questions: list[Question], timeout: float) -> Heard:
+    """From one UDP socket and back to back, as glibc and musl send A and AAAA. Each needs a reply; the first counts."""
+    started = time.monotonic()
+    try:
+        return _heard(_over_udp(server, questions, timeout, 1)[0], questions[0], started)
+    except (OSError, WireError) as error:
+        return Heard(_failure(error), _since(started))
 
-    def _over_udp(self, attempts: int) -> Reply:
-        """Every attempt uses one socket and id, so a late reply to an earlier one counts."""
-        failure: Exception = socket.timeout()
-        with self._connect(socket.SOCK_DGRAM) as connection:
-            for _ in range(attempts):
-                deadline = time.monotonic() + self._timeout
-                connection.settimeout(self._timeout)
-                connection.send(self._query)
-                while True:
-                    try:
-                        return self._our_reply(_receive(connection, 65535, deadline))
-                    except WireError as error:
-                        failure = error
-                    except socket.timeout:
-                        break
+
+def _failure(error: Exception) -> str:
+    """A shortage on this machine says nothing about the server, so it is raised again."""
+    if isinstance(error, OSError) and error.errno in _SHORTAGES:
+        raise error
+    return _FAILURES.get(type(error), "unreachable")
+
+
+def _heard(reply: Reply, asked: Question, started: float) -> Heard:
+    answers = sorted({record.data for record in reply.answers if record.type == asked.type})
+    zone = next((record.name for record in reply.authority if record.type == "SOA"), "")
+    return Heard(_status(reply, asked), _since(started), tuple(answers), zone)
+
+
+def _since(started: float) -> float:
+    return (time.monotonic() - started) * 1000
+
+
+@contextlib.contextmanager
+def _connect(server: Endpoint, kind: socket.SocketKind, timeout: float) -> Iterator[socket.socket]:
+    """A connected socket takes datagrams from that server alone, and hears of ICMP errors."""
+    host = server.address.encode()  # as text, it would load the IDNA codec
+    family, _, _, _, address = socket.getaddrinfo(host, server.port, type=kind, flags=socket.AI_NUMERICHOST)[0]
+    with socket.socket(family, kind) as connection:
+        connection.settimeout(timeout)
+        connection.connect(address)
+        yield connection
+
+
+def _over_udp(server: Endpoint, questions: list[Question], timeout: float, attempts: int) -> list[Reply]:
+    """Every attempt uses the same socket and ids, so a late reply to an earlier one counts."""
+    first_id = secrets.randbelow(0x10000 - len(questions))
+    waiting = dict(enumerate(questions, start=first_id))
+    replies: dict[int, Reply] = {}
+    failure: Exception = socket.timeout()
+    with _connect(server, socket.SOCK_DGRAM, timeout) as connection:
+        for _ in range(attempts):
+            deadline = time.monotonic() + timeout
+            connection.settimeout(timeout)
+            for query in [wire.encode_query(*entry) for entry in waiting.items()]:
+                connection.send(query)
+            while waiting:
+                try:
+                    reply = _reply_to(waiting, _receive(connection, 65535, deadline))
+                except WireError as error:
+                    failure = error
+                except socket.timeout:
+                    break
+                else:
+                    replies[reply.id] = reply
+                    del waiting[reply.id]
+    if waiting:
         raise failure
+    return [replies[query_id] for query_id in sorted(replies)]
 
-    def _over_tcp(self, attempts: int) -> Reply:
-        for _ in range(attempts - 1):
-            with contextlib.suppress(socket.timeout):
-                return self._one_connection()
-        return self._one_connection()
 
-    def _one_connection(self) -> Reply:
-        deadline = time.monotonic() + self._timeout
-        with self._connect(socket.SOCK_STREAM) as connection:
-            connection.sendall(len(self._query).to_bytes(2, "big") + self._query)
-            length = int.from_bytes(_receive_exactly(connection, 2, deadline), "big")
-            return self._our_reply(_receive_exactly(connection, length, deadline))
+def _over_tcp(server: Endpoint, asked: Question, timeout: float, attempts: int) -> Reply:
+    for _ in range(attempts - 1):
+        with contextlib.suppress(socket.timeout):
+            return _one_connection(server, asked, timeout)
+    return _one_connection(server, asked, timeout)
 
-    def _our_reply(self, message: bytes) -> Reply:
-        reply = wire.parse_reply(message)
-        says_nothing_of_the_name = reply.truncated or reply.rcode not in (wire.NOERROR, wire.NXDOMAIN)
-        if reply.id == self._id and (reply.question == self._asked if reply.question else says_nothing_of_the_name):
-            return reply
-        raise WireError("the message is a reply to another query")
+
+def _one_connection(server: Endpoint, asked: Question, timeout: float) -> Reply:
+    deadline, query_id = time.monotonic() + timeout, secrets.randbits(16)
+    query = wire.encode_query(query_id, asked)
+    with _connect(server, socket.SOCK_STREAM, timeout) as connection:
+        connection.sendall(len(query).to_bytes(2, "big") + query)
+        length = int.from_bytes(_receive_exactly(connection, 2, deadline), "big")
+        return _reply_to({query_id: asked}, _receive_exactly(connection, length, deadline))
+
+
+def _reply_to(waiting: dict[int, Question], message: bytes) -> Reply:
+    reply = wire.parse_reply(message)
+    says_nothing_of_the_name = reply.truncated or reply.rcode not in (wire.NOERROR, wire.NXDOMAIN)
+    if reply.id in waiting and (reply.question == waiting[reply.id] if reply.question else says_nothing_of_the_name):
+        return reply
+    raise WireError("the message is a reply to another query")
 
 
 def _receive(connection: socket.socket, size: int, deadline: float) -> bytes:

@@ -6,10 +6,13 @@ import re
 from dataclasses import dataclass
 from typing import Iterable
 
+from ..dns.addresses import zone_name
+
 # Go's idea of white space. Python's also takes in the control characters 0x1c to 0x1f.
 _WORD = re.compile("[^\t\n\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
 ORIGIN_MARK = "Its servers come from "  # in the header of our own file, before a path
 SEARCH_MARK = "Its search domains come from "  # likewise
+_MOST_DOTS = 15
 _KEYWORDS = ("nameserver", "search", "domain", "options")
 
 
@@ -42,6 +45,17 @@ def parse(text: str) -> ResolvConf:
             options.update((option.partition(":")[0], option) for option in values)
     error = "a nameserver line has no address" if error_line else ""
     return ResolvConf(tuple(nameservers), tuple(search), tuple(options.values()), error, error_line)
+
+
+def candidates(name: str, conf: ResolvConf) -> list[str]:
+    """The names that glibc asks for, in its order."""
+    ndots = [int(match[1]) for option in conf.options if (match := re.match(r"ndots:(\d+)", option))]
+    searched = [] if name.endswith(".") else [zone_name(f"{name}.{domain.strip('.')}") for domain in conf.search]
+    is_first = name.count(".") >= min([1, *ndots][-1], _MOST_DOTS)
+    found = [zone_name(name), *searched] if is_first else [*searched, zone_name(name)]
+    if searched and not is_first and "." not in name and "no-tld-query" in conf.options:
+        found.pop()
+    return list(dict.fromkeys(candidate for candidate in found if len(candidate) <= 253))
 
 
 def render(

@@ -8,7 +8,7 @@ from typing import Callable, Iterator
 from .. import paths
 from ..dns.addresses import Upstream, distinct, for_zone, is_loopback, is_within, route, unscoped, upstream
 from ..formats.resolv_conf import parse
-from . import dns_pods, host_names
+from . import dns_pods, host_names, running_pods
 from .installers import kubelet, kubelet_unit, static_pods, unmanaged
 from .installers.registry import read_bundles
 from .managers.found import Found
@@ -33,6 +33,7 @@ def collect(root: Root, files: list[str]) -> Snapshot:
     editable = [paths.OUR_RESOLV_CONF, paths.OUR_KUBELET_DROP_IN, paths.DEBIAN_KUBELET_ENV, paths.RPM_KUBELET_ENV]
     for path in editable + reader.listdir(paths.KUBEADM_PATCHES):
         reader.digest(path)
+    running = running_pods.find(reader.processes or [])
     snapshot = Snapshot(
         hostname=reader.hostname,
         machine_id=reader.optional_text("/etc/machine-id").strip()[:32],
@@ -47,7 +48,7 @@ def collect(root: Root, files: list[str]) -> Snapshot:
         static_pods=pods,
         names=host_names.read(reader, alone.kubeconfig, bundle.registries if bundle else ""),
         kubeconfig=kubeconfig if kubeconfig and root.is_file(kubeconfig) else "",
-        dns_pods=dns_pods.read(reader) if root.live else [],
+        dns_pods=dns_pods.read(reader, running) if root.live else [],
         digests=reader.digests,
         unfinished=root.exists(paths.UNFINISHED_MARK),
         extra_args_file=kubelet_unit.extra_args_file(reader),
@@ -56,6 +57,8 @@ def collect(root: Root, files: list[str]) -> Snapshot:
     )
     if reader.sosreport:
         snapshot["lacks"] = list(dict.fromkeys([*reader.sosreport.lacks, *_lacks(reader, snapshot, bool(bundle))]))
+    if root.live:
+        snapshot["pods"] = [pod.described() for pod in running]
     if mark := _plan_mark(root):
         snapshot["plan"] = mark
     for key, one in bundles.items():

@@ -2,44 +2,34 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
-from typing import Iterator
+from typing import Iterable, Iterator
 
 from ..formats import resolv_conf
 from .reader import NodeReader
-from .root import FileError, Root
+from .running_pods import Pod
 from .snapshot import DnsPod
 
 _TASKS = "/run/{}containerd/io.containerd.runtime.v2.task/k8s.io"
 _SANDBOXES = "/var/lib/containerd/io.containerd.grpc.v1.cri/sandboxes"
-_HOSTS_MOUNT = re.compile(r"/([0-9a-f-]{32,36})/etc-hosts /etc/hosts ")  # the kubelet's, from the pod's folder
 _PROGRAMS = {
     "coredns": re.compile(r"(rke2-coredns-rke2-)?coredns-(?!.*autoscaler)"),
     "node-cache": re.compile(r"node-?local-?dns-"),
 }
 
 
-def read(reader: NodeReader) -> list[DnsPod]:
+def read(reader: NodeReader, running: Iterable[Pod] = ()) -> list[DnsPod]:
     found: dict[str, DnsPod] = {}
-    for pod in [*_running(reader), *_in_sandboxes(reader)]:
+    for pod in [*_with_process(running), *_in_sandboxes(reader)]:
         known = found.setdefault(pod["uid"] or pod["name"], pod)
         known["name"] = known["name"] or pod["name"]
     return sorted(found.values(), key=lambda pod: (pod["program"], pod["name"], pod["uid"]))
 
 
-def _running(reader: NodeReader) -> Iterator[DnsPod]:
-    for process in reader.processes or []:
-        uid = _HOSTS_MOUNT.search(process.read("mountinfo")) if process.name in _PROGRAMS else None
-        if not uid:
-            continue
-        try:
-            text = Root(f"/proc/{process.pid}/root").read_text("/etc/resolv.conf")
-            logs = reader.root.glob(f"/var/log/pods/*_{uid[1]}")
-        except FileError:
-            continue
-        name = posixpath.basename(logs[0]).split("_")[1] if logs else ""
-        yield DnsPod(program=process.name, name=name, uid=uid[1], nameservers=list(resolv_conf.parse(text).nameservers))
+def _with_process(running: Iterable[Pod]) -> Iterator[DnsPod]:
+    for pod in running:
+        if pod.program:
+            yield DnsPod(program=pod.program, name=pod.name, uid=pod.uid, nameservers=list(pod.conf.nameservers))
 
 
 def _in_sandboxes(reader: NodeReader) -> Iterator[DnsPod]:

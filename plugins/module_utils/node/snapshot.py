@@ -154,6 +154,16 @@ class DnsPod(TypedDict):
     nameservers: list[str]
 
 
+class RunningPod(TypedDict):
+    """A pod with a process on this node."""
+
+    key: str  # "NAMESPACE/NAME", or "/UID" if the kubelet's log folder doesn't tell
+    host_network: bool
+    nameservers: list[str]  # in its own resolv.conf
+    program: str  # "coredns" or "node-cache" if it runs one of them, else ""
+    addresses: list[str]  # only of such a pod, and only on the pod network
+
+
 class PlanMark(TypedDict):
     """The plan that last wrote to a node, as its journal remembers it."""
 
@@ -165,7 +175,11 @@ class MayBeMarked(TypedDict, total=False):
     plan: PlanMark
 
 
-class Snapshot(MayBeMarked):
+class MayBeRunning(TypedDict, total=False):
+    pods: list[RunningPod]  # a folder has none
+
+
+class Snapshot(MayBeMarked, MayBeRunning):
     """It also has a section, or None, under each key of installers/registry.py."""
 
     hostname: str
