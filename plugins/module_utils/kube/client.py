@@ -68,6 +68,10 @@ class Client:
         with tolerating(401, 403):
             self.text("/readyz")
 
+    def document(self, path: str) -> Object:
+        """A page of JSON that is not an object, such as the list of API groups."""
+        return self._request("GET", path)
+
     def text(self, path: str) -> str:
         """A page that is not an object, such as the server's metrics."""
         return str(self._request("GET", path, plain=True)["text"])

@@ -8,7 +8,11 @@ from typing import Any, Dict, TypedDict
 Object = Dict[str, Any]
 
 
-class Ref(TypedDict):
+class _MayNameResource(TypedDict, total=False):
+    resource: str  # where it is not the kind with an "s"
+
+
+class Ref(_MayNameResource):
     """Names an object; or, with no name, all of a kind."""
 
     api_version: str
@@ -27,7 +31,7 @@ def describe(target: Ref) -> str:
 
 def resource(target: Ref) -> str:
     kind = target["kind"].lower()
-    return kind if kind.endswith("s") else f"{kind}s"
+    return target.get("resource") or (kind if kind.endswith("s") else f"{kind}s")
 
 
 def dig(value: Any, *keys: str) -> Any:

@@ -6,7 +6,7 @@ import re
 from contextlib import contextmanager
 from typing import Callable, Collection, Iterator, TypedDict
 
-from . import idle, kubelets, scrub, symptoms
+from . import idle, interceptors, kubelets, scrub, symptoms
 from .client import ApiError, Client
 from .config import KubeconfigError
 from .objects import (
@@ -88,6 +88,8 @@ class _Reader:
         workloads = []
         for kind, purpose in (("Deployment", ""), ("DaemonSet", ""), ("StatefulSet", "workloads")):
             for item in self._each(ref("apps/v1", kind), purpose=purpose):
+                yield from interceptors.found_in(item)
+                yield from interceptors.mesh_settings(self._client, item)
                 if _serves_dns(item) or _may_be_awaited(item) or _takes_port_53(item):
                     workloads.append(scrub.workload(item))
                 else:
@@ -104,6 +106,7 @@ class _Reader:
         secrets = {name for item in filter(_controls_cloud, workloads) for name in _mounted(item, "secret")}
         yield from self._scrubbed([ref("v1", "Secret", *name) for name in sorted(secrets)], scrub.secret, "cloud")
         if not self._silence:
+            yield from interceptors.listed(self._client)
             yield from kubelets.running(nodes, known_nodes, self._client.from_kubelet)
         yield from (note(NOT_READ, request, request=request, purpose=why) for request, why in self._spared.items())
 

@@ -6,6 +6,7 @@ from ..model.findings import Finding
 from ..model.selectors import accept, with_same_cause
 from ..trace.asks import AskGraph
 from ..trace.forecast import Forecast
+from .interceptors.present import check_interceptors
 from .invariants.bootstrap import check_waits
 from .invariants.expected import check_expected
 from .invariants.files import check_files
@@ -13,7 +14,6 @@ from .invariants.forwards import check_forwards
 from .invariants.loops import check_loops
 from .invariants.nodes import check_nodes
 from .invariants.pods import check_pods
-from .invariants.policies import check_policies
 from .invariants.server_pod import check_server_pods
 from .invariants.shadow import check_shadow
 from .invariants.start import check_start
@@ -36,7 +36,6 @@ AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
     check_files,
     check_forwards,
     check_pods,
-    check_policies,
     check_expected,
     check_waits,
     check_nodes,
@@ -55,6 +54,7 @@ ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_ignored,
     check_probes,
     check_rights,
+    check_interceptors,
 )
 
 

@@ -107,7 +107,8 @@ class Objects:
     def __init__(self, objects: Iterable[KubeObject] = (), live: bool = False) -> None:
         self.live = live
         self._kinds: dict[str, dict[str, KubeObject]] = {}
-        for found in objects:
+        self.every_copy = tuple(objects)
+        for found in self.every_copy:
             self._kinds.setdefault(found.kind, {})[found.key] = found
         self.service_addresses = frozenset(address for one in self.of_kind("Service") for address in one.cluster_ips())
 

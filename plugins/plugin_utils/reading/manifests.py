@@ -9,13 +9,14 @@ from typing import Any
 
 import yaml
 
-from ..model.documents import decode, load_all, mapping_at, records_at, text_at
+from ..model.documents import decode, load_all, mapping_at, text_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs, Unread
 from ..model.objects import SYSTEM, KubeObject
 from ..model.releases import Release
 from .kinds import EDITABLE, is_unknown, objects_in
 from .other_files import HELM_TEMPLATE, VALUES, Layout
+from .partial_objects import set_aside_if_partial
 from .releases.kinds import releases_in
 from .releases.rendering import matters, render
 
@@ -96,30 +97,17 @@ def _read_file(path: str, content: bytes, layout: Layout, is_alone: bool) -> Man
         return ManifestFile(path, gap="" if "# Source: " in text else "holds only comments")
     if gap := _gap(documents, objects):
         return ManifestFile(path, objects, gap, warns=True)
-    if patching := next((found for found in objects if _DNS_SETTING.search(_patches(found))), None):
-        gap = f"holds {patching.kind} {patching.name}, whose patches change a DNS setting and are not applied"
-        return ManifestFile(path, objects, gap, "Give the rendered objects in its place.", warns=True)
     if any(found.kind in _SEALED for found in objects):
         return ManifestFile(path, objects, "holds an encrypted Secret", "Decrypt it, or leave it out.")
     if documents and not (objects or any(text_at(one, "kind") for one in documents)):
         return _passed_over(path, text, "holds YAML, but no Kubernetes object", VALUES)
-    return ManifestFile(path, objects)
+    return ManifestFile(path, list(map(set_aside_if_partial, objects)))
 
 
 def _passed_over(path: str, text: str, reason: str, fix: str) -> ManifestFile:
     """An application's chart offers dnsPolicy and its like as a matter of course."""
     settings, signs = re.sub(r"(?m)^\s*#.*", "", text), _DNS_RISK if fix == HELM_TEMPLATE else _DNS_SETTING
     return ManifestFile(path, gap=reason, fix=fix, warns=bool(signs.search(settings)))
-
-
-def _patches(found: KubeObject) -> str:
-    """Those that Flux or Argo CD applies to what it renders."""
-    if not re.search(r"(fluxcd|argoproj)\.io/", text_at(found.body, "apiVersion")):
-        return ""
-    spec = mapping_at(found.body, "spec", "template", "spec") or mapping_at(found.body, "spec")
-    sources = [mapping_at(spec, "source"), *records_at(spec, "sources")]
-    own = [spec.get(key) for key in ("postRenderers", "patches", "patchesStrategicMerge", "patchesJson6902")]
-    return str([*own, *(one.get("kustomize") for one in sources)])
 
 
 def _is_yaml(text: str) -> bool:

@@ -1,41 +1,49 @@
-"""What a run judged, what it assumed, and what it didn't read."""
+"""What a run checked, what it assumed, what it read but didn't evaluate, and what it didn't read."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ..checks.interceptors.present import interceptors
 from ..installers.registry import INSTALLERS
-from ..model.cluster import DnsServer, Node
+from ..model.cluster import DnsServer
+from ..model.messages import Location, Value, message
 from ..model.names import zone_name
+from ..model.objects import KubeObject
 from ..model.probes import searched_name
 from ..pipeline import Result
-from ..reading.manifests import files_of
+from ..reading.manifests import files_of, read_repository
 from ..reading.node_objects import unmatched
+from ..reading.releases.rendering import doubts
 from ..trace.coredns.answer import assumed_plugins
 from ..trace.forecast import Forecast
 from .sentences import render
 
-Kind = Literal["node", "dns-server", "workload", "file", "search-domain", "plugin"]
-State = Literal["judged", "assumed", "not-read"]
-_DOUBT: tuple[State, ...] = ("judged", "assumed", "not-read")
+State = Literal["judged", "assumed", "not-judged", "not-read"]
+STATES: tuple[State, ...] = ("judged", "assumed", "not-judged", "not-read")  # from the best known
 
 
 class Entry(NamedTuple):
-    kind: Kind
+    kind: str  # a key of wording.NOUNS
     subject: str
     state: State
-    source: str  # where it was read, what took its place, or why it wasn't read
+    source: str  # where it was read, what took its place, or why it wasn't read or evaluated
 
 
 def coverage(result: Result) -> list[Entry]:
-    """Of a subject with many copies, such as a static pod, the one that we know least about counts."""
-    found = [*_nodes(result)]
+    """Of a subject with many copies, such as a static pod, the one that is known least counts."""
+    found, files = [*_nodes(result)], [*_files(result)]
     if result.planning:
         forecast = result.planning.found
         found += [*_servers(forecast), *_workloads(forecast), *_search_domains(forecast)]
-    entries: dict[tuple[Kind, str], Entry] = {}
-    for entry in (*found, *_files(result)):
+        paths = {file.subject for file in files}
+        for entry, path in (*_interceptors(forecast), *_releases(result)):
+            found.append(entry)
+            if path in paths and entry.state == "not-judged":
+                files.append(entry._replace(kind="file", subject=path))
+    entries: dict[tuple[str, str], Entry] = {}
+    for entry in (*found, *files):
         other = entries.setdefault(entry[:2], entry)
-        entries[entry[:2]] = max(other, entry, key=lambda one: _DOUBT.index(one.state))
+        entries[entry[:2]] = max(other, entry, key=lambda copy: STATES.index(copy.state))
     return list(entries.values())
 
 
@@ -47,84 +55,103 @@ def lacks_essentials(result: Result) -> bool:
     return not cluster.nodes or (cluster.deployed and any(server.config_map is None for server in cluster.servers))
 
 
+def _entry(kind: str, subject: str, state: State, source: Value) -> Entry:
+    return Entry(kind, subject, state, render(source))
+
+
+def _origin(found: KubeObject) -> Value:
+    return found.path or message("coverage.live")
+
+
 def _nodes(result: Result) -> Iterator[Entry]:
     cluster = result.planning.found.cluster if result.planning else None
     read = {node.name: node for node in cluster.hosts} if cluster else {}
     gaps = {
-        host: render(finding.summary)
+        host: finding.summary
         for finding in reversed(result.findings)
         if finding.code in ("not-inspected", "invalid-input")
         for host in finding.hosts
     }
-    for host in sorted(result.inputs.hosts, key=lambda one: one.name):
+    for host in sorted(result.inputs.hosts, key=lambda host: host.name):
         if host.name not in read or not host.snapshot or host.snapshot["unmanaged"]:
-            yield Entry("node", host.name, "not-read", gaps.get(host.name, "The run stopped before it was judged."))
+            yield _entry("node", host.name, "not-read", gaps.get(host.name, message("coverage.stopped")))
         elif host.name in gaps:
-            yield Entry("node", host.name, "assumed", gaps[host.name])
+            yield _entry("node", host.name, "assumed", gaps[host.name])
         else:
-            yield Entry("node", host.name, "judged", _evidence(read[host.name]))
+            evidence = "coverage.files-and-probes" if read[host.name].probes.results else "coverage.files"
+            yield _entry("node", host.name, "judged", message(evidence))
     described = {node.name: node.basis for node in read.values() if node.basis}
-    yield from (Entry("node", name, "assumed", render(basis)) for name, basis in described.items())
+    yield from (_entry("node", name, "assumed", basis) for name, basis in described.items())
     if cluster and not cluster.nodes:
-        yield Entry("node", "the nodes", "not-read", "The inventory has no host, so no node's resolver was judged.")
+        yield _entry("node", "the nodes", "not-read", message("coverage.no-host"))
     elif cluster:
         for name in unmatched(result.inputs.hosts, cluster.facts.objects.of_kind("Node"), INSTALLERS)[0]:
             if name not in described:
-                yield Entry(
-                    "node", name, "not-read", "The cluster has this Node, and no host that was read matches it."
-                )
-
-
-def _evidence(node: Node) -> str:
-    return "its files and probes" if node.probes.results else "its files"
+                yield _entry("node", name, "not-read", message("coverage.unmatched"))
 
 
 def _servers(forecast: Forecast) -> Iterator[Entry]:
-    for server in (one for graph in forecast.graphs for one in graph.state.servers):
-        if server.key not in {one.key for one in forecast.cluster.servers}:
-            yield Entry("dns-server", server.key, "assumed", "what the installer will deploy")
+    present = {server.key for server in forecast.cluster.servers}
+    for server in (server for graph in forecast.graphs for server in graph.state.servers):
+        if server.key not in present:
+            yield _entry("dns-server", server.key, "assumed", message("coverage.to-be-deployed"))
     for server in forecast.cluster.servers:
         if server.config_map:
-            yield Entry("dns-server", server.key, "judged", server.config_map.path or "the live cluster")
+            yield _entry("dns-server", server.key, "judged", _origin(server.config_map))
         else:
-            yield Entry("dns-server", server.key, "assumed", render(server.source))
+            yield _entry("dns-server", server.key, "assumed", server.source)
         yield from _plugins(server)
 
 
 def _plugins(server: DnsServer) -> Iterator[Entry]:
     for step in assumed_plugins(server.router):
-        where = f"line {step.line} of {step.file} in {server.source}"
-        yield Entry("plugin", step.plugin, "assumed", f"{where}. {step.says}")
+        where = Location(server.source, step.file, step.line)
+        yield _entry("plugin", step.plugin, "assumed", message("coverage.plugin", where=where, says=step.says))
     for pattern in server.router.corefile.unresolved_imports:
         if "/custom/" not in pattern:
-            yield Entry("plugin", f"import {pattern}", "assumed", f"{server.source}. We assume that it is empty.")
+            yield _entry("plugin", f"import {pattern}", "assumed", message("coverage.import", source=server.source))
 
 
 def _workloads(forecast: Forecast) -> Iterator[Entry]:
-    """What the installer will make of one that was read is a forecast, and no doubt about the reading."""
+    """What the installer will make of a workload that was read is a forecast, and no doubt about the reading."""
     seen: set[str] = set()
     for graph in forecast.graphs:
-        new = [one for one in graph.state.workloads if one.role != "DNS" and one.key not in seen]
-        seen.update(one.key for one in new)
-        for one in new:
-            if one.object:
-                yield Entry("workload", one.key, "judged", one.object.path or "the live cluster")
+        new = [workload for workload in graph.state.workloads if workload.role != "DNS" and workload.key not in seen]
+        seen.update(workload.key for workload in new)
+        for workload in new:
+            if workload.object:
+                yield _entry("workload", workload.key, "judged", _origin(workload.object))
             else:
-                yield Entry("workload", one.key, "judged" if one.host else "assumed", render(one.source))
+                yield _entry("workload", workload.key, "judged" if workload.host else "assumed", workload.source)
 
 
 def _search_domains(forecast: Forecast) -> Iterator[Entry]:
     """Pods try them first, and only a query shows whether one has a wildcard."""
-    for graph in forecast.graphs:
-        for node in graph.state.nodes.values():
-            path = node.kubelet.path if node.kubelet else ""
-            for domain in (one for one in map(zone_name, node.file(path).conf.search) if one != "."):
-                name = searched_name(domain)
-                replies = {one["status"] for one in node.probes.results if one["name"] == name}
-                if replies & {"answer", "nodata", "nxdomain"}:
-                    yield Entry("search-domain", domain, "judged", f"{path}, and a probe for a wildcard")
-                else:
-                    yield Entry("search-domain", domain, "assumed", f"{path}. We assume that it has no wildcard.")
+    tried: dict[tuple[str, bool], str] = {}
+    for node in (node for graph in forecast.graphs for node in graph.state.nodes.values()):
+        path = node.kubelet.path if node.kubelet else ""
+        for domain in (domain for domain in map(zone_name, node.file(path).conf.search) if domain != "."):
+            replies = {probe["status"] for probe in node.probes.results if probe["name"] == searched_name(domain)}
+            tried.setdefault((domain, bool(replies & {"answer", "nodata", "nxdomain"})), path)
+    for (domain, is_probed), path in tried.items():
+        if is_probed:
+            yield _entry("search-domain", domain, "judged", message("coverage.wildcard-probed", path=path))
+        else:
+            yield _entry("search-domain", domain, "assumed", message("coverage.wildcard-assumed", path=path))
+
+
+def _interceptors(forecast: Forecast) -> Iterator[tuple[Entry, str]]:
+    """Each with the manifest that holds it."""
+    for found in interceptors(forecast):
+        yield _entry(found.effect, found.name, "not-judged" if found.fix else "judged", found.says), found.path
+
+
+def _releases(result: Result) -> Iterator[tuple[Entry, str]]:
+    """Those whose chart may render something else than was checked."""
+    for release in read_repository(result.inputs.manifests).releases:
+        for finding in doubts(release):
+            if finding.code == "not-inspected":
+                yield _entry("release", release.object.key, "not-judged", finding.summary), release.object.path
 
 
 def _files(result: Result) -> Iterator[Entry]:
@@ -132,6 +159,6 @@ def _files(result: Result) -> Iterator[Entry]:
         if file.error or file.gap:
             yield Entry("file", file.path, "not-read", render(file.error.summary) if file.error else f"It {file.gap}.")
         elif result.planning:
-            yield Entry("file", file.path, "judged", "noloop_manifests")
+            yield _entry("file", file.path, "judged", "noloop_manifests")
         else:
-            yield Entry("file", file.path, "not-read", "The run stopped before it was judged.")
+            yield _entry("file", file.path, "not-read", message("coverage.stopped"))

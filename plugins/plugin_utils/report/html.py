@@ -124,7 +124,7 @@ def _applied_groups(report: Json) -> list[Json]:
 
 
 def _coverage_groups(report: Json) -> list[Json]:
-    """Subjects of which the same is said share a row. What was not judged comes first."""
+    """Subjects of which the same is said share a row. What was not checked comes first."""
     groups: dict[tuple[str, ...], Json] = {}
     for entry in report.get("coverage", []):
         key = entry["kind"], entry["state"], entry["source"]

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from ..model.findings import CODES
 from . import wording
+from .coverage import STATES
 from .report_json import VERDICTS, Json
 
 
@@ -32,9 +33,9 @@ def _gauges(report: Json) -> Iterator[tuple[str, str, Mapping[str, float]]]:
     counts = {_labels(code=code, severity=level): findings[code, level] for code, level in levels}
     yield "findings", "The findings on the cluster as found.", counts
     subjects = Counter((one["kind"], one["state"]) for one in report.get("coverage", []))
-    states = ((kind, state) for kind in wording.NOUNS for state in ("judged", "assumed", "not-read"))
+    states = ((kind, state) for kind in wording.NOUNS for state in STATES)
     counts = {_labels(kind=kind, state=state): subjects[kind, state] for kind, state in states}
-    yield "coverage", "What was judged, assumed and not read.", counts
+    yield "coverage", "What was checked, assumed, not evaluated and not read.", counts
 
 
 def _labels(**values: str) -> str:

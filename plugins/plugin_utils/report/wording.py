@@ -14,7 +14,17 @@ NOUNS = {
     "file": "input file",
     "search-domain": "search domain",
     "plugin": "plugin",
+    "policy": "network policy",
+    "redirect": "redirect",
+    "mesh": "mesh setting",
+    "mutation": "mutating policy",
+    "patch": "patch",
+    "release": "Helm release",
+    "resolver": "node resolver",
 }
+_PLURALS = {"network policy": "network policies", "mutating policy": "mutating policies", "patch": "patches"}
+_ESSENTIALS = {"node": "node", "dns-server": "Corefile"}
+_NOT_CHECKED = {"not-judged": "Not evaluated", "assumed": "Assumed", "not-read": "Not read"}
 _STATUSES = {"applied": "Changed", "pending": "Pending", "reverted": "Undone", "unknown": "State unknown"}
 _ENDS = {
     "service": "the Service",
@@ -29,7 +39,7 @@ _ENDS = {
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return f"{number} {noun if number == 1 else _PLURALS.get(noun, f'{noun}s')}"
 
 
 def visible(text: str) -> str:
@@ -64,17 +74,25 @@ def is_cured(report: Json, finding: Json) -> bool:
 
 
 def covered(report: Json) -> list[str]:
-    """A sentence on what was judged, and a line on the rest."""
-    judged, assumed, unread = (_subjects(report, state) for state in ("judged", "assumed", "not-read"))
-    rest = [f"Assumed: {assumed}."] * bool(assumed) + [f"Not read: {unread}."] * bool(unread)
-    return [f"Judged: {judged}."] * bool(judged) + [" ".join(rest)] * bool(rest)
+    """A line on what was checked, and one on the rest. A file only holds what is checked, so it is counted apart."""
+    checked = _subjects(report, "judged")
+    files = checked.pop("file", [])
+    parts = [*(f"no {noun}" for kind, noun in _ESSENTIALS.items() if kind not in checked), *_named(checked)]
+    read = f" Read {count(len(files), NOUNS['file'])}." if files else ""
+    others = {label: _named(_subjects(report, state)) for state, label in _NOT_CHECKED.items()}
+    rest = " ".join(f"{label}: {listing(named, 8)}." for label, named in others.items() if named)
+    return [f"Checked: {listing(parts, 8)}.{read}"] * bool(checked or files) + [rest] * bool(rest)
 
 
-def _subjects(report: Json, state: str) -> str:
+def _subjects(report: Json, state: str) -> dict[str, list[str]]:
     by_kind: dict[str, list[str]] = {}
     for entry in report.get("coverage", []):
-        if entry["state"] == state:
+        if entry["state"] == state and (state, entry["kind"]) != ("not-judged", "file"):
             by_kind.setdefault(entry["kind"], []).append(entry["subject"])
+    return by_kind
+
+
+def _named(by_kind: dict[str, list[str]]) -> list[str]:
     parts = []
     for kind, subjects in by_kind.items():
         if kind == "dns-server":
@@ -83,7 +101,7 @@ def _subjects(report: Json, state: str) -> str:
             parts.append(count(len(subjects), NOUNS[kind]))
         else:
             parts.append(subjects[0] if kind == "workload" or " " in subjects[0] else f"{NOUNS[kind]} {subjects[0]}")
-    return listing(parts, 8)
+    return parts
 
 
 def end_of(way: Json) -> str:

@@ -703,6 +703,7 @@ logins-and-tokens-are-no-host-names:
             tolerations: [{operator: Exists}]
             containers:
               - name: manager
+                image: manager:1
                 env:
                   - {name: WEBHOOK_AUTH, value: SECRET-a.b}
                   - {name: API_URL, value: "https://SECRET-c/d@api.cloud.example/v1"}

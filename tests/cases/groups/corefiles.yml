@@ -116,7 +116,9 @@ coredns-pod-on-cluster-dns:
     - apiVersion: apps/v1
       kind: Deployment
       metadata: {name: coredns, namespace: kube-system}
-      spec: {template: {spec: {containers: [{name: coredns, image: "coredns/coredns:1.11.3"}]}}}
+      spec:
+        selector: {matchLabels: {k8s-app: kube-dns}}
+        template: {spec: {containers: [{name: coredns, image: "coredns/coredns:1.11.3"}]}}
   outcome: fixed
   finds: [{code: forward-loop, says: [ClusterFirst]}]
   untouched: [cp1]

@@ -132,8 +132,12 @@ bare-values-file:
 two-clusters-in-one-repository:
   vars: *site
   files: &two
-    site/clusters/prod/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: cilium}}
-    site/clusters/test/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: calico-node}}
+    site/clusters/prod/cni.yaml:
+      apiVersion: apps/v1
+      kind: DaemonSet
+      metadata: {name: cilium}
+      spec: &cni {template: {spec: {hostNetwork: true, containers: [{name: agent, image: agent}]}}}
+    site/clusters/test/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: calico-node}, spec: *cni}
   outcome: unchanged
   finds: [{code: not-inspected, says: [several clusters, clusters/prod, clusters/test]}]
 
@@ -162,7 +166,7 @@ other-yaml-with-tags-of-its-own:
 stages-at-the-top-of-a-repository:
   vars: *site
   files:
-    site/prod/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: cilium}}
-    site/staging/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: calico-node}}
+    site/prod/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: cilium}, spec: *cni}
+    site/staging/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: calico-node}, spec: *cni}
   outcome: unchanged
   finds: [{code: not-inspected, says: [several clusters, site/prod, site/staging]}]

@@ -224,35 +224,6 @@ dns-service-was-deleted:
   steps: [{play: audit, passes: false, finds: [{code: cluster-dns-mismatch, says: [clusterIP 10.96.0.10]}]}]
   explain: [{name: example.com, end: timeout}]
 
-policy-cuts-coredns-off:
-  hosts: *healthy
-  manifests:
-    - *stock
-    - *pods
-    - &deny
-      apiVersion: networking.k8s.io/v1
-      kind: NetworkPolicy
-      metadata: {name: deny, namespace: kube-system}
-      spec: {podSelector: {}, policyTypes: [Ingress, Egress]}
-  outcome: unchanged
-  verdict: incomplete
-  finds:
-    - {code: not-inspected, says: [kube-system/deny, ingress on port 53]}
-    - {code: not-inspected, says: [kube-system/deny, egress on port 53]}
-
-second-policy-lets-dns-through:
-  hosts: *healthy
-  manifests:
-    - *stock
-    - *pods
-    - *deny
-    - apiVersion: networking.k8s.io/v1
-      kind: NetworkPolicy
-      metadata: {name: dns, namespace: kube-system}
-      spec: {podSelector: {matchLabels: {k8s-app: kube-dns}}, ingress: [{ports: [{port: 53, protocol: UDP}]}], egress: [{}]}
-  outcome: unchanged
-  verdict: clean
-
 service-names-a-port-that-the-pods-lack:
   hosts: *healthy
   manifests:
@@ -260,7 +231,7 @@ service-names-a-port-that-the-pods-lack:
     - apiVersion: apps/v1
       kind: Deployment
       metadata: {name: coredns, namespace: kube-system}
-      spec: {template: {spec: {dnsPolicy: Default, containers: [{name: coredns, ports: [{name: dns, containerPort: 53}]}]}}}
+      spec: {template: {spec: {dnsPolicy: Default, containers: [{name: coredns, image: coredns, ports: [{name: dns, containerPort: 53}]}]}}}
     - apiVersion: v1
       kind: Service
       metadata: {name: kube-dns, namespace: kube-system}
@@ -311,7 +282,7 @@ manifest-with-no-replicas:
     - apiVersion: apps/v1
       kind: Deployment
       metadata: {name: coredns, namespace: kube-system}
-      spec: {replicas: 0, template: {spec: {dnsPolicy: Default, containers: [{name: coredns}]}}}
+      spec: {replicas: 0, template: {spec: {dnsPolicy: Default, containers: [{name: coredns, image: coredns}]}}}
   outcome: unchanged
   verdict: incomplete
   finds: [{code: not-inspected, says: [replicas 0]}]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ...paths import DNSMASQ_LEASES
 from ..reader import NodeReader
-from . import dhclient, netconfig, network_manager, resolvconf
+from . import dhclient, netconfig, network_manager, resolvconf, vpn
 from .found import Found
 
 
@@ -37,4 +37,13 @@ def _unbound(reader: NodeReader) -> Found:
     return unbound.read(reader)
 
 
-READERS = (_resolved, network_manager.read, resolvconf.read, netconfig.read, _dnsmasq, _unbound, dhclient.read)
+READERS = (
+    _resolved,
+    network_manager.read,
+    resolvconf.read,
+    netconfig.read,
+    _dnsmasq,
+    _unbound,
+    dhclient.read,
+    vpn.read,
+)

@@ -45,6 +45,12 @@ def test_nothing_is_called_judged_in_a_run_that_stopped(tmp_path):
 def test_a_passing_run_names_what_it_judged(tmp_path):
     run = audit(tmp_path, manifests=[STOCK])
     judged, rest = wording.covered(run.report)
-    assert judged.startswith("Judged: node cp1, the Corefile of kube-system/coredns")
+    assert judged == "Checked: node cp1 and the Corefile of kube-system/coredns. Read 1 input file."
     assert rest.startswith("Assumed: ") and "search domain corp.example" in rest
     assert judged[:60] in run.log
+
+
+def test_files_with_no_corefile_do_not_pass_for_a_checked_cluster(tmp_path):
+    other = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}
+    run = Fleet(tmp_path, {"manifests": [other, other]}).in_process("audit")
+    assert wording.covered(run.report)[0] == "Checked: no node and no Corefile. Read 2 input files."
