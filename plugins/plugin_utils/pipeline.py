@@ -165,7 +165,8 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
     passed_over = unread_nodes.unchecked_pools(cluster, INSTALLERS)
     outages = down.check_down(found.now.state, findings)
-    findings += [accept(finding, cluster.facts.settings.acceptances) for finding in (*outages, *gaps, *passed_over)]
+    others = (*outages, *gaps, *passed_over, *draft.notices)
+    findings += [accept(finding, cluster.facts.settings.acceptances) for finding in others]
     findings += list(unmet_wishes(cluster, findings))
     findings, advice = unread_nodes.advised(cluster, findings)
     merged = _merged(findings)

@@ -38,6 +38,7 @@ CODES = (
     "stale-dns-pod",
     "unshadow-limit",
     "upstreams-disagree",
+    "lost-at-next-run",
     "setting-ignored",
 )
 

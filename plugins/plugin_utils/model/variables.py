@@ -39,12 +39,22 @@ def suggestion(word: str, known: Sequence[str], cutoff: float = 0.6) -> str:
 
 
 @dataclass(frozen=True)
+class LaterValue:
+    """One that a later play of this run gets from elsewhere than the inventory. It is not evaluated."""
+
+    file: str  # the playbook, or the folder of group_vars and host_vars
+    value: Any
+    is_installers: bool = False  # the play is one of the installer's own
+
+
+@dataclass(frozen=True)
 class Variables:
     """A variable that can't be evaluated is an error only once something asks for it."""
 
     values: Mapping[str, Any] = field(default_factory=dict)
     broken: Mapping[str, str] = field(default_factory=dict)  # name -> why it can't be evaluated
     forced: frozenset[str] = frozenset()  # extra vars, which nothing overrides
+    later: Mapping[str, Sequence[LaterValue]] = field(default_factory=dict)  # a plan's variables would override them
 
     def raw(self, name: str, default: Any = None) -> Any:
         if name in self.broken:

@@ -9,6 +9,7 @@ from ..checks.registry import judge
 from ..model.cluster import Cluster
 from ..model.findings import Blame, Finding
 from ..model.installer import Installer
+from ..model.messages import Message
 from ..model.plan import Plan
 from ..model.selectors import accept, selected
 from ..model.variables import Variables
@@ -24,6 +25,7 @@ class Draft:
         self.exported_upstreams = read_upstreams(given) if given.is_exported(UPSTREAMS) else ()
         self.plan = Plan()
         self.obstacles: list[Finding] = []  # why a fix is not possible
+        self.notices: list[Finding] = []  # warnings that hold with the finished plan
         self.found = self.forecast = Forecast(cluster, installer)
         self.first_verdict = self._verdict = judge(self.forecast)
         self._checked = Plan()
@@ -84,5 +86,5 @@ class Draft:
     def refuse(self, finding: Finding) -> None:
         self.obstacles.append(accept(finding, self.cluster.facts.settings.acceptances))
 
-    def block(self, why: str, fix: str, *hosts: str) -> None:
-        self.obstacles.append(Finding("change-blocked", why, fix, hosts, moments=("now",)))
+    def block(self, why: str | Message, fix: str | Message, *hosts: str, subject: tuple[str, ...] = ()) -> None:
+        self.obstacles.append(Finding("change-blocked", why, fix, hosts, moments=("now",), subject=subject))

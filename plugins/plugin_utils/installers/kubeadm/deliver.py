@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ....module_utils.paths import KUBEADM_PATCHES
 from ....module_utils.repair.protocol import Edit
 from ...model.cluster import Cluster, Node, Workload
 from ...model.installer import Fixes
@@ -16,8 +15,8 @@ from ...planner.draft import Draft
 from ...planner.own_steps import OwnSteps
 from .detect import shared_config
 from .predict import UNSHARE
+from .upgrade import PATCH_TARGETS, aliases_at_risk, patch_path
 
-PATCH_TARGETS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
 _EXTRA_ARGS = "KUBELET_EXTRA_ARGS"
 _HEADER = "# Written by noloop.dns. Give kubeadm this folder with --patches.\n"
 
@@ -32,14 +31,17 @@ class KubeadmFixes(Fixes, OwnSteps):
             if any(file and file.source == Location(config_map.source, field="resolvConf") for file in files):
                 draft.plan.own_fixes.add(UNSHARE)
 
+    def finish(self, draft: Draft) -> None:
+        draft.notices += aliases_at_risk(draft)
+
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
         """A flag, since kubeadm rewrites the configuration file."""
         flag = flag_edit(node, path)
         is_kubeadms_file = flag["variable"] != _EXTRA_ARGS
-        return [flag, _patch("kubeletconfiguration", {"resolvConf": path})] if is_kubeadms_file else [flag]
+        return [flag, _patch(node, "kubeletconfiguration", {"resolvConf": path})] if is_kubeadms_file else [flag]
 
     def control_plane_edits(self, node: Node, workload: Workload) -> list[Edit]:
-        return [_patch(workload.name, pod_patch(workload))] if workload.name in PATCH_TARGETS else []
+        return [_patch(node, workload.name, pod_patch(workload))] if workload.name in PATCH_TARGETS else []
 
     def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
         config_map = shared_config(cluster.facts.objects)
@@ -62,8 +64,8 @@ def pod_patch(workload: Workload) -> dict[str, Any]:
     return {"spec": spec}
 
 
-def _patch(target: str, patch: Mapping[str, Any]) -> Edit:
-    return Edit(op="write", path=f"{KUBEADM_PATCHES}/{target}-noloop+strategic.yaml", content=_HEADER + dump(patch))
+def _patch(node: Node, target: str, patch: Mapping[str, Any]) -> Edit:
+    return Edit(op="write", path=patch_path(node, target), content=_HEADER + dump(patch))
 
 
 def _unshared(config_map: KubeObject) -> str:

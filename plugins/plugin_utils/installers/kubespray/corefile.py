@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from ...model.cluster import Zone
+from ...model.cluster import Program, Zone
 from ...model.errors import InvalidInput
 from ...model.messages import Location, message
 from ...model.stock import REVERSE_ZONES, block, server
@@ -11,6 +11,10 @@ from ...model.variables import Variables
 from ...reading.zones import external_zones, safe_line, safe_lines, safe_word, safe_words
 
 FORWARD_OPTIONS = "dns_upstream_forward_extra_opts"
+ADDITIONAL_LINES: dict[Program, str] = {
+    "coredns": "coredns_additional_configs",
+    "node-cache": "nodelocaldns_additional_configs",
+}
 _PORTS = {"nodelocaldns_prometheus_port": "9253", "nodelocaldns_health_port": "9254"}
 _SECOND_PORTS = {"nodelocaldns_secondary_prometheus_port": "9255", "nodelocaldns_second_health_port": "9256"}
 VARIABLES: tuple[str, ...] = (

@@ -9,7 +9,7 @@ from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UP
 from ....module_utils.repair.protocol import Edit
 from ...checks.lints.mixed import is_public
 from ...model.addresses import why_unusable
-from ...model.cluster import Cluster, DnsServer, Node, Program, Workload
+from ...model.cluster import Cluster, DnsServer, Node, Workload
 from ...model.exported import Own
 from ...model.installer import Fixes
 from ...model.plan import ObjectChange, Plan, Setting
@@ -21,28 +21,34 @@ from ...planner.own_steps import OwnSteps
 from ...reading.kubelet import EXTRA_ARGS
 from ...reading.settings import KEPT_MARK, UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
 from ...trace.coredns.versions import build_of, has
-from ..kubeadm.deliver import PATCH_TARGETS, flag_edit, pod_patch
-from . import export, secondary
-from .corefile import FORWARD_OPTIONS
+from ..kubeadm.deliver import flag_edit, pod_patch
+from ..kubeadm.upgrade import PATCH_TARGETS
+from . import export, handover, secondary
+from .corefile import ADDITIONAL_LINES, FORWARD_OPTIONS
 from .detect import pinned_image
+from .dropped import dropped_routing
 from .hosts import FLAGS, custom_flags, kubelet_file, loses_leased_servers, overrides_inventory
 from .pins import named_policy, named_upstreams
+from .shapes import check_shapes
 from .workloads import OCCM_POLICY, PATCHES, ROUTER_POLICY
 
-_COREDNS_LINES = "coredns_additional_configs"
-_LINES: dict[Program, str] = {"coredns": _COREDNS_LINES, "node-cache": "nodelocaldns_additional_configs"}
+_COREDNS_LINES = ADDITIONAL_LINES["coredns"]
 # `except .` lets a query for the root name itself through.
 _REFUSE_ROOT = "template ANY ANY . {\n  match ^[.]$\n  rcode REFUSED\n  fallthrough\n}"
 _UNSET: dict[str, Any] = {
     FORWARD_OPTIONS: {},
     EXTRA_ARGS: {},
-    **dict.fromkeys(_LINES.values(), ""),
+    **dict.fromkeys(ADDITIONAL_LINES.values(), ""),
     OCCM_POLICY: "ClusterFirst",
     ROUTER_POLICY: "ClusterFirstWithHostNet",
 }
 
 
 class KubesprayFixes(Fixes, OwnSteps):
+    def start(self, draft: Draft) -> None:
+        for node in draft.cluster.nodes.values():
+            check_shapes(node)
+
     def leaves_settings_to_next_run(self, draft: Draft) -> bool:
         """Unless a fault needs the Corefile. One that a node's file fixes at once would be gone by the next plan."""
         kubelets = (draft.forecast.installed.hosts[blame.subject].kubelet for blame in draft.blames("file"))
@@ -81,6 +87,10 @@ class KubesprayFixes(Fixes, OwnSteps):
         needed = {*plan.settings, *(name for own in plan.host_settings.values() for name in own)}
         for name in sorted(needed & variables.forced):
             draft.block(f"The cure needs {name}, but an extra variable (-e) overrides it.", "Move it to the inventory.")
+        planned = self.planned_variables(draft.found.cluster, plan)
+        draft.obstacles += handover.overridden(draft.cluster, planned)
+        draft.check_again()
+        draft.notices += [*handover.unpredicted(draft.cluster, planned), *dropped_routing(draft)]
 
     def exported_inventory(self, draft: Draft, own: Own, kept: Mapping[str, Setting]) -> dict[str, str]:
         return export.inventory(draft, own, kept)
@@ -274,7 +284,7 @@ def _keep_leased_servers(draft: Draft) -> None:
 def _forward_nothing(draft: Draft) -> None:
     options = draft.cluster.facts.variables.mapping(FORWARD_OPTIONS)
     draft.plan.settings[FORWARD_OPTIONS] = Setting({**options, "except": "."}, {"except": "."})
-    for program, name in _LINES.items():
+    for program, name in ADDITIONAL_LINES.items():
         if has(build_of(pinned_image(program, draft.cluster.facts.variables)), "template"):
             _add_lines(draft, name, _REFUSE_ROOT)
 

@@ -18,7 +18,7 @@ from . import corefile, hosts, secondary, workloads
 from .corefile import FORWARD_OPTIONS
 from .detect import cache_address, coredns_addresses, dns_mode, has_cache, pinned_image
 from .hosts import FLAGS, overrides_inventory
-from .pins import lost_pins, named_policy, named_upstreams
+from .pins import named_policy, named_upstreams
 
 
 class KubesprayPrediction(Prediction):
@@ -109,8 +109,6 @@ class KubesprayPrediction(Prediction):
             for name in lacking + ["old_dns_domains"] * variables.has("old_dns_domains"):
                 why = f"{name} has no effect in the secondary node cache, which gets a share of all queries."
                 yield "", why, f"Remove it, or switch {secondary.SWITCH} off."
-        if not read_upstreams(variables.without_exported()):
-            yield from (("", *texts) for texts in lost_pins(cluster.servers))
         if not has_cache(variables) and variables.has("nodelocaldns_external_zones"):
             yield "", "nodelocaldns_external_zones has no effect without the node cache.", "Use coredns_external_zones."
         if variables.has("manual_dns_server") and dns_mode(variables) != "manual":

@@ -1,0 +1,118 @@
+"""Routing that was written into a running Corefile by hand. Kubespray's next run renders only its variables."""
+
+from collections.abc import Iterator
+
+from ....module_utils.formats.corefile.parser import Directive
+from ...model.cluster import DnsServer, Facts
+from ...model.findings import Finding
+from ...model.messages import Location, Message, message
+from ...model.names import ROOT, longest_match
+from ...model.routing import Block, Forward
+from ...planner.draft import Draft
+from ...reading.settings import UPSTREAMS, ZONE_VARIABLES
+from .corefile import ADDITIONAL_LINES
+
+_ROUTING = (
+    "acl",
+    "alternate",
+    "auto",
+    "etcd",
+    "file",
+    "hosts",
+    "k8s_external",
+    "rewrite",
+    "secondary",
+    "template",
+    "view",
+)
+_VARIABLE_FOR = {
+    ("coredns", "hosts"): "dns_etchosts",
+    ("node-cache", "hosts"): "dns_etchosts",
+    ("coredns", "rewrite"): "coredns_rewrite_block",
+    ("coredns", "k8s_external"): "enable_coredns_k8s_external",
+}
+Words = tuple[object, ...]
+
+
+def dropped_routing(draft: Draft) -> Iterator[Finding]:
+    """What the plan leaves in a Corefile that was read, and what Kubespray won't render under that plan."""
+    facts, forecast = draft.cluster.facts, draft.forecast
+    rendered = {server.program: server for server in forecast.installed.state.servers if not server.config_map}
+    for running, planned in zip(draft.cluster.servers, forecast.now.state.servers, strict=True):
+        if not (running.config_map and running.program in rendered):
+            continue
+        coming = rendered[running.program]
+        kept = {_words(directive) for block in planned.router.blocks for directive in block.server.directives}
+        for forward in running.router.forwards:
+            if _words(forward.directive) in kept and _is_by_hand(draft, running, forward):
+                yield from _dropped_forward(facts, running, forward, coming)
+        lasting = {_words(directive) for block in coming.router.blocks for directive in block.server.directives}
+        for block in running.router.blocks:
+            for directive in block.named(*_ROUTING):
+                if _words(directive) in kept - lasting and not _may_be_planned(facts, directive):
+                    yield _dropped_plugin(running, block, directive)
+
+
+def _words(directive: Directive) -> Words:
+    return directive.name, *directive.args, *map(_words, directive.children)
+
+
+def _may_be_planned(facts: Facts, directive: Directive) -> bool:
+    """A repair refuses outside names with a template in an air gap, and Kubespray's rendering in another way."""
+    return facts.settings.air_gapped and directive.name == "template" and directive.args[:2] == ("ANY", "ANY")
+
+
+def _is_by_hand(draft: Draft, server: DnsServer, forward: Forward) -> bool:
+    """Not if it is a stock forward, or has the servers of an earlier plan."""
+    facts = draft.cluster.facts
+    hosts = {target.host for target in forward.targets.values()}
+    if forward.reads_resolv_conf or (server.program == "node-cache" and hosts <= set(facts.network.cluster_dns)):
+        return False
+    if _is_encrypted(forward) or not forward.is_default:
+        return True
+    return not draft.forecast.installer.rendered_from_plan(facts, draft.cluster.servers)
+
+
+def _is_encrypted(forward: Forward) -> bool:
+    return forward.directive.name == "grpc" or any(target.scheme != "dns" for target in forward.targets.values())
+
+
+def _dropped_forward(facts: Facts, server: DnsServer, forward: Forward, coming: DnsServer) -> Iterator[Finding]:
+    by_zone = {zone: other for other in reversed(coming.router.forwards) for zone in other.zones}
+    for zone in forward.zones:
+        match = longest_match(zone, by_zone)
+        if match is None or set(by_zone[match].targets.values()) == set(forward.targets.values()):
+            continue
+        successor = by_zone[match]
+        becomes_plain = _is_encrypted(forward) and not _is_encrypted(successor)
+        is_declared = bool(facts.settings.upstreams) if zone == ROOT else match == zone
+        if is_declared and not becomes_plain:
+            continue  # the operator's variables ask for that change
+        summary = message(
+            "kubespray.tls-dropped" if becomes_plain else "kubespray.forward-dropped",
+            place=_place(server, forward.directive),
+            names=message("kubespray.outside-names") if zone == ROOT else zone,
+            targets=forward.targets,
+            successors=successor.targets,
+        )
+        variable = UPSTREAMS if zone == ROOT else ZONE_VARIABLES[server.program]
+        if becomes_plain and zone == ROOT:
+            fix = message("kubespray.tls-dropped-fix", targets=forward.targets)
+        else:
+            fix = message("kubespray.forward-dropped-fix", targets=forward.targets, variable=variable)
+        yield _finding(summary, fix, server.key, "forward", zone)
+
+
+def _dropped_plugin(server: DnsServer, block: Block, directive: Directive) -> Finding:
+    summary = message("kubespray.plugin-dropped", plugin=directive.name, place=_place(server, directive))
+    variable = _VARIABLE_FOR.get((server.program, directive.name), ADDITIONAL_LINES[server.program])
+    fix = message("kubespray.plugin-dropped-fix", variable=variable)
+    return _finding(summary, fix, server.key, directive.name, *block.zones)
+
+
+def _place(server: DnsServer, directive: Directive) -> Location:
+    return Location(server.source, directive.origin or "Corefile", directive.line)
+
+
+def _finding(summary: Message, fix: Message, *subject: str) -> Finding:
+    return Finding("lost-at-next-run", summary, fix, severity="warning", moments=("installed",), subject=subject)
