@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 
 from .installers.registry import INSTALLERS
 from .model.errors import InvalidInput
@@ -22,6 +23,7 @@ OWN = tuple(
         *("verify", "verify_name", "keep_edits", "reconnect_seconds"),
     )
 )
+RUN_WIDE = tuple(name for name in OWN if name not in ("noloop_root", "noloop_drop_search"))
 _CLUSTER = (
     *("dns_domain", "cluster_name", "upstream_dns_servers", "coredns_external_zones", "nodelocaldns_external_zones"),
     *("kube_service_addresses", "kube_service_addresses_ipv6", "kube_pods_subnet", "kube_pods_subnet_ipv6"),
@@ -32,6 +34,8 @@ NEVER_SECRET = frozenset((*OWN, *_CLUSTER, "apiserver_loadbalancer_domain_name",
 READ = frozenset(
     (*OWN, *_CLUSTER, *ADDRESS_VARIABLES, *NAME_VARIABLES, *(name for one in INSTALLERS for name in one.variables))
 )
+CLUSTER_FACTS = READ.difference(OWN, ADDRESS_VARIABLES)
+_PREFIX = re.compile(r"no[_-]?loop[_-]?(dns[_-]?)?", re.IGNORECASE)
 _RESULTS = ("noloop", "noloop_resolver", "noloop_result")  # our statistic, which AWX hands to the next job, and facts
 _WRITE = "(make|apply|write|change|commit|execute|enforce|fix|repair|modify|remediate|touch|act)s?(changes|files|plan)?"
 _LOOK = "(check|plan|audit|test|validate|detect|scan|inspect|dry)"
@@ -41,6 +45,19 @@ _DRY_RUN = re.compile(
     f"|({_LOOK}|verify|report|diff|show|print)(only|mode|run)|(only|just)({_LOOK}|verify|report|diff|show|print)"
     f"|(no|dont|donot|never|skip|disable|without){_WRITE}"
 )
+
+
+def is_meant_for_noloop(name: str) -> bool:
+    return _without_prefix(name) is not None
+
+
+@cache
+def _without_prefix(name: str) -> str | None:
+    """None unless it has the prefix in some spelling, or is a setting with a typing error in the prefix."""
+    if prefix := _PREFIX.match(name):
+        return name[prefix.end() :]
+    first, _, rest = name.partition("_")
+    return rest if PREFIX + rest in OWN and closest(first, [PREFIX[:-1]], cutoff=0.82) else None
 
 
 def misspellings(names: Iterable[str]) -> list[InvalidInput]:
@@ -55,9 +72,11 @@ def misspellings(names: Iterable[str]) -> list[InvalidInput]:
 
 def unknown(names: Iterable[str]) -> list[Finding]:
     """A name that is like none of ours may be somebody's own, such as a registered result, so it stops nothing."""
-    fix = "See docs/variables.md for the names. If the variable is your own, give it another prefix."
+    fix = message("settings.unknown-variable-fix")
     return [
-        Finding("setting-ignored", f"{name} is no variable of noloop.dns, and has no effect.", fix, severity="warning")
+        Finding(
+            "setting-ignored", message("settings.unknown-variable", name=name), fix, severity="warning", subject=(name,)
+        )
         for name in _foreign(names)
         if not _hint(name)
     ]
@@ -73,7 +92,7 @@ def dry_runs(names: Iterable[str]) -> list[InvalidInput]:
 
 def forbids_writing(name: str, value_of: Callable[[str], object]) -> bool:
     """Whether whoever set this variable believes that nothing will be written."""
-    word = _letters(name)[len(PREFIX) - 1 :].removeprefix("dns")
+    word = _letters(_without_prefix(name) or "")
     if not _foreign([name]):
         return False
     is_part = re.search(_REHEARSAL, word)  # as in noloop_preview_dir
@@ -91,14 +110,15 @@ def forbids_writing(name: str, value_of: Callable[[str], object]) -> bool:
 
 
 def _foreign(names: Iterable[str]) -> list[str]:
-    return sorted(name for name in set(names) if name not in (*OWN, *_RESULTS) and not name.startswith(EXPORTED))
+    meant = filter(is_meant_for_noloop, set(names))
+    return sorted(name for name in meant if name not in (*OWN, *_RESULTS) and not name.startswith(EXPORTED))
 
 
 def _hint(name: str) -> str:
-    if _DRY_RUN.fullmatch(_letters(name)[len(PREFIX) - 1 :]):  # noloop_verify_only is no slip for noloop_verify_name
+    rest = _without_prefix(name) or ""
+    if _DRY_RUN.fullmatch(_letters(rest)):  # noloop_verify_only is no slip for noloop_verify_name
         return ""
-    suffixes = [one.removeprefix(PREFIX) for one in OWN]
-    meant = closest(name[len(PREFIX) - 1 :].lstrip("_"), suffixes, cutoff=0.7)
+    meant = closest(rest, [setting.removeprefix(PREFIX) for setting in OWN], cutoff=0.7)
     return meant and PREFIX + meant
 
 

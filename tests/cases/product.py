@@ -2,21 +2,18 @@
 
 import json
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from plugins.module_utils.node.collect import collect
 from plugins.module_utils.node.root import Root
 from plugins.module_utils.repair.node import steps
-from plugins.plugin_utils import pipeline
+from plugins.plugin_utils import api
 from plugins.plugin_utils.installers.registry import files_named_by
 from plugins.plugin_utils.model.cluster import DnsServer, Workload
-from plugins.plugin_utils.model.errors import InvalidInput
-from plugins.plugin_utils.model.inputs import HostInput, Inputs, LiveInput
+from plugins.plugin_utils.model.inputs import HostInput, LiveInput
 from plugins.plugin_utils.model.variables import EXPORTED, Variables
 from plugins.plugin_utils.repair import handover
-from plugins.plugin_utils.repair.approval import held_to
-from plugins.plugin_utils.report import artifacts, explanation, explanation_text, report_json, terminal
-from plugins.plugin_utils.runtime.manifest_files import read_manifests
+from plugins.plugin_utils.report import explanation, explanation_text, terminal
 from plugins.plugin_utils.trace.processes import route
 
 _TERMS = {
@@ -55,28 +52,25 @@ def read_host(name, root, values, control_plane, absence=""):
 
 def gather(hosts, values, live_objects=None):
     """`values` are the cluster's variables. The files that their noloop_manifests names are read here."""
-    variables, live = Variables(values), None if live_objects is None else LiveInput(live_objects)
-    try:
-        return Inputs(hosts, variables, manifests=read_manifests(variables), live=live)
-    except InvalidInput as error:
-        return Inputs(hosts, variables, live=live, problems=[error])
+    return api.gather(Variables(values), hosts, None if live_objects is None else LiveInput(live_objects))
 
 
 def audit(inputs, approval=None) -> Run:
-    result = held_to(approval, pipeline.run(inputs))
-    return _shown(result, not result.errors)
+    found = api.check(inputs, approval)
+    return _shown(found, found.passed)
 
 
 def explain(inputs, name, asker="pod") -> Run:
-    found, _ = explanation.explain(pipeline.run(inputs), name, asker)
+    values = {**inputs.variables.values, "noloop_name": name, "noloop_from": asker}
+    found, _ = api.follow(replace(inputs, variables=replace(inputs.variables, values=values)))
     log = "".join(f"{text}\n" for _, text in explanation_text.paragraphs(found))
     return Run(True, {}, {"explain.json": json.dumps(explanation.document(found))}, log)
 
 
 def repair(inputs, roots, approval=None) -> Run:
     """Plan, and give each node's work to the steps that run on nodes. `roots` has the folders to change."""
-    result = held_to(approval, pipeline.run(inputs))
-    run = _shown(result, not result.refused)
+    found = api.check(inputs, approval)
+    result, run = found.result, _shown(found, not found.report["refused"])
     if run.passed and result.planning:
         work = handover.work(result, result.planning, "", "", "", approval)
         terms = {key: work[key] for key in ("cured", "broken_before")}
@@ -110,17 +104,17 @@ def _change(wanted, terms, takes_part):
     return not any("stopped" in outcome for outcome in outcomes), json.dumps(outcomes)
 
 
-def _shown(result, passed):
-    content, planning = json.loads(json.dumps(report_json.build(result, "2000-01-01T00:00:00Z"))), result.planning
+def _shown(found, passed):
+    content, planning = json.loads(json.dumps(found.report)), found.result.planning
     log = "".join(f"{text}\n" for _, text in terminal.paragraphs(content, "out"))
     if not planning:
         return Run(passed, content, {}, log)
-    return Run(passed, content, artifacts.files(planning), log, dict(planning.draft.plan.corefiles))
+    return Run(passed, content, found.files, log, dict(planning.draft.plan.corefiles))
 
 
 def exported(inputs):
     """The variables that the plan gives to Kubespray: those for all hosts, and each host's own."""
-    plan = pipeline.run(inputs).planning.draft.plan
+    plan = api.check(inputs).result.planning.draft.plan
 
     def marked(settings):
         values = {name: one.value for name, one in settings.items()}

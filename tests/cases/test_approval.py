@@ -5,12 +5,13 @@ import shutil
 
 import pytest
 
+from plugins.module_utils.kube import scrub
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.variables import Variables
+from plugins.plugin_utils.repair import reviewed as reviewed_file
 from plugins.plugin_utils.repair.approval import Approval
 from plugins.plugin_utils.report import gate
 from plugins.plugin_utils.report.sentences import render
-from plugins.plugin_utils.runtime import approving
 from tests.cases import product
 from tests.cases.fleet import Fleet
 from tests.refusals import refused
@@ -27,7 +28,7 @@ def plan_id(fleet, order=None):
 
 
 def given(value, folder):
-    return approving.read(Variables({"noloop_approved": value}), folder / "out")
+    return reviewed_file.read(Variables({"noloop_approved": value}), folder / "out")
 
 
 def reviewed(fleet, by="path"):
@@ -120,7 +121,7 @@ def test_a_file_that_approves_nothing_is_named(tmp_path, content, says):
 
 def test_an_empty_approval_is_no_licence(tmp_path):
     assert all(isinstance(given(value, tmp_path), InvalidInput) for value in ("", " ", None, False))
-    assert approving.read(Variables({}), tmp_path) is None
+    assert reviewed_file.read(Variables({}), tmp_path) is None
 
 
 def test_an_id_may_have_blanks_and_capitals_but_must_be_whole(tmp_path):
@@ -180,3 +181,56 @@ def test_each_level_of_noloop_fail_on_includes_those_before_it(findings, complet
 def test_a_misspelt_level_is_named():
     with refused("Did you mean warning"):
         gate.level(Variables({"noloop_fail_on": "warnings"}))
+
+
+@pytest.mark.parametrize("other", [{"files": {"/etc/machine-id": "f" * 32}}, {"vars": {"ip": "192.0.2.99"}}])
+def test_a_plan_for_another_cluster_with_the_same_names_is_refused(tmp_path, other):
+    approval = reviewed(Fleet(tmp_path / "staging", {"hosts": HOSTS}))
+    production = Fleet(tmp_path / "production", {"hosts": {name: host | other for name, host in HOSTS.items()}})
+    before = production.contents()
+    objection(apply(production, approval))
+    assert production.contents() == before
+
+
+def test_the_same_patch_in_another_cluster_is_another_plan(tmp_path):
+    def fleet(uid):
+        metadata = {"name": "kubernetes", "namespace": "default", "uid": uid}
+        service = scrub.service({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {}})
+        corefile = ".:53 {\n    kubernetes cluster.local\n    forward . 127.0.0.1 198.51.100.53\n}\n"
+        return Fleet(tmp_path, {"manifests": [service, {"object": "coredns", "corefile": corefile}], "live": True})
+
+    assert plan_id(fleet("staging")) == plan_id(fleet("staging")) != plan_id(fleet("production"))
+
+
+@pytest.mark.parametrize(
+    ("shared", "own"),
+    [
+        ({"dns_etchosts": "192.0.2.9 db"}, {}),
+        ({"nameservers": ["203.0.113.9"]}, {}),
+        ({}, {"searchdomains": ["a.example"]}),
+    ],
+)
+def test_the_id_covers_what_kubespray_renders_from_the_inventory(tmp_path, shared, own):
+    def planned(variables, on_worker):
+        fresh = {"is": ["debian", "plain"]}
+        return plan_id(Fleet(tmp_path, {"vars": variables, "hosts": {"cp1": fresh, "w1": fresh | {"vars": on_worker}}}))
+
+    assert planned({}, {}) == planned({"noloop_batch_size": 2}, {}) != planned(shared, own)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda report: report["plan"]["steps"].pop(),
+        lambda report: report["plan"].pop("steps"),
+        lambda report: report["plan"]["steps"][0].update(host="cp1"),
+        lambda report: report["plan"]["hosts"]["w1"].update(restart=False),
+        lambda report: report["changes"].pop(),
+    ],
+)
+def test_a_reviewed_file_whose_plan_was_edited_is_refused(tmp_path, edit):
+    reviewed(Fleet(tmp_path, {"hosts": HOSTS}))
+    report = json.loads((path := tmp_path / "reviewed.json").read_text())
+    edit(report)
+    path.write_text(json.dumps(report))
+    assert "has been edited" in render(given(str(path), tmp_path).summary)

@@ -1,7 +1,9 @@
 """Work that is done once for many nodes or zones must keep their differences."""
 
 from plugins.plugin_utils import pipeline
+from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.runtime import gathering, inventory, store
+from plugins.plugin_utils.runtime.run_settings import RunSettings
 from plugins.plugin_utils.trace.askers import POD
 from plugins.plugin_utils.trace.resolve import resolve
 from tests.cases.fleet import Fleet
@@ -43,6 +45,8 @@ def test_pods_that_ask_the_same_service_keep_their_nodes_search_lists(tmp_path):
 
 def test_shared_hosts_files_keep_each_nodes_addresses(tmp_path, monkeypatch):
     monkeypatch.setattr(store.constants, "DEFAULT_LOCAL_TMP", str(tmp_path))
+    settings = RunSettings(Variables(), [], [])
+    gathering.SURVEY.put(gathering.Survey("play", [], False, tmp_path, [], settings))
     addresses = {"cp1": "192.0.2.8", "w1": "192.0.2.9", "w2": "192.0.2.8"}
     hosts = {name: {**NODE, "files": {"/etc/hosts": f"{one} db.example\n"}} for name, one in addresses.items()}
     for host in Fleet(tmp_path, {"hosts": hosts}).inputs().hosts:

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 
+from plugins.plugin_utils.known_variables import RUN_WIDE
 from tests.cases import expectations as expect
 from tests.cases import product
 from tests.cases.fleet import VERBOSE
@@ -42,6 +43,7 @@ def needs_ansible(case):
         case.keys() & {"ansible", "group_vars", "groups"}
         or ("args" in case and "left_out" not in case)
         or "ansible_host" in str(hosts)
+        or any(host.get("vars", {}).keys() & RUN_WIDE for host in hosts.values())
         or not all(re.fullmatch(r"[\w.-]+", name) for name in hosts)
         or any(re.match(r"(out|inventory)\b", name) for name in folders)
         or any(name.startswith(("report", "inventory")) for name in case.get("outputs", {}))

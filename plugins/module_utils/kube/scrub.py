@@ -71,7 +71,7 @@ def node(item: Object) -> Object:
 def service(item: Object) -> Object:
     return {
         **_only(item, "apiVersion", "kind"),
-        "metadata": _only(item["metadata"], "name", "namespace", "labels"),
+        "metadata": _only(item["metadata"], "name", "namespace", "uid", "labels"),
         "spec": _only(item.get("spec"), *_SERVICE_KEYS),
         "status": _only(item.get("status"), "loadBalancer"),
     }

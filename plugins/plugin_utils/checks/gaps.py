@@ -100,6 +100,9 @@ def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
     for file in gaps:
         summary = message("gaps.manifest", file=Location(file.path), gap=file.gap)
         yield _gap(("manifest", file.path), summary, file.fix or message("gaps.manifest-fix"))
+    if files and len(unread) == len(files) and not (inputs.hosts or inputs.live):  # a gate must not pass on nothing
+        summary = message("settings.nothing-read", where=Location("noloop_manifests"))
+        yield InvalidInput(summary, message("settings.nothing-read-fix")).finding()
 
 
 def _named(inputs: Inputs) -> list[str]:

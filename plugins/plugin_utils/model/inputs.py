@@ -50,6 +50,15 @@ class LiveInput:
     objects: Sequence[Mapping[str, Any]] = ()
     error: str = ""  # why some or all of the cluster was not read
     forbidden: Sequence[str] = ()
+    unfinished: bool = False  # its journal holds a step that an earlier run did not finish
+    server: str = ""
+    context: str = ""  # of noloop_kubeconfig
+
+    @staticmethod
+    def of(facts: Mapping[str, Any]) -> "LiveInput":
+        """From what the module cluster_facts returns."""
+        objects, error, forbidden = facts.get("objects", []), facts.get("error", ""), facts.get("forbidden", [])
+        return LiveInput(objects, error, forbidden, bool(facts.get("unfinished")), facts.get("server", ""))
 
     @property
     def whole(self) -> bool:

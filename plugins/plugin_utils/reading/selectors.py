@@ -33,6 +33,9 @@ def _selector(entry: Any, name: str, hosts: Collection[str]) -> Selector:
         hint = did_you_mean(str(key), _KEYS)
         raise InvalidInput(message("input.unknown-key", where=Location(name), value=str(key), keys=_KEYS, hint=hint))
     given = Variables({f"{name}'s {key}": value for key, value in fields.items()})
+    for key in (key for key in ("code", "id", "subject") if key in fields and not given.text(f"{name}'s {key}")):
+        summary = message("settings.empty-part", where=Location(name), key=key)  # it would fit every finding
+        raise InvalidInput(summary, message("settings.empty-part-fix", key=key))
     code, identity = (given.text(f"{name}'s {key}").lower() for key in ("code", "id"))
     subject = given.text(f"{name}'s subject")
     if identity and not (parts := _ID.fullmatch(identity)):

@@ -1,33 +1,41 @@
-"""Hold a plan against the one that was reviewed. What our own runs have done of that plan is no difference."""
+"""Hold a plan against the one that was reviewed. What earlier runs have done of that plan is no difference."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...module_utils.node.snapshot import PlanMark
-from ..model.findings import Finding, listing
+from ..model.findings import Finding
+from ..model.messages import Message, Value, message
 from ..pipeline import Planning, Result
+from ..report import identity
 from ..report.plan_id import FINISH, RECREATE, PlanStep, plan_id, steps_of
 
 _MOST_LINES = 12
-_FIX = (
-    "Review the new plan in this run's report, and give its plan.id in noloop_approved. "
-    "Or take back what has changed since the review, and run again."
-)
 
 
 @dataclass(frozen=True)
 class Approval:
     id: str
     steps: tuple[PlanStep, ...] | None = None  # None if only the id is known
+    cluster: str = ""  # the name of the one that was reviewed, if that is known
 
 
 def held_to(approval: Approval | None, result: Result, cluster_unfinished: bool = False) -> Result:
     """With the error plan-changed, unless its plan is the approved one or the rest of it."""
-    finding = approval and result.planning and _objection(approval, result.planning, cluster_unfinished)
-    return replace(result, findings=[finding, *result.findings]) if finding else result
+    if not (approval and result.planning and (objection := _objection(approval, result.planning, cluster_unfinished))):
+        return result
+    concerned, details = objection
+    present = identity.described(result.inputs, result.planning.found.cluster)["name"]
+    if approval.cluster not in ("", present):
+        details.insert(0, message("settings.other-cluster", reviewed=approval.cluster, present=present))
+    finding = _finding(approval, steps_of(result.planning), concerned, details)
+    return replace(result, findings=[finding, *result.findings])
 
 
-def _objection(approval: Approval, planning: Planning, cluster_unfinished: bool) -> Finding | None:
+def _objection(
+    approval: Approval, planning: Planning, cluster_unfinished: bool
+) -> tuple[list[PlanStep], list[Message]] | None:
+    """The steps that differ, and how."""
     marks, steps = _marks(planning), steps_of(planning)
     begun = {host: mark for host, mark in marks.items() if mark["id"] == approval.id}
     due = _due(steps, begun)
@@ -35,8 +43,7 @@ def _objection(approval: Approval, planning: Planning, cluster_unfinished: bool)
     if approval.id in (plan_id(step.digest for step in steps), plan_id(whole)):
         return None
     if approval.steps is None:
-        lines = [f"Only its id is known, so this is the whole plan: {'; '.join(_grouped(steps)) or 'nothing to do'}."]
-        return _finding(approval, steps, steps, lines)
+        return steps, [message("settings.whole-plan", steps=list(_grouped(steps)) or message("settings.nothing-to-do"))]
     approved, present = set(approval.steps), {(step.host, step.what) for step in steps}
     done = {digest for mark in marks.values() for digest in mark["steps"]}
     unapproved = [step for step in due if step not in approved]
@@ -45,12 +52,12 @@ def _objection(approval: Approval, planning: Planning, cluster_unfinished: bool)
         gone = [step for step in gone if step.host]
     known = {(step.host, step.what) for step in approved}
     kinds = {
-        "New": [step for step in unapproved if (step.host, step.what) not in known],
-        "With other content": [step for step in unapproved if (step.host, step.what) in known],
-        "No longer planned": gone,
+        "settings.new-steps": [step for step in unapproved if (step.host, step.what) not in known],
+        "settings.changed-steps": [step for step in unapproved if (step.host, step.what) in known],
+        "settings.dropped-steps": gone,
     }
-    lines = [f"{kind}: {'; '.join(_grouped(own))}." for kind, own in kinds.items() if own]
-    return _finding(approval, steps, [*unapproved, *gone], lines) if lines else None
+    details = [message(key, steps=_grouped(own)) for key, own in kinds.items() if own]
+    return ([*unapproved, *gone], details) if details else None
 
 
 def marks_to_leave(approval: Approval | None, planning: Planning) -> dict[str, PlanMark]:
@@ -76,19 +83,20 @@ def _due(steps: Sequence[PlanStep], begun: Mapping[str, PlanMark]) -> list[PlanS
     return [step for step in steps if (step.host, step.what) not in excused]
 
 
-def _grouped(steps: Sequence[PlanStep]) -> Iterator[str]:
+def _grouped(steps: Sequence[PlanStep]) -> Iterator[Value]:
     hosts: dict[str, list[str]] = {}
     for step in steps:
         hosts.setdefault(step.what, []).extend(filter(None, [step.host]))
     for what, own in list(hosts.items())[:_MOST_LINES]:
-        yield f"{what} on {listing(own)}" if own else what
+        yield message("settings.step-on-hosts", what=what, hosts=own) if own else what
     if len(hosts) > _MOST_LINES:
-        yield f"and {len(hosts) - _MOST_LINES} more"
+        yield message("settings.more-steps", count=len(hosts) - _MOST_LINES)
 
 
-def _finding(approval: Approval, steps: Sequence[PlanStep], concerned: Sequence[PlanStep], lines: list[str]) -> Finding:
-    head = f"The plan is {plan_id(step.digest for step in steps)}, but {approval.id} was approved."
-    if len(approval.id) != len(plan_id(())):
-        head += f" That is no whole id: it has {len(approval.id)} digits, and not {len(plan_id(()))}."
+def _finding(approval: Approval, steps: list[PlanStep], concerned: list[PlanStep], details: list[Message]) -> Finding:
+    present = plan_id(step.digest for step in steps)
+    if len(approval.id) != len(present):
+        details = [message("settings.short-id", digits=len(approval.id), wanted=len(present)), *details]
+    summary = message("settings.plan-changed", id=present, approved=approval.id, details=details)
     hosts = tuple(sorted({step.host for step in concerned if step.host}))
-    return Finding("plan-changed", " ".join([head, *lines]), _FIX, hosts, key="noloop_approved")
+    return Finding("plan-changed", summary, message("settings.plan-changed-fix"), hosts, subject=("noloop_approved",))

@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..model.yaml_writer import dump
-from . import manual, terminal, wording
+from . import identity, manual, terminal, wording
 from .changes import added
 from .report_json import Json
 
@@ -53,6 +53,7 @@ def render(report: Json) -> str:
         coverage=_coverage_groups(report),
         manual=manual.entry,
         wording=wording,
+        cluster_line=identity.cluster_line(report),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from . import terminal, wording
+from . import identity, terminal, wording
 from .report_json import Json
 
 _MOST_FINDINGS = 30  # a comment's size is limited
@@ -18,7 +18,7 @@ def render(report: Json) -> str:
 def _blocks(report: Json) -> Iterator[str]:
     yield f"<!-- Written by noloop.dns. -->\n## Cluster DNS: {report['verdict']}"
     yield _text(terminal.verdict(report))
-    yield from map(_text, wording.covered(report))
+    yield from map(_text, [*identity.cluster_line(report), *wording.covered(report)])
     if run := report.get("apply"):
         yield _text(wording.changed(report))
         yield from (f"**Failed:** {_text(failure)}" for failure in run["failures"])

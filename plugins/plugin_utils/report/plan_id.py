@@ -1,4 +1,7 @@
-"""A plan as a set of steps, and its id: a digest of all that it would write and restart, and of nothing else."""
+"""A plan as a set of steps, and its id: a digest of all that it would write, restart or have an installer render.
+
+Each step's digest takes in the node or the cluster that it acts on, so that no other cluster has the same step.
+"""
 
 import hashlib
 import json
@@ -7,19 +10,28 @@ from typing import NamedTuple
 
 from ...module_utils.repair.protocol import Edit
 from ..checks.lints.stale import stale_pods
-from ..model.variables import EXPORTED
+from ..known_variables import CLUSTER_FACTS
+from ..model.variables import EXPORTED, Variables
 from ..pipeline import Planning
 from ..planner.delivery import is_live, patch_file
+from .identity import api_endpoints, cluster_uid, first_node_marks, node_marks
 
 # An interrupted run leaves these two behind, so they may join a plan that has been begun.
 FINISH = "finish the steps of an earlier run"
 RECREATE = "recreate the DNS pods that have an old resolv.conf"
+_APPLY_SETTINGS = "let the installer apply the inventory's DNS settings"
 
 
 class PlanStep(NamedTuple):
     host: str  # "" for the cluster
     what: str
-    digest: str  # of the host, the words and the content
+    digest: str  # of the host, the words, the content and what it acts on
+
+
+class _Action(NamedTuple):
+    host: str
+    what: str
+    content: object = None
 
 
 def plan_id(digests: Iterable[str]) -> str:
@@ -33,24 +45,30 @@ def identity(planning: Planning) -> dict[str, object]:
 
 
 def steps_of(planning: Planning) -> list[PlanStep]:
-    on_nodes = list(_on_nodes(planning))
-    found = [*on_nodes, *_on_objects(planning), *_for_the_installer(planning)]
+    cluster, on_nodes = planning.draft.cluster, list(_on_nodes(planning))
+    in_cluster = [
+        *_on_objects(planning),
+        *(_Action("", f"recreate the idle pods of {key}") for key in planning.draft.idle),
+    ]
     stale = any(pod.server.live for pod in stale_pods(planning.draft.forecast.now))
     if stale and not on_nodes:  # else the nodes' steps imply it, wherever the pods run today
-        found.append(_step("", RECREATE))
-    found += [_step("", f"recreate the idle pods of {key}") for key in planning.draft.idle]
-    found += [_step(host, FINISH) for host, node in planning.draft.cluster.nodes.items() if node.snapshot["unfinished"]]
-    return sorted(set(found))
+        in_cluster.append(_Action("", RECREATE))
+    on_nodes += [_Action(host, FINISH) for host, node in cluster.nodes.items() if node.snapshot["unfinished"]]
+    marks = {"": first_node_marks(cluster), **{host: node_marks(node) for host, node in cluster.nodes.items()}}
+    steps = [_step(action, [marks[action.host], api_endpoints(cluster.nodes[action.host])]) for action in on_nodes]
+    steps += [_step(action, cluster_uid(cluster) or marks[""]) for action in in_cluster]
+    steps += [_step(action, marks[action.host]) for action in _for_the_installer(planning)]
+    return sorted(set(steps))
 
 
-def _on_nodes(planning: Planning) -> Iterator[PlanStep]:
+def _on_nodes(planning: Planning) -> Iterator[_Action]:
     """An edit's digest of the file as it was read is left out: the rest of the file is not the plan's."""
     draft = planning.draft
     for host, change in planning.delivery.nodes.items():
         for edit in change.edits + change.static_pod_edits:
-            yield _step(host, _words(edit), {key: value for key, value in edit.items() if key != "digest"})
+            yield _Action(host, _words(edit), {key: value for key, value in edit.items() if key != "digest"})
         if change.restart:
-            yield _step(host, f"restart {draft.forecast.installer.service(draft.cluster.nodes[host]) or 'kubelet'}")
+            yield _Action(host, f"restart {draft.forecast.installer.service(draft.cluster.nodes[host]) or 'kubelet'}")
 
 
 def _words(edit: Edit) -> str:
@@ -60,24 +78,40 @@ def _words(edit: Edit) -> str:
     return f"set {setting} in {edit['path']}"
 
 
-def _on_objects(planning: Planning) -> Iterator[PlanStep]:
+def _on_objects(planning: Planning) -> Iterator[_Action]:
     for change in planning.delivery.objects:
         live = is_live(planning.draft, change)
-        yield _step(
+        yield _Action(
             "", f"patch {change.kind} {change.key}" if live else f"hand over {patch_file(change)}", change.patch
         )
 
 
-def _for_the_installer(planning: Planning) -> Iterator[PlanStep]:
-    found = planning.found
-    for host, values in found.installer.planned_variables(found.cluster, planning.draft.plan).items():
+def _for_the_installer(planning: Planning) -> Iterator[_Action]:
+    """An installer that gets the plan as variables also renders the operator's own."""
+    installer, cluster, plan = planning.found.installer, planning.draft.cluster, planning.draft.plan
+    planned = installer.planned_variables(planning.found.cluster, plan)
+    if not planned:
+        return
+    for host, values in planned.items():
         for name, value in values.items():
             if not name.startswith(EXPORTED):
-                yield _step(host, f"give the installer {name}", value)
+                yield _Action(host, f"give the installer {name}", value)
+    for program, text in installer.stock_corefiles(cluster.facts, plan).items():
+        yield _Action("", f"let the installer render the Corefile of {program}", text)
+    shared = _dns_settings(cluster.facts.variables)
+    yield _Action("", _APPLY_SETTINGS, shared)
+    for host, node in cluster.nodes.items():
+        if (own := _dns_settings(node.variables)) != shared:
+            yield _Action(host, _APPLY_SETTINGS, own)
 
 
-def _step(host: str, what: str, content: object = None) -> PlanStep:
-    return PlanStep(host, what, _digest([host, what, content])[:32])
+def _dns_settings(variables: Variables) -> dict[str, object]:
+    given = variables.without_exported().values
+    return {name: value for name, value in given.items() if name in CLUSTER_FACTS and value not in (None, "", [], {})}
+
+
+def _step(action: _Action, target: object) -> PlanStep:
+    return PlanStep(action.host, action.what, _digest([*action, target])[:32])
 
 
 def _digest(value: object) -> str:

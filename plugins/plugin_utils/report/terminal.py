@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..installers import registry
 from ..model.findings import listing
 from ..model.traits import Traits
+from .identity import cluster_line
 from .report_json import Json
 from .wording import changed, count, covered, level, places, rerouted, visible, where, wrapped
 
@@ -23,6 +24,7 @@ class Command(NamedTuple):
     approved: str = ""  # the option that gives noloop_approved
     withheld: tuple[str, ...] = ()  # the extra vars that it lacks, since they may be secret
     is_check: bool = False
+    kubectl: tuple[str, ...] = ("kubectl",)  # with the options that reach the same cluster
 
     def to_run(self, playbook: str) -> str:
         note = f"  # add your -e for {listing(self.withheld)}" if self.withheld else ""
@@ -40,7 +42,7 @@ def paragraphs(report: Json, output_dir: str, command: Command | None = None) ->
         yield "change", "\n".join([f"{title}:", *(wrapped(line, "  - ") for line in items)])
     if report["assumptions"]:
         yield "ok", "\n".join(["Assumptions:", *(wrapped(line, "  - ") for line in report["assumptions"])])
-    lines = [wrapped(line, "") for line in [*covered(report), verdict(report)]]
+    lines = [wrapped(line, "") for line in [*cluster_line(report), *covered(report), verdict(report)]]
     if command:
         worst = _at_level(report, "error") or _at_level(report, "warning")
         lines += _briefly(sorted(worst, key=lambda one: one["fixed_by_plan"]))
@@ -134,7 +136,8 @@ def closing(report: Json, command: Command, output_dir: str = "noloop-output") -
     """The end of a repair: the verdict, what changed, what still holds, why it was refused, and what to run next."""
     known = {one["id"]: one for one in report["findings"] + report["remaining_findings"]}
     left = [known[one] for one in report["remaining"]]
-    lines = [wrapped(f"Verdict, as found: {report['verdict']}. {_counts(report)}", ""), wrapped(changed(report), "")]
+    lines = [wrapped(line, "") for line in cluster_line(report)]
+    lines += [wrapped(f"Verdict, as found: {report['verdict']}. {_counts(report)}", ""), wrapped(changed(report), "")]
     lines += [wrapped(failure, "Failed: ") for failure in report.get("apply", {}).get("failures", [])[:_MOST_LEFT]]
     reasons = _incurable(report) if report["refused"] else []
     if left:
@@ -177,8 +180,19 @@ def _commands(report: Json, command: Command, output_dir: str) -> Commands:
         if change["by_hand"]:
             by_hand.append(file)
             continue
-        words = ["kubectl", "-n", namespace, "patch", kind.lower(), name, "--type", "merge", "--patch-file", file]
-        otherwise = f" || {shlex.join(['kubectl', 'create', '-f', file])}" if change["may_be_missing"] else ""
+        words = [
+            *command.kubectl,
+            "-n",
+            namespace,
+            "patch",
+            kind.lower(),
+            name,
+            "--type",
+            "merge",
+            "--patch-file",
+            file,
+        ]
+        otherwise = f" || {shlex.join([*command.kubectl, 'create', '-f', file])}" if change["may_be_missing"] else ""
         patches.append(shlex.join(words) + otherwise)
     cures = {"These changes are yours to make. Merge each file into its object's source, or run:": patches}
     cures["No patch can carry these. Set the values by hand, where each file says:"] = by_hand

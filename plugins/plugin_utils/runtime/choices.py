@@ -6,11 +6,15 @@ from itertools import islice
 
 from ...module_utils.node.snapshot import Snapshot
 from ..installers.registry import admin_kubeconfig
-from ..known_variables import OWN
+from ..known_variables import OWN, RUN_WIDE
 from ..model.inputs import HostInput
 from ..model.variables import Variables
 
 _ROLE_DEFAULTS: tuple[object, ...] = (None, False, [], "auto", "error", "noloop-output")
+_AFTER_THE_PLAN = (
+    *("noloop_restart_api_server", "noloop_batch_size", "noloop_timeout", "noloop_settle_seconds"),
+    *("noloop_reconnect_seconds", "noloop_lock_seconds", "noloop_verify", "noloop_verify_name", "noloop_keep_edits"),
+)
 
 
 def may_reuse(served: Sequence[str], role: str, repaired: bool = False) -> bool:
@@ -18,6 +22,17 @@ def may_reuse(served: Sequence[str], role: str, repaired: bool = False) -> bool:
     if role in ("detect", "verify") or (role == "explain" and repaired):
         return False
     return not (served if role == "plan" else role in served)
+
+
+def has_new_settings(variables: Variables, earlier: Variables) -> bool:
+    """Whether a role was given a setting that an earlier survey did not go by."""
+
+    def given(source: Variables) -> tuple[object, ...]:
+        names = [name for name in RUN_WIDE if name not in _AFTER_THE_PLAN]
+        values = {name: source.values[name] for name in names if source.values.get(name) not in _ROLE_DEFAULTS}
+        return values, source.broken.keys() & names, "noloop_approved" in source.values
+
+    return given(variables) != given(earlier)
 
 
 def inherited(variables: Variables, earlier: Variables | None) -> Variables:

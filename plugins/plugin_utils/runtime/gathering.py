@@ -9,18 +9,22 @@ from typing import Any
 
 from ansible.errors import AnsibleActionFail
 
-from ...module_utils.kube import reading
+from .. import api
 from ..installers.kubespray.inventory import with_environment
 from ..installers.registry import files_named_by, files_named_in
-from ..known_variables import dry_runs, misspellings, unknown
+from ..known_variables import dry_runs
 from ..model.errors import InvalidInput
 from ..model.inputs import Absence, HostInput, Inputs, LiveInput
 from ..model.messages import Location, message
 from ..model.objects import Objects
 from ..model.variables import Variables
+from ..reading import kubeconfig, manifest_files, run_wide
 from ..reading.objects import read_manifests
-from ..report import report_json
-from . import approving, choices, controller_files, inventory, kubeconfig, manifest_files, probing, reports, slots
+from ..reading.paths import output_dir
+from ..repair import reviewed
+from ..repair.approval import Approval
+from ..report import output_folder, report_json, revisions
+from . import choices, inventory, probing, run_settings, slots
 from .adapter import AnsibleTask
 from .inventory import HostVariables
 from .store import Lifetime, PerHost, Slot
@@ -35,7 +39,7 @@ class Survey:
     inherits: bool  # the variables of the play's last survey still hold
     output_dir: Path
     files: list[str]  # that the manifests name, for each node to read
-    variables: Variables
+    settings: run_settings.RunSettings
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,11 @@ class ClusterReading:
     host: str  # "" for the controller
     kubeconfig: str
     live: LiveInput
-    unfinished: bool
-    context: str = ""
 
 
 SURVEY = Slot[Survey]("survey", Lifetime.SURVEY)
 CLUSTER = Slot[ClusterReading]("cluster reading", Lifetime.SURVEY)
+APPROVAL = Slot[Approval | InvalidInput | None]("approval", Lifetime.SURVEY)  # as the survey found it at its start
 EARLIER_REPORT = Slot[report_json.Json]("earlier report", Lifetime.SURVEY)
 _HOST = PerHost[HostReading]("host reading", Lifetime.SURVEY)
 _KUBECONFIGS = Slot[dict[str, str]]("api hosts", Lifetime.SURVEY)
@@ -65,7 +68,7 @@ _LAST_VARIABLES = PerHost[Variables]("host variables", Lifetime.PROCESS)
 def begin(task: AnsibleTask) -> dict[str, Any]:
     if "_noloop_role" in task.variables or not inventory.is_out_of_step(task):
         return _begin(task)
-    with controller_files.locked(Lifetime.PROCESS.folder):  # each host of such a play gets here, and the first begins
+    with output_folder.locked(Lifetime.PROCESS.folder):  # each host of such a play gets here, and the first begins
         _HOST[task.host].forget()
         last = SURVEY.get()
         return {"reused": True} if last and last.play == task.play_id else _begin(task)
@@ -75,44 +78,48 @@ def _begin(task: AnsibleTask) -> dict[str, Any]:
     """Unless the play's survey serves this role too, the last report is gone from here on. Only `explain` leaves it."""
     role, last = str(task.variables.get("_noloop_role", "detect")), SURVEY.get()
     earlier = last if last and last.play == task.play_id else None
-    if earlier and choices.may_reuse(earlier.roles, role, repaired=bool(slots.REPAIRED.get())):
-        _check_play(task, role, earlier.output_dir)
-        SURVEY.put(replace(earlier, roles=[*earlier.roles, role]))
+    settings = _checked_settings(task, role, earlier)
+    is_reusable = bool(earlier and choices.may_reuse(earlier.roles, role, repaired=bool(slots.REPAIRED.get())))
+    inherits = is_reusable or (bool(earlier) and role not in ("detect", "plan"))
+    variables = choices.inherited(settings.variables, earlier.settings.variables if earlier and inherits else None)
+    if earlier and is_reusable and not choices.has_new_settings(variables, earlier.settings.variables):
+        settings = replace(settings, variables=earlier.settings.variables)
+        SURVEY.put(replace(earlier, roles=[*earlier.roles, role], settings=settings))
         return {"reused": True}
-    inherits = bool(earlier) and role not in ("detect", "plan")
-    variables = inventory.read_variables(task).variables
-    variables = choices.inherited(variables, earlier.variables if earlier and inherits else None)
+    settings = replace(settings, variables=variables)
     try:
-        folder = controller_files.output_dir(variables)
-        _check_play(task, role, folder)
-        of_batches = earlier and (reports.read(folder) if task.serial and slots.PLANNED.get() else EARLIER_REPORT.get())
+        folder = output_dir(variables)
+        of_batches = earlier and (
+            revisions.read(folder) if task.serial and slots.PLANNED.get() else EARLIER_REPORT.get()
+        )
         _clear(folder, continues=inherits or bool(task.variables.get("_noloop_again")))
         if of_batches and inventory.is_later_batch(task):
             EARLIER_REPORT.put(of_batches)
+        APPROVAL.put(approval := reviewed.read(variables, folder))
         if role != "explain":
-            approving.APPROVAL.put(approval := approving.read(variables, folder))
-            controller_files.write_report(
-                folder, approving.kept_in(report_json.unfinished(controller_files.now()), approval)
-            )
+            api.begin_report(folder, approval)
     except (InvalidInput, OSError) as error:
-        why = reports.explained(error)
+        why = revisions.explained(error)
         raise AnsibleActionFail(f"invalid-input: noloop_output_dir can't be written: {why}") from None
     wanted = []
     with suppress(InvalidInput):  # the plan reports it
         wanted = files_named_in(Objects(read_manifests(manifest_files.read_manifests(variables))))
-    SURVEY.put(Survey(task.play_id, [] if role == "detect" else [role], inherits, folder, wanted, variables))
+    SURVEY.put(Survey(task.play_id, [] if role == "detect" else [role], inherits, folder, wanted, settings))
     return {}
 
 
-def _check_play(task: AnsibleTask, role: str, folder: Path) -> None:
+def _checked_settings(task: AnsibleTask, role: str, earlier: Survey | None) -> run_settings.RunSettings:
+    """Fails the task, and says so in the report, if the play or the settings allow no run."""
     try:
         if role != "detect":
             inventory.check_play(task)
+        return run_settings.read(task)
     except InvalidInput as error:
         if role != "explain":
             with suppress(InvalidInput, OSError):
-                controller_files.write_report(folder, reports.refusal(error))
-        raise AnsibleActionFail(f"invalid-input: {reports.explained(error)}") from None
+                folder = earlier.output_dir if earlier else output_dir(inventory.read_variables(task).variables)
+                output_folder.write_report(folder, revisions.refusal(error))
+        raise AnsibleActionFail(f"invalid-input: {revisions.explained(error)}") from None
 
 
 def _clear(folder: Path, continues: bool) -> None:
@@ -122,7 +129,7 @@ def _clear(folder: Path, continues: bool) -> None:
         Lifetime.REPAIR.end()
     if slots.REPAIRED.get():
         with suppress(FileNotFoundError):
-            EARLIER_REPORT.put(reports.read(folder))
+            EARLIER_REPORT.put(revisions.read(folder))
 
 
 def read_node(task: AnsibleTask) -> dict[str, Any]:
@@ -135,6 +142,7 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
     survey, given = SURVEY.require(), inventory.read_variables(task)
     variables = choices.inherited(given.variables, _LAST_VARIABLES[task.host].get() if survey.inherits else None)
     _LAST_VARIABLES[task.host].put(variables)
+    variables = run_wide.overridden(variables, run_settings.only_run_wide(survey.settings.variables))
     host, invalid, values = HostInput(task.host, variables=variables, absence="failed"), None, {}
     try:
         if task.host in inventory.excluded(variables, groups):
@@ -154,7 +162,10 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
         invalid = error
     _HOST[task.host].put(HostReading(host, given, invalid))
     if host.snapshot is None:
-        return {"skipped": True, "msg": host.error or (reports.explained(invalid) if invalid else "In noloop_exclude.")}
+        return {
+            "skipped": True,
+            "msg": host.error or (revisions.explained(invalid) if invalid else "In noloop_exclude."),
+        }
     return {key: values[key] for key in ("ansible_facts", "upstreams") if values.get(key)}
 
 
@@ -167,8 +178,9 @@ def locate_api(task: AnsibleTask) -> dict[str, Any]:
     if variables.values.get("noloop_kubeconfig"):
         with suppress(InvalidInput):  # the plan reports it
             path, context = kubeconfig.chosen(variables)
-            facts = reading.read(path, context, _node_names(hosts))
-            CLUSTER.put(replace(_cluster_reading("", path, facts), context=context))
+            slots.KUBECONFIG.put((path, context))
+            if live := api.read_cluster(variables, _node_names(hosts)):
+                CLUSTER.put(ClusterReading("", path, live))
     else:
         with suppress(InvalidInput):  # the plan reports it
             allowed = control_plane.difference(inventory.excluded(variables, groups))
@@ -186,7 +198,9 @@ def read_cluster(task: AnsibleTask) -> dict[str, Any]:
     path, known = _KUBECONFIGS.require()[task.delegate], _node_names(inventory.node_hosts(task.variables["groups"]))
     arguments = {"kubeconfig": path, "known_nodes": known}
     reply = task.run_module("cluster_facts", arguments, secret=True)  # a Corefile may hold credentials
-    found = _cluster_reading(task.delegate, path, reply.values, reply.failure)
+    found = ClusterReading(
+        task.delegate, path, LiveInput.of({"error": reply.failure} if reply.failure else reply.values)
+    )
     if not (earlier and found.live.error) or len(found.live.objects) > len(earlier.live.objects):
         CLUSTER.put(found)
     return {}
@@ -197,17 +211,13 @@ def _node_names(hosts: list[str]) -> list[str]:
     return sorted({*hosts, *(one.snapshot["hostname"].lower() for one in _read(hosts) if one.snapshot)})
 
 
-def _cluster_reading(host: str, path: str, facts: Mapping[str, Any], failure: str = "") -> ClusterReading:
-    live = LiveInput(facts.get("objects", []), failure or facts.get("error", ""), facts.get("forbidden", []))
-    return ClusterReading(host, path, live, bool(facts.get("unfinished")))
-
-
 def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
     groups = task_vars["groups"]
     names, control_plane = inventory.node_hosts(groups), inventory.control_plane(groups)
     failed = set(task_vars["ansible_play_hosts_all"]) - set(task_vars["ansible_play_hosts"])
     in_play = failed.union(task_vars["ansible_play_batch"])
-    hosts, spelt, dry, problems = [], set(), set(), []
+    settings = SURVEY.require().settings
+    hosts, spelt, dry, problems = [], set(settings.names), set(settings.dry_runs), []
     entries: dict[tuple[str, ...], tuple[str, list[str]]] = {}
     for name in names:
         absence: Absence = "failed" if name in in_play else "limit"
@@ -216,35 +226,17 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
         if found:
             spelt.update(found.given.ours)
             dry.update(found.given.dry_runs)
-            problems += (
-                [
-                    InvalidInput(
-                        message("input.on-host", host=Location(name), problem=found.invalid.summary), found.invalid.fix
-                    )
-                ]
-                if found.invalid
-                else []
-            )
+        if found and found.invalid:
+            summary = message("input.on-host", host=Location(name), problem=found.invalid.summary)
+            problems.append(InvalidInput(summary, found.invalid.fix))
         if host.snapshot:  # a fleet may list every node in each node's /etc/hosts
             listed = host.snapshot["hosts"].items()
             host.snapshot["hosts"] = dict(entries.setdefault((entry[0], *entry[1]), entry) for entry in listed)
         hosts.append(replace(host, control_plane=name in control_plane))
-    variables, manifests, cluster = _lead_variables(names), [], CLUSTER.get()
-    try:
-        manifests = manifest_files.read_manifests(variables)
-    except InvalidInput as error:
-        problems.append(error)
-    try:
-        kubeconfig.chosen(variables)
-    except InvalidInput as error:
-        problems.append(error)
-    live, refused = cluster.live if cluster else None, dry if may_write else set()
-    if live and live.error and not (live.objects or names):  # with nodes there is still something to judge and mend
-        problems.append(
-            InvalidInput(message("input.cluster-not-read", why=live.error), message("input.cluster-not-read-fix"))
-        )
-    problems = [*dry_runs(refused), *misspellings(spelt - refused), *problems]
-    return Inputs(hosts, variables, inventory.is_grouped(groups), manifests, live, problems, unknown(spelt - refused))
+    cluster, refused = CLUSTER.get(), dry if may_write else set()
+    inputs = api.gather(_lead_variables(names), hosts, cluster.live if cluster else None, spelt - refused)
+    problems = [*dry_runs(refused), *problems, *inputs.problems]
+    return replace(inputs, grouped=inventory.is_grouped(groups), problems=problems)
 
 
 def _read(hosts: list[str]) -> Iterator[HostInput]:
@@ -253,4 +245,8 @@ def _read(hosts: list[str]) -> Iterator[HostInput]:
 
 def _lead_variables(hosts: list[str]) -> Variables:
     """Those of the first control plane node, which speaks for the cluster."""
-    return with_environment((next(_read(hosts), None) or SURVEY.require()).variables, os.environ)
+    lead, first_read = SURVEY.require().settings.variables, next(_read(hosts), None)
+    variables = first_read.variables if first_read else lead
+    if first_read and first_read.name != hosts[0]:  # outside the play, it lacks the facts that the play has set
+        variables = run_wide.overridden(variables, Variables(lead.values))
+    return with_environment(variables, os.environ)

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,14 +15,15 @@ from ansible.errors import AnsibleError
 
 from ..installers.kubespray import inventory as dialect
 from ..installers.kubespray.defaults import without_foreign_items
-from ..known_variables import NEVER_SECRET, PREFIX, READ, forbids_writing
+from ..known_variables import NEVER_SECRET, READ, forbids_writing, is_meant_for_noloop
 from ..model.errors import InvalidInput
 from ..model.host_patterns import hosts_in
 from ..model.messages import Location, message
 from ..model.variables import EXPORTED, Variables
+from ..reading.paths import absolute, inventory_folders
 from ..report.terminal import Command
+from . import slots
 from .adapter import AnsibleTask
-from .controller_files import absolute
 
 _FAILURES = (AnsibleError, RecursionError)
 _FLAGS = {"become": "--become", "become_ask_pass": "-K", "ask_pass": "-k", "ask_vault_pass": "--ask-vault-pass"}
@@ -75,19 +76,33 @@ def root_of(task: AnsibleTask, variables: Variables) -> str | None:
     return (str(absolute(root)) if task.is_local else root) if root else None
 
 
+def late_groups(names: Collection[str]) -> list[str]:
+    """Those that a host of these groups joins once it is in a play, as in playbooks/group.yml."""
+    own = [name.replace("-", "_") for name in dialect.NODE_GROUPS if name in names]
+    return [name for name in ("k8s_cluster", *own) if own and name not in names]
+
+
+def sources(task_vars: Mapping[str, Any]) -> list[str]:
+    return list(map(str, task_vars.get("ansible_inventory_sources") or ()))
+
+
 def folders(task_vars: Mapping[str, Any]) -> list[Path]:
-    """Those in which Ansible looks for group_vars and host_vars."""
-    sources = [Path(source) for source in task_vars.get("ansible_inventory_sources") or () if "," not in source]
-    return [source if source.is_dir() else source.parent for source in sources]
+    return inventory_folders(sources(task_vars))
 
 
 def command(task: AnsibleTask) -> Command:
-    sources = task.variables.get("ansible_inventory_sources") if task.variables["groups"].get("all") else ()
-    return command_like(context.CLIARGS, sources or (), {name: task.variables.get(name) for name in task.extra_vars()})
+    inventories = sources(task.variables) if task.variables["groups"].get("all") else []
+    extra = {name: task.variables.get(name) for name in task.extra_vars()}
+    return command_like(context.CLIARGS, inventories, extra, slots.KUBECONFIG.get() or ("", ""))
 
 
-def command_like(given: Mapping[str, Any], sources: Sequence[str], extra: Mapping[str, Any]) -> Command:
-    """One that reaches the same hosts and makes the same plan. The extra vars come unevaluated."""
+def command_like(
+    given: Mapping[str, Any], sources: Sequence[str], extra: Mapping[str, Any], kubeconfig: tuple[str, str] = ("", "")
+) -> Command:
+    """One that reaches the same hosts and makes the same plan. The extra vars come unevaluated.
+
+    `kubeconfig` is the path and the context that this run used. By the next, another context may be the current one.
+    """
     words = [word for source in sources for word in ("-i", str(source))]
     words += [flag for key, flag in _FLAGS.items() if given.get(key)]
     words += [word for key, flag in _OPTIONS.items() if given.get(key) for word in (flag, given[key])]
@@ -99,19 +114,26 @@ def command_like(given: Mapping[str, Any], sources: Sequence[str], extra: Mappin
     shown = {name: _plain(extra[name]) for name in typed if name in NEVER_SECRET}
     withheld = tuple(name for name in typed if name not in shown)
     approval = {name: shown.pop(name) for name in ["noloop_approved"] if name in shown}
+    path, kube_context = kubeconfig
+    shown |= {"noloop_kube_context": kube_context} if kube_context else {}
+    kubectl = ("kubectl", "--kubeconfig", path, "--context", kube_context) if kube_context else ("kubectl",)
     start = shlex.join(["ansible-playbook", *words, *_extra(shown)])
-    return Command(start, shlex.join(_extra(approval)), withheld, bool(given.get("check")))
+    return Command(start, shlex.join(_extra(approval)), withheld, bool(given.get("check")), kubectl)
 
 
 def _extra(values: Mapping[str, Any]) -> list[str]:
     return ["-e", json.dumps(values)] if values else []
 
 
-def read_variables(task: AnsibleTask) -> HostVariables:
-    task_vars = task.variables
-    ours = [name for name in task_vars if name.lower().startswith(PREFIX[:-1])]
-    names = {name for name in READ if name in task_vars} | {one for one in ours if one.startswith(EXPORTED)}
-    values, broken, scope = {}, {}, _Scope(task)
+def read_variables(
+    task: AnsibleTask, task_vars: Mapping[str, Any] | None = None, only: Collection[str] | None = None
+) -> HostVariables:
+    """Those of the task's host, or those in `task_vars`. For the settings of the whole run, see run_settings.py."""
+    task_vars = task.variables if task_vars is None else task_vars
+    present = task_vars if only is None else only
+    ours = [name for name in present if is_meant_for_noloop(name)]
+    names = {name for name in READ if name in present} | {name for name in ours if name.startswith(EXPORTED)}
+    values, broken, scope = {}, {}, _Scope(task, task_vars)
     for name in sorted(name for name in names if dialect.is_read(name, task_vars[name], task_vars["group_names"])):
         try:
             values[name] = scope.evaluate(task_vars[name])
@@ -128,13 +150,14 @@ def read_variables(task: AnsibleTask) -> HostVariables:
 class _Scope:
     """Evaluates a value as the installer will, with its role defaults below the inventory."""
 
-    def __init__(self, task: AnsibleTask) -> None:
-        self._templater, self._task_vars = task.templater, task.variables
+    def __init__(self, task: AnsibleTask, task_vars: Mapping[str, Any]) -> None:
+        self._templater, self._task_vars = task.templater, task_vars
+        self._as_given = task.templater(None if task_vars is task.variables else task_vars)
 
     def evaluate(self, raw: Any) -> Any:
         if isinstance(raw, (bool, int, float)) or raw is None:
             return raw
-        return _plain((self._with_defaults if "{" in str(raw) else self._templater())(raw))
+        return _plain((self._with_defaults if "{" in str(raw) else self._as_given)(raw))
 
     def value_or_none(self, name: str) -> Any:
         with suppress(*_FAILURES):

@@ -1,22 +1,20 @@
 """The step that plans: it writes the outputs, shows the findings, and hands the work over."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ansible import constants
 from ansible.errors import AnsibleActionFail
 
-from .. import pipeline
+from .. import api
 from ..model.errors import InvalidInput
-from ..model.inputs import Inputs, LiveInput
-from ..model.messages import message
+from ..model.inputs import LiveInput
 from ..repair import expected, handover, orders
-from ..repair.approval import Approval, held_to
-from ..report import artifacts, gate, report_json, terminal
-from . import approving, controller_files, exporting, gathering, inventory, reports, slots
-from .adapter import AnsibleTask, show
+from ..repair.approval import Approval
+from ..report import gate, output_folder, report_json, revisions, terminal
+from . import gathering, inventory, slots
+from .adapter import AnsibleTask, show, warn
 
 _COLOURS = {"error": "COLOR_ERROR", "warning": "COLOR_WARN", "change": "COLOR_CHANGED", "ok": "COLOR_OK"}
 
@@ -28,39 +26,32 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
     folder, audit = survey.output_dir, bool(task.variables.get("_noloop_audit"))
     only_verifies = bool(earlier) and survey.roles == ["verify"]
     may_write = not (audit or task.check_mode or survey.roles == ["verify"])
-    inputs, approval, fail_on = _with_terms(task, gathering.gathered(task.variables, may_write))
-    cluster = gathering.CLUSTER.get() or gathering.ClusterReading("", "", LiveInput(), unfinished=False)
-    result = held_to(approval, pipeline.run(inputs), cluster.unfinished)
-    found = approving.kept_in(report_json.build(result, controller_files.now()), approval)
-    try:
-        if not only_verifies:
-            controller_files.write_artifacts(folder, artifacts.files(result.planning) if result.planning else {})
-            if result.planning and not result.refused:
-                exporting.write(folder / "inventory", result.planning, task.variables)
-    except (InvalidInput, OSError) as error:
-        problem = (
-            error
-            if isinstance(error, InvalidInput)
-            else InvalidInput(message("input.outputs-not-written", why=str(error)))
-        )
-        found = {**reports.joined(found, reports.refusal(problem)), "refused": True}
+    approval = gathering.APPROVAL.get()
+    checked = api.check(gathering.gathered(task.variables, may_write), approval)
+    if not only_verifies:
+        checked = api.write_plan(checked, folder, inventory.sources(task.variables))
+    for warning in checked.warnings:
+        warn(warning)
+    result, found, fail_on = checked.result, checked.report, checked.fail_on
     written = _continued(earlier, found, only_verifies) if earlier else found
-    written = reports.with_remaining(written, reports.errors_now(found))  # until the plan is applied
+    written = revisions.with_remaining(written, revisions.errors_now(found))  # until the plan is applied
     if not audit and (applied := (slots.APPLY_REPORTS.get() or {}).get(str(folder))):
         written["apply"] = applied
     try:
-        controller_files.write_report(folder, written)
+        output_folder.write_report(folder, written)
     except (InvalidInput, OSError) as error:
-        why = reports.explained(error)
+        why = revisions.explained(error)
         raise AnsibleActionFail(f"invalid-input: the outputs can't be written to {folder}: {why}") from None
     tell(terminal.paragraphs(found, _shown(folder), inventory.command(task) if audit else None))
     if result.planning and not found["refused"]:
+        cluster = gathering.CLUSTER.get() or gathering.ClusterReading("", "", LiveInput())
+        approved = approval if isinstance(approval, Approval) else None
         work = handover.work(
-            result, result.planning, cluster.host, cluster.kubeconfig, str(folder), approval, cluster.context
+            result, result.planning, cluster.host, cluster.kubeconfig, str(folder), approved, cluster.live.context
         )
         _hand_over(work, cluster, task.host)
         slots.EXPECTATIONS.put(list(expected.expectations(result, result.planning, cluster.host)))
-    summary = terminal.verdict(reports.with_remaining(written, found["remaining_findings"]))
+    summary = terminal.verdict(revisions.with_remaining(written, found["remaining_findings"]))
     stops = written["refused"] or (audit and gate.fails(written, fail_on))
     if stops and not gate.fails(written, "error"):
         summary += f" That fails it, since noloop_fail_on is {fail_on}."
@@ -80,36 +71,18 @@ def published(outcome: report_json.Json) -> dict[str, Any]:
     return {"ansible_stats": statistic, "summary": outcome["summary"]}
 
 
-def _with_terms(task: AnsibleTask, inputs: Inputs) -> tuple[Inputs, Approval | None, str]:
-    """The approval and noloop_fail_on. A fault in either joins the inputs' problems.
-
-    An approval must not go unseen, whether it is given to the play, to this role alone, or to any one node.
-    """
-    folder, problems, fail_on = gathering.SURVEY.require().output_dir, list(inputs.problems), "error"
-    places = (inventory.read_variables(task).variables, inputs.variables, *(one.variables for one in inputs.hosts))
-    given = (approving.read(one, folder) for one in places)
-    approval = approving.APPROVAL.get() or next(filter(None, given), None)
-    if isinstance(approval, InvalidInput):
-        problems, approval = [*problems, approval], None
-    try:
-        fail_on = gate.level(inputs.variables)
-    except InvalidInput as error:
-        problems.append(error)
-    return replace(inputs, problems=problems), approval, fail_on
-
-
 def _continued(earlier: report_json.Json, found: report_json.Json, only_verifies: bool) -> report_json.Json:
     """What the repair began with stays in the report, beside what this survey found."""
     if only_verifies:
-        return {**reports.joined(earlier, found), "refused": found["refused"]}
+        return {**revisions.joined(earlier, found), "refused": found["refused"]}
     changes = [change for change in earlier["changes"] if change not in found["changes"]] + found["changes"]
-    return {**reports.joined(found, earlier), "changes": changes}
+    return revisions.with_checksum({**revisions.joined(found, earlier), "changes": changes})
 
 
 def close(task: AnsibleTask) -> dict[str, Any]:
     """Say what still holds, and the command that cures it."""
     survey = gathering.SURVEY.require()
-    written = reports.read(survey.output_dir)
+    written = revisions.read(survey.output_dir)
     has_failed = written["remaining"] or written["refused"] or written.get("apply", {}).get("failures")
     text = terminal.closing(written, inventory.command(task), _shown(survey.output_dir))
     _show(text, "error" if has_failed else "ok")
@@ -140,7 +113,7 @@ def _hand_over(work: orders.Orders, cluster: gathering.ClusterReading, speaker: 
     slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
     busy = [host for host, node in nodes.items() if orders.has_work(node) or node["unfinished"]]
     recreates = work["idle"] or any(server["stale_pods"] for server in work["dns_servers"])
-    if work["objects"] or cluster.unfinished or recreates:
+    if work["objects"] or cluster.live.unfinished or recreates:
         busy.append(cluster.host if cluster.host in nodes else next(iter(nodes), speaker))
     with_variables = [host for host in work["kubespray"] if host]
     slots.PLAY_HOSTS.put(slots.PlayHosts(list(dict.fromkeys(busy)), with_variables, [speaker]))

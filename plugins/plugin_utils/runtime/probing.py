@@ -6,9 +6,9 @@ from ..model.errors import InvalidInput
 from ..model.inputs import HostInput
 from ..model.probes import Probes
 from ..probe_queries import probe
+from ..reading import manifest_files
 from ..report.sentences import render
 from ..trace.lookups import Ask, NotSent
-from . import manifest_files
 from .adapter import AnsibleTask
 
 

@@ -35,5 +35,6 @@ KUBESPRAY_VARIABLES = PerHost[dict[str, Any]]("Kubespray variables", Lifetime.SU
 PLAY_HOSTS = Slot[PlayHosts]("play hosts", Lifetime.SURVEY)
 VERDICT = Slot[Json]("verdict", Lifetime.SURVEY)  # with HOST_PLAN, the variable noloop_result
 HOST_PLAN = PerHost[Json]("host plan", Lifetime.SURVEY)
+KUBECONFIG = Slot[tuple[str, str]]("kubeconfig", Lifetime.SURVEY)  # the path and the context in use on the controller
 REPAIRED = Slot[Planned]("repaired", Lifetime.REPAIR)  # the plan that was applied
 APPLY_REPORTS = Slot[dict[str, Json]]("apply reports", Lifetime.PROCESS)  # the report's `apply`, by output folder

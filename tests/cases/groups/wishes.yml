@@ -91,12 +91,12 @@ search-domain-is-dropped-on-the-node-that-asks:
     - {play: rollback, passes: true}
     - sh: test ! -e hosts/w1/etc/kubernetes/noloop-resolv.conf
 
-acceptance-in-a-workers-variables-is-reported:
+acceptance-in-a-workers-variables-is-read:
   hosts:
     cp1: {is: [debian, plain, kubeadm]}
     w1: {is: [debian, plain, kubeadm], vars: {noloop_accept: [split-dns]}}
   outcome: unchanged
-  finds: [{code: setting-ignored, hosts: [w1], says: [noloop_accept]}]
+  finds: [{code: setting-ignored, says: [noloop_accept has split-dns]}]
 
 dropping-search-domains-is-no-switch:
   vars: {noloop_drop_search: true}

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from ansible.plugins.action import ActionBase
-from ansible_collections.noloop.dns.plugins.plugin_utils.report import report_json
-from ansible_collections.noloop.dns.plugins.plugin_utils.runtime import controller_files, slots
+from ansible_collections.noloop.dns.plugins.plugin_utils.report import output_folder, report_json
+from ansible_collections.noloop.dns.plugins.plugin_utils.runtime import slots
 
 
 class ActionModule(ActionBase):
@@ -17,5 +17,5 @@ class ActionModule(ActionBase):
         for host, node in nodes.items():
             slots.NODE_ORDERS[host].put(node)
         slots.PLAY_HOSTS.put(slots.PlayHosts())
-        controller_files.write_report(Path(work["output_dir"]), report_json.unfinished(controller_files.now()))
+        output_folder.write_report(Path(work["output_dir"]), report_json.unfinished(output_folder.now()))
         return {}

@@ -44,7 +44,9 @@ def test_neither_our_own_variables_nor_a_registered_result_forbid_writing():
 def test_a_foreign_name_is_an_error_or_a_warning_and_ours_are_neither():
     names = ["noloop_colour", "noloop_manifest", "noloop_resolver", "noloop", "noloop_exported_dns_domain", *OWN]
     (warning,), (error,) = unknown(names), misspellings(names)
-    assert (warning.code, warning.severity) == ("setting-ignored", "warning") and "noloop_colour" in warning.summary
+    assert (warning.code, warning.severity) == ("setting-ignored", "warning") and "noloop_colour" in render(
+        warning.summary
+    )
     assert "noloop_manifest " in render(error.summary)
 
 

@@ -11,8 +11,6 @@ from ...reading.settings import dropped_search
 from ...trace.asks import AskGraph
 from ..common import kubelet_file, moments
 
-_FOR_THE_CLUSTER = {"noloop_accept": [], "noloop_repair": [], "noloop_expect": [], "noloop_fail_on": "error"}
-
 
 def check_dropped_search(graph: AskGraph) -> Iterator[Finding]:
     for node in (node for node in graph.state.nodes.values() if node.variables.has("noloop_drop_search")):
@@ -33,7 +31,7 @@ def check_dropped_search(graph: AskGraph) -> Iterator[Finding]:
 def unmet_wishes(cluster: Cluster, findings: Sequence[Finding]) -> Iterator[Finding]:
     """`findings` are all of the run's, and say what the plan fixes. One may be missing because its node is."""
     rules = cluster.facts.settings.acceptances
-    unheard = [*_without_effect(cluster, findings), *_on_other_hosts(cluster)]
+    unheard = list(_without_effect(cluster, findings))
     yield from (accept(finding, rules) for finding in unheard)
     for rule in rules:
         is_checked = rule.hosts.isdisjoint(cluster.absent) if rule.hosts else not cluster.absent
@@ -60,14 +58,6 @@ def _without_effect(cluster: Cluster, findings: Sequence[Finding]) -> Iterator[F
         if finding.code == "change-blocked" and finding.fatal and selected(finding, settings.acceptances):
             summary = message("wishes.blocked", id=finding.id)
             yield _ignored(("noloop_accept", finding.id), summary, message("wishes.blocked-fix"))
-
-
-def _on_other_hosts(cluster: Cluster) -> Iterator[Finding]:
-    for name, default in _FOR_THE_CLUSTER.items():
-        heard = (None, default, cluster.facts.variables.values.get(name))
-        if hosts := sorted(node.name for node in cluster.hosts if node.variables.values.get(name) not in heard):
-            summary = message("wishes.other-host", variable=name)
-            yield _ignored((name, "per-host"), summary, message("wishes.other-host-fix"), *hosts)
 
 
 def _ignored(subject: tuple[str, ...], summary: Message, fix: Message | str, *hosts: str) -> Finding:

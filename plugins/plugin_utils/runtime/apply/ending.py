@@ -7,8 +7,9 @@ from ...model.errors import InvalidInput
 from ...repair import summary
 from ...repair.orders import has_work
 from ...repair.state import Part, Repair
+from ...report import output_folder, revisions
 from ...report.report_json import Json, statistics
-from .. import controller_files, inventory, planning, reports, slots
+from .. import inventory, planning, slots
 from ..adapter import AnsibleTask, show
 from ..store import Lifetime, Slot
 from .step import DONE_HOSTS, Step, TaskResult
@@ -36,7 +37,7 @@ def finish(step: Step) -> TaskResult:
     try:
         written = add_to_report(step, failures, notes)
     except (InvalidInput, OSError) as error:
-        written, failure = None, f"{failure} The report can't be written: {reports.explained(error)}".strip()
+        written, failure = None, f"{failure} The report can't be written: {revisions.explained(error)}".strip()
     _FAILURE.put(failure)
     if not (written and failure):
         return {}
@@ -91,19 +92,19 @@ def add_to_report(step: Step, failures: list[str], notes: list[str]) -> Json | N
         return None
     folder, planned = step.orders["output_dir"], slots.PLANNED.get()
     sections[folder] = summary.section(sections.get(folder), repair, step.hosts, failures, notes)
-    written = {**reports.read(Path(folder)), "apply": sections[folder]}
+    written = {**revisions.read(Path(folder)), "apply": sections[folder]}
     if repair.undo:
         written["apply"]["cured"] = []
-        written = reports.with_remaining(written, reports.errors_now(written))
+        written = revisions.with_remaining(written, revisions.errors_now(written))
     elif repair.scope.changes and not (failures or repair.scope.check_mode) and planned and _all_is_applied():
         written["apply"]["cured"] = sorted({*written["apply"].get("cured", ()), *written["plan"].get("cures", ())})
-        written = reports.with_remaining(written, planned.left)
+        written = revisions.with_remaining(written, planned.left)
     slots.APPLY_REPORTS.put(sections)
     if failures and written["verdict"] != "errors":
-        failed = reports.only(summary.finding(repair, failures))
-        written = reports.joined(written, failed)
-        written = reports.with_remaining(written, written["remaining_findings"] + failed["findings"])
-    controller_files.write_report(Path(folder), written)
+        failed = revisions.only(summary.finding(repair, failures))
+        written = revisions.joined(written, failed)
+        written = revisions.with_remaining(written, written["remaining_findings"] + failed["findings"])
+    output_folder.write_report(Path(folder), written)
     return written
 
 

@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 
+from ...known_variables import dry_runs, misspellings
 from ...model.errors import InvalidInput
 from ...model.findings import listing
 from ...model.messages import message
 from ...model.variables import Variables
+from ...reading import kubeconfig
+from ...reading.selectors import check_hosts
 from ...repair import preflight, verification
 from ...repair.state import Access, HostProgress, Repair, Scope, Settings
-from .. import inventory, kubeconfig, slots
+from ...report.revisions import explained
+from .. import inventory, run_settings, slots
 from ..adapter import AnsibleTask, show
-from ..reports import explained
 from . import ending, on_cluster
-from .step import DONE_HOSTS, STOP, Step, TaskResult, read_settings, save
+from .step import DONE_HOSTS, STOP, Step, TaskResult, save
 
 
 def begin(task: AnsibleTask) -> TaskResult:
@@ -24,7 +27,7 @@ def begin(task: AnsibleTask) -> TaskResult:
         ending.add_to_report(Step(task, Repair(bare)), [refusal], [])
         return {"failed": True, "msg": refusal}
     try:
-        variables, _ = read_settings(task)
+        variables = _settings(task)
         scope = replace(bare, settings=Settings.of(variables), again=bool(task.args.get("again")))
         repair, hosts = _from_inventory(task, scope, variables) if scope.rolls_back else _from_plan(task, scope)
     except InvalidInput as error:
@@ -32,6 +35,13 @@ def begin(task: AnsibleTask) -> TaskResult:
     save(repair, hosts)
     STOP.put(repair.stop)
     return _next(task, repair)
+
+
+def _settings(task: AnsibleTask) -> Variables:
+    found, may_write = run_settings.read(task), not (task.check_mode or inventory.only_verifies(task))
+    for problem in (*dry_runs(found.dry_runs if may_write else ()), *misspellings(found.names)):
+        raise problem
+    return found.variables
 
 
 def _from_plan(task: AnsibleTask, scope: Scope) -> tuple[Repair, list[HostProgress]]:
@@ -47,7 +57,9 @@ def _from_inventory(task: AnsibleTask, scope: Scope, variables: Variables) -> tu
     groups, in_play = task.variables["groups"], set(task.variables["ansible_play_batch"])
     known, excluded = inventory.node_hosts(groups), set(inventory.excluded(variables, groups))
     names = [name for name in known if name in in_play and name not in excluded]
+    check_hosts(sorted(excluded), known, "noloop_exclude")
     path, context = kubeconfig.chosen(variables)
+    slots.KUBECONFIG.put((path, context))
     if not names and (known or not path):
         raise InvalidInput(message("input.nothing-to-roll-back"), message("input.nothing-to-roll-back-fix"))
     scope = replace(scope, hosts=names, partial=not set(known) <= in_play | excluded)

@@ -12,8 +12,8 @@ from plugins.plugin_utils.model import documents
 from plugins.plugin_utils.model.inputs import LiveInput
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.planner.delivery import is_live
+from plugins.plugin_utils.reading.manifest_files import read_manifests
 from plugins.plugin_utils.report import report_json
-from plugins.plugin_utils.runtime.manifest_files import read_manifests
 from tests.cases.fleet import Fleet
 from tests.refusals import refused
 

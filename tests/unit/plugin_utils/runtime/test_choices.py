@@ -6,6 +6,7 @@ from plugins.plugin_utils.model.inputs import HostInput
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.runtime import choices, gathering, store
 from plugins.plugin_utils.runtime.inventory import HostVariables
+from plugins.plugin_utils.runtime.run_settings import RunSettings
 
 ADMIN = "/etc/kubernetes/admin.conf"
 
@@ -34,6 +35,8 @@ def test_one_node_outside_the_limit_asks_with_the_kubeconfig_of_the_workers_inst
 
 def test_excluding_cp10_leaves_cp1_to_ask_the_api_server_from(tmp_path, monkeypatch):
     monkeypatch.setattr(store.constants, "DEFAULT_LOCAL_TMP", str(tmp_path))
+    settings = RunSettings(Variables(), [], [])
+    gathering.SURVEY.put(gathering.Survey("play", [], False, tmp_path, [], settings))
     worker = node("w1", noloop_exclude=["cp10"])
     gathering._HOST["w1"].put(gathering.HostReading(worker, HostVariables(worker.variables, [], [])))
     groups = {"kube_control_plane": ["cp10", "cp1"], "kube_node": ["w1"], "all": ["cp10", "cp1", "w1"]}

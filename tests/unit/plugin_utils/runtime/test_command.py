@@ -22,3 +22,9 @@ def test_what_may_be_secret_is_named_and_not_shown():
     assert command_like(given, [], extra).to_run("audit") == (
         "ansible-playbook noloop.dns.audit  # add your -e for ansible_become_password and external_openstack_auth_url"
     )
+
+
+def test_the_context_that_was_current_is_pinned():
+    command = command_like({}, [], {}, ("/keys/config", "staging"))
+    assert shlex.split(command.to_run("cluster"))[1:3] == ["-e", '{"noloop_kube_context": "staging"}']
+    assert command.kubectl == ("kubectl", "--kubeconfig", "/keys/config", "--context", "staging")

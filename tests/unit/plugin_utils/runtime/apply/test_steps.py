@@ -9,8 +9,8 @@ from plugins.plugin_utils.model.findings import Finding
 from plugins.plugin_utils.model.inputs import Inputs
 from plugins.plugin_utils.pipeline import Result
 from plugins.plugin_utils.repair.state import Access, HostProgress
-from plugins.plugin_utils.report import report_json
-from plugins.plugin_utils.runtime import controller_files, reports, slots
+from plugins.plugin_utils.report import output_folder, report_json, revisions
+from plugins.plugin_utils.runtime import slots
 from plugins.plugin_utils.runtime.adapter import ModuleReply
 from plugins.plugin_utils.runtime.apply import ending, on_dns, step
 from plugins.plugin_utils.runtime.store import Lifetime
@@ -24,7 +24,7 @@ finish = step.once(ending.finish)
 def out(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "DEFAULT_LOCAL_TMP", str(tmp_path))
     folder = tmp_path / "out"
-    controller_files.write_report(folder, report_json.build(Result(Inputs([]), []), controller_files.now()))
+    output_folder.write_report(folder, report_json.build(Result(Inputs([]), []), output_folder.now()))
     slots.ORDERS.put(orders(output_dir=str(folder)))
     slots.NODE_ORDERS["cp"].put(node_orders(own_nameservers=[UPSTREAM]))
     return folder
@@ -56,15 +56,15 @@ def test_the_task_the_statistic_and_the_report_agree_on_a_verification(out, cont
     step.once(on_dns.ask_after)(task)
     published = statistic(finish(task)) or {"verdict": "clean"}
     assert bool(ending.end(task)) != passes
-    assert reports.read(out)["verdict"] == published["verdict"] == ("clean" if passes else "errors")
-    assert bool(reports.read(out)["remaining"]) != passes
+    assert revisions.read(out)["verdict"] == published["verdict"] == ("clean" if passes else "errors")
+    assert bool(revisions.read(out)["remaining"]) != passes
 
 
 def test_a_repair_that_can_send_no_query_beforehand_fails_and_is_not_clean(out):
     task = begin(repair(["kubelet", "verify"]))
     step.once(on_dns.ask_before)(task)
-    assert statistic(finish(task))["verdict"] == reports.read(out)["verdict"] == "incomplete"
-    assert ending.end(task)["failed"] and "no query could be sent" in reports.read(out)["apply"]["failures"][0]
+    assert statistic(finish(task))["verdict"] == revisions.read(out)["verdict"] == "incomplete"
+    assert ending.end(task)["failed"] and "no query could be sent" in revisions.read(out)["apply"]["failures"][0]
 
 
 def test_an_error_does_not_overwrite_the_failed_gate_of_a_host_that_runs_beside_it(out):
@@ -83,15 +83,15 @@ def test_an_api_servers_restart_outlasts_a_new_survey(out):
 
 
 def test_errors_remain_until_every_part_is_applied_and_return_with_an_undo(out):
-    found = reports.only(Finding("forward-loop", "It loops.", "", moments=("now",)))
-    controller_files.write_report(out, reports.with_remaining(found, found["findings"]))
+    found = revisions.only(Finding("forward-loop", "It loops.", "", moments=("now",)))
+    output_folder.write_report(out, revisions.with_remaining(found, found["findings"]))
     slots.ORDERS.put(orders(output_dir=str(out), objects=[{"role": "coredns"}]))
     slots.ALL_NODE_ORDERS.put({"cp": node_orders(restart=True)})
     slots.PLANNED.put(slots.Planned({}, [], []))
 
     def remaining_after(part, **fields):
         finish(begin(repair([part], **fields)))
-        return len(reports.read(out)["remaining"])
+        return len(revisions.read(out)["remaining"])
 
     assert remaining_after("kubelet") == 1
     assert remaining_after("coredns", check_mode=True) == 1

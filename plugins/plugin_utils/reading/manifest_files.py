@@ -11,7 +11,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import Unread
 from ..model.messages import Location, message
 from ..model.variables import Variables
-from .controller_files import absolute, output_dir
+from .paths import absolute, output_dir
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 _VARIABLE = Location("noloop_manifests")
@@ -82,11 +82,13 @@ def _may_be_lost_folder(file: Path) -> bool:
 
 
 def _excluded(path: Path, top: Path, patterns: list[str]) -> Unread | None:
-    """A pattern matches the whole path or its end. One with a wildcard in front looks no higher than `top`."""
+    """A pattern matches the end of the path below `top`. It reaches higher only by spelling out the way to `top`."""
+    below = path.relative_to(top).as_posix()
+    ways = [f"{Path(*top.parts[start:])}/" for start in range(len(top.parts))]
     for pattern in patterns:
         wanted = pattern.removeprefix("./").removeprefix("**/").rstrip("/")
-        whole = f"/{path.relative_to(top)}" if wanted.startswith("*") else str(path)
-        if fnmatchcase(whole, wanted) or fnmatchcase(whole, f"*/{wanted}"):
+        rests = [wanted.removeprefix(way) for way in ways if wanted.startswith(way)]
+        if fnmatchcase(f"/{below}", f"*/{wanted}") or any(fnmatchcase(below, rest) for rest in rests):
             return Unread(f"matches {pattern} in noloop_manifests_exclude")
     return None
 

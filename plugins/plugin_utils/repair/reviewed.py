@@ -4,18 +4,17 @@ import json
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+from ..model.documents import text_at
 from ..model.errors import InvalidInput
 from ..model.messages import Location, message
 from ..model.variables import Variables
-from ..repair.approval import Approval
+from ..reading.paths import absolute
 from ..report.plan_id import PlanStep, plan_id
 from ..report.report_json import Json
-from .controller_files import absolute
-from .store import Lifetime, Slot
+from ..report.revisions import with_checksum
+from .approval import Approval
 
-APPROVAL = Slot[Approval | InvalidInput | None]("approval", Lifetime.SURVEY)  # as the survey found it at its start
 _ID = re.compile(r"[0-9a-f]{8,}", re.IGNORECASE)
 _VARIABLE = Location("noloop_approved")
 _FIX = message("input.approval-fix")
@@ -44,7 +43,7 @@ def _approval(variables: Variables, own_report: Path) -> Approval | None:
         raise InvalidInput(message("input.approval-empty", where=_VARIABLE), message("input.approval-empty-fix"))
     if _ID.fullmatch(text):
         with suppress(InvalidInput):  # the last report may have that plan's steps, to show what differs
-            return next((one for one in _plans_in(own_report) if one.id == text.lower()), Approval(text.lower()))
+            return next((plan for plan in _plans_in(own_report) if plan.id == text.lower()), Approval(text.lower()))
         return Approval(text.lower())
     path = absolute(text)
     plans = _plans_in(path, ("approved", "plan") if path.resolve() == own_report.resolve() else ("plan", "approved"))
@@ -64,14 +63,20 @@ def _plans_in(path: Path, keys: tuple[str, str] = ("approved", "plan")) -> list[
         raise InvalidInput(
             message("input.approval-not-json", where=_VARIABLE, path=str(path), why=str(error)), _FIX
         ) from None
-    parts = [report.get(key) for key in keys] if isinstance(report, dict) else []
-    return [_plan(part) for part in parts if isinstance(part, dict) and isinstance(part.get("id"), str)]
+    if not isinstance(report, dict):
+        return []
+    return [_plan(report, key, path) for key in keys if text_at(report, key, "id")]
 
 
-def _plan(part: dict[str, Any]) -> Approval:
-    """The id is what was approved. Steps count only if they add up to it."""
-    with suppress(KeyError, TypeError):
-        steps = tuple(PlanStep(*(str(step[key]) for key in PlanStep._fields)) for step in part["steps"])
-        if plan_id(step.digest for step in steps) == part["id"]:
-            return Approval(part["id"], steps)
-    return Approval(part["id"])
+def _plan(report: Json, key: str, path: Path) -> Approval:
+    """Whoever edits a plan expects the edit to count, so it must not be applied as it was."""
+    part, cluster = report[key], text_at(report, "cluster", "name") if key == "plan" else ""
+    if "checksum" not in part or with_checksum(report) == report:
+        if "steps" not in part:
+            return Approval(str(part["id"]), cluster=cluster)
+        with suppress(KeyError, TypeError):
+            steps = tuple(PlanStep(*(str(step[field]) for field in PlanStep._fields)) for step in part["steps"])
+            if plan_id(step.digest for step in steps) == part["id"]:
+                return Approval(part["id"], steps, cluster)
+    summary = message("settings.edited-review", where=_VARIABLE, path=str(path))
+    raise InvalidInput(summary, message("settings.edited-review-fix"))

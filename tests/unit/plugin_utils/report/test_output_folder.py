@@ -1,19 +1,18 @@
 """The output folder: only our own, unedited files are replaced or removed."""
 
+import hashlib
 import itertools
 import json
 import os
 import shutil
 import stat
-import time
 from pathlib import Path
 
 import pytest
 
 from plugins.plugin_utils.installers.kubespray import export
-from plugins.plugin_utils.report import html, report_json
-from plugins.plugin_utils.runtime import controller_files
-from plugins.plugin_utils.runtime.controller_files import replace_files, write_artifacts, write_report
+from plugins.plugin_utils.report import output_folder, report_json
+from plugins.plugin_utils.report.output_folder import replace_files, write_artifacts, write_report
 from tests.refusals import refused
 
 UNFINISHED = report_json.unfinished("2000-01-01T00:00:00Z")
@@ -30,10 +29,11 @@ REPORTS = ("report.json", "report.html")
 
 def run(folder, files):
     write_report(folder, UNFINISHED)
-    write_artifacts(folder, {name: text for name, text in files.items() if not name.startswith("inventory")})
+    warnings = write_artifacts(folder, {name: text for name, text in files.items() if not name.startswith("inventory")})
     exported = {name: text for name, text in files.items() if name.startswith("inventory")}
-    replace_files(folder, exported, folder.glob("inventory/*/*/*.yml"))
+    warnings += replace_files(folder, exported, folder.glob("inventory/*/*/*.yml"))
     write_report(folder, {**UNFINISHED, "refused": False})
+    return warnings
 
 
 def put(folder, files):
@@ -46,25 +46,10 @@ def planned(folder):
     return {name: (folder / name).read_text() for name in PLAN if (folder / name).exists()}
 
 
-def without_record(folder, nodes=("cp1",)):
-    """As the first release leaves a folder."""
-    written = json.dumps({**UNFINISHED, "nodes": dict.fromkeys(nodes)})
-    put(folder, {**PLAN, "report.html": html.render(UNFINISHED), "report.json": written})
-    for path in folder.rglob("*"):
-        os.utime(path, (time.time() - 60,) * 2)
-
-
-@pytest.fixture(params=[lambda folder: run(folder, PLAN), without_record], ids=["recorded", "unrecorded"])
-def used(request, tmp_path):
-    request.param(tmp_path)
-    return tmp_path
-
-
 @pytest.fixture
-def warnings(monkeypatch):
-    said = []
-    monkeypatch.setattr(controller_files.adapter, "warn", said.append)
-    return said
+def used(tmp_path):
+    run(tmp_path, PLAN)
+    return tmp_path
 
 
 def test_our_files_follow_the_plan(used):
@@ -91,13 +76,13 @@ def test_what_is_in_the_way_is_named_and_kept(tmp_path, name, make):
 
 
 @pytest.mark.parametrize("name", PLAN)
-def test_an_edit_is_neither_replaced_nor_removed(used, name, warnings):
+def test_an_edit_is_neither_replaced_nor_removed(used, name):
     put(used, {name: PLAN[name] + "# mine\n"})
     with refused(name):
         run(used, NEXT)
-    run(used, {})
+    warnings = run(used, {})
     assert planned(used) == {name: PLAN[name] + "# mine\n"}
-    assert name.startswith("Corefile") or name in warnings[0]
+    assert name in warnings[0]
 
 
 def test_an_equal_file_of_the_users_does_not_become_ours(tmp_path):
@@ -122,27 +107,19 @@ def test_other_line_ends_are_no_edit(tmp_path):
     assert planned(tmp_path) == NEXT
 
 
-def test_a_folder_whose_last_run_did_not_finish_is_reused(tmp_path):
-    without_record(tmp_path, nodes=())
+def test_without_its_record_no_file_is_replaced(used):
+    (used / output_folder.RECORD).unlink()
+    with refused("is not on record"):
+        run(used, NEXT)
+    assert planned(used) == PLAN
+
+
+def test_a_record_in_format_1_opens(tmp_path):
+    put(tmp_path, PLAN)
+    record = {name: [hashlib.sha256(text.encode()).hexdigest()] for name, text in PLAN.items()}
+    put(tmp_path, {".noloop-outputs": json.dumps(record)})
     run(tmp_path, NEXT)
     assert planned(tmp_path) == NEXT
-
-
-@pytest.mark.parametrize("edited", [(), ("Corefile",), ("occm-values.yaml",), ("Corefile", "changes/a.yaml")])
-def test_without_its_reports_a_folder_is_reused_but_for_edits(tmp_path, edited):
-    without_record(tmp_path)
-    for name in REPORTS:
-        (tmp_path / name).unlink()
-    put(tmp_path, {name: PLAN[name] + "# mine\n" for name in edited})
-    run(tmp_path, {})
-    assert set(planned(tmp_path)) == set(edited)
-
-
-def test_a_refusal_without_a_plan_vouches_for_no_corefile(tmp_path):
-    without_record(tmp_path)
-    put(tmp_path, {"report.json": json.dumps({**UNFINISHED, "findings": []})})
-    run(tmp_path, {})
-    assert set(planned(tmp_path)) == {"Corefile", "Corefile.nodelocal"}
 
 
 @pytest.mark.parametrize("name", [*PLAN, *REPORTS])
@@ -154,12 +131,12 @@ def test_a_deleted_output_is_written_again(tmp_path, name):
 
 
 def test_a_run_may_die_after_any_write(used, tmp_path_factory, monkeypatch):
-    write = controller_files._write
+    write = output_folder._write
     for survives in itertools.count():
         folder = shutil.copytree(used, tmp_path_factory.mktemp("copy") / "out")
         left = iter(range(survives))
         with monkeypatch.context() as patch:
-            patch.setattr(controller_files, "_write", lambda *words, left=left: (next(left), write(*words)))
+            patch.setattr(output_folder, "_write", lambda *words, left=left: (next(left), write(*words)))
             try:
                 run(folder, NEXT)
                 break
@@ -179,6 +156,6 @@ def test_all_but_the_reports_are_private_from_the_first_byte(used, monkeypatch):
 
 
 def test_a_broken_record_is_named(tmp_path):
-    put(tmp_path, {controller_files.RECORD: "[]"})
-    with refused(controller_files.RECORD):
+    put(tmp_path, {output_folder.RECORD: "[]"})
+    with refused(output_folder.RECORD):
         run(tmp_path, PLAN)

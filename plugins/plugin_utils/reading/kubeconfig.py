@@ -10,7 +10,7 @@ from ..model.documents import text_at
 from ..model.errors import InvalidInput
 from ..model.messages import Location, message
 from ..model.variables import Variables
-from .controller_files import absolute
+from .paths import absolute
 
 
 def chosen(variables: Variables) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""The output folder on the controller. Only a file that we wrote, and that nobody has edited, is replaced or removed.
+"""The output folder on the controller. Only a file that a run wrote, and nobody edited, is replaced or removed.
 
 A record in the folder has each file's digest. It takes the new digest before the file is written, and drops the old one
 afterwards, so a run may die at any point.
@@ -17,32 +17,18 @@ from typing import Any
 from ...module_utils import atomic_files
 from ..model.errors import InvalidInput
 from ..model.messages import Location, Message, message
-from ..model.variables import Variables
-from ..report import artifacts, formats
-from ..report.sentences import render
-from . import adapter
+from . import artifacts, formats
+from .sentences import render
 
 RECORD = ".noloop-outputs"
 Digests = dict[str, list[str]]  # by path in the folder
 
 _ARTIFACTS = (*artifacts.COREFILES.values(), artifacts.OCCM_VALUES, "changes/*.yaml")
-_EXPORT = ("inventory/noloop.yml", "inventory/*_vars/*", "inventory/*_vars/*/*noloop*")
-_COPY_SECONDS = 0.25  # by which a copied folder's files may be younger than its report
-_UNFINISHED = "The run that began at this time did not finish."  # as the first release words it
 _MOVE_IT = message("input.move-it")
 
 
 def now() -> str:
     return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def absolute(path: str) -> Path:
-    """A relative path starts where the command was typed."""
-    return Path(os.path.abspath(os.path.expanduser(path)))
-
-
-def output_dir(variables: Variables) -> Path:
-    return absolute(variables.text("noloop_output_dir", "noloop-output"))
 
 
 def write_report(folder: Path, report: dict[str, Any]) -> None:
@@ -56,13 +42,16 @@ def write_report(folder: Path, report: dict[str, Any]) -> None:
         raise refusals[0]
 
 
-def write_artifacts(folder: Path, files: Mapping[str, str]) -> None:
+def write_artifacts(folder: Path, files: Mapping[str, str]) -> list[str]:
     """What an earlier plan wrote and this one doesn't is removed."""
-    replace_files(folder, files, _matching(folder, _ARTIFACTS))
+    return replace_files(folder, files, [path for pattern in _ARTIFACTS for path in folder.glob(pattern)])
 
 
-def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = (), private: bool = True) -> None:
-    """Write `files`, and remove those of `old` that are ours. If another's file is in the way, do neither."""
+def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = (), private: bool = True) -> list[str]:
+    """Write `files`, and remove those of `old` that are on record. If another's file is in the way, do neither.
+
+    Returns a warning for each earlier output that is left in place.
+    """
     contents = {name: text.encode("utf-8", "replace") for name, text in files.items()}
     wanted = {name: _hashed(content) for name, content in contents.items()}
     with locked(folder):
@@ -73,11 +62,9 @@ def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = 
         if in_the_way := [name for name in theirs if name in files and found[name] != wanted[name]]:
             whose = (_whose(folder, name, record) for name in in_the_way)
             raise InvalidInput(message("input.output-in-the-way", files=whose), _MOVE_IT)
-        for name in theirs:
-            if name not in files and (name in record or _is_marked(folder / name)):
-                adapter.warn(render(message("input.output-kept", file=_whose(folder, name, record))))
+        kept = [name for name in theirs if name not in files and (name in record or _is_marked(folder / name))]
         ours = sorted(names.difference(theirs))
-        either = {name: [one[name] for one in (found, wanted) if name in one] for name in ours}
+        either = {name: [digests[name] for digests in (found, wanted) if name in digests] for name in ours}
         _write(folder / RECORD, json.dumps(record | either).encode())
         for name in ours:
             if name in files:
@@ -87,6 +74,7 @@ def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = 
                 (folder / name).unlink(missing_ok=True)
                 record.pop(name, None)
         _write(folder / RECORD, json.dumps(record, sort_keys=True).encode())
+    return [render(message("input.output-kept", file=_whose(folder, name, record))) for name in kept]
 
 
 def _whose(folder: Path, name: str, record: Digests) -> Message:
@@ -107,36 +95,11 @@ def locked(folder: Path) -> Iterator[None]:
 
 def _read_record(folder: Path) -> Digests:
     if not os.path.lexists(folder / RECORD):
-        return {str(path.relative_to(folder)): [_digest(path)] for path in _unrecorded(folder)}
+        return {}
     record = _mapping_in(folder / RECORD)
     if record is None or not all(isinstance(digests, list) for digests in record.values()):
         raise InvalidInput(message("input.not-the-record", where=Location(str(folder / RECORD))), _MOVE_IT)
     return record
-
-
-def _unrecorded(folder: Path) -> list[Path]:
-    """Our files in a folder without a record. A run ends with report.json, so what is younger has been edited."""
-    path = folder / "report.json"
-    report = _mapping_in(path) or {}
-    marked = [one for one in _matching(folder, (*formats.NAMES, *_EXPORT)) if one != path and _is_marked(one)]
-    planned = list(filter(_is_marked, _matching(folder, _ARTIFACTS)))
-    corefiles = list(filter(_is_plain, _matching(folder, artifacts.COREFILES.values())))  # these have no mark
-    if report.get("format") != 1 or not {"verdict", "findings", "nodes", "plan"} <= set(report):
-        # The reports are often left out of a repository. The other files of the same run then tell its time.
-        witnesses = {*marked, *planned} - {folder / artifacts.OCCM_VALUES}  # that one is made to be copied
-        return marked + [one for one in planned + corefiles if _is_no_younger(one, witnesses - {one})]
-    wrote_corefiles = report["nodes"] or _UNFINISHED in str(report["findings"])  # this run, or the one before it
-    return [
-        one for one in (path, *marked, *planned, *(corefiles if wrote_corefiles else ())) if _is_no_younger(one, {path})
-    ]
-
-
-def _is_no_younger(path: Path, others: set[Path]) -> bool:
-    return bool(others) and all(path.stat().st_mtime <= one.stat().st_mtime + _COPY_SECONDS for one in others)
-
-
-def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
-    return [path for pattern in patterns for path in folder.glob(pattern)]
 
 
 def _is_plain(path: Path) -> bool:

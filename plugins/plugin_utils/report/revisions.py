@@ -1,5 +1,6 @@
 """Keep report.json true to a run that is refused, fails, or takes several surveys."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -7,10 +8,9 @@ from ..model.errors import InvalidInput
 from ..model.findings import Finding
 from ..model.inputs import Inputs
 from ..pipeline import Result
-from ..report import report_json
-from ..report.report_json import Json
-from ..report.sentences import render
-from . import controller_files
+from . import output_folder, report_json
+from .report_json import Json
+from .sentences import render
 
 
 def explained(error: Exception) -> str:
@@ -22,7 +22,7 @@ def read(folder: Path) -> Json:
 
 
 def only(finding: Finding) -> Json:
-    return report_json.build(Result(Inputs([]), [finding]), controller_files.now())
+    return report_json.build(Result(Inputs([]), [finding]), output_folder.now())
 
 
 def refusal(error: InvalidInput) -> Json:
@@ -30,21 +30,32 @@ def refusal(error: InvalidInput) -> Json:
 
 
 def errors_now(written: Json) -> list[Json]:
-    return [one for one in written["findings"] if one["severity"] == "error" and "now" in one["moments"]]
+    return [
+        finding for finding in written["findings"] if finding["severity"] == "error" and "now" in finding["moments"]
+    ]
 
 
 def with_remaining(written: Json, findings: list[Json]) -> Json:
-    by_id = {one["id"]: one for one in findings}
+    by_id = {finding["id"]: finding for finding in findings}
     return {**written, "remaining": list(by_id), "remaining_findings": list(by_id.values())}
 
 
 def joined(written: Json, other: Json) -> Json:
     """The first report, with the other's findings too, and the worse verdict."""
-    known = {one["id"] for one in written["findings"]}
-    findings = written["findings"] + [one for one in other["findings"] if one["id"] not in known]
+    known = {finding["id"] for finding in written["findings"]}
+    findings = written["findings"] + [finding for finding in other["findings"] if finding["id"] not in known]
     return {
         **written,
-        "findings": sorted(findings, key=lambda one: one["severity"] != "error"),
+        "findings": sorted(findings, key=lambda finding: finding["severity"] != "error"),
         "verdict": max(written["verdict"], other["verdict"], key=report_json.VERDICTS.index),
         "complete": written["complete"] and other["complete"],
     }
+
+
+def with_checksum(written: Json) -> Json:
+    """It shows whether what a reviewer reads of the plan is still what was written."""
+    if "id" not in written["plan"]:
+        return written
+    plan = {key: value for key, value in written["plan"].items() if key != "checksum"}
+    content = json.dumps([written.get("cluster"), plan, written.get("changes")], sort_keys=True)
+    return {**written, "plan": {**plan, "checksum": hashlib.sha256(content.encode()).hexdigest()}}

@@ -1,0 +1,153 @@
+"""audit and explain without Ansible: from plain settings to the documents, and to the files of the output folder.
+
+`audit` and `explain` do all of it. The roles take the same stages one by one, since they read the nodes in between.
+Settings are the variables of docs/variables.md, by name.
+"""
+
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..module_utils.kube import reading
+from . import known_variables, pipeline
+from .model.errors import InvalidInput
+from .model.inputs import HostInput, Inputs, LiveInput
+from .model.messages import message
+from .model.variables import Variables
+from .reading import kubeconfig, manifest_files
+from .reading.paths import output_dir
+from .repair import reviewed
+from .repair.approval import Approval, held_to
+from .report import artifacts, explanation, gate, identity, inventory_files, output_folder, report_json, revisions
+from .report.report_json import Json
+from .trace.lookups import Lookup
+
+__all__ = ["Audit", "InvalidInput", "audit", "explain"]
+EXPLANATION = "explain.json"
+
+
+@dataclass(frozen=True)
+class Audit:
+    report: Json  # the content of report.json
+    fail_on: str
+    result: pipeline.Result  # the model behind the report, which may change in any release
+    warnings: Sequence[str] = ()  # about files in the output folder
+
+    @property
+    def passed(self) -> bool:
+        return not (self.report["refused"] or gate.fails(self.report, self.fail_on))
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The planned Corefiles and patches, by their path in the output folder."""
+        return artifacts.files(self.result.planning) if self.result.planning else {}
+
+
+def audit(settings: Mapping[str, Any]) -> Audit:
+    """Check a cluster, and write the outputs. Bad input is a finding.
+
+    Raises InvalidInput or OSError if the report can't be written.
+    """
+    variables = Variables(settings)
+    folder = output_dir(variables)
+    approval = reviewed.read(variables, folder)
+    begin_report(folder, approval)
+    found = write_plan(check(gather(variables, live=read_cluster(variables)), approval), folder)
+    report = revisions.with_remaining(found.report, revisions.errors_now(found.report))  # no plan is applied
+    output_folder.write_report(folder, report)
+    return replace(found, report=report)
+
+
+def explain(settings: Mapping[str, Any]) -> Json:
+    """Follow noloop_name from noloop_from, and write explain.json. Raises InvalidInput or OSError."""
+    variables = Variables(settings)
+    begin_explanation(variables)
+    found, _ = follow(gather(variables, live=read_cluster(variables)))
+    return write_explanation(output_dir(variables), found)
+
+
+def read_cluster(variables: Variables, known_nodes: Collection[str] = ()) -> LiveInput | None:
+    """Through noloop_kubeconfig. None if that is not set, or has a fault, which `gather` reports."""
+    try:
+        path, context = kubeconfig.chosen(variables)
+    except InvalidInput:
+        return None
+    return replace(LiveInput.of(reading.read(path, context, known_nodes)), context=context) if path else None
+
+
+def gather(
+    variables: Variables,
+    hosts: Sequence[HostInput] = (),
+    live: LiveInput | None = None,
+    names: Iterable[str] | None = None,
+) -> Inputs:
+    """Add the manifests to what has been read. `names` are those of all variables that the operator has set."""
+    spelt, problems, manifests = list(variables.values if names is None else names), [], []
+    try:
+        manifests = manifest_files.read_manifests(variables)
+    except InvalidInput as error:
+        problems.append(error)
+    try:
+        kubeconfig.chosen(variables)
+    except InvalidInput as error:
+        problems.append(error)
+    if live and live.error and not (live.objects or hosts):  # with nodes there is still something to check and fix
+        summary = message("input.cluster-not-read", why=live.error)
+        problems.append(InvalidInput(summary, message("input.cluster-not-read-fix")))
+    problems = [*known_variables.misspellings(spelt), *problems]
+    return Inputs(hosts, variables, True, manifests, live, problems, known_variables.unknown(spelt))
+
+
+def check(inputs: Inputs, approval: Approval | InvalidInput | None = None) -> Audit:
+    """Find the faults and plan their fix. Nothing is read or written, and `remaining` is what the plan would leave."""
+    problems, fail_on = list(inputs.problems), "error"
+    if isinstance(approval, InvalidInput):
+        problems, approval = [*problems, approval], None
+    try:
+        fail_on = gate.level(inputs.variables)
+    except InvalidInput as error:
+        problems.append(error)
+    result = pipeline.run(replace(inputs, problems=problems))
+    result = held_to(approval, result, bool(inputs.live and inputs.live.unfinished))
+    report = reviewed.kept_in(report_json.build(result, output_folder.now()), approval)
+    report["cluster"] = identity.described(inputs, result.planning.found.cluster if result.planning else None)
+    return Audit(revisions.with_checksum(report), fail_on, result)
+
+
+def begin_report(folder: Path, approval: Approval | InvalidInput | None) -> None:
+    """The last run's verdict must not pass for this one's, if this one dies."""
+    output_folder.write_report(folder, reviewed.kept_in(report_json.unfinished(output_folder.now()), approval))
+
+
+def write_plan(found: Audit, folder: Path, inventories: Sequence[str] = ()) -> Audit:
+    """Write all outputs but the reports. One that can't be written refuses the plan."""
+    planning = found.result.planning
+    try:
+        warnings = output_folder.write_artifacts(folder, found.files)
+        if planning and not found.result.refused:
+            warnings += inventory_files.write(folder / "inventory", planning, inventories)
+    except (InvalidInput, OSError) as error:
+        unwritten = InvalidInput(message("input.outputs-not-written", why=str(error)))
+        problem = error if isinstance(error, InvalidInput) else unwritten
+        return replace(found, report={**revisions.joined(found.report, revisions.refusal(problem)), "refused": True})
+    return replace(found, warnings=warnings)
+
+
+def begin_explanation(variables: Variables) -> None:
+    """Before anything is read. The answer to an earlier question must not pass for this one's."""
+    if (old := output_dir(variables) / EXPLANATION).exists():
+        output_folder.replace_files(old.parent, {}, [old])
+    explanation.question(variables)
+
+
+def follow(inputs: Inputs) -> tuple[explanation.Explanation, Mapping[str, Lookup]]:
+    """The paths of the name, and by node the real look-up that would test them. Raises InvalidInput."""
+    return explanation.explain(pipeline.run(inputs), *explanation.question(inputs.variables))
+
+
+def write_explanation(folder: Path, found: explanation.Explanation) -> Json:
+    document = explanation.document(found)
+    output_folder.replace_files(folder, {EXPLANATION: json.dumps(document, indent=2) + "\n"}, private=False)
+    return document
