@@ -1,4 +1,4 @@
-"""Between a Corefile and the values from which the charts of CoreDNS and of the node cache build one."""
+"""Between a Corefile and the values from which CoreDNS's chart builds one."""
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
@@ -35,12 +35,6 @@ _STOCK: list[Record] = [
         ],
     }
 ]
-_CACHE = {
-    "dnsDomain": "cluster.local",
-    "dnsServer": "172.20.0.10",
-    "localDns": "169.254.20.25",
-    "upstreamServers": "__PILLAR__UPSTREAM__SERVERS__",
-}
 
 
 def coredns_corefile(values: Record) -> str:
@@ -52,39 +46,6 @@ def coredns_corefile(values: Record) -> str:
 def coredns_values(values: Record, corefile: str) -> dict[str, Any]:
     """Those that must change, by path. A comment line becomes a plugin whose name starts with "#"."""
     return {"servers": _restate(corefile, _servers(values))}
-
-
-def cache_addresses(values: Record) -> list[str]:
-    config = {**_CACHE, **mapping_at(values, "config")}
-    return [text_at(config, "localDns"), *([text_at(config, "dnsServer")] if config.get("bindIp") else [])]
-
-
-def cache_corefile(values: Record) -> str:
-    """The chart's own is given without its lines for caching and metrics."""
-    config = {**_CACHE, **mapping_at(values, "config")}
-    bind = " ".join(cache_addresses(values)) if config.get("bindIp") else "0.0.0.0"
-    targets = dict.fromkeys((text_at(config, "dnsDomain"), "in-addr.arpa", "ip6.arpa"), "__PILLAR__CLUSTER__DNS__")
-    blocks = (
-        f"{zone}:53 {{\n    errors\n    cache 30\n    reload\n    loop\n    bind {bind}\n    forward . {target}\n}}\n"
-        for zone, target in {**targets, ".": text_at(config, "upstreamServers")}.items()
-    )
-    return text_at(config, "customConfig") or "".join(blocks) + text_at(config, "extraServerBlocks")
-
-
-def cache_values(values: Record, corefile: str) -> dict[str, Any]:
-    """Those that must change, by path."""
-    for line in _words(corefile):
-        upstreams = " ".join(line[2:])
-        tried = {"config": {**mapping_at(values, "config"), "upstreamServers": upstreams}}
-        if line[0] == "forward" and _words(cache_corefile(tried)) == _words(corefile):
-            return {"config.upstreamServers": upstreams}
-    return {"config.customConfig": corefile}
-
-
-def _words(corefile: str) -> list[list[str]]:
-    """Without braces, comments, and the policy that a forward has anyway."""
-    lines = (line.partition("#")[0].strip(" {}").split() for line in corefile.splitlines())
-    return [words for words in lines if words not in ([], ["policy", "random"])]
 
 
 def _servers(values: Record) -> list[Record]:

@@ -12,15 +12,23 @@ from .taints import UNINITIALIZED
 Version = tuple[int, ...]
 
 
+def dotted(version: Version) -> str:
+    return ".".join(map(str, version))
+
+
 @dataclass(frozen=True)
 class Chart:
     workload: str  # "" where it is named after the release
     kind: str = "DaemonSet"
+    daemon_set_switch: str = ""  # where it says "DaemonSet", the pods have the default policy and no dnsConfig
     namespace: str = ""  # where the chart ignores the release's
     policy: str = "dnsPolicy"
     default_policy: str = "ClusterFirst"
     other_defaults: Mapping[Version, str] = field(default_factory=dict)
-    ignores_policy: tuple[tuple[Version, Version], ...] = ()  # the first and last version of each run
+    since: Mapping[str, Version] = field(default_factory=dict)  # the first version that has each value
+    dropped: Mapping[str, tuple[Version, Version]] = field(default_factory=dict)  # where it went, and came back
+    policy_without_value: str = ""  # in the versions that lack the value, if that is not the default
+    known_from: Version = ()  # earlier versions name their values otherwise
     default_known_to: Version = ()  # for a chart whose default has changed before
     host_network: bool = True
     host_network_switch: str = ""
@@ -31,7 +39,14 @@ class Chart:
     env: str = ""
     api_host: str = ""
     image: str = ""  # only where it decides which plugins there are
+    image_tags: Mapping[Version, str] = field(default_factory=dict)  # the default from each version on; "" if unknown
     configuration: Literal["", "cloud.conf", "coredns", "node-cache"] = ""
+
+    def next_with(self, path: str, version: Version) -> Version:
+        """The first version from this one on that has the value."""
+        version = max(version, self.since.get(path, ()))
+        went, came_back = self.dropped.get(path, ((), ()))
+        return came_back if went <= version < came_back else version
 
 
 _ANY = ({"operator": "Exists"},)
@@ -41,7 +56,8 @@ CHARTS = {
     "openstack-cloud-controller-manager": Chart(
         "openstack-cloud-controller-manager",
         other_defaults={(2, 30, 1): "ClusterFirstWithHostNet"},
-        ignores_policy=(((0,), (2, 30, 0)), ((2, 30, 3), (2, 30, 6))),
+        since={"dnsPolicy": (2, 30, 1), "hostAliases": (2, 29, 0), "extraEnv": (2, 29, 0)},
+        dropped={"dnsPolicy": ((2, 30, 3), (2, 31, 0))},
         default_known_to=(2, 36, 0),
         host_aliases="hostAliases",
         tolerations="tolerations",
@@ -52,6 +68,8 @@ CHARTS = {
     "aws-cloud-controller-manager": Chart(
         "aws-cloud-controller-manager",
         default_policy="Default",
+        since={"dnsPolicy": (0, 0, 7), "env": (0, 0, 7)},
+        policy_without_value="ClusterFirst",
         host_network=False,
         host_network_switch="hostNetworking",
         tolerations="tolerations",
@@ -66,7 +84,8 @@ CHARTS = {
         "hcloud-cloud-controller-manager",
         "Deployment",
         default_policy="Default",
-        ignores_policy=(((0,), (1, 26, 0)),),
+        daemon_set_switch="kind",
+        since={"dnsPolicy": (1, 27, 0), "dnsConfig": (1, 27, 0)},
         host_network=False,
         host_network_switch="networking.enabled",
         dns_config="dnsConfig",
@@ -78,6 +97,8 @@ CHARTS = {
         "tigera-operator",
         "Deployment",
         default_policy="ClusterFirstWithHostNet",
+        since={"dnsPolicy": (3, 32, 0), "dnsConfig": (3, 29, 4)},
+        dropped={"dnsConfig": ((3, 30, 0), (3, 30, 1))},
         dns_config="dnsConfig",
         tolerations="tolerations",
         default_tolerations=_ANY,
@@ -96,7 +117,20 @@ CHARTS = {
         tolerations="tolerations",
         default_tolerations=(),
         env="env",
+        since={
+            "deployment.dnsPolicy": (1, 45, 2),
+            "deployment.dnsConfig": (1, 45, 2),
+            "deployment.skipConfig": (1, 30, 0),
+            "env": (1, 36, 0),
+            "extraConfig": (1, 16, 4),
+        },
         image="coredns/coredns",
+        image_tags={
+            (1, 16, 3): "1.8.4", (1, 16, 5): "1.8.6", (1, 16, 7): "1.8.7", (1, 19, 0): "1.9.1", (1, 19, 3): "1.9.2",
+            (1, 19, 4): "1.9.3", (1, 19, 7): "1.9.4", (1, 21, 0): "1.10.1", (1, 25, 0): "1.11.0", (1, 26, 0): "1.11.1",
+            (1, 32, 0): "1.11.3", (1, 36, 2): "1.11.4", (1, 39, 0): "1.12.0", (1, 42, 3): "1.12.2",
+            (1, 43, 2): "1.12.3", (1, 45, 0): "1.13.1", (1, 46, 3): "",
+        },
         configuration="coredns",
     ),
     # deliveryhero/helm-charts
@@ -106,7 +140,23 @@ CHARTS = {
         policy="",
         default_policy="Default",
         default_tolerations=_ANY,
+        known_from=(1, 0, 0),
+        since={
+            "config.commProtocol": (1, 1, 1),
+            "config.customConfig": (2, 0, 2),
+            "config.healthPort": (1, 0, 1),
+            "config.bindIp": (2, 0, 5),
+            "config.prefetch": (2, 0, 12),
+            "config.noIPv6Lookups": (2, 0, 13),
+            "config.enableLogging": (2, 1, 1),
+            "config.extraServerBlocks": (2, 2, 10),
+            "config.upstreamServers": (2, 6, 0),
+            "config.upstreamForwardConfig": (2, 7, 0),
+            "config.cacheTTL": (2, 9, 0),
+            "config.serveStale": (2, 9, 2),
+        },
+        dropped={"config.healthPort": ((2, 0, 0), (2, 0, 4))},
         image="registry.k8s.io/dns/k8s-dns-node-cache",
         configuration="node-cache",
     ),
-}
+}  # fmt: skip

@@ -7,10 +7,14 @@ from functools import cached_property, reduce
 from pathlib import PurePath
 from typing import Any, Literal
 
-from .charts import Version
+from .charts import CHARTS, Version
 from .documents import dig, mapping_at
+from .messages import Location, Message
 from .objects import KubeObject
-from .values import merged
+from .values import merged, without
+
+_ANY_NUMBER = 10**6
+_NUMBERS = r"v?(\d+)(?:\.(\d+))?(?:\.(\d+))?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +42,32 @@ class Release:
     namespace: str  # of what it installs
     layers: tuple[Layer, ...]  # a later one wins
     cluster: str = ""  # where the release names one
-    missing: tuple[str, ...] = ()  # the sources of values that were not given, or not understood
+    missing: tuple[Message, ...] = ()  # the sources of values that were not given, or not understood
     prefix: tuple[str, ...] = ()  # the key of a subchart's values
     selector: tuple[tuple[str, str], ...] = ()  # the labels of the clusters that get it
 
     @cached_property
-    def values(self) -> Mapping[str, Any]:
+    def given(self) -> Mapping[str, Any]:
         return mapping_at(combined(self.layers), *self.prefix)
+
+    @cached_property
+    def ignored(self) -> list[str]:
+        """The paths of the given values that this version of the chart lacks."""
+        paths = CHARTS[self.chart].since if self.chart in CHARTS else ()
+        return [path for path in paths if not self.has(path) and dig(self.given, *path.split(".")) is not None]
+
+    @cached_property
+    def values(self) -> Mapping[str, Any]:
+        """Those that the chart obeys."""
+        return reduce(lambda values, path: without(values, path.split(".")), self.ignored, self.given)
+
+    def has(self, path: str) -> bool:
+        return CHARTS[self.chart].next_with(path, self.newest) == self.newest
+
+    @cached_property
+    def newest(self) -> Version:
+        """The highest version that it may install: for a range, the one that its controller picks."""
+        return self.pinned or max(map(_highest, self.version.split("||")))
 
     def value(self, path: str) -> Any:
         return dig(self.values, *path.split(".")) if path else None
@@ -59,6 +82,29 @@ class Release:
     def source(self) -> str:
         """Without the folder, so that a finding has the same id in each checkout."""
         return f"{self.object.source} in {PurePath(self.object.path).name}"
+
+    @property
+    def location(self) -> Location:
+        return Location(self.object.source)
+
+
+def _highest(constraint: str) -> Version:
+    """Of terms that must all hold, such as `>=3.30 <3.32`, `~3.31.0`, `^2.1` or `2.x`."""
+    limits: list[Version] = [(_ANY_NUMBER,) * 3]
+    for operator, *parts in re.findall(rf"([<>!=~^]*)\s*{_NUMBERS}[\w.*+-]*", constraint.rpartition(" - ")[2]):
+        numbers = [int(part) for part in parts if part]
+        if operator == "<":
+            while numbers[1:] and numbers[-1] == 0:
+                numbers.pop()
+            numbers[-1] -= 1
+        elif operator == "^":
+            del numbers[next((place + 1 for place, number in enumerate(numbers) if number), len(numbers)) :]
+        elif operator.startswith("~"):
+            del numbers[2:]
+        elif operator.startswith((">", "!")):
+            continue
+        limits.append((*numbers, _ANY_NUMBER, _ANY_NUMBER)[:3])
+    return min(limits)
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,6 +34,12 @@ def nested(keys: Sequence[str], value: Any) -> Any:
     return reduce(lambda inner, key: {key: inner}, reversed(keys), value)
 
 
+def without(values: Mapping[str, Any], keys: Sequence[str]) -> Mapping[str, Any]:
+    """`values` must hold something under the keys."""
+    others = {key: value for key, value in values.items() if key != keys[0]}
+    return {**others, keys[0]: without(values[keys[0]], keys[1:])} if keys[1:] else others
+
+
 def set_by_path(given: Mapping[str, Any], path: str, value: Any) -> Any:
     """What `--set PATH=VALUE` lays over the given values. A list is given whole, as it replaces the one below."""
     steps = re.findall(r"\[(\d{1,4})\]|((?:\\.|[^.\[])+)", path)

@@ -7,9 +7,12 @@ from functools import reduce
 from pathlib import PurePath
 from typing import Any
 
-from ..model.chart_corefiles import cache_values, coredns_values
-from ..model.charts import CHARTS
+from ..model.cache_chart import cache_values
+from ..model.chart_corefiles import coredns_values
+from ..model.charts import CHARTS, Chart, dotted
 from ..model.documents import dig, mapping_at, text_at
+from ..model.findings import Finding
+from ..model.messages import Value, message
 from ..model.plan import ObjectChange
 from ..model.releases import Layer, Release, Rendered
 from ..model.values import masked, merged, nested, with_value
@@ -32,28 +35,51 @@ class UnplacedChange(ObjectChange):
 def for_releases(draft: Draft, changes: Sequence[ObjectChange]) -> Iterator[ObjectChange]:
     wanted: dict[Release, dict[str, Any]] = {}
     for change in changes:
-        if isinstance(change.object, Rendered):
-            wanted.setdefault(change.object.release, {}).update(_values(draft, change.object.release, change.patch))
-        else:
+        if not isinstance(change.object, Rendered):
             yield change
+            continue
+        release = change.object.release
+        values = dict(_values(release, change.patch))
+        if obstacles := [finding for path in values if (finding := _why_not(release, path))]:
+            draft.obstacles += obstacles
+            (draft.plan.corefiles if change.kind == "ConfigMap" else draft.plan.workloads).pop(change.key, None)
+        else:
+            wanted.setdefault(release, {}).update(values)
+    draft.check_again()  # a fix that can't be delivered fixes nothing
     for release, own in wanted.items():
         if values := {".".join((*release.prefix, path)): value for path, value in own.items()}:
             yield _change(release, _layer(release, values), values)
 
 
-def _values(draft: Draft, release: Release, patch: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+def _values(release: Release, patch: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """By path. A setting of the pods for which the chart has no value keeps its own name."""
     chart = CHARTS[release.chart]
     if corefile := text_at(patch, "data", "Corefile"):
-        restate = cache_values if chart.configuration == "node-cache" else coredns_values
-        yield from restate(release.values, corefile).items()
-    for key, value in mapping_at(patch, "spec", "template", "spec").items():
-        if path := {"dnsPolicy": chart.policy, "hostAliases": chart.host_aliases}[key]:
-            yield path, value
-        else:
-            draft.block(
-                f"The pods of {release.source} need {key}, for which the chart {release.chart} has no value.",
-                f"Set {key} with a post-renderer, and give the rendered objects in noloop_manifests.",
-            )
+        is_cache = chart.configuration == "node-cache"
+        yield from (cache_values(release, corefile) if is_cache else coredns_values(release.values, corefile)).items()
+    for setting, value in mapping_at(patch, "spec", "template", "spec").items():
+        yield _pod_values(chart)[setting] or setting, value
+
+
+def _pod_values(chart: Chart) -> dict[str, str]:
+    return {"dnsPolicy": chart.policy, "hostAliases": chart.host_aliases}
+
+
+def _why_not(release: Release, path: str) -> Finding | None:
+    chart = CHARTS[release.chart]
+    about: dict[str, Value] = {"release": release.location, "chart": release.chart}
+    if _pod_values(chart).get(path) == "":
+        summary, fix = (
+            message("releases.no-value", setting=path, **about),
+            message("releases.no-value-fix", setting=path),
+        )
+    elif not release.has(path):
+        summary = message("releases.too-old", path=path, version=release.version, **about)
+        fix = message("releases.too-old-fix", since=dotted(chart.next_with(path, release.newest)))
+    else:
+        return None
+    subject = (release.object.kind, release.object.key, path)
+    return Finding("change-blocked", summary, fix, moments=("now",), subject=subject)
 
 
 def _layer(release: Release, values: Mapping[str, Any]) -> Layer:

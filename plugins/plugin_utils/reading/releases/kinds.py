@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from ...model.documents import dig, mapping_at, records_at, text_at, texts_at
+from ...model.messages import message
 from ...model.objects import KubeObject
 from ...model.releases import Release
 from .sources import Sources
@@ -17,7 +18,10 @@ _CHART = re.compile(r"(?P<name>.*?)(?:[-:](?P<version>v?\d+\.\d+\.\d+[\w.+-]*?))
 
 
 def releases_in(objects: Sequence[KubeObject], files: Mapping[str, bytes]) -> Iterator[Release]:
-    beside = [one for one in objects if one.kind.endswith(("ConfigMap", "Secret", "Generator", *_CHART_SOURCES))]
+    beside: dict[tuple[str, str], list[KubeObject]] = {}
+    for found in objects:
+        if found.kind.endswith(("ConfigMap", "Secret", "Generator", *_CHART_SOURCES)):
+            beside.setdefault((found.kind, found.name), []).append(found)
     for found in objects:
         if reader := _READERS.get((text_at(found.body, "apiVersion").partition("/")[0], found.kind)):
             yield from reader(mapping_at(found.body, "spec"), partial(Sources, found, beside, files))
@@ -40,18 +44,15 @@ def _release(sources: Sources, chart: str, version: str, name: str, namespace: s
 
 def _flux(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
     sources, chart = start(), mapping_at(spec, "chart", "spec")
-    if reference := sources.beside(text_at(spec, "chartRef", "kind"), text_at(spec, "chartRef", "name")):
+    if reference := sources.beside(*(text_at(spec, "chartRef", key) for key in ("kind", "name", "namespace"))):
         chart = mapping_at(reference.body, "spec")
-
-    def take(is_targeted: bool) -> None:
-        for one in records_at(spec, "valuesFrom"):
-            if bool(target := text_at(one, "targetPath")) == is_targeted:
-                key = text_at(one, "valuesKey") or "values.yaml"
-                sources.stored(text_at(one, "kind"), text_at(one, "name"), key, one.get("optional") is True, target)
-
-    take(is_targeted=False)
+    for name in texts_at(chart, "valuesFiles"):
+        if posixpath.basename(name) != "values.yaml":  # which holds the chart's defaults
+            sources.missing.append(message("releases.missing-chart-file", name=name))
+    for entry in records_at(spec, "valuesFrom"):  # in order, also with a targetPath, whatever Flux's manual says
+        kind, name, target = (text_at(entry, key) for key in ("kind", "name", "targetPath"))
+        sources.stored(kind, name, text_at(entry, "valuesKey") or "values.yaml", entry.get("optional") is True, target)
     sources.inline("spec", "values")
-    take(is_targeted=True)
     namespace = text_at(spec, "targetNamespace")
     yield _release(
         sources,
@@ -67,21 +68,24 @@ def _argo(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
     top = ("spec", "template", "spec") if "template" in spec else ("spec",)
     spec = mapping_at(spec, *top[1:])
     several: dict[tuple[str, ...], Spec] = {
-        ("sources", str(number)): one for number, one in enumerate(records_at(spec, "sources"))
+        ("sources", str(number)): source for number, source in enumerate(records_at(spec, "sources"))
     }
     for place, source in (several or {("source",): mapping_at(spec, "source")}).items():
         sources, keys, helm = start(), (*top, *place, "helm"), mapping_at(source, "helm")
-        folder = "" if "chart" in source else text_at(source, "path")
+        url = text_at(source, "repoURL")
+        is_image = url.startswith("oci://") and text_at(source, "path") in (".", "./")
+        packaged = text_at(source, "chart") or (url if is_image else "")
+        folder = "" if packaged else text_at(source, "path")
         _argo_files(sources, helm, folder)
-        is_text = helm.get("values") and not helm.get("valuesObject")  # the object replaces the text
+        is_text = helm.get("values") and helm.get("valuesObject") is None  # even an empty one replaces the text
         sources.inline(*keys, "values" if is_text else "valuesObject", is_template=len(top) > 1)
-        for one in records_at(helm, "parameters"):
-            sources.setting((*keys, "parameters"), text_at(one, "name"), one.get("value"))
+        for entry in records_at(helm, "parameters"):
+            sources.setting((*keys, "parameters"), text_at(entry, "name"), entry.get("value"))
         cluster = text_at(spec, "destination", "name") or text_at(spec, "destination", "server")
         release = _release(
             sources,
-            text_at(source, "chart") or (folder if helm else ""),
-            text_at(source, "targetRevision") if "chart" in source else "",
+            packaged or (folder if helm else ""),
+            text_at(source, "targetRevision") if packaged else "",
             text_at(helm, "releaseName"),
             text_at(spec, "destination", "namespace"),
             "" if cluster == "in-cluster" or "kubernetes.default.svc" in cluster else cluster.rpartition("@")[2],
@@ -98,17 +102,19 @@ def _argo_files(sources: Sources, helm: Spec, folder: str) -> None:
         if folder or name.startswith("$"):
             sources.file(name if name.startswith("$") else posixpath.normpath(posixpath.join(folder, name)), optional)
         elif name != "values.yaml":  # which holds the chart's defaults
-            sources.missing.append(f"the chart's own file {name}")
+            sources.missing.append(message("releases.missing-chart-file", name=name))
 
 
 def _with_subcharts(release: Release, dependencies: Sequence[Spec]) -> Iterator[Release]:
     """An umbrella chart often has the name of the chart that it wraps."""
-    if release.chart not in (text_at(one, "name") for one in dependencies):
+    if release.chart not in (text_at(subchart, "name") for subchart in dependencies):
         yield release
-    for one in dependencies:
-        if release.value(text_at(one, "condition")) is not False:
-            name = text_at(one, "name")
-            yield replace(release, chart=name, version=text_at(one, "version"), prefix=(text_at(one, "alias") or name,))
+    for subchart in dependencies:
+        if release.value(text_at(subchart, "condition")) is not False:
+            name = text_at(subchart, "name")
+            yield replace(
+                release, chart=name, version=text_at(subchart, "version"), prefix=(text_at(subchart, "alias") or name,)
+            )
 
 
 def _proxy(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
@@ -126,9 +132,9 @@ def _k3s(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
             sources.inline("spec", "valuesContent", holder=holder)
         if dig(holder.body, "spec", "values"):
             sources.inline("spec", "values", holder=holder)
-        for one in records_at(holder.body, "spec", "valuesSecrets"):
-            for key in texts_at(one, "keys"):
-                sources.stored("Secret", text_at(one, "name"), key, one.get("ignoreUpdates") is True)
+        for entry in records_at(holder.body, "spec", "valuesSecrets"):
+            for key in texts_at(entry, "keys"):
+                sources.stored("Secret", text_at(entry, "name"), key, entry.get("ignoreUpdates") is True)
     for path, value in mapping_at(spec, "set").items():
         sources.setting(("spec", "set"), str(path), value)
     yield _release(sources, text_at(spec, "chart"), text_at(spec, "version"), "", text_at(spec, "targetNamespace"))
@@ -136,12 +142,12 @@ def _k3s(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
 
 def _azimuth(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
     sources = start()
-    for number, one in enumerate(records_at(spec, "valuesSources")):
-        if "template" in one:
+    for number, entry in enumerate(records_at(spec, "valuesSources")):
+        if "template" in entry:
             sources.inline("spec", "valuesSources", str(number), "template", is_template=True)
         for field, kind in (("configMap", "ConfigMap"), ("secret", "Secret")):
-            if field in one:
-                name, key = text_at(one, field, "name"), text_at(one, field, "key") or "values.yaml"
+            if field in entry:
+                name, key = text_at(entry, field, "name"), text_at(entry, field, "key") or "values.yaml"
                 sources.stored(kind, name, key, is_template=True)
     name, namespace, cluster = (text_at(spec, key) for key in ("releaseName", "targetNamespace", "clusterName"))
     yield _release(sources, text_at(spec, "chart", "name"), text_at(spec, "chart", "version"), name, namespace, cluster)

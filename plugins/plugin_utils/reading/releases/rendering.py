@@ -1,19 +1,22 @@
 """What a release's chart would render, as far as DNS goes, and what its values leave in doubt."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ....module_utils.kube.scrub import AUTH_URL
-from ...model.chart_corefiles import cache_addresses, cache_corefile, coredns_corefile
-from ...model.charts import CHARTS, Chart
-from ...model.documents import mapping_at, records_at, text_at
-from ...model.findings import Finding, listing
+from ...model.cache_chart import cache_addresses, cache_corefile
+from ...model.chart_corefiles import coredns_corefile
+from ...model.charts import CHARTS, Chart, dotted
+from ...model.documents import dig, mapping_at, records_at, text_at
+from ...model.findings import Finding
+from ...model.messages import Message, Value, message
 from ...model.names import host_of
 from ...model.releases import Release, Rendered
 from ...model.values import is_open
 from ..workloads import is_awaited_name
 
-_RENDER = "Render it with `helm template`, and add the output to noloop_manifests."
+_RENDER = message("releases.render")
 _OTHER_CACHE_CHARTS = {"zones", "localDnsIp"}  # keys under `config` of other charts with the same name
 
 
@@ -24,7 +27,10 @@ def chart_of(release: Release) -> Chart | None:
         and chart.configuration == "node-cache"
         and _OTHER_CACHE_CHARTS & set(mapping_at(release.values, "config"))
     )
-    return None if is_namesake or release.value("isClusterService") is False else chart
+    if chart and chart.daemon_set_switch and release.value(chart.daemon_set_switch) == "DaemonSet":
+        return replace(chart, kind="DaemonSet", policy="", dns_config="")
+    is_known = chart and not is_namesake and release.newest >= chart.known_from
+    return chart if is_known and release.value("isClusterService") is not False else None
 
 
 def matters(release: Release) -> bool:
@@ -36,6 +42,8 @@ def matters(release: Release) -> bool:
 def render(release: Release) -> Iterator[Rendered]:
     if not (chart := chart_of(release)):
         return
+    if chart.configuration == "coredns" and release.value("deployment.enabled") is False:
+        return
     name, namespace = chart.workload or _full_name(release), chart.namespace or release.namespace
 
     def made(kind: str, name: str, remark: str = "", **body: Any) -> Rendered:
@@ -43,7 +51,7 @@ def render(release: Release) -> Iterator[Rendered]:
         return Rendered(whole, release.object.path, release.object.line, release=release, remark=remark)
 
     spec, remark = _pod_spec(release, chart, name), ""
-    if spec["dnsPolicy"] == "ClusterFirstWithHostNet" and not release.value(chart.policy):
+    if spec["dnsPolicy"] == "ClusterFirstWithHostNet" and release.has(chart.policy) and not release.value(chart.policy):
         remark = f", which leaves {chart.policy} to the default of the chart {release.chart} {release.version}".rstrip()
     if chart.configuration == "cloud.conf":
         secret = text_at(release.values, "secret", "name") or "cloud-config"
@@ -55,7 +63,8 @@ def render(release: Release) -> Iterator[Rendered]:
         spec["containers"][0]["volumeMounts"] = [{"name": "config", "mountPath": "/etc/coredns"}]
         if (corefile := _corefile(release, chart)) is not None and not release.value("deployment.skipConfig"):
             files = {
-                text_at(one, "filename"): text_at(one, "contents") for one in records_at(release.values, "zoneFiles")
+                text_at(entry, "filename"): text_at(entry, "contents")
+                for entry in records_at(release.values, "zoneFiles")
             }
             yield made("ConfigMap", name, data={**files, "Corefile": corefile})
         if address := text_at(release.values, "service", "clusterIP"):
@@ -64,33 +73,48 @@ def render(release: Release) -> Iterator[Rendered]:
 
 
 def doubts(release: Release) -> Iterator[Finding]:
-    def gap(summary: str, fix: str) -> Finding:
-        return Finding("not-inspected", f"{release.source} {summary}.", fix, severity="warning", moments=("now",))
+    def gap(key: str, fix: Message, **values: Value) -> Finding:
+        return _warning(
+            "not-inspected", release, key, message(f"releases.{key}", release=release.location, **values), fix
+        )
 
     if not (chart := chart_of(release)):
-        yield gap(f"installs the chart {release.chart}, whose values are not known, so it is not judged", _RENDER)
+        yield gap("unknown-chart", _RENDER, chart=release.chart)
         return
     if release.missing:
-        fix = "Add that to noloop_manifests, decrypted if need be, or give the output of `helm template`."
-        yield gap(f"is judged without some of its values: {listing(release.missing)}", fix)
+        yield gap("missing", message("releases.missing-fix"), missing=release.missing)
     paths = (chart.policy, chart.host_network_switch, chart.dns_config, chart.host_aliases, chart.api_host)
-    left = [path for path in paths if is_open(release.value(path))]
-    left += ["the Corefile"] if chart.image and _corefile(release, chart) is None else []
+    left: list[Value] = [path for path in paths if is_open(release.value(path))]
+    left += [message("releases.corefile")] if chart.image and _corefile(release, chart) is None else []
     if left:
-        yield gap(f"leaves {listing(left)} to be filled in later, so that is not judged", _RENDER)
-    given = release.value(chart.policy)
-    if given and _ignores_policy(release, chart) and given != chart.default_policy:
-        if (given, chart.host_network) != ("Default", True):  # on the host's network, that is what it gets
-            summary = f"{release.source} sets {chart.policy}, which version {release.version} of its chart ignores."
-            fix = "Remove the value, or make it Default: a later version of the chart would obey it."
-            yield Finding("setting-ignored", summary, fix, severity="warning", moments=("now",))
-    elif not given and chart.default_known_to and not (() < release.pinned <= chart.default_known_to):
-        unsafe = listing(".".join(map(str, version)) for version in chart.other_defaults)
-        yield gap(
-            f"leaves {chart.policy} to the chart, whose default is not known for "
-            f"{f'version {release.version}' if release.version else 'its newest version'}. In {unsafe} it was unsafe",
-            f"Set {chart.policy} to Default in the release's values.",
+        yield gap("open", _RENDER, values=tuple(left))
+    yield from _ignored_values(release, chart)
+    if chart.default_known_to and release.newest > chart.default_known_to and not release.value(chart.policy):
+        version = message("releases.version" if release.version else "releases.newest-version", version=release.version)
+        fix, unsafe = (
+            message("releases.unknown-default-fix", path=chart.policy),
+            tuple(map(dotted, chart.other_defaults)),
         )
+        yield gap("unknown-default", fix, path=chart.policy, version=version, unsafe=unsafe)
+
+
+def _ignored_values(release: Release, chart: Chart) -> Iterator[Finding]:
+    """Not those that ask for what the pods get anyway."""
+    policy = chart.policy_without_value or chart.default_policy
+    same_policies = {policy, *(["Default"] if policy == "ClusterFirst" and chart.host_network else [])}
+    for path in release.ignored:
+        given = dig(release.given, *path.split("."))
+        if given and not (path == chart.policy and str(given) in same_policies):
+            summary = message("releases.ignored", release=release.location, path=path, version=release.version)
+            fix = message("releases.ignored-fix", since=dotted(chart.next_with(path, release.newest)))
+            if path == chart.policy and given != "Default":
+                fix = message("releases.ignored-policy-fix")
+            yield _warning("setting-ignored", release, path, summary, fix)
+
+
+def _warning(code: str, release: Release, about: str, summary: Message, fix: Message) -> Finding:
+    subject = (release.object.kind, release.object.key, release.chart, about)
+    return Finding(code, summary, fix, severity="warning", moments=("now",), subject=subject)
 
 
 def _full_name(release: Release) -> str:
@@ -99,27 +123,26 @@ def _full_name(release: Release) -> str:
     return text_at(release.values, "fullnameOverride") or usual
 
 
-def _ignores_policy(release: Release, chart: Chart) -> bool:
-    return any(first <= release.pinned <= last for first, last in chart.ignores_policy)
-
-
 def _pod_spec(release: Release, chart: Chart, name: str) -> dict[str, Any]:
     def value(path: str, default: Any = None) -> Any:
         given = release.value(path)
         return default if given in (None, "") or is_open(given) else given
 
     policy = chart.other_defaults.get(release.pinned, chart.default_policy)
-    env = [one for one in records_at({"env": release.value(chart.env)}, "env") if not is_open(one)]
+    if not release.has(chart.policy):
+        policy = chart.policy_without_value or policy
+    env = [entry for entry in records_at({"env": release.value(chart.env)}, "env") if not is_open(entry)]
     if value(chart.api_host, "auto") != "auto":
         env.append({"name": "KUBERNETES_SERVICE_HOST", "value": value(chart.api_host)})
     container: dict[str, Any] = {"name": name, "env": env}
     if chart.image:
-        container["image"] = f"{value('image.repository', chart.image)}:{value('image.tag', '')}".rstrip(":")
+        tags = [tag for first, tag in chart.image_tags.items() if first <= release.pinned] or [""]
+        container["image"] = f"{value('image.repository', chart.image)}:{value('image.tag', tags[-1])}".rstrip(":")
     if chart.configuration == "node-cache":
-        container["args"] = ["-localip", ",".join(cache_addresses(release.values))]
+        container["args"] = ["-localip", ",".join(cache_addresses(release))]
     return {
         "hostNetwork": value(chart.host_network_switch, chart.host_network) is True,
-        "dnsPolicy": policy if _ignores_policy(release, chart) else value(chart.policy, policy),
+        "dnsPolicy": value(chart.policy, policy),
         "dnsConfig": value(chart.dns_config),
         "hostAliases": value(chart.host_aliases),
         "tolerations": value(chart.tolerations, list(chart.default_tolerations)),
@@ -130,7 +153,7 @@ def _pod_spec(release: Release, chart: Chart, name: str) -> dict[str, Any]:
 def _corefile(release: Release, chart: Chart) -> str | None:
     """None if it is not known yet. The node cache's chart takes a custom one as a template."""
     if chart.configuration == "node-cache":
-        text = cache_corefile(release.values)
+        text = cache_corefile(release)
         return None if is_open(text) or "{{" in text else text
     text = coredns_corefile(release.values)
     return None if is_open(text) or is_open(release.value("servers")) else text

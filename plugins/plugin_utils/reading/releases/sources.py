@@ -9,31 +9,29 @@ from typing import Any
 
 from ...model.documents import decode, dig, load_one, mapping_at, records_at, text_at, texts_at
 from ...model.errors import InvalidInput
+from ...model.messages import Location, Message, message
 from ...model.objects import KubeObject
 from ...model.releases import Layer, combined
 from ...model.values import read_values, set_by_path
 
 FILE = "File"  # the kind of a holder that is a values file
+Index = Mapping[tuple[str, str], Sequence[KubeObject]]  # by kind and name
 
 
 class Sources:
     """The layers of one release, in the order in which they are asked for."""
 
-    def __init__(self, release: KubeObject, objects: Sequence[KubeObject], files: Mapping[str, bytes]) -> None:
+    def __init__(self, release: KubeObject, objects: Index, files: Mapping[str, bytes]) -> None:
         self.release, self._objects, self._files = release, objects, files
         self.layers: list[Layer] = []
-        self.missing: list[str] = []
+        self.missing: list[Message] = []
 
-    def beside(self, kind: str, name: str) -> KubeObject | None:
+    def beside(self, kind: str, name: str, namespace: str = "") -> KubeObject | None:
         """The nearest to the release, since each cluster of a repository may have its own."""
-        namespace = self.release.given_namespace
-        found = [
-            one
-            for one in self._objects
-            if one.kind == kind and one.name == name
-            if not namespace or one.given_namespace in ("", namespace)
-        ]
-        return max(reversed(found), key=lambda one: self._nearness(one.path), default=None)
+        namespace = namespace or self.release.given_namespace
+        namesakes = self._objects.get((kind, name), ())
+        in_reach = [found for found in namesakes if not namespace or found.given_namespace in ("", namespace)]
+        return max(reversed(in_reach), key=lambda found: self._nearness(found.path), default=None)
 
     def inline(self, *keys: str, is_template: bool = False, holder: KubeObject | None = None) -> None:
         holder = holder or self.release
@@ -53,20 +51,20 @@ class Sources:
     def stored(
         self, kind: str, name: str, key: str, optional: bool = False, target: str = "", is_template: bool = False
     ) -> None:
-        holder = self.beside(kind, name)
+        holder, absent = self.beside(kind, name), message("releases.missing-key", key=key, kind=kind, name=name)
         section = "stringData" if holder and key in mapping_at(holder.body, "stringData") else "data"
         if not holder or key not in mapping_at(holder.body, section):
             if not self._generated(kind, name, key) and (not optional or self._is_sealed(name)):
-                self.missing.append(f"the key {key} of {kind} {name}")
+                self.missing.append(absent)
             return
         text = text_at(holder.body, section, key)
         try:
             text = decode(base64.b64decode(text), name) if (kind, section) == ("Secret", "data") else text
         except ValueError:
-            self.missing.append(f"the key {key} of {kind} {name}")
+            self.missing.append(absent)
             return
         if target:
-            self.setting((section, key), target, text.strip(), holder)
+            self.setting((section, key), target, text.strip().strip("\"'"), holder)
         else:
             self._text(holder, (section, key), text, is_template)
 
@@ -74,7 +72,7 @@ class Sources:
         if path := self._find(name):
             self._text(KubeObject({"kind": FILE}, path, 1), (), decode(self._files[path], path))
         elif not optional:
-            self.missing.append(f"the file {name}")
+            self.missing.append(message("releases.missing-file", name=name))
 
     def dependencies(self, folder: str) -> Sequence[Mapping[str, Any]]:
         """The subcharts of a chart in the repository."""
@@ -106,7 +104,8 @@ class Sources:
         try:
             values = read_values(text, is_template)
         except InvalidInput:
-            self.missing.append(f"{'.'.join(keys) or 'the text'} of {holder.source}, which is not YAML with keys")
+            place = Location(holder.source, field=".".join(keys)) if keys else Location(holder.path)
+            self.missing.append(message("releases.not-yaml", place=place))
             return
         is_secret = holder.kind in ("Secret", FILE)
         self.layers.append(Layer(holder, keys, values) if is_secret else Layer(holder, keys, values, "text", text))
