@@ -144,7 +144,7 @@ def test_azimuths_cure_is_values(tmp_path):
 def test_pools_beside_an_inventory_are_not_dropped_in_silence(tmp_path):
     case = {"hosts": {"cp1": {"is": ["debian", "plain", "kubeadm"]}}, "manifests": cluster({"resolv-conf": STUB})}
     run = Fleet(tmp_path, case).in_process("audit")
-    assert run.codes() == [] and any("pools are not judged" in one["message"] for one in run.report["findings"])
+    assert run.codes() == [] and any("pools are not checked" in one["message"] for one in run.report["findings"])
 
 
 def test_a_shipped_file_that_kubeadm_may_pick_is_not_taken_for_sound(tmp_path):

@@ -14,7 +14,7 @@ from ..formats.yaml.nodes import Mapping, YamlError, YamlNode
 from ..paths import OUR_RESOLV_CONF
 from . import machine
 from .root import FileError, Missing, NotAFile, Root, TooLarge, Unreadable
-from .snapshot import WITHHELD, Excerpt, Problem, ResolvFile
+from .snapshot import Excerpt, Problem, ResolvFile
 from .sosreport import Sosreport, is_sosreport
 
 MAX_INCLUDES = 1000  # files in one daemon's configuration
@@ -150,10 +150,11 @@ class NodeReader:
             target = self.root.resolve(path)
         except FileError:
             target = path
-        error = "" if isinstance(found, bytes) else WITHHELD if self.is_withheld(path) else found.reason
+        withheld = not isinstance(found, bytes) and self.is_withheld(path)
+        error = "" if isinstance(found, bytes) else "is not in the sosreport" if withheld else found.reason
         ours = OUR_RESOLV_CONF in (path, target)
         origin = resolv_conf.origin(self.optional_text(path)) if ours else ""
-        return ResolvFile(error=error, target=target, text=text, ours=ours, origin=origin)
+        return ResolvFile(error=error, withheld=withheld, target=target, text=text, ours=ours, origin=origin)
 
     def servers_in(self, path: str) -> list[Upstream]:
         return [upstream(address, path) for address in self.resolv_file(path).nameservers]

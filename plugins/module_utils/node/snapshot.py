@@ -11,7 +11,6 @@ from typing import Any, Mapping, NamedTuple, TypedDict, cast
 from ..dns.addresses import Upstream
 
 FORWARDED = "forwarded"  # a resolver has addresses for every name in the zone, and servers for other questions
-WITHHELD = "is not in the sosreport"  # a ResolvFile's error, which says nothing about the node
 
 
 class Problem(TypedDict):
@@ -27,6 +26,7 @@ class ResolvFile(TypedDict):
     """A file in resolv.conf format."""
 
     error: str  # "" if it was read; else why a kubelet can't read it either, such as "does not exist"
+    withheld: bool  # a sosreport doesn't hold it, so `error` says nothing about the node
     target: str  # the path once links are followed
     text: str  # its nameserver, search, domain and options lines; other lines are blank, so numbers hold
     ours: bool  # it is the file that this collection writes

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..model.cluster import Cluster, Workload
-from ..model.findings import Finding, listing
+from ..model.findings import Finding
 from ..model.installer import Installer, WrittenChange
+from ..model.messages import message
 from ..model.objects import KubeObject
 from ..model.yaml_writer import dump
 from .delivery import Delivery
 from .draft import Draft
-
-_ADVICE = " This run knows the node only from the API, so it leaves that change to you."
 
 
 def advised(cluster: Cluster, findings: Sequence[Finding]) -> tuple[list[Finding], frozenset[str]]:
@@ -21,7 +20,7 @@ def advised(cluster: Cluster, findings: Sequence[Finding]) -> tuple[list[Finding
     for finding in findings:
         remains = finding.fatal and not finding.fixed_by_plan
         is_advice = remains and finding.hosts and unread.issuperset(finding.hosts)
-        worded.append(replace(finding, fix=str(finding.fix) + _ADVICE) if is_advice else finding)
+        worded.append(replace(finding, fix=message("unread_nodes.advice", fix=finding.fix)) if is_advice else finding)
         blocking |= {finding.id} if remains and not is_advice else set()
     return worded, frozenset(blocking)
 
@@ -38,11 +37,14 @@ def unchecked_pools(cluster: Cluster, installers: Sequence[Installer]) -> Iterat
     facts = cluster.facts
     for installer in (other for other in installers if other is not facts.installer):
         if names := [node.name for node in installer.planned_nodes(facts.objects, facts.variables)]:
-            summary = (
-                f"{installer.title}'s pools are not judged, as the nodes are another installer's: {listing(names)}."
+            yield Finding(
+                code="not-inspected",
+                summary=message("unread_nodes.pools", installer=installer.title, pools=names),
+                fix=message("unread_nodes.pools-fix"),
+                severity="warning",
+                moments=("now",),
+                subject=("pools", installer.name),
             )
-            fix = "Audit those objects on their own, with no inventory and no noloop_installer."
-            yield Finding("not-inspected", summary, fix, severity="warning", moments=("now",))
 
 
 def with_static_pods(draft: Draft, delivery: Delivery) -> Delivery:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ...module_utils.formats import resolv_conf
-from ...module_utils.node.snapshot import WITHHELD, Snapshot
+from ...module_utils.node.snapshot import Snapshot
 from ..model.addresses import canonical, is_local, parse_address
 from ..model.cluster import File, KubeletFile, KubeletSetup, Node
 from ..model.errors import InvalidInput
@@ -29,10 +29,7 @@ def read_node(host: HostInput, snapshot: Snapshot, installers: Sequence[Installe
             key = "input.file-and-line" if where.line else "input.file"
             raise InvalidInput(message(key, where=where, why=problem["message"]))
     read_upstreams(host.variables)
-    files = {
-        path: _file(one["text"], one["error"], one["target"], one["ours"], one["origin"])
-        for path, one in snapshot["files"].items()
-    }
+    files = {path: _file(**file) for path, file in snapshot["files"].items()}
     files.update(pair for one in installers for pair in one.generated_files.items())
     managed, installer = not snapshot["unmanaged"], installer_on(snapshot, installers)
     setup = installer.read_setup(snapshot, files) if managed and installer else KubeletSetup()
@@ -62,8 +59,8 @@ def _lacks_a_file(snapshot: Snapshot) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _file(text: str, error: str, target: str, ours: bool, origin: str) -> File:
-    if error == WITHHELD:
+def _file(text: str, error: str, withheld: bool, target: str, ours: bool, origin: str) -> File:
+    if withheld:
         return File(target=target, ours=ours, unread=True)
     conf = resolv_conf.parse(text)
     why = message("model.file-unreadable", why=error) if error else why_unparsable(conf)
