@@ -1,24 +1,26 @@
 """Read YAML as people save it, within limits, and without quoting it in errors: it may hold secrets."""
 
-import codecs
 import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 import yaml
 
 from ...module_utils.kube.objects import dig as dig
 from .errors import InvalidInput
+from .messages import Location, Message, message
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 100
 MAX_ALIASED_VALUES = 1_000_000
+_ALIASED_PER_VALUE = 100  # kubectl refuses more too
+_VALUE_LENGTH = 64  # a longer text counts as several values
 
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_BETWEEN_JSON = re.compile(r"(?:\s|^---$)*", re.MULTILINE)
+_BETWEEN_JSON = re.compile(r"\s*(?:^---$\s*)*", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}]')
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]|[\ud800-\udfff]")
 _BUILT = "!built"
@@ -26,8 +28,70 @@ _NEVER_READ = ("fieldsV1", "kubectl.kubernetes.io/last-applied-configuration")  
 _ONCE_IN_AN_OBJECT = ("apiVersion", "kind", "metadata", "items", "data", "spec")
 
 
-class _Lenient(_Loader):  # type: ignore[misc]
+class PastLimit(InvalidInput):
+    """Reading on would take too much time or memory."""
+
+
+class _Limited(yaml.composer.Composer):
+    """Counts what the text would expand to, before anything is built."""
+
+    _source: str
+    _sizes: dict[str, int]  # by anchor
+    _depth = _values = _aliased = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()  # type: ignore[attr-defined]
+        if isinstance(event, yaml.AliasEvent):
+            self._count_alias(event)
+            return super().compose_node(parent, index)
+        if self._depth > MAX_DEPTH:
+            raise self._past("documents.too-deep", MAX_DEPTH, event)
+        if event.anchor:
+            self.anchors.pop(event.anchor, None)  # YAML lets an anchor be given again, and PyYAML doesn't
+            self._sizes[event.anchor] = MAX_ALIASED_VALUES + 1  # an alias inside its own anchor never ends
+        before = self._values
+        self._values += 1 + len(getattr(event, "value", "")) // _VALUE_LENGTH
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        if event.anchor:
+            self._sizes[event.anchor] = self._values - before
+        return node
+
+    def _count_alias(self, event: Any) -> None:
+        size = self._sizes.get(event.anchor, 1)
+        most = min(MAX_ALIASED_VALUES, _ALIASED_PER_VALUE * (self._values - self._aliased))
+        self._values += size
+        self._aliased += size
+        if self._aliased > most:
+            raise self._past("documents.too-many-aliases", most, event)
+
+    def _past(self, key: str, most: int, event: Any) -> PastLimit:
+        where = Location(self._source, line=event.start_mark.line + 1)
+        return PastLimit(message(key, where=where, most=most), message("documents.write-it-out"))
+
+
+class _Lenient(_Limited, _Loader):  # type: ignore[misc]
     """Kubernetes reads a bare `=` and dates as strings."""
+
+    def __init__(self, text: str, source: str) -> None:
+        _Loader.__init__(self, _Slices(text))
+        self.anchors, self._sizes, self._source = {}, {}, source
+
+    def documents(self) -> Iterator[Any]:
+        while self.check_data():
+            yield self.get_data()
+
+
+class _Slices:
+    """A text as a stream. Given a string, libyaml would make a copy of all of it."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._place = text, 0
+
+    def read(self, size: int) -> str:
+        self._place += size
+        return self._text[self._place - size : self._place]
 
 
 for _tag in ("value", "timestamp"):
@@ -41,16 +105,15 @@ class Located(dict[str, Any]):
     blocks: Mapping[tuple[str, str], int] = {}  # the first line of each literal block, by its two keys
 
 
-class _ItemByItem(yaml.composer.Composer):
+class _Manifests(_Lenient):
     """Builds each item of a list as soon as it is read: the tree of a whole dump takes 30 times its text."""
 
-    _keys: list[Any]  # from the document down to the node that is being read
+    def __init__(self, text: str, source: str) -> None:
+        super().__init__(text, source)
+        self._keys: list[Any] = []  # from the document down to the node that is being read
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         self._keys.append(getattr(index, "value", index))
-        event = self.peek_event()  # type: ignore[attr-defined]
-        if not isinstance(event, yaml.AliasEvent):
-            self.anchors.pop(event.anchor, None)  # YAML lets an anchor be given again, and PyYAML doesn't
         node = super().compose_node(parent, index)
         key = self._keys.pop()
         if key in _NEVER_READ:
@@ -64,8 +127,8 @@ class _ItemByItem(yaml.composer.Composer):
         """Looks for repeats first, since merge keys add some that are meant."""
         for node in _outer_mappings(root):
             if repeat := _repeat(_pairs(node), _content):
-                raise _Repeated(repeat[0], f", line {repeat[1].start_mark.line + 1}")
-        built = _Lenient.construct_document(self, root)
+                raise _repeated(repeat[0], Location(self._source, line=repeat[1].start_mark.line + 1))
+        built = super().construct_document(root)
         if not isinstance(built, dict):
             return built
         found = Located(built)
@@ -77,12 +140,6 @@ class _ItemByItem(yaml.composer.Composer):
             if getattr(node, "style", "") == "|"
         }
         return found
-
-
-class _Manifests(_ItemByItem, _Lenient):
-    def __init__(self, stream: str) -> None:
-        _Loader.__init__(self, stream)
-        self.anchors, self._keys = {}, []
 
 
 _Manifests.add_constructor(_BUILT, lambda _, node: node.value)
@@ -101,8 +158,12 @@ def _content(node: Any) -> Any:
     return [_content(part) for part in node] if isinstance(node, (list, tuple)) else node
 
 
-class _Repeated(Exception):
-    """The key, and its place to follow the file's name."""
+def _repeated(key: str, where: Location) -> InvalidInput:
+    return InvalidInput(message("documents.repeated", where=_at(where), name=key), message("documents.repeated-fix"))
+
+
+def _at(where: Location) -> Message | Location:
+    return message("documents.at-line", where=where) if where.line else where
 
 
 def _outer_mappings(node: yaml.Node) -> Iterator[yaml.MappingNode]:
@@ -124,18 +185,12 @@ def _repeat(pairs: Sequence[tuple[str, Any]], content: Callable[[Any], Any]) -> 
     return next(((key, value) for key, value in again if content(value) != content(first[key])), None)
 
 
-def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    bad = cast(UnicodeDecodeError, error)
-    return bad.object[bad.start : bad.end].decode("cp1252", "replace"), bad.end
-
-
-codecs.register_error("noloop-cp1252", _as_cp1252)
-
-
 def decode(data: bytes, source: str) -> str:
+    """As in kubectl, a byte that is not valid in the file's encoding becomes U+FFFD."""
     if len(data) > MAX_BYTES:
-        raise InvalidInput(f"{source} is larger than {MAX_BYTES >> 20} MiB.", "Give only the objects that bear on DNS.")
-    text = data.decode(json.detect_encoding(data), "noloop-cp1252")
+        summary = message("documents.too-large", where=Location(source), mib=MAX_BYTES >> 20)
+        raise PastLimit(summary, message("documents.too-large-fix"))
+    text = data.decode(json.detect_encoding(data), "replace")
     # Files that were joined with cat have a mark at the start of each.
     return text.replace("\n\ufeff", "\n")
 
@@ -143,33 +198,27 @@ def decode(data: bytes, source: str) -> str:
 def load_all(text: str, source: str, refuse_joined: bool = False) -> list[Any]:
     """Each document that isn't empty."""
     try:
-        if documents := _json_values(text, refuse_joined):
+        if documents := _json_values(text, source, refuse_joined):
             return documents
-        _check_limits(text, source)
-        return [one for one in yaml.load_all(text, _Manifests if refuse_joined else _Lenient) if one is not None]
-    except _Repeated as error:
-        key, where = error.args
-        raise InvalidInput(
-            f"{source}{where}: `{key}` is given twice, and the second would hide the first.",
-            "Put a line with `---` between two objects, or remove one of the two.",
-        ) from None
+        loader = (_Manifests if refuse_joined else _Lenient)(text, source)
+        return [document for document in loader.documents() if document is not None]
     except InvalidInput:
         raise
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        where = f", line {mark.line + 1}" if mark else ""
+        where = Location(source, line=mark.line + 1 if mark else 0)
         problem = (error.problem or "").partition("'")[0].strip()
-        raise InvalidInput(f"{source}{where} is not valid YAML: {problem}.") from None
-    except (yaml.YAMLError, ValueError):
-        raise InvalidInput(f"{source} is not valid YAML: it has a character or a value that YAML forbids.") from None
+        raise InvalidInput(message("documents.not-yaml", where=_at(where), why=problem)) from None
+    except (yaml.YAMLError, ValueError, LookupError):  # PyYAML's constructors raise the last two, as for `!!bool x`
+        raise InvalidInput(message("documents.forbidden-value", where=Location(source))) from None
 
 
-def _json_values(text: str, refuse_joined: bool) -> list[Any]:
-    """Empty unless all of it is JSON within our limits. YAML refuses some valid JSON, such as a surrogate pair."""
+def _json_values(text: str, source: str, refuse_joined: bool) -> list[Any]:
+    """Empty unless all of it is JSON within the limits. YAML refuses some valid JSON, such as a surrogate pair."""
 
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(found := dict(pairs)) < len(pairs) and refuse_joined and (repeat := _repeat(pairs, repr)):
-            raise _Repeated(repeat[0], "")
+            raise _repeated(repeat[0], Location(source))
         return found
 
     decoder, values, place, line = json.JSONDecoder(object_pairs_hook=mapping), [], 0, 1
@@ -183,6 +232,8 @@ def _json_values(text: str, refuse_joined: bool) -> list[Any]:
             lines = _json_lines(text[place:end], line)
             values.append(_located(value, iter(lines)) if refuse_joined else value)
             place, line = end, line + text.count("\n", place, end)
+    except InvalidInput:
+        raise
     except (ValueError, RecursionError):
         return []
     return values
@@ -208,16 +259,16 @@ def _json_lines(text: str, line: int) -> list[int]:
 
 
 def _located(value: Any, lines: Iterator[int]) -> Any:
-    def one(item: Any) -> Any:
+    def with_line(item: Any) -> Any:
         if isinstance(item, dict):
             item = Located(item)
             item.line = next(lines, 0)
         return item
 
-    value = one(value)
+    value = with_line(value)
     items = value.get("items") if isinstance(value, dict) else value
     if isinstance(items, list):
-        items[:] = map(one, items)
+        items[:] = map(with_line, items)
     return value
 
 
@@ -226,35 +277,8 @@ def load_one(text: str, source: str) -> Mapping[str, Any]:
     """The first document, which must be a mapping. Equal texts share the result, so don't change it."""
     documents = load_all(text, source)
     if documents and not isinstance(documents[0], dict):
-        raise InvalidInput(f"{source}, line 1: expected keys and values.")
+        raise InvalidInput(message("documents.no-mapping", where=_at(Location(source, line=1))))
     return documents[0] if documents else {}
-
-
-def _check_limits(text: str, source: str) -> None:
-    """Count what the text would expand to, before anything is built."""
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
-    values = aliased = 0
-    for event in yaml.parse(text, _Loader):
-        problem = ""
-        if isinstance(event, yaml.ScalarEvent):
-            values += 1
-        elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, values))
-            sizes[event.anchor] = MAX_ALIASED_VALUES + 1  # an alias inside its own anchor never ends
-            values += 1
-            problem = f"it nests deeper than {MAX_DEPTH} levels" if len(opened) > MAX_DEPTH else ""
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = values - before
-        elif isinstance(event, yaml.AliasEvent):
-            values += sizes.get(event.anchor, 1)
-            aliased += sizes.get(event.anchor, 1)
-            if aliased > MAX_ALIASED_VALUES:
-                problem = f"its aliases expand to more than {MAX_ALIASED_VALUES:,} values"
-        if problem:
-            line = event.start_mark.line + 1 if event.start_mark else 1
-            raise InvalidInput(f"{source}, line {line}: {problem}.", "Write it out more plainly.")
 
 
 def mapping_at(value: Any, *keys: str) -> Mapping[str, Any]:

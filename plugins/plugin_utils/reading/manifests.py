@@ -1,40 +1,36 @@
 """What each file of noloop_manifests holds, and whether it was understood."""
 
 import re
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-import yaml
-
-from ..model.documents import decode, load_all, mapping_at, text_at
+from ..model.documents import decode, mapping_at, text_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs, Unread
+from ..model.messages import Message, Value, message
 from ..model.objects import SYSTEM, KubeObject
 from ..model.releases import Release
-from .kinds import EDITABLE, is_unknown, objects_in
-from .other_files import HELM_TEMPLATE, VALUES, Layout
+from .faulty_files import contents_of, salvage
+from .kinds import EDITABLE, is_unknown
+from .other_files import Gap, Layout, without_objects
 from .partial_objects import set_aside_if_partial
 from .releases.kinds import releases_in
 from .releases.rendering import matters, render
+from .unfinished_objects import finished
 
-_AGAIN = "Export it again, or leave it out."
+_AGAIN = message("manifests.export-again")
 _MESSAGE = re.compile(r"(error|fatal|unable to)\b|E\d{4} ", re.IGNORECASE)  # "Error: ..." is valid YAML
-_DNS_SETTING = re.compile(r"Corefile|dnsPolicy|dnsConfig|hostAliases|resolv[-.]?[cC]onf|clusterDNS|(?<![\w-])forward\b")
-_DNS_RISK = re.compile(r"Corefile|ClusterFirstWithHostNet")
-_TEMPLATE = re.compile(r"^[ \t]*(- |[\w./-]+: +)?\{[{%]", re.MULTILINE)
 _SERVER = re.compile(r"coredns|rke2-coredns-rke2-coredns|node-?local-?dns")
-_SEALED = ("EncryptedSecret", "SealedSecret")
 
 
 @dataclass(frozen=True)
 class ManifestFile:
     path: str
     objects: Sequence[KubeObject] = ()  # with what its releases would render
-    gap: str = ""  # why some or all of it was not read, to follow its path in a sentence
-    fix: str = _AGAIN
+    gap: Value = ""  # why some or all of it was not read, to follow its path in a sentence
+    fix: Message | str = _AGAIN  # "" if nothing is amiss
     warns: bool = False  # what was not read may bear on DNS
     error: InvalidInput | None = None  # why it is refused
 
@@ -65,12 +61,15 @@ def _read(manifests: tuple[tuple[str, bytes], ...]) -> Repository:
     given = [found for file in files for found in file.objects]
     releases = list(filter(matters, releases_in([*given, *layout.generators], contents)))
     used = {layer.holder.path for release in releases for layer in release.layers if not layer.keys}
-    real = {(found.kind, found.key) for found in given}  # Helm's own output is surer than ours
-    made = [found for release in releases for found in render(release) if (found.kind, found.key) not in real]
+    real = {(found.kind, found.key) for found in given}  # Helm's own output is surer than a prediction
+    made: dict[str, list[KubeObject]] = {}
+    for found in (found for release in releases for found in render(release)):
+        if (found.kind, found.key) not in real:
+            made.setdefault(found.path, []).append(found)
 
     def completed(file: ManifestFile) -> ManifestFile:
-        own = [found for found in made if found.path == file.path]
-        return ManifestFile(file.path) if file.path in used else replace(file, objects=[*file.objects, *own])
+        objects = [*file.objects, *made.get(file.path, ())]
+        return ManifestFile(file.path) if file.path in used else replace(file, objects=objects)
 
     return Repository(list(map(completed, files)), releases)
 
@@ -78,77 +77,51 @@ def _read(manifests: tuple[tuple[str, bytes], ...]) -> Repository:
 def _read_file(path: str, content: bytes, layout: Layout, is_alone: bool) -> ManifestFile:
     if isinstance(content, Unread):
         return ManifestFile(path, gap=content.reason, fix=content.fix, warns=bool(content.fix))
-    text = ""
     try:
-        text = decode(content, path)
-        if role := layout.role(path, text):
-            return _passed_over(path, text, *role)
-        documents = load_all(text, path, refuse_joined=True)
-        objects = [_unless_encrypted(found) for document in documents for found in objects_in(document, path)]
+        given, gaps = _contents(path, decode(content, path), layout, is_alone)
+        objects, unfinished = finished(given)
     except InvalidInput as error:
-        if _TEMPLATE.search(text) and not is_alone and _parses_as_template(text):
-            return _passed_over(path, text, "is a template", "Render it, and give the output.")
-        is_damaged = bool(_MESSAGE.match(text)) or not _is_yaml(text)
-        signs = "kind|apiVersion" if is_damaged else r"\b(kind|apiVersion)[\"']?\s*:"
-        if text and not (is_alone or _DNS_SETTING.search(text) or re.search(signs, text)):
-            return ManifestFile(path, gap="is no YAML with Kubernetes objects", warns=is_damaged)
-        return ManifestFile(path, gap="can't be understood", error=error)
-    if text.strip(" \r\n-") and not documents:  # a failed export leaves no comment
-        return ManifestFile(path, gap="" if "# Source: " in text else "holds only comments")
-    if gap := _gap(documents, objects):
-        return ManifestFile(path, objects, gap, warns=True)
-    if any(found.kind in _SEALED for found in objects):
-        return ManifestFile(path, objects, "holds an encrypted Secret", "Decrypt it, or leave it out.")
-    if documents and not (objects or any(text_at(one, "kind") for one in documents)):
-        return _passed_over(path, text, "holds YAML, but no Kubernetes object", VALUES)
-    return ManifestFile(path, list(map(set_aside_if_partial, objects)))
+        return ManifestFile(path, gap=message("manifests.not-understood"), error=error)
+    gaps += [*(Gap(fault, _AGAIN, warns=True) for fault in map(_fault, objects) if fault), *unfinished]
+    objects = list(map(set_aside_if_partial, objects))
+    if not gaps:
+        return ManifestFile(path, objects)
+    return ManifestFile(path, objects, *max(gaps, key=lambda gap: gap.warns))
 
 
-def _passed_over(path: str, text: str, reason: str, fix: str) -> ManifestFile:
-    """An application's chart offers dnsPolicy and its like as a matter of course."""
-    settings, signs = re.sub(r"(?m)^\s*#.*", "", text), _DNS_RISK if fix == HELM_TEMPLATE else _DNS_SETTING
-    return ManifestFile(path, gap=reason, fix=fix, warns=bool(signs.search(settings)))
-
-
-def _is_yaml(text: str) -> bool:
-    """Whatever tags and values it has."""
+def _contents(path: str, text: str, layout: Layout, is_alone: bool) -> tuple[list[KubeObject], list[Gap]]:
+    if gap := layout.gap(path, text):
+        return [], [gap]
     try:
-        deque(yaml.parse(text, yaml.SafeLoader), maxlen=0)
-    except yaml.YAMLError:
-        return False
-    return True
-
-
-def _parses_as_template(text: str) -> bool:
-    """A broken manifest may hold such marks too, as in a Corefile."""
-    try:
-        load_all(re.sub(r"\{[{%].*[%}]\}", "x", re.sub(r"(?m)^[ \t]*\{[{%].*", "", text)), "")
-    except InvalidInput:
-        return False
-    return True
-
-
-def _unless_encrypted(found: KubeObject) -> KubeObject:
-    """SOPS may have encrypted only the data, or every value."""
-    if "sops" in found.body and (found.kind == "Secret" or found.kind.startswith("ENC[")):
-        return replace(found, body={"kind": "EncryptedSecret", "metadata": found.body.get("metadata")})
-    return found
-
-
-def _gap(documents: list[Any], objects: list[KubeObject]) -> str:
+        documents, objects = contents_of(text, path)
+    except InvalidInput as error:
+        objects, gaps = salvage(text, path, error)
+        if is_alone and not objects:  # there is nothing else to check
+            raise
+        return objects, gaps
+    if not documents and text.strip(" \r\n-"):  # a failed export leaves no comment
+        return [], [] if "# Source: " in text else [Gap(message("manifests.comments"), _AGAIN)]
     if not documents:
-        return "is empty, or holds only comments"
-    keys = (key for one in documents if isinstance(one, dict) for key in one if text_at(one, key))
-    if any(_MESSAGE.match(str(key)) for key in keys) or any(found.kind == "Status" for found in objects):
-        return "holds an error message in place of objects"
-    for found in objects:
-        if is_unknown(found.kind, version := text_at(found.body, "apiVersion")):
-            return f"holds an object of kind {found.kind!r}, which {version} doesn't have"
-        if found.kind in EDITABLE and not (found.name or text_at(found.body, "metadata", "generateName")):
-            return f"holds a {found.kind} with no name"
-        if _lacks_corefile(found):
-            return f"holds {found.source}, which has no key `Corefile`"
-    return ""
+        return [], [Gap(message("manifests.empty"), _AGAIN, warns=True)]
+    if any(map(_is_error_message, documents)):
+        return objects, [Gap(message("manifests.error-message"), _AGAIN, warns=True)]
+    if not (objects or any(text_at(document, "kind") for document in documents)):
+        return [], [without_objects(message("manifests.no-object"), text)]
+    return objects, []
+
+
+def _is_error_message(document: Any) -> bool:
+    return isinstance(document, dict) and any(_MESSAGE.match(str(key)) for key in document if text_at(document, key))
+
+
+def _fault(found: KubeObject) -> Message | None:
+    if found.kind == "Status":
+        return message("manifests.error-message")
+    if is_unknown(found.kind, version := text_at(found.body, "apiVersion")):
+        return message("manifests.unknown-kind", value=found.kind, version=version)
+    if found.kind in EDITABLE and not (found.name or text_at(found.body, "metadata", "generateName")):
+        return message("manifests.nameless", kind=found.kind)
+    return message("manifests.no-corefile", object=found.source) if _lacks_corefile(found) else None
 
 
 def _lacks_corefile(found: KubeObject) -> bool:

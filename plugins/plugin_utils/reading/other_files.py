@@ -5,21 +5,50 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.documents import decode, load_one, records_at, text_at, texts_at
 from ..model.errors import InvalidInput
+from ..model.messages import Message, message
 from ..model.objects import KubeObject
 
-HELM_TEMPLATE = "Render the chart with `helm template`, and give the output."
-KUSTOMIZE = "Render its folder with `kubectl kustomize`, and give the output."
-VALUES = (
-    "If these are a chart's values, give the output of `helm template CHART --values THIS_FILE`, or the release "
-    "that uses them."
+RENDER = message("manifests.render")
+_KUSTOMIZE = message("manifests.render-kustomize")
+_DNS_SETTING = re.compile(
+    r"Corefile|dnsPolicy|dnsConfig|hostAliases|resolv[-.]?[cC]onf|clusterDNS"
+    r"|(?<![\w-])forward[ \t]+\S+[ \t]+([\d/\[{$]|\w+://)|name: *[\"']?forward\b"
 )
+_DNS_OBJECT = re.compile(
+    r"core-?dns|kube-dns|node-?local|kubelet|kubeadm|kube-apiserver|kube-proxy|kube-vip|NetworkPolicy"
+    r"|cloud-controller|cloud-provider|cloud[-.]conf|\bo?ccm\b|calico-node|cilium|flannel|tigera",
+    re.IGNORECASE,
+)
+_DNS_RISK = re.compile(r"Corefile|ClusterFirstWithHostNet")
+_DEFAULT_POLICY = re.compile(r"dnsPolicy\W{1,4}ClusterFirst\b")  # each exported workload has it
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _KUSTOMIZATION = re.compile(r"kustomization\.ya?ml", re.IGNORECASE)
 _CI = re.compile(r"(azure-pipelines|bitbucket-pipelines|cloudbuild|buildspec|(docker-)?compose|.*-ci)\.ya?ml")
 _VALUES = re.compile(r"(.*[.-])?values([.-].*)?\.(ya?ml|json)")
+
+
+class Gap(NamedTuple):
+    """Why some or all of a file was not read."""
+
+    reason: Message  # to follow the file's path in a sentence
+    fix: Message
+    warns: bool = False  # what was not read may bear on DNS
+
+
+def bears_on_dns(text: str) -> bool:
+    """Going by its words alone, since it may not be YAML."""
+    if not re.search(r"\b(kind|apiVersion|metadata)[\"']?\s*:", text):
+        return _has(_DNS_SETTING, text)
+    return _has(_DNS_SETTING, _DEFAULT_POLICY.sub("", text)) or _has(_DNS_OBJECT, text)
+
+
+def without_objects(reason: Message, text: str) -> Gap:
+    """For YAML that may be a chart's values."""
+    return Gap(reason, message("manifests.render-values"), _has(_DNS_SETTING, text))
 
 
 class Layout:
@@ -38,24 +67,29 @@ class Layout:
         self._patches |= {os.path.normpath(PurePath(path).parent / name) for name in _patch_files(settings)}
         for key, kind in (("configMapGenerator", "ConfigMapGenerator"), ("secretGenerator", "SecretGenerator")):
             self.generators += [
-                KubeObject({"kind": kind, "metadata": {"name": one.get("name")}, "files": one.get("files")}, path)
-                for one in records_at(settings, key)
+                KubeObject({"kind": kind, "metadata": {"name": entry.get("name")}, "files": entry.get("files")}, path)
+                for entry in records_at(settings, key)
             ]
 
-    def role(self, path: str, text: str) -> tuple[str, str] | None:
-        """Why it is not read, and how to have it judged. None for a file that is to be read."""
+    def gap(self, path: str, text: str) -> Gap | None:
+        """None for a file that is to be read."""
         file = PurePath(path)
         if os.path.normpath(path) in self._patches:
-            return "is a Kustomize patch", KUSTOMIZE
+            return Gap(message("manifests.kustomize-patch"), _KUSTOMIZE, _has(_DNS_SETTING, text))
         if _KUSTOMIZATION.fullmatch(file.name) and "toolkit.fluxcd.io" not in text.partition("kind:")[0]:
-            return "holds Kustomize's settings", KUSTOMIZE
+            return Gap(message("manifests.kustomization"), _KUSTOMIZE, _has(_DNS_SETTING, text))
         if self._charts.intersection(file.parents) and ("{{" in text or not _has_objects(text)):
-            return "is part of a chart's source", HELM_TEMPLATE
+            # An application's chart offers dnsPolicy and its like as a matter of course.
+            return Gap(message("manifests.chart-source"), message("manifests.render-chart"), _has(_DNS_RISK, text))
         if _has_objects(text):
             return None
         if _CI.fullmatch(file.name):
-            return "is a CI file", "Leave it out."
-        return ("holds a chart's values, and no Kubernetes object", VALUES) if _VALUES.fullmatch(file.name) else None
+            return Gap(message("manifests.ci-file"), message("manifests.leave-it-out"), _has(_DNS_SETTING, text))
+        return without_objects(message("manifests.values"), text) if _VALUES.fullmatch(file.name) else None
+
+
+def _has(signs: re.Pattern[str], text: str) -> bool:
+    return bool(signs.search(_COMMENT.sub("", text)))
 
 
 def _has_objects(text: str) -> bool:
@@ -66,5 +100,5 @@ def _has_objects(text: str) -> bool:
 def _patch_files(settings: Mapping[str, Any]) -> Iterator[str]:
     for key in ("patches", "patchesStrategicMerge", "patchesJson6902", "replacements"):
         yield from texts_at(settings, key)
-        yield from (text_at(one, "path") for one in records_at(settings, key))
+        yield from (text_at(entry, "path") for entry in records_at(settings, key))
     yield from texts_at(settings, "configurations") + texts_at(settings, "transformers")

@@ -157,7 +157,8 @@ def _releases(result: Result) -> Iterator[tuple[Entry, str]]:
 def _files(result: Result) -> Iterator[Entry]:
     for file in files_of(result.inputs):
         if file.error or file.gap:
-            yield Entry("file", file.path, "not-read", render(file.error.summary) if file.error else f"It {file.gap}.")
+            why = file.error.summary if file.error else message("manifests.it", gap=file.gap)
+            yield _entry("file", file.path, "not-read", why)
         elif result.planning:
             yield _entry("file", file.path, "judged", "noloop_manifests")
         else:

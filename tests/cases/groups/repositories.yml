@@ -83,13 +83,13 @@ virtual-node:
     - {apiVersion: v1, kind: Node, metadata: {name: vk, labels: {type: virtual-kubelet}}}
   steps: *clean
 
-latin-1-comment-stays-text:
+latin-1-comment-changes-nothing:
   hosts: *healthy
   manifests:
     - encoding: latin-1
       text: "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: coredns, namespace: kube-system}\ndata:\n  Corefile: |\n    # Zürich\n    .:53 {\n      kubernetes cluster.local\n      forward . 127.0.0.1\n    }\n"
   outcome: fixed
-  corefile_keeps: [Zürich]
+  finds: [{code: forward-loop}]
 
 other-yaml-is-listed-and-stops-nothing:
   vars: {noloop_manifests: [site], noloop_manifests_exclude: [old/, "*.bak.yaml"]}

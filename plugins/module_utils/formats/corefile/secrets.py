@@ -34,10 +34,11 @@ _LOGIN = re.compile(r"""(?<![^\s'"`=,\[])(?:[^\s'"`:/]*:(?!//)\S*@(?!sha256:)|[^
 _NO_LOGIN = re.compile(r"[\w.-]+\.(service|socket|eksctl\.io)\b")  # after the @ of a unit or of a kubeconfig's context
 _AFTER_A_HOST = re.compile(r"(?<=[\w/\]])\?[\w.%-]+=\S*")
 _PUNCTUATION = ".,;:'\"`)]"
+_LONGEST_VALUE = 300
 _SECRET_VALUE = re.compile(
-    r"""[\r\n]|.{300}|: |["']:|-----"""  # a document
+    r"""[\r\n]|: |["']:|-----"""  # a document
     r"|(?i:token|passw\w*|pwd|secret|key|sig)=|(?i:bearer) "
-    r"|(?<![\w+])(?=[\w+]*[A-Z])(?=[\w+]*[a-z])(?=[\w+]*\d)[\w+]{20}|[0-9a-fA-F]{32}(?!\w*\.\w)"  # a key
+    r"|(?=[A-Za-z+]*\d)[A-Za-z0-9+]{20}(?![\w+-]*\.\w)"  # a key
     r"|^[a-z0-9]{6}\.[a-z0-9]{16}$"  # kubeadm's token
 )
 
@@ -73,6 +74,8 @@ def without_secrets(text: str, is_rejected: bool = False) -> str:
     A value that was rejected may be anything that was pasted in the wrong place. It is hidden whole if it looks like
     a document or a key.
     """
+    if is_rejected and len(text) > _LONGEST_VALUE:
+        return HIDDEN
     if "://" in text:
         text = _URL.sub(_short_url, text)
     if "@" in text:

@@ -113,8 +113,8 @@ def test_surrogates_in_json():
     assert documents.load_all(r'{"a": "\ud83d\ude80", "half": "\ud83d"}', "f") == [{"a": "🚀", "half": "?"}]
 
 
-def test_a_byte_that_is_no_unicode_is_not_lost():
-    assert documents.decode("# réseau".encode("latin-1"), "f") == "# réseau"
+def test_a_byte_that_is_no_unicode_is_read_as_kubectl_reads_it():
+    assert documents.decode("# réseau".encode("latin-1"), "f") == "# r\ufffdseau"
 
 
 def test_two_corefiles_block_the_plan_unless_the_cluster_says_which_runs(run):

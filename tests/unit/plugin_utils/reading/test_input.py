@@ -32,11 +32,13 @@ def test_an_error_names_the_line_and_quotes_nothing():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30)), "aliases expand"),
-        ("a: &a [*a]\n", "aliases expand"),
-        ("[" * 150 + "]" * 150, "nests deeper"),
+        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30)), "too-many-aliases"),
+        ("a: &a [*a]\n", "too-many-aliases"),
+        ("[" * 150 + "]" * 150, "too-deep"),
+        ("[" * 20_000 + "]" * 20_000, "too-deep"),
+        (f"a: &a {'x' * 1_000_000}\nb: [{'*a,' * 1000}]", "too-many-aliases"),
     ],
-    ids=["laughs", "itself", "depth"],
+    ids=["laughs", "itself", "depth", "great-depth", "long-text"],
 )
 def test_what_would_explode_is_refused_under_a_memory_cap(text, cause):
     program = (
@@ -44,8 +46,7 @@ def test_what_would_explode_is_refused_under_a_memory_cap(text, cause):
         "from plugins.plugin_utils.model import documents; documents.load_all(sys.stdin.read(), 'f')"
     )
     done = subprocess.run([sys.executable, "-c", program], input=text, cwd=REPOSITORY, capture_output=True, text=True)
-    assert "InvalidInput" in done.stderr
-    assert cause in done.stderr
+    assert f"PastLimit: documents.{cause}" in done.stderr
 
 
 @pytest.mark.parametrize(
