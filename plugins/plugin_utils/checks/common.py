@@ -28,7 +28,7 @@ def kubelet_file(node: Node) -> KubeletFile:
 def file_fix(kubelet: KubeletFile, state: State) -> str:
     if kubelet.variable:
         return f"Correct {kubelet.variable} in the inventory, or remove it and let noloop.dns.cluster pick the file."
-    return state.facts.installer.file_fix
+    return str(state.facts.installer.file_fix)
 
 
 def line_of(server: DnsServer, forward: Forward) -> str:

@@ -10,7 +10,8 @@ from ...module_utils.repair.protocol import Edit
 from . import stock
 from .addresses import Network, subnet_of
 from .cluster import Cluster, Declared, DnsServer, Facts, File, KubeletFile, KubeletSetup, Node, State, Workload
-from .messages import Source, message
+from .findings import Finding
+from .messages import Message, Source, Value, message
 from .networks import Found, families, nth, subnets, variables_dns
 from .objects import KubeObject, Objects
 from .plan import ObjectChange, Plan
@@ -23,6 +24,16 @@ class WrittenChange(ObjectChange):
     """A change that is no merge patch, so it brings its own file for changes/. Its `patch` is only for the report."""
 
     text: str = ""
+
+
+def setting_ignored(key: str, name: str, *hosts: str, **values: Value) -> Finding:
+    """For the variable `name`, with the texts `key` and `key`-fix."""
+    summary, fix = (message(text, name=name, **values) for text in (key, f"{key}-fix"))
+    return Finding("setting-ignored", summary, fix, hosts, "warning", ("installed",), subject=(name, key))
+
+
+def not_read(summary: Message, fix: Message, *subject: str) -> Finding:
+    return Finding("not-inspected", summary, fix, severity="warning", moments=("now",), subject=subject)
 
 
 class Detection(Traits):
@@ -131,16 +142,17 @@ class Prediction(Traits):
         """What the kubelet's resolvConf file must hold for CoreDNS to start, though it is never asked."""
         return ()
 
-    def unread(self, cluster: Cluster) -> Iterator[tuple[str, str]]:
-        """What it builds on and this run was not given, and what to do."""
+    def unread(self, cluster: Cluster) -> Iterator[Finding]:
+        """What it builds on and this run was not given."""
         return iter(())
 
-    def ignored(self, cluster: Cluster) -> Iterator[tuple[str, str, str]]:
-        """The host or "", what has no effect and why, and what to do."""
+    def ignored(self, cluster: Cluster) -> Iterator[Finding]:
+        """The operator's settings that have no effect under it."""
         for node in cluster.nodes.values():
             if "kube_resolv_conf" in node.variables.values:
-                why = f"kube_resolv_conf has no effect under {self.name}."
-                yield node.name, why, "Remove it: the plan picks the file."
+                yield setting_ignored(
+                    "installers.resolv-conf-unused", "kube_resolv_conf", node.name, installer=self.name
+                )
 
 
 class Fixes(Traits):

@@ -1,5 +1,7 @@
 """What checks and the planner ask about an installer, in the place of its name."""
 
+from .messages import Message, Source, message
+
 
 class Traits:
     name = ""
@@ -17,11 +19,15 @@ class Traits:
     patches_control_plane = True
     pins_own_names = False  # it makes up names for the API's certificate, and some releases pin the API endpoint
 
-    # Its words for the fix of a finding.
-    file_fix = "Give the kubelet a file that holds only real upstreams. noloop.dns.cluster does that."
-    diverted_fix = (
-        "Add {domain} to the zones of the block that has the kubernetes plugin. noloop.dns.cluster plans that."
-    )
-    bypass_fix = "Give the Corefile in {corefile} a block for each that forwards to {address}."
-    host_fix = ""  # follows the advice to give a host an outside resolver
-    domain_fix = ""  # if noloop_unshadow can't free the cluster domain itself
+    # Its advice on how to fix a finding.
+    file_fix = message("installers.file-fix")
+    host_fix: Message | None = None  # follows the advice to give a host an outside resolver
+    domain_fix: Message | None = None  # if noloop_unshadow can't free the cluster domain itself
+
+    def diverted_fix(self, domain: str, zone: str) -> Message:
+        """For a server block whose zone takes the cluster domain away from the kubernetes plugin."""
+        return message("installers.diverted-fix", domain=domain)
+
+    def bypass_fix(self, corefile: Source, address: str) -> Message:
+        """For names that the node cache, with that Corefile, sends past CoreDNS at that address."""
+        return message("installers.bypass-fix", corefile=corefile, address=address)

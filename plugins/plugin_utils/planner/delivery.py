@@ -9,6 +9,7 @@ from ...module_utils.repair.protocol import Edit
 from ..model.cluster import Node, Workload
 from ..model.documents import text_at
 from ..model.installer import WrittenChange
+from ..model.messages import message
 from ..model.objects import KubeObject
 from ..model.plan import ObjectChange
 from .draft import Draft
@@ -46,7 +47,7 @@ def deliver(draft: Draft) -> Delivery:
     for change in objects:
         _check_owner(draft, change)
     if cluster.left_out and any(draft.blames(kind) for kind in ("forward", "pin", "policy")):
-        draft.block("The cure changes the whole cluster, and not every node was inspected.", "Run on all nodes.")
+        draft.block(message("delivery.partial"), message("delivery.partial-fix"), subject=("left-out",))
     static = [(old, new) for old, new in changed if old.static]
     return Delivery({host: _node_change(draft, node, static) for host, node in cluster.nodes.items()}, objects)
 
@@ -61,8 +62,8 @@ def _node_change(draft: Draft, node: Node, static: list[tuple[Workload, Workload
     if choice and any(kubelet and kubelet.path != choice.path for kubelet in (current, coming)):
         settings = installer.kubelet_edits(draft.cluster, node, choice.path, draft.plan)
         if not settings and current and node.deployed and current.path != choice.path:
-            why = f"The kubelet needs {choice.path}, but {current.source} beats every file that we may write."
-            draft.block(why, "Take that flag off the unit's command line.", node.name)
+            why = message("delivery.flag-wins", path=choice.path, source=current.source)
+            draft.block(why, message("delivery.flag-wins-fix"), node.name, subject=("resolv-conf", choice.path))
         edits += settings
     for old, new in static:
         if old.host == node.name:
@@ -72,8 +73,7 @@ def _node_change(draft: Draft, node: Node, static: list[tuple[Workload, Workload
             edits += installer.control_plane_edits(node, new)
     edits, pod_edits = list(_needed(node, edits)), list(_needed(node, pod_edits))
     if edits and not (draft.cluster.writable or node.setup.installer):
-        why = "The host needs a change, but it has no kubelet and is in neither kube_control_plane nor kube_node."
-        draft.block(why, "Set noloop_installer if it is to be a node.", node.name)
+        draft.block(message("delivery.no-node"), message("delivery.no-node-fix"), node.name, subject=("no-kubelet",))
     return NodeChange(edits, pod_edits, restart=bool(choice and node.kubelet and node.kubelet.path != choice.path))
 
 
@@ -117,9 +117,6 @@ def patch_file(change: ObjectChange) -> str:
 
 def _check_owner(draft: Draft, change: ObjectChange) -> None:
     if change.owner and is_live(draft, change) and not draft.cluster.facts.settings.patch_owned:
-        draft.block(
-            f"{change.kind} {change.key} must change, but it belongs to {change.owner}, which would put the "
-            "old value back.",
-            f"Make the change in {patch_file(change)} there (for OCCM's chart, pass occm-values.yaml), and run again. "
-            "To patch the object directly, set noloop_patch_owned to true.",
-        )
+        why = message("delivery.owned", kind=change.kind, key=change.key, owner=change.owner)
+        fix = message("delivery.owned-fix", file=patch_file(change))
+        draft.block(why, fix, subject=("owned", change.kind, change.key))

@@ -96,7 +96,7 @@ hand-pins-differ:
     - {object: coredns, corefile: ".:53 {\n  kubernetes cluster.local\n  forward . 198.51.100.99\n}\n"}
     - {<<: *cache, data: {Corefile: *pinned}}
   outcome: fixed
-  finds: [{code: setting-ignored, says: [198.51.100.53, nodelocaldns, 198.51.100.99]}]
+  finds: [{code: lost-at-next-run, says: [198.51.100.53, nodelocaldns, 198.51.100.99]}]
 
 hand-pin-only-reorders:
   vars: {enable_nodelocaldns: false}

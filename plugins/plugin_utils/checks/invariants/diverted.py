@@ -25,7 +25,7 @@ def diversion(graph: AskGraph) -> Finding | None:
             f"The block for {zone} (line {block.server.line} of the Corefile in {server.source}) is the longest match "
             f"for the cluster domain {domain} too, so the names of Services never reach the kubernetes plugin."
         ),
-        fix=state.facts.installer.diverted_fix.format(domain=domain, zone=zone),
+        fix=state.facts.installer.diverted_fix(domain, zone),
         moments=moments(state),
         blames=(Blame("diverted", server.key),),
     )

@@ -64,7 +64,7 @@ def _deadlock(state: State, node: Node, name: str, paths: Sequence[Path]) -> Fin
     fix = f"Put {name} in the node's /etc/hosts, or let a resolver outside the cluster answer it."
     if name == ANY:
         fix = "Give the host a resolver outside the cluster. This collection never edits a host's own DNS set-up."
-        fix += state.facts.installer.host_fix
+        fix += str(state.facts.installer.host_fix or "")
     return Finding(
         code="bootstrap-deadlock",
         summary=f"After a cold start the node can't resolve {describe(name)}.",

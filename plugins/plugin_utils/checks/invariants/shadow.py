@@ -41,7 +41,7 @@ def _finding(state: State, uses: list[NameUse]) -> Finding:
     )
     if facts.settings.unshadow:
         fix = "noloop_unshadow is set, so noloop.dns.cluster plans a Corefile that frees the names."
-        fix = (facts.domain in names and facts.installer.domain_fix) or fix
+        fix = str((facts.domain in names and facts.installer.domain_fix) or fix)
     return Finding(
         code="domain-shadowed",
         summary=(

@@ -28,10 +28,8 @@ def check_ignored(forecast: Forecast) -> Iterator[Finding]:
             moments=("installed",),
             subject=("upstream_dns_servers", forecast.installer.name),
         )
-    for host, why, fix in forecast.installer.ignored(cluster):
-        yield Finding("setting-ignored", why, fix, (host,) if host else (), "warning", ("installed",))
-    for why, fix in forecast.installer.unread(cluster):
-        yield Finding("not-inspected", why, fix, severity="warning", moments=("now",))
+    yield from forecast.installer.ignored(cluster)
+    yield from forecast.installer.unread(cluster)
 
 
 def _kubelet_setting(setting: Ignored, *hosts: str) -> Finding:

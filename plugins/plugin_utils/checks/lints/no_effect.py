@@ -130,7 +130,7 @@ def _bypassed(graph: AskGraph, coredns: Process, cache: Process) -> Iterator[Fin
                 missed.setdefault(name, path)
     if missed:
         address = listing(graph.network.cluster_dns[:1])
-        fix = graph.state.facts.installer.bypass_fix.format(corefile=cache.server.source, address=address)
+        fix = graph.state.facts.installer.bypass_fix(cache.server.source, address)
         yield Finding(
             code="setting-ignored",
             summary=(

@@ -1,6 +1,7 @@
-"""Cluster API with kubeadm: objects make the machines, so each pool is judged before it exists."""
+"""Cluster API with kubeadm: objects make the machines, so each pool is checked before it exists."""
 
 from ...model.installer import Installer
+from ...model.messages import message
 from .deliver import ClusterApiFixes
 from .detect import ClusterApiDetection
 from .predict import ClusterApiPrediction
@@ -10,8 +11,4 @@ class ClusterApi(ClusterApiDetection, ClusterApiPrediction, ClusterApiFixes, Ins
     name, title = "cluster-api", "Cluster API"
     reads_nodes, configures_machines = False, True
     resets_stock_corefile = True
-    file_fix = (
-        "A file on a Machine dies with it, so correct the objects that make the pool. Where the cure is known, "
-        "changes/ has it. That rolls the machines, and a worker template needs a new name."
-    )
-    host_fix = " Under Cluster API, correct the subnet's dnsNameservers."
+    file_fix, host_fix = message("installers.cluster-api-file-fix"), message("installers.cluster-api-host-fix")

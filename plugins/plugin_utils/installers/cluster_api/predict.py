@@ -6,8 +6,9 @@ from dataclasses import replace
 from ....module_utils.paths import ETC_RESOLV_CONF
 from ...model.cluster import Cluster, Facts, Node, Workload
 from ...model.documents import dig, records_at, text_at, texts_at
-from ...model.findings import listing
-from ...model.installer import Prediction
+from ...model.findings import Finding
+from ...model.installer import Prediction, not_read
+from ...model.messages import Value, message
 from ...model.objects import Objects
 from ...reading.workloads import api_server
 from ..kubeadm.detect import arguments
@@ -27,13 +28,12 @@ class ClusterApiPrediction(Prediction):
         own = [pool for pool in pools(facts.objects) if pool.config.control_plane and flags]
         return list(dict.fromkeys(_patched(api_server(title(one.config.object), flags), one) for one in own))
 
-    def unread(self, cluster: Cluster) -> Iterator[tuple[str, str]]:
+    def unread(self, cluster: Cluster) -> Iterator[Finding]:
         objects = cluster.facts.objects
         for pool in pools(objects):
             yield from _open_in(pool)
         if unused := unused_templates(objects):
-            why = f"Nothing that was given uses {listing(map(title, unused))}, so that is not judged."
-            yield why, "Add the MachineDeployment that uses it, or delete it."
+            yield _not_read("unused-templates", (), templates=tuple(map(title, unused)))
         yield from _several_clusters(objects)
         for found in of_kind(objects, "ClusterClass"):
             patches = records_at(found.body, "spec", "patches")
@@ -42,8 +42,7 @@ class ClusterApiPrediction(Prediction):
                 for one in patches
                 if "external" in one or any(word in str(one) for word in _DECIDING)
             ]:
-                why = f"The patches of {title(found)} are not applied, and these may bear on DNS: {listing(names)}."
-                yield why, "Give the objects that the class makes for a cluster."
+                yield _not_read("class-patches", (found.key,), owner=title(found), names=tuple(names))
 
 
 def _patched(workload: Workload, pool: Pool) -> Workload:
@@ -60,26 +59,22 @@ def _patched(workload: Workload, pool: Pool) -> Workload:
     return workload
 
 
-def _open_in(pool: Pool) -> Iterator[tuple[str, str]]:
+def _not_read(kind: str, subject: tuple[str, ...], **values: Value) -> Finding:
+    return not_read(message(f"installers.{kind}", **values), message(f"installers.{kind}-fix"), kind, *subject)
+
+
+def _open_in(pool: Pool) -> Iterator[Finding]:
     owner, is_known = title(pool.config.object), pool.kubelet.path in pool.files
+    subject = (pool.config.object.kind, pool.config.object.key)
     if pool.unread:
-        why = (
-            f"{owner} ships {listing(pool.unread)}, which a Secret, a command or the image decides, or which is broken."
-        )
-        yield f"{why} It is not judged.", "Give the whole text in `content`, or audit a machine."
+        yield _not_read("pool-files", subject, owner=owner, files=tuple(pool.unread))
     if pool.kubelet.path == ETC_RESOLV_CONF and pool.setting("resolvConf") and (pool.takes_dhcp or not is_known):
-        why = f"{owner} gives the kubelet {ETC_RESOLV_CONF}. If the image runs systemd-resolved, CoreDNS then loops."
-        yield why, "Take that setting out, so that kubeadm picks the file that suits the image."
+        yield _not_read("pool-names-host-file", subject, owner=owner, file=ETC_RESOLV_CONF)
     if ETC_RESOLV_CONF in pool.shipped and not pool.setting("resolvConf"):
-        why = f"{owner} ships {ETC_RESOLV_CONF}, and the image decides whether kubeadm picks it. It is not judged."
-        yield why, "Name the kubelet's file with resolv-conf in kubeletExtraArgs."
+        yield _not_read("pool-ships-host-file", subject, owner=owner, file=ETC_RESOLV_CONF)
 
 
-def _several_clusters(objects: Objects) -> Iterator[tuple[str, str]]:
+def _several_clusters(objects: Objects) -> Iterator[Finding]:
     found = max((of_kind(objects, kind) for kind in ("Cluster", "KubeadmControlPlane")), key=len)
     if len(found) > 1:
-        yield (
-            f"The objects describe several clusters: {listing(map(title, found), 10)}. Each pool is judged, but "
-            "their add-ons count as one cluster's, their networks only if they agree, and no API server is judged.",
-            "Audit each on its own: name its files, or leave the others out with noloop_manifests_exclude.",
-        )
+        yield _not_read("several-clusters", (), clusters=tuple(map(title, found)))

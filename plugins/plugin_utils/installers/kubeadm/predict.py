@@ -6,7 +6,7 @@ from ....module_utils.paths import ETC_RESOLV_CONF, KUBEADM_PATCHES, RESOLVED_UP
 from ...model.cluster import Cluster, Facts, KubeletFile, Node, Workload
 from ...model.documents import dig, text_at, texts_at
 from ...model.installer import Prediction
-from ...model.messages import Location
+from ...model.messages import Location, message
 from ...model.objects import KubeObject
 from ...model.plan import Plan
 from ...model.stock import Corefiles
@@ -16,7 +16,7 @@ from ...trace.coredns.versions import has
 from ...trace.processes import Process
 from .detect import arguments, cluster_configuration, kubelet_configuration, registration_arguments, shared_config
 
-UNSHARE = "take resolvConf out of the shared ConfigMap"
+UNSHARE = "unshare-resolv-conf"  # take resolvConf out of the shared ConfigMap
 
 
 class KubeadmPrediction(Prediction):
@@ -29,7 +29,7 @@ class KubeadmPrediction(Prediction):
         configuration = cluster_configuration(facts.objects)
         flags = [(f"--{name}", value) for name, value in arguments(dig(configuration, "apiServer", "extraArgs"))]
         flags += [("--etcd-servers", url) for url in texts_at(configuration, "etcd", "external", "endpoints")]
-        return [api_server("kubeadm's ClusterConfiguration", flags)] if flags else []
+        return [api_server(message("kubeadm.cluster-configuration"), flags)] if flags else []
 
     def next_file(self, cluster: Cluster, node: Node, plan: Plan) -> KubeletFile:
         own, config_map = node.setup.next_start, shared_config(cluster.facts.objects)
@@ -38,12 +38,14 @@ class KubeadmPrediction(Prediction):
             return own
         detected = RESOLVED_UPLINK if node.manager("systemd-resolved") else ETC_RESOLV_CONF
         inherited = None if UNSHARE in plan.own_fixes else _given_flag(cluster) or _inherited(cluster, config_map)
-        return inherited or KubeletFile(detected, "kubeadm, from the node's own resolver")
+        return inherited or KubeletFile(detected, message("kubeadm.detected"))
 
 
 def _fitted(text: str, facts: Facts) -> str:
     """Without the lines that the cluster's build lacks, which the kubeadm of its day didn't write."""
-    server = dns_server("coredns", facts, list(cluster_workloads(facts.objects)), text, "kubeadm's stock set-up")
+    server = dns_server(
+        "coredns", facts, list(cluster_workloads(facts.objects)), text, message("model.stock-set-up", author="kubeadm")
+    )
     build, plugins = Process(server).build, server.router.blocks[0].server.directives
     lacking = {plugin.line for plugin in plugins if not has(build, plugin.name)}
     lacking |= {
@@ -58,7 +60,7 @@ def _has_kubelet_patch(node: Node) -> bool:
 
 def _given_flag(cluster: Cluster) -> KubeletFile | None:
     path = registration_arguments(cluster.facts.objects).get("resolv-conf")
-    return None if path is None else KubeletFile(path, "kubeletExtraArgs in kubeadm's configuration")
+    return None if path is None else KubeletFile(path, message("kubeadm.extra-args"))
 
 
 def _inherited(cluster: Cluster, config_map: KubeObject | None) -> KubeletFile | None:
@@ -69,7 +71,7 @@ def _inherited(cluster: Cluster, config_map: KubeObject | None) -> KubeletFile |
     if config_map or (lead.deployed and lead.setup.in_config is None):
         return None
     if lead.setup.in_config is not None:
-        return KubeletFile(lead.setup.in_config, f"kubeadm's shared configuration, taken to be that of {lead.name}")
+        return KubeletFile(lead.setup.in_config, message("kubeadm.shared-like", node=lead.name))
     if lead.manager("systemd-resolved"):
-        return KubeletFile(RESOLVED_UPLINK, f"kubeadm, which gives all nodes the file that suits {lead.name}")
+        return KubeletFile(RESOLVED_UPLINK, message("kubeadm.detected-on", node=lead.name))
     return None

@@ -12,6 +12,7 @@ from ...model.addresses import why_unusable
 from ...model.cluster import Cluster, DnsServer, Node, Workload
 from ...model.exported import Own
 from ...model.installer import Fixes
+from ...model.messages import message
 from ...model.plan import ObjectChange, Plan, Setting
 from ...model.variables import EXPORTED
 from ...planner.corefiles import point_default_forwards
@@ -86,7 +87,9 @@ class KubesprayFixes(Fixes, OwnSteps):
                 _change_workload(draft, workload)
         needed = {*plan.settings, *(name for own in plan.host_settings.values() for name in own)}
         for name in sorted(needed & variables.forced):
-            draft.block(f"The cure needs {name}, but an extra variable (-e) overrides it.", "Move it to the inventory.")
+            draft.block(
+                message("kubespray.forced", name=name), message("kubespray.forced-fix"), subject=("forced", name)
+            )
         planned = self.planned_variables(draft.found.cluster, plan)
         draft.obstacles += handover.overridden(draft.cluster, planned)
         draft.check_again()
@@ -152,9 +155,9 @@ def _change_workload(draft: Draft, workload: Workload) -> None:
     if workload.name in PATCH_TARGETS and pod_patch(workload)["spec"]:
         _add_patch(draft, {"target": workload.name, "type": "strategic", "patch": pod_patch(workload)})
     elif workload.variable != PATCHES and workload.host_aliases:
-        names = ", ".join(name for _, names in workload.host_aliases for name in names)
-        why = f"{workload.name} needs hostAliases for {names}, and Kubespray's manifest for it has no such setting."
-        draft.block(why, "Put the name in each node's /etc/hosts, or publish it in outside DNS.")
+        names = [name for _, names in workload.host_aliases for name in names]
+        why = message("kubespray.no-aliases", workload=workload.name, names=names)
+        draft.block(why, message("kubespray.no-aliases-fix"), subject=(workload.key, "hostAliases"))
     elif workload.variable != PATCHES:
         draft.plan.settings[workload.variable] = Setting("Default", "Default")
 

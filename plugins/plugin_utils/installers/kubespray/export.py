@@ -44,7 +44,7 @@ _COPY_ARGUMENTS = f'{{"dest": "{OUR_RESOLV_CONF}", "mode": "0644", "content": "{
 _CLASH = """\
 Ansible reads one file or one folder for each host and group, and you have the files below.
 A second -i works as it is. To copy instead, first turn each NAME.yml into NAME/main.yml,
-and export again: until then Ansible would read your file and pass over ours.
+and export again: until then Ansible would read your file and pass over the exported one.
 """
 _WITHHELD = f"""\
 NOT ENOUGH BY ITSELF: your own items in the variables below may be secret, as they come from a vault

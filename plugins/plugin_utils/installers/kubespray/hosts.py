@@ -10,6 +10,7 @@ from ....module_utils.node.snapshot import Resolver
 from ....module_utils.paths import ETC_RESOLV_CONF, RESOLVED_STUB_FILE, RESOLVED_UPLINK
 from ...model.addresses import is_local, parse_address
 from ...model.cluster import File, KubeletFile, Node
+from ...model.messages import message
 from ...model.variables import EXPORTED, Variables, parse_domain
 from ...reading.kubelet import EXTRA_ARGS
 from .defaults import for_reading
@@ -61,15 +62,17 @@ def kubelet_file(node: Node) -> KubeletFile:
         if "resolvConf" in variables.mapping(name):
             return _chosen(str(variables.mapping(name)["resolvConf"] or ""), name, variables)
     if overrides_inventory(node) and "kube_resolv_conf" not in variables.forced:
-        return KubeletFile(RESOLVED_UPLINK, "Kubespray, for this distribution")
+        return KubeletFile(RESOLVED_UPLINK, message("kubespray.for-distribution"))
     if variables.raw("kube_resolv_conf") is not None:
         return _chosen(variables.text("kube_resolv_conf"), "kube_resolv_conf", variables)
-    return KubeletFile(ETC_RESOLV_CONF, "Kubespray's default")
+    return KubeletFile(ETC_RESOLV_CONF, message("kubespray.default"))
 
 
 def _chosen(path: str, name: str, variables: Variables) -> KubeletFile:
     exported = path and path in str(variables.values.get(EXPORTED + name, ""))
-    return KubeletFile(path, f"{name} in the {'exported ' if exported else ''}inventory", "" if exported else name)
+    if exported:
+        return KubeletFile(path, message("kubespray.exported", name=name))
+    return KubeletFile(path, message("kubespray.in-inventory", name=name), name)
 
 
 def rewrites_resolver(variables: Variables) -> bool:

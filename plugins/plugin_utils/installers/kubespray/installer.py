@@ -1,6 +1,7 @@
 """Kubespray: it renders everything from variables at each run, so the plan is variables too."""
 
 from ...model.installer import Installer
+from ...model.messages import Message, Source, message
 from .deliver import KubesprayFixes
 from .detect import KubesprayDetection
 from .predict import KubesprayPrediction
@@ -13,17 +14,12 @@ class Kubespray(KubesprayDetection, KubesprayPrediction, KubesprayFixes, Install
     keeps_corefile_edits = False
     cleared_by_next_run = frozenset({"corefile-broken", "cluster-dns-mismatch", "name-unresolved"})
     pins_own_names = True
-    file_fix = (
-        "Run noloop.dns.cluster in front of each Kubespray run, or commit the exported inventory: it sets "
-        "upstream_dns_servers or the kubelet's file. A plain Kubespray run undoes any other cure."
-    )
-    diverted_fix = "In coredns_external_zones, name the zones beside {domain} instead of {zone}."
-    bypass_fix = "Add each to nodelocaldns_external_zones, with the nameserver {address}."
-    host_fix = (
-        " Under Kubespray, set nameservers (with systemd-resolved, DNS on the link), switch off"
-        " disable_host_nameservers, or set resolvconf_mode to none."
-    )
-    domain_fix = (
-        "Pick another dns_domain, or another name: Kubespray's Corefile has no variable by which "
-        "noloop_unshadow could free the domain itself."
-    )
+    file_fix = message("kubespray.file-fix")
+    host_fix = message("kubespray.host-fix")
+    domain_fix = message("kubespray.domain-fix")
+
+    def diverted_fix(self, domain: str, zone: str) -> Message:
+        return message("kubespray.diverted-fix", domain=domain, zone=zone)
+
+    def bypass_fix(self, corefile: Source, address: str) -> Message:
+        return message("kubespray.bypass-fix", address=address)

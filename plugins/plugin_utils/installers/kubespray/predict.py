@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ....module_utils.paths import RESOLVED_UPLINK
 from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
 from ...model.documents import records_at, text_at
+from ...model.findings import Finding
 from ...model.installer import Prediction
+from ...model.messages import message
 from ...model.objects import KubeObject
 from ...model.plan import Plan, Setting
 from ...model.stock import Corefiles
@@ -17,7 +18,7 @@ from ...reading.settings import UPSTREAMS, read_upstreams
 from . import corefile, hosts, secondary, workloads
 from .corefile import FORWARD_OPTIONS
 from .detect import cache_address, coredns_addresses, dns_mode, has_cache, pinned_image
-from .hosts import FLAGS, overrides_inventory
+from .ignored import ignored_settings
 from .pins import named_policy, named_upstreams
 
 
@@ -89,37 +90,13 @@ class KubesprayPrediction(Prediction):
     def air_gap_servers(self, facts: Facts) -> tuple[str, ...]:
         return facts.network.cluster_dns[:1]
 
-    def ignored(self, cluster: Cluster) -> Iterator[tuple[str, str, str]]:
-        variables = cluster.facts.variables
-        for node in cluster.nodes.values():
-            yield from ((node.name, *texts) for texts in _ignored_on(node, variables))
-        if has_cache(variables) and variables.has("coredns_external_zones"):
-            cached = {zone for entry in cluster.facts.settings.zones["node-cache"] for zone in entry.zones}
-            zones = [zone for entry in cluster.facts.settings.zones["coredns"] for zone in entry.zones]
-            domain = cluster.facts.domain
-            if missed := [zone for zone in zones if zone not in cached and not zone.endswith((".arpa", domain))]:
-                why = (
-                    f"coredns_external_zones has no effect for {', '.join(missed)}: the node cache sends outside "
-                    "names past CoreDNS."
-                )
-                yield "", why, "Add the same zones to nodelocaldns_external_zones."
-        if has_cache(variables) and variables.boolean(secondary.SWITCH):
-            rewrites = any(zone.rewrite for zone in cluster.facts.settings.zones["node-cache"])
-            lacking = ["rewrite in nodelocaldns_external_zones"] * rewrites
-            for name in lacking + ["old_dns_domains"] * variables.has("old_dns_domains"):
-                why = f"{name} has no effect in the secondary node cache, which gets a share of all queries."
-                yield "", why, f"Remove it, or switch {secondary.SWITCH} off."
-        if not has_cache(variables) and variables.has("nodelocaldns_external_zones"):
-            yield "", "nodelocaldns_external_zones has no effect without the node cache.", "Use coredns_external_zones."
-        if variables.has("manual_dns_server") and dns_mode(variables) != "manual":
-            yield "", "manual_dns_server has no effect unless dns_mode is manual.", "Set dns_mode, or remove it."
-        if variables.has("external_cloud_provider") and variables.text("cloud_provider").lower() != "external":
-            yield "", "external_cloud_provider has no effect unless cloud_provider is external.", "Set cloud_provider."
+    def ignored(self, cluster: Cluster) -> Iterator[Finding]:
+        return ignored_settings(cluster)
 
     def _rendered(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
         facts, servers = cluster.facts, []
         for program, text in self.stock_corefiles(facts, plan).items():
-            server = dns_server(program, facts, (), text, "Kubespray's rendering of the inventory")
+            server = dns_server(program, facts, (), text, message("kubespray.rendering"))
             server = _with_pinned_image(server, facts.variables)
             servers.append(replace(_with_kubesprays_tolerations(server, facts.variables), editable=False))
         return servers
@@ -170,29 +147,3 @@ def _after_last_play(node: Node, facts: Facts, plan: Plan) -> Node:
         return node
     nameservers = plan.variables(node.variables, node.name).addresses("nameservers")
     return hosts.after_last_play(node, cluster_dns, nameservers)
-
-
-def _ignored_on(node: Node, shared: Variables) -> Iterator[tuple[str, str]]:
-    variables = node.variables
-    chosen = variables.text("kube_resolv_conf", RESOLVED_UPLINK)
-    is_operators = not variables.is_exported("kube_resolv_conf") and "kube_resolv_conf" not in variables.forced
-    if overrides_inventory(node) and chosen != RESOLVED_UPLINK and is_operators:
-        yield (
-            f"kube_resolv_conf has no effect here: on this distribution Kubespray overrides it with {RESOLVED_UPLINK}.",
-            f"Put --resolv-conf={chosen} in {FLAGS} instead.",
-        )
-    if read_upstreams(variables) != read_upstreams(shared):
-        yield (
-            f"This host's {UPSTREAMS} reaches no Corefile: Kubespray renders both with the first control plane node's.",
-            "Give all nodes one list, or none: each node's pods then use its own resolvers.",
-        )
-    if variables.has("searchdomains") and variables.text("resolvconf_mode") == "none":
-        yield "searchdomains has no effect while resolvconf_mode is none.", "Set the search list on the hosts."
-    for name in ("nameservers", "disable_host_nameservers"):
-        if not (variables.boolean(name) if name.startswith("disable") else variables.has(name)):
-            continue
-        if not hosts.rewrites_resolver(variables):
-            yield f"{name} has no effect unless resolvconf_mode is host_resolvconf.", "Remove it."
-        elif node.manager("systemd-resolved") and not node.manager("dhclient"):
-            why = "Kubespray's drop-in for systemd-resolved keeps the links' servers, and has only a fallback list"
-            yield f"{name} has no lasting effect here: {why}, which its own DNS= switches off.", "Set the link's DNS."

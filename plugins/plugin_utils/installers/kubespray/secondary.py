@@ -8,6 +8,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from ...model.cluster import DnsServer, State
+from ...model.messages import message
 
 KEY = "Corefile-second"
 SWITCH = "enable_nodelocaldns_secondary"
@@ -39,7 +40,9 @@ def states(state: State, rendered: str) -> Iterator[State]:
     for cache in (server for server in state.servers if server.program == "node-cache"):
         text = planned_text(cache, cache.text) if cache.config_map else rendered
         if text and [*map(_gist, text.splitlines())] != [*map(_gist, cache.text.splitlines())]:
-            second = replace(cache, text=text, source=f"{cache.source}, as {KEY}", editable=False)
+            second = replace(
+                cache, text=text, source=message("kubespray.secondary", source=cache.source, key=KEY), editable=False
+            )
             yield replace(state, servers=tuple(second if server is cache else server for server in state.servers))
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...model.documents import load_one, mapping_at, records_at, text_at, texts_at
 from ...model.errors import InvalidInput
 from ...model.messages import Location, message
-from ...model.objects import KubeObject, Objects
+from ...model.objects import SYSTEM, KubeObject, Objects
 from .rke2_values import SOURCE
 
 CHART = "rke2-coredns"
@@ -16,7 +16,7 @@ Values = Mapping[str, Any]
 
 
 class SecretValues(NamedTuple):
-    source: str
+    place: Location
     values: Values | None  # None if it was not read
 
 
@@ -36,16 +36,16 @@ def secret_values(spec: Values, objects: Objects) -> Iterator[SecretValues]:
         if secret is None and objects.live and named.get("ignoreUpdates") is True:
             continue  # such a Secret need not exist
         for key in texts_at(named, "keys"):
-            source = f"the key {key} of Secret kube-system/{text_at(named, 'name')}"
+            source = f"Secret {SYSTEM}/{text_at(named, 'name')}"
             text = _content(secret, key, source) if secret else ""
-            yield SecretValues(source, load_one(text, source) if text else None)
+            yield SecretValues(Location(source, field=key), load_one(text, source) if text else None)
 
 
 def _content(secret: KubeObject, key: str, source: str) -> str:
     try:
         return text_at(secret.body, "stringData", key) or base64.b64decode(secret.data(key)).decode("utf-8-sig")
     except ValueError:
-        raise InvalidInput(message("input.rke2-values-not-base64", where=Location(source))) from None
+        raise InvalidInput(message("input.rke2-values-not-base64", where=Location(source, field=key))) from None
 
 
 def _merged(old: Any, new: Any) -> Any:

@@ -12,6 +12,7 @@ from ...model import stock
 from ...model.cluster import Cluster, DnsServer, Node
 from ...model.documents import load_one, mapping_at, text_at
 from ...model.installer import Fixes
+from ...model.messages import message, names_in
 from ...model.objects import SYSTEM
 from ...model.plan import ObjectChange, Plan
 from ...model.yaml_writer import dump
@@ -61,13 +62,10 @@ class Rke2Fixes(RancherFixes):
         objects, coredns = draft.cluster.facts.objects, draft.forecast.now.state.coredns
         if not (coredns and coredns.key in draft.plan.corefiles):
             return
-        for source, values in secret_values(chart_spec(objects), objects):
+        for place, values in secret_values(chart_spec(objects), objects):
             if values is None or "servers" in values:
-                how = "which was not read, may override" if values is None else "which has servers, overrides"
-                draft.block(
-                    f"The Corefile must change, but {source}, {how} the HelmChartConfig's own values.",
-                    "Give that Secret the servers of the planned Corefile, or move them to the HelmChartConfig.",
-                )
+                why = message("rancher.secret-may-win" if values is None else "rancher.secret-wins", place=place)
+                draft.block(why, message("rancher.secret-wins-fix"), subject=tuple(names_in(place)))
 
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
         if server.program != "coredns":

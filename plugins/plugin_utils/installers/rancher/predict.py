@@ -8,8 +8,9 @@ from ....module_utils.paths import ETC_RESOLV_CONF
 from ...model import stock
 from ...model.cluster import Cluster, DnsServer, Facts, KubeletFile, Node, State, Workload
 from ...model.documents import mapping_at, records_at
-from ...model.installer import Prediction
-from ...model.messages import message
+from ...model.findings import Finding
+from ...model.installer import Prediction, not_read
+from ...model.messages import message, names_in
 from ...model.objects import SYSTEM
 from ...model.plan import Plan
 from ...model.taints import CONTROL_PLANE, Toleration, tolerates_uninitialized, tolerations_in
@@ -66,13 +67,13 @@ class Rke2Prediction(RancherPrediction):
         is_same = text == _rendered(spec, facts)
         return coredns if is_same else replace(coredns, text=text, source=file.path, editable=False)
 
-    def unread(self, cluster: Cluster) -> Iterator[tuple[str, str]]:
+    def unread(self, cluster: Cluster) -> Iterator[Finding]:
         objects = cluster.facts.objects
         is_assumed = any(server.program == "coredns" and not server.config_map for server in cluster.servers)
-        for source, values in secret_values(chart_spec(objects), objects) if is_assumed else ():
+        for place, values in secret_values(chart_spec(objects), objects) if is_assumed else ():
             if values is None:
-                why = f"RKE2 takes CoreDNS's values from {source}, which was not read."
-                yield why, "Add that Secret, or CoreDNS's ConfigMap, to noloop_manifests."
+                why = message("rancher.secret-unread", place=place)
+                yield not_read(why, message("rancher.secret-unread-fix"), *names_in(place))
 
 
 class K3sPrediction(RancherPrediction):

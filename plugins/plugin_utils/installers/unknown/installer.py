@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...model.cluster import Cluster, DnsServer, Facts
-from ...model.installer import Installer
+from ...model.findings import Finding
+from ...model.installer import Installer, not_read
+from ...model.messages import Location, message
 from ...model.objects import Objects
 from ...model.plan import ObjectChange, Plan
 from ...model.stock import Corefiles
@@ -14,7 +16,6 @@ from .products import Product, is_owned, product_of
 
 
 class Unknown(Installer):
-    title = "an unknown installer"
     reads_nodes = False
 
     def shown_by(self, objects: Objects, installers: Sequence[Installer]) -> Installer:
@@ -29,14 +30,18 @@ class Named(Installer, OwnSteps):
     reads_nodes = False
 
     def __init__(self, product: Product) -> None:
-        self.product, self.name, self.title, self.file_fix = product, product.name, product.title, product.file_fix
+        self.product, self.name, self.title = product, product.name, product.title
+        self.file_fix = product.file_fix or self.file_fix
 
     def stock_corefiles(self, facts: Facts, plan: Plan) -> Corefiles:
         return {} if self.product.hosted else super().stock_corefiles(facts, plan)
 
-    def unread(self, cluster: Cluster) -> Iterator[tuple[str, str]]:
-        why = f"The cluster is {self.title}'s, whose own settings were not read, so its next run is not predicted."
-        yield f"{why} {self.product.corefile}".strip(), f"Make each cure in {self.title}'s settings too."
+    def unread(self, cluster: Cluster) -> Iterator[Finding]:
+        why = message(
+            "products.unread",
+            sentences=[message("products.not-predicted", product=self.title), self.product.corefile or ""],
+        )
+        yield not_read(why, message("products.unread-fix", product=self.title), "installer", self.name)
 
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
         changes = super().corefile_changes(cluster, server, text)
@@ -47,8 +52,7 @@ class Named(Installer, OwnSteps):
         for workload in () if draft.cluster.facts.settings.patch_owned else draft.cluster.workloads:
             found = workload.object
             if found and found.live and is_owned(self.product, found) and draft.plan.applied_to(workload) != workload:
+                why = message("products.owned", object=Location(found.source), product=self.title)
                 draft.block(
-                    f"{found.source} must change, but it belongs to {self.title}, which would put the old value back.",
-                    f"Make the change in {self.title}'s settings. To patch the object directly, set "
-                    "noloop_patch_owned to true.",
+                    why, message("products.owned-fix", product=self.title), subject=("owned", found.kind, found.key)
                 )

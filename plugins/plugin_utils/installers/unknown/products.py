@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from ...model.documents import mapping_at, records_at, text_at
+from ...model.messages import Message, message
 from ...model.objects import KubeObject, Objects
 
-_POOL = "Correct the kubelet's settings in the node pool's configuration, and replace its nodes."
+_POOL = message("products.pool-fix")
 
 
 @dataclass(frozen=True)
@@ -14,9 +15,9 @@ class Product:
     name: str
     title: str
     sign: str  # a pattern for one of the cluster's `signs`
-    file_fix: str = ""
+    file_fix: Message | None = None
     owns: str = ""  # a pattern for a label or field manager of an object whose edits it takes back by itself
-    corefile: str = ""  # a sentence on when it replaces an edited Corefile
+    corefile: Message | None = None  # says when it replaces an edited Corefile
     hosted: bool = False  # its DNS server may be none that the API shows
 
 
@@ -43,22 +44,22 @@ PRODUCTS = (
         "talos",
         "Talos",
         r"image Talos.*|annotation (.*\.)?talos\.dev/.*",
-        "Name real upstreams in the machine configuration's ResolverConfig.",
-        corefile="A Kubernetes upgrade puts Talos's own Corefile back.",
+        message("products.talos-fix"),
+        corefile=message("products.talos-corefile"),
     ),
     Product(
         "k0s",
         "k0s",
         r"version .*\+k0s.*|label node\.k0sproject\.io/.*",
-        "Set resolvConf in the worker profile to a file that holds only real upstreams.",
+        message("products.k0s-fix"),
         r"k0s\.k0sproject\.io/stack=.*",
     ),
     Product(
         "microk8s",
         "MicroK8s",
         r"label microk8s\.io/cluster",
-        "Set --resolv-conf in MicroK8s's args/kubelet to a file that holds only real upstreams.",
-        corefile="Enabling the dns add-on again puts its own Corefile back.",
+        message("products.microk8s-fix"),
+        corefile=message("products.microk8s-corefile"),
     ),
     Product("rke2", "RKE2", r"version .*\+rke2.*|annotation rke2\.io/.*"),
     Product("k3s", "k3s", r"version .*\+k3s.*|annotation k3s\.io/.*"),
@@ -66,15 +67,14 @@ PRODUCTS = (
         "cluster-api",
         "Cluster API",
         r"annotation cluster\.x-k8s\.io/machine",
-        "Set resolv-conf in the kubeletExtraArgs of the node's pool, in the management cluster. That rolls the "
-        "machines. Give those objects in noloop_manifests to get the patch.",
+        message("products.cluster-api-fix"),
     ),
     Product(
         "kubespray",
         "Kubespray",
-        r"kubeadm with Kubespray's add-ons",
-        "Set kube_resolv_conf in Kubespray's inventory to a file that holds only real upstreams.",
-        corefile="Kubespray's next run renders the Corefile again, from an inventory that this run was not given.",
+        r"kubeadm-with-kubespray-addons",
+        message("products.kubespray-fix"),
+        corefile=message("products.kubespray-corefile"),
     ),
     Product("kubeadm", "kubeadm", r"kubeadm|annotation kubeadm\.alpha\.kubernetes\.io/.*"),
 )
@@ -98,7 +98,7 @@ def signs(objects: Objects) -> set[str]:
         if objects.get("ConfigMap", "nodelocaldns") or (
             objects.get("Service", "coredns") and objects.get("Deployment", "dns-autoscaler")
         ):
-            found.add("kubeadm with Kubespray's add-ons")
+            found.add("kubeadm-with-kubespray-addons")
     return found
 
 

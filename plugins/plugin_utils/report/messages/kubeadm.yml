@@ -5,3 +5,10 @@ alias-at-risk: >-
 alias-at-risk-fix: >-
   Keep the aliases in a patch in {folder}, where noloop.dns.cluster puts those that it adds, and give --patches {folder}
   to every kubeadm upgrade. To be safe from a plain upgrade, put {names} in /etc/hosts on each control plane node.
+
+# Who sets a value
+cluster-configuration: "kubeadm's ClusterConfiguration"
+detected: "kubeadm, from the node's own resolver"
+detected-on: "kubeadm, which gives all nodes the file that suits {node}"
+extra-args: "kubeletExtraArgs in kubeadm's configuration"
+shared-like: "kubeadm's shared configuration, taken to be that of {node}"

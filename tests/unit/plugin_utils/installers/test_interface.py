@@ -11,6 +11,8 @@ from plugins.module_utils.repair.protocol import Edit
 from plugins.plugin_utils.installers import registry
 from plugins.plugin_utils.model.cluster import KubeletFile, KubeletSetup
 from plugins.plugin_utils.model.installer import Installer
+from plugins.plugin_utils.model.messages import message
+from plugins.plugin_utils.report.sentences import render
 from tests.cases import product
 
 CONFIG, OVERRIDE = "/etc/acorn/node.json", "/etc/acorn/override.json"
@@ -38,7 +40,7 @@ class Acorn(Installer):
     name, title = "acorn", "Acorn"
     bundles_kubelet = True
     service_subnet = "10.77.0.0/16"
-    file_fix = "Set dnsFile."
+    file_fix = message("products.pool-fix")
 
     def recognises(self, snapshot):
         return bool(section(snapshot, "acorn"))
@@ -83,7 +85,7 @@ def test_it_is_detected_and_audited(root):
     assert (run.report["installer"], run.codes()) == ("acorn", ["forward-loop"])
     (finding,) = run.report["findings"]
     assert "set by Acorn's dnsFile" in finding["message"]
-    assert finding["fix"] == "Set dnsFile."
+    assert finding["fix"] == render(Acorn.file_fix)
     assert "kubernetes oak.test " in run.outputs["Corefile"]
 
 
