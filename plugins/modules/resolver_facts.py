@@ -138,6 +138,9 @@ def main() -> None:
     )
     try:
         root = Root(module.params["root"] or "")
+    except FileError as error:
+        module.fail_json(msg=str(error), root_is_no_folder=True)
+    try:
         with root.held():
             snapshot = collect(root, module.params["files"] or [])
     except FileError as error:

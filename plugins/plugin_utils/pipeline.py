@@ -11,7 +11,7 @@ from ..module_utils.kube.objects import JOURNAL
 from .checks.gaps import gaps_in
 from .checks.invariants import down
 from .checks.lints.wishes import unmet_wishes
-from .checks.registry import judge
+from .checks.registry import check
 from .installers.registry import INSTALLERS
 from .model.cluster import Node
 from .model.errors import InvalidInput
@@ -33,10 +33,11 @@ from .trace.forecast import Forecast
 _ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
 _NO_NODE = Finding(
     "not-inspected",
-    "No node was read, so the nodes' own files and resolvers are not judged.",
-    "To judge them too, give an inventory with -i.",
+    message("pipeline.no-node"),
+    message("pipeline.no-node-fix"),
     severity="warning",
     moments=("now",),
+    subject=("no-node",),
 )
 
 
@@ -59,7 +60,7 @@ class Planning:
         return bool(
             self.delivery.objects
             or self.draft.idle
-            or any(one.edits or one.static_pod_edits or one.restart for one in self.delivery.nodes.values())
+            or any(change.edits or change.static_pod_edits or change.restart for change in self.delivery.nodes.values())
             or any(node.snapshot["unfinished"] for node in cluster.hosts)
             or (journal and journal.data("unfinished") == "true")
             or self.found.installer.playbook
@@ -71,7 +72,7 @@ class Result:
     inputs: Inputs
     findings: list[Finding]
     planning: Planning | None = None  # None if the input was not understood
-    advised: frozenset[str] = frozenset()  # the ids of the errors whose cure needs a node that we can't reach
+    advised: frozenset[str] = frozenset()  # the ids of the errors whose fix needs a node that was not read
 
     @property
     def errors(self) -> list[Finding]:
@@ -79,17 +80,19 @@ class Result:
 
     @cached_property
     def refused(self) -> bool:
-        """An outage or a node that we can't cure holds nothing up. It fails a run that has nothing else to do."""
+        """An outage or a node that can't be reached holds nothing up. It fails a run that has nothing else to do."""
         errors = [
-            one for one in self.errors if not (one.id in self.advised and self.planning and self.planning.has_work)
+            finding
+            for finding in self.errors
+            if not (finding.id in self.advised and self.planning and self.planning.has_work)
         ]
-        if self.planning and {(one.code, one.fixed_by_plan) for one in self.errors} == {(down.DOWN, False)}:
+        if self.planning and {(finding.code, finding.fixed_by_plan) for finding in self.errors} == {(down.DOWN, False)}:
             return down.crashes(self.planning.found.now.state) and not self.planning.has_work
         return any(not finding.fixed_by_plan and finding.code != down.DOWN for finding in errors)
 
     @cached_property
     def _next_errors(self) -> list[Finding]:
-        """Those that the next audit will find, once all that is ours to apply is applied."""
+        """Those that the next audit will find, once noloop.dns has applied its part of the plan."""
         findings = self.findings
         if self.planning and not self.refused:
             after = inputs_after(self.inputs, self.planning.draft, self.planning.delivery)
@@ -103,11 +106,15 @@ class Result:
         return [finding for finding in self._next_errors if "now" in finding.moments]
 
     @property
-    def cured(self) -> list[Finding]:
-        """The errors that are gone by then. One that is worded anew speaks against all with its code."""
-        before, after = {one.id for one in self.errors}, {one.id for one in self._next_errors}
-        doubted = {one.code for one in self._next_errors if one.id not in before}
-        return [one for one in self.errors if one.fixed_by_plan and one.id not in after and one.code not in doubted]
+    def fixed(self) -> list[Finding]:
+        """The errors that are gone by then. If a new error has the same code, the fault may only have moved."""
+        before, after = {finding.id for finding in self.errors}, {finding.id for finding in self._next_errors}
+        doubted = {finding.code for finding in self._next_errors if finding.id not in before}
+        return [
+            finding
+            for finding in self.errors
+            if finding.fixed_by_plan and finding.id not in after and finding.code not in doubted
+        ]
 
 
 @contextmanager
@@ -155,11 +162,11 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     if all(mine.variables is node.variables for mine, node in zip(own, nodes, strict=True)):
         draft = Draft(cluster, installer)
         found, verdict = draft.found, draft.first_verdict
-    else:  # findings are about the inventory as it stands, but the plan is derived without what we exported
+    else:  # findings are about the inventory as it stands, but the plan is derived without the exported variables
         plain = replace(inputs, variables=inputs.variables.without_exported())
         draft = Draft(read_cluster(plain, own, objects, INSTALLERS), installer, inputs.variables)
         found = Forecast(cluster, installer)
-        verdict = judge(found)
+        verdict = check(found)
     steps.complete(draft)
     delivery = unread_nodes.with_static_pods(draft, deliver(draft))
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
@@ -183,25 +190,25 @@ def _audited(inputs: Inputs, before: Forecast) -> list[Finding]:
         if host.snapshot and host.name in known
     ]
     cluster = read_cluster(inputs, nodes, read_objects(inputs, nodes), INSTALLERS)
-    return _merged(finding for _, finding in judge(Forecast(cluster, before.installer)))
+    return _merged(finding for _, finding in check(Forecast(cluster, before.installer)))
 
 
 def _merged(findings: Iterable[Finding]) -> list[Finding]:
     """A stand-in is no host to blame."""
-    return merge(replace(one, hosts=()) if ANY_NODE in one.hosts else one for one in findings)
+    return merge(replace(finding, hosts=()) if ANY_NODE in finding.hosts else finding for finding in findings)
 
 
 def _with_prospects(found: list[Finding], remaining: list[Finding]) -> list[Finding]:
-    """Mark what the plan cures, and add what stands in its way."""
+    """Mark what the plan fixes, and add what stands in its way."""
     left = {(finding.code, host) for finding in remaining if finding.fatal for host in finding.hosts or ("",)}
     warned = {finding.entry for finding in remaining}
 
-    def is_cured(finding: Finding) -> bool:
+    def is_fixed(finding: Finding) -> bool:
         if not finding.fatal:
             return finding.accepted is None and finding.entry not in warned
         return all((finding.code, host) not in left for host in finding.hosts or ("",))
 
-    judged = [replace(finding, fixed_by_plan=is_cured(finding)) for finding in found]
+    marked = [replace(finding, fixed_by_plan=is_fixed(finding)) for finding in found]
     told = {(finding.entry, finding.hosts) for finding in found}
-    news = (one for one in remaining if one.severity == "error" or one.code in _ONLY_WITH_PLAN)
-    return judged + [finding for finding in news if (finding.entry, finding.hosts) not in told]
+    news = (finding for finding in remaining if finding.severity == "error" or finding.code in _ONLY_WITH_PLAN)
+    return marked + [finding for finding in news if (finding.entry, finding.hosts) not in told]

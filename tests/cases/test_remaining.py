@@ -54,7 +54,7 @@ def test_a_live_corefile_leaves_nothing(installer, tmp_path):
     report = Fleet(tmp_path, {"hosts": {"cp1": host}, "manifests": [LOOPING], "live": True}).in_process("audit").report
     assert holding_now(report) and not report["refused"] and report["remaining"] == []
     unapplied = report | {"remaining": holding_now(report)}
-    assert terminal.verdict(unapplied).endswith("The plan cures every error.")
+    assert terminal.verdict(unapplied).endswith("The plan fixes every error.")
     assert terminal.closing(report, COMMAND).endswith("No error holds now.\nReport: noloop-output/report.html")
 
 
@@ -67,7 +67,7 @@ def test_variables_are_left_to_kubespray_with_its_command(tmp_path):
 def test_the_page_of_a_run_shows_what_is_left(tmp_path):
     report = Fleet(tmp_path, {"hosts": HEALTHY, "manifests": [LOOPING]}).in_process("cluster").report
     applied = {"hosts": {}, "cluster": None, "notes": [], "failures": [], "check_mode": False, "verified": False}
-    assert "Not cured yet: forward-loop" in html.render(report | {"apply": applied})
+    assert "Not fixed yet: forward-loop" in html.render(report | {"apply": applied})
 
 
 def test_a_refused_plan_leaves_every_error(tmp_path):
@@ -80,7 +80,7 @@ def test_a_run_is_credited_with_its_cures_at_any_moment_and_with_no_others(tmp_p
     shutil.copytree(REPOSITORY / "examples/fleet", tmp_path / "fleet", symlinks=True)
     run = Fleet(tmp_path, {}).by_playbook("cluster", "-i", "fleet/inventory.yml")
     errors = [one for one in run.report["findings"] if one["severity"] == "error"]
-    cured = [(one["code"], one["hosts"]) for one in errors if wording.is_cured(run.report, one)]
+    cured = [(one["code"], one["hosts"]) for one in errors if wording.is_fixed(run.report, one)]
     assert cured == [("forward-loop", ["w2"]), ("bootstrap-deadlock", ["cp1"]), ("resolv-conf-unusable", ["w1"])]
     journal = (tmp_path / "fleet/hosts/w2/var/lib/noloop-dns/journal.json").read_text()
     assert "forward-loop" in journal and "domain-shadowed" not in journal, "a rollback names only what will return"

@@ -74,7 +74,7 @@ def test_a_dry_run_is_refused_by_a_repair_and_by_a_rollback(tmp_path):
     assert not run.passed and "--check" in run.log and fleet.contents() == found
 
     run = fleet.by_playbook("cluster", "-e", "noloop_colour=blue")
-    assert run.passed and run.codes("warning") == ["setting-ignored"] and "Not cured yet" not in run.log
+    assert run.passed and run.codes("warning") == ["setting-ignored"] and "Not fixed yet" not in run.log
     assert run.report["apply"]["hosts"]["rack 1"]["status"] == "applied" and not run.report["remaining"]
 
     repaired, run = fleet.contents(), fleet.by_playbook("rollback", "-e", "noloop_apply=false")

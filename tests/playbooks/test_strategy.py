@@ -33,5 +33,5 @@ def test_a_check_run_ends_with_the_answer_under_the_configured_strategy(tmp_path
     starts = (tmp_path / "starts").read_text()
     assert ("AnsiballZ" in starts) == (name == "free"), "Mitogen starts Python once, and sends it no module's file"
     screen = "\n".join(run.log.partition("PLAY RECAP")[0].splitlines()[-20:])
-    for words in ("Verdict", "Would change", "Not cured yet", f"noloop_approved={run.report['plan']['id']}"):
+    for words in ("Verdict", "Would change", "Not fixed yet", f"noloop_approved={run.report['plan']['id']}"):
         assert words in screen

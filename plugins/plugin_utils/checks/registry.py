@@ -1,4 +1,4 @@
-"""Every check. The same ones judge the cluster as found and as planned."""
+"""Every check. The same ones run on the cluster as found and as planned."""
 
 from collections.abc import Callable, Iterable
 
@@ -58,9 +58,13 @@ ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
 )
 
 
-def judge(forecast: Forecast) -> list[tuple[str, Finding]]:
+def check(forecast: Forecast) -> list[tuple[str, Finding]]:
     """Each finding, not yet merged, with the moment of the state that has it ("" for all)."""
-    found = [(graph.state.moment, one) for graph in forecast.graphs for check in AT_EACH_MOMENT for one in check(graph)]
-    once = [("", finding) for check in ONCE for finding in check(forecast)]
-    acceptances = with_same_cause(forecast.cluster.facts.settings.acceptances, (one for _, one in (*found, *once)))
+    found = [
+        (graph.state.moment, finding) for graph in forecast.graphs for run in AT_EACH_MOMENT for finding in run(graph)
+    ]
+    once = [("", finding) for run in ONCE for finding in run(forecast)]
+    acceptances = with_same_cause(
+        forecast.cluster.facts.settings.acceptances, (finding for _, finding in (*found, *once))
+    )
     return [(moment, accept(finding, acceptances)) for moment, finding in (*found, *once)]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ...module_utils.repair.protocol import IdleOrder
 from ..checks.lints.idle import IDLE, idle_controllers
-from ..checks.registry import judge
+from ..checks.registry import check
 from ..model.cluster import Cluster
 from ..model.findings import Blame, Finding
 from ..model.installer import Installer
@@ -27,14 +27,14 @@ class Draft:
         self.obstacles: list[Finding] = []  # why a fix is not possible
         self.notices: list[Finding] = []  # warnings that hold with the finished plan
         self.found = self.forecast = Forecast(cluster, installer)
-        self.first_verdict = self._verdict = judge(self.forecast)
+        self.first_verdict = self._verdict = check(self.forecast)
         self._checked = Plan()
 
     def check_again(self) -> None:
         if self.plan != self._checked:
             self._checked = deepcopy(self.plan)
             self.forecast = Forecast(self.cluster, self.found.installer, self.plan)
-            self._verdict = judge(self.forecast)
+            self._verdict = check(self.forecast)
 
     @property
     def findings(self) -> list[Finding]:

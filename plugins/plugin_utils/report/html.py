@@ -38,6 +38,7 @@ def render(report: Json) -> str:
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     tone, headline = _headline(report)
     first_findings, further_findings = _split(report["findings"])
+    anchors = dict(zip(map(id, report["findings"]), wording.distinct_ids(report["findings"]), strict=True))
     return _PAGE.render(
         report=report,
         style=style,
@@ -52,6 +53,7 @@ def render(report: Json) -> str:
         variables=_variables,
         coverage=_coverage_groups(report),
         manual=manual.entry,
+        anchor=lambda finding: anchors[id(finding)],
         wording=wording,
         cluster_line=identity.cluster_line(report),
     )
@@ -66,8 +68,8 @@ def _headline(report: Json) -> tuple[str, str]:
         statuses = {one["status"] for one in (*applied["hosts"].values(), applied["cluster"]) if one}
         if statuses == {"applied"}:
             errors = (one for one in report["findings"] if one["severity"] == "error")
-            if all(wording.is_cured(report, one) for one in errors):
-                return "ok", "Errors were found, and cured"
+            if all(wording.is_fixed(report, error) for error in errors):
+                return "ok", "Errors were found, and fixed"
             return "warning", "Errors were found, and changes were applied"
     return _HEADLINES[verdict]
 

@@ -1,4 +1,4 @@
-"""report.junit.xml: a test for the verdict, one for each finding, and one for each subject that was not judged."""
+"""report.junit.xml: a test for the verdict, one for each finding, and one for each subject that was not checked."""
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -11,17 +11,18 @@ _VERDICTS = {"clean": "", "errors": "failure", "incomplete": "skipped"}
 def render(report: Json) -> str:
     suite = Element("testsuite", name="noloop.dns", timestamp=report["time"].removesuffix("Z"), time="0")
     outcomes = [_outcome(report, finding) for finding in report["findings"]]
-    is_mended = report["verdict"] == "errors" and "failure" not in outcomes
-    verdict = _VERDICTS[("clean" if report["complete"] else "incomplete") if is_mended else report["verdict"]]
+    is_repaired = report["verdict"] == "errors" and "failure" not in outcomes
+    verdict = _VERDICTS[("clean" if report["complete"] else "incomplete") if is_repaired else report["verdict"]]
     _add(suite, "verdict", "cluster DNS", verdict, terminal.verdict(report), "\n".join(wording.covered(report)))
     for failure in report.get("apply", {}).get("failures", []):
         _add(suite, "apply", failure, "error", failure)
-    for finding, outcome in zip(report["findings"], outcomes, strict=True):
-        label = "cured" if wording.is_cured(report, finding) else wording.level(finding)
+    names = wording.distinct_ids(report["findings"])
+    for finding, name, outcome in zip(report["findings"], names, outcomes, strict=True):
+        label = "fixed" if wording.is_fixed(report, finding) else wording.level(finding)
         details = f"{finding['message']}\nFix: {finding['fix']}"
         message = f"{label}{wording.where(finding)}: {finding['summary']}"
-        _add(suite, finding["code"], finding["id"], outcome, message, details)
-    for entry in (one for one in report.get("coverage", []) if one["state"] != "judged"):
+        _add(suite, finding["code"], name, outcome, message, details)
+    for entry in (entry for entry in report.get("coverage", []) if entry["state"] != "judged"):
         _add(suite, f"coverage.{entry['kind']}", entry["subject"], "skipped", f"{entry['state']}: {entry['source']}")
     totals = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
     suite.attrib.update({name: str(len(suite.findall(path))) for name, path in totals.items()})
@@ -34,7 +35,7 @@ def render(report: Json) -> str:
 def _outcome(report: Json, finding: Json) -> str:
     if finding["accepted"]:
         return "skipped"
-    if finding["severity"] != "error" or wording.is_cured(report, finding):
+    if finding["severity"] != "error" or wording.is_fixed(report, finding):
         return ""
     return "error" if finding["code"] in GAPS else "failure"
 

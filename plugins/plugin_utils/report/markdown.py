@@ -34,9 +34,9 @@ def _blocks(report: Json) -> Iterator[str]:
 
 
 def _finding(report: Json, finding: Json) -> Iterator[str]:
-    level = "cured" if wording.is_cured(report, finding) else wording.level(finding)
+    level = "fixed" if wording.is_fixed(report, finding) else wording.level(finding)
     yield f"### {level.capitalize()}: {finding['code']}{_text(wording.where(finding), ' ')}"
-    yield _text(finding["summary"])
+    yield _text(wording.introduction(finding))
     if finding["cycle"]:
         yield "\n".join(f"1. {_text(step['who'])} {_text(step['does'])}" for step in finding["cycle"])
     yield from map(_text, finding["also"])

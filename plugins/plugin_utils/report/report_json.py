@@ -7,26 +7,29 @@ from ..checks.common import kubelet_file
 from ..model.cluster import Node
 from ..model.findings import Finding, listing
 from ..model.inputs import Inputs
+from ..model.messages import message
 from ..pipeline import Planning, Result, collector_paused
 from .changes import changes
 from .coverage import coverage, lacks_essentials
 from .locations import Locator
 from .plan_id import identity
 from .reroutes import reroutes
-from .sentences import full_text, render, summary_of
+from .sentences import full_text, render
 
 FORMAT = 1
 VERDICTS = ("clean", "incomplete", "errors")  # from the best
 GAPS = ("invalid-input", "not-inspected")
-_NOT_LIVE = "No live cluster was read: the only workloads judged are static pods, noloop_manifests and the installer's."
+_NOT_LIVE = (
+    "No live cluster was read: the only workloads checked are static pods, noloop_manifests and the installer's."
+)
 _UNPROBED = "Resolvers outside the inventory are taken to answer, and not to ask the cluster. noloop_probe tests that."
 Json = dict[str, Any]
 
 
 def unfinished(time: str) -> Json:
     """Stands in the place of the report while a run is under way, and stays if the run dies."""
-    summary, fix = "The run that began at this time did not finish.", "See its output, and run again."
-    return build(Result(Inputs([]), [Finding("not-inspected", summary, fix)]), time)
+    summary, fix = message("pipeline.unfinished"), message("pipeline.unfinished-fix")
+    return build(Result(Inputs([]), [Finding("not-inspected", summary, fix, subject=("unfinished",))]), time)
 
 
 @collector_paused()
@@ -56,7 +59,7 @@ def build(result: Result, time: str) -> Json:
         nodes = planning.found.cluster.nodes
         report["assumptions"] = list(_assumptions(planning))
         report["nodes"] = {host: _node(planning, node) for host, node in nodes.items()}
-        prospects = {"cures": [finding.id for finding in result.cured], "leaves": report["remaining"]}
+        prospects = {"cures": [finding.id for finding in result.fixed], "leaves": report["remaining"]}
         report["plan"] = {**_plan(planning), **prospects, **identity(planning)}
         report["changes"] = list(changes(planning))
         report["reroutes"] = reroutes(planning)
@@ -79,7 +82,7 @@ def _ids(findings: Iterable[Json]) -> list[str]:
 
 
 def _finding(finding: Finding, locator: Locator) -> Json:
-    places, summary = locator.of(finding), summary_of(finding)
+    places, summary = locator.of(finding), render(finding.summary)
     unsaid = [str(place) for place in places if place.path not in summary]
     return {
         "id": finding.id,
@@ -93,6 +96,7 @@ def _finding(finding: Finding, locator: Locator) -> Json:
         "accepted_because": finding.accepted or "",
         "evidence": finding.evidence,
         "summary": summary,
+        "example_host": finding.example_host,
         "cycle": [step._asdict() for step in finding.cycle],
         "lead_in": finding.lead_in,
         "also": list(map(render, finding.also)),
@@ -107,15 +111,16 @@ def _finding(finding: Finding, locator: Locator) -> Json:
 def _assumptions(planning: Planning) -> Iterator[str]:
     cluster = planning.found.cluster
     for server in cluster.servers:
+        title = render(server.title)
         if server.config_map is None:
-            said = f"The Corefile of {server.title} was not read. It is taken to be that of {server.source}."
+            said = f"The Corefile of {title} was not read. It is taken to be that of {render(server.source)}."
             said += " Give its ConfigMap in noloop_manifests." if cluster.deployed else ""
             restarts = any(change.restart for change in planning.delivery.nodes.values())
             yield said + (
                 " The plan's restarts rest on this." if restarts and planning.draft.names_left_to_files else ""
             )
-        elif patterns := [one for one in server.router.corefile.unresolved_imports if "/custom/" not in one]:
-            yield f"The Corefile of {server.title} imports {', '.join(patterns)}, taken to be empty."
+        elif patterns := [path for path in server.router.corefile.unresolved_imports if "/custom/" not in path]:
+            yield f"The Corefile of {title} imports {', '.join(patterns)}, taken to be empty."
     if not cluster.facts.objects.live:
         yield _NOT_LIVE
     if not cluster.facts.network.pod_subnets:
@@ -147,7 +152,7 @@ def _node(planning: Planning, node: Node) -> Json:
 
 
 def planned_file(planning: Planning, host: str) -> tuple[str, list[str]]:
-    """The kubelet's file under the plan, and its servers."""
+    """The kubelet's resolvConf file under the plan, and its servers."""
     forecast = planning.draft.forecast
     node = forecast.now.state.nodes.get(host) or forecast.installed.state.nodes[host]
     path = kubelet_file(node).path

@@ -10,12 +10,15 @@ from .report_json import GAPS, Json
 def render(report: Json) -> str:
     findings = report["findings"]
     codes = list(dict.fromkeys(finding["code"] for finding in findings))
-    has_failed = any(one["code"] in GAPS and one["severity"] == "error" for one in findings)
+    has_failed = any(finding["code"] in GAPS and finding["severity"] == "error" for finding in findings)
     has_failed = has_failed or bool(report.get("apply", {}).get("failures"))
     run = {
         "tool": {"driver": {"name": "noloop.dns", "rules": [_rule(code) for code in codes]}},
         "invocations": [{"executionSuccessful": not has_failed, "endTimeUtc": report["time"]}],
-        "results": [_result(report, finding, codes.index(finding["code"])) for finding in findings],
+        "results": [
+            _result(report, finding, name, codes.index(finding["code"]))
+            for finding, name in zip(findings, wording.distinct_ids(findings), strict=True)
+        ],
         "properties": {key: report[key] for key in ("verdict", "complete", "refused")},
     }
     log = {"version": "2.1.0", "properties": {"comment": "Written by noloop.dns."}, "runs": [run]}
@@ -31,20 +34,20 @@ def _rule(code: str) -> Json:
     return rule
 
 
-def _result(report: Json, finding: Json, rule: int) -> Json:
+def _result(report: Json, finding: Json, name: str, rule: int) -> Json:
     """Code scanning wants one place in a file for each result. For a fault on a node, that is the report."""
-    first, *others = [_location(one) for one in finding.get("locations", [])] or [_in_file("report.json")]
+    first, *others = [_location(place) for place in finding.get("locations", [])] or [_in_file("report.json")]
     if finding["hosts"]:
         first["logicalLocations"] = [{"name": wording.visible(host), "kind": "resource"} for host in finding["hosts"]]
     nodes = f" Found{wording.where(finding)}." if finding["hosts"] else ""
     result = {
         "ruleId": finding["code"],
         "ruleIndex": rule,
-        "level": "note" if wording.is_cured(report, finding) else finding["severity"],
+        "level": "note" if wording.is_fixed(report, finding) else finding["severity"],
         "message": _message(f"{finding['message']}{nodes} Fix: {finding['fix']}"),
         "locations": [first],
         "relatedLocations": others,
-        "partialFingerprints": {"noloopId/v1": finding["id"]},
+        "partialFingerprints": {"noloopId/v1": name},
         "properties": {"moments": finding["moments"], "fixedByPlan": finding["fixed_by_plan"]},
     }
     if finding["accepted"]:

@@ -39,16 +39,15 @@ def render(value: Value) -> str:
     return _WRITER.format_field(value, "")
 
 
-def summary_of(finding: Finding) -> str:
-    """What stands before its cycle."""
-    if finding.example_host:
-        return render(message("findings.example", summary=finding.summary, host=finding.example_host))
-    return render(finding.summary)
+def with_example(summary: str, host: str) -> str:
+    """What stands before a cycle that differs from host to host."""
+    return render(message("findings.example", summary=summary, host=host)) if host else summary
 
 
 def full_text(finding: Finding) -> str:
     """All that it says but its fix."""
-    return " ".join([summary_of(finding), *(step.sentence for step in finding.cycle), *map(render, finding.also)])
+    summary = with_example(render(finding.summary), finding.example_host)
+    return " ".join([summary, *(step.sentence for step in finding.cycle), *map(render, finding.also)])
 
 
 class _Writer(Formatter):

@@ -9,7 +9,19 @@ from ..model.findings import listing
 from ..model.traits import Traits
 from .identity import cluster_line
 from .report_json import Json
-from .wording import changed, count, covered, level, places, rerouted, visible, where, wrapped
+from .wording import (
+    changed,
+    count,
+    covered,
+    has_changed,
+    introduction,
+    level,
+    places,
+    rerouted,
+    visible,
+    where,
+    wrapped,
+)
 
 _MOST_FINDINGS = 30
 _MOST_LEFT = _MOST_REROUTES = 6
@@ -45,7 +57,7 @@ def paragraphs(report: Json, output_dir: str, command: Command | None = None) ->
     lines = [wrapped(line, "") for line in [*cluster_line(report), *covered(report), verdict(report)]]
     if command:
         worst = _at_level(report, "error") or _at_level(report, "warning")
-        lines += _briefly(sorted(worst, key=lambda one: one["fixed_by_plan"]))
+        lines += _briefly(sorted(worst, key=lambda finding: finding["fixed_by_plan"]))
     lines.append(f"Report: {output_dir}/report.html")
     if command:
         lines += _listed(_after_audit(report, command, output_dir))
@@ -61,18 +73,18 @@ def plan_lines(report: Json, output_dir: str) -> dict[str, list[str]]:
 
 
 def _at_level(report: Json, wanted: str) -> list[Json]:
-    return [one for one in report["findings"] if level(one) == wanted]
+    return [finding for finding in report["findings"] if level(finding) == wanted]
 
 
-def _incurable(report: Json) -> list[Json]:
-    return [one for one in _at_level(report, "error") if not one["fixed_by_plan"]]
+def _unfixable(report: Json) -> list[Json]:
+    return [finding for finding in _at_level(report, "error") if not finding["fixed_by_plan"]]
 
 
 def _briefly(findings: list[Json]) -> list[str]:
     lines = []
-    for one in findings[:_MOST_LEFT]:
-        at = f" See {listing(places(one))}." if places(one) else ""
-        lines.append(wrapped(f"{one['id']}{where(one)}: {one['summary'].partition(' For example, on')[0]}{at}", "  - "))
+    for finding in findings[:_MOST_LEFT]:
+        at = f" See {listing(places(finding))}." if places(finding) else ""
+        lines.append(wrapped(f"{finding['id']}{where(finding)}: {finding['summary']}{at}", "  - "))
     return lines + [f"  - and {len(findings) - _MOST_LEFT} more"] * (len(findings) > _MOST_LEFT)
 
 
@@ -85,21 +97,21 @@ def _counts(report: Json) -> str:
 
 def verdict(report: Json) -> str:
     sentence, errors = _counts(report), _at_level(report, "error")
-    incurable = listing(dict.fromkeys(finding["code"] for finding in _incurable(report)))
+    unfixable = listing(dict.fromkeys(finding["code"] for finding in _unfixable(report)))
     if _lacks_only_approval(report):
         return f"{sentence} The plan is not the approved one, so it changes nothing."
     if report["refused"]:
-        return f"{sentence} The plan can't cure {incurable}, so it changes nothing."
-    if incurable:
-        return f"{sentence} The plan has no cure for {incurable}."
+        return f"{sentence} The plan can't fix {unfixable}, so it changes nothing."
+    if unfixable:
+        return f"{sentence} The plan has no fix for {unfixable}."
     if not errors:
         return sentence
     shares = [f"{installer.title}'s to install"] if (installer := _follower(report)) else []
     shares += ["yours to commit"] * bool(_to_commit(report))
     left = report["plan"].get("leaves", [])
     if not (shares or left):
-        return f"{sentence} The plan cures every error."
-    sentence += " The plan has a cure for each error"
+        return f"{sentence} The plan fixes every error."
+    sentence += " The plan has a fix for each error"
     sentence += f", but part of it is {' and part '.join(shares)}." if shares else "."
     if left:
         sentence += f" noloop.dns.cluster alone leaves {count(len(left), 'error')} in force."
@@ -107,19 +119,19 @@ def verdict(report: Json) -> str:
 
 
 def _lacks_only_approval(report: Json) -> bool:
-    return {one["code"] for one in _incurable(report)} == {"plan-changed"}
+    return {finding["code"] for finding in _unfixable(report)} == {"plan-changed"}
 
 
 def _after_audit(report: Json, command: Command, output_dir: str) -> Commands:
     if _lacks_only_approval(report):
         return {"Review the new plan. To apply it, run:": [_to_apply(report, command)]}
     if report["refused"]:
-        return {"Nothing was changed. Once the cause is mended, run:": [command.to_run("audit")]}
-    has_work = any(one["writes"] or one["restart"] for one in report["plan"]["hosts"].values())
-    has_work = has_work or any(one["fixed_by_plan"] for one in _at_level(report, "error"))
+        return {"Nothing was changed. Once the cause is fixed, run:": [command.to_run("audit")]}
+    has_work = any(node["writes"] or node["restart"] for node in report["plan"]["hosts"].values())
+    has_work = has_work or any(finding["fixed_by_plan"] for finding in _at_level(report, "error"))
     if not (has_work or plan_lines(report, output_dir)):
-        is_assumed = any(one["kind"] == "dns-server" and one["state"] == "assumed" for one in report["coverage"])
-        why = "To judge the real Corefile, give noloop_kubeconfig, or its ConfigMap in noloop_manifests."
+        is_assumed = any(entry["kind"] == "dns-server" and entry["state"] == "assumed" for entry in report["coverage"])
+        why = "To check the real Corefile, give noloop_kubeconfig, or its ConfigMap in noloop_manifests."
         return {why: []} if is_assumed and not report["complete"] else {}
     if not (report["nodes"] or any(change.get("live") for change in report["changes"])):
         return _commands(report, command, output_dir)
@@ -134,17 +146,17 @@ def _to_apply(report: Json, command: Command) -> str:
 
 def closing(report: Json, command: Command, output_dir: str = "noloop-output") -> str:
     """The end of a repair: the verdict, what changed, what still holds, why it was refused, and what to run next."""
-    known = {one["id"]: one for one in report["findings"] + report["remaining_findings"]}
-    left = [known[one] for one in report["remaining"]]
+    known = {finding["id"]: finding for finding in report["findings"] + report["remaining_findings"]}
+    left = [known[identity] for identity in report["remaining"]]
     lines = [wrapped(line, "") for line in cluster_line(report)]
     lines += [wrapped(f"Verdict, as found: {report['verdict']}. {_counts(report)}", ""), wrapped(changed(report), "")]
     lines += [wrapped(failure, "Failed: ") for failure in report.get("apply", {}).get("failures", [])[:_MOST_LEFT]]
-    reasons = _incurable(report) if report["refused"] else []
+    reasons = _unfixable(report) if report["refused"] else []
     if left:
-        lines.append(f"Not cured yet: {count(len(left), 'error')}.")
+        lines.append(f"Not fixed yet: {count(len(left), 'error')}.")
     elif report["verdict"] == "errors" and not reasons:
         lines.append("No error holds now.")
-    lines += _briefly([one for one in left if one["id"] not in {reason["id"] for reason in reasons}])
+    lines += _briefly([finding for finding in left if finding["id"] not in {reason["id"] for reason in reasons}])
     lines += ["The run was refused for:", *_briefly(reasons)] if reasons else []
     return "\n".join(
         [*lines, f"Report: {output_dir}/report.html", *_listed(_after_repair(report, left, command, output_dir))]
@@ -155,21 +167,21 @@ def _after_repair(report: Json, left: list[Json], command: Command, output_dir: 
     if _lacks_only_approval(report):
         return _after_audit(report, command, output_dir)
     run, again = report.get("apply", {}), [command.to_run("cluster" + " --check" * command.is_check)]
-    cures = {} if report["refused"] else _commands(report, command, output_dir)
-    if report["refused"] or run.get("failures") or (_incurable(report) and not run.get("check_mode")):
-        return {"Once the cause is mended, run:": again, **cures}
+    commands = {} if report["refused"] else _commands(report, command, output_dir)
+    if report["refused"] or run.get("failures") or (_unfixable(report) and not run.get("check_mode")):
+        return {"Once the cause is fixed, run:": again, **commands}
     if run.get("check_mode"):
         why = _WITH_INSTALLER.format(installer.title) if (installer := _follower(report)) else "To apply the plan, run:"
-        cures.pop(why, None)  # the same command, but without the approval
-        return {why: [_to_apply(report, command)], **cures}
-    if left and not cures:
+        commands.pop(why, None)  # the same command, but without the approval
+        return {why: [_to_apply(report, command)], **commands}
+    if left and not commands:
         return {"Once the cluster's API can be read, run:": again}
     undo = command._replace(approved="").to_run("rollback")
-    return cures or ({"To undo it, run:": [undo]} if "Changed:" in changed(report) else {})
+    return commands or ({"To undo it, run:": [undo]} if has_changed(report) else {})
 
 
 def _listed(commands: Commands) -> list[str]:
-    return [line for why, own in commands.items() for line in (why, *(f"  {visible(one)}" for one in own))]
+    return [line for why, own in commands.items() for line in (why, *(f"  {visible(finding)}" for finding in own))]
 
 
 def _commands(report: Json, command: Command, output_dir: str) -> Commands:
@@ -194,11 +206,11 @@ def _commands(report: Json, command: Command, output_dir: str) -> Commands:
         ]
         otherwise = f" || {shlex.join([*command.kubectl, 'create', '-f', file])}" if change["may_be_missing"] else ""
         patches.append(shlex.join(words) + otherwise)
-    cures = {"These changes are yours to make. Merge each file into its object's source, or run:": patches}
-    cures["No patch can carry these. Set the values by hand, where each file says:"] = by_hand
+    commands = {"These changes are yours to make. Merge each file into its object's source, or run:": patches}
+    commands["No patch can carry these. Set the values by hand, where each file says:"] = by_hand
     if installer := _follower(report):
-        cures[_WITH_INSTALLER.format(installer.title)] = [command.to_run(f"cluster {installer.playbook}")]
-    return {why: commands for why, commands in cures.items() if commands}
+        commands[_WITH_INSTALLER.format(installer.title)] = [command.to_run(f"cluster {installer.playbook}")]
+    return {why: lines for why, lines in commands.items() if lines}
 
 
 def _follower(report: Json) -> Traits | None:
@@ -215,7 +227,7 @@ def _finding(finding: Json) -> str:
     title = f"{level(finding).upper()} {finding['code']}{where(finding)}"
     notes = [*finding["moments"], *(["probed"] if finding["evidence"] == "probed" else [])]
     lines = [wrapped(f"{title} ({', '.join(notes)})" if notes else title, "")]
-    lines.append(wrapped(finding["summary"], "  "))
+    lines.append(wrapped(introduction(finding), "  "))
     lines += [wrapped(f"{step['who']} {step['does']}", "    -> ") for step in finding["cycle"]]
     lines += [wrapped(sentence, "  ") for sentence in finding["also"]]
     lines += [wrapped(place, "  At: ") for place in places(finding)]

@@ -1,10 +1,12 @@
 """Phrases that the report's forms share."""
 
 import textwrap
+from collections import Counter
 from pathlib import Path
 
 from ..model.findings import listing
 from .report_json import Json
+from .sentences import with_example
 
 _WIDTH = 108
 NOUNS = {
@@ -67,10 +69,26 @@ def near(path: str) -> Path:
     return whole.relative_to(here) if whole.is_relative_to(here) else whole
 
 
-def is_cured(report: Json, finding: Json) -> bool:
+def introduction(finding: Json) -> str:
+    """What stands before its cycle."""
+    return with_example(finding["summary"], finding.get("example_host", ""))
+
+
+def distinct_ids(findings: list[Json]) -> list[str]:
+    """For formats that need a name for each entry: an id is listed once for each severity and acceptance."""
+    seen: Counter[str] = Counter()
+    names = []
+    for finding in findings:
+        seen[finding["id"]] += 1
+        names.append(finding["id"] if seen[finding["id"]] == 1 else f"{finding['id']}-{seen[finding['id']]}")
+    return names
+
+
+def is_fixed(report: Json, finding: Json) -> bool:
     """By this very run."""
     run = report.get("apply", {})
-    return finding["id"] in run.get("cured", ()) and not run["failures"] and finding["id"] not in report["remaining"]
+    is_listed = finding["severity"] == "error" and finding["id"] in run.get("cured", ())
+    return is_listed and not run["failures"] and finding["id"] not in report["remaining"]
 
 
 def covered(report: Json) -> list[str]:
@@ -132,6 +150,11 @@ def changed(report: Json) -> str:
         return f"Would change: {'; '.join(every)}." if every else "Nothing would change."
     said = (f"{_STATUSES[status]}: {'; '.join(own)}." for status, own in parts.items() if own)
     return " ".join(said) or "Nothing was changed."
+
+
+def has_changed(report: Json) -> bool:
+    run = report.get("apply")
+    return bool(run and not run["check_mode"] and _done(run, "applied"))
 
 
 def _done(run: Json, status: str) -> list[str]:

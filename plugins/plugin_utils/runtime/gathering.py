@@ -156,7 +156,7 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
             host = replace(host, snapshot=snapshot, absence="" if snapshot else "failed", error=reply.failure)
             if snapshot and variables.boolean("noloop_probe"):
                 host = replace(host, probes=probing.probe_node(task, host))
-            if "(noloop_root)" in host.error:
+            if values.get("root_is_no_folder"):
                 raise InvalidInput(message("input.root-not-read", why=host.error))
     except InvalidInput as error:
         invalid = error

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from prometheus_client.parser import text_string_to_metric_families
 from sarif_pydantic import Sarif
 
-from plugins.plugin_utils.report import formats, report_json
+from plugins.plugin_utils.report import formats, html, junit, report_json, sarif
 from tests.cases.fleet import CASES, Fleet
 
 LOOP = """\
@@ -81,12 +81,12 @@ def test_an_accepted_error_fails_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(("left", "failures"), [(False, []), (True, []), (False, ["cp1: no kubelet"])])
-def test_only_a_cured_error_passes(looping, left, failures):
+def test_only_a_fixed_error_passes(looping, left, failures):
     remaining = {} if left else {"remaining": [], "remaining_findings": []}
     applied = APPLIED | {"failures": failures, "cured": looping["remaining"]}
     suite, run, _, _ = parsed(formats.files(looping | remaining | {"apply": applied}))
-    is_cured = not (left or failures)
-    assert (suite.failures == 0, run["results"][0]["level"] == "note") == (is_cured, is_cured)
+    is_fixed = not (left or failures)
+    assert (suite.failures == 0, run["results"][0]["level"] == "note") == (is_fixed, is_fixed)
     assert suite.errors == len(failures)
 
 
@@ -117,3 +117,11 @@ def test_a_playbook_writes_each_again_after_its_repair(tmp_path):
     assert run.report["apply"]
     assert {name: run.outputs[name] for name in formats.NAMES} == formats.files(run.report)
     assert parsed(run.outputs)[2]["noloop_remaining_errors",] == 0
+
+
+def test_entries_that_share_an_id_get_distinct_names(looping):
+    first = looping["findings"][0]
+    report = looping | {"findings": [first, first | {"severity": "warning", "accepted": True}]}
+    second = f"{first['id']}-2"
+    assert f'name="{second}"' in junit.render(report) and f'"noloopId/v1": "{second}"' in sarif.render(report)
+    assert f'id="{second}"' in html.render(report)

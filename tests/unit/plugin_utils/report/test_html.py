@@ -92,7 +92,7 @@ def test_text_from_nodes_stays_text(looping):
 @pytest.mark.parametrize(
     ("apply", "headline"),
     [
-        ({}, "Errors were found, and cured"),
+        ({}, "Errors were found, and fixed"),
         ({"check_mode": True}, "Cluster DNS has errors"),
         ({"hosts": {"cp1": {**APPLIED, "status": "pending"}}}, "Cluster DNS has errors"),
         ({"failures": ["cp1: the kubelet did not come back"]}, "The run failed"),
