@@ -71,7 +71,7 @@ class ControlPlane:
         )
         self.start_api_server()
         self.wait_until_ready()
-        controllers = "--controllers=deployment,replicaset,daemonset"
+        controllers = "--controllers=deployment,replicaset,daemonset,disruption"
         options = ("--leader-elect=false", "--secure-port=0", "--kube-api-qps=200", "--kube-api-burst=200")
         lab.hub.spawn(tool("kube-controller-manager"), f"--kubeconfig={self.kubeconfig}", controllers, *options)
 

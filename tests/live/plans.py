@@ -62,6 +62,7 @@ class Plan:
             "objects": [],
             "dns_servers": [dns_server()],
             "idle": [],
+            "unchecked_nodes": [],
             "cluster_dns": [CLUSTER_DNS],
             "inside_name": INSIDE_NAME,
             "outside_name": "",

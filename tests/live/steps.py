@@ -41,6 +41,7 @@ class Steps:
             "dns_servers": plan.work["dns_servers"] if plan else [],
             "idle": [],
             "changed_nodes": [],
+            "unchecked_nodes": plan.work["unchecked_nodes"] if plan else [],
             "names": [],
         }
         nodes = nodes or {self.host.name: [machine_id(self.host)]}
@@ -52,7 +53,7 @@ class Steps:
         """The outcomes by step, with "stopped" if one stopped; None if the run was killed."""
         holder = {"controller": "test", "machine": "", "pid": next(_pids), "started": ""}
         defaults = {"holder": holder, "dead": self._last, "lock_seconds": 600, "timeout": 60, "settle": 0, "undo": ""}
-        defaults |= {"reconnect": 0, "since_api_restart": None}
+        defaults |= {"reconnect": 0, "since_api_restart": None, "patch_owned": False}
         terms = {**defaults, "keep_edits": False, "cured": ["a loop"], "broken_before": False, **terms}
         self._last = [*self._last[-3:], holder]
         request = {**request, "terms": terms, "finished": True, "verified": True, "releases": True}

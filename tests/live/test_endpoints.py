@@ -114,3 +114,15 @@ def test_a_rollback_finds_a_node_that_is_not_named_after_its_host(world, cluster
     found = cluster.on_cluster(steps=("inspect",), nodes=hosts, restarting=["short"], undo="all")["inspect"]
     assert found["renamed"] == {"short": "w1"}
     assert list(found["at_risk"].values()) == [["w1"]]
+
+
+@pytest.mark.parametrize("patch_owned", [False, True])
+def test_a_service_that_gitops_owns_is_held_only_with_noloop_patch_owned(world, cluster, patch_owned):
+    install(world, ["w1"])
+    world.plane.edit(objects.DNS_SERVICE, {"metadata": {"annotations": {"argocd.argoproj.io/tracking-id": "dns:x"}}})
+    try:
+        found = cluster.on_cluster(steps=HOLD, restarting=["w1"], patch_owned=patch_owned)["inspect"]
+        assert is_held(world) == bool(found["at_risk"]) == patch_owned
+        assert any("belongs to Argo CD application dns" in note for note in found["notes"]) != patch_owned
+    finally:
+        world.plane.put(objects.dns_service())

@@ -29,6 +29,7 @@ class Terms(TypedDict):
     since_api_restart: float | None  # the seconds since we last restarted one
     undo: str  # "" to apply; else "latest" or "all"
     keep_edits: bool  # an undo skips what others have edited, instead of refusing
+    patch_owned: bool  # also an object that Helm, Argo CD, Flux or an operator owns may be patched
     cured: list[str]
     broken_before: bool
 
@@ -168,6 +169,7 @@ class ClusterWanted(TypedDict):
     dns_servers: list[DnsServerOrder]
     idle: list[IdleOrder]
     changed_nodes: list[str]  # whose pods get another resolv.conf from now on
+    unchecked_nodes: list[str]  # whose kubelet may hand a new pod a resolv.conf that loops
     names: list[str]  # that a new pod must resolve if the old one does; none where pods can't be asked
 
 
@@ -216,7 +218,7 @@ class Reversion(TypedDict):
 class ClusterInspection(JournalState, Done):
     patches: list[Patch]  # those that are not made yet
     pods: dict[str, list[str]]  # to be recreated, by workload
-    at_risk: dict[str, list[str]]  # see endpoints.at_risk
+    at_risk: dict[str, list[str]]  # see endpoints.to_hold
     holding: bool  # an earlier run still holds a Service's endpoints
     has_steps: bool
     reverted: list[Reversion]  # of an earlier run's changes

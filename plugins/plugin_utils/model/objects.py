@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ...module_utils.kube.owners import owner_of
 from .addresses import canonical, parse_address
 from .documents import mapping_at, records_at, text_at, texts_at
 
@@ -16,7 +17,6 @@ _ASKS_FOR_ADDRESSES = (
     *("metallb.universe.tf/loadBalancerIPs", "metallb.io/loadBalancerIPs", "kube-vip.io/loadbalancerIPs"),
     *("lbipam.cilium.io/ips", "io.cilium/lb-ipam-ips"),
 )
-_OPERATORS = re.compile(r"operator|rancher|fleet", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,24 +63,7 @@ class KubeObject:
     @property
     def owner(self) -> str:
         """Who would put an edit back, or ""."""
-        metadata = mapping_at(self.body, "metadata")
-        marks = {**mapping_at(metadata, "labels"), **mapping_at(metadata, "annotations")}
-        managers = " ".join(text_at(entry, "manager") for entry in records_at(metadata, "managedFields"))
-        for reference in records_at(metadata, "ownerReferences"):
-            return f"{text_at(reference, 'kind')} {text_at(reference, 'name')}"
-        for kind, mark in (("Kustomization", "kustomize"), ("HelmRelease", "helm")):
-            if name := marks.get(f"{mark}.toolkit.fluxcd.io/name"):
-                return f"Flux {kind} {name}"
-        if name := marks.get("argocd.argoproj.io/tracking-id") or marks.get("argocd.argoproj.io/instance"):
-            return f"Argo CD application {str(name).partition(':')[0]}"
-        if "argocd" in managers:
-            return f"Argo CD application {marks.get('app.kubernetes.io/instance', '')}".strip()
-        if str(marks.get("objectset.rio.cattle.io/owner-gvk", "")).endswith("Kind=Addon"):
-            return f"the manifest {marks.get('objectset.rio.cattle.io/owner-name', '')} in server/manifests"
-        if name := marks.get("meta.helm.sh/release-name"):
-            return f"Helm release {marks.get('meta.helm.sh/release-namespace', self.namespace)}/{name}"
-        manager = str(marks.get("app.kubernetes.io/managed-by", ""))
-        return manager if manager == "Helm" or _OPERATORS.search(manager) else ""
+        return owner_of(self.body)
 
     @property
     def pod_spec(self) -> Mapping[str, Any]:

@@ -13,7 +13,9 @@ _HALF_DONE = "The nodes are done, the cluster's objects are not: run again once 
 def wanted(repair: Repair, hosts: list[HostProgress], orders: Orders | None) -> ClusterWanted:
     scope = repair.scope
     if scope.rolls_back or not orders:
-        return ClusterWanted(roles=[], objects=[], dns_servers=[], idle=[], changed_nodes=[], names=[])
+        return ClusterWanted(
+            roles=[], objects=[], dns_servers=[], idle=[], changed_nodes=[], unchecked_nodes=[], names=[]
+        )
     asks_pods = repair.access.api_host and scope.settings.verify and not repair.undo
     return ClusterWanted(
         roles=[role for role in ROLES if role in scope.parts],
@@ -21,6 +23,7 @@ def wanted(repair: Repair, hosts: list[HostProgress], orders: Orders | None) -> 
         dns_servers=orders["dns_servers"] if {"coredns", "verify"} & set(scope.parts) else [],
         idle=orders["idle"] if "occm" in scope.parts else [],
         changed_nodes=[host.node_name for host in hosts if host.files or host.says("restart")],
+        unchecked_nodes=orders["unchecked_nodes"],
         names=list(names_to_resolve(repair, orders).values()) if asks_pods else [],
     )
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from ...module_utils.dns.addresses import is_within
-from ...module_utils.paths import ETC_RESOLV_CONF
+from ...module_utils.paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
 from ...module_utils.repair.protocol import DnsServerOrder, ObjectOrder
 from ..checks.lints.stale import stale_pods
+from ..installers.registry import INSTALLERS
 from ..model.cluster import Node
 from ..model.documents import dig, records_at, text_at
 from ..pipeline import Planning, Result
 from ..planner.delivery import is_live
+from ..reading.node_objects import unmatched
 from ..report.report_json import planned_file
 from ..trace.names_in_use import names_in_use
 from .approval import Approval, marks_to_leave
@@ -45,6 +47,7 @@ def work(
         objects=objects,
         dns_servers=list(_dns_servers(planning, any(one["role"] == "coredns" for one in objects))),
         idle=list(planning.draft.idle.values()),
+        unchecked_nodes=_unchecked_nodes(result, planning, nodes),
         cluster_dns=list(facts.network.cluster_dns[:1]),
         inside_name=f"kubernetes.default.svc.{facts.domain}",
         outside_name="" if facts.settings.air_gapped else _outside_name(planning),
@@ -63,6 +66,15 @@ def _node_names(planning: Planning) -> dict[str, str]:
         addresses = (text_at(address, "address") for address in records_at(found.body, "status", "addresses"))
         names.update(dict.fromkeys((*addresses, found.name), found.name))
     return names
+
+
+def _unchecked_nodes(result: Result, planning: Planning, nodes: dict[str, NodeOrders]) -> list[str]:
+    """A change to a folder restarts no kubelet. systemd-resolved's list of upstreams is safe without being read."""
+    cluster = planning.draft.cluster
+    checked = {host for host, node in nodes.items() if not (node["root"] and node["restart"])}
+    hosts = [host for host in result.inputs.hosts if host.name in checked]
+    safe = {node.name for node in cluster.hosts if node.basis and node.kubelet and node.kubelet.path == RESOLVED_UPLINK}
+    return [name for name in unmatched(hosts, cluster.facts.objects.of_kind("Node"), INSTALLERS)[0] if name not in safe]
 
 
 def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeOrders:

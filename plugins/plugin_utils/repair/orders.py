@@ -30,6 +30,7 @@ class Orders(TypedDict):
     objects: list[ObjectOrder]
     dns_servers: list[DnsServerOrder]
     idle: list[IdleOrder]
+    unchecked_nodes: list[str]  # the Nodes whose running kubelet may hand a new pod a resolv.conf that loops
     cluster_dns: list[str]
     inside_name: str
     outside_name: str  # one that the cluster needs; "" if none is known, and in an air gap

@@ -37,6 +37,7 @@ class Settings:
     verify: bool = False
     verify_name: str = ""
     keep_edits: bool = False
+    patch_owned: bool = False
 
     @staticmethod
     def of(variables: Variables) -> Settings:
@@ -50,6 +51,7 @@ class Settings:
             verify=variables.boolean("noloop_verify"),
             verify_name=variables.domain("noloop_verify_name"),
             keep_edits=variables.boolean("noloop_keep_edits"),
+            patch_owned=variables.boolean("noloop_patch_owned"),
         )
 
 

@@ -7,9 +7,11 @@ hits all pods at once, every node refuses queries. So for that time the Service 
 from __future__ import annotations
 
 import time
+from typing import Iterator
 
 from ...kube.client import ApiDown, ApiError, Client, tolerating
 from ...kube.objects import HOLDING, SYSTEM, Object, dig, ref
+from ...kube.owners import owner_of
 from .gates import await_cluster
 from .outdated_pods import is_ready, name_of
 
@@ -19,9 +21,23 @@ _MARGIN_SECONDS = 3
 _READY_SECONDS = 30
 
 
-def at_risk(client: Client, restarting: list[str]) -> dict[str, list[str]]:
-    """The nodes of each such Service, by name. Not one with a pod that is really unready, as that would get queries."""
-    found = {}
+def to_hold(client: Client, restarting: list[str], patch_owned: bool) -> tuple[dict[str, list[str]], list[str]]:
+    """The nodes of each Service to hold, by its name; and a note for each that is left to its owner."""
+    nodes_by_service, notes = {}, []
+    for service, nodes in _at_risk(client, restarting):
+        if (owner := owner_of(service)) and not patch_owned:
+            notes.append(
+                f"Service {SYSTEM}/{name_of(service)} belongs to {owner}, so it is not patched, and may have no"
+                f" endpoints for a second when the kubelet restarts on {' and '.join(nodes)}. To keep its endpoints,"
+                " set noloop_patch_owned=true"
+            )
+        else:
+            nodes_by_service[name_of(service)] = nodes
+    return nodes_by_service, notes
+
+
+def _at_risk(client: Client, restarting: list[str]) -> Iterator[tuple[Object, list[str]]]:
+    """Each with its nodes. Not a Service with a pod that is really unready, as that pod would get queries."""
     for service in _listed(client, "Service") if restarting else []:
         spec = service["spec"]
         serves_dns = any(port["port"] == 53 for port in spec.get("ports") or [])
@@ -30,8 +46,7 @@ def at_risk(client: Client, restarting: list[str]) -> dict[str, list[str]]:
         nodes = {pod["spec"]["nodeName"] for pod in pods}
         are_well = all(is_ready(pod) and not pod["metadata"].get("deletionTimestamp") for pod in pods)
         if _probe_period(pods) and are_well and len(nodes) <= _MOST_NODES and nodes <= set(restarting):
-            found[name_of(service)] = sorted(nodes)
-    return found
+            yield service, sorted(nodes)
 
 
 def held(client: Client) -> list[Object]:
@@ -39,9 +54,9 @@ def held(client: Client) -> list[Object]:
     return _listed(client, "Service", HOLDING)
 
 
-def hold(client: Client, restarting: list[str]) -> list[str]:
+def hold(client: Client, restarting: list[str], patch_owned: bool) -> list[str]:
     """Those at risk, and no others. Returns notes: a refusal is no reason to leave the cluster broken."""
-    names = at_risk(client, restarting)
+    names, _ = to_hold(client, restarting, patch_owned)
     notes = _let_go(client, [service for service in held(client) if name_of(service) not in names])
     for name in names:
         try:

@@ -40,6 +40,9 @@ def require_rights(client: Client, change: Change) -> None:
     for roll in change.rolls:
         needs += [(verb, ref("v1", "Pod", roll["target"]["namespace"])) for verb in ("get", "list", "patch", "delete")]
     lacking = {_right(verb, target): None for verb, target in needs if not client.may(verb, target)}
+    for pods in (ref("v1", "Pod", roll["target"]["namespace"]) for roll in change.rolls if "idle" not in roll):
+        if not client.may("create", pods, "eviction"):
+            lacking[f"create pods/eviction in {pods['namespace']}"] = None
     if lacking:
         raise Stop(f"the kubeconfig lacks these rights: {', '.join(lacking)}")
 

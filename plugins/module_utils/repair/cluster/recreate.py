@@ -6,7 +6,7 @@ import time
 from typing import Callable
 
 from ...dns.client import ask_all
-from ...kube.client import Client, tolerating
+from ...kube.client import ApiError, Client, tolerating
 from ...kube.objects import Object, Ref, describe, dig, ref
 from ...waiting import wait_until
 from ..protocol import Cause, Stop, Terms
@@ -57,8 +57,11 @@ class PodReplacer:
             else:
                 self._retire(pod, min(self._desired, self._ready() + 1))
 
-    def recreate(self, names: list[str]) -> list[str]:
-        """Returns notes. Pods that serve nobody go first and together, so they can't hold up their own cure."""
+    def recreate(self, names: list[str], must_stay: Callable[[Object], object]) -> tuple[list[Object], list[str]]:
+        """Returns the serving pods that had to stay, and notes.
+
+        Pods that serve nobody go first and together, so that they can't hold up their own fix.
+        """
         self._await_probes(names)
         pods = [pod for pod in self._pods() if name_of(pod) in names]
         sick = [pod for pod in pods if not is_ready(pod)]
@@ -66,10 +69,11 @@ class PodReplacer:
         for pod in sick:
             self._delete(pod)
         fault = self._await_ready(wanted) if sick else ""
-        for name in [name_of(pod) for pod in pods if is_ready(pod)]:
+        kept = [pod for pod in pods if is_ready(pod) and must_stay(pod)]
+        for name in [name_of(pod) for pod in pods if is_ready(pod) and pod not in kept]:
             self._await_turn()
             self._replace(name)
-        return [f"{self._title}: {fault} (the pod before it was not ready either)"] if fault else []
+        return kept, [f"{self._title}: {fault} (the pod before it was not ready either)"] if fault else []
 
     def _await_probes(self, names: list[str]) -> None:
         """A kubelet that has just restarted calls its pods unready until it has probed them again."""
@@ -91,7 +95,7 @@ class PodReplacer:
             labels = {_HASH: None, RETIRING: pod["metadata"]["labels"][_HASH]}
             self._retire(self._relabel(pod, labels), min(self._desired, wanted))
         else:
-            self._delete(pod)
+            self._evict(pod)
             self._require(self._await_ready(wanted))
 
     def _retire(self, pod: Object, wanted: int) -> None:
@@ -100,16 +104,42 @@ class PodReplacer:
             fault = self._await_ready(wanted)
         fault = fault or self._reject_worse_than(pod)
         if fault and not (fault == _NO_ROOM and self._ready()):
-            self._relabel(pod, {_HASH: pod["metadata"]["labels"][RETIRING], RETIRING: None})
+            self._reinstate(pod)
             if fault == _NO_ROOM:
                 raise Stop(f"{self._title}: {fault}, and {name_of(pod)} is the only one; delete it when a gap will do")
             self._require(f"{fault}, so {name_of(pod)} was kept")
+        try:
+            self._evict(pod, dry_run=not self._lingers)  # its budget no longer sees a pod that has lost its labels
+        except Stop:
+            self._reinstate(pod)
+            raise
         if not self._lingers:
             self._relabel(pod, {label: None for label in pod["metadata"]["labels"] if label != RETIRING})
             time.sleep(_DRAIN_SECONDS)
-        self._delete(pod)
+            self._delete(pod)
         if fault:
             self._require(self._await_ready(wanted))
+
+    def _reinstate(self, pod: Object) -> None:
+        self._relabel(pod, {_HASH: pod["metadata"]["labels"][RETIRING], RETIRING: None})
+
+    def _evict(self, pod: Object, dry_run: bool = False) -> None:
+        """Waits for its disruption budget. A refusal is no harm done by the change, so it undoes nothing."""
+
+        def refusal() -> str:
+            current = self._client.get(self._ref(pod))
+            if current and is_ready(current):
+                self._client.evict(self._ref(pod), pod["metadata"]["uid"], dry_run)
+            elif not dry_run:
+                self._delete(pod)
+            return ""
+
+        try:
+            refused = await_cluster(refusal, self._terms["timeout"])
+        except ApiError as error:
+            refused = str(error)
+        if refused:
+            raise Stop(f"{self._title}: the serving pod {name_of(pod)} was kept, as its eviction is refused: {refused}")
 
     def _place_beside(self, old: Object) -> bool:
         """Bind a new pod to the node of the only one that serves, if anti-affinity alone keeps it away, as RKE2's does.

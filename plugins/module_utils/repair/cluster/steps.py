@@ -19,6 +19,7 @@ from .fields import fingerprint, holds
 from .journal import ClusterJournal, ClusterLock
 from .outdated_pods import is_ready, name_of, pods_of
 from .recreate import PodReplacer
+from .unchecked_nodes import UncheckedNodes
 
 READING_STEPS = ("await_api", "inspect", "check")
 _LOCKING_STEPS = ("lock", "record", "hold_endpoints", "await_nodes", "release_endpoints")  # they begin with the lock
@@ -49,6 +50,10 @@ def _touch(client: Client) -> str:
         return ""
     client.require_ready()
     return ""
+
+
+class _Postponed(Exception):
+    """Pods that need recreating had to stay. They remain in the journal for the next run."""
 
 
 class _Cluster:
@@ -85,15 +90,16 @@ class _Cluster:
         unmade = [patch for patch in patches if not self._is_made(patch, self._client.get(patch["target"]))]
         for patch in unmade:
             preflight.require_admitted(self._client, patch)
+        at_risk, notes = endpoints.to_hold(self._client, restarting, self._terms["patch_owned"])
         return {
             "patches": unmade,
-            "pods": {describe(roll["target"]): list(map(name_of, self._due(roll))) for roll in rolls},
-            "at_risk": endpoints.at_risk(self._client, restarting),
+            "pods": {describe(roll["target"]): self._going(roll) for roll in rolls},
+            "at_risk": at_risk,
             "holding": bool(endpoints.held(self._client)),
             "has_steps": bool(patches or rolls),
             **journal.state_of(self._log.data, self._log.exists, bool(self._todo)),
             "reverted": change.reverted,
-            "notes": change.notes,
+            "notes": change.notes + notes,
             "api_servers": preflight.count_api_servers(self._client),
             "ready_nodes": [name for name in ours if is_ready(nodes.get(name, {}))],
             "renamed": renamed,
@@ -108,7 +114,8 @@ class _Cluster:
         return {}
 
     def hold_endpoints(self) -> Done:
-        return {"notes": endpoints.hold(self._client, cast(protocol.HoldRequest, self._request)["restarting"])}
+        restarting = cast(protocol.HoldRequest, self._request)["restarting"]
+        return {"notes": endpoints.hold(self._client, restarting, self._terms["patch_owned"])}
 
     def release_endpoints(self) -> Done:
         return {"notes": endpoints.release(self._client, patient=True)}
@@ -132,11 +139,14 @@ class _Cluster:
         return {"notes": notes + self._proxies.notes}
 
     def roll(self) -> protocol.Recreated:
-        notes, recreated = [], []
+        notes, recreated, postponed = [], [], []
         for roll in self._my_rolls(self._todo["rolls"]):
             self._lock.hold()
             try:
                 notes += self._roll(roll)
+            except _Postponed as reason:
+                postponed.append(str(reason))
+                continue
             except Stop as stop:
                 if not (self._terms["undo"] and stop.reply.get("gate")):
                     raise
@@ -145,6 +155,8 @@ class _Cluster:
             self._todo["rolls"].remove(roll)
             self._log.save()
         self._require_unreverted()
+        if postponed:
+            raise Stop(f"{'; '.join(postponed)}. Repair those nodes with an inventory, or cordon them")
         return {"notes": notes + self._proxies.notes, "recreated": recreated}
 
     def check(self) -> protocol.Checked:
@@ -257,6 +269,20 @@ class _Cluster:
         workload = self._client.get(roll["target"])
         return outdated_pods.due(roll, pods_of(self._client, workload)) if workload else []
 
+    def _going(self, roll: OutdatedPods) -> list[str]:
+        unchecked = self._unchecked_nodes(roll)
+        return [name_of(pod) for pod in self._due(roll) if not (is_ready(pod) and unchecked.in_the_way_of(pod))]
+
+    def _server_of(self, roll: OutdatedPods) -> protocol.DnsServerOrder | None:
+        servers = self._wanted["dns_servers"]
+        return next((server for server in servers if outdated_pods.workload_of(server) == roll["target"]), None)
+
+    def _unchecked_nodes(self, roll: OutdatedPods) -> UncheckedNodes:
+        """They matter only to a server that forwards to its pod's resolv.conf."""
+        server = self._server_of(roll)
+        matter = server and server["reads_resolv_conf"] and not self._terms["undo"]
+        return UncheckedNodes(self._client, self._wanted["unchecked_nodes"] if matter else [])
+
     def _roll(self, roll: OutdatedPods) -> list[str]:
         if "idle" in roll:
             return idle_pods.recreate(self._client, roll, self._due(roll), self._terms)
@@ -271,11 +297,19 @@ class _Cluster:
         lost = gates.lost_nodes(self._client)
         due = self._due(roll)
         stranded = [name_of(pod) for pod in due if pod["spec"]["nodeName"] in lost]
+        server, unchecked = self._server_of(roll), self._unchecked_nodes(roll)
+        needing = outdated_pods.due({**roll, "everything": False}, due) if server and server["reloads"] else due
         roll.update({"pods": [name_of(pod) for pod in due if name_of(pod) not in stranded]})
         roll.update({"everything": False, "nodes": [], "awaited": ""})
         self._log.save()
         replacer.finish_interrupted()
-        return replacer.recreate(roll["pods"]) + [f"pod {name} was left: its node does not report" for name in stranded]
+        kept, notes = replacer.recreate(roll["pods"], unchecked.in_the_way_of)
+        if set(map(name_of, kept)) & set(map(name_of, needing)):
+            raise _Postponed(unchecked.why_kept(kept))
+        roll["pods"] = [name for name in roll["pods"] if name not in map(name_of, kept)]
+        if kept:
+            notes.append(f"{unchecked.why_kept(kept)}. They reload the new Corefile within about two minutes")
+        return notes + [f"pod {name} was left: its node does not report" for name in stranded]
 
     def _await_turn(self) -> None:
         self._lock.hold()

@@ -15,7 +15,9 @@ def inspect(step: Step) -> None:
     if repair.scope.rolls_back:
         preflight.tell_apart(hosts)
     nodes: dict[str, list[str]] = {node["node_name"]: [] for node in (slots.ALL_NODE_ORDERS.get() or {}).values()}
-    nodes.update({host.node_name: host.found["machine_ids"] for host in hosts if host.found})
+    # A rollback has no plan that names a folder's Node, and a folder can't tell which machine it is.
+    named = [host for host in hosts if not (host.root and repair.scope.rolls_back)]
+    nodes.update({host.node_name: host.found["machine_ids"] for host in named if host.found})
     writes = repair.scope.changes and any(host.takes_part for host in hosts)
     restarting = cluster.restarting(repair, hosts)
     request = protocol.InspectRequest(**step.cluster_request(), nodes=nodes, writes=writes, restarting=restarting)

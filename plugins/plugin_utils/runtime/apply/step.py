@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from ....module_utils.repair.cluster import steps
-from ....module_utils.repair.node import steps as node_steps
 from ....module_utils.repair.protocol import ClusterRequest, NodeRequest, NodeWanted, Stopped, Terms
 from ...known_variables import dry_runs, misspellings, unknown
 from ...model.variables import Variables
@@ -55,8 +54,6 @@ class Step:
 
     def on_node(self, name: str, _: type[Reply], request: NodeRequest) -> Reply | Stopped:
         def call(sent: Any) -> object:
-            if sent["root"] and self.task.runs_modules_here:  # starting a module costs far more than a folder's step
-                return node_steps.run(name, sent)
             return self.module("node_step", {"step": name, "request": sent})
 
         return cast("Reply | Stopped", _past_dead_locks(call, request))
@@ -95,6 +92,7 @@ class Step:
             since_api_restart=seconds_since_api_restart(),
             undo=repair.undo,
             keep_edits=settings.keep_edits,
+            patch_owned=settings.patch_owned,
             cured=repair.scope.cured,
             broken_before=repair.health.broken_before,
         )

@@ -44,6 +44,7 @@ def orders(**fields):
         "objects": [],
         "dns_servers": [],
         "idle": [],
+        "unchecked_nodes": [],
         "air_gapped": False,
         "broken_before": False,
         **fields,

@@ -1,0 +1,38 @@
+"""Which serving DNS pods stay, because a new pod could start on a node whose resolv.conf may still loop."""
+
+from __future__ import annotations
+
+from ...kube.client import Client
+from ...kube.objects import Object, dig, is_ready, ref
+from .outdated_pods import name_of
+
+_LISTED = 6
+
+
+class UncheckedNodes:
+    def __init__(self, client: Client, names: list[str]) -> None:
+        nodes = [node for node in client.each(ref("v1", "Node")) if name_of(node) in names] if names else []
+        self._names = set(names)
+        self._taking_pods = [name_of(node) for node in nodes if _takes_pods(node)]
+
+    def in_the_way_of(self, pod: Object) -> list[str]:
+        """A DaemonSet's new pod starts on the same node, and a Deployment's on any that takes pods."""
+        if any(owner["kind"] == "DaemonSet" for owner in pod["metadata"].get("ownerReferences") or []):
+            return sorted(self._names & {pod["spec"]["nodeName"]})
+        return self._taking_pods
+
+    def why_kept(self, pods: list[Object]) -> str:
+        nodes = sorted({name for pod in pods for name in self.in_the_way_of(pod)})
+        return (
+            f"the serving pods {_listed(list(map(name_of, pods)))} were not recreated, since a new pod could start on"
+            f" {_listed(nodes)}, where the kubelet's resolvConf file was not checked and may loop"
+        )
+
+
+def _takes_pods(node: Object) -> bool:
+    is_windows = dig(node, "metadata", "labels", "kubernetes.io/os") == "windows"
+    return is_ready(node) and not (is_windows or dig(node, "spec", "unschedulable"))
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")
