@@ -316,10 +316,11 @@ def test_after_a_kill_at_any_point_a_repair_and_a_rollback_each_end_as_if_there_
     assert number > 20
 
 
+@pytest.mark.parametrize("release", ["", "-0758a7f"], ids=["the first release", "0758a7f"])
 @pytest.mark.parametrize("installer", ["kubeadm", "kubespray", "k3s"])
-def test_a_repair_by_the_first_release_rolls_back_byte_for_byte(tmp_path, installer):
+def test_a_repair_by_an_earlier_release_rolls_back_byte_for_byte(tmp_path, installer, release):
     """Each file has a node as that release's noloop.dns.cluster found it, and what it wrote. Never make one anew."""
-    stored = json.loads((Path(__file__).with_name("released_repairs") / f"{installer}.json").read_text())
+    stored = json.loads((Path(__file__).with_name("released_repairs") / f"{installer}{release}.json").read_text())
     assert {OUR_RESOLV_CONF, JOURNAL} < stored["written"].keys()
     lay_out(tmp_path / "root", {**stored["found"], **stored["written"]})
     assert roll_back(tmp_path / "root") == {}
