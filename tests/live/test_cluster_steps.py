@@ -76,7 +76,7 @@ def test_a_rollback_refuses_a_later_edit_of_our_field_and_keeps_others(world, cl
     world.plane.edit(objects.CUSTOM_MAP, {"data": {"theirs": "2"}})
     world.plane.edit(objects.COREDNS_MAP, {"data": {"Corefile": PINNED + "# theirs"}})
     edited = world.objects()
-    assert "edited by kubectl-edit since we changed it" in cluster.on_cluster(undo="all", stops=True)["stopped"]
+    assert "edited by kubectl-edit since the repair changed it" in cluster.on_cluster(undo="all", stops=True)["stopped"]
     assert world.objects() == edited
 
     cluster.on_cluster(undo="all", keep_edits=True)

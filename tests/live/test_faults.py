@@ -135,7 +135,7 @@ def test_an_owner_that_reverts_the_change_is_named(world):
         .run(passes=False, noloop_settle_seconds=30, **NO_QUERIES)
         .output
     )
-    assert "Argo CD application dns (writing as argocd-controller) has reverted our change" in output
+    assert "Argo CD application dns (writing as argocd-controller) has reverted the change" in output
     assert world.statuses() == {"cluster": "reverted"}
 
 

@@ -29,12 +29,12 @@ class About(TypedDict, total=False):
 
 
 class Entry(TypedDict):
-    """One thing that we changed, or are about to: a file's digest, or a field of an object."""
+    """One thing that a repair changed, or is about to: a file's digest, or a field of an object."""
 
     key: str
     before: Any
     after: Any
-    via: list[Any]  # values that we gave it in between
+    via: list[Any]  # values that repairs gave it in between
     about: About
 
 
@@ -86,7 +86,7 @@ class Todo(TypedDict, total=False):
 
 class Journal(MayBeMarked):
     format: int
-    cured: list[str]  # the faults that return with a rollback
+    cured: list[str]  # the faults that were fixed, and return with a rollback
     settled: list[Entry]
     latest: list[Entry]  # not verified yet, so a failed verification may undo them
     broken_before: bool  # of the state before `latest`
@@ -103,7 +103,7 @@ def lost(fault: str, store: str) -> Stop:
 
 
 def parse(text: str, place: str, store: str) -> Journal:
-    """We never store an empty text, so that is damage too."""
+    """An empty text is never stored, so that is damage too."""
     try:
         found = dict(json.loads(text))
     except (ValueError, TypeError):
@@ -155,7 +155,7 @@ def in_scope(journal: Journal, scope: str) -> list[Entry]:
     return _merged(journal["settled"], journal["latest"]) if scope == "all" else list(journal["latest"])
 
 
-def is_ours(entry: Entry, value: Any) -> bool:
+def is_unedited(entry: Entry, value: Any) -> bool:
     """False if somebody else has changed it since."""
     return value in (entry["before"], entry["after"], *entry["via"])
 
@@ -165,7 +165,7 @@ def _merged(older: list[Entry], newer: list[Entry]) -> list[Entry]:
     entries = {entry["key"]: entry for entry in older}
     for entry in newer:
         old = entries.get(entry["key"])
-        if old and is_ours(old, entry["before"]):
+        if old and is_unedited(old, entry["before"]):
             about = cast(About, {**entry["about"], **{name: fact for name, fact in old["about"].items() if fact}})
             via = [*old["via"], *([old["after"]] if old["after"] != entry["after"] else []), *entry["via"]]
             entry = Entry(key=entry["key"], before=old["before"], after=entry["after"], via=via, about=about)

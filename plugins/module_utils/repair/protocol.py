@@ -26,7 +26,7 @@ class Terms(TypedDict):
     timeout: int  # of each health gate
     settle: float  # for how long a thing must stay healthy
     reconnect: float  # how long the nodes' proxies need after an API server's restart
-    since_api_restart: float | None  # the seconds since we last restarted one
+    since_api_restart: float | None  # the seconds since this run last restarted one
     undo: str  # "" to apply; else "latest" or "all"
     keep_edits: bool  # an undo skips what others have edited, instead of refusing
     patch_owned: bool  # also an object that Helm, Argo CD, Flux or an operator owns may be patched
@@ -35,11 +35,11 @@ class Terms(TypedDict):
 
 
 class Cause(TypedDict, total=False):
-    gate: bool  # something did not become healthy after our change
+    gate: bool  # something did not become healthy after the change
     nodes: list[str]  # those that did not
     edited: bool  # an undo met somebody's edit
     changed_file: str  # it is not as it was read
-    reverted: bool  # an object's owner took our change back
+    reverted: bool  # an object's owner took the change back
     holder: LockOwner  # of the lock that is in the way
     down: bool  # the API server does not answer
     lost: bool  # nobody knows how far the step came
@@ -255,8 +255,8 @@ class _Target(TypedDict):
 class Edit(_Target, total=False):
     """One change. Applying it twice gives the same bytes as applying it once.
 
-    op "write"  The file is ours, and gets `content`.
-    op "flag"   The kubelet gets `--name=value` through `variable` of the environment file `path`, or through our
+    op "write"  The whole file gets `content`.
+    op "flag"   The kubelet gets `--name=value` through `variable` of the environment file `path`, or through a
                 systemd drop-in if `variable` is "". The variable's other flags stay, inherited ones too.
     op "yaml"   The mapping key at `keys` in a YAML or JSON file gets `value`. All other bytes stay.
     """

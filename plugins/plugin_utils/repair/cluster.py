@@ -2,12 +2,10 @@
 
 from ...module_utils.repair.cluster.change import ROLES
 from ...module_utils.repair.protocol import ClusterInspection, ClusterWanted, Done, Recreated, Stopped
+from .lines import line
 from .orders import Orders
 from .state import HostProgress, Repair, is_stopped
 from .verification import names_to_resolve
-
-_STILL_HELD = "the DNS Service still has our publishNotReadyAddresses from a restart; noloop.dns.cluster removes it"
-_HALF_DONE = "The nodes are done, the cluster's objects are not: run again once it is back"
 
 
 def wanted(repair: Repair, hosts: list[HostProgress], orders: Orders | None) -> ClusterWanted:
@@ -16,7 +14,7 @@ def wanted(repair: Repair, hosts: list[HostProgress], orders: Orders | None) -> 
         return ClusterWanted(
             roles=[], objects=[], dns_servers=[], idle=[], changed_nodes=[], unchecked_nodes=[], names=[]
         )
-    asks_pods = repair.access.api_host and scope.settings.verify and not repair.undo
+    queries_pods = repair.access.api_host and scope.settings.verify and not repair.undo
     return ClusterWanted(
         roles=[role for role in ROLES if role in scope.parts],
         objects=[item for item in orders["objects"] if item["role"] in scope.parts or "verify" in scope.parts],
@@ -24,7 +22,7 @@ def wanted(repair: Repair, hosts: list[HostProgress], orders: Orders | None) -> 
         idle=orders["idle"] if "occm" in scope.parts else [],
         changed_nodes=[host.node_name for host in hosts if host.files or host.says("restart")],
         unchecked_nodes=orders["unchecked_nodes"],
-        names=list(names_to_resolve(repair, orders).values()) if asks_pods else [],
+        names=list(names_to_resolve(repair, orders).values()) if queries_pods else [],
     )
 
 
@@ -38,7 +36,7 @@ def take(repair: Repair, reply: Done | Stopped) -> bool:
         repair.notes += [note for note in reply.get("notes", []) if note not in repair.notes]
         return True
     cluster, api_host = repair.cluster, repair.access.api_host
-    where = f"cluster, through {api_host}" if api_host else "cluster"
+    where = line("repair.cluster-through", host=api_host) if api_host else line("repair.cluster")
     repair.failures.append(f"{where}: {repair.halt_for(where, reply)}")
     if reply.get("reverted"):
         cluster.status = "reverted"
@@ -56,7 +54,7 @@ def inspected(repair: Repair, hosts: list[HostProgress], reply: ClusterInspectio
         for host in hosts:
             host.node_name = reply["renamed"].get(host.node_name, host.node_name)
         if reply["holding"] and (repair.scope.check_mode or not repair.writes):
-            repair.notes.append(_STILL_HELD)
+            repair.notes.append(line("repair.still-held"))
         if reply["has_steps"] and repair.scope.changes and not repair.cluster.status:
             repair.cluster.status = "pending"
 
@@ -117,10 +115,9 @@ def resume_undo(repair: Repair) -> bool:
 def _go_without(repair: Repair, reason: str) -> None:
     repair.cluster.status = "unknown"
     if repair.undo or repair.scope.settings.verify:
-        advice = "" if repair.undo else ", or with noloop_verify=false to go on without it"
-        repair.failures.append(f"{reason}. {_HALF_DONE}{advice}")
+        repair.failures.append(line("repair.undo-half-done" if repair.undo else "repair.half-done", reason=reason))
     else:
-        repair.notes.append(f"{reason}; its objects were left as they are")
+        repair.notes.append(line("repair.objects-left", reason=reason))
 
 
 def rolled(repair: Repair, found: ClusterInspection, reply: Recreated | Stopped) -> list[str]:
@@ -134,8 +131,8 @@ def rolled(repair: Repair, found: ClusterInspection, reply: Recreated | Stopped)
 
 def closed(repair: Repair, reply: Done | Stopped) -> None:
     if is_stopped(reply) and repair.cluster.may_hold:
-        repair.notes.append(_STILL_HELD)
+        repair.notes.append(line("repair.still-held"))
     if is_stopped(reply) and (repair.stop or repair.failures):
-        repair.notes.append(f"the lock on the cluster was not released, and will expire: {reply['stopped']}")
+        repair.notes.append(line("repair.lock-left", reason=reply["stopped"]))
     else:
         take(repair, reply)

@@ -13,6 +13,7 @@ from ..pipeline import Planning, Result
 from ..planner.delivery import is_live
 from ..reading.node_objects import unmatched
 from ..report.report_json import planned_file
+from ..report.sentences import render
 from ..trace.names_in_use import names_in_use
 from .approval import Approval, marks_to_leave
 from .orders import NodeOrders, Orders
@@ -32,8 +33,10 @@ def work(
     cluster, live = planning.draft.cluster, result.inputs.live
     facts, objects = cluster.facts, list(_objects(planning))
     node_names = _node_names(planning)
-    faults = [one for one in result.errors if one.code != "dns-down"]  # the verification reads the pods itself
-    left = {one.id for one in result.remaining}
+    faults = [
+        finding for finding in result.errors if finding.code != "dns-down"
+    ]  # the verification reads the pods itself
+    left = {finding.id for finding in result.remaining}
     nodes = {host: _node(planning, node, node_names) for host, node in cluster.nodes.items() if node.read}
     for host, mark in marks_to_leave(approval, planning).items():
         if host in nodes:
@@ -45,7 +48,7 @@ def work(
         api_error=live.error if live else "",
         nodes=nodes,
         objects=objects,
-        dns_servers=list(_dns_servers(planning, any(one["role"] == "coredns" for one in objects))),
+        dns_servers=list(_dns_servers(planning, any(order["role"] == "coredns" for order in objects))),
         idle=list(planning.draft.idle.values()),
         unchecked_nodes=_unchecked_nodes(result, planning, nodes),
         cluster_dns=list(facts.network.cluster_dns[:1]),
@@ -53,7 +56,7 @@ def work(
         outside_name="" if facts.settings.air_gapped else _outside_name(planning),
         air_gapped=facts.settings.air_gapped,
         broken_before=any("now" in finding.moments for finding in faults),
-        cured=[f"{finding.code}: {finding.summary}" for finding in faults if finding.id not in left],
+        cured=[f"{finding.code}: {render(finding.summary)}" for finding in faults if finding.id not in left],
         kubespray=planning.found.installer.planned_variables(planning.found.cluster, planning.draft.plan),
         output_dir=output_dir,
     )

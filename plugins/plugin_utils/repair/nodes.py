@@ -5,6 +5,7 @@ from typing import Literal
 from ...module_utils.paths import KUBEADM_PATCHES
 from ...module_utils.repair.node.change import LAST, STATIC_POD
 from ...module_utils.repair.protocol import Done, FileChange, NodeInspection, NodeReply, NodeWanted, Restarted, Stopped
+from .lines import line
 from .orders import NodeOrders
 from .state import HostProgress, Repair, is_stopped
 
@@ -45,7 +46,7 @@ def inspected(repair: Repair, host: HostProgress, reply: NodeInspection | Stoppe
     if scope.changes and not host.status and (host.has_steps or not found):
         host.status = "pending"
     if is_stopped(reply) and repair.undo == "latest":  # the other nodes must still get their files back
-        host.errors.append(f"not undone: {reply['stopped']}")
+        host.errors.append(line("repair.not-undone", reason=reply["stopped"]))
     else:
         take(repair, host, reply)
 
@@ -61,7 +62,7 @@ def must_write(repair: Repair, host: HostProgress) -> bool:
 def wrote(repair: Repair, host: HostProgress, reply: Done | Stopped) -> None:
     host.written = take(repair, host, reply)
     if host.written and not repair.undo and any(KUBEADM_PATCHES in file["path"] for file in host.files):
-        host.notes.append(f"run kubeadm upgrade with --patches {KUBEADM_PATCHES}, or it brings the fault back")
+        host.notes.append(line("repair.upgrade-with-patches", folder=KUBEADM_PATCHES))
     if host.written and not host.has_restarts:
         _arrive(repair, host)
 
@@ -87,7 +88,7 @@ def rechecked(repair: Repair, host: HostProgress, reply: NodeInspection | Stoppe
     """Something that manages the node's files may have put the old ones back."""
     paths = reply.get("changed_file") if is_stopped(reply) else ", ".join(file["path"] for file in reply["files"])
     if paths:
-        reply = Stopped(stopped=f"something else on this node has reverted or rewritten {paths}")
+        reply = Stopped(stopped=line("repair.files-reverted", paths=paths))
         host.status = "reverted"
     take(repair, host, reply)
 
@@ -109,4 +110,4 @@ def _arrive(repair: Repair, host: HostProgress) -> None:
     elif repair.scope.rolls_back or host.status != "pending" or host.failed_gate:
         host.status = "reverted"
     else:
-        host.notes.append("its files were put back before its kubelet had read them")
+        host.notes.append(line("repair.files-never-read"))

@@ -35,7 +35,7 @@ class Orders(TypedDict):
     inside_name: str
     outside_name: str  # one that the cluster needs; "" if none is known, and in an air gap
     air_gapped: bool
-    broken_before: bool  # an error held at the moment `now`
+    broken_before: bool  # an error holds now, before the change
     cured: list[str]  # one line for each error that the plan repairs: they return with a rollback
     kubespray: dict[str, dict[str, Any]]  # host -> the variables that Kubespray must get
     output_dir: str

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..model.findings import listing
+from .lines import line
 from .orders import NodeOrders, Orders
 from .state import Access, Health, HostProgress, Repair, Schedule, Scope
 from .verification import journals
@@ -17,7 +17,7 @@ def start(scope: Scope, orders: Orders, nodes: Mapping[str, NodeOrders]) -> tupl
     api_down = orders["api_error"] if orders["kubeconfig"] else ""
     access = Access(orders["kubeconfig"], orders["api_host"], api_down, context=orders["context"])
     scope = replace(scope, hosts=list(nodes), cured=orders["cured"])
-    hosts = [HostProgress(name, one["root"], one["node_name"], one["control_plane"]) for name, one in nodes.items()]
+    hosts = [HostProgress(name, node["root"], node["node_name"], node["control_plane"]) for name, node in nodes.items()]
     return Repair(scope, access, health=Health(orders["broken_before"])), hosts
 
 
@@ -31,7 +31,7 @@ def choose_access(repair: Repair, hosts: list[HostProgress]) -> None:
         access.api_host, access.kubeconfig = next(admins, ("", ""))
     if scope.partial and access.live:
         access.kubeconfig = ""
-        repair.notes.append("the cluster's objects were left, since --limit covers only a part of it")
+        repair.notes.append(line("repair.partial-rollback"))
     control_plane_first = sorted(live, key=lambda pair: not pair[0].control_plane)
     access.query_host = access.api_host or next((host.name for host, _ in control_plane_first), "")
 
@@ -76,7 +76,8 @@ def _schedule(repair: Repair, hosts: list[HostProgress]) -> None:
 def _canary(due: list[HostProgress], dns_hosts: list[str]) -> str:
     """One whose restart was interrupted; else a healthy worker, whose failure would be the change's fault."""
     interrupted = [host.name for host in due if host.says("begun")]
-    healthy = [one.name for one in due if one.says("will_restart") and one.says("was_healthy") and not one.goes_alone]
+    workers = [host for host in due if not host.goes_alone]
+    healthy = [host.name for host in workers if host.says("will_restart") and host.says("was_healthy")]
     return next(iter(interrupted + sorted(healthy, key=dns_hosts.__contains__)), "")
 
 
@@ -87,10 +88,7 @@ def _lacks_consent(repair: Repair, hosts: list[HostProgress], nodes: Mapping[str
     counted = repair.cluster.found["api_servers"] if repair.cluster.found else 0
     if not taking or repair.scope.settings.restart_api_server or (counted or known) > 1:
         return ""
-    return (
-        f"this restarts the cluster's only API server, on {listing(taking)}. Pods keep running, but the API is away"
-        " until it is back. Set noloop_restart_api_server=true to allow it"
-    )
+    return line("repair.only-api-server", hosts=taking)
 
 
 def _comes_too_early(repair: Repair, orders: Orders | None, nodes: Mapping[str, NodeOrders], done: set[str]) -> str:
@@ -100,15 +98,14 @@ def _comes_too_early(repair: Repair, orders: Orders | None, nodes: Mapping[str, 
         return ""
     covered = {*done, *(scope.hosts if "kubelet" in scope.parts else [])}
     late = [name for name, node in nodes.items() if (node["edits"] or node["restart"]) and name not in covered]
-    harm = f"would get the old resolv.conf of {listing(late)}: run the role noloop.dns.kubelet there first"
     if late and "coredns" in scope.parts and any(server["reads_resolv_conf"] for server in orders["dns_servers"]):
-        return f"DNS pods {harm}"
+        return line("repair.dns-pods-too-early", hosts=late)
     if late and "occm" in scope.parts and orders["idle"]:
-        return f"the cloud controller's new pod {harm}"
+        return line("repair.controller-too-early", hosts=late)
     return ""
 
 
 def returning_faults(repair: Repair, hosts: list[HostProgress]) -> list[str]:
     """Those that a rollback brings back."""
-    cured = [fault for journal in journals(repair.cluster.found, hosts) for fault in journal["cured"]]
-    return list(dict.fromkeys(cured)) if repair.scope.rolls_back and not repair.stop else []
+    faults = [fault for journal in journals(repair.cluster.found, hosts) for fault in journal["cured"]]
+    return list(dict.fromkeys(faults)) if repair.scope.rolls_back and not repair.stop else []

@@ -9,6 +9,7 @@ from ...module_utils.repair.protocol import Checked, ClusterInspection, FileChan
 from ..model.errors import InvalidInput
 from ..model.messages import Location, message
 from ..model.variables import Variables
+from .lines import line
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs  # in the standard library only since Python 3.13
@@ -109,7 +110,7 @@ class Schedule:
 class ClusterProgress:
     found: ClusterInspection | None = None
     locked: bool = False
-    may_hold: bool = False  # the DNS Service may have a setting of ours, to be taken back
+    may_hold: bool = False  # the DNS Service may have the repair's setting, to be taken back
     status: Status = ""
 
 
@@ -201,9 +202,9 @@ class Repair:
 
     def halt(self, where: str, reason: str, gate: bool = False) -> str:
         self.stop = "gate" if gate else self.stop or "error"
-        self.alerts.append(f"stopped: [{where}] {reason}")
+        self.alerts.append(line("repair.stopped", where=where, reason=reason))
         return reason
 
     def halt_for(self, where: str, reply: Stopped) -> str:
-        advice = "; set noloop_keep_edits=true to leave what was edited and restore the rest"
-        return self.halt(where, reply["stopped"] + advice * bool(reply.get("edited")), bool(reply.get("gate")))
+        reason = line("repair.edited", reason=reply["stopped"]) if reply.get("edited") else reply["stopped"]
+        return self.halt(where, reason, bool(reply.get("gate")))

@@ -8,7 +8,9 @@ from ...module_utils.kube.objects import SYSTEM, describe, dig
 from ...module_utils.repair.cluster.fields import fields_of
 from ...module_utils.repair.protocol import ClusterInspection, Patch
 from ..model.findings import Finding, listing
+from ..model.messages import message
 from ..report.report_json import Json
+from .lines import line
 from .nodes import restarts_of
 from .state import HostProgress, Repair, Status
 from .verification import by_text
@@ -19,44 +21,47 @@ _COLORS: dict[Status, str] = {"applied": "green", "reverted": "yellow", "pending
 def failures_and_notes(repair: Repair, hosts: list[HostProgress]) -> tuple[list[str], list[str]]:
     failures = by_text({host.name: host.errors for host in hosts}) + repair.failures
     if repair.stop and not failures:
-        failures.append("a step stopped the run")
+        failures.append(line("repair.no-cause"))
     reverted = repair.cluster.found["reverted"] if repair.cluster.found and repair.scope.changes else []
-    failures += [one["message"] for one in reverted if one["owner"] and not repair.scope.check_mode]
-    notes = dict.fromkeys(repair.notes + [one["message"] for one in reverted if not one["owner"]])
+    failures += [entry["message"] for entry in reverted if entry["owner"] and not repair.scope.check_mode]
+    notes = dict.fromkeys(repair.notes + [entry["message"] for entry in reverted if not entry["owner"]])
     return failures, [*by_text({host.name: host.notes for host in hosts}), *notes]
 
 
 def statuses(repair: Repair, hosts: list[HostProgress]) -> list[tuple[str, str | None]]:
     """Lines with their colours. In check mode they say what would be done."""
     if repair.scope.check_mode:
-        return [(line, "yellow") for line in _forecast(repair, hosts) if repair.scope.changes and not repair.stop]
+        return [(text, "yellow") for text in _forecast(repair, hosts) if repair.scope.changes and not repair.stop]
     lines: list[tuple[str, str | None]] = []
     for status, color in _COLORS.items():
         names = listing(host.name for host in hosts if host.status == status)
-        objects = "the cluster's objects and pods" if repair.cluster.status == status else ""
+        objects = line("repair.cluster-status") if repair.cluster.status == status else ""
         if names or objects:
             lines.append((f"{status}: {'; '.join(filter(None, (names, objects)))}", color))
     if repair.scope.rolls_back and not (repair.schedule.acts or repair.stop or repair.failures):
-        lines.append(("There is nothing to roll back.", None))
+        lines.append((line("repair.nothing-to-roll-back"), None))
     return lines
 
 
 def _forecast(repair: Repair, hosts: list[HostProgress]) -> list[str]:
     steps = {
-        host.name: [f"would {'write' if file['new'] else 'remove'} {file['path']}" for file in host.files]
-        + [f"would restart {name}" for name in restarts_of(host)]
-        + [f"would restart the kubelet if {name} stays down" for name in host.found["may_restart_for"]]
+        host.name: [
+            line("repair.would-write" if file["new"] else "repair.would-remove", path=file["path"])
+            for file in host.files
+        ]
+        + [line("repair.would-restart", name=name) for name in restarts_of(host)]
+        + [line("repair.would-restart-for", name=name) for name in host.found["may_restart_for"]]
         for host in hosts
         if host.takes_part and host.found
     }
     lines = by_text(steps)
     if found := repair.cluster.found:
         lines += [
-            f"would set publishNotReadyAddresses on Service {SYSTEM}/{name} for the restart of {listing(names)}"
+            line("repair.would-hold", service=f"{SYSTEM}/{name}", nodes=names)
             for name, names in found["at_risk"].items()
         ]
-        lines += [f"would change {name}" for name in objects_of(found)]
-        lines += [f"would recreate pods of {name}: {listing(pods)}" for name, pods in found["pods"].items() if pods]
+        lines += [line("repair.would-change", name=name) for name in objects_of(found)]
+        lines += [line("repair.would-recreate", name=name, pods=pods) for name, pods in found["pods"].items() if pods]
     return lines
 
 
@@ -74,18 +79,18 @@ def verdict(repair: Repair, hosts: list[HostProgress]) -> str:
     reached = {repair.cluster.status, *(host.status for host in hosts)}
     if repair.undo == "latest":
         if repair.stop or "unknown" in reached or any(host.takes_part and not host.written for host in hosts):
-            return "The change failed, and undoing it did not finish: run noloop.dns.rollback."
+            return line("repair.undo-unfinished")
         if "applied" in reached:
-            return "The change was undone where it failed or had not taken effect. The hosts marked applied keep it."
-        return "The change was undone, and the cluster is as it was before it."
+            return line("repair.undone-in-part")
+        return line("repair.undone")
     if not (scope.hosts or repair.access.kubeconfig):
-        return f"{repair.failures[0]} Nothing was changed."
+        return f"{repair.failures[0]} {line('repair.unchanged')}"
     if not scope.changes:
-        return f"{said} Nothing was changed; noloop.dns.cluster repairs, and noloop.dns.rollback undoes.".strip()
+        return f"{said} {line('repair.only-verified')}".strip()
     if not any(host.written or host.lost for host in hosts) and not repair.cluster.locked:
-        return "Nothing was changed."
-    again = "rollback to finish" if scope.rolls_back else "cluster to finish, or noloop.dns.rollback to undo"
-    return f"{said} Once the cause is mended, run noloop.dns.{again}.".strip()
+        return line("repair.unchanged")
+    again = line("repair.finish-rollback" if scope.rolls_back else "repair.finish-repair")
+    return f"{said} {again}".strip()
 
 
 def section(
@@ -116,8 +121,8 @@ def section(
 def finding(repair: Repair, failures: list[str]) -> Finding:
     """The plan saw no error, but the run must not pass for clean."""
     code = "verification-failed" if repair.health.found_wanting else "not-inspected"
-    summary = f"The run failed: {'; '.join(failures).rstrip('.')}."
-    return Finding(code, summary, "Mend the cause, and run again.", moments=("now",), key="the run failed")
+    summary = message("repair.failed", failures="; ".join(failures).rstrip("."))
+    return Finding(code, summary, message("repair.failed-fix"), moments=("now",), subject=("run",))
 
 
 def diff_of(patch: Patch) -> str:

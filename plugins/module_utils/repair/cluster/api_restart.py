@@ -1,7 +1,7 @@
 """After an API server has been away, each node's proxy is blind for a while, and still sends queries to old pods.
 
 Kubernetes' client library backs off for up to a minute, finds that its watch has expired, and backs off once more.
-Nothing in the cluster tells when every proxy is back, so we go by the time since the restart.
+Nothing in the cluster tells when every proxy is back, so the time since the restart decides.
 """
 
 from __future__ import annotations
@@ -65,7 +65,7 @@ class Proxies:
 
 
 def restart_time(client: Client) -> float | None:
-    """Of the server that answers us. None if it has run since it made the cluster, or does not tell."""
+    """Of the server that answers. None if it has run since it made the cluster, or does not tell."""
     founded = None
     with tolerating(403):
         founded = dig(client.get(ref("v1", "Namespace", "", SYSTEM)), "metadata", "creationTimestamp")

@@ -32,7 +32,7 @@ def target_of(work: ObjectOrder) -> Ref:
 def reversion(target: Ref, item: Object | None, owner: str) -> str:
     editor = last_editor(item) if item else ""
     culprit = f"{owner} (writing as {editor})" if owner and editor else owner or editor or "somebody"
-    return f"{culprit} has reverted our change to {describe(target)}; make the change where that object is defined"
+    return f"{culprit} has reverted the change to {describe(target)}; make the change where that object is defined"
 
 
 def edited_meanwhile(target: Ref, item: Object | None) -> Stop:
@@ -120,14 +120,16 @@ def backward(client: Client, log: Journal, terms: Terms) -> Change:
 
 
 def _restore(change: Change, client: Client, entries: list[Entry]) -> list[str]:
-    """Add the patch that takes back our changes to one object, or say why there can be none."""
+    """Add the patch that takes back the repair's changes to one object, or say why there can be none."""
     about = entries[0]["about"]
     item = client.get(about["target"])
     if item is None:
         return []
-    if not all(journal.is_ours(entry, dig(item, *entry["about"]["field"])) for entry in entries):
+    if not all(journal.is_unedited(entry, dig(item, *entry["about"]["field"])) for entry in entries):
         change.kept += [entry["key"] for entry in entries]
-        return [f"{describe(about['target'])} has been edited by {last_editor(item) or 'somebody'} since we changed it"]
+        return [
+            f"{describe(about['target'])} has been edited by {last_editor(item) or 'somebody'} since the repair changed it"
+        ]
     original = patch_of({tuple(entry["about"]["field"]): entry["before"] for entry in entries})
     if not holds(item, original):
         patch = _patch(about["target"], item, pruned(item, original), about["role"], "")

@@ -1,6 +1,6 @@
 """Keep the DNS Service's endpoints while the kubelets of all its pods restart.
 
-A restarted kubelet calls each pod unready for up to a second, at a random moment of the first probe period. If that
+A restarted kubelet calls each pod unready for up to a second, at a random time in the first probe period. If that
 hits all pods at once, every node refuses queries. So for that time the Service publishes unready addresses too.
 """
 
@@ -87,7 +87,9 @@ def _let_go(client: Client, services: list[Object]) -> list[str]:
         except ApiDown:
             raise
         except ApiError as error:
-            notes.append(f"remove our publishNotReadyAddresses and label from Service {SYSTEM}/{name}: {error}")
+            notes.append(
+                f"remove publishNotReadyAddresses and the label {HOLDING} from Service {SYSTEM}/{name}: {error}"
+            )
     return notes
 
 
@@ -118,7 +120,7 @@ def _listed(client: Client, kind: str, labels: str = "") -> list[Object]:
 
 
 def _pods(client: Client, service: Object) -> list[Object]:
-    """Those that have an address, or may get one at any moment."""
+    """Those that have an address, or may get one at any time."""
     selector = ",".join(f"{key}={value}" for key, value in (service["spec"].get("selector") or {}).items())
     pods = _listed(client, "Pod", selector) if selector else []
     return [pod for pod in pods if pod["spec"].get("nodeName") and dig(pod, "status", "phase") not in _OVER]

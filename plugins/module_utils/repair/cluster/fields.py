@@ -59,7 +59,7 @@ def fingerprint(item: Object | None) -> str:
 
 
 def last_editor(item: Object | None) -> str:
-    """The program that wrote to the object last, other than us; or ""."""
+    """The program that wrote to the object last, other than noloop.dns; or ""."""
     managers = dig(item, "metadata", "managedFields") or []
     edits = [entry for entry in managers if entry.get("manager") != FIELD_MANAGER and not entry.get("subresource")]
     return str(max(edits, key=lambda entry: entry.get("time", "")).get("manager", "")) if edits else ""

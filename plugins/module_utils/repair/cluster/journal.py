@@ -14,9 +14,9 @@ from ..protocol import LockOwner, Stop, Terms, claim
 _HOLDER = "noloop.dns/holder"
 
 
-def seconds_of(moment: str) -> float:
+def seconds_of(timestamp: str) -> float:
     """Of a time as the API gives it, with or without a fraction."""
-    whole, _, fraction = moment.rstrip("Z").partition(".")
+    whole, _, fraction = timestamp.rstrip("Z").partition(".")
     parsed = datetime.strptime(whole, "%Y-%m-%dT%H:%M:%S").replace(tzinfo=timezone.utc)
     return parsed.timestamp() + float(f"0.{fraction or 0}")
 

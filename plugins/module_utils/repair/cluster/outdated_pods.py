@@ -86,7 +86,7 @@ def planned(
 
 
 def undoing(client: Client, about: About, through_helm: bool) -> OutdatedPods | None:
-    """The pods that have started under our change."""
+    """The pods that have started under the change."""
     workload = client.get(about["pods_of"])
     if workload is None:
         return None
@@ -142,8 +142,8 @@ def roll_of(client: Client, workload: Object, config_map: str, through_helm: boo
     return roll
 
 
-def _is_younger(pod: Object, moment: str) -> bool:
-    return bool(pod["metadata"]["creationTimestamp"] > moment)
+def _is_younger(pod: Object, timestamp: str) -> bool:
+    return bool(pod["metadata"]["creationTimestamp"] > timestamp)
 
 
 def _is_live(pod: Object) -> bool:

@@ -1,4 +1,4 @@
-"""What must hold before the first write: the cluster is that of these nodes, and we have the rights."""
+"""What must hold before the first write: the cluster is that of these nodes, and the kubeconfig has the rights."""
 
 from __future__ import annotations
 
@@ -8,23 +8,27 @@ from ..protocol import Patch, Stop
 from .change import Change
 
 
-def require_same_cluster(server: str, nodes: dict[str, Object], ours: dict[str, list[str]]) -> None:
-    """`ours` has the machine and boot id of each inspected node, by name; none where they were not read."""
-    for name, ids in ours.items():
+def require_same_cluster(server: str, nodes: dict[str, Object], inspected: dict[str, list[str]]) -> None:
+    """`inspected` has the machine and boot id of each inspected node, by name; none where they were not read."""
+    for name, ids in inspected.items():
         known = _ids_of(nodes.get(name))
         if any(ids) and known and known.isdisjoint(ids):
             raise Stop(f"the kubeconfig is for another cluster: the node {name} at {server} is another machine")
     all_ids = {dig(node, "status", "nodeInfo", "machineID") for node in nodes.values()}
-    if ours and nodes and not any(name in nodes or set(filter(None, ids)) & all_ids for name, ids in ours.items()):
+    if (
+        inspected
+        and nodes
+        and not any(name in nodes or set(filter(None, ids)) & all_ids for name, ids in inspected.items())
+    ):
         raise Stop(f"the kubeconfig is for another cluster: {server} has none of these nodes")
 
 
-def other_names(nodes: dict[str, Object], ours: dict[str, list[str]]) -> dict[str, str]:
+def other_names(nodes: dict[str, Object], inspected: dict[str, list[str]]) -> dict[str, str]:
     """A rollback knows only host names. For each that no Node has: the name of the one Node that is that machine."""
-    unclaimed = {name: known for name, node in nodes.items() if not ours.get(name) and (known := _ids_of(node))}
+    unclaimed = {name: known for name, node in nodes.items() if not inspected.get(name) and (known := _ids_of(node))}
     matches = {
         host: [name for name, known in unclaimed.items() if known.issubset(ids)]
-        for host, ids in ours.items()
+        for host, ids in inspected.items()
         if host not in nodes
     }
     return {host: names[0] for host, names in matches.items() if len(names) == 1}

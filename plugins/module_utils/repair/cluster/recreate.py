@@ -13,7 +13,7 @@ from ..protocol import Cause, Stop, Terms
 from .gates import await_cluster
 from .outdated_pods import condition, is_ready, name_of, pods_of, progress, trouble
 
-RETIRING = "noloop.dns/retiring"  # a pod that we have taken from its ReplicaSet; the value is that set's hash
+RETIRING = "noloop.dns/retiring"  # a pod that the repair has taken from its ReplicaSet; the value is that set's hash
 _HASH = "pod-template-hash"
 _DRAIN_SECONDS = 5  # for each node's proxy to drop an endpoint
 _ANSWER_SECONDS = 15

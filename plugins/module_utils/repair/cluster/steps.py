@@ -80,7 +80,7 @@ class _Cluster:
         preflight.require_same_cluster(self._client.server, nodes, request["nodes"])
         self._lock.require_free()
         renamed = preflight.other_names(nodes, request["nodes"]) if self._terms["undo"] else {}
-        ours = [renamed.get(name, name) for name in request["nodes"]]
+        inspected = [renamed.get(name, name) for name in request["nodes"]]
         restarting = [renamed.get(name, name) for name in request["restarting"]]
         change = self._change()
         patches = [patch for patch in change.patches if self._is_mine(patch["role"])]
@@ -101,7 +101,7 @@ class _Cluster:
             "reverted": change.reverted,
             "notes": change.notes + notes,
             "api_servers": preflight.count_api_servers(self._client),
-            "ready_nodes": [name for name in ours if is_ready(nodes.get(name, {}))],
+            "ready_nodes": [name for name in inspected if is_ready(nodes.get(name, {}))],
             "renamed": renamed,
         }
 
@@ -243,7 +243,7 @@ class _Cluster:
         return [fault] if fault else []
 
     def _require_unreverted(self) -> None:
-        """An owner gets a moment to notice our change."""
+        """An owner gets a few seconds to notice the change."""
         mine = [work for work in self._wanted["objects"] if self._is_mine(work["role"]) and not self._terms["undo"]]
 
         def fault() -> str:

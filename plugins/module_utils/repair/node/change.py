@@ -62,7 +62,7 @@ def forward(root: Root, log: NodeJournal, wanted: NodeWanted) -> Change:
 
 
 def _require_basis(root: Root, log: NodeJournal, change: Change) -> None:
-    """What the change relies on and does not write: our file, which a rollback may have taken, and the backups."""
+    """What the change needs and does not write: the backups, and noloop-resolv.conf, which a rollback may remove."""
     edits = [edit for entry in change.entries for edit in entry["about"]["edits"]]
     named = any(OUR_RESOLV_CONF in str(edit.get("value", edit.get("content"))) for edit in edits)
     if named and not root.exists(OUR_RESOLV_CONF) and change.writes[0]["path"] != OUR_RESOLV_CONF:
@@ -99,10 +99,10 @@ def _add_edits(change: Change, root: Root, log: NodeJournal, edits: list[Edit], 
 
 
 def _require_own_place(root: Root, edit: Edit) -> None:
-    """A file that is wholly ours must not replace whatever a link in its place leads to."""
+    """A file that noloop.dns writes whole must not replace whatever a link in its place leads to."""
     path, target = edit["path"], root.resolve(edit["path"])
     if edit["op"] == "write" and target != os.path.join(root.resolve(os.path.dirname(path)), os.path.basename(path)):
-        raise NotAFile(path, f"is a link to {target}, which we would overwrite; remove the link")
+        raise NotAFile(path, f"is a link to {target}, which would be overwritten; remove the link")
 
 
 def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
@@ -118,10 +118,10 @@ def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
             continue
         if digest(current) == entry["before"]:
             continue
-        if not journal.is_ours(entry, digest(current)):
-            original = f"its original is {COPIES}/{entry['before']}" if entry["before"] else "we created it"
+        if not journal.is_unedited(entry, digest(current)):
+            original = f"its original is {COPIES}/{entry['before']}" if entry["before"] else "the repair created it"
             fate = "removed" if current is None else "edited"
-            refusals[path] = f"{path} has been {fate} since we wrote it ({original})"
+            refusals[path] = f"{path} has been {fate} since the repair wrote it ({original})"
             continue
         goes_last = not entry["before"] if path == OUR_RESOLV_CONF else _rank(path) == 1
         change.add(path, current, log.copy(entry["before"]), LAST if goes_last else entry["about"]["stage"])

@@ -139,7 +139,7 @@ def api_server_is_ready() -> bool:
 
 
 def _verdict(fault: str, was_healthy: bool) -> list[str]:
-    """What was broken before may need the rest of the cure, so it must not hold that up."""
+    """What was broken before may need the rest of the fix, so it must not hold that up."""
     if fault and was_healthy:
         raise Stop(fault, Cause(gate=True))
     return [f"{fault} (it was not healthy before either)"] if fault else []

@@ -22,7 +22,7 @@ def digest(content: bytes | None) -> str:
 
 
 def content_of(root: Root, path: str) -> bytes | None:
-    """Of a file that we may replace or remove. Raises NotAFile for all but a regular one, or a link to one."""
+    """Of a file that a repair may replace or remove. Raises NotAFile for all but a regular one, or a link to one."""
     target = root.resolve(path)
     if target.startswith(("/dev/", "/proc/", "/sys/")) or (root.exists(path) and not root.is_file(path)):
         link = f" (it leads to {target})" if target != path else ""

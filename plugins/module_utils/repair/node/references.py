@@ -1,4 +1,4 @@
-"""Who would still need our resolv.conf after an undo. An installer or a person may have copied the setting."""
+"""Who would still need noloop-resolv.conf after an undo. An installer or a person may have copied the setting."""
 
 from __future__ import annotations
 
@@ -42,11 +42,11 @@ def to_our_file(root: Root, restored: dict[str, bytes | None], kept: list[str], 
     settings = [(flag["source"], json.dumps(flag["value"])) for flag in flags]
     settings += [(config["path"], config["text"]) for config in configs]
 
-    ours = root.resolve(OUR_RESOLV_CONF)
-    names = [name for name, file in reader.files.items() if file["target"] == ours]
+    written = root.resolve(OUR_RESOLV_CONF)
+    names = [name for name, file in reader.files.items() if file["target"] == written]
     users = {place for place, text in settings for name in names if f'"{name}"' in text or f'={name}"' in text}
     reader.resolv_file(ETC_RESOLV_CONF)  # the kubelet's default
-    users |= {ETC_RESOLV_CONF} if reader.files[ETC_RESOLV_CONF]["target"] == ours else set()
+    users |= {ETC_RESOLV_CONF} if reader.files[ETC_RESOLV_CONF]["target"] == written else set()
     # What the readers could not parse, and what no kubelet may read yet, is searched as text.
     unparsed = [problem["path"] for problem in reader.problems] + kept + reader.glob(f"{KUBEADM_PATCHES}/*")
     return sorted(users | {path for path in unparsed if _mentions(reader.root, path)})

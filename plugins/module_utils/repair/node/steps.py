@@ -151,7 +151,7 @@ class _Node:
         return forward(self._root, self._log, wanted)
 
     def _due_restart(self, change: Change) -> Restart | None:
-        """One that an earlier run recorded keeps its view of how healthy the unit was before we touched it."""
+        """One that an earlier run recorded keeps its view of how healthy the unit was before the repair."""
         recorded = self._todo.get("restart")
         if not self._root.live or (self._terms["undo"] and not change.restart and self._undoes_unread_files()):
             return None

@@ -5,6 +5,7 @@ import time
 from ....module_utils.repair import protocol
 from ....module_utils.repair.protocol import Done
 from ...repair import cluster, preflight, summary
+from ...repair.lines import line
 from .. import slots
 from ..adapter import show
 from .step import API_RESTART, SKIPPED, Step, TaskResult, seconds_since_api_restart
@@ -58,18 +59,19 @@ def release(step: Step) -> TaskResult:
 def await_nodes(step: Step) -> TaskResult:
     if not (hosts := cluster.to_await(step.repair, step.hosts)):
         return SKIPPED
-    request = protocol.AwaitRequest(**step.cluster_request(), restarted={one.node_name: one.restarted for one in hosts})
+    restarted = {host.node_name: host.restarted for host in hosts}
+    request = protocol.AwaitRequest(**step.cluster_request(), restarted=restarted)
     cluster.awaited(step.repair, hosts, step.on_cluster("await_nodes", Done, request))
     return {}
 
 
 def rejoin(step: Step) -> TaskResult:
-    """If the API server was down, mending the nodes may have brought it back."""
+    """If the API server was down, fixing the nodes may have brought it back."""
     repair = step.repair
     if repair.stop or not (repair.access.api_down and repair.writes):
         return SKIPPED
     if step.task.check_mode:
-        repair.notes.append(f"{repair.access.api_down}, so changes to its objects can't be listed")
+        repair.notes.append(line("repair.objects-not-listed", reason=repair.access.api_down))
         return {}
     may_return = any(host.written and host.goes_alone for host in step.hosts)
     reply = step.on_cluster("await_api", Done, step.cluster_request(timeout=None if may_return else 0))
@@ -87,7 +89,8 @@ def patch(step: Step) -> TaskResult:
         return SKIPPED
     patches = found["patches"] if step.task.check_mode or _succeeds(step, "patch") else []
     result = {"changed": bool(patches), "objects": summary.objects_of(found) if patches else []}
-    return {**result, "diff": [{"prepared": summary.diff_of(one)} for one in patches]} if step.task.diff else result
+    diffs = [{"prepared": summary.diff_of(made)} for made in patches]
+    return {**result, "diff": diffs} if step.task.diff else result
 
 
 def roll(step: Step) -> TaskResult:
@@ -96,7 +99,7 @@ def roll(step: Step) -> TaskResult:
     pods, since = summary.pods_of(found), seconds_since_api_restart()
     if not step.task.check_mode:
         if pods and since is not None and (left := step.repair.scope.settings.reconnect_seconds - since) > 0:
-            show(f"An API server has just restarted. Serving DNS pods stay for {left:.0f} seconds more.")
+            show(line("repair.awaiting-proxies", seconds=round(left)))
         pods = cluster.rolled(step.repair, found, step.on_cluster("roll", protocol.Recreated))
     result = {"changed": bool(pods), "pods": pods}
     return {**result, "diff": [{"prepared": f"recreate pod {name}\n"} for name in pods]} if step.task.diff else result

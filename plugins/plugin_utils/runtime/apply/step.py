@@ -12,6 +12,7 @@ from ....module_utils.repair.protocol import ClusterRequest, NodeRequest, NodeWa
 from ...known_variables import dry_runs, misspellings, unknown
 from ...model.variables import Variables
 from ...repair import cluster
+from ...repair.lines import line
 from ...repair.orders import Orders
 from ...repair.state import HostProgress, Repair, StopCause, is_stopped
 from ...report.sentences import render
@@ -71,13 +72,13 @@ class Step:
         reply = self.task.run_module(name, arguments, secret)
         values = reply.values
         if reply.unreachable:
-            why = f"it can't be reached ({_last_line(values['msg'])}); if it stays down, name it in noloop_exclude"
-            return Stopped(stopped=why, lost=True)
+            return Stopped(stopped=line("repair.unreachable", reason=_last_line(values["msg"])), lost=True)
         if not reply.ran:
             return Stopped(stopped=_last_line(values["msg"]), lost=False)
         if values.get("failed"):
             output = _last_line(f"{values.get('module_stdout', '')}\n{values.get('module_stderr', '')}")
-            return Stopped(stopped=f"{name} failed: {output or values.get('msg')}", lost=True)
+            reason = output or str(values.get("msg"))
+            return Stopped(stopped=line("repair.module-failed", module=name, reason=reason), lost=True)
         return values[key]
 
     def _terms(self, timeout: int | None) -> Terms:
@@ -154,14 +155,14 @@ def _past_dead_locks(call: Callable[[Any], object], request: NodeRequest | Clust
 
 
 def _last_line(text: str) -> str:
-    lines = [line.strip() for line in text.splitlines()]
-    own = [line for line in lines if line and not line.startswith(("debug", "Shared connection to", "OpenSSH_"))]
+    noise = ("debug", "Shared connection to", "OpenSSH_")
+    own = [row for row in map(str.strip, text.splitlines()) if row and not row.startswith(noise)]
     return own[-1][:300] if own else ""
 
 
 def seconds_since_api_restart() -> float | None:
-    moment = API_RESTART.get()
-    return None if moment is None else time.monotonic() - moment
+    restarted = API_RESTART.get()
+    return None if restarted is None else time.monotonic() - restarted
 
 
 def read_settings(task: AnsibleTask) -> tuple[Variables, list[str]]:

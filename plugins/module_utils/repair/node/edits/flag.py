@@ -150,6 +150,6 @@ def without_secrets(text: str) -> str:
         is_syntax = re.fullmatch(r"|\$\{?[A-Z_]+\}?|/[\w/]*/kubelet|\[Service\]", word)
         return lead + (word if is_value or is_syntax else HIDDEN)
 
-    lines = text.startswith(DROP_IN_HEADER) * 2  # our own comments
+    lines = text.startswith(DROP_IN_HEADER) * 2  # the header's comments
     *own, text = text.split("\n", lines)
     return "\n".join([*own, re.sub(r"""[^\s"'\\]+""", public, text)])

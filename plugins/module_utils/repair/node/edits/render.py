@@ -31,7 +31,7 @@ def render_edit(root: Root, edit: Edit, before: bytes | None) -> bytes:
 
 
 def safe_diff(edit: Edit, before: bytes | None, after: bytes | None) -> tuple[str, str]:
-    """The two texts for `--diff`. A file of ours is shown whole.
+    """The two texts for `--diff`. A file that noloop.dns writes whole is shown whole.
 
     Of any other, lines that stay are blank, so that line numbers hold. On a line that changes, whatever else it
     holds that could be a secret is hidden.
