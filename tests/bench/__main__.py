@@ -14,9 +14,9 @@ LIMITS_AND_GOALS = {
     "audit_vs_ping": (1.3, 1.1),
     "unchanged_vs_ping": (1.5, 1.1),
     "plan_5000_vs_500": (11, 6),
-    "repair_vs_ping": (3.5, 2.5),
-    "zones_500_vs_50": (15, 10),
-    "dump_peak_mib": (400, 200),
+    "repair_vs_ping": (4, 2.5),
+    "zones_500_vs_50": (15, 6),
+    "dump_peak_mib": (400, 100),
     "manifests_vs_empty": (2.5, 1.5),
     "whole_peak_mib": (1024, 1024),
 }

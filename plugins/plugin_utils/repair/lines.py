@@ -1,5 +1,7 @@
 """The lines that a repair prints. They stand beside the modules' replies, which arrive as text."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 from ..model.messages import Value, message

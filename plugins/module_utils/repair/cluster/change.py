@@ -127,9 +127,8 @@ def _restore(change: Change, client: Client, entries: list[Entry]) -> list[str]:
         return []
     if not all(journal.is_unedited(entry, dig(item, *entry["about"]["field"])) for entry in entries):
         change.kept += [entry["key"] for entry in entries]
-        return [
-            f"{describe(about['target'])} has been edited by {last_editor(item) or 'somebody'} since the repair changed it"
-        ]
+        editor = last_editor(item) or "somebody"
+        return [f"{describe(about['target'])} has been edited by {editor} since the repair changed it"]
     original = patch_of({tuple(entry["about"]["field"]): entry["before"] for entry in entries})
     if not holds(item, original):
         patch = _patch(about["target"], item, pruned(item, original), about["role"], "")
