@@ -79,12 +79,12 @@ def ask(repair: Repair, orders: Orders, probe: Probe, asker: NodeOrders | None, 
     pods_unwell: Faults = {"pods": troubles} if troubles else {}
     if _cannot_start(repair, orders, seen):
         return Answers(notes=[_TOO_EARLY])
-    if not (host or repair.scope.hosts):
+    if not host:
         return Answers(pods_unwell, [_NO_ASKER])
     pods = {address: f"pod {name}" for server in seen for name, address in server["addresses"].items() if address}
     servers = {**dict(list(pods.items())[:_PODS_ASKED]), **dict.fromkeys(orders["cluster_dns"], "")}
-    if not host or not servers:
-        return Answers({**pods_unwell, "inside": ["there is no node to ask from, or no DNS server to ask"]})
+    if not servers:
+        return Answers({**pods_unwell, "inside": ["there is no DNS server to ask"]})
     replies = probe(list(servers), list(names.values()))
     if not isinstance(replies, list):
         repair.stop = repair.stop or "error"
