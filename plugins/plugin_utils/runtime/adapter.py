@@ -1,11 +1,9 @@
 """All that Ansible offers only through private attributes, the one way to run a module, and the terminal."""
 
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
-from os.path import realpath
 from traceback import format_exc
 from typing import Any, ClassVar
 
@@ -39,12 +37,6 @@ class AnsibleTask:
         self.delegate = str(task.delegate_to or "")
         self.is_local: bool = action._connection.transport == "local"
         self.play_id, self.strategy, self.serial = str(play._uuid), str(play.strategy), bool(play.serial)
-
-    @property
-    def runs_modules_here(self) -> bool:
-        """Whether a module would run on the controller as the same user, and no other Python is asked for."""
-        python = self.templater()(self.variables.get("ansible_python_interpreter") or sys.executable)
-        return self.is_local and not self._action._connection.become and realpath(python) == realpath(sys.executable)
 
     def extra_vars(self) -> list[str]:
         return list(self._action._task.get_variable_manager().extra_vars)

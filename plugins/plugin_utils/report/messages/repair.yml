@@ -38,7 +38,7 @@ objects-left: "{reason}; its objects were left as they are"
 objects-not-listed: "{reason}, so changes to its objects can't be listed"
 lock-left: "the lock on the cluster was not released, and will expire: {reason}"
 awaiting-proxies: An API server has just restarted. Serving DNS pods stay for {seconds} seconds more.
-api-is-back: The API server answers, so the cluster is read again and planned for.
+api-is-back: The API server is back, so the cluster is read again and planned for.
 
 # Check mode
 would-write: would write {path}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...model.errors import InvalidInput
 from ...repair import summary
+from ...repair.lines import line
 from ...repair.orders import has_work
 from ...repair.state import Part, Repair
 from ...report import output_folder, revisions
@@ -23,8 +24,8 @@ _OUTPUTS = {"coredns": ("Corefile", "Corefile.nodelocal"), "occm": ("occm-values
 def finish(step: Step) -> TaskResult:
     failures, notes = summary.failures_and_notes(step.repair, step.hosts)
     notes += _left_to_user(step)
-    for line, color in summary.statuses(step.repair, step.hosts):
-        show(line, color)
+    for text, color in summary.statuses(step.repair, step.hosts):
+        show(text, color)
     for note in notes:
         show(f"note: {note}")
     for failure in failures:
@@ -37,13 +38,14 @@ def finish(step: Step) -> TaskResult:
     try:
         written = add_to_report(step, failures, notes)
     except (InvalidInput, OSError) as error:
-        written, failure = None, f"{failure} The report can't be written: {revisions.explained(error)}".strip()
+        reason = line("repair.report-not-written", reason=revisions.explained(error))
+        written, failure = None, f"{failure} {reason}".strip()
     _FAILURE.put(failure)
     if not (written and failure):
         return {}
     if step.task.variables.get("_noloop_closes"):
         planning.close(step.task)
-    return planning.published({**statistics(written), "summary": f"The run failed. {failure}"})
+    return planning.published({**statistics(written), "summary": line("repair.run-failed", outcome=failure)})
 
 
 def end(_: AnsibleTask) -> TaskResult:
@@ -54,8 +56,8 @@ def end(_: AnsibleTask) -> TaskResult:
 def _after_rollback(step: Step) -> str:
     command = inventory.command(step.task)
     if step.task.check_mode:
-        return f"Nothing was changed. To roll back, run:\n  {command.to_run('rollback')}"
-    return f"The rollback is done. To see which faults are back, run:\n  {command.to_run('audit')}"
+        return line("repair.rollback-previewed", command=command.to_run("rollback"))
+    return line("repair.rollback-done", command=command.to_run("audit"))
 
 
 def _remember(repair: Repair) -> None:
@@ -72,7 +74,7 @@ def _remember(repair: Repair) -> None:
         slots.APPLY_REPORTS.forget()
     if repair.replan:
         slots.PLAY_HOSTS.put(replace(slots.PLAY_HOSTS.require(), again=["all"]))
-        show("The API server is back, so the cluster can be read and planned for.")
+        show(line("repair.api-is-back"))
 
 
 def _left_to_user(step: Step) -> list[str]:
@@ -83,7 +85,7 @@ def _left_to_user(step: Step) -> list[str]:
         return []
     files = [Path(orders["output_dir"], name) for part in scope.parts for name in _OUTPUTS.get(part, ())]
     found = [str(file) for file in files if file.exists()]
-    return [f"no running cluster was read, so its objects are yours to update from {', '.join(found)}"] if found else []
+    return [line("repair.objects-are-yours", files=found)] if found else []
 
 
 def add_to_report(step: Step, failures: list[str], notes: list[str]) -> Json | None:
