@@ -123,6 +123,38 @@ def test_no_resolver_is_invented(tmp_path):
     assert patched(objects, run)[-1]["spec"]["managedSubnets"] == [{"dnsNameservers": [GOOD]}]
 
 
+def empty_parts(value):
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return (value in ({}, [])) + sum(map(empty_parts, inner))
+
+
+@pytest.mark.parametrize("keep_files", [True, False])
+def test_a_removed_flag_leaves_nothing_empty_in_v1beta2(tmp_path, keep_files):
+    objects = cluster(version="v1beta2", servers=())[:4]
+    for spec in (objects[2]["spec"]["kubeadmConfigSpec"], objects[3]["spec"]["template"]["spec"]):
+        for section in spec.keys() - {"files"}:
+            spec[section] = {"nodeRegistration": {"kubeletExtraArgs": [{"name": "resolv-conf", "value": ""}]}}
+        if not keep_files:
+            del spec["files"]
+    after = patched(objects, audit(tmp_path, objects))
+    assert "resolv-conf" not in str(after) and not empty_parts(after)
+
+
+@pytest.mark.parametrize(("version", "is_patched"), [("v0.12.5", False), ("v0.12.6", True)])
+def test_the_subnet_is_patched_only_where_the_provider_allows_it(tmp_path, version, is_patched):
+    metadata = {"name": "infrastructure-openstack"}
+    provider = {"apiVersion": "clusterctl.cluster.x-k8s.io/v1alpha3", "kind": "Provider", "metadata": metadata}
+    objects = [*cluster(servers=("10.96.0.10",)), {**provider, "version": version}]
+    run = audit(tmp_path, objects, upstream_dns_servers=[GOOD])
+    assert ("changes/openstackcluster.tenants.dev.yaml" in run.outputs) == is_patched
+    assert any("Upgrade the provider" in finding["fix"] for finding in run.report["findings"]) != is_patched
+
+
+def test_a_fault_of_the_pods_alone_needs_no_change_to_the_subnet(tmp_path):
+    run = audit(tmp_path, cluster(servers=("192.168.0.53", GOOD)))
+    assert [name for name in run.outputs if name.startswith("changes/") and "kubeadm" not in name] == []
+
+
 def test_several_clusters_are_told_apart(tmp_path):
     run = audit(
         tmp_path, cluster(servers=("172.16.0.53",)) + cluster({"resolv-conf": STUB}, name="prod", pods="172.16.0.0/16")

@@ -28,7 +28,9 @@ def rendered_words(folder, values):
 
 
 def words(corefile):
-    return [word for word in corefile.split() if word not in "{}"]
+    """Without what only spells out a default."""
+    plain = corefile.replace("policy random", "").replace("health :8080", "health")
+    return [word for word in plain.split() if word not in "{}"]
 
 
 @pytest.mark.parametrize("config", [{}, EVERY_SWITCH])

@@ -12,9 +12,12 @@ from ..checks.lints.drift import is_pinned
 from ..model.addresses import is_local, why_unusable
 from ..model.cluster import DnsServer
 from ..model.findings import Blame
+from ..model.messages import message
 from ..model.names import any_name_in
 from ..model.routing import Forward
 from ..model.stock import REVERSE_ZONES
+from ..reading.settings import ZONE_VARIABLES
+from ..trace.processes import Process
 from . import forward_edits
 from .draft import Draft
 from .forward_edits import Targets
@@ -30,13 +33,30 @@ def follow_settings(draft: Draft) -> None:
     if settings.upstreams and own_steps(installer).has_shared_upstreams(draft) and not installer.forwards_are_fixed:
         point_default_forwards(draft, settings.upstreams)
     for server in editable(draft):
-        server = forward_edits.add_zones(server, settings.zones[server.program])
+        server = _with_zones(draft, server)
         if settings.air_gapped and installer.forwards_are_fixed and server.program == "coredns":
             server = forward_edits.answer_at_once(server)
         elif settings.air_gapped:
             inside = facts.network.cluster_dns if server.program == "node-cache" else ()
             server = forward_edits.forward_nothing(server, inside)
         keep(draft, server)
+
+
+def _with_zones(draft: Draft, server: DnsServer) -> DnsServer:
+    """A line that the server would refuse is a fault of the variable, and none of the running Corefile."""
+    edited = forward_edits.add_zones(server, draft.cluster.facts.settings.zones[server.program])
+    if edited.text == server.text:
+        return server
+    known = {problem.subject for problem in Process(server).start_errors}
+    problems = [problem for problem in Process(edited).start_errors if problem.subject not in known]
+    variable = ZONE_VARIABLES[server.program]
+    for problem in problems:
+        draft.block(
+            message("declared-zones.unstartable", server=server.title, variable=variable, problem=problem.says),
+            message("declared-zones.unstartable-fix", variable=variable, fix=problem.fix),
+            subject=(variable, *problem.subject),
+        )
+    return server if problems else edited
 
 
 def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: bool = False) -> None:

@@ -106,7 +106,8 @@ def _add_distinct(server: DnsServer, entries: Sequence[Zone]) -> DnsServer:
                     changes[index] = Targets(entry.nameservers)
         if keys := _untaken(missing, set()):
             body = [*common, *(f"rewrite {rule}" for rule in entry.rewrite), f"forward . {' '.join(entry.nameservers)}"]
-            blocks.append(stock.server(keys, [*body, f"cache {entry.cache or 30}"]))
+            cache = [] if entry.cache == "0" else [f"cache {entry.cache or 30}"]  # CoreDNS refuses `cache 0`
+            blocks.append(stock.server(keys, [*body, *cache]))
     server = set_targets(server, changes)
     return replace(server, text=edits.append_server(server.text, "".join(blocks))) if blocks else server
 

@@ -32,6 +32,7 @@ class Process:
     def __init__(self, server: DnsServer, state: State | None = None) -> None:
         """Without a state it knows no Service and no node."""
         self.server, self.build = server, _build(server)
+        self._state = state
         self._objects = state.facts.objects if state else None
         nodes = state.hosts if state and server.router.uses("hosts") else ()
         self.facts = _facts(
@@ -48,7 +49,14 @@ class Process:
 
     @cached_property
     def start_errors(self) -> list[Problem]:
-        return start_errors(self.server.router, self.build, self.files_read)
+        """An assumed Corefile is taken to suit the image. What an installer will render says nothing about now."""
+        build, state = self.build, self._state
+        if state and not self.server.config_map:
+            if state.facts.installer.keeps_corefile_edits:
+                build = Build(node_cache=build.node_cache, stock=build.stock)
+            elif state.moment == "now":
+                return []
+        return start_errors(self.server.router, build, self.files_read)
 
     @cached_property
     def types(self) -> tuple[str, ...]:

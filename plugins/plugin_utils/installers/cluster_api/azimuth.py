@@ -1,4 +1,4 @@
-"""The same cures as values for Azimuth's openstack-cluster chart, which would undo a patch to its objects."""
+"""The same fixes as values for Azimuth's openstack-cluster chart, which would undo a patch to its objects."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from ...model.cluster import Cluster
 from ...model.installer import WrittenChange
 from ...model.plan import Plan
 from ...model.yaml_writer import dump
-from .edits import FLAG, Edits
+from .edits import FLAG, NEEDS_PROVIDER, Edits
 from .objects import AZIMUTH_CLUSTER, label
 
 _GROUP = "capi.stackhpc.com/node-group"
@@ -20,28 +20,28 @@ _OWN = "# Where a node group sets resolv-conf itself, that beats nodeGroupDefaul
 
 def values_changes(edits: Sequence[Edits], cluster: Cluster, plan: Plan) -> Iterator[WrittenChange]:
     releases: dict[str, list[Edits]] = {}
-    for one in edits:
-        found = one.config.object
-        releases.setdefault(f"{found.given_namespace or 'default'}/{label(found, AZIMUTH_CLUSTER)}", []).append(one)
+    for pool in edits:
+        found = pool.config.object
+        releases.setdefault(f"{found.given_namespace or 'default'}/{label(found, AZIMUTH_CLUSTER)}", []).append(pool)
     for key, own in releases.items():
         values = _machines(own)
         notes = (_ROLLS if values else "") + (_OWN if "nodeGroupDefaults" in values else "")
-        if servers := next((one.name_servers for one in own if one.name_servers), ()):
+        if servers := next((pool.name_servers for pool in own if pool.name_servers), ()):
             values["clusterNetworking"] = {"internalNetwork": {"dnsNameservers": list(servers)}}
-            notes += _DHCP
-        if len(releases) == 1:  # else nothing says whose cloud controller was judged
+            notes += f"# {NEEDS_PROVIDER}\n{_DHCP}"
+        if len(releases) == 1:  # else nothing says whose cloud controller was checked
             values |= _cloud_controller(cluster, plan)
         if values:
-            role = "static" if any(one.role == "static" for one in own) else "kubelet"
+            role = "static" if any(pool.role == "static" for pool in own) else "kubelet"
             text = _HEAD.format(name=key.partition("/")[2]) + _MERGE + notes + dump(values)
             yield WrittenChange(role, "", "Values", key, values, own[0].config.object, text=text)
 
 
 def _machines(edits: Sequence[Edits]) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    if control_plane := next((_spec(one) for one in edits if one.config.control_plane), None):
+    if control_plane := next((_spec(pool) for pool in edits if pool.config.control_plane), None):
         values["controlPlane"] = control_plane
-    groups = {label(one.config.object, _GROUP): _spec(one) for one in edits if not one.config.control_plane}
+    groups = {label(pool.config.object, _GROUP): _spec(pool) for pool in edits if not pool.config.control_plane}
     changed = {name: spec for name, spec in groups.items() if spec}
     if changed and all(spec == next(iter(changed.values())) for spec in groups.values()):
         values["nodeGroupDefaults"] = next(iter(changed.values()))

@@ -1,4 +1,4 @@
-"""Cures that outlast a Machine: each is a change to the objects that make it."""
+"""Fixes that outlast a Machine: each is a change to the objects that make it."""
 
 from collections.abc import Iterator
 
@@ -9,39 +9,52 @@ from ...model.addresses import why_unusable
 from ...model.cluster import MAX_NAMESERVERS, Cluster, File
 from ...model.findings import MOMENTS, Finding
 from ...model.installer import Fixes
+from ...model.messages import message
 from ...model.plan import FileChoice, ObjectChange, Plan
 from ...model.yaml_writer import dump
 from ...planner.draft import Draft
 from ...planner.own_steps import OwnSteps
-from ...reading.settings import UPSTREAMS, plain_servers
+from ...reading.settings import plain_servers
 from ...reading.stand_ins import STUB_FILES, UNKNOWN_KUBELET
 from ..kubeadm.deliver import pod_patch
 from .azimuth import values_changes
 from .edits import Edits, json_patch
-from .objects import AZIMUTH_CLUSTER, label
+from .objects import AZIMUTH_CLUSTER, label, title
 from .pools import Pool, pools
 
 
 class ClusterApiFixes(Fixes, OwnSteps):
     def fix_cluster_wide(self, draft: Draft) -> None:
-        blamed = {one.subject for kind in ("file", "host") for one in draft.blames(kind, of_unread=True)}
-        for pool in (pool for pool in pools(draft.cluster.facts.objects) if pool.name in blamed):
-            if choice := _choice(draft.cluster, pool):
+        hosts = {blame.subject for blame in draft.blames("host", of_unread=True)}
+        files = {blame.subject for blame in draft.blames("file", of_unread=True)}
+        for pool in (pool for pool in pools(draft.cluster.facts.objects) if pool.name in hosts | files):
+            choice, subnet = _choice(draft.cluster, pool), pool.by_dhcp
+            if not choice:
+                summary, fix = message("cluster-api-fixes.no-upstream"), message("cluster-api-fixes.no-upstream-fix")
+                draft.refuse(Finding("no-upstream", summary, fix, (pool.name,), moments=MOMENTS, subject=("pool",)))
+            elif not (subnet and choice.content) or choice.path == OUR_RESOLV_CONF or subnet.can_change:
+                draft.plan.files[pool.name] = choice
+            elif pool.config.keys and pool.name not in hosts and _usable(draft.cluster, subnet.addresses):
+                # The machines themselves resolve, and a shipped file works under every version of the provider.
+                draft.plan.files[pool.name] = FileChoice(OUR_RESOLV_CONF, choice.content)
+            elif subnet.can_change is None:  # only the subnet helps, and its patch names the version that it needs
                 draft.plan.files[pool.name] = choice
             else:
-                summary = "The objects name no upstream that the pool's pods can use."
-                fix = f"Name the site's resolvers in {UPSTREAMS}, and the plan puts them in the objects."
-                draft.refuse(Finding("no-upstream", summary, fix, (pool.name,), moments=MOMENTS))
+                summary = message("cluster-api-fixes.fixed-subnet", subnet=subnet.source)
+                draft.block(summary, message("cluster-api-fixes.fixed-subnet-fix"), subject=(title(subnet.cloud),))
 
     def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
         edits = list(_edits(cluster, plan))
-        by_chart = [one for one in edits if label(one.config.object, AZIMUTH_CLUSTER)]
-        patches = (change for one in edits if one not in by_chart for change in json_patch(one))
-        return [*{(one.kind, one.key): one for one in patches}.values(), *values_changes(by_chart, cluster, plan)]
+        by_chart = [own for own in edits if label(own.config.object, AZIMUTH_CLUSTER)]
+        patches = (change for own in edits if own not in by_chart for change in json_patch(own))
+        return [
+            *{(patch.kind, patch.key): patch for patch in patches}.values(),
+            *values_changes(by_chart, cluster, plan),
+        ]
 
 
 def _usable(cluster: Cluster, servers: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(one for one in servers if not why_unusable(one, cluster.facts.network))[:MAX_NAMESERVERS]
+    return tuple(server for server in servers if not why_unusable(server, cluster.facts.network))[:MAX_NAMESERVERS]
 
 
 def _choice(cluster: Cluster, pool: Pool) -> FileChoice | None:
@@ -64,7 +77,7 @@ def _choice(cluster: Cluster, pool: Pool) -> FileChoice | None:
 
 def _edits(cluster: Cluster, plan: Plan) -> Iterator[Edits]:
     """One for each pool's object, whether or not it changes."""
-    static = {new.name: new for one in cluster.workloads if one.static and (new := plan.applied_to(one)) != one}
+    static = {new.name: new for old in cluster.workloads if old.static and (new := plan.applied_to(old)) != old}
     found: dict[object, Edits] = {}
     for pool in pools(cluster.facts.objects):
         edits = found.setdefault(pool.config.object, Edits(pool.config))

@@ -11,6 +11,9 @@ from ...model.yaml_writer import dump
 from .objects import Config
 
 FLAG = "resolv-conf"
+NEEDS_PROVIDER = (
+    "The OpenStack provider refuses new dnsNameservers before version 0.12.6, so upgrade an older one first."
+)
 _ROLLS = {
     "KubeadmControlPlane": "Applying it rolls the control plane's machines.",
     "KubeadmControlPlaneTemplate": "Apply it to a copy under a new name, and point the ClusterClass at the copy. "
@@ -18,10 +21,10 @@ _ROLLS = {
     "KubeadmConfigTemplate": "An edited template reaches only new machines. Apply it to a copy under a new name, and "
     "point the MachineDeployment's bootstrap.configRef, or the ClusterClass, at the copy. That rolls the machines.",
     "KubeadmConfig": "Only new machines get it, so applying it calls for a roll of the pool.",
-    "OpenStackCluster": "Machines learn it by DHCP, and pods keep their old copy: roll the machines, or recreate the "
-    "DNS pods once the leases are renewed.",
-    "OpenStackClusterTemplate": "Apply it to a copy under a new name, and point the ClusterClass at the copy. Then "
-    "roll the machines.",
+    "OpenStackCluster": f"{NEEDS_PROVIDER} Machines learn it by DHCP, and pods keep their old copy: roll the "
+    "machines, or recreate the DNS pods once the leases are renewed.",
+    "OpenStackClusterTemplate": f"{NEEDS_PROVIDER} Apply it to a copy under a new name, and point the ClusterClass at "
+    "the copy. Then roll the machines.",
 }
 Operation = dict[str, Any]
 
@@ -59,7 +62,9 @@ def _operations(edits: Edits) -> Iterator[Operation]:
     for section, path in edits.flags.items():
         place = (*keys, section, "nodeRegistration", "kubeletExtraArgs")
         given = dig(body, *place)
-        if isinstance(given, list) or (is_list and not given):
+        if is_list and path is None and all(entry.get("name") == FLAG for entry in records_at(given)):
+            yield from _remove_whole(body, keys, place) if given else ()
+        elif isinstance(given, list) or (is_list and not given):
             yield from _in_list(body, place, "name", FLAG, None if path is None else {"name": FLAG, "value": path})
         else:
             yield _operation("remove", (*place, FLAG)) if path is None else _add(body, (*place, FLAG), path)
@@ -67,6 +72,16 @@ def _operations(edits: Edits) -> Iterator[Operation]:
         yield _add(body, (*keys, section, "patches", "directory"), folder)
     for entry in edits.file_entries:
         yield from _in_list(body, (*keys, "files"), "path", entry["path"], entry)
+
+
+def _remove_whole(body: dict[str, Any], spec: tuple[str, ...], place: tuple[str, ...]) -> Iterator[Operation]:
+    """v1beta2 allows no empty list or mapping, so each parent that would be left empty goes too."""
+    while len(place) > len(spec) + 1 and len(dig(body, *place[:-1])) == 1:
+        place = place[:-1]
+    if len(dig(body, *place[:-1])) == 1:  # the spec itself must stay, so it gets a default spelt out
+        yield _add(body, (*spec, "format"), "cloud-config")
+    yield _operation("test", place, dig(body, *place[:-1]).pop(place[-1]))
+    yield _operation("remove", place)
 
 
 def _in_list(body: dict[str, Any], place: tuple[str, ...], key: str, name: str, entry: Any) -> Iterator[Operation]:

@@ -35,7 +35,7 @@ class Pool:
     config: Config
     sections: tuple[str, ...]  # those that set these machines up, all alike
     name: str
-    unread: dict[str, None] = field(default_factory=dict)  # the files that may bear on DNS, and that we can't read
+    unread: dict[str, None] = field(default_factory=dict)  # the files that may bear on DNS, and that can't be read
 
     @cached_property
     def flags(self) -> dict[str, str]:
@@ -50,7 +50,7 @@ class Pool:
 
     @cached_property
     def shipped(self) -> dict[str, Mapping[str, Any]]:
-        return {text_at(one, "path"): one for one in records_at(self.config.spec, "files")}
+        return {text_at(entry, "path"): entry for entry in records_at(self.config.spec, "files")}
 
     @cached_property
     def commands(self) -> str:
@@ -82,13 +82,13 @@ class Pool:
         name = re.compile(rf"{target}.*\.(yaml|json)")
         for path in sorted(self.shipped):
             if posixpath.dirname(path) == self.patch_folder and name.fullmatch(posixpath.basename(path)):
-                yield from ((path, _as_merge_patch(one)) for one in self.documents(path))
+                yield from ((path, _as_merge_patch(entry)) for entry in self.documents(path))
 
     @cached_property
     def configured(self) -> dict[str, tuple[Any, str]]:
         """The KubeletConfiguration's keys, each with its value and its file. --config takes the place of kubeadm's."""
         if own := self.flags.get("config"):
-            layers = [(own, mapping_at(one)) for one in (self.documents(own) if own in self.shipped else ())]
+            layers = [(own, mapping_at(entry)) for entry in (self.documents(own) if own in self.shipped else ())]
         else:
             layers = list(self.patches("kubeletconfiguration"))
         return {str(key): (value, path) for path, layer in layers for key, value in layer.items()}
