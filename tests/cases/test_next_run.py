@@ -91,6 +91,13 @@ def test_one_nameserver_may_stand_alone(tmp_path):
     assert not run.report["refused"]
 
 
+@pytest.mark.parametrize(("setting", "loops"), [("", True), ("dns=none", False), ("rc-manager=unmanaged", False)])
+def test_kubespray_reaches_the_host_file_only_if_network_manager_writes_it(tmp_path, setting, loops):
+    host = {"is": ["rocky", "nm"], "files": {"/etc/NetworkManager/conf.d/90-dns.conf": f"[main]\n{setting}\n"}}
+    run = Fleet(tmp_path, {"hosts": {"cp1": host}}).in_process("audit")
+    assert bool(findings(run, "forward-loop")) == bool(run.report["plan"]["kubespray"]) == loops
+
+
 def with_webhook(folder, files=None, **spec):
     command = ["kube-apiserver", f"--oidc-issuer-url=https://{DEX}"]
     spec |= {"hostNetwork": True, "containers": [{"name": "kube-apiserver", "command": command}]}

@@ -75,6 +75,7 @@ class Manager(TypedDict):
     upstreams: list[Upstream]  # what the network gave it, such as DHCP leases
     search: list[str]
     fallback: bool  # its servers are only systemd-resolved's FallbackDNS=, which any DNS= switches off
+    hands_off: bool  # NetworkManager is told to leave /etc/resolv.conf alone
 
 
 class Excerpt(TypedDict):

@@ -26,7 +26,12 @@ class Found(NamedTuple):
 
 
 def manager(
-    name: str, upstreams: list[Upstream], search: Iterable[str], upstream_file: str = "", fallback: bool = False
+    name: str,
+    upstreams: list[Upstream],
+    search: Iterable[str],
+    upstream_file: str = "",
+    fallback: bool = False,
+    hands_off: bool = False,
 ) -> Manager:
     return Manager(
         name=name,
@@ -34,6 +39,7 @@ def manager(
         upstreams=distinct(upstreams),
         search=list(dict.fromkeys(search)),
         fallback=fallback,
+        hands_off=hands_off,
     )
 
 

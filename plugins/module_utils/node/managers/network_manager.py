@@ -30,7 +30,8 @@ def read(reader: NodeReader) -> Found:
     managers = []
     if is_shown or reader.is_running("NetworkManager", _NO_STUB, _GENERATED):
         search = reader.resolv_file(path).search
-        managers.append(manager("NetworkManager", leases, search, _NO_STUB if has_file else ""))
+        hands_off = _main(config, "dns") == "none" or _main(config, "rc-manager") == "unmanaged"
+        managers.append(manager("NetworkManager", leases, search, _NO_STUB if has_file else "", hands_off=hands_off))
     arguments = _dnsmasq_arguments(reader, config)
     if arguments:
         from . import dnsmasq  # see registry.py
@@ -72,12 +73,16 @@ def _configuration(reader: NodeReader) -> dict[tuple[str, str], Word]:
     return config
 
 
+def _main(config: dict[tuple[str, str], Word], key: str) -> str:
+    return config.get(("main", key), Word("", "")).text
+
+
 def _dnsmasq_arguments(reader: NodeReader, config: dict[tuple[str, str], Word]) -> list[str]:
     """Empty if it doesn't run."""
     if reader.processes is not None:
         commands = (process.arguments() for process in reader.running("dnsmasq"))
         return next((command[1:] for command in commands if is_network_managers(command)), [])
-    mode = config.get(("main", "dns"), Word("", "")).text
+    mode = _main(config, "dns")
     written = ETC_RESOLV_CONF if reader.is_withheld(_GENERATED) else _GENERATED
     is_named = mode == "dnsmasq" and "127.0.0.1" in reader.resolv_file(written).nameservers
     return list(_DNSMASQ_ARGUMENTS) if is_named or reader.root.exists(NETWORK_MANAGER_DNSMASQ_PID) else []

@@ -105,7 +105,7 @@ def after_last_play(node: Node, cluster_dns: Sequence[str], nameservers: Sequenc
             node = _with_servers(node, network_manager["upstream_file"], entries)
         if any(resolver["name"] == NM_DNSMASQ for resolver in node.resolvers):
             node = _with_upstreams(node, NM_DNSMASQ, _remote(entries), _GLOBAL_DNS)
-        elif not resolved:
+        elif not (resolved or network_manager["hands_off"]):
             node = _with_servers(node, ETC_RESOLV_CONF, entries)
     elif not network_manager:
         node = _superseded(node, entries)
