@@ -8,8 +8,9 @@ import pytest
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import LiveInput
 from plugins.plugin_utils.report import report_json
-from plugins.plugin_utils.trace.askers import POD
-from plugins.plugin_utils.trace.resolve import resolve
+from plugins.plugin_utils.report.sentences import render
+from plugins.plugin_utils.trace.clients.client import POD
+from plugins.plugin_utils.trace.trace import trace
 from tests.cases.fleet import Fleet
 
 STOCK = ".:53 {\n    kubernetes cluster.local in-addr.arpa ip6.arpa\n    forward . /etc/resolv.conf\n    loop\n}\n"
@@ -107,7 +108,7 @@ def test_pods_that_have_yet_to_show_are_no_error_and_not_clean(tmp_path, objects
 )
 def test_an_unexplained_outage_is_an_error_that_says_why(tmp_path, objects, says):
     result, down = judged(tmp_path, *objects)
-    assert says in down.summary and "No other finding explains" in down.summary
+    assert says in render(down.summary) and "No other finding explains" in render(down.summary)
     assert result.errors == result.remaining == [down]
 
 
@@ -136,7 +137,7 @@ UNKNOWN = "/etc/coredns/Corefile:3 - Error during parsing: Unknown directive 'pr
 )
 def test_an_outage_shares_the_fate_of_its_cause(tmp_path, objects, setting, code, cured):
     result, down = judged(tmp_path, *objects, **setting)
-    assert next(one.id for one in result.errors if one.code == code) in down.summary
+    assert next(one.id for one in result.errors if one.code == code) in render(down.summary)
     assert (down.fixed_by_plan, result.refused, down in result.remaining) == (cured, not cured, not cured)
 
 
@@ -177,8 +178,8 @@ def test_a_cache_that_is_down_on_some_nodes_is_a_warning_that_names_them(tmp_pat
 
 def test_a_query_ends_at_the_server_that_is_down(tmp_path):
     result, _ = judged(tmp_path, pod(crashing(reason="OOMKilled")))
-    (path,) = resolve(result.planning.observed, POD, "example.org.")
-    assert path.end == "timeout" and "OOMKilled" in path.steps[-1].says
+    (path,) = trace(result.planning.observed, POD, "example.org.")
+    assert path.end == "timeout" and "OOMKilled" in render(path.hops[-1].says)
 
 
 @pytest.mark.parametrize(

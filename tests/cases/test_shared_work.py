@@ -4,8 +4,8 @@ from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.runtime import gathering, inventory, store
 from plugins.plugin_utils.runtime.run_settings import RunSettings
-from plugins.plugin_utils.trace.askers import POD
-from plugins.plugin_utils.trace.resolve import resolve
+from plugins.plugin_utils.trace.clients.client import POD
+from plugins.plugin_utils.trace.trace import trace
 from tests.cases.fleet import Fleet
 
 NODE = {"is": ["debian", "plain", "kubeadm"], "cluster_dns": "10.96.0.10"}
@@ -39,7 +39,7 @@ def test_pods_that_ask_the_same_service_keep_their_nodes_search_lists(tmp_path):
     corefile = STOCK + "lab.example:53 {\n    hosts {\n        192.0.2.9 db.lab.example\n    }\n}\n"
     hosts = {"cp1": NODE, "w1": {**NODE, "search": "lab.example"}, "w2": {**NODE, "dns": ["198.51.100.54"]}}
     case = {"hosts": hosts, "manifests": [{"object": "coredns", "corefile": corefile}]}
-    paths = resolve(pipeline.run(Fleet(tmp_path, case).inputs()).planning.found.now, POD, "db")
+    paths = trace(pipeline.run(Fleet(tmp_path, case).inputs()).planning.found.now, POD, "db")
     assert {(path.end, path.hosts) for path in paths} == {("static", ("w1",)), ("upstream", ("cp1", "w2"))}
 
 

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from plugins.plugin_utils.trace.askers import NODE
-from plugins.plugin_utils.trace.resolve import candidates, resolve
+from plugins.plugin_utils.trace.clients.client import NODE
+from plugins.plugin_utils.trace.clients.library import candidates
+from plugins.plugin_utils.trace.trace import trace
 from tests.cases import product
 from tests.differential import cluster as c
 from tests.differential import files
@@ -97,7 +98,7 @@ def compare(stage, conf, names):
     graph = graph_of(product.gather([host], {}, files.objects_of(CLUSTER, {"coredns": COREFILE})))
     predicted = [
         {"192.0.2.80" if path.end == "upstream" else " ".join(path.addresses) or "-" for path in paths}
-        for paths in (resolve(graph, NODE, name) for name in names)
+        for paths in (trace(graph, NODE, name) for name in names)
     ]
     return done.stdout.splitlines(), predicted, graph
 

@@ -4,9 +4,9 @@ from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.trace.askers import NODE, POD
+from plugins.plugin_utils.trace.clients.client import NODE, POD
 from plugins.plugin_utils.trace.paths import ANSWERED
-from plugins.plugin_utils.trace.resolve import resolve
+from plugins.plugin_utils.trace.trace import trace
 from tests.properties.test_plans import BAD, GOOD, hosts, laid_out, quick
 
 DOMAIN = "corp.example"
@@ -71,7 +71,7 @@ def unshadowed(*lines, **variables):
 
 def ends_by_host(graph, asker, name):
     found = {}
-    for path in resolve(graph, asker, name):
+    for path in trace(graph, asker, name):
         for host in path.hosts:
             found.setdefault(host, set()).add(path.end)
     return found

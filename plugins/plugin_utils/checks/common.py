@@ -4,18 +4,19 @@ from collections.abc import Iterable, Iterator
 
 from ...module_utils.formats.corefile.words import parse_target, zones_of
 from ..model.addresses import canonical, has_no_route, why_unusable
-from ..model.cluster import DnsServer, KubeletFile, Node, Settings, State
+from ..model.cluster import KubeletFile, Node, Settings, State
 from ..model.findings import Finding
-from ..model.messages import Message, message
+from ..model.hops import Hop
+from ..model.messages import Location, Message, message, names_in
 from ..model.routing import Forward
 from ..reading.settings import UPSTREAMS, ZONE_VARIABLES
 from ..trace.paths import Path
 
-PASSED_OVER_FIX = "Queries go on to another upstream at once. To have it taken out, name this finding in noloop_repair."
+PASSED_OVER_FIX = message("upstreams.passed-over-fix")
 
 
 def moments(state: State) -> tuple[str, ...]:
-    """A fault in who asks whom is there after a cold start too."""
+    """A fault in where queries go is there after a reboot too."""
     return (state.moment, "cold-start")
 
 
@@ -25,19 +26,14 @@ def kubelet_file(node: Node) -> KubeletFile:
     return node.kubelet
 
 
-def file_fix(kubelet: KubeletFile, state: State) -> str:
+def file_fix(kubelet: KubeletFile, state: State) -> Message:
     if kubelet.variable:
-        return f"Correct {kubelet.variable} in the inventory, or remove it and let noloop.dns.cluster pick the file."
-    return str(state.facts.installer.file_fix)
+        return message("files.variable-fix", variable=Location(kubelet.variable))
+    return state.facts.installer.file_fix
 
 
-def line_of(server: DnsServer, forward: Forward) -> str:
-    imported = f"{forward.directive.origin}, imported by " if forward.directive.origin else ""
-    return f"line {forward.directive.line} of {imported}the Corefile in {server.source}"
-
-
-def variable_fix(variable: str, address: str) -> str:
-    return f"Take {address} out of {variable}, and name a resolver outside the cluster."
+def variable_fix(variable: str, address: str) -> Message:
+    return message("upstreams.variable-fix", address=address, variable=Location(variable))
 
 
 def variable_behind(settings: Settings, program: str, forward: Forward, word: str) -> str:
@@ -56,25 +52,32 @@ def _endpoint(word: str) -> tuple[str, int]:
     return canonical(target.host), target.port
 
 
-def unproven(state: State, what: str, paths: Iterable[Path], every: bool = False) -> Iterator[Finding]:
+def unproven(state: State, what: str | Message, paths: Iterable[Path], every: bool = False) -> Iterator[Finding]:
     """Files and resolvers that weren't read have findings of their own, so they count only with `every`."""
     for path in paths:
         if path.end == "unknown" and (every or path.cause.kind in ("plugin", "hosted")):
             yield Finding(
                 code="not-inspected",
-                summary=last_word(f"It is not proven that {what} resolves.", path),
-                fix="Run noloop.dns.verify to send real queries. If it works, accept the finding.",
+                summary=message("pods.unproven", what=what, end=last_word(path)),
+                fix=message("pods.unproven-fix"),
+                subject=(path.asked.name.rstrip("."), path.asked.client, *decider(path.hops[-1])),
                 severity="warning",
                 moments=moments(state),
-                path=path.steps,
+                path=path.witness,
             )
 
 
-def last_word(opening: str, path: Path) -> Message:
+def last_word(path: Path) -> Message:
     """The hop that ended a path, as a sentence."""
-    last = path.steps[-1]
-    where = f"It ends at {last.who}{f' ({last.source})' if last.source else ''}:"
-    return message("coredns.sentences", parts=(opening, where, last.says))
+    last = path.hops[-1]
+    if last.sources:
+        return message("pods.ends-at-source", who=last.actor.name, source=last.sources, says=last.says)
+    return message("pods.ends-at", who=last.actor.name, says=last.says)
+
+
+def decider(hop: Hop) -> tuple[str, ...]:
+    """For a finding's subject."""
+    return (*names_in(hop.actor.name), *names_in(hop.sources), hop.decision.value)
 
 
 def is_passed_over(state: State, address: str, among: Iterable[str]) -> bool:
@@ -83,4 +86,4 @@ def is_passed_over(state: State, address: str, among: Iterable[str]) -> bool:
     if not has_no_route(address, network) or all(why_unusable(other, network) for other in among):
         return False
     forwards = (forward for server in state.servers for forward in server.router.forwards)
-    return not any(option.name == "max_connect_attempts" for one in forwards for option in one.directive.children)
+    return not any(forward.has_option("max_connect_attempts") for forward in forwards)

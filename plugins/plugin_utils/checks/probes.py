@@ -13,7 +13,6 @@ from ..model.probes import Endpoint, searched_name
 from ..trace.asks import AskGraph
 from ..trace.forecast import Forecast
 from ..trace.names_in_use import names_in_use
-from ..trace.processes import route
 from .common import kubelet_file, moments
 
 
@@ -45,9 +44,10 @@ def _forwarded_to(graph: AskGraph, node: Node, name: str) -> list[Endpoint]:
     """The servers to which CoreDNS or the node cache on a node passes a name."""
     return [
         (canonical(address), port)
-        for number, server in enumerate(graph.state.servers)
-        if (way := route(server, name)).name == name
-        for forward in way.forwards
+        for number, process in enumerate(graph.processes)
+        for outcome in process.outcomes(name)
+        if outcome.name == name
+        for forward in outcome.forwards
         for _, address, port, _ in graph.endpoints(forward, number, node)
     ]
 
@@ -108,7 +108,7 @@ def _captures(graph: AskGraph, node: Node) -> Iterator[Finding]:
 def _hidden_zone(graph: AskGraph, node: Node) -> Iterator[Finding]:
     """Names there may be in use without any file that we read saying so."""
     state, probes, domain = graph.state, node.probes, graph.state.facts.domain
-    if not state.coredns or route(state.coredns, searched_name(domain)).answered_by != "kubernetes":
+    if not state.coredns or graph.processes[0].outcomes(searched_name(domain))[0].plugin != "kubernetes":
         return
     outside = [server for server in probes.by_server if not probes.api_addresses(server)]
     # Sites serve an empty cluster.local in order to keep stray queries at home.

@@ -7,7 +7,7 @@ from ..model.selectors import accept, with_same_cause
 from ..trace.asks import AskGraph
 from ..trace.forecast import Forecast
 from .interceptors.present import check_interceptors
-from .invariants.bootstrap import check_waits
+from .invariants.bootstrap import check_bootstrap
 from .invariants.expected import check_expected
 from .invariants.files import check_files
 from .invariants.forwards import check_forwards
@@ -37,7 +37,7 @@ AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
     check_forwards,
     check_pods,
     check_expected,
-    check_waits,
+    check_bootstrap,
     check_nodes,
     check_limits,
     check_split,

@@ -11,6 +11,13 @@ from .messages import Message, message
 Subnet = IPv4Network | IPv6Network
 _OTHER_FAMILY = {version: message("addresses.other-family", version=version) for version in (4, 6)}
 _BROADCAST = IPv4Address("255.255.255.255")
+# They are well known to see only the public name space. Any other global address may be a site's own.
+_PUBLIC = frozenset(
+    """8.8.8.8 8.8.4.4 2001:4860:4860::8888 2001:4860:4860::8844 1.1.1.1 1.0.0.1 1.1.1.2 1.0.0.2 1.1.1.3 1.0.0.3
+    2606:4700:4700::1111 2606:4700:4700::1001 9.9.9.9 9.9.9.10 9.9.9.11 149.112.112.112 2620:fe::fe 2620:fe::9
+    208.67.222.222 208.67.220.220 2620:119:35::35 2620:119:53::53 94.140.14.14 94.140.15.15 4.2.2.1 4.2.2.2
+    64.6.64.6 64.6.65.6 77.88.8.8 77.88.8.1 114.114.114.114 223.5.5.5 223.6.6.6 119.29.29.29""".split()  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,10 @@ def is_local(text: str) -> bool:
     """Whether it means the client's own network namespace."""
     address = parse_address(text)
     return address is not None and (address.is_loopback or address.is_unspecified)
+
+
+def is_public(address: str) -> bool:
+    return address in _PUBLIC
 
 
 def subnet_of(text: str, subnets: tuple[Subnet, ...]) -> Subnet | None:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...module_utils.formats.corefile.secrets import without_secrets
+from .hops import Link, Witness
 from .messages import Location, Message, Value, leaves, message, names_in
 
 Severity = Literal["error", "warning"]
@@ -43,27 +44,6 @@ CODES = (
 )
 
 
-class Step(NamedTuple):
-    """One hop of a cycle."""
-
-    who: str
-    does: str  # the rest of a sentence that starts with `who`
-
-    @property
-    def sentence(self) -> str:
-        """A program's name keeps its case."""
-        who = self.who[0].upper() + self.who[1:] if self.who.startswith(("the ", "cluster ")) else self.who
-        return f"{who} {self.does}."
-
-
-class Decision(NamedTuple):
-    """One hop of a query's path."""
-
-    who: str
-    says: str  # a sentence
-    source: str = ""  # the file and line, or the object, that decided
-
-
 class Blame(NamedTuple):
     """What the planner could change to fix a finding."""
 
@@ -96,9 +76,9 @@ class Finding:
     hosts: tuple[str, ...] = ()
     severity: Severity = "error"
     moments: tuple[str, ...] = ()
-    cycle: tuple[Step, ...] = ()
+    cycle: tuple[Link, ...] = ()
     lead_in: int = 0  # how many of those hops only lead to the cycle
-    path: tuple[Decision, ...] = ()  # of a query that shows it
+    path: Witness | None = None  # of a query that shows it
     blames: tuple[Blame, ...] = ()
     subject: tuple[str, ...] = ()  # what it is about, with no wording and no line number. Its id comes from this
     key: str = ""  # what makes it equal to another, if not its message
@@ -117,7 +97,7 @@ class Finding:
 
     @property
     def message(self) -> str:
-        return " ".join([str(self.summary), *(step.sentence for step in self.cycle)])
+        return str(self.summary)
 
     @cached_property
     def id(self) -> str:
@@ -137,8 +117,8 @@ class Finding:
     @property
     def locations(self) -> tuple[Location, ...]:
         """The most telling first: of a path, that is its end."""
-        in_cycle = tuple(getattr(hop, "locations", ()) for hop in self.cycle)
-        on_path = tuple(getattr(hop, "locations", ()) for hop in reversed(self.path))
+        in_cycle = tuple((link.who, link.does) for link in self.cycle)
+        on_path = self.path.hops[-1].sources if self.path else ()
         values = leaves((self.summary, in_cycle, self.also, self.fix, on_path))
         return tuple(dict.fromkeys(value for value in values if isinstance(value, Location)))
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from ...module_utils.dns.addresses import is_within
 from ...module_utils.dns.addresses import zone_name as zone_name
 from .addresses import parse_address
+from .messages import Message, message
 
 ROOT = "."
 # A label that no real zone has, so that it stands for any name that no rule singles out.
@@ -32,8 +33,10 @@ def any_name_in(zone: str) -> str:
     return ANY if zone == ROOT else f"{ANY}.{zone}"
 
 
-def describe(name: str) -> str:
-    return "any outside name" if name == ANY else name.replace(f"{ANY}.", "a name in ", 1)
+def describe(name: str) -> str | Message:
+    if name == ANY:
+        return message("names.any")
+    return message("names.any-in", zone=name.removeprefix(f"{ANY}.")) if name.startswith(f"{ANY}.") else name
 
 
 @lru_cache(maxsize=1024)  # each node names the same few

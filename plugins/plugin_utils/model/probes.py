@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from ...module_utils.dns.addresses import Upstream, is_within
 from ...module_utils.dns.client import ProbeResult
@@ -32,11 +31,6 @@ def inside_name(domain: str) -> str:
 def searched_name(domain: str) -> str:
     """What a search domain makes of an outside name that doesn't exist. Only a wildcard answers it."""
     return f"{ANY}.example.{domain}"
-
-
-def evidence_of(reason: str) -> Literal["inferred", "probed"]:
-    """For a finding that gives this reason why an upstream can't be used."""
-    return "probed" if _WHEN_PROBED in reason else "inferred"
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,10 @@ from ..model.cluster import DnsServer, Zone
 from ..model.names import ANY, ROOT, any_name_in, longest_match
 from ..model.routing import FORWARDERS, Block, Forward
 from ..trace.coredns.examples import example_names
+from ..trace.coredns.outcomes import Outcome
 from ..trace.coredns.rewrite import read_rule
 from ..trace.coredns.versions import has
-from ..trace.processes import Process, route
+from ..trace.processes import Process
 
 _BEFORE_KUBERNETES = ("acl", "rewrite", "template", "hosts", "k8s_external")
 _AFTER_FILE = ("auto", "secondary", "etcd")
@@ -145,7 +146,7 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
 def answer_at_once(server: DnsServer) -> DnsServer:
     """The same by additions alone: an empty root zone takes what would have reached a fixed default forward."""
     root = _root(server)
-    if root is None or not route(server, any_name_in(ROOT)).forwards:
+    if root is None or not _outcome(server, any_name_in(ROOT)).forwards:
         return server
     if f"{stock.CUSTOM}/*.override" not in server.router.corefile.import_paths:
         return forward_nothing(server, ())
@@ -155,7 +156,7 @@ def answer_at_once(server: DnsServer) -> DnsServer:
     names = (
         name for name in example_names(server.router) if server.router.block_for(name, server.router.main_port) is root
     )
-    renamed = [(name, new) for name in names if (new := route(server, name).name) != name]
+    renamed = [(name, new) for name in names if (new := _outcome(server, name).name) != name]
     later += [name.rpartition(f"{ANY}.")[2] for name, new in renamed if longest_match(new, later)]
     body = [
         line
@@ -171,7 +172,7 @@ def answer_at_once(server: DnsServer) -> DnsServer:
 def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsServer:
     """Leave only the cluster's own zones with the kubernetes plugin. With `names`, free just those."""
     router, port = server.router, server.router.main_port
-    block, outside = router.block_for(domain, port), route(server, any_name_in(ROOT)).forwards[:1]
+    block, outside = router.block_for(domain, port), _outcome(server, any_name_in(ROOT)).forwards[:1]
     if block is None or block.server.origin or not block.named("kubernetes"):
         return server
     forward = _source(server, outside[0].directive) if outside else []
@@ -211,6 +212,11 @@ def _services_only(block: Block) -> list[str]:
 def _leaves(forward: Forward, cluster_dns: Sequence[str]) -> bool:
     is_outward = forward.is_default and not {target.host for target in forward.targets.values()} <= set(cluster_dns)
     return (is_outward or forward.reads_resolv_conf) and not forward.directive.origin and ROOT not in forward.excepted
+
+
+def _outcome(server: DnsServer, name: str) -> Outcome:
+    """Where clients are treated differently, that of those whose queries are forwarded."""
+    return max(Process(server).outcomes(name), key=lambda outcome: bool(outcome.attempts))
 
 
 def _root(server: DnsServer) -> Block | None:

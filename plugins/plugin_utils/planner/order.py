@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...module_utils.formats.corefile import edits
 from ..checks.common import kubelet_file
-from ..checks.lints.mixed import is_public
+from ..model.addresses import is_public
 from ..model.cluster import DnsServer
 from ..model.routing import Forward
 from . import forward_edits

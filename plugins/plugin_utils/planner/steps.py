@@ -1,6 +1,6 @@
 """The order of fixes: what serves the whole cluster comes before what restarts a node."""
 
-from . import corefiles, files, order, plugins, workloads
+from . import corefiles, file_servers, files, order, plugins, workloads
 from .draft import Draft
 from .own_steps import own_steps
 
@@ -20,7 +20,7 @@ def complete(draft: Draft) -> None:
         corefiles.fix_shadow,
         files.fix_files,
         files.keep_our_files,
-        files.refuse_unused_upstreams,
+        file_servers.refuse_unused_upstreams,
         workloads.fix_names,
         installer.finish,
     )

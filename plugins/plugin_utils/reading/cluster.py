@@ -23,7 +23,7 @@ from .api_nodes import api_nodes
 from .manifests import files_of
 from .servers import cache_binds, corefile_maps, dns_server, usual_cache_address
 from .settings import read_settings
-from .stand_ins import stand_in
+from .stand_ins import as_declared, stand_in
 from .workloads import OCCM, admission_needs, api_server, api_server_needs, cluster_workloads, keystone, static_pods
 
 _READ_IN_PART = "the cluster"  # in the place of a manifest's path
@@ -69,6 +69,7 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
     members.sort(key=lambda node: (not node.control_plane, node.name))
     workloads = [*cluster_workloads(objects), *(pod for node in members for pod in static_pods(node, objects))]
     declared = next(filter(None, (one.declared(objects) for one in (installer, *installers))), Declared())
+    nodes, members = ([as_declared(node, declared) for node in group] for group in (nodes, members))
     kubelets = members + [node for node in nodes if node.basis and not node.member]
     facts = _facts(inputs.variables, settings, installer, declared, kubelets, objects, workloads)
     known = {workload.key for workload in workloads}

@@ -5,8 +5,11 @@ from dataclasses import replace
 
 from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.node.snapshot import Snapshot
-from ..model.cluster import File, KubeletFile, KubeletSetup, Node
+from ..model.addresses import canonical, parse_address
+from ..model.cluster import Declared, File, KubeletFile, KubeletSetup, Node
+from ..model.documents import text_at, texts_at
 from ..model.messages import Message, message
+from ..model.names import zone_name
 from ..model.variables import Variables
 
 ANY_NODE = "any node"
@@ -24,6 +27,16 @@ STUB_FILES = dict.fromkeys(
 def stand_in(variables: Variables) -> Node:
     """For all nodes of which nothing is known."""
     return replace(described(ANY_NODE, variables, KubeletSetup(), {}, None), control_plane=True)
+
+
+def as_declared(node: Node, declared: Declared) -> Node:
+    """The stand-in gets the settings that the cluster keeps for all its kubelets. Any other node stays as it is."""
+    if node.name != ANY_NODE:
+        return node
+    config = declared.kubelet[0]
+    cluster_dns = tuple(canonical(text) for text in texts_at(config, "clusterDNS") if parse_address(text))
+    domain = zone_name(text_at(config, "clusterDomain")) if text_at(config, "clusterDomain") else ""
+    return replace(node, setup=replace(node.setup, cluster_dns=cluster_dns, domain=domain))
 
 
 def described(

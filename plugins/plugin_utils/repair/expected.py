@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..model.cluster import State
 from ..pipeline import Planning, Result
-from ..trace.askers import askers_named
+from ..trace.clients.client import clients_named
 from ..trace.lookups import Lookup, Outcome, lookup_for
 from .state import Repair
 
@@ -33,7 +33,7 @@ def expectations(result: Result, planning: Planning, api_host: str) -> Iterator[
 
 
 def _lookups(state: State, name: str, whose: str) -> dict[str, Lookup]:
-    askers = askers_named(whose, state, "noloop_expect")
+    askers = clients_named(whose, state, "noloop_expect")
     return {
         node.name: lookup_for(state, one, node, name)
         for one in askers

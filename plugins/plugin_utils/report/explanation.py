@@ -7,19 +7,20 @@ from typing import Any
 from ..model.cluster import DnsServer
 from ..model.errors import InvalidInput
 from ..model.findings import listing
-from ..model.messages import Location, message
+from ..model.messages import Location, Value, message
 from ..model.names import zone_name
 from ..model.variables import Variables
 from ..pipeline import Result
 from ..reading.settings import query_name
-from ..trace.askers import Asker, askers_named
-from ..trace.asks import AskGraph
+from ..trace.clients.client import Client, clients_named
+from ..trace.clients.wildcards import why_wildcard
+from ..trace.cluster_names import cluster_name
 from ..trace.folding import folded
 from ..trace.lookups import Lookup, Outcome, Reply, lookup_for
 from ..trace.paths import Path
-from ..trace.short_names import resolve_to_the_end
-from ..trace.waits import cluster_answer
-from ..trace.wildcards import why_wildcard
+from ..trace.topology import Topology
+from ..trace.trace import trace
+from .hops import hop_json
 from .sentences import render
 
 FORMAT = 1
@@ -81,7 +82,7 @@ def explain(result: Result, name: str, asker: str) -> tuple[Explanation, dict[st
     askers = _askers(asker, graphs)
     paths = {
         moment: folded(
-            [path for one in askers[moment] for path in resolve_to_the_end(graph, one, name, moment == "cold-start")]
+            [path for one in askers[moment] for path in trace(graph, one, name, cold=moment == "cold-start")]
         )
         for moment, graph in graphs.items()
     }
@@ -93,7 +94,7 @@ def explain(result: Result, name: str, asker: str) -> tuple[Explanation, dict[st
         name,
         asker,
         paths,
-        is_inside=cluster_answer(zone_name(name), state) is not None,
+        is_inside=cluster_name(found.now, zone_name(name)) is not None,
         is_down=any(server.down for server in planning.observed.state.servers),
         starts_cold=any(not one.workload or one.workload.role for one in askers["cold-start"]),
         refusal=sorted({one.code for one in result.errors if not one.fixed_by_plan}),
@@ -110,23 +111,25 @@ def explain(result: Result, name: str, asker: str) -> tuple[Explanation, dict[st
 
 def _with_planned_lines(path: Path, server: DnsServer) -> Path:
     """They are not those of the Corefile that the operator would open today."""
-    old = f"the Corefile in {server.source}"
-    steps = (
-        step._replace(source=step.source.replace(old, "the planned Corefile"))
-        if step.who == str(server.title)
-        else step
-        for step in path.steps
-    )
-    return replace(path, steps=tuple(steps))
+
+    def planned(source: Value) -> Value:
+        is_its_line = isinstance(source, Location) and source.source == server.source and source.file == "Corefile"
+        return (
+            message("explain.planned-line", line=source.line)
+            if is_its_line and isinstance(source, Location)
+            else source
+        )
+
+    return replace(path, hops=tuple(replace(hop, sources=tuple(map(planned, hop.sources))) for hop in path.hops))
 
 
-def _askers(text: str, graphs: Mapping[str, AskGraph]) -> dict[str, list[Asker]]:
+def _askers(text: str, graphs: Mapping[str, Topology]) -> dict[str, list[Client]]:
     """A workload that the installer has yet to make exists only at some moments."""
-    found: dict[str, list[Asker]] = {}
+    found: dict[str, list[Client]] = {}
     problems = []
     for moment, graph in graphs.items():
         try:
-            found[moment] = askers_named(text, graph.state, "noloop_from")
+            found[moment] = clients_named(text, graph.state, "noloop_from")
         except InvalidInput as error:
             found[moment] = []
             problems.append(error)
@@ -185,7 +188,7 @@ def _paths(explanation: Explanation) -> Iterator[dict[str, Any]]:
             yield {
                 "moment": moment,
                 "hosts": list(path.hosts),
-                "steps": [step._asdict() | {"says": render(step.says)} for step in path.steps],
+                "steps": list(map(hop_json, path.hops)),
                 "end": path.end,
                 "servers": list(path.servers),
                 "addresses": list(path.addresses),

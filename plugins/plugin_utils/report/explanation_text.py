@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..model.findings import Decision, listing
+from ..model.findings import listing
 from ..trace.folding import story
-from ..trace.paths import ANSWERED, Path
+from ..trace.paths import Path, works
 from .explanation import Explanation, Probed
-from .sentences import render
+from .hops import hop_json, hop_sentence
 from .wording import wrapped
 
 _MOST_PATHS = 8
@@ -71,23 +71,18 @@ def _steps(path: Path, seen: Sequence[tuple[str, Path]]) -> Iterator[str]:
     shared, label = max(
         ((_shared(path, other), label) for label, other in seen), key=lambda one: one[0], default=(0, "")
     )
-    shared = min(shared, len(path.steps) - 1) if shared > 1 else 0
+    shared = min(shared, len(path.hops) - 1) if shared > 1 else 0
     if shared:
         yield f"  1-{shared}. As in {label}."
-    for number, step in enumerate(path.steps[shared:], start=shared + 1):
-        yield wrapped(_sentence(step), lead := f"  {number}. ")
-        if step.source:
-            yield wrapped(f"[{step.source}]", " " * (len(lead) + 2))
+    for number, step in enumerate(path.hops[shared:], start=shared + 1):
+        yield wrapped(hop_sentence(step), lead := f"  {number}. ")
+        if step.sources:
+            yield wrapped(f"[{hop_json(step)['source']}]", " " * (len(lead) + 2))
 
 
 def _shared(path: Path, other: Path) -> int:
-    same = [mine == theirs for mine, theirs in zip(path.steps, other.steps, strict=False)]
+    same = [mine == theirs for mine, theirs in zip(path.hops, other.hops, strict=False)]
     return [*same, False].index(False)
-
-
-def _sentence(step: Decision) -> str:
-    who = step.who[0].upper() + step.who[1:] if step.who.startswith(("the ", "cluster ")) else step.who
-    return f"{who}: {render(step.says)}"
 
 
 def _end(explanation: Explanation, path: Path) -> str:
@@ -98,7 +93,7 @@ def _end(explanation: Explanation, path: Path) -> str:
 
 
 def _works(explanation: Explanation, path: Path) -> bool:
-    return path.end in ANSWERED and not (path.end == "upstream" and explanation.is_inside and not path.aliased)
+    return works(path, explanation.is_inside)
 
 
 def _tone(explanation: Explanation, paths: Sequence[Path]) -> str:
@@ -135,8 +130,8 @@ def _answer(explanation: Explanation, moments: Sequence[str]) -> Iterator[str]:
 
 def _why(path: Path) -> str:
     """A loop's last hop only says that it is one."""
-    step = path.steps[-2:][0] if path.end == "loop" else path.steps[-1]
-    return f"{_sentence(step)} [{step.source}]" if step.source else _sentence(step)
+    step = path.hops[-2:][0] if path.end == "loop" else path.hops[-1]
+    return f"{hop_sentence(step)} [{hop_json(step)['source']}]" if step.sources else hop_sentence(step)
 
 
 def _outcomes(explanation: Explanation, paths: Sequence[Path]) -> str:

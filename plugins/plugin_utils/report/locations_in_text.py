@@ -58,7 +58,6 @@ class TextLocator:
                 render(finding.summary),
                 full_text(finding),
                 render(finding.fix),
-                *(step.source for step in finding.path[-1:]),
             ]
         )
         text += f" {self._corefile}" if finding.code in _IN_THE_COREFILE else ""
@@ -66,7 +65,7 @@ class TextLocator:
         named = [(self._objects[match["source"]], match) for match in matches]
         with_line = {found.source for found, match in named if match["line"]}
         places = [_place(found, match) for found, match in named if match["line"] or found.source not in with_line]
-        waiting = filter(None, (self._workloads.get(step.who) for step in finding.cycle))
+        waiting = filter(None, (self._workloads.get(render(step.who)) for step in finding.cycle))
         return list(dict.fromkeys([*places, *(Location(one.path, one.line) for one in waiting)]))
 
     def _files(self, summary: str) -> list[Location]:

@@ -11,6 +11,7 @@ from ..model.messages import message
 from ..pipeline import Planning, Result, collector_paused
 from .changes import changes
 from .coverage import coverage, lacks_essentials
+from .hops import hop_json, link_json
 from .locations import Locator
 from .plan_id import identity
 from .reroutes import reroutes
@@ -97,10 +98,10 @@ def _finding(finding: Finding, locator: Locator) -> Json:
         "evidence": finding.evidence,
         "summary": summary,
         "example_host": finding.example_host,
-        "cycle": [step._asdict() for step in finding.cycle],
+        "cycle": list(map(link_json, finding.cycle)),
         "lead_in": finding.lead_in,
         "also": list(map(render, finding.also)),
-        "path": [step._asdict() | {"says": render(step.says)} for step in finding.path],
+        "path": list(map(hop_json, finding.path.hops)) if finding.path else [],
         "locations": [place._asdict() for place in places],
         "message": full_text(finding) + (f" See {listing(unsaid)}." if unsaid else ""),
         "fix": render(finding.fix),

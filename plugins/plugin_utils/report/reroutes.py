@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from ..model.messages import message
 from ..model.names import ANY, any_name_in, describe
 from ..model.stock import REVERSE_ZONES
 from ..pipeline import Planning
-from ..trace.askers import POD, Asker
-from ..trace.asks import AskGraph
+from ..trace.clients.client import POD, pods_of
 from ..trace.paths import Path
-from ..trace.resolve import resolve
-
-SERVICES = "the names of Services"
+from ..trace.topology import Topology
+from ..trace.trace import trace
+from .sentences import render
 
 
 class Way(NamedTuple):
@@ -55,11 +55,11 @@ def reroutes(planning: Planning) -> list[dict[str, Any]]:
     ]
 
 
-def _service(graph: AskGraph) -> str:
+def _service(graph: Topology) -> str:
     return f"kubernetes.default.svc.{graph.state.facts.domain}"
 
 
-def _between(old: AskGraph, new: AskGraph) -> Iterator[tuple[_Reroute, str]]:
+def _between(old: Topology, new: Topology) -> Iterator[tuple[_Reroute, str]]:
     own = {f"{label}.{old.state.facts.domain}" for label in ("svc", "pod", "dns-version")} | set(REVERSE_ZONES)
     own |= set(map(any_name_in, own - set(REVERSE_ZONES)))  # nobody asks for these: a real Service stands for them
     names = (name for name in dict.fromkeys([_service(old), *old.names, *new.names]) if name not in own)
@@ -67,13 +67,13 @@ def _between(old: AskGraph, new: AskGraph) -> Iterator[tuple[_Reroute, str]]:
     earlier = {(one.key, one.host): one for one in old.state.workloads if one.role != "DNS"}
     for after in new.state.workloads:
         if (before := earlier.get((after.key, after.host), after)) != after:
-            askers = Asker(POD.title, before, before.host), Asker(POD.title, after, after.host)
+            askers = pods_of(before), pods_of(after)
             pinned = (name for _, aliases in after.host_aliases for name in aliases)
             questions += [(after.key, *askers, name) for name in (_service(old), ANY, *pinned)]
     groups: dict[tuple[str, tuple[Way, ...], tuple[Way, ...], str], list[str]] = {}
     samples = _samples(old, new)
     for who, old_asker, new_asker, name in questions:
-        was, will = resolve(old, old_asker, f"{name}."), resolve(new, new_asker, f"{name}.")
+        was, will = trace(old, old_asker, f"{name}."), trace(new, new_asker, f"{name}.")
         nodes = {old_asker.host: [old_asker.host]} if old_asker.host else samples
         before_on, after_on = _by_host(was, nodes), _by_host(will, nodes)
         for sample, hosts in nodes.items():
@@ -83,7 +83,7 @@ def _between(old: AskGraph, new: AskGraph) -> Iterator[tuple[_Reroute, str]]:
         yield _Reroute(who, old_ways, new_ways, tuple(sorted(hosts))), name
 
 
-def _samples(old: AskGraph, new: AskGraph) -> dict[str, list[str]]:
+def _samples(old: Topology, new: Topology) -> dict[str, list[str]]:
     """The hosts that are alike both before and after, by the first of them."""
     group_before = {host: node.name for node, hosts in old.alike for host in hosts}
     groups: dict[tuple[str, str], list[str]] = {}
@@ -96,19 +96,19 @@ def _samples(old: AskGraph, new: AskGraph) -> dict[str, list[str]]:
 def _by_host(paths: Iterable[Path], wanted: dict[str, list[str]]) -> dict[str, tuple[Way, ...]]:
     ways: dict[str, set[Way]] = {}
     for path in paths:
-        via = tuple(dict.fromkeys(step.who for step in path.steps if step.who != POD.title))
+        via = tuple(dict.fromkeys(render(hop.actor.name) for hop in path.hops if hop.actor.kind != "client"))
         way = Way(via, path.end, tuple(sorted(path.servers)), path.addresses)
         for host in wanted.keys() & path.hosts:
             ways.setdefault(host, set()).add(way)
     return {host: tuple(sorted(own)) for host, own in ways.items()}
 
 
-def _described(names: list[str], graph: AskGraph) -> tuple[str, ...]:
+def _described(names: list[str], graph: Topology) -> tuple[str, ...]:
     """A zone's own name goes without saying beside the names in it, and reverse names beside all outside ones."""
     given = set(names)
     implied = set(map(any_name_in, REVERSE_ZONES)) if ANY in given else set()
     told = (name for name in names if any_name_in(name) not in given and name not in implied)
-    return tuple(SERVICES if name == _service(graph) else describe(name) for name in told)
+    return tuple(render(message("names.services") if name == _service(graph) else describe(name)) for name in told)
 
 
 def _shown(way: Way) -> dict[str, Any]:

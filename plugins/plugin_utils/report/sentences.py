@@ -47,7 +47,8 @@ def with_example(summary: str, host: str) -> str:
 def full_text(finding: Finding) -> str:
     """All that it says but its fix."""
     summary = with_example(render(finding.summary), finding.example_host)
-    return " ".join([summary, *(step.sentence for step in finding.cycle), *map(render, finding.also)])
+    links = (message("findings.link", who=link.who, does=link.does) for link in finding.cycle)
+    return " ".join([summary, *map(render, (*links, *finding.also))])
 
 
 class _Writer(Formatter):

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
-from ..model.findings import Decision
+from ..model.hops import Hop
+from ..model.messages import Value, message
+from .network import Service
 from .paths import Path
 
-_SERVICE = "the cluster DNS Service"
-_MOST_SOURCES = 4
+_ANY_NODE = message("network.any-node")
 
 
 def folded(paths: Sequence[Path]) -> list[Path]:
@@ -15,11 +17,12 @@ def folded(paths: Sequence[Path]) -> list[Path]:
     groups: dict[object, list[Path]] = {}
     for path in paths:
         groups.setdefault(story(path), []).append(path)
-    everywhere = {_place(step) for path in paths for step in path.steps[: _first_service(path) + 1] if _place(step)}
+    first_nodes = (next(filter(None, map(_nodes, path.hops)), ()) for path in paths)
+    everywhere = {node for nodes in first_nodes for node in nodes}
     return [
         replace(
             group[0],
-            steps=tuple(_joined(steps, everywhere) for steps in zip(*(path.steps for path in group), strict=True)),
+            hops=tuple(_joined(hops, everywhere) for hops in zip(*(path.hops for path in group), strict=True)),
             hosts=tuple(sorted({host for path in group for host in path.hosts})),
         )
         for group in groups.values()
@@ -27,34 +30,28 @@ def folded(paths: Sequence[Path]) -> list[Path]:
 
 
 def story(path: Path) -> object:
+    return plot(path.hops), path.end, path.servers, path.addresses, path.conditional
+
+
+def plot(hops: Sequence[Hop]) -> tuple[object, ...]:
     """What happens to the query, whichever node and file have a part in it."""
-    steps = tuple((step.who, "" if _place(step) else step.says) for step in path.steps)
-    return steps, path.end, path.servers, path.addresses, path.conditional
+    return tuple((hop.actor, hop.decision if _nodes(hop) else hop.says) for hop in hops)
 
 
-def _first_service(path: Path) -> int:
-    return next((number for number, step in enumerate(path.steps) if _place(step)), 0)
+def _nodes(hop: Hop) -> tuple[Value, ...]:
+    """Those of the pod to which the Service hands a query; none for any other hop."""
+    return cast("tuple[Value, ...]", hop.says["nodes"]) if hop.decision is Service.HANDS_OVER else ()
 
 
-def _place(step: Decision) -> str:
-    """The nodes of the pod to which the Service hands a query; "" for any other step."""
-    _, on, place = step.says.rpartition(" on ") if isinstance(step.says, str) else ("", "", "")
-    return place.removesuffix(".") if on and step.who == _SERVICE else ""
-
-
-def _joined(steps: Sequence[Decision], everywhere: set[str]) -> Decision:
-    first, places = steps[0], list(dict.fromkeys(map(_place, steps)))
-    if len(places) > 1:
-        where = "any node" if everywhere <= set(places) else ", or on ".join(places)
-        first = first._replace(says=f"{str(first.says).rpartition(' on ')[0]} on {where}.")
-    return first._replace(source=_either([step.source for step in steps]))
-
-
-def _either(sources: Sequence[str]) -> str:
-    """A source lists its parts with semicolons. Those that all have are named once."""
-    parts = [source.split("; ") for source in dict.fromkeys(sources) if source]
-    shared = [part for part in (parts[0] if parts else []) if all(part in other for other in parts)]
-    own = list(filter(None, ("; ".join(part for part in one if part not in shared) for one in parts)))
-    if len(own) > _MOST_SOURCES:
-        own[_MOST_SOURCES - 1 :] = [f"{len(own) - _MOST_SOURCES + 1} more"]
-    return "; ".join(filter(None, [*shared, " or ".join(own)]))
+def _joined(hops: Sequence[Hop], everywhere: set[Value]) -> Hop:
+    first = hops[0]
+    if len(set(map(_nodes, hops))) > 1:
+        nodes = dict.fromkeys(node for hop in hops for node in _nodes(hop))
+        is_any = _ANY_NODE in nodes or everywhere <= nodes.keys()
+        first = replace(first, says=message(Service.HANDS_OVER, nodes=[_ANY_NODE] if is_any else nodes))
+    lists = [sources for sources in dict.fromkeys(hop.sources for hop in hops) if sources]
+    if len(lists) < 2:
+        return replace(first, sources=next(iter(lists), ()))
+    shared = [source for source in lists[0] if all(source in other for other in lists)]
+    own = dict.fromkeys(source for sources in lists for source in sources if source not in shared)
+    return replace(first, sources=(*shared, message("places.either", places=own)))

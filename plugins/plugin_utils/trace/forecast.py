@@ -1,4 +1,4 @@
-"""A cluster at each moment under a plan, with its graphs: what checks look at."""
+"""A cluster now and after the next install, with or without a plan: what checks look at."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +11,10 @@ from ..model.installer import Installer
 from ..model.messages import message
 from ..model.names import ANY
 from ..model.plan import Plan
-from .asks import AskGraph, Query
+from .node_resolvers import upstreams_for
+from .paths import Path
+from .topology import Topology
+from .trace import trace_to
 
 
 class Forecast:
@@ -19,16 +22,15 @@ class Forecast:
         """Without a plan, the cluster as found."""
         self.cluster, self.installer, self.planned = cluster, installer, plan is not None
         plan = plan or Plan()
+        servers = self.installer.servers(cluster, plan)
         now = State(
             "now",
             cluster.facts,
             tuple(_under_plan(node, plan) for node in cluster.hosts),
-            tuple(
-                replace(one, workload=plan.applied_to(one.workload)) for one in self.installer.servers(cluster, plan)
-            ),
+            tuple(replace(server, workload=plan.applied_to(server.workload)) for server in servers),
             tuple(map(plan.applied_to, cluster.workloads)),
         )
-        self.graphs = [AskGraph(state) for state in (now, *self.installer.predict(cluster, now, plan))]
+        self.graphs = [Topology(state) for state in (now, *self.installer.predict(cluster, now, plan))]
         self.now, self.installed = self.graphs[0], self.graphs[1]
         self._upstreams: dict[str, tuple[str, ...]] = {}
 
@@ -40,8 +42,8 @@ class Forecast:
         return self._upstreams[host]
 
     def our_files(self, host: str) -> set[str]:
-        """The files that we wrote and that the host's kubelet reads at some moment."""
-        kubelets = (graph.hosts[host].kubelet for graph in self.graphs)
+        """The files that noloop.dns wrote, and that the host's kubelet reads now or after the next install."""
+        kubelets = (topology.hosts[host].kubelet for topology in self.graphs)
         return {kubelet.path for kubelet in kubelets if kubelet and self.now.hosts[host].file(kubelet.path).ours}
 
     def origin(self, host: str) -> str:
@@ -61,16 +63,22 @@ class Forecast:
         return self._usable(self.now, address, host, names, asked)
 
     def sends_back(self, address: str, host: str, names: list[str]) -> bool:
-        for graph in self.graphs:
-            place = graph.locate(address, 53, graph.hosts[host])
-            if place and any(graph.reach(place, address, name).leads_back for name in names):
-                return True
-        return False
+        """Whether a query to the address can reach the cluster's DNS, or go round among the nodes' resolvers."""
+        return any(
+            _leads_back(topology, path)
+            for topology in self.graphs
+            if topology.locate(address, 53, topology.hosts[host])
+            for name in names
+            for path in trace_to(topology, topology.hosts[host], address, name)
+        )
 
     @cached_property
     def outside_names(self) -> list[str]:
-        """The names that a default forward, or the kubelet's file, can be given."""
-        found = (graph.names_to(lambda one: one.is_default or one.reads_resolv_conf) for graph in self.graphs)
+        """The names that a default forward, or the kubelet's `resolvConf` file, can be given."""
+        found = (
+            topology.names_to(lambda forward: forward.is_default or forward.reads_resolv_conf)
+            for topology in self.graphs
+        )
         return list(dict.fromkeys([ANY, *(name for names in found for name in names)]))
 
     def _sources(self, node: Node) -> Iterator[Iterator[str]]:
@@ -80,18 +88,22 @@ class Forecast:
             yield self._behind_all(self.installed, coming.host_file.conf.nameservers, node.name)
         lists = [node.host_file.conf.nameservers if not node.host_file.ours else ()]
         for manager in node.snapshot["managers"]:
-            plain = (one for one in manager["upstreams"] if (one["zone"], one["port"], one["tls"]) == (".", 53, False))
-            lists.append(node.file(manager["upstream_file"]).conf.nameservers or tuple(one["address"] for one in plain))
+            plain = (
+                upstream["address"]
+                for upstream in manager["upstreams"]
+                if (upstream["zone"], upstream["port"], upstream["tls"]) == (".", 53, False)
+            )
+            lists.append(node.file(manager["upstream_file"]).conf.nameservers or tuple(plain))
         lists.append(node.file(kubelets_own_file(node)).conf.nameservers)
         for servers in lists:
             yield self._behind_all(self.now, servers, node.name)
 
-    def _behind_all(self, graph: AskGraph, servers: tuple[str, ...], host: str) -> Iterator[str]:
+    def _behind_all(self, topology: Topology, servers: tuple[str, ...], host: str) -> Iterator[str]:
         for server in servers:
-            yield from self._usable(graph, server, host, self.outside_names, ANY)
+            yield from self._usable(topology, server, host, self.outside_names, ANY)
 
-    def _usable(self, graph: AskGraph, server: str, host: str, names: list[str], asked: str) -> Iterator[str]:
-        pending, seen = [(server, graph.host_server(server, graph.hosts[host]))], set()
+    def _usable(self, topology: Topology, server: str, host: str, names: list[str], asked: str) -> Iterator[str]:
+        pending, seen = [(server, topology.host_server(server, topology.hosts[host]))], set()
         while pending:
             address, place = pending.pop(0)
             unusable = why_unusable(address, self.now.network) or self.now.hosts[host].probes.why_dead(address)
@@ -100,13 +112,23 @@ class Forecast:
             elif place and place.kind == "resolver" and place not in seen:
                 seen.add(place)
                 pending[:0] = [  # no resolv.conf can name a port or TLS, so only what lies behind those counts
-                    (one["address"] if one["port"] == 53 and not one["tls"] else "", further)
-                    for one, further in graph.onward(Query(place, asked))
+                    (
+                        upstream["address"] if upstream["port"] == 53 and not upstream["tls"] else "",
+                        topology.locate(upstream["address"], upstream["port"], topology.hosts[place.host]),
+                    )
+                    for upstream in upstreams_for(topology.resolver(place), asked)
                 ]
 
 
+def _leads_back(topology: Topology, path: Path) -> bool:
+    return path.end == "loop" or any(
+        (send.target and send.target.place.kind != "resolver") or topology.network.serves_dns(send.address)
+        for send in (*path.sends, *path.unanswered)
+    )
+
+
 def kubelets_own_file(node: Node) -> str:
-    """The one that it has, or had before it got ours; "" if none is known."""
+    """The one that it has, or had before it got that of noloop.dns; "" if none is known."""
     path = node.setup.running.path if node.setup.running else ""
     path = node.file(path).origin or path
     return "" if node.file(path).ours else path

@@ -10,8 +10,8 @@ from ..model.addresses import is_local, parse_address
 from ..model.cluster import Node, State
 from ..model.findings import listing
 from ..model.names import zone_name
-from .askers import Asker
-from .resolve import candidates
+from .clients.client import Client
+from .clients.library import candidates
 
 Ask = Callable[[list[str], list[Question]], list[ProbeResult]]
 _FINAL = ("answer", "nodata", "nxdomain")  # after any other status, the next server is asked
@@ -85,7 +85,7 @@ class Lookup:
         return replies
 
 
-def lookup_for(state: State, asker: Asker, node: Node, name: str) -> Lookup:
+def lookup_for(state: State, asker: Client, node: Node, name: str) -> Lookup:
     conf, workload = asker.resolv_conf(node, state), asker.workload
     servers = [server for server in conf.nameservers or ("127.0.0.1",) if parse_address(server)]
     if workload and not workload.host_network:

@@ -7,57 +7,74 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from ..model.cluster import DnsServer
-from ..model.findings import Decision
+from ..model.hops import End, Hop, Send, Witness
 from .coredns.outcomes import Outcome
 
-End = Literal["service", "static", "upstream", "nxdomain", "servfail", "timeout", "loop", "unknown"]
 ANSWERED: frozenset[End] = frozenset(("service", "static", "upstream"))
 # Of the paths that leave one server, this many are kept for each end.
 MOST_PATHS = 16
 
 
 class Cause(NamedTuple):
-    """What ended a path, for the checks.
+    """What ended a path.
 
     plugin: a DNS server's own reply, or its forward to the outside. stopped: a DNS server that has no working pod.
-    cold: an address that only pods serve, before any runs. hosted: such an address, with a server that we can't read.
+    cold: an address that only pods serve, before any runs. hosted: such an address, with a server that wasn't read.
     nobody: an address that the kubelet takes for cluster DNS, and isn't. kept: a node resolver's own reply.
-    other: all that the steps tell well enough.
+    unread: the servers are in a `resolvConf` file that wasn't read. other: all that the last hop tells well enough.
     """
 
-    kind: Literal["plugin", "stopped", "cold", "hosted", "nobody", "kept", "other"]
+    kind: Literal["plugin", "stopped", "cold", "hosted", "nobody", "kept", "unread", "other"]
     address: str = ""
     server: DnsServer | None = None
     outcome: Outcome | None = None
     holder: str = ""  # the Service or workload that has the address, if it is not the cluster's DNS
 
 
+class Asked(NamedTuple):
+    name: str = ""
+    type: str = ""
+    client: str = ""
+    moment: str = ""
+
+
 @dataclass(frozen=True)
 class Path:
-    steps: tuple[Decision, ...]
+    hops: tuple[Hop, ...]
     end: End
     servers: tuple[str, ...] = ()  # the outside ones that get the query
     addresses: tuple[str, ...] = ()  # those in the answer, where they are known
-    conditional: bool = False  # a view or an acl keeps it for some askers
+    conditional: bool = False  # a view or an acl keeps it for some clients
+    fallback: bool = False  # it is taken only while a server that is asked first gives no reply
     aliased: bool = False  # a CNAME of the cluster's leads to its end
-    target: str = field(default="", compare=False)  # that of the first such CNAME
     programs: frozenset[str] = frozenset()  # the cluster's DNS servers that it passes
+    target: str = field(default="", compare=False)  # that of the first such CNAME
     causes: tuple[Cause, ...] = field(default=(Cause("other"),), compare=False)  # the last one ended it
-    hosts: tuple[str, ...] = field(default=(), compare=False)  # the askers' nodes
+    unanswered: tuple[Send, ...] = field(default=(), compare=False)  # tried on the way, and passed over as silent
+    hosts: tuple[str, ...] = field(default=(), compare=False)  # the clients' nodes
+    asked: Asked = field(default=Asked(), compare=False)
 
     @property
     def cause(self) -> Cause:
         return self.causes[-1]
 
+    @property
+    def sends(self) -> list[Send]:
+        return [send for hop in self.hops for send in hop.sends]
+
+    @property
+    def witness(self) -> Witness:
+        return Witness(self.hops, self.end, *self.asked)
+
     def on(self, hosts: Collection[str]) -> Path:
         return replace(self, hosts=tuple(host for host in self.hosts if host in hosts))
 
-    def after(self, *steps: Decision) -> Path:
-        return replace(self, steps=(*steps, *self.steps)) if steps else self
+    def after(self, *hops: Hop) -> Path:
+        return replace(self, hops=(*hops, *self.hops)) if hops else self
 
 
-def ends(end: End, who: str, says: str, source: str = "", cause: Cause | None = None) -> Path:
-    return Path((Decision(who, says, source),), end, causes=(cause or Cause("other"),))
+def ends(end: End, last: Hop, cause: Cause | None = None, addresses: tuple[str, ...] = ()) -> Path:
+    return Path((last,), end, addresses=addresses, causes=(cause or Cause("other"),))
 
 
 def merged(paths: Iterable[Path]) -> list[Path]:
@@ -73,9 +90,33 @@ def on_hosts(pairs: Iterable[tuple[Path, Iterable[str]]]) -> list[Path]:
     return [replace(path, hosts=tuple(sorted(set(own)))) for path, own in hosts.items()]
 
 
+def by_host(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    for path in paths:
+        for host in path.hosts:
+            found.setdefault(host, []).append(path)
+    return found
+
+
 def thinned(paths: Iterable[Path]) -> list[Path]:
-    """No end is lost."""
-    by_end: dict[End, list[Path]] = {}
+    """No end is lost, and no address that leads into a loop. Of many paths alike, the shortest stay."""
+    groups: dict[object, list[Path]] = {}
     for path in dict.fromkeys(paths):
-        by_end.setdefault(path.end, []).append(path)
-    return [path for same in by_end.values() for path in same[:MOST_PATHS]]
+        first = path.sends[0] if path.end == "loop" and path.sends else None
+        groups.setdefault((path.end, first and (first.address, first.port, first.forward)), []).append(path)
+    return [path for same in groups.values() for path in _shortest(same)]
+
+
+def _shortest(paths: list[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: len(path.hops))[:MOST_PATHS] if paths[MOST_PATHS:] else paths
+
+
+def works(path: Path, is_inside: bool) -> bool:
+    """`is_inside` tells that only the cluster has the name, so that an outside server is no help."""
+    return path.end in ANSWERED and not (path.end == "upstream" and is_inside and not path.aliased)
+
+
+def failing(paths: Iterable[Path], is_inside: bool) -> list[Path]:
+    """A second choice that fails costs nothing while the first one works, unless it is a loop."""
+    taken = (path for path in paths if not path.fallback or path.end == "loop")
+    return [path for path in taken if path.end != "unknown" and not works(path, is_inside)]

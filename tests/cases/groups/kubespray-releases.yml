@@ -150,7 +150,7 @@ pinning-keystone-is-no-cure:
     cp1: {is: [debian, plain, kubeadm], files: {/etc/hosts: "203.0.113.5 keystone.cloud.example\n"}}
   manifests: [&occm {object: occm, dns_policy: ClusterFirstWithHostNet, auth_url: "https://keystone.cloud.example:5000/v3"}]
   outcome: unchanged
-  finds: [{code: bootstrap-deadlock, says: [Pinning keystone.cloud.example, no cure, catalog]}]
+  finds: [{code: bootstrap-deadlock, says: [Pinning keystone.cloud.example, no fix, catalog]}]
 
 tainted-nodes-show-that-the-pin-fails:
   hosts: *keystone
@@ -168,4 +168,4 @@ keystone-inside-the-cluster-has-a-catalog-too:
     - {object: occm, dns_policy: Default, auth_url: "https://keystone.openstack.svc.cluster.local:5000/v3"}
     - {object: service, name: keystone, namespace: openstack, cluster_ip: 10.96.0.50}
   outcome: fixed
-  finds: [{code: needs-cluster-dns, severity: warning, says: [no cure, catalog]}]
+  finds: [{code: needs-cluster-dns, severity: warning, says: [no fix, catalog]}]

@@ -9,8 +9,8 @@ import yaml
 from plugins.plugin_utils.model.addresses import with_port
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.report.sentences import render
-from plugins.plugin_utils.trace.askers import NODE, POD
-from plugins.plugin_utils.trace.resolve import resolve
+from plugins.plugin_utils.trace.clients.client import NODE, POD
+from plugins.plugin_utils.trace.trace import trace
 from tests.cases import product
 from tests.differential import cluster as c
 from tests.differential import files
@@ -56,13 +56,13 @@ def predictions(bench, case):
     """The paths of each question, or None if CoreDNS is not to start."""
     graph = graph_for(bench, case)
     if graph is None or graph.processes[0].start_errors:
-        paths = resolve(graph, POD, "kubernetes.default.svc.cluster.local.") if graph else []
+        paths = trace(graph, POD, "kubernetes.default.svc.cluster.local.") if graph else []
         if all(path.cause.kind == "stopped" for path in paths):
             return None
     return {
         ask: [
             path
-            for path in resolve(graph, POD if ask.by_pod else NODE, f"{ask.name}.", ask.type)
+            for path in trace(graph, POD if ask.by_pod else NODE, f"{ask.name}.", ask.type)
             if c.node_name(ask.node) in path.hosts
         ]
         for ask in case.questions
@@ -107,7 +107,7 @@ def _count(verdict, ask, paths, reply):
     elif is_assumed:
         verdict.counts["assumed"] += 1
     else:
-        told = "".join(f"\n    {path.end}: {' '.join(render(step.says) for step in path.steps)}" for path in paths[:3])
+        told = "".join(f"\n    {path.end}: {' '.join(render(step.says) for step in path.hops)}" for path in paths[:3])
         verdict.faults.append(f"{ask}: {reply}, but we say{told or ' nothing'}")
 
 
@@ -120,10 +120,10 @@ def agrees(path, code, records):
     outcome = path.cause.outcome
     records = [one for one in records if one[0] != "CNAME" and (not outcome or one[0] == outcome.type)]
     signers = {_SIGNED[record] for record in records if record in _SIGNED}
-    is_rewritten = any(render(step.says).startswith("rewrite ") for step in path.steps)
+    is_rewritten = any(render(step.says).startswith("rewrite ") for step in path.hops)
     if path.end == "unknown":
         return True
-    if is_rewritten and any(step.who == "unbound" for step in path.steps) and (code, records) == ("NOERROR", []):
+    if is_rewritten and any(step.actor.name == "unbound" for step in path.hops) and (code, records) == ("NOERROR", []):
         return path.end != "servfail"  # it drops records of another name or type than it asked for
     if path.end == "upstream":
         named = {server.replace("ns.corp.example", "198.18.0.12") for server in path.servers}

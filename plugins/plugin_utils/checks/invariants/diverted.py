@@ -3,15 +3,17 @@
 from ....module_utils.dns.addresses import is_within
 from ...model.cluster import DnsServer
 from ...model.findings import Blame, Finding
+from ...model.messages import message
 from ...model.names import any_name_in, longest_match
 from ...model.routing import Block
-from ...trace.asks import AskGraph
+from ...trace.locations import line_in
+from ...trace.topology import Topology
 from ..common import moments
 
 
-def diversion(graph: AskGraph) -> Finding | None:
+def diversion(topology: Topology) -> Finding | None:
     """For a Service's name that doesn't resolve: the finding, if this is why."""
-    state, server, domain = graph.state, graph.state.coredns, graph.state.facts.domain
+    state, server, domain = topology.state, topology.state.coredns, topology.state.facts.domain
     if not (server and state.nodes and cluster_block(server, domain)):
         return None
     name = any_name_in(f"svc.{domain}")
@@ -19,13 +21,12 @@ def diversion(graph: AskGraph) -> Finding | None:
     zone = longest_match(name, block.zones) if block else None
     if not block or not zone or block.named("kubernetes") or is_within(zone, domain):
         return None
+    where = line_in(server, block.server.origin or "Corefile", block.server.line)
     return Finding(
         code="domain-diverted",
-        summary=(
-            f"The block for {zone} (line {block.server.line} of the Corefile in {server.source}) is the longest match "
-            f"for the cluster domain {domain} too, so the names of Services never reach the kubernetes plugin."
-        ),
+        summary=message("pods.diverted", zone=zone, where=where, domain=domain),
         fix=state.facts.installer.diverted_fix(domain, zone),
+        subject=(server.key, zone),
         moments=moments(state),
         blames=(Blame("diverted", server.key),),
     )

@@ -1,6 +1,6 @@
 """dns-down: no pod of a DNS server is ready.
 
-The other checks judge the configuration as a new pod would meet it, whether or not one runs. This one comes after
+The other checks look at the configuration as a new pod would meet it, whether or not one runs. This one comes after
 them, and looks among their findings for the cause.
 """
 
@@ -10,12 +10,12 @@ from dataclasses import replace
 from ....module_utils.kube.objects import NOT_READ
 from ...model.cluster import DnsServer, State
 from ...model.documents import text_at
-from ...model.findings import Finding, listing, merge
-from ...model.taints import UNINITIALIZED
+from ...model.findings import Finding, merge
+from ...model.messages import Message, message
 from ...reading.health import Health, Trouble, health_of
-from ...trace.asks import AskGraph
-from ...trace.waits import POD_NETWORK
+from ...trace.topology import Topology
 from ..lints.idle import IDLE
+from .startup import Wait, waits_for
 
 DOWN = "dns-down"
 # The faults that can give each kind of trouble. A loop that the loop plugin misses uses up the pod's memory.
@@ -33,36 +33,38 @@ _FAULTS = {
     "unknown": {"loop", "corefile", "file", "taint"},
 }
 _SURE = ("loop", "corefile", "file", "lookup", "taint")
+_WAITS = {"taint": Wait.FOR_TAINT, "network": Wait.FOR_POD_NETWORK, "lookup": Wait.NODE_FOR_DNS}
 
 
 def check_down(state: State, findings: Sequence[Finding]) -> Iterator[Finding]:
-    """`findings` are not merged yet, and say whether the plan cures them."""
+    """`findings` are not merged yet, and say whether the plan fixes them."""
     for server, health in _unwell(state):
         if health.ready:
             yield from _on_some_nodes(state, server, health)
         elif health.is_starting:
-            summary = f"No pod of {server.title} is ready yet, in the middle of a rollout."
-            yield Finding("not-inspected", summary, "Run again once it is over.", severity="warning", moments=("now",))
+            summary, fix = message("down.rollout", server=server.title), message("down.rollout-fix")
+            yield Finding("not-inspected", summary, fix, (), "warning", ("now",), subject=(server.key, "rollout"))
         else:
             yield _down(state, server, health, _causes(state, server, health, findings))
 
 
 def outlasting(state: State, before: Sequence[Finding], after: Sequence[Finding]) -> list[Finding]:
-    """The outages among `before` that a repair leaves: it has no cure, or the cause is still among `after`."""
-    still = {_key(server) for server, health in _unwell(state) if _causes(state, server, health, after)}
-    return [one for one in before if one.code == DOWN and (not one.fixed_by_plan or one.key in still)]
+    """The outages among `before` that a repair leaves: it has no fix, or the cause is still among `after`."""
+    still = {(server.key,) for server, health in _unwell(state) if _causes(state, server, health, after)}
+    outages = (finding for finding in before if finding.code == DOWN)
+    return [outage for outage in outages if not outage.fixed_by_plan or outage.subject in still]
 
 
 def crashes(state: State) -> bool:
     """Whether a server is down though its pods get to run, so that no later step of an installation will help."""
-    return any(one.crashes for _, health in _unwell(state) if not health.ready for one in health.troubles)
+    return any(trouble.crashes for _, health in _unwell(state) if not health.ready for trouble in health.troubles)
 
 
-def observed(graph: AskGraph) -> AskGraph:
-    """The same moment, in which a server that is down answers nothing."""
-    down = {server.key: health.why for server, health in _unwell(graph.state) if not health.ready}
-    servers = tuple(replace(server, down=down.get(server.key)) for server in graph.state.servers)
-    return AskGraph(replace(graph.state, servers=servers)) if down else graph
+def observed(topology: Topology) -> Topology:
+    """The same cluster, in which a server that is down answers nothing."""
+    down = {server.key: health.why for server, health in _unwell(topology.state) if not health.ready}
+    servers = (replace(own, down=down[own.key]) if own.key in down else own for own in topology.state.servers)
+    return Topology(replace(topology.state, servers=tuple(servers))) if down else topology
 
 
 def _unwell(state: State) -> Iterator[tuple[DnsServer, Health]]:
@@ -71,93 +73,95 @@ def _unwell(state: State) -> Iterator[tuple[DnsServer, Health]]:
             yield server, health
 
 
-def _key(server: DnsServer) -> str:
-    """Pods' names and states come and go, and the id stays."""
-    return f"{server.program} is down"
-
-
 def _down(state: State, server: DnsServer, health: Health, causes: list[Finding]) -> Finding:
-    summary = f"No pod of {server.title} is ready: {health.why}."
     if causes:
-        ids = listing((one.id for one in merge(causes)), 3)
-        is_sure = any(one.kind in _SURE for one in health.troubles)
-        summary += f" The {'' if is_sure else 'likely '}cause is {ids}."
-        fix = f"Cure {ids}. If the pods stay down, run the audit again."
+        ids = [cause.id for cause in merge(causes)]
+        is_sure = any(trouble.kind in _SURE for trouble in health.troubles)
+        cause = message("down.cause", ids=ids) if is_sure else message("down.likely-cause", ids=ids)
+        fix = message("down.cause-fix", ids=ids)
     else:
-        summary += " No other finding explains that."
-        notes = (one.body for one in state.facts.objects.of_kind(NOT_READ))
-        if denied := [text_at(note, "request") for note in notes if text_at(note, "purpose") == "health"]:
-            summary += f" The kubeconfig may not {' or '.join(denied)}, which might tell more."
+        notes = (note.body for note in state.facts.objects.of_kind(NOT_READ))
+        denied = [text_at(note, "request") for note in notes if text_at(note, "purpose") == "health"]
+        cause = message("down.denied", requests=denied) if denied else message("down.no-cause")
         fix = _advice(server, health.troubles[0])
-    is_cured = bool(causes) and all(one.fixed_by_plan for one in causes)
-    return Finding(DOWN, summary, fix, moments=("now",), key=_key(server), fixed_by_plan=is_cured)
+    return Finding(
+        code=DOWN,
+        summary=message("down.summary", server=server.title, why=health.why, cause=cause),
+        fix=fix,
+        subject=(server.key,),
+        moments=("now",),
+        fixed_by_plan=bool(causes) and all(cause.fixed_by_plan for cause in causes),
+    )
 
 
-def _advice(server: DnsServer, trouble: Trouble) -> str:
-    kubectl = f"kubectl -n {server.key.partition('/')[0]}"
+def _advice(server: DnsServer, trouble: Trouble) -> Message:
+    namespace = server.key.partition("/")[0]
     if trouble.kind == "network":
-        return "Install the network plugin, or mend it. Until then, this is to be expected."
+        return message("down.network-fix")
     if not trouble.pod:
-        return f"See `{kubectl} get pods,events`. An audit with a kubeconfig reads those."
-    look = f"See `{kubectl} describe pod {trouble.pod}`"
-    look += f" and `{kubectl} logs --previous {trouble.pod}`." if trouble.crashes else "."
-    return f"Raise its memory limit, or find what floods it. {look}" if trouble.kind == "memory" else look
+        return message("down.events-fix", namespace=namespace)
+    look = message("down.describe-fix", namespace=namespace, pod=trouble.pod)
+    if trouble.crashes:
+        look = message("down.logs-fix", namespace=namespace, pod=trouble.pod)
+    return message("down.memory-fix", look=look) if trouble.kind == "memory" else look
 
 
 def _on_some_nodes(state: State, server: DnsServer, health: Health) -> Iterator[Finding]:
     """CoreDNS's Service passes over a pod that is not ready. A node has no other cache to ask."""
-    troubles = [one for one in health.troubles if one.kind != "starting"]
+    troubles = [trouble for trouble in health.troubles if trouble.kind != "starting"]
     health = replace(health, troubles=troubles)
     if server.program == "node-cache" and troubles and not health.is_starting:
-        nodes, hosts = sorted({one.node for one in troubles if one.node}), _hosts_by_node(state)
+        nodes, hosts = sorted({trouble.node for trouble in troubles if trouble.node}), _hosts_by_node(state)
         yield Finding(
             code=DOWN,
-            summary=f"The node cache is not ready on {listing(nodes, 20) or 'some nodes'}: {health.why}.",
+            summary=message("down.cache", nodes=nodes or [message("down.some-nodes")], why=health.why),
             fix=_advice(server, troubles[0]),
+            subject=(server.key,),
             hosts=tuple(sorted({hosts[node] for node in nodes if node in hosts})),
             severity="warning",
             moments=("now",),
-            key=_key(server),
         )
 
 
 def _hosts_by_node(state: State) -> dict[str, str]:
     names = ((node, (node.snapshot["hostname"].lower(), node.setup.node_name)) for node in state.hosts)
-    return {name: node.name for node, own in names for name in own if name} | {
-        one.name: one.name for one in state.hosts
-    }
+    by_other_name = {name: node.name for node, own in names for name in own if name}
+    return by_other_name | {node.name: node.name for node in state.hosts}
 
 
 def _causes(state: State, server: DnsServer, health: Health, findings: Sequence[Finding]) -> list[Finding]:
     """A fault on one node doesn't stop a pod on another."""
     hosts = _hosts_by_node(state)
-    wanted = {(fault, hosts.get(one.node)) for one in health.troubles for fault in _FAULTS.get(one.kind, ())}
+    wanted = {
+        (fault, hosts.get(trouble.node)) for trouble in health.troubles for fault in _FAULTS.get(trouble.kind, ())
+    }
     return [
         finding
         for finding in ([] if health.ready else findings)
         if finding.severity == "error"
         for fault in _faults_in(finding, server)
         if any((fault, host) in wanted for host in (None, *(finding.hosts or hosts.values())))
-        or (fault in ("taint", "network") and any(fault == one for one, _ in wanted))
+        or (fault in ("taint", "network") and any(fault == seen for seen, _ in wanted))
     ]
+
+
+def _is_about_start(finding: Finding) -> bool:
+    return isinstance(finding.summary, Message) and finding.summary.key == "coredns-start.summary"
 
 
 def _faults_in(finding: Finding, server: DnsServer) -> Iterator[str]:
     """The ways in which it would keep this server's pods from running."""
     if finding.code == "bootstrap-deadlock":
-        hops = " ".join(step.does for step in finding.cycle)
-        yield from ["taint"] if UNINITIALIZED in hops else []
-        yield from ["network"] if str(POD_NETWORK) in hops else []
-        yield from ["lookup"] if any(step.who == "the node" for step in finding.cycle) else []
+        yield from (fault for fault, wait in _WAITS.items() if waits_for(wait, finding.cycle))
     elif "now" not in finding.moments:
         return
     elif finding.code == IDLE:
         yield "taint"
     elif finding.code == "forward-loop":
-        yield from ["loop"] if any(step.who == str(server.title) for step in finding.cycle) else []
+        yield from ["loop"] if any(link.who == server.title for link in finding.cycle) else []
     elif finding.code == "stale-dns-pod" and server.key in finding.subject:
         yield "loop"
-    elif finding.code == "corefile-broken" and f"{server.title} can't start" in str(finding.summary):
+    elif finding.code == "corefile-broken" and server.key in finding.subject and _is_about_start(finding):
         yield "corefile"
     elif finding.code == "resolv-conf-unusable":
         yield "file"

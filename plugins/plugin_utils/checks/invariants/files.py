@@ -1,132 +1,135 @@
-"""resolv-conf-unusable and upstream-unreachable: what is wrong with a kubelet's file, short of a loop."""
+"""resolv-conf-unusable and upstream-unreachable: what is wrong with a kubelet's `resolvConf` file, short of a loop."""
 
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...model.addresses import is_local, why_unusable
 from ...model.cluster import Node
-from ...model.findings import Blame, Finding, Severity, listing
-from ...model.names import ANY
-from ...model.probes import evidence_of
+from ...model.findings import Blame, Finding, Severity
+from ...model.hops import Origin
+from ...model.messages import Location, Message, Value, message
 from ...reading.kubelet import UNKNOWN_FILE
-from ...trace.asks import AskGraph, Query
-from ...trace.processes import route
+from ...trace.loops import loops, sender_of
+from ...trace.topology import Topology
 from ..common import PASSED_OVER_FIX, file_fix, is_passed_over, kubelet_file, moments
 
 _WRITERS = {"/run/systemd/resolve": "systemd-resolved", "/run/NetworkManager": "NetworkManager"}
 _VOLATILE = re.compile(r"/tmp/|(/var)?/run/(?!systemd/resolve/|NetworkManager/|resolvconf/|netconfig/|dnsmasq)")
 
 
-class FileFault(NamedTuple):
-    words: str  # to follow the file's name
-    code: str = "resolv-conf-unusable"
+class _Fault(NamedTuple):
+    words: Value  # to follow the file's name
+    address: str = ""  # if the fault is one upstream's
     severity: Severity = "error"
+    evidence: Literal["inferred", "probed"] = "inferred"
 
 
-def check_files(graph: AskGraph) -> Iterator[Finding]:
-    yield from _sosreport_gaps(graph)
-    yield from _out_of_reach(graph)
-    for node in graph.state.nodes.values():
+def check_files(topology: Topology) -> Iterator[Finding]:
+    state = topology.state
+    yield from _sosreport_gaps(topology)
+    yield from _out_of_reach(topology)
+    sends = (send for loop in loops(topology) for send in loop.sends if send.origin is Origin.KUBELET_FILE)
+    looping = {(sender_of(send).place.host, send.address) for send in sends}
+    for node in state.nodes.values():
         kubelet = kubelet_file(node)
         if not node.read and kubelet.path not in ("", *node.files):
             continue
-        subject = f"The kubelet's file {kubelet.path or '(an empty string)'}, set by {kubelet.source},"
-        if kubelet.path not in ("", UNKNOWN_FILE, *node.files):
-            fix = "Set kube_resolv_conf to that path for one run, so that it is read."
+        yield from _doubts(topology, node)
+        for fault in _faults(topology, node, looping):
             yield Finding(
-                "not-inspected", f"{subject} was not read.", fix, (node.name,), "warning", moments(graph.state)
-            )
-        if _VOLATILE.match(kubelet.path) and not node.file(kubelet.path).error:
-            summary = f"{subject} lies in a folder that a reboot empties, and no program that we know writes it."
-            fix = "Make sure that something writes it before the kubelet starts, or move it to /etc."
-            yield Finding("not-inspected", summary, fix, (node.name,), "warning", ("cold-start",))
-        for address in node.file(kubelet.path).servers if graph.names_to_files else ():
-            if graph.owner(address) and not graph.locate(address, 53, node) and not is_local(address):
-                whose = "the node's own address" if graph.owner(address) is node else address
-                summary = f"{subject} names {whose}, where no resolver that we can read listens."
-                fix = (
-                    "Make sure that something answers there, and that it doesn't ask the cluster, or use noloop_probe."
-                )
-                yield Finding("not-inspected", summary, fix, (node.name,), "warning", moments(graph.state))
-        for fault, code, severity in file_faults(graph, node, kubelet.path):
-            yield Finding(
-                code=code,
-                summary=f"{subject} {fault}.",
-                fix=file_fix(kubelet, graph.state) if severity == "error" or kubelet.variable else PASSED_OVER_FIX,
+                code="upstream-unreachable" if fault.address else "resolv-conf-unusable",
+                summary=_about(node, fault.words),
+                fix=file_fix(kubelet, state) if fault.severity == "error" or kubelet.variable else PASSED_OVER_FIX,
+                subject=("resolvConf", kubelet.path, fault.address),
                 hosts=(node.name,),
-                severity=severity,
-                moments=moments(graph.state),
+                severity=fault.severity,
+                moments=moments(state),
                 blames=(Blame("file", node.name),),
-                evidence=evidence_of(fault),
+                evidence=fault.evidence,
             )
 
 
-def _sosreport_gaps(graph: AskGraph) -> Iterator[Finding]:
-    for node in graph.state.hosts:
+def _about(node: Node, words: Value) -> Message:
+    kubelet = kubelet_file(node)
+    path = Location(kubelet.path) if kubelet.path else message("files.empty-path")
+    return message("files.summary", path=path, set_by=kubelet.source, fault=words)
+
+
+def _doubts(topology: Topology, node: Node) -> Iterator[Finding]:
+    path = kubelet_file(node).path
+
+    def doubt(words: Message, fix: Message, when: tuple[str, ...] = moments(topology.state)) -> Finding:
+        subject = ("resolvConf", path, words.key)
+        return Finding("not-inspected", _about(node, words), fix, (node.name,), "warning", when, subject=subject)
+
+    if path not in ("", UNKNOWN_FILE, *node.files):
+        yield doubt(message("files.not-read"), message("files.not-read-fix"))
+    if _VOLATILE.match(path) and not node.file(path).error:
+        yield doubt(message("files.volatile"), message("files.volatile-fix"), ("cold-start",))
+    for address in node.file(path).servers if topology.names_to_files else ():
+        if (owner := topology.owner(address)) and not topology.locate(address, 53, node) and not is_local(address):
+            whose = message("files.own-address") if owner is node else address
+            yield doubt(message("files.no-listener", address=whose), message("files.no-listener-fix"))
+
+
+def _sosreport_gaps(topology: Topology) -> Iterator[Finding]:
+    for node in topology.state.hosts:
         path = node.kubelet.path if node.kubelet else ""
         named = [path] if path in node.files and node.file(path).unread else []
         if lacks := dict.fromkeys([*node.snapshot["lacks"], *named]):
-            summary = f"The sosreport doesn't hold {listing(lacks)}, so what depends on that is not proven."
-            fix = "Copy that from the node into the sosreport, or audit the node itself."
-            yield Finding("not-inspected", summary, fix, (node.name,), "warning", moments(graph.state))
+            yield Finding(
+                code="not-inspected",
+                summary=message("files.sosreport", lacks=lacks),
+                fix=message("files.sosreport-fix"),
+                subject=("sosreport",),
+                hosts=(node.name,),
+                severity="warning",
+                moments=moments(topology.state),
+            )
 
 
-def _out_of_reach(graph: AskGraph) -> Iterator[Finding]:
-    """A kubelet that is started some other way can be judged, but no plan can give it another file."""
-    for node in graph.state.nodes.values() if graph.state.moment == "now" else ():
+def _out_of_reach(topology: Topology) -> Iterator[Finding]:
+    """A kubelet that is started some other way can be checked, but no plan can give it another file."""
+    for node in topology.state.nodes.values() if topology.state.moment == "now" else ():
         kubelet, path, running = node.snapshot["kubelet"], kubelet_file(node).path, node.setup.running
         if kubelet and not kubelet["has_service"] and running and running.path != path:
-            summary = f"The kubelet needs {path}, but no kubelet.service starts it, so we can't change or restart it."
-            fix = "Give it a file of usable upstreams with --resolv-conf, where it is started, and restart it."
-            yield Finding("change-blocked", summary, fix, (node.name,), moments=("now",))
+            summary, fix = message("files.no-service", path=path), message("files.no-service-fix")
+            yield Finding("change-blocked", summary, fix, (node.name,), moments=("now",), subject=("kubelet.service",))
 
 
-def file_faults(graph: AskGraph, node: Node, path: str) -> Iterator[FileFault]:
-    """An address that closes a loop is not among them."""
-    file, network = node.file(path), graph.network
-    air_gapped = graph.state.facts.settings.air_gapped
+def _faults(topology: Topology, node: Node, looping: set[tuple[str, str]]) -> Iterator[_Fault]:
+    """`looping` has the hosts and addresses that forward-loop tells of."""
+    path, state = kubelet_file(node).path, topology.state
+    file, network, air_gapped = node.file(path), topology.network, state.facts.settings.air_gapped
     if not path:
-        yield FileFault("makes the kubelet give pods 127.0.0.1")
+        yield _Fault(message("files.gives-loopback"))
     elif file.error:
-        yield FileFault(str(file.error))
+        yield _Fault(file.error)
     elif file.unread:
         return
     elif daemon := _stopped_writer(node, file.target):
-        yield FileFault(f"is left over from {daemon}, which doesn't run: after a reboot it is gone")
+        yield _Fault(message("files.left-over", daemon=daemon))
     elif not file.servers:
-        is_opened = any(one.reads_resolv_conf for server in graph.state.servers for one in server.router.forwards)
+        is_opened = any(forward.reads_resolv_conf for server in state.servers for forward in server.router.forwards)
         if is_opened or not air_gapped:
-            yield FileFault("names no server")
-    elif all(map(network.serves_dns, file.servers)) and not air_gapped and not graph.names_to_files:
-        yield FileFault(f"names only the cluster's own DNS ({', '.join(file.servers)})")
+            yield _Fault(message("files.no-server"))
+    elif all(map(network.serves_dns, file.servers)) and not air_gapped and not topology.names_to_files:
+        yield _Fault(message("files.only-cluster-dns", addresses=file.servers))
     else:
         for address in dict.fromkeys(file.servers):
-            reason = why_unusable(address, network) or node.probes.why_dead(address)
-            if reason and not _is_judged_elsewhere(graph, node, address):
-                severity: Severity = "warning" if is_passed_over(graph.state, address, file.servers) else "error"
-                yield FileFault(f"names {address}, which {reason}", "upstream-unreachable", severity)
+            unusable = why_unusable(address, network)
+            reason = unusable or node.probes.why_dead(address)
+            is_clusters = network.serves_dns(address) and (
+                not topology.names_to_files or topology.locate(address, 53, node) is not None
+            )
+            if reason and not is_clusters and (topology.stand_ins[node.name].name, address) not in looping:
+                severity: Severity = "warning" if is_passed_over(state, address, file.servers) else "error"
+                words = message("files.unusable", address=address, reason=reason)
+                yield _Fault(words, address, severity, "inferred" if unusable else "probed")
 
 
 def _stopped_writer(node: Node, target: str) -> str:
     daemon = _WRITERS.get(posixpath.dirname(target), "")
     return "" if not daemon or node.manager(daemon) or node.variables.has("noloop_root") else daemon
-
-
-def _is_judged_elsewhere(graph: AskGraph, node: Node, address: str) -> bool:
-    if graph.network.serves_dns(address):
-        return not graph.names_to_files or graph.locate(address, 53, node) is not None
-    coredns = graph.state.coredns
-    reads_it = coredns is not None and any(one.reads_resolv_conf for one in route(coredns, ANY).forwards)
-    return (
-        is_local(address)
-        and reads_it
-        and (address, "file") in graph.pod_servers(0, node)
-        and _is_itself(graph, node, address)
-    )
-
-
-def _is_itself(graph: AskGraph, node: Node, address: str) -> bool:
-    place = graph.locate(address, 53, node, 0)
-    return place is not None and Query(place, ANY) in graph.cycles

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple, cast
 
-from ...model.addresses import is_local, parse_address, subnet_of
+from ...model.addresses import is_local, is_public, parse_address, subnet_of
 from ...model.cluster import DnsServer, Node, State
 from ...model.documents import records_at, text_at
 from ...model.findings import Finding, Severity
@@ -14,7 +14,6 @@ from ...trace.asks import AskGraph
 from ...trace.paths import Path
 from ...trace.unset import KubeletSetting, gives_no
 from ..common import moments
-from ..lints.mixed import is_public
 
 
 class _Fault(NamedTuple):
@@ -171,7 +170,7 @@ def wrong_address(state: State, path: Path) -> Finding:
         fix=fix,
         hosts=path.hosts,
         moments=moments(state),
-        path=path.steps,
+        path=path.witness,
         subject=("clusterDNS", *given),
     )
 
@@ -186,6 +185,6 @@ def wrong_domain(state: State, path: Path, domain: str, served: Sequence[str]) -
         fix=message("kubelet_dns.wrong-domain-fix", domain=domain, served=served[0], where=where),
         hosts=path.hosts,
         moments=moments(state),
-        path=path.steps,
+        path=path.witness,
         subject=("clusterDomain", domain),
     )

@@ -1,143 +1,152 @@
 """A node must find its API server, and pull images, before any pod runs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache, partial
 
+from ....module_utils.dns.addresses import is_within
 from ...model.cluster import Node, State
 from ...model.documents import records_at, text_at
-from ...model.findings import Blame, Finding, Step, listing
+from ...model.findings import Blame, Finding
+from ...model.hops import Link
+from ...model.messages import Location, Value, message
 from ...model.names import ANY, describe, is_name
 from ...reading.workloads import registry_of
-from ...trace.askers import NODE
-from ...trace.asks import AskGraph
-from ...trace.names_in_use import names_to_start, names_to_start_on
+from ...trace.clients.client import NODE
+from ...trace.cluster_names import cluster_name
+from ...trace.names_in_use import names_maybe_pinned, names_to_start, names_to_start_on
 from ...trace.paths import ANSWERED, Path
-from ...trace.resolve import resolve
-from ...trace.waits import cluster_answer
+from ...trace.topology import Topology
+from ...trace.trace import trace
+from ...trace.waits import awaited_addresses, awaited_servers, waits
+from .bootstrap import first_start
+from .startup import Wait
+
+_MADE_UP_ZONE = "kubernetes.local"  # of Kubespray's old name for the load balancer, which no site's DNS has
 
 
-def check_nodes(graph: AskGraph) -> Iterator[Finding]:
-    state = graph.state
+def check_nodes(topology: Topology) -> Iterator[Finding]:
+    state = topology.state
     registries = [name for workload in state.workloads for name in workload.registries]
     shared = list(dict.fromkeys(registries + names_to_start(state.facts)))
-    asked: dict[str, dict[str, list[Path]]] = {}
+    waits_for, is_inside = cache(partial(waits, topology, NODE)), cache(partial(cluster_name, topology))
     for node in state.nodes.values():
         needed = [name for name in names_to_start_on(node) + shared if _is_looked_up(node, name)]
         for name in needed if state.facts.settings.air_gapped else [ANY, *needed]:
-            if name not in asked:
-                asked[name] = _by_host(resolve(graph, NODE, f"{name}.", cold=True))
-            if finding := _deadlock(state, node, name, asked[name][node.name]):
-                yield finding
+            if is_inside(name) or node.name in waits_for(f"{name}."):
+                yield _deadlock(state, node, name, None if is_inside(name) else waits_for(f"{name}.")[node.name])
                 break
         else:
-            yield from _mirrors(state, node)
-    yield from _taken_ports(graph)
-    yield from _images(graph)
+            yield from _mirrors(topology, node)
+    yield from _taken_ports(topology)
+    yield from _images(topology)
+    for name in filter(is_name, names_maybe_pinned(state.facts)):
+        yield from _unpinned_endpoint(topology, name)
 
 
 def _is_looked_up(node: Node, name: str) -> bool:
     return is_name(name) and name not in node.snapshot["hosts"] and name != "localhost"
 
 
-def _by_host(paths: Sequence[Path]) -> dict[str, list[Path]]:
-    found: dict[str, list[Path]] = {}
-    for path in paths:
-        for host in path.hosts:
-            found.setdefault(host, []).append(path)
-    return found
-
-
 def _moments(state: State) -> tuple[str, ...]:
     return ("cold-start",) if state.moment == "now" else ("installed", "cold-start")
 
 
-def _deadlock(state: State, node: Node, name: str, paths: Sequence[Path]) -> Finding | None:
-    waits = [cause for path in paths for cause in path.causes if cause.kind == "cold"]
-    only_inside = name != ANY and cluster_answer(name, state) is not None
-    if not only_inside and (not waits or any(path.end in (*ANSWERED, "unknown") for path in paths)):
-        return None
-    awaited, how = "cluster DNS", "which only the cluster answers"
-    if not only_inside:
-        awaited = listing(dict.fromkeys(cause.holder or awaited for cause in waits))
-        addresses = listing(dict.fromkeys(cause.address for cause in waits))
-        how = f"and its /etc/resolv.conf leads to {awaited} alone ({addresses})"
-    fix = f"Put {name} in the node's /etc/hosts, or let a resolver outside the cluster answer it."
-    if name == ANY:
-        fix = "Give the host a resolver outside the cluster. This collection never edits a host's own DNS set-up."
-        fix += str(state.facts.installer.host_fix or "")
+def _deadlock(state: State, node: Node, name: str, path: Path | None) -> Finding:
+    """There is no path for a name that only the cluster answers."""
+    awaited: Value = message("actors.cluster-dns")
+    why = message("nodes.only-inside")
+    if path:
+        awaited = tuple(awaited_servers([path]))
+        why = message("nodes.leads-inside", servers=awaited, addresses=awaited_addresses(path))
+    names = message("nodes.outside-names") if name == ANY else name
     return Finding(
         code="bootstrap-deadlock",
-        summary=f"After a cold start the node can't resolve {describe(name)}.",
-        fix=fix,
+        summary=message("nodes.deadlock", name=describe(name)),
+        fix=message("nodes.resolver-fix", more=state.facts.installer.host_fix or "")
+        if name == ANY
+        else message("nodes.name-fix", name=name),
+        subject=("node", name),
         hosts=(node.name,),
         moments=_moments(state),
         cycle=(
-            Step("the node", f"needs {'outside names' if name == ANY else name} to start pods, {how}"),
-            Step(awaited, "is down until a node can pull images and reach the API server"),
+            Link(NODE.actor.name, message(Wait.NODE_FOR_DNS, names=names, why=why)),
+            Link(awaited, message("nodes.waits-for-node")),
         ),
+        path=path.witness if path else None,
         blames=(Blame("host", node.name),),
     )
 
 
-def _mirrors(state: State, node: Node) -> Iterator[Finding]:
+def _unpinned_endpoint(topology: Topology, name: str) -> Iterator[Finding]:
+    """Only a warning, since a node that is not set up yet doesn't show which release will run."""
+    state = topology.state
+    hosts = {node.name for node in state.nodes.values() if not node.deployed and name not in node.snapshot["hosts"]}
+    if hosts and not (cluster_name(topology, name) or is_within(name, _MADE_UP_ZONE)):
+        paths = trace(topology, NODE, f"{name}.", cold=True)
+        hosts -= {host for path in paths if path.end in (*ANSWERED, "unknown") for host in path.hosts}
+    if hosts:
+        yield Finding(
+            code="bootstrap-deadlock",
+            summary=message("nodes.unpinned", name=name, installer=state.facts.installer.title),
+            fix=message("nodes.unpinned-fix", name=name),
+            subject=("apiserver_loadbalancer_domain_name", name),
+            hosts=tuple(sorted(hosts)),
+            severity="warning",
+            moments=first_start(state),
+        )
+
+
+def _mirrors(topology: Topology, node: Node) -> Iterator[Finding]:
     """Only a warning, since a pull goes on to the next endpoint."""
     for use in node.snapshot["names"]:
-        if use["purpose"] == "registry" and _is_looked_up(node, use["name"]) and cluster_answer(use["name"], state):
+        if use["purpose"] == "registry" and _is_looked_up(node, use["name"]) and cluster_name(topology, use["name"]):
             yield Finding(
                 code="needs-cluster-dns",
-                summary=(
-                    f"The container runtime pulls from {use['name']} ({use['source']}), which only the cluster "
-                    "answers. It asks the node's DNS, and must pull before any pod runs."
-                ),
-                fix="Name the registry by its address, and keep an endpoint outside the cluster after it.",
+                summary=message("nodes.mirror", name=use["name"], source=Location(use["source"])),
+                fix=message("nodes.mirror-fix"),
+                subject=("mirror", use["name"]),
                 hosts=(node.name,),
                 severity="warning",
-                moments=(state.moment, "cold-start"),
+                moments=(topology.state.moment, "cold-start"),
             )
 
 
-def _images(graph: AskGraph) -> Iterator[Finding]:
+def _images(topology: Topology) -> Iterator[Finding]:
     """Only a warning: the cluster starts without these workloads, and the runtime may have a mirror for the name."""
-    state, users = graph.state, defaultdict(list)
+    state, users = topology.state, defaultdict(list)
     awaited = {workload.key for workload in state.workloads}
-    for one in state.facts.objects.of_kind("Deployment", "DaemonSet", "StatefulSet", "Job", "CronJob", "Pod"):
-        containers = records_at(one.pod_spec, "initContainers") + records_at(one.pod_spec, "containers")
-        for name in {registry_of(text_at(container, "image")) for container in containers if one.key not in awaited}:
-            users[name].append(one.source)
-    for name in (name for name in sorted(users) if is_name(name) and cluster_answer(name, state)):
-        for path in resolve(graph, NODE, f"{name}."):
+    for found in state.facts.objects.of_kind("Deployment", "DaemonSet", "StatefulSet", "Job", "CronJob", "Pod"):
+        containers = records_at(found.pod_spec, "initContainers") + records_at(found.pod_spec, "containers")
+        for name in {registry_of(text_at(container, "image")) for container in containers if found.key not in awaited}:
+            users[name].append(Location(found.source))
+    for name in (name for name in sorted(users) if is_name(name) and cluster_name(topology, name)):
+        for path in trace(topology, NODE, f"{name}."):
             if path.end not in ("service", "static", "unknown"):
                 yield Finding(
                     code="needs-cluster-dns",
-                    summary=(
-                        f"The images of {listing(users[name])} come from {name}, which only the cluster answers. The "
-                        "container runtime asks the node's DNS, so it can't pull them unless it has a mirror for it."
-                    ),
-                    fix=f"Name the registry by its address, or put {name} in each node's /etc/hosts.",
+                    summary=message("nodes.images", workloads=users[name], name=name),
+                    fix=message("nodes.images-fix", name=name),
+                    subject=("images", name),
                     hosts=path.hosts,
                     severity="warning",
                     moments=(state.moment, "cold-start"),
-                    path=path.steps,
-                    key=f"images from {name}",
+                    path=path.witness,
                 )
 
 
-def _taken_ports(graph: AskGraph) -> Iterator[Finding]:
+def _taken_ports(topology: Topology) -> Iterator[Finding]:
     """The rule for a host port stands before its pod's image is pulled. An image on the disk hides that."""
-    if not graph.hosted.host_ports:
-        return
-    holders = {port.holder for port in graph.hosted.host_ports if port.intercepts}
-    for path in resolve(graph, NODE, f"{ANY}."):
+    holders = {port.holder for port in topology.hosted.host_ports if port.intercepts}
+    for path in trace(topology, NODE, f"{ANY}.") if holders else ():
         if path.cause.holder in holders:
             yield Finding(
                 code="bootstrap-deadlock",
-                summary=(
-                    f"{path.cause.holder} has the host port 53, so it takes the node's own queries to "
-                    f"{path.cause.address} wherever it runs. The node then needs that pod in order to pull its image."
-                ),
-                fix="Give the port a hostIP that the node doesn't ask, or give the host an outside resolver.",
+                summary=message("nodes.host-port", holder=Location(path.cause.holder), address=path.cause.address),
+                fix=message("nodes.host-port-fix"),
+                subject=(path.cause.holder, "hostPort"),
                 hosts=path.hosts,
                 severity="warning",
-                moments=_moments(graph.state),
-                path=path.steps,
+                moments=_moments(topology.state),
+                path=path.witness,
             )

@@ -13,8 +13,8 @@ from ...model.findings import Finding
 from ...trace.asks import AskGraph
 from ...trace.coredns import words
 from ...trace.dns_service import lists_all_services
+from ...trace.locations import line_in
 from ...trace.processes import Process
-from ...trace.tracer import line_in
 from ..common import moments
 
 _USUAL_PORTS = {"health": "8080", "ready": "8181"}

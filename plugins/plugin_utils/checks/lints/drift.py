@@ -10,6 +10,7 @@ from ...model.messages import Location, Message, message, names_in
 from ...model.routing import Forward
 from ...reading.settings import UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
 from ...trace.forecast import Forecast
+from ...trace.loops import loops
 
 PIN_MARK = "noloop.dns pinned:"
 _FOLLOW = message("drift.follow-fix")
@@ -43,7 +44,7 @@ def check_drift(forecast: Forecast) -> Iterator[Finding]:
     if facts.settings.upstreams and not carried:
         return
     # Where the installer's own inventory would not loop, no plan had a reason to name upstreams.
-    unmarked = bool(forecast.installed.cycles) and forecast.installer.rendered_from_plan(facts, state.servers)
+    unmarked = bool(loops(forecast.installed)) and forecast.installer.rendered_from_plan(facts, state.servers)
     for server in state.servers:
         for index, forward in enumerate(server.router.forwards):
             if server.editable and (is_pinned(server, forward) or (unmarked and forward.is_default)):

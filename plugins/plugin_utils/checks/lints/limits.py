@@ -13,8 +13,8 @@ from ...model.pod_dns import MAX_SEARCH_DOMAINS, MAX_SEARCH_LENGTH, cluster_sear
 from ...model.probes import searched_name
 from ...reading.settings import UPSTREAMS, plain_servers, read_upstreams
 from ...trace.asks import AskGraph
+from ...trace.clients.wildcards import why_wildcard
 from ...trace.forecast import Forecast
-from ...trace.wildcards import why_wildcard
 from ..common import kubelet_file, moments
 
 _PUBLIC_SUFFIX = re.compile(r"com|net|org|edu|gov|info|biz|dev|app|cloud|[a-z]{2}|(co|com|org|net|ac)\.[a-z]{2}")
@@ -108,4 +108,4 @@ def _captures(graph: AskGraph, domain: str) -> Message | str:
                 step = next((step for step in outcome.steps if step.plugin == "rewrite"), outcome.steps[-1])
                 where = Location(coredns.source, step.file, step.line)
                 return message("limits.answered-by-plugin", plugin=step.plugin, where=where)
-    return why_wildcard(domain)
+    return why_wildcard(domain) or ""

@@ -14,13 +14,13 @@ from ...model.messages import Message, message
 from ...model.names import ANY, any_name_in, describe, is_name, zone_name
 from ...model.objects import SYSTEM
 from ...model.stock import CUSTOM
-from ...trace.askers import POD
 from ...trace.asks import AskGraph
+from ...trace.clients.client import POD
 from ...trace.coredns.examples import example_names
 from ...trace.coredns.no_effect import lines_without_effect
 from ...trace.paths import Path
 from ...trace.processes import Process
-from ...trace.resolve import resolve
+from ...trace.trace import trace
 from ..common import moments, variable_behind
 
 
@@ -92,9 +92,9 @@ def _meant_for_kube_dns(state: State, coredns: Process) -> Iterator[Finding]:
     if not (old and server.config_map) or has_unread_cache or _is_mounted(state, old.name):
         return
     zones = [zone_name(str(zone)) for zone in mapping_at(_json(old.data("stubDomains")))]
-    routes = {zone: coredns.route(any_name_in(zone)) for zone in zones if is_name(zone)}
+    routes = {zone: coredns.outcomes(any_name_in(zone))[0] for zone in zones if is_name(zone)}
     lost = [zone for zone, way in routes.items() if way.forwards and all(one.is_default for one in way.forwards)]
-    asked = {target.host for one in coredns.route(ANY).forwards for target in one.targets.values()}
+    asked = {target.host for one in coredns.outcomes(ANY)[0].forwards for target in one.targets.values()}
     asked.update(one for node in state.nodes.values() if node.kubelet for one in node.file(node.kubelet.path).servers)
     upstreams = texts_at(_json(old.data("upstreamNameservers")))
     ignored = []
@@ -121,24 +121,25 @@ def _bypassed(graph: AskGraph, coredns: Process, cache: Process) -> Iterator[Fin
     server, settings = coredns.server, graph.state.facts.settings
     missed: dict[str, Path] = {}
     for name in example_names(server.router):
-        route = coredns.route(name)
+        route = coredns.outcomes(name)[0]
         words = [(one, word) for one in route.forwards if not one.is_default for word in one.targets]
         own = [word for one, word in words if not variable_behind(settings, server.program, one, word)]
         is_special = route.name != name or own or any(one.end == "static" for one in coredns.outcomes(name))
-        for path in resolve(graph, POD, f"{name}.") if is_special else ():
+        for path in trace(graph, POD, f"{name}.") if is_special else ():
             if path.programs == {"node-cache"} and path.end == "upstream" and set(own).isdisjoint(path.servers):
                 missed.setdefault(name, path)
     if missed:
         address = listing(graph.network.cluster_dns[:1])
+        names = listing(str(describe(name)) for name in missed)
         fix = graph.state.facts.installer.bypass_fix(cache.server.source, address)
         yield Finding(
             code="setting-ignored",
             summary=(
-                f"What the Corefile in {server.source} says for {listing(map(describe, missed))} has no effect: the "
+                f"What the Corefile in {server.source} says for {names} has no effect: the "
                 "node cache sends those queries past CoreDNS."
             ),
             fix=fix,
             severity="warning",
             moments=moments(graph.state),
-            path=next(iter(missed.values())).steps,
+            path=next(iter(missed.values())).witness,
         )

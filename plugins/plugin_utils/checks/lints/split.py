@@ -5,67 +5,62 @@ from collections.abc import Iterator, Mapping
 from ....module_utils.dns.addresses import is_within
 from ...model.addresses import canonical, with_port
 from ...model.cluster import Node
-from ...model.findings import Finding, listing
+from ...model.findings import Finding
+from ...model.messages import Location, message
 from ...model.names import ROOT, any_name_in
 from ...reading.settings import ZONE_VARIABLES
-from ...trace.asks import AskGraph, Place, Query
-from ...trace.search import reachable
+from ...trace.clients.client import asking
+from ...trace.topology import Topology
+from ...trace.trace import trace
 from ..common import moments
 
 
-def check_split(graph: AskGraph) -> Iterator[Finding]:
-    state = graph.state
-    if not state.servers:
-        return
-    variables = " and ".join(ZONE_VARIABLES[server.program] for server in state.servers)
-    for node, hosts in graph.alike:
+def check_split(topology: Topology) -> Iterator[Finding]:
+    for node, hosts in topology.alike if topology.state.servers else ():
         missed: dict[str, dict[str, list[str]]] = {}  # by resolver: each zone's servers
         sources: dict[str, list[str]] = {}
-        for (resolver, zone, source), servers in _own_zones(graph, node).items() if node.kubelet else ():
-            if not _pods_ask(graph, node, zone, servers):
+        for (resolver, zone, source), servers in _own_zones(topology, node).items() if node.kubelet else ():
+            if not _pods_ask(topology, node, zone, servers):
                 missed.setdefault(resolver, {}).setdefault(zone, []).extend(servers)
                 sources.setdefault(resolver, []).append(source)
         for resolver, zones in missed.items():
-            summary, entries = _told(zones, sources[resolver])
-            fix = f"If pods need {'it' if len(zones) == 1 else 'them'}, add {entries} to {variables}."
-            for host in hosts:
-                yield Finding(
-                    "split-dns", f"{resolver} on the node sends {summary}", fix, (host,), "warning", moments(state)
-                )
+            yield from (_finding(topology, host, resolver, zones, sources[resolver]) for host in hosts)
 
 
-def _told(zones: Mapping[str, list[str]], sources: list[str]) -> tuple[str, str]:
-    """The rest of the summary, and the entries for the inventory. Forward zones come before reverse ones."""
+def _finding(topology: Topology, host: str, resolver: str, zones: Mapping[str, list[str]], files: list[str]) -> Finding:
     by_servers: dict[tuple[str, ...], list[str]] = {}
-    for zone in sorted(zones, key=lambda zone: zone.endswith(".arpa")):
+    for zone in sorted(zones, key=lambda zone: zone.endswith(".arpa")):  # forward zones before reverse ones
         by_servers.setdefault(tuple(zones[zone]), []).append(zone)
-    sent = "; ".join(f"{listing(own)} to {listing(servers)}" for servers, own in by_servers.items())
-    entries = (
-        f"{{zones: [{', '.join(own)}], nameservers: [{', '.join(servers)}]}}" for servers, own in by_servers.items()
+    routes = [message("split.route", zones=own, servers=servers) for servers, own in by_servers.items()]
+    entries = [message("split.entry", zones=own, servers=servers) for servers, own in by_servers.items()]
+    variables = [Location(ZONE_VARIABLES[server.program]) for server in topology.state.servers]
+    return Finding(
+        code="split-dns",
+        summary=message("split.summary", resolver=resolver, routes=routes, files=map(Location, dict.fromkeys(files))),
+        fix=message("split.fix", zones=len(zones), entries=entries, variables=variables),
+        subject=(resolver, *sorted(zones)),
+        hosts=(host,),
+        severity="warning",
+        moments=moments(topology.state),
     )
-    return f"{sent} ({listing(dict.fromkeys(sources))}). Pods don't ask there.", " and ".join(entries)
 
 
-def _own_zones(graph: AskGraph, node: Node) -> dict[tuple[str, str, str], list[str]]:
+def _own_zones(topology: Topology, node: Node) -> dict[tuple[str, str, str], list[str]]:
     zones: dict[tuple[str, str, str], list[str]] = {}
     for resolver in node.resolvers:
-        default = {(one["address"], one["port"]) for one in resolver["upstreams"] if one["zone"] == ROOT}
-        for one in resolver["upstreams"]:
-            is_inside = graph.network.serves_dns(one["address"]) or is_within(one["zone"], graph.state.facts.domain)
-            if (one["address"], one["port"]) not in default and not is_inside:
-                server = with_port(canonical(one["address"]), one["port"])
-                zones.setdefault((resolver["name"], one["zone"], one["source"]), []).append(server)
+        upstreams = resolver["upstreams"]
+        default = {(upstream["address"], upstream["port"]) for upstream in upstreams if upstream["zone"] == ROOT}
+        for upstream in upstreams:
+            address, port, zone = upstream["address"], upstream["port"], upstream["zone"]
+            is_inside = topology.network.serves_dns(address) or is_within(zone, topology.state.facts.domain)
+            if (address, port) not in default and not is_inside:
+                key = (resolver["name"], zone, upstream["source"])
+                zones.setdefault(key, []).append(with_port(canonical(address), port))
     return zones
 
 
-def _pods_ask(graph: AskGraph, node: Node, zone: str, servers: list[str]) -> bool:
-    """Through the last server, which is the node cache if there is one. A Service stands for this node's pod."""
-
-    def pod(number: int, name: str) -> Query:
-        return Query(Place("pod", number, node.name, graph.state.servers[number].router.main_port), name)
-
-    def successors(query: Query) -> list[Query]:
-        return [pod(one.place.number, one.name) if one.place.kind == "service" else one for one in graph.inward(query)]
-
-    asked = reachable([pod(len(graph.state.servers) - 1, any_name_in(zone))], successors)
-    return any(with_port(canonical(hop.address), hop.port) in servers for query in asked for hop in graph.hops(query))
+def _pods_ask(topology: Topology, node: Node, zone: str, servers: list[str]) -> bool:
+    """From the last server, which is the node cache if there is one."""
+    paths = trace(topology, asking(topology.state.servers[-1], host=node.name), any_name_in(zone), once_started=True)
+    sends = (send for path in paths for send in (*path.sends, *path.unanswered))
+    return any(with_port(canonical(send.address), send.port) in servers for send in sends)

@@ -17,7 +17,7 @@ from ...model.plan import Setting
 from ...model.variables import EXPORTED
 from ...model.yaml_writer import dump_variables
 from ...planner.draft import Draft
-from ...planner.files import as_written
+from ...planner.own_file import as_written
 
 NODE_FILE = EXPORTED + "node_file"
 

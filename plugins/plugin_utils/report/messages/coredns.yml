@@ -135,5 +135,3 @@ external-no-endpoint-names: "k8s_external has no names for endpoints."
 external-no-address: "The Service {service} has no external address."
 external-named-address: "The Service {service} has a name for its external address."
 
-sentences: "{parts: }"
-cannot-start: "It can't start: {problem}"

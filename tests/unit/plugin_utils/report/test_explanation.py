@@ -40,7 +40,7 @@ def test_a_healthy_fleet_has_one_path_that_names_each_file(tmp_path):
 def test_nodes_with_other_upstreams_are_not_folded(tmp_path):
     text, document = told(tmp_path, {"cp1": PLAIN, "w1": RESOLVED, "w2": PLAIN | {"dns": ["203.0.113.53"]}})
     assert sorted(path["servers"] for path in at("now", document)) == [["198.51.100.53"], ["203.0.113.53"]]
-    assert "pod on cp1, or on w1." in text and "pod on w2." in text
+    assert "pod on cp1 and w1." in text and "pod on w2." in text
 
 
 def test_a_fault_ends_in_its_cause_and_its_cure(tmp_path):

@@ -93,7 +93,7 @@ def test_a_workload_that_leaves_cluster_dns_loses_the_services(tmp_path):
 
 
 def test_no_name_is_asked_if_the_plan_changes_nothing(tmp_path, monkeypatch):
-    monkeypatch.delattr("plugins.plugin_utils.report.reroutes.resolve")
+    monkeypatch.delattr("plugins.plugin_utils.report.reroutes.trace")
     assert audit(tmp_path)["reroutes"] == []
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.trace.askers import NODE, POD
-from plugins.plugin_utils.trace.resolve import resolve
+from plugins.plugin_utils.trace.clients.client import NODE, POD
+from plugins.plugin_utils.trace.trace import trace
 from tests.cases.fleet import Fleet
 
 COREFILE = ".:53 {\nkubernetes cluster.local\nforward . 198.51.100.53\n}\n"
@@ -63,7 +63,7 @@ def test_a_resolvers_reply_in_its_own_zone(tmp_path, files, question, reply):
     case = {"hosts": {"cp1": node}, "manifests": [{"object": "coredns", "corefile": COREFILE}]}
     graph = pipeline.run(Fleet(tmp_path, case).inputs()).planning.found.now
     name, record_type = question.split()
-    assert [" ".join([path.end, *path.addresses]) for path in resolve(graph, NODE, f"{name}.", record_type)] == [reply]
+    assert [" ".join([path.end, *path.addresses]) for path in trace(graph, NODE, f"{name}.", record_type)] == [reply]
 
 
 def test_unbound_looks_up_the_target_of_an_alias_inside_the_cluster_itself(tmp_path):
@@ -77,7 +77,7 @@ def test_unbound_looks_up_the_target_of_an_alias_inside_the_cluster_itself(tmp_p
         {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "db", "namespace": "shop"}, "spec": alias},
     ]
     graph = pipeline.run(Fleet(tmp_path, {"hosts": {"cp1": node}, "manifests": manifests}).inputs()).planning.found.now
-    assert [path.end for path in resolve(graph, NODE, "db.shop.svc.cluster.local.", "A")] == ["upstream"]
+    assert [path.end for path in trace(graph, NODE, "db.shop.svc.cluster.local.", "A")] == ["upstream"]
 
 
 @pytest.mark.parametrize(
@@ -103,4 +103,4 @@ def test_a_resolvers_own_reply_may_be_passed_on_to_a_forward_that_does_not_take_
     lines = "kubernetes cluster.local\nforward . 192.0.2.11 {\nnext NXDOMAIN\n}\nforward lab.example 198.51.100.53"
     manifests = [{"object": "coredns", "corefile": f".:53 {{\n{lines}\n}}\n"}]
     graph = pipeline.run(Fleet(tmp_path, {"hosts": {"cp1": node}, "manifests": manifests}).inputs()).planning.found.now
-    assert {path.end for path in resolve(graph, POD, "nas.lan.", "A")} == ends
+    assert {path.end for path in trace(graph, POD, "nas.lan.", "A")} == ends

@@ -7,7 +7,7 @@ import pytest
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.repair.expected import expectations
-from plugins.plugin_utils.trace.askers import NODE, POD
+from plugins.plugin_utils.trace.clients.client import NODE, POD
 from plugins.plugin_utils.trace.lookups import Lookup, NotSent, lookup_for
 from tests.cases.fleet import Fleet
 

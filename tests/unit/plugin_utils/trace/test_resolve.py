@@ -6,8 +6,8 @@ import pytest
 
 from plugins.module_utils.formats.resolv_conf import ResolvConf
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.trace.askers import NODE, POD
-from plugins.plugin_utils.trace.resolve import resolve
+from plugins.plugin_utils.trace.clients.client import NODE, POD
+from plugins.plugin_utils.trace.trace import trace
 from tests.cases.fleet import Fleet
 
 API = "kubernetes.default.svc.cluster.local."
@@ -26,7 +26,7 @@ def graph(tmp_path):
 
 
 def ends(*arguments, **options):
-    return {path.end for path in resolve(*arguments, **options)}
+    return {path.end for path in trace(*arguments, **options)}
 
 
 def pod(**settings):
@@ -40,7 +40,7 @@ def pod(**settings):
         ({"dns_policy": "Default"}, "upstream"),
         ({"host_network": True}, "upstream"),
         ({"host_network": True, "dns_policy": "ClusterFirstWithHostNet"}, "service"),
-        ({"dns_policy": "None", "dns_config": ResolvConf(("10.96.0.10",), ("svc.cluster.local",))}, "upstream"),
+        ({"dns_policy": "None", "dns_config": ResolvConf(("10.96.0.10",), ("svc.cluster.local",))}, "service"),
         (
             {"dns_policy": "None", "dns_config": ResolvConf(("10.96.0.10",), ("svc.cluster.local",), ("ndots:2",))},
             "service",
@@ -53,14 +53,14 @@ def test_the_pods_settings_decide_whether_a_short_name_finds_its_service(graph, 
 
 def test_host_aliases_answer_only_their_own_family(graph):
     asker, cluster = pod(host_aliases=(("192.0.2.7", ("Git.Example",)),)), graph()
-    assert [path.addresses for path in resolve(cluster, asker, "git.example")] == [("192.0.2.7",)]
+    assert [path.addresses for path in trace(cluster, asker, "git.example")] == [("192.0.2.7",)]
     assert ends(cluster, asker, "git.example", "AAAA") == ends(cluster, asker, "git.example", "MX") == {"upstream"}
 
 
 def test_before_any_pod_runs_a_node_moves_on_from_cluster_dns(graph):
     cluster = graph(f"forward . {UPSTREAM}", dns=["10.96.0.10", "203.0.113.53"])
-    assert [path.servers for path in resolve(cluster, NODE, "example.org.")] == [(UPSTREAM,)]
-    assert [path.servers for path in resolve(cluster, NODE, "example.org.", cold=True)] == [("203.0.113.53",)]
+    assert [path.servers for path in trace(cluster, NODE, "example.org.")] == [(UPSTREAM,)]
+    assert [path.servers for path in trace(cluster, NODE, "example.org.", cold=True)] == [("203.0.113.53",)]
     assert ends(cluster, POD, API, cold=True) == {"timeout"}
 
 

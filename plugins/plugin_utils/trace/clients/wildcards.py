@@ -2,7 +2,8 @@
 
 import re
 
-from ..model.names import longest_match
+from ...model.messages import Message, message
+from ...model.names import longest_match
 
 _LOOPBACK = ("localhost", "localhost.localdomain")
 _PUBLIC_LOOPBACK = ("localtest.me", "lvh.me", "vcap.me", "localho.st")
@@ -12,16 +13,16 @@ _ROUTER_DEFAULTS = ("domain.name",)
 _FOR_EACH_CUSTOMER = ("duckdns.org",)
 
 
-def why_wildcard(domain: str) -> str:
-    """To follow "and" in a sentence; "" for a domain that isn't known to have a wildcard."""
+def why_wildcard(domain: str) -> Message | None:
+    """None for a domain that isn't known to have a wildcard."""
     if longest_match(domain, _LOOPBACK):
-        return "resolvers answer every name under localhost with the loopback address"
+        return message("wildcards.localhost")
     if zone := longest_match(domain, _PUBLIC_LOOPBACK):
-        return f"{zone} answers every name under it with the loopback address"
+        return message("wildcards.loopback", zone=zone)
     if (zone := longest_match(domain, _SPELL_AN_ADDRESS)) and _ADDRESS.search(domain):
-        return f"{zone} answers every name under it with the address that the domain spells"
+        return message("wildcards.spelt", zone=zone)
     if domain in _ROUTER_DEFAULTS:
-        return f"{domain}, a default of some routers, is registered and answers every name under it"
+        return message("wildcards.router", zone=domain)
     if (zone := longest_match(domain, _FOR_EACH_CUSTOMER)) and zone != domain:
-        return f"{zone} answers every name under it with its owner's address"
-    return ""
+        return message("wildcards.customer", zone=zone)
+    return None

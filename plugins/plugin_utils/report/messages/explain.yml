@@ -1,0 +1,2 @@
+hop: "{who:^}: {says}"
+planned-line: "line {line} of the planned Corefile"

@@ -1,0 +1,16 @@
+summary: "A query for {name} can go round in a loop."
+hands-over: hands it to CoreDNS
+forwards: "forwards it to {address}{source}"
+from-file: ", from the kubelet's resolvConf file {path} (set by {set_by})"
+from-pod: ", from its pod's own /etc/resolv.conf ({setting})"
+from-corefile: " ({place})"
+rewrites: "rewrites it to {name}, and {then}"
+own-pod: "{does}. In its pod, that is itself"
+own-address: "{does}. That is its own address"
+resolver: "{name} on {node}"
+sends: "sends {zone} to {address} ({source})"
+everything: everything
+follows-alias: "looks up {name}, to which the answer points"
+policy-fix: "Give {workload} dnsPolicy Default. noloop.dns.cluster does that."
+imported-fix: "Forward to real upstreams instead of {word}, in the imported file {file}."
+forward-fix: "Forward to real upstreams instead of {word}. noloop.dns.cluster plans that Corefile."

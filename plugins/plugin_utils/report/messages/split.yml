@@ -1,0 +1,4 @@
+summary: "{resolver} on the node sends {routes:; } ({files}). Pods don't ask there."
+route: "{zones} to {servers}"
+fix: "If pods need {zones:it|them}, add {entries: and } to {variables}."
+entry: "{{zones: [{zones:, }], nameservers: [{servers:, }]}}"
