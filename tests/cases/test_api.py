@@ -51,6 +51,7 @@ def test_noloop_fail_on_decides_whether_it_passes(tmp_path):
         *(({"noloop_accept": [{"code": "split-dns", key: " "}]}, f"empty {key}") for key in ("subject", "id")),
         ({"noloop_repair": [{"code": None, "subject": "a/b"}]}, "empty code"),
         ({"noloop_kubeconfig": "no-such-file"}, "noloop_kubeconfig"),
+        ({"noloop_kubeconfig": __file__, "noloop_kube_context": ""}, "noloop_kube_context is empty"),
     ],
 )
 def test_a_bad_setting_is_a_finding(tmp_path, more, says):

@@ -26,6 +26,9 @@ def chosen(variables: Variables) -> tuple[str, str]:
                 message("input.context-alone-fix"),
             )
         return "", ""
+    if not context and "noloop_kube_context" in variables.values:  # a pipeline has lost it
+        summary = message("settings.empty-context", where=Location("noloop_kube_context"))
+        raise InvalidInput(summary, message("settings.empty-context-fix"))
     if not os.path.isfile(path := absolute(given)):
         raise InvalidInput(
             message("input.no-kubeconfig", where=Location("noloop_kubeconfig"), value=str(path)),

@@ -5,7 +5,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from traceback import format_exc
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure, AnsibleError
 from ansible.inventory.group import Group
@@ -42,21 +42,24 @@ class AnsibleTask:
         return list(self._action._task.get_variable_manager().extra_vars)
 
     def variables_of(
-        self, host: str, more_groups: Callable[[list[str]], Iterable[str]], with_play: bool = True
+        self,
+        host: str,
+        more_groups: Callable[[list[str]], Iterable[str]],
+        up_to: Literal["host", "play", "task"] = "task",
     ) -> dict[str, Any]:
         """Any host's, not yet evaluated, as if it were also in the groups that `more_groups` derives from its own.
 
-        Without the play, they are only those of the inventory, the facts and the command line.
+        Up to "host", they are only those of the inventory, the facts and the command line.
         """
         task, manager = self._action._task, self._action._task.get_variable_manager()
         member = copy(manager._inventory.get_host(host))
         member.groups = list(member.groups)
         for name in more_groups([group.name for group in member.groups]):
             member.add_group(manager._inventory.groups.get(name) or Group(name))
-        if not with_play:
+        if up_to == "host":
             return dict(manager.get_vars(host=member, include_hostvars=False))
         hosts = {"_hosts": self.variables["ansible_play_batch"], "_hosts_all": self.variables["ansible_play_hosts_all"]}
-        found = manager.get_vars(play=task.get_play(), host=member, task=task, **hosts)
+        found = manager.get_vars(play=task.get_play(), host=member, task=task if up_to == "task" else None, **hosts)
         return {**found, "ansible_search_path": self.variables.get("ansible_search_path", [])}
 
     def templater(self, variables: Mapping[str, Any] | None = None) -> Callable[[Any], Any]:

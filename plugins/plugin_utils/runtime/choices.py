@@ -11,7 +11,8 @@ from ..model.inputs import HostInput
 from ..model.variables import Variables
 
 _ROLE_DEFAULTS: tuple[object, ...] = (None, False, [], "auto", "error", "noloop-output")
-_AFTER_THE_PLAN = (
+_NOT_IN_A_PLAN = (
+    "noloop_output_dir",
     *("noloop_restart_api_server", "noloop_batch_size", "noloop_timeout", "noloop_settle_seconds"),
     *("noloop_reconnect_seconds", "noloop_lock_seconds", "noloop_verify", "noloop_verify_name", "noloop_keep_edits"),
 )
@@ -24,15 +25,16 @@ def may_reuse(served: Sequence[str], role: str, repaired: bool = False) -> bool:
     return not (served if role == "plan" else role in served)
 
 
-def has_new_settings(variables: Variables, earlier: Variables) -> bool:
-    """Whether a role was given a setting that an earlier survey did not go by."""
+def chosen(variables: Variables) -> dict[str, object]:
+    """The run-wide settings that have no role's default. An approval has none, so even an empty one was chosen."""
+    given = {name: variables.values[name] for name in RUN_WIDE if name in variables.values}
+    return {name: value for name, value in given.items() if value not in _ROLE_DEFAULTS or name == "noloop_approved"}
 
-    def given(source: Variables) -> tuple[object, ...]:
-        names = [name for name in RUN_WIDE if name not in _AFTER_THE_PLAN]
-        values = {name: source.values[name] for name in names if source.values.get(name) not in _ROLE_DEFAULTS}
-        return values, source.broken.keys() & names, "noloop_approved" in source.values
 
-    return given(variables) != given(earlier)
+def new_settings(variables: Variables, earlier: Variables) -> list[str]:
+    """Those that would change a plan, and that an earlier survey did not go by."""
+    now, before = ({**chosen(source), **source.broken} for source in (variables, earlier))
+    return [name for name in RUN_WIDE if name not in _NOT_IN_A_PLAN and now.get(name, ...) != before.get(name, ...)]
 
 
 def inherited(variables: Variables, earlier: Variables | None) -> Variables:

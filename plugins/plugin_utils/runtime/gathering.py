@@ -81,12 +81,12 @@ def _begin(task: AnsibleTask) -> dict[str, Any]:
     settings = _checked_settings(task, role, earlier)
     is_reusable = bool(earlier and choices.may_reuse(earlier.roles, role, repaired=bool(slots.REPAIRED.get())))
     inherits = is_reusable or (bool(earlier) and role not in ("detect", "plan"))
-    variables = choices.inherited(settings.variables, earlier.settings.variables if earlier and inherits else None)
-    if earlier and is_reusable and not choices.has_new_settings(variables, earlier.settings.variables):
-        settings = replace(settings, variables=earlier.settings.variables)
+    if earlier and inherits:
+        settings = run_settings.continued(settings, earlier.settings)
+    variables = settings.variables
+    if earlier and is_reusable and not choices.new_settings(variables, earlier.settings.variables):
         SURVEY.put(replace(earlier, roles=[*earlier.roles, role], settings=settings))
         return {"reused": True}
-    settings = replace(settings, variables=variables)
     try:
         folder = output_dir(variables)
         of_batches = earlier and (

@@ -112,6 +112,8 @@ def command_like(
     spoken = set(re.findall(r"\w+", " ".join(one for one in extras if not one.startswith("@"))))
     typed = [name for name in extra if name in spoken]
     shown = {name: _plain(extra[name]) for name in typed if name in NEVER_SECRET}
+    if not kubeconfig[0]:  # what names no file may be the kubeconfig's text
+        shown.pop("noloop_kubeconfig", None)
     withheld = tuple(name for name in typed if name not in shown)
     approval = {name: shown.pop(name) for name in ["noloop_approved"] if name in shown}
     path, kube_context = kubeconfig

@@ -113,7 +113,8 @@ def _hand_over(work: orders.Orders, cluster: gathering.ClusterReading, speaker: 
     slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
     busy = [host for host, node in nodes.items() if orders.has_work(node) or node["unfinished"]]
     recreates = work["idle"] or any(server["stale_pods"] for server in work["dns_servers"])
-    if work["objects"] or cluster.live.unfinished or recreates:
+    is_read_in_part = cluster.live.error and cluster.live.objects  # the repair must not pass over that
+    if work["objects"] or cluster.live.unfinished or recreates or is_read_in_part:
         busy.append(cluster.host if cluster.host in nodes else next(iter(nodes), speaker))
     with_variables = [host for host in work["kubespray"] if host]
     slots.PLAY_HOSTS.put(slots.PlayHosts(list(dict.fromkeys(busy)), with_variables, [speaker]))

@@ -10,7 +10,7 @@ from typing import Any
 from ..known_variables import OWN, RUN_WIDE, is_meant_for_noloop
 from ..model.variables import Variables
 from ..reading import run_wide
-from . import inventory
+from . import choices, inventory
 from .adapter import AnsibleTask
 from .inventory import HostVariables
 
@@ -22,6 +22,7 @@ class RunSettings:
     variables: Variables  # those of the first control plane node, with the run-wide settings
     names: list[str]  # each name, on any host, that is meant for noloop.dns, known or not
     dry_runs: list[str]  # those of them that ask for no writing
+    given_to_role: frozenset[str] = frozenset()  # the run-wide settings that the rest of the play doesn't see
 
 
 def read(task: AnsibleTask) -> RunSettings:
@@ -39,12 +40,23 @@ def read(task: AnsibleTask) -> RunSettings:
         lead = inventory.read_variables(task, task.variables_of(nodes[0], inventory.late_groups))
         variables = run_wide.overridden(lead.variables, only_run_wide(variables))
     variables = run_wide.overridden(run_wide.overridden(variables, from_others), from_nodes)
+    in_play = task.variables_of(task.host, inventory.late_groups, up_to="play")
+    of_role = (name for name in choices.chosen(variables) if repr(task.variables.get(name)) != repr(in_play.get(name)))
     everywhere = (own, *given.values())
     return RunSettings(
         variables,
         sorted({name for found in everywhere for name in found.ours}),
         sorted({name for found in everywhere for name in found.dry_runs}),
+        frozenset(of_role),
     )
+
+
+def continued(settings: RunSettings, earlier: RunSettings) -> RunSettings:
+    """What an earlier role of the play was given still holds, unless this role is given another value."""
+    names = earlier.given_to_role - settings.given_to_role
+    kept = Variables({name: earlier.variables.values[name] for name in names})
+    variables = run_wide.overridden(choices.inherited(settings.variables, earlier.variables), kept)
+    return replace(settings, variables=variables, given_to_role=settings.given_to_role | names)
 
 
 def only_run_wide(variables: Variables) -> Variables:
@@ -56,9 +68,13 @@ def _given(task: AnsibleTask, hosts: Iterable[str]) -> dict[str, HostVariables]:
     """What each host has of its own, and so without any role's defaults. The play's variables still override it."""
     given: dict[str, HostVariables] = {}
     evaluated: dict[str, HostVariables] = {}
+    folders: set[str] = set()
     for host in hosts:
-        own = task.variables_of(host, inventory.late_groups, with_play=False)
+        own = task.variables_of(host, inventory.late_groups, up_to="host")
         raw = {name: own[name] for name in own if is_meant_for_noloop(name) and name not in _OF_ONE_HOST}
+        if (folder := repr(raw.get("noloop_output_dir"))) in folders:  # its template may give another time on each host
+            raw.pop("noloop_output_dir", None)
+        folders.add(folder)
         if not raw:
             continue
         key = _plain_text(raw) or host  # most hosts have the same, and evaluating is slow

@@ -116,6 +116,31 @@ setting-given-to-a-later-role-alone:
             vars: {noloop_exclude: [w1]}
   steps: [{play: site.yml, passes: true, keeps: [hosts]}]
 
+setting-given-to-the-plan-beats-the-inventory-in-later-roles:
+  vars: {noloop_accept: [split-dns], noloop_output_dir: "{{ 'out' if inventory_hostname == 'cp1' else now() }}"}
+  hosts: *one-loops
+  files:
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - import_role: {name: noloop.dns.plan}
+            vars: {noloop_accept: [forward-loop]}
+          - import_role: {name: noloop.dns.kubelet}
+  steps: [{play: site.yml, passes: true, keeps: [hosts], verdict: clean}]
+
+approval-set-between-the-plan-and-its-application:
+  hosts: *one-loops
+  files:
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - import_role: {name: noloop.dns.plan}
+          - set_fact: {noloop_approved: aaaaaaaaaaaaaaaa}
+          - import_role: {name: noloop.dns.apply}
+  steps: [{play: site.yml, passes: false, keeps: [hosts], says: [noloop_approved was set or changed]}]
+
 everything-is-excluded:
   vars: {noloop_manifests_exclude: ["*.yaml"]}
   manifests: [*deadlock]

@@ -1,6 +1,10 @@
 # The operator's settings for a whole run, and reviewed plans.
 conflict: "{where} holds for the whole run, but {hosts} {hosts:has|have} one value for it, and {others} another."
 conflict-fix: "Set it in one place only, such as the group all."
+after-the-plan: "{where} was set or changed after the plan was made, so the plan does not go by it."
+after-the-plan-fix: "Set it before the role noloop.dns.plan runs, or run that role again."
+empty-context: "{where} is empty, so it does not say which cluster is meant."
+empty-context-fix: "Name a context. Unset it to use the kubeconfig's current one."
 empty-part: "An entry of {where} has an empty {key}, so it does not say which findings it means."
 empty-part-fix: "Give {key} a value, or leave the key out."
 unknown-variable: "{name} is no variable of noloop.dns, and has no effect."

@@ -5,14 +5,14 @@ from dataclasses import replace
 from ...known_variables import dry_runs, misspellings
 from ...model.errors import InvalidInput
 from ...model.findings import listing
-from ...model.messages import message
+from ...model.messages import Location, message
 from ...model.variables import Variables
 from ...reading import kubeconfig
 from ...reading.selectors import check_hosts
 from ...repair import preflight, verification
 from ...repair.state import Access, HostProgress, Repair, Scope, Settings
 from ...report.revisions import explained
-from .. import inventory, run_settings, slots
+from .. import choices, gathering, inventory, run_settings, slots
 from ..adapter import AnsibleTask, show
 from . import ending, on_cluster
 from .step import DONE_HOSTS, STOP, Step, TaskResult, save
@@ -41,6 +41,12 @@ def _settings(task: AnsibleTask) -> Variables:
     found, may_write = run_settings.read(task), not (task.check_mode or inventory.only_verifies(task))
     for problem in (*dry_runs(found.dry_runs if may_write else ()), *misspellings(found.names)):
         raise problem
+    if task.args["parts"] != ["rollback"] and (survey := gathering.SURVEY.get()):
+        wanted = run_settings.continued(found, survey.settings).variables
+        for name in choices.new_settings(wanted, survey.settings.variables):
+            if name not in ("noloop_name", "noloop_from"):
+                summary = message("settings.after-the-plan", where=Location(name))
+                raise InvalidInput(summary, message("settings.after-the-plan-fix"))
     return found.variables
 
 

@@ -28,3 +28,8 @@ def test_the_context_that_was_current_is_pinned():
     command = command_like({}, [], {}, ("/keys/config", "staging"))
     assert shlex.split(command.to_run("cluster"))[1:3] == ["-e", '{"noloop_kube_context": "staging"}']
     assert command.kubectl == ("kubectl", "--kubeconfig", "/keys/config", "--context", "staging")
+
+
+def test_a_kubeconfig_that_is_no_file_is_not_shown():
+    extra = {"noloop_kubeconfig": "token: hunter2"}
+    assert "hunter2" not in command_like({"extra_vars": [json.dumps(extra)]}, [], extra).to_run("audit")
