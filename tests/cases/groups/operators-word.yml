@@ -127,7 +127,7 @@ setting-given-to-the-plan-beats-the-inventory-in-later-roles:
           - import_role: {name: noloop.dns.plan}
             vars: {noloop_accept: [forward-loop]}
           - import_role: {name: noloop.dns.kubelet}
-  steps: [{play: site.yml, passes: true, keeps: [hosts], verdict: clean}]
+  steps: [{play: site.yml, passes: true, keeps: [hosts], finds: [{code: forward-loop, severity: warning}]}]
 
 approval-set-between-the-plan-and-its-application:
   hosts: *one-loops
