@@ -105,7 +105,7 @@ def _change(wanted, terms, takes_part):
 
 
 def _shown(found, passed):
-    content, planning = json.loads(json.dumps(found.report)), found.result.planning
+    content, planning = json.loads(json.dumps(found.report | {"time": "2000-01-01T00:00:00Z"})), found.result.planning
     log = "".join(f"{text}\n" for _, text in terminal.paragraphs(content, "out"))
     if not planning:
         return Run(passed, content, {}, log)

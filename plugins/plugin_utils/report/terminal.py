@@ -148,8 +148,8 @@ def closing(report: Json, command: Command, output_dir: str = "noloop-output") -
     """The end of a repair: the verdict, what changed, what still holds, why it was refused, and what to run next."""
     known = {finding["id"]: finding for finding in report["findings"] + report["remaining_findings"]}
     left = [known[identity] for identity in report["remaining"]]
-    lines = [wrapped(line, "") for line in cluster_line(report)]
-    lines += [wrapped(f"Verdict, as found: {report['verdict']}. {_counts(report)}", ""), wrapped(changed(report), "")]
+    lines = [wrapped(f"Verdict, as found: {report['verdict']}. {_counts(report)}", ""), wrapped(changed(report), "")]
+    lines += [wrapped(line, "") for line in cluster_line(report)]
     lines += [wrapped(failure, "Failed: ") for failure in report.get("apply", {}).get("failures", [])[:_MOST_LEFT]]
     reasons = _unfixable(report) if report["refused"] else []
     if left:
