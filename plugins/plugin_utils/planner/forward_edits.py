@@ -16,8 +16,8 @@ from ..model.names import ANY, ROOT, any_name_in, longest_match
 from ..model.routing import FORWARDERS, Block, Forward
 from ..trace.coredns.examples import example_names
 from ..trace.coredns.outcomes import Outcome
-from ..trace.coredns.rewrite import read_rule
-from ..trace.coredns.versions import has
+from ..trace.coredns.plugins.rewrite import read_rule
+from ..trace.coredns.registry import has
 from ..trace.processes import Process
 
 _BEFORE_KUBERNETES = ("acl", "rewrite", "template", "hosts", "k8s_external")

@@ -9,7 +9,7 @@ from ..model.hops import Actor, End, Hop, Origin, Place, Query, Send, hop
 from ..model.messages import Decision, Location, Value, message
 from .choices import Choice, choice, chosen, replies
 from .coredns.outcomes import Attempt, Outcome, Step, step_of
-from .coredns.rewrite import RewriteDecision
+from .coredns.plugins.rewrite import RewriteDecision
 from .dns_service import services_of, unserved_ports
 from .locations import line_in, line_of_server, setting_of
 from .network import DNS_SERVICE, Network, Sender, Service, handing_over

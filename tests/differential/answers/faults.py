@@ -2,7 +2,9 @@
 
 from unittest import mock
 
-from plugins.plugin_utils.trace.coredns import acl, forward, kubernetes, start, template, versions, view, words
+from plugins.plugin_utils.trace.coredns.plugins import acl, forward, kubernetes, template, view
+
+from plugins.plugin_utils.trace.coredns import start, versions, words
 
 
 def _hosts_always_falls_through():
@@ -16,7 +18,7 @@ def _next_is_ignored():
 
 
 def _acl_runs_first_in_every_release():
-    return mock.patch.dict(versions.HABITS, {"acl-after-rewrite": versions.Releases((99,))})
+    return mock.patch.object(acl, "AFTER_REWRITE", versions.Releases((99,)))
 
 
 FAULTS = {
@@ -27,5 +29,5 @@ FAULTS = {
     "views-take-everyone": lambda: mock.patch.object(view, "admitted", lambda _, asked, port: (asked.client, ())),
     "templates-take-every-type": lambda: mock.patch.object(template, "takes_type", lambda *_: True),
     "every-namespace-exists": lambda: mock.patch.object(kubernetes.Kubernetes, "hidden", lambda *_: None),
-    "plugins-may-be-doubled": lambda: mock.patch.object(start, "_ONCE", frozenset()),
+    "plugins-may-be-doubled": lambda: mock.patch.object(start, "_takes_one", lambda *_: False),
 }

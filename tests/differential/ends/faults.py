@@ -2,8 +2,9 @@
 
 from unittest import mock
 
+from plugins.plugin_utils.trace.coredns.plugins import rewrite
+
 from plugins.plugin_utils.trace import asks, tracer
-from plugins.plugin_utils.trace.coredns import rewrite
 from plugins.plugin_utils.trace.processes import Process
 
 

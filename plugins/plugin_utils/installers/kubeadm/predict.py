@@ -12,7 +12,7 @@ from ...model.plan import Plan
 from ...model.stock import Corefiles
 from ...reading.servers import corefile_maps, dns_server
 from ...reading.workloads import api_server, cluster_workloads
-from ...trace.coredns.versions import has
+from ...trace.coredns.registry import has
 from ...trace.processes import Process
 from .detect import arguments, cluster_configuration, kubelet_configuration, registration_arguments, shared_config
 

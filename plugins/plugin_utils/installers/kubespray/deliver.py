@@ -21,7 +21,8 @@ from ...planner.order import site_first
 from ...planner.own_steps import OwnSteps
 from ...reading.kubelet import EXTRA_ARGS
 from ...reading.settings import KEPT_MARK, UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
-from ...trace.coredns.versions import build_of, has
+from ...trace.coredns.registry import has
+from ...trace.coredns.versions import build_of
 from ..kubeadm.deliver import flag_edit, pod_patch
 from ..kubeadm.upgrade import PATCH_TARGETS
 from . import export, handover, secondary

@@ -29,15 +29,15 @@ view-undecided: "It is not known whether the {view: } takes the question."
 chain-last-file-refuses: "{plugin} lacks the zone, and no plugin comes after it."
 chain-unanswered: "No plugin of the block answers the name or forwards it."
 
-# other
-other-autopath: "autopath is assumed to give what the client's own search list would find."
-other-dns64: "dns64 is assumed to change nothing but empty answers of type AAAA."
-other-tsig: "tsig is assumed to demand no signature."
-other-custom: "{plugin}, a plugin of this build, is assumed to pass on names outside the zones it names."
-other-any: "any answers ANY."
-other-whoami: "whoami replies to every question, without an answer."
-other-local-zone: "local holds the zone {zone}."
-other-local-name: "local holds the name."
+# small, local and custom
+small-autopath: "autopath is assumed to give what the client's own search list would find."
+small-dns64: "dns64 is assumed to change nothing but empty answers of type AAAA."
+small-tsig: "tsig is assumed to demand no signature."
+custom-passes-on: "{plugin}, a plugin of this build, is assumed to pass on names outside the zones it names."
+small-any: "any answers ANY."
+small-whoami: "whoami replies to every question, without an answer."
+local-zone: "local holds the zone {zone}."
+local-name: "local holds the name."
 
 # acl
 acl-allows: "From {clients:or}, acl allows the question."

@@ -7,12 +7,15 @@ from functools import lru_cache
 from ...model.messages import Decision, message
 from ...model.names import ROOT
 from ...model.routing import Block, Router
-from . import others, view, words
+from . import words
 from .chain import Chain
 from .clients import ANYONE
 from .facts import ClusterFacts
 from .listeners import OPEN, Zones, listeners
 from .outcomes import Outcome, Question, Step, step_of
+from .plugin import assumption
+from .plugins import view
+from .registry import plugin_named
 
 _MAX_ALIASES = 16
 
@@ -27,7 +30,7 @@ class ServerDecision(Decision):
 
 
 def answer(router: Router, question: Question, port: int, cluster: ClusterFacts) -> tuple[Outcome, ...]:
-    """There are several outcomes only if the asker's address, or the address asked, decides. Port 0 is the main one.
+    """There are several outcomes only if the client's address, or the address asked, decides. Port 0 is the main one.
 
     It takes for granted that the process starts: `start_errors` tells if it does.
     """
@@ -37,7 +40,7 @@ def answer(router: Router, question: Question, port: int, cluster: ClusterFacts)
 def assumed_plugins(router: Router) -> list[Step]:
     """What answers take for granted about plugins that are not evaluated."""
     directives = (directive for block in router.blocks for directive in block.server.directives)
-    return list(filter(None, map(others.assumption, directives)))
+    return [assumption(line, assumed) for line in directives if (assumed := plugin_named(line.name).assumed)]
 
 
 class _Process:

@@ -4,26 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...model.messages import Decision
-from ...model.names import ROOT
-from ...model.routing import FORWARDERS, Block
-from . import others
-from .acl import Acl
-from .external import External
+from ...model.routing import Block
 from .facts import ClusterFacts
-from .forward import Forwards
-from .hosts import Hosts
-from .kubernetes import Kubernetes
-from .outcomes import Outcome, Plugin, step_of
-from .rewrite import Rewrite
-from .template import Template
-from .zone_file import zone_file
+from .outcomes import Handler, Outcome, step_of
+from .plugin import passing
+from .plugins import back_ends, custom, hosts
+from .registry import PLUGINS, in_order, plugin_named, plugins_of
+from .versions import releases
 
-# These set the process up, and never see a question.
-_SETTINGS = frozenset(
-    ("bind", "debug", "health", "ready", "reload", "root", "pprof", "on", "tls", "timeouts", "multisocket", "quic",
-     "https", "https3", "grpc_server", "proxyproto", "sign")
-)  # fmt: skip
-_AFTER_FILES = frozenset(("etcd", "loop", *FORWARDERS, "erratic", "whoami", "view", "nomad"))
+_LAST_FILE_REFUSES = releases(">=1.12.3")
+_AFTER_FILES = {plugin.name for plugin in PLUGINS[PLUGINS.index(back_ends.SECONDARY) + 1 :] if not plugin.sets_up}
 
 
 class ChainDecision(Decision):
@@ -35,20 +25,20 @@ class Chain:
     def __init__(self, block: Block, cluster: ClusterFacts) -> None:
         self.block, self.build = block, cluster.build
         self.names = {directive.name for directive in block.server.directives}
-        self.is_empty = self.names <= _SETTINGS
-        self.plugins = list(_plugins(block, cluster))
+        self.is_empty = all(plugin.sets_up for plugin in plugins_of(block))
+        self.handlers = list(_handlers(block, cluster))
 
     def run(self, query: Outcome) -> Iterator[Outcome]:
         pending = [query]
-        for plugin in self.plugins:
-            results = [result for one in pending for result in plugin(one)]
+        for handler in self.handlers:
+            results = [result for waiting in pending for result in handler(waiting)]
             yield from (_attempts_first(result) for result in results if result.end)
             pending = [result for result in results if not result.end]
-        yield from (_attempts_first(self._unanswered(one)) for one in pending)
+        yield from (_attempts_first(self._unanswered(waiting)) for waiting in pending)
 
     def _unanswered(self, query: Outcome) -> Outcome:
         last = self.block.named("file", "auto", "secondary") if self.names.isdisjoint(_AFTER_FILES) else []
-        if last and self.build.does("last-file-refuses") and "minimal" not in self.names:  # which fails on that
+        if last and self.build.does(_LAST_FILE_REFUSES) and "minimal" not in self.names:  # which fails on that
             return query.ends("refused", step_of(last[-1], ChainDecision.LAST_FILE_REFUSES, plugin=last[-1].name))
         return query.ends("servfail", step_of(self.block.server, ChainDecision.UNANSWERED))
 
@@ -61,35 +51,16 @@ def _attempts_first(outcome: Outcome) -> Outcome:
     return replace(outcome, end="forwarded", steps=outcome.steps[:-1], then=then)
 
 
-def _plugins(block: Block, cluster: ClusterFacts) -> Iterator[Plugin]:
-    build, named = cluster.build, block.named
-    custom = [(one, others.data_zones(one, block)) for one in block.server.directives if others.is_custom(one)]
-    kubernetes = next((Kubernetes(one, block, cluster) for one in named("kubernetes")), None)
-    acl = [Acl(block)] if named("acl") else []
-
-    def back_ends(*plugins: str) -> list[Plugin]:
-        return [others.opaque(one, others.data_zones(one, block)) for plugin in plugins for one in named(plugin)]
-
-    yield from (others.local(one, build) for one in named("local"))
-    yield from map(others.assumed, named("dns64", "tsig"))
-    yield from others.with_open_zones(block, "acl", "rewrite", "template", "k8s_external", "kubernetes")
-    yield from [] if build.does("acl-after-rewrite") else acl
-    yield from map(others.any_type, named("any"))
-    yield from [Rewrite(block, build)] if named("rewrite") else []
-    yield from acl if build.does("acl-after-rewrite") else []
-    yield from map(others.assumed, named("autopath"))
-    yield from [Template(block, build)] if named("template") else []
-    yield from (Hosts(one, block, cluster) for one in named("hosts")[:1])
-    # A custom plugin's place is unknown. One for all names, such as a fallback, would hide too much this early.
-    yield from (others.opaque(one, tuple(zone for zone in zones if zone != ROOT)) for one, zones in custom)
-    yield from back_ends(*others.CLOUDS)
-    yield from (External(one, block, kubernetes) for one in named("k8s_external")[-1:])
-    yield from [kubernetes] if kubernetes else []
-    yield from (zone_file(one, block, cluster) for one in named("file"))
-    yield from back_ends("auto", "secondary", "etcd")
-    yield from (others.opaque(one, zones) if ROOT in zones else others.assumed(one) for one, zones in custom)
-    yield from others.with_open_zones(block, *FORWARDERS)
-    yield Forwards(block.forwards, build)
-    yield from back_ends("erratic")
-    yield from map(others.whoami, named("whoami"))
-    yield from back_ends("nomad")
+def _handlers(block: Block, cluster: ClusterFacts) -> Iterator[Handler]:
+    """A custom plugin's place is unknown. One for all names, such as a fallback, would hide too much if early."""
+    present = plugins_of(block)
+    customs = [directive for directive in block.server.directives if plugin_named(directive.name) is custom.PLUGIN]
+    for plugin in in_order(cluster.build):
+        if plugin in present and plugin.assumed:
+            yield from (passing(directive, plugin.assumed) for directive in block.named(plugin.name))
+        elif plugin in present:
+            yield from plugin.handlers(block, cluster)
+        if plugin is hosts.PLUGIN:
+            yield from (custom.for_named_zones(directive, block) for directive in customs)
+        elif plugin is back_ends.ETCD:
+            yield from (custom.for_other_names(directive, block) for directive in customs)

@@ -1,4 +1,4 @@
-"""Sets of askers, as subnets."""
+"""Sets of clients, as subnets."""
 
 from collections.abc import Iterable
 from ipaddress import ip_network

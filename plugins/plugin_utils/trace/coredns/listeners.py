@@ -5,9 +5,10 @@ from collections import defaultdict
 from ....module_utils.formats.corefile.words import parse_key
 from ...model.addresses import canonical, is_local, parse_address
 from ...model.routing import Block, Router
-from .versions import Build
+from .versions import Build, releases
 from .words import is_open
 
+_KEYS_IN_ANY_CASE = releases(">=1.14.7")
 Zones = dict[str, list[Block]]  # in the order of the file
 OPEN = ""  # in place of a zone that is a placeholder
 _EVERYWHERE = ("0.0.0.0", "::")
@@ -19,7 +20,7 @@ def keys_of(block: Block, build: Build) -> list[tuple[str, str, int]]:
     sources = [(word, key.scheme) for word, key in written for _ in key.zones]
     sources += sources[-1:] * len(block.keys)  # a placeholder may stand for several zones
     return [
-        (scheme, zone if build.does("keys-in-any-case") or not _has_capitals(word) else zone.upper(), port)
+        (scheme, zone if build.does(_KEYS_IN_ANY_CASE) or not _has_capitals(word) else zone.upper(), port)
         for (word, scheme), (zone, port) in zip(sources, block.keys, strict=False)
     ]
 

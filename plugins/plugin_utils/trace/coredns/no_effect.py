@@ -1,27 +1,27 @@
-"""Lines that CoreDNS takes without a complaint, and that no question ever reaches."""
+"""Lines that CoreDNS takes without a complaint, and that no question ever reaches.
 
-import re
+The rules here need the whole process. Those that need one plugin are in its file.
+"""
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from ....module_utils.dns.addresses import is_within
-from ...model import go_regex
 from ...model.addresses import parse_address
 from ...model.messages import message
-from ...model.names import ROOT, any_name_in, is_name, longest_match, zone_name
-from ...model.routing import Block, Forward, Router, zones_in
+from ...model.names import ROOT, any_name_in, is_name
+from ...model.routing import Block, Forward, Router
 from . import words
 from .answer import answer
 from .clients import ANYONE
 from .facts import ClusterFacts
-from .forward import Forwards, source_zone
 from .listeners import keys_of
 from .outcomes import Outcome, Question
+from .plugins import rewrite
+from .plugins.forward import Forwards, source_zone
 from .problems import Problem, Source, line_of
-from .rewrite import Rule, read_rule
-from .template import takes_type, zones_of_template
-from .versions import OPTIONS, Build
+from .registry import plugins_of
+from .versions import Build
 
 
 def lines_without_effect(router: Router, cluster: ClusterFacts) -> list[Problem]:
@@ -29,10 +29,8 @@ def lines_without_effect(router: Router, cluster: ClusterFacts) -> list[Problem]
     for block in router.blocks:
         if words.is_open(*block.zones):
             continue
-        rules = [read_rule(directive) for directive in block.named("rewrite")]
-        renames = any(rule.field == "name" for rule in rules)
-        found += [*_forwards(router, block, cluster, renames), *_rules(block, rules), *_templates(block, renames)]
-        found += [*_hosts(block, cluster), *_tls_options(block)]
+        found += _forwards(router, block, cluster)
+        found += [problem for plugin in plugins_of(block) for problem in plugin.idle_lines(block, cluster)]
     # An imported line may serve several blocks, and is idle only if it is so in each.
     directives = (directive for block in router.blocks for directive in block.server.directives)
     uses = Counter(_place(line) for directive in directives for line in (directive, *directive.children))
@@ -63,12 +61,8 @@ def _blocks(router: Router, build: Build) -> Iterator[Problem]:
                 yield Problem("view-too-late", source, says, message("coredns-idle.view-too-late-fix"))
 
 
-def _overlaps(zone: str, zones: Sequence[str]) -> bool:
-    return any(is_within(zone, other) or is_within(other, zone) for other in zones)
-
-
-def _forwards(router: Router, block: Block, cluster: ClusterFacts, renames: bool) -> Iterator[Problem]:
-    forwards = block.forwards
+def _forwards(router: Router, block: Block, cluster: ClusterFacts) -> Iterator[Problem]:
+    forwards, renames = block.forwards, rewrite.renames(block)
     in_order = Forwards(forwards, cluster.build)
     excepted = [zone for forward in forwards for zone in forward.excepted]
     falling = [zone for directive in block.server.directives for zone in words.fallthrough(directive)]
@@ -81,11 +75,11 @@ def _forwards(router: Router, block: Block, cluster: ClusterFacts, renames: bool
             fix = message("coredns-idle.root-zone-fix") if parse_address(zone) else message("coredns-idle.no-star-fix")
             yield Problem("forward-without-zone", source, says, fix)
             continue
-        if not renames and not _overlaps(zone, block.zones):
+        if not renames and not words.overlaps(zone, block.zones):
             says = message("coredns-idle.forward-outside-block", plugin=source.name, zone=zone, zones=block.zones)
             yield Problem("outside-its-block", source, says, message("coredns-idle.own-block-fix", zone=zone))
             continue
-        inner = [zone, *(one for one in (*excepted, *falling, *block.zones) if is_within(one, zone))]
+        inner = [zone, *(other for other in (*excepted, *falling, *block.zones) if is_within(other, zone))]
         names = [*map(any_name_in, inner), zone]
         tried = [outcome for name in names for outcome in in_order(Outcome(name, "A", ANYONE))]
         if not any(forward in outcome.forwards for outcome in tried):
@@ -144,117 +138,3 @@ def _taken_earlier(
         )
         fix = message("coredns-idle.taken-earlier-fix", zone=zone)
         yield Problem("forward-too-late", forward.directive, says, fix)
-
-
-def _lacks_last_dot(pattern: str) -> bool:
-    """Names end in a dot, so a pattern that demands a letter at the end fits none."""
-    return bool(re.search(r"(?<!\\)[a-z0-9]\)?\$$", pattern)) and "|" not in pattern
-
-
-def _rules(block: Block, rules: Sequence[Rule]) -> Iterator[Problem]:
-    first_exact: dict[str, Rule] = {}
-    wider: list[Rule] = []
-    renamed = False  # whether a rule above hands a new name on
-    for rule in rules:
-        source, name = rule.directive, zone_name(rule.pattern)
-        if rule.field == "name" and rule.match and not words.is_open(rule.pattern):
-            earlier = None if renamed else first_exact.get(rule.pattern) if rule.match == "exact" else None
-            earlier = earlier or next((one for one in wider if not renamed and _covers(one, rule)), None)
-            if rule.match == "regex" and _lacks_last_dot(rule.pattern):
-                says = message("coredns-idle.pattern-without-dot", pattern=rule.pattern)
-                yield Problem("pattern-never-fits", source, says, message("coredns-idle.pattern-without-dot-fix"))
-            elif rule.match != "regex" and "*" in name:
-                says = message("coredns-idle.wildcard-rule", name=name)
-                yield Problem("pattern-never-fits", source, says, message("coredns-idle.wildcard-rule-fix"))
-            elif rule.match == "exact" and not renamed and not longest_match(name, block.zones):
-                says = message("coredns-idle.rule-outside-block", name=name, zones=block.zones)
-                yield Problem("outside-its-block", source, says, message("coredns-idle.other-block-fix", name=name))
-            elif earlier:
-                says = message("coredns-idle.rule-too-late", name=name, line=earlier.directive.line)
-                yield Problem("rule-too-late", source, says, message("coredns-idle.rule-too-late-fix"))
-        renamed |= rule.field == "name" and not rule.stops
-        if rule.stops and rule.match == "exact":
-            first_exact.setdefault(rule.pattern, rule)
-        elif rule.stops:
-            wider.append(rule)
-
-
-def _covers(earlier: Rule, rule: Rule) -> bool:
-    if earlier.field == "cname" or (earlier.field == "edns0" and earlier.args[1:2] == ("set",)):
-        return True
-    if earlier.match and (rule.match == "exact" or rule.match == earlier.match != "regex"):
-        with suppress(go_regex.PatternError):
-            return earlier.renamed(rule.pattern) is not None
-    return False
-
-
-def _templates(block: Block, renames: bool) -> Iterator[Problem]:
-    templates = block.named("template")
-    keep_all = words.ZoneIndex(
-        (zones_of_template(one, block), number)
-        for number, one in enumerate(templates)
-        if not (words.options(one, "match") and words.fallthrough(one))
-    )
-    for number, template in enumerate(templates):
-        if len(template.args) < 2 or not takes_type(template, "ANY") or words.is_open(*template.args):
-            continue
-        zones, patterns, kind = zones_of_template(template, block), words.values(template, "match"), template.args[1]
-        before = [
-            [templates[n] for n in keep_all.holding(zone) if n < number and takes_type(templates[n], kind)
-             and templates[n].args[1] in ("ANY", kind)]
-            for zone in zones
-        ]  # fmt: skip
-        if patterns and all(map(_lacks_last_dot, patterns)):
-            says = message("coredns-idle.pattern-without-dot", pattern=patterns[0])
-            yield Problem("pattern-never-fits", template, says, message("coredns-idle.pattern-without-dot-fix"))
-        elif all("*" in zone for zone in zones) and template.args[2:]:
-            says = message("coredns-idle.wildcard-template", zone=zones[0])
-            yield Problem("wildcard-zone", template, says, message("coredns-idle.no-star-fix"))
-        elif not renames and not any(_overlaps(zone, block.zones) for zone in zones):
-            says = message("coredns-idle.template-outside-block", zone=zones[0], zones=block.zones)
-            yield Problem("outside-its-block", template, says, message("coredns-idle.other-block-fix", name=zones[0]))
-        elif all(before):
-            says = message("coredns-idle.template-too-late", zone=zones[0], line=before[0][0].line)
-            yield Problem("rule-too-late", template, says, message("coredns-idle.template-too-late-fix"))
-
-
-def _hosts(block: Block, cluster: ClusterFacts) -> Iterator[Problem]:
-    for hosts in block.named("hosts"):
-        zones = zones_in(hosts.args[1:]) or block.zones
-        path = words.path_of("".join(hosts.args[:1]), block)
-        for entry in (line.partition("#")[0].split() for line in cluster.files.get(path, "").splitlines()):
-            yield from _no_address(hosts, entry, path)
-        for line in hosts.children:
-            if line.name not in OPTIONS["hosts"]:
-                yield from _no_address(line, [line.name, *line.args])
-            names = [zone_name(name) for name in line.args if parse_address(line.name) and not words.is_open(name)]
-            if names and not any(longest_match(name, zones) for name in names):
-                says = message("coredns-idle.entry-outside-zones", name=names[0], zones=zones)
-                yield Problem(
-                    "outside-its-block", line, says, message("coredns-idle.entry-outside-zones-fix", name=names[0])
-                )
-            elif names and all("*" in name for name in names) and not cluster.build.may("hosts-wildcards"):
-                says = message("coredns-idle.wildcard-entry", name=names[0], build=cluster.build.title)
-                yield Problem("wildcard-zone", line, says, message("coredns-idle.wildcard-entry-fix"))
-
-
-def _no_address(source: Source, entry: Sequence[str], path: str = "") -> Iterator[Problem]:
-    if len(entry) > 1 and not parse_address(entry[0].partition("%")[0]) and not words.is_open(entry[0]):
-        key = "coredns-idle.file-entry-without-address" if path else "coredns-idle.entry-without-address"
-        says = message(key, entry=entry, path=path)
-        addresses = [word for word in entry if parse_address(word)]
-        turned = " ".join([*addresses[:1], *(word for word in entry if word not in addresses)])
-        fix = (
-            message("coredns-idle.turn-entry-fix", entry=turned)
-            if addresses
-            else message("coredns-idle.address-first-fix")
-        )
-        yield Problem("entry-without-address", source, says, fix)
-
-
-def _tls_options(block: Block) -> Iterator[Problem]:
-    for forward in block.named("forward"):
-        is_plain = not any("://" in word.removeprefix("dns://") or words.is_open(word) for word in forward.args[1:])
-        for line in words.options(forward, "tls_servername")[:1] if is_plain else ():
-            says = message("coredns-idle.tls-without-scheme")
-            yield Problem("tls-without-scheme", line, says, message("coredns-idle.tls-without-scheme-fix"))

@@ -30,7 +30,7 @@ class CommonDecision(Decision):
 class Question(NamedTuple):
     name: str  # in lower case, without the last dot
     type: str = "A"
-    client: tuple[Subnet, ...] = ()  # where the asker may be; empty if anywhere
+    client: tuple[Subnet, ...] = ()  # where the client may be; empty if anywhere
     server: str = ""  # the address at which the process gets it, if that is known
     scheme: str = "dns"
 
@@ -71,7 +71,9 @@ class Attempt(NamedTuple):
 
     forward: Forward
     policy: str  # random, round_robin or sequential
-    passes_on: frozenset[str]  # the replies (NXDOMAIN, SERVFAIL, NODATA, ...) that go to what follows, not to the asker
+    passes_on: frozenset[
+        str
+    ]  # the replies (NXDOMAIN, SERVFAIL, NODATA, ...) that go to what follows, not to the client
     fails_over: frozenset[str]  # the replies after which it asks another of its own upstreams
     goes_round: bool  # if they all reply so, whether it asks on for 5 s and ends in SERVFAIL, or takes the last reply
 
@@ -80,23 +82,23 @@ class Attempt(NamedTuple):
 class Outcome:
     """One way through the process. It has no `end` while it passes from plugin to plugin.
 
-    forwarded: `attempts` are made in order. If the last passes a reply on too, `then` tells what the asker gets.
+    forwarded: `attempts` are made in order. If the last passes a reply on too, `then` tells what the client gets.
     alias: the reply is a CNAME to `target`, with whatever records the process finds in `then`, its own second lookup.
     service, static: with a `target`, the records follow a CNAME to it.
-    dropped: the asker gets no reply.
-    unknown: the last step names the plugin that we can't evaluate.
+    dropped: the client gets no reply.
+    unknown: the last step names the plugin that can't be evaluated.
     """
 
     name: str  # after rewrites
     type: str
-    client: tuple[Subnet, ...]  # the askers for whom it holds
+    client: tuple[Subnet, ...]  # the clients for whom it holds
     steps: tuple[Step, ...] = ()
     end: End | None = None
     addresses: tuple[str, ...] = ()
     attempts: tuple[Attempt, ...] = ()
     target: str = ""
     then: Outcome | None = None
-    astray: Directive | None = None  # the rewrite whose question stays in the reply, which askers then ignore
+    astray: Directive | None = None  # the rewrite whose question stays in the reply, which clients then ignore
 
     @property
     def forwards(self) -> tuple[Forward, ...]:
@@ -118,4 +120,4 @@ class Outcome:
         return replace(self.after(step), end=end, addresses=tuple(addresses), target=target)
 
 
-Plugin = Callable[[Outcome], Iterable[Outcome]]
+Handler = Callable[[Outcome], Iterable[Outcome]]

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Generic, TypeVar
 
+from ....module_utils.dns.addresses import is_within
 from ....module_utils.formats.corefile.parser import Directive
 from ...model.addresses import parse_address
 from ...model.names import ROOT
 from ...model.routing import Block, zones_in
 
 T = TypeVar("T")
+_TYPES = {4: "A", 6: "AAAA"}
 # These read one argument, and take the next word on the line for another option.
 _TAKE_ONE = {
     "forward": ("max_fails", "max_concurrent", "max_connect_attempts", "max_idle_conns", "max_age", "expire", "policy",
@@ -36,6 +38,11 @@ def options(directive: Directive, *names: str) -> list[Directive]:
     return [line for line in found if line.name != "}" and (not names or line.name in names)]
 
 
+def closed_options(directive: Directive) -> list[Directive]:
+    """Those without a placeholder."""
+    return [line for line in options(directive) if not is_open(line.name, *line.args)]
+
+
 def values(directive: Directive, name: str) -> list[str]:
     """The arguments of every option of that name."""
     return [word for option in options(directive, name) for word in option.args]
@@ -44,6 +51,15 @@ def values(directive: Directive, name: str) -> list[str]:
 def is_open(*texts: str) -> bool:
     """Whether any holds a placeholder whose value we don't know."""
     return any(re.search(r"\{[$%]|__pillar__", text, re.IGNORECASE) for text in texts)
+
+
+def zones_after(skipped: int, directive: Directive, block: Block) -> tuple[str, ...]:
+    """The zones that follow so many other arguments, or else the block's."""
+    return zones_in(directive.args[skipped:]) or block.zones
+
+
+def overlaps(zone: str, zones: Sequence[str]) -> bool:
+    return any(is_within(zone, other) or is_within(other, zone) for other in zones)
 
 
 def fallthrough(directive: Directive) -> tuple[str, ...]:
@@ -81,7 +97,7 @@ def reverse_name(text: str) -> str:
 def of_type(addresses: Iterable[str], record_type: str) -> tuple[str, ...]:
     """The addresses that answer a question of that type."""
     parsed = filter(None, map(parse_address, addresses))
-    return tuple(dict.fromkeys(str(one) for one in parsed if record_type == ("A" if one.version == 4 else "AAAA")))
+    return tuple(dict.fromkeys(str(address) for address in parsed if _TYPES[address.version] == record_type))
 
 
 class ZoneIndex(Generic[T]):

@@ -90,7 +90,7 @@ def test_example_names_reach_every_line_that_decides():
 
 def test_a_name_is_answered_once_and_by_its_own_block():
     routes = router("".join(f"z{number}.example {{; {FORWARD}; }};" for number in range(500)))
-    with mock.patch.object(chain, "_plugins", wraps=chain._plugins) as built:
+    with mock.patch.object(chain, "_handlers", wraps=chain._handlers) as built:
         first = answer(routes, Question("a.z7.example"), 0, FACTS)
         assert answer(routes, Question("a.z7.example"), 53, FACTS) is first
     assert built.call_count == 1

@@ -1,6 +1,7 @@
 """What the comparison with real CoreDNS can't show: other releases, the advice, and installers' own Corefiles."""
 
 import pytest
+from plugins.plugin_utils.trace.coredns.registry import has
 
 from plugins.module_utils.formats.corefile.parser import parse
 from plugins.plugin_utils.model.routing import Router
@@ -8,7 +9,7 @@ from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.coredns.facts import ClusterFacts
 from plugins.plugin_utils.trace.coredns.no_effect import lines_without_effect
 from plugins.plugin_utils.trace.coredns.start import start_errors
-from plugins.plugin_utils.trace.coredns.versions import Build, build_of, has
+from plugins.plugin_utils.trace.coredns.versions import Build, build_of
 
 KUBERNETES = "kubernetes cluster.local in-addr.arpa ip6.arpa {; pods insecure; fallthrough in-addr.arpa ip6.arpa; %s }"
 USUAL = (

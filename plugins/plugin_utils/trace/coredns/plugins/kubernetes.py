@@ -4,18 +4,28 @@ If the list of Services isn't complete, one that it lacks counts as absent, and 
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
-from ....module_utils.formats.corefile.parser import Directive
-from ...model.addresses import canonical, parse_address
-from ...model.messages import Decision, Value
-from ...model.names import longest_match, zone_name
-from ...model.routing import Block, zones_in
-from ...model.stock import REVERSE_ZONES
-from . import words
-from .facts import ClusterFacts, Service
-from .outcomes import CommonDecision, End, Outcome, Step, step_of
+from .....module_utils.formats.corefile.parser import Directive
+from ....model.addresses import canonical, parse_address
+from ....model.messages import Decision, Value, message
+from ....model.names import longest_match, zone_name
+from ....model.routing import Block, zones_in
+from ....model.stock import REVERSE_ZONES
+from .. import arguments, words
+from ..arguments import Form
+from ..facts import ClusterFacts, Service
+from ..outcomes import CommonDecision, End, Handler, Outcome, Step, step_of
+from ..plugin import Plugin, open_zones
+from ..problems import Problem
+from ..versions import Build, releases
 
+_NOENDPOINTS_FAILS = releases("<1.11.0")
+_TXT_CAN_BE_NXDOMAIN = releases(">=1.10.1")
+EXTERNAL_REVERSE = releases(">=1.9.4")
+_SERVICE_WILDCARDS = releases("<1.9.0")
+_ALIAS_HAS_NO_SUBDOMAINS = releases(">=1.11.0")
 _MAX_ALIASES = 10
 
 
@@ -74,13 +84,13 @@ def finds(end: End, decision: Decision, /, assumes: str = "", **values: Value) -
 class Kubernetes:
     def __init__(self, directive: Directive, block: Block, cluster: ClusterFacts) -> None:
         self.directive, self.cluster, self.build = directive, cluster, cluster.build
-        self.zones = zones_in(directive.args) or block.zones
+        self.zones = words.zones_after(0, directive, block)
         self.falls_through = words.fallthrough(directive)
         self.flags = {option.name for option in words.options(directive)}
         self.pods = (words.values(directive, "pods") or ["disabled"])[-1]
         self.namespaces = words.values(directive, "namespaces")
         # What a look at the endpoints gives, where that option makes it fail.
-        fails = "noendpoints" in self.flags and self.build.does("noendpoints-fails")
+        fails = "noendpoints" in self.flags and self.build.does(_NOENDPOINTS_FAILS)
         self.failure = (
             finds("servfail", KubernetesDecision.NOENDPOINTS_FAILS, build=self.build.title) if fails else None
         )
@@ -106,7 +116,7 @@ class Kubernetes:
             return finds("unknown", KubernetesDecision.NOENDPOINTS_UNRELIABLE, build=self.build.title)
         if (not labels and kind in ("SOA", "NS")) or (labels == ["dns-version"] and kind == "TXT"):
             return finds("static", KubernetesDecision.OWN_ZONE, zone=zone)
-        if kind == "SOA" or (kind == "TXT" and not self.build.does("txt-can-be-nxdomain")):
+        if kind == "SOA" or (kind == "TXT" and not self.build.does(_TXT_CAN_BE_NXDOMAIN)):
             return empty
         if kind == "PTR" and name.endswith(REVERSE_ZONES) and _is_whole_address(name):
             return self._reverse(name)
@@ -137,7 +147,7 @@ class Kubernetes:
         return found._replace(step=step, target=target)
 
     def _reverse(self, name: str) -> Found:
-        outside = {} if self.build.does("external-reverse") else self.cluster.by_external_reverse_name
+        outside = {} if self.build.does(EXTERNAL_REVERSE) else self.cluster.by_external_reverse_name
         service = self.cluster.by_reverse_name.get(name) or outside.get(name)
         if service and (not self.namespaces or service.namespace in self.namespaces):
             own = name in outside or name in map(words.reverse_name, service.addresses)
@@ -151,7 +161,7 @@ class Kubernetes:
         if labels[-1] not in ("svc", "pod") or zone.endswith(REVERSE_ZONES):
             return finds("nxdomain", KubernetesDecision.FOREIGN_NAME, zone=zone)
         *front, namespace, kind = labels
-        wild = self.build.does("service-wildcards") and not {"*", "any"}.isdisjoint(labels)
+        wild = self.build.does(_SERVICE_WILDCARDS) and not {"*", "any"}.isdisjoint(labels)
         if wild or longest_match(zone, self.other_clusters) or ("zonal" in self.flags and "_zone" in front):
             return finds("unknown", KubernetesDecision.NOT_FOLLOWED)
         if len(front) > 3:
@@ -191,7 +201,7 @@ class Kubernetes:
                 return finds(
                     "nxdomain", KubernetesDecision.ALIAS_IS_ADDRESS, service=str(service), address=service.external_name
                 )
-            if front and self.build.does("alias-has-no-subdomains"):
+            if front and self.build.does(_ALIAS_HAS_NO_SUBDOMAINS):
                 return finds("nxdomain", KubernetesDecision.BELOW_ALIAS, service=str(service))
             target = zone_name(service.external_name)
             return Found(
@@ -250,3 +260,40 @@ def _dashed(address: str) -> str:
 
 def _is_whole_address(name: str) -> bool:
     return name.count(".") == (33 if name.endswith("ip6.arpa") else 5)
+
+
+def _handlers(block: Block, cluster: ClusterFacts) -> list[Handler]:
+    directives = block.named("kubernetes")
+    return [*open_zones(directives), Kubernetes(directives[0], block, cluster)]
+
+
+def _start_errors(block: Block, build: Build) -> Iterator[Problem]:
+    reverse = tuple(f".{zone}" for zone in REVERSE_ZONES)
+    for kubernetes in block.named("kubernetes"):
+        if all(zone.endswith(reverse) for zone in words.zones_after(0, kubernetes, block)):
+            says = message("coredns-start.only-reverse-zones")
+            yield Problem("bad-arguments", kubernetes, says, message("coredns-start.only-reverse-zones-fix"))
+        if words.options(kubernetes, "namespaces") and words.options(kubernetes, "namespace_labels"):
+            says = message("coredns-start.both-namespace-options")
+            yield Problem("bad-arguments", kubernetes, says, message("coredns-start.keep-one-fix"))
+
+
+PLUGIN = Plugin(
+    "kubernetes",
+    options="endpoint endpoint_pod_names fallthrough ignore labels namespaces noendpoints pods tls ttl "
+    "resyncperiod<1.7.0 upstream<1.7.0 transfer<1.8.0 kubeconfig>=1.2.3 namespace_labels>=1.5.0 multicluster>=1.12.2 "
+    "startup_timeout>=1.12.3 apiserver_burst>=1.14.0 apiserver_max_inflight>=1.14.0 apiserver_qps>=1.14.0 "
+    "zonal>=1.14.7",
+    forms={
+        "endpoint_pod_names": arguments.NOTHING,
+        "ignore": Form("(empty_service<MORE>)?", "coredns-start.takes-ignore"),
+        "namespaces": arguments.SOME,
+        "noendpoints": arguments.NOTHING,
+        "pods": Form("disabled|insecure|verified", "coredns-start.takes-pods"),
+        "ttl": arguments.TTL,
+    },
+    once="",
+    handlers=_handlers,
+    start_errors=_start_errors,
+    zones=partial(words.zones_after, 0),
+)

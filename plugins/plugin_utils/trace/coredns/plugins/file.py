@@ -1,15 +1,18 @@
-"""The file plugin, for the one kind of zone that we evaluate: one that holds no name but its own."""
+"""The file plugin, for the one kind of zone that is evaluated: one that holds no name but its own."""
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from ....module_utils.formats.corefile.parser import Directive
-from ...model.messages import Decision
-from ...model.names import longest_match
-from ...model.routing import Block
-from . import others, words
-from .facts import ClusterFacts
-from .outcomes import Outcome, Plugin, step_of
+from .....module_utils.formats.corefile.parser import Directive
+from ....model.messages import Decision
+from ....model.names import longest_match
+from ....model.routing import Block
+from .. import arguments, words
+from ..facts import ClusterFacts
+from ..outcomes import Handler, Outcome, step_of
+from ..plugin import Plugin
+from .back_ends import unseen_data
 
 _APEX_RECORD = re.compile(r"(@|\.)?\s+(?:(?:\d\w*|IN)\s+){0,2}(SOA|NS)\s.*", re.IGNORECASE)
 
@@ -20,12 +23,12 @@ class FileDecision(Decision):
     FALLS_THROUGH = "coredns.file-falls-through"
 
 
-def zone_file(directive: Directive, block: Block, cluster: ClusterFacts) -> Plugin:
-    zones = others.data_zones(directive, block)
+def _handler(directive: Directive, block: Block, cluster: ClusterFacts) -> Handler:
+    zones = words.zones_after(1, directive, block)
     path = words.path_of("".join(directive.args[:1]), block)
     types = _apex_types(cluster.files.get(path, ""))
     if "SOA" not in types:
-        return others.opaque(directive, zones)
+        return unseen_data(directive, zones)
 
     def run(query: Outcome) -> Iterator[Outcome]:
         zone = longest_match(query.name, zones)
@@ -49,3 +52,11 @@ def _apex_types(text: str) -> set[str]:
     lines = [line for line in joined.splitlines() if line.strip() and not line.startswith(("$TTL", "$ORIGIN"))]
     records = [record for record in map(_APEX_RECORD.fullmatch, lines) if record]
     return {record[2].upper() for record in records} if len(records) == len(lines) else set()
+
+
+PLUGIN = Plugin(
+    "file",
+    forms={"": arguments.SOME},
+    handlers=lambda block, cluster: [_handler(directive, block, cluster) for directive in block.named("file")],
+    zones=partial(words.zones_after, 1),
+)

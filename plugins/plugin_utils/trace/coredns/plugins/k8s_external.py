@@ -1,15 +1,22 @@
 """The k8s_external plugin: SERVICE.NAMESPACE.ZONE stands for a Service's external addresses."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from ....module_utils.formats.corefile.parser import Directive
-from ...model.addresses import parse_address
-from ...model.messages import Decision
-from ...model.names import longest_match
-from ...model.routing import Block, zones_in
-from . import words
-from .kubernetes import Found, Kubernetes, KubernetesDecision, finds, has_port, typed
-from .outcomes import CommonDecision, Outcome, step_of
+from .....module_utils.formats.corefile.parser import Directive
+from ....model.addresses import parse_address
+from ....model.messages import Decision, message
+from ....model.names import longest_match
+from ....model.routing import Block
+from .. import arguments, words
+from ..facts import ClusterFacts
+from ..outcomes import CommonDecision, Handler, Outcome, step_of
+from ..plugin import Plugin, open_zones
+from ..problems import Problem
+from ..versions import Build, releases
+from .kubernetes import EXTERNAL_REVERSE, Found, Kubernetes, KubernetesDecision, finds, has_port, typed
+
+_EXTERNAL_ALONE_STARTS = releases("<1.11.0")
 
 
 class ExternalDecision(Decision):
@@ -23,9 +30,10 @@ class ExternalDecision(Decision):
 
 
 class External:
-    def __init__(self, directive: Directive, block: Block, kubernetes: Kubernetes | None) -> None:
-        self.directive, self.kubernetes = directive, kubernetes
-        self.zones = zones_in(directive.args) or block.zones
+    def __init__(self, directive: Directive, block: Block, cluster: ClusterFacts) -> None:
+        self.directive = directive
+        self.kubernetes = next((Kubernetes(line, block, cluster) for line in block.named("kubernetes")), None)
+        self.zones = words.zones_after(0, directive, block)
         self.apex = (words.values(directive, "apex") or ["dns"])[-1]
 
     def __call__(self, query: Outcome) -> Iterator[Outcome]:
@@ -50,7 +58,7 @@ class External:
 
     def _find(self, kubernetes: Kubernetes, query: Outcome, zone: str) -> Found:
         owner = kubernetes.cluster.by_external_reverse_name.get(query.name)
-        if owner and query.type == "PTR" and kubernetes.build.does("external-reverse"):
+        if owner and query.type == "PTR" and kubernetes.build.does(EXTERNAL_REVERSE):
             if kubernetes.hidden(owner.namespace):
                 return finds("nxdomain", CommonDecision.NAMESPACE_HIDDEN, namespace=owner.namespace)
             return finds("service", KubernetesDecision.ADDRESS_OF_SERVICE, service=str(owner))
@@ -62,7 +70,7 @@ class External:
         service = kubernetes.cluster.by_name.get((namespace, front.pop()))
         if not service:
             return kubernetes.absent("Service", f"{namespace}/{words.labels_below(query.name, zone)[-2]}")
-        if len(front) == 1 and not kubernetes.build.does("external-reverse"):
+        if len(front) == 1 and not kubernetes.build.does(EXTERNAL_REVERSE):
             return finds("nxdomain", ExternalDecision.NO_ENDPOINT_NAMES)
         if len(front) > 2 or (len(front) == 2 and not has_port(service, *front)):
             return finds("nxdomain", KubernetesDecision.NO_SUCH_PORT, service=str(service))
@@ -76,3 +84,26 @@ class External:
         return typed(
             Found("service", step_of(None, ExternalDecision.SERVICE, service=str(service)), outside), query.type
         )
+
+
+def _handlers(block: Block, cluster: ClusterFacts) -> list[Handler]:
+    directives = block.named("k8s_external")
+    return [*open_zones(directives), External(directives[-1], block, cluster)]
+
+
+def _start_errors(block: Block, build: Build) -> Iterator[Problem]:
+    if not block.named("kubernetes") and not build.may(_EXTERNAL_ALONE_STARTS) and build.stock:
+        for external in block.named("k8s_external"):
+            says = message("coredns-start.external-alone")
+            yield Problem("bad-arguments", external, says, message("coredns-start.external-alone-fix"))
+
+
+PLUGIN = Plugin(
+    "k8s_external",
+    releases=">=1.3.0",
+    options="apex ttl headless>=1.9.4 fallthrough>=1.11.0",
+    forms={"ttl": arguments.TTL},
+    handlers=_handlers,
+    start_errors=_start_errors,
+    zones=partial(words.zones_after, 0),
+)

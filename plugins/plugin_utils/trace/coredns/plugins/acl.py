@@ -1,14 +1,21 @@
-"""The acl plugin: the first line that fits the name, the type and the asker decides."""
+"""The acl plugin: the first line that fits the name, the type and the client decides."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from ....module_utils.formats.corefile.parser import Directive
-from ...model.messages import Decision, message
-from ...model.routing import Block, zones_in
-from . import words
-from .clients import ANYONE, split, subnet
-from .outcomes import End, Outcome, step_of
+from .....module_utils.formats.corefile.parser import Directive
+from ....model.messages import Decision, message
+from ....model.routing import Block
+from .. import arguments, words
+from ..clients import ANYONE, split, subnet
+from ..facts import ClusterFacts
+from ..outcomes import End, Handler, Outcome, step_of
+from ..plugin import Plugin, open_zones
+from ..problems import Problem
+from ..versions import Build, releases
+
+AFTER_REWRITE = releases(">=1.14.2")  # before that, it ran ahead of any and rewrite
 
 
 class AclDecision(Decision):
@@ -44,7 +51,7 @@ def listed(line: Directive, section: str) -> list[str]:
 class Acl:
     def __init__(self, block: Block) -> None:
         self.lines = words.ZoneIndex(
-            (zones_in(acl.args) or block.zones, replace(line, name="acl", args=(line.name, *line.args)))
+            (words.zones_after(0, acl, block), replace(line, name="acl", args=(line.name, *line.args)))
             for acl in block.named("acl")
             for line in words.options(acl)
         )
@@ -68,3 +75,36 @@ class Acl:
                 return
             query = replace(query, client=others)
         yield query
+
+
+def _handlers(block: Block, cluster: ClusterFacts) -> list[Handler]:
+    return [*open_zones(block.named("acl")), Acl(block)]
+
+
+def _start_errors(block: Block, build: Build) -> Iterator[Problem]:
+    for acl in block.named("acl"):
+        for line in words.closed_options(acl):
+            if not _is_policy(line):
+                yield arguments.unreadable(line, message("coredns-start.acl-line-fix"))
+
+
+def _is_policy(line: Directive) -> bool:
+    (_, stray), *listed = sections(line)
+    for section, found in listed:
+        checked = found[: found.index("*")] if "*" in found else found
+        if not found or not all(
+            arguments.fits("<TYPE>", word) if section == "type" else subnet(word) for word in checked
+        ):
+            return False
+    return not stray
+
+
+PLUGIN = Plugin(
+    "acl",
+    releases=">=1.6.4",
+    options="allow block filter>=1.8.2 drop>=1.10.1",
+    handlers=_handlers,
+    option_lines=lambda acl: [(line.name.lower(), line) for line in words.closed_options(acl)],
+    start_errors=_start_errors,
+    zones=partial(words.zones_after, 0),
+)

@@ -1,18 +1,23 @@
-"""The view plugin's expressions: for which askers they hold.
+"""The view plugin's expressions: for which clients they hold.
 
 The common forms are Python's too, once their operators are renamed. Python's parser reads them; nothing is run.
 """
 
 import ast
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
-from ....module_utils.formats.corefile.parser import Directive
-from ...model import go_regex
-from ...model.messages import Decision
-from . import words
-from .clients import Clients, split, subnet
-from .outcomes import Question
+from .....module_utils.formats.corefile.parser import Directive
+from ....model import go_regex
+from ....model.messages import Decision
+from ....model.names import any_name_in, zone_name
+from ....model.routing import Block
+from .. import patterns, words
+from ..arguments import Form
+from ..clients import Clients, split, subnet
+from ..outcomes import Question
+from ..plugin import Plugin
 
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|&&|\|\||!(?!=)|\b(?:not\s+)?(?:matches|contains|startsWith|endsWith)\b""")
 # Comparisons that the expressions have no use for on text stand in for the operators that Python lacks.
@@ -27,11 +32,11 @@ class ViewDecision(Decision):
 
 
 class Undecided(Exception):
-    """The expression depends on something that we don't know, or has a form that we don't read."""
+    """The expression depends on something unknown, or has a form that is not read."""
 
 
 def admitted(view: Directive, question: Question, port: int) -> tuple[Clients, Clients]:
-    """The askers for whom every expression holds, and the others. Raises Undecided."""
+    """The clients for whom every expression holds, and the others. Raises Undecided."""
     known = {"name": words.absolute(question.name), "type": question.type, "server_port": str(port)}
     if question.server:
         known["server_ip"] = question.server
@@ -69,7 +74,7 @@ def _holds(node: ast.expr, clients: Clients, known: dict[str, str]) -> tuple[Cli
 
 
 def _combined(either: bool, parts: list[ast.expr], clients: Clients, known: dict[str, str]) -> tuple[Clients, Clients]:
-    """A part that we can't evaluate does no harm if the others settle it for every asker."""
+    """A part that can't be evaluated does no harm if the others settle it for every client."""
     settled: Clients = ()
     undecided = False
     for part in parts:
@@ -118,3 +123,21 @@ def _among(clients: Clients, texts: list[str]) -> tuple[Clients, Clients]:
     if len(subnets) < len(texts):
         raise Undecided
     return split(clients, subnets)
+
+
+def _example_names(block: Block) -> Iterator[str]:
+    for view in block.named("view"):
+        for operator, text in re.findall(r"name\(\) (\w+|==) '([^']*)'", " ".join(words.values(view, "expr"))):
+            name = zone_name(text)
+            yield from patterns.example(text, block.zones) if operator == "matches" else [name, any_name_in(name)]
+
+
+# It has no handler: it takes part in the choice of a block.
+PLUGIN = Plugin(
+    "view",
+    releases=">=1.10.0",
+    options="expr",
+    forms={"": Form(r"\S+", "coredns-start.takes-name")},
+    once="",
+    example_names=_example_names,
+)
