@@ -2,9 +2,8 @@
 
 from unittest import mock
 
-from plugins.plugin_utils.trace.coredns.plugins import acl, forward, kubernetes, template, view
-
 from plugins.plugin_utils.trace.coredns import start, versions, words
+from plugins.plugin_utils.trace.coredns.plugins import acl, forward, kubernetes, template, view
 
 
 def _hosts_always_falls_through():

@@ -2,9 +2,8 @@
 
 from unittest import mock
 
-from plugins.plugin_utils.trace.coredns.plugins import rewrite
-
 from plugins.plugin_utils.trace import asks, tracer
+from plugins.plugin_utils.trace.coredns.plugins import rewrite
 from plugins.plugin_utils.trace.processes import Process
 
 

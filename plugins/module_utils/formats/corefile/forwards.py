@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterator, Sequence
+from typing import Any, Sequence
 
-from ...dns.addresses import is_within
 from . import edits, parser
 from .lexer import CorefileError
-from .parser import Corefile, Directive, Server
-from .words import parse_key, parse_target, zones_of
+from .parser import Corefile, Directive
+from .routing import Forward, Router
+from .words import zones_of
 
 MAX_UPSTREAMS = 15  # the forward plugin's own limit
 
@@ -17,31 +17,31 @@ def describe_servers(corefile: Corefile) -> list[dict[str, Any]]:
     """Name each block's plugins without their arguments, since some plugins take secrets."""
     return [
         {
-            "keys": list(server.keys),
-            "zones": _server_zones(server),
-            "ports": list(dict.fromkeys(parse_key(key).port for key in server.keys)),
-            "bind": [address for each in server.directives if each.name == "bind" for address in each.args],
-            "plugins": list(dict.fromkeys(directive.name for directive in server.directives)),
-            "line": server.line,
-            "file": server.origin,
+            "keys": list(block.server.keys),
+            "zones": list(block.zones),
+            "ports": list(dict.fromkeys(port for _, port in block.keys)),
+            "bind": [address for bind in block.named("bind") for address in bind.args],
+            "plugins": list(dict.fromkeys(directive.name for directive in block.server.directives)),
+            "line": block.server.line,
+            "file": block.server.origin,
         }
-        for server in corefile.servers
+        for block in Router(corefile, {}).blocks
     ]
 
 
 def describe_forwards(corefile: Corefile) -> list[dict[str, Any]]:
     return [
         {
-            "server": list(server.keys),
-            "from": forward.args[0],
-            "zones": _forwarded_zones(server, forward),
-            "to": list(forward.args[1:]),
-            "targets": [parse_target(word)._asdict() for word in forward.args[1:]],
-            "options": _options(forward),
-            "line": forward.line,
-            "file": forward.origin,
+            "server": list(forward.block.keys),
+            "from": forward.directive.args[0],
+            "zones": list(forward.zones),
+            "to": list(forward.directive.args[1:]),
+            "targets": [forward.targets[word]._asdict() for word in forward.directive.args[1:]],
+            "options": _options(forward.directive),
+            "line": forward.directive.line,
+            "file": forward.directive.origin,
         }
-        for server, forward in _forwards(corefile)
+        for forward in _forwards(corefile)
     ]
 
 
@@ -75,52 +75,34 @@ def _with_forward(text: str, zone: str, port: int) -> str:
         return text
     if not 0 < port < 65536:
         raise ValueError(f"{port} is no port")
-    enclosing = [
-        (len(served.strip(".")), served, server)
-        for server in corefile.servers
-        for served in _server_zones(server, port)
-        if is_within(zone, served)
-    ]
-    _, served, server = max(enclosing, key=lambda entry: entry[0], default=(0, "", None))
-    if server and served == zone:
-        source = "." if _server_zones(server) == [zone] else zone
-        return edits.add_directive(text, server, [f"forward {source} /etc/resolv.conf"])
-    binds = [edits.source_of(text, item) for item in server.directives if item.name == "bind"] if server else []
+    block = Router(corefile, {}).block_for(zone, port)
+    if block and (zone, port) in block.keys:
+        source = "." if block.zones == (zone,) else zone
+        return edits.add_directive(text, block.server, [f"forward {source} /etc/resolv.conf"])
+    binds = [edits.source_of(text, bind) for bind in block.named("bind")] if block else []
     body = "".join(f"    {line}\n" for line in ["errors", "cache 30", *binds, "forward . /etc/resolv.conf"])
     return edits.append_server(text, f"{zone}:{port} {{\n{body}}}\n")
 
 
 def _refuse_if_shared(text: str, forward: Directive, zone: str) -> None:
-    users = [server for server, other in _forwards(parser.parse(text)) if other.span == forward.span]
-    others = sorted({served for server in users for served in _forwarded_zones(server, forward)} - {zone})
+    uses = [other for other in _forwards(parser.parse(text)) if other.directive.span == forward.span]
+    others = sorted({served for use in uses for served in use.zones} - {zone})
     if others:
         raise CorefileError(forward.line, f"this forward also serves {', '.join(others)}; give {zone} its own block")
 
 
-def _forwards(corefile: Corefile) -> Iterator[tuple[Server, Directive]]:
-    for server in corefile.servers:
-        for directive in server.directives:
-            if directive.name != "forward":
-                continue
+def _forwards(corefile: Corefile) -> list[Forward]:
+    """Those of the plugin forward, which must all be complete."""
+    router = Router(corefile, {})
+    for block in router.blocks:
+        for directive in block.named("forward"):
             if len(directive.args) < 2:
                 raise CorefileError(directive.line, "forward needs a zone and an upstream", directive.origin)
-            yield server, directive
+    return [forward for forward in router.forwards if forward.directive.name == "forward"]
 
 
 def _forwards_of(corefile: Corefile, zone: str, port: int) -> list[Directive]:
-    return [forward for server, forward in _forwards(corefile) if zone in _forwarded_zones(server, forward, port)]
-
-
-def _forwarded_zones(server: Server, forward: Directive, port: int | None = None) -> list[str]:
-    """Return the zones that are both the block's and the forward's."""
-    source = zones_of(forward.args[0])[0]
-    nested = [zone for zone in _server_zones(server, port) if is_within(zone, source) or is_within(source, zone)]
-    return list(dict.fromkeys(zone if is_within(zone, source) else source for zone in nested))
-
-
-def _server_zones(server: Server, port: int | None = None) -> list[str]:
-    keys = map(parse_key, server.keys)
-    return list(dict.fromkeys(zone for key in keys if port in (None, key.port) for zone in key.zones))
+    return [forward.directive for forward in _forwards(corefile) if (zone, port) in forward.keys]
 
 
 def _options(forward: Directive) -> dict[str, list[str]]:

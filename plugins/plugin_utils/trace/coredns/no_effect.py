@@ -18,7 +18,7 @@ from .facts import ClusterFacts
 from .listeners import keys_of
 from .outcomes import Outcome, Question
 from .plugins import rewrite
-from .plugins.forward import Forwards, source_zone
+from .plugins.forward import Forwards
 from .problems import Problem, Source, line_of
 from .registry import plugins_of
 from .versions import Build
@@ -67,7 +67,7 @@ def _forwards(router: Router, block: Block, cluster: ClusterFacts) -> Iterator[P
     excepted = [zone for forward in forwards for zone in forward.excepted]
     falling = [zone for directive in block.server.directives for zone in words.fallthrough(directive)]
     for forward in forwards:
-        source, zone = forward.directive, source_zone(forward)
+        source, zone = forward.directive, forward.zone
         if words.is_open(zone):
             continue
         if parse_address(zone) or "*" in zone:
@@ -89,14 +89,14 @@ def _forwards(router: Router, block: Block, cluster: ClusterFacts) -> Iterator[P
 
 
 def _too_late(forward: Forward, outcome: Outcome) -> Iterator[Problem]:
-    source, zone = forward.directive, source_zone(forward)
+    source, zone = forward.directive, forward.zone
     if not outcome.forwards:
         yield Problem(
             "forward-excepts-all", source, message("coredns-idle.excepts-all"), message("coredns-idle.excepts-all-fix")
         )
         return
     first = outcome.forwards[-1]
-    same = source_zone(first) == zone
+    same = first.zone == zone
     if same and first.directive.origin and not source.origin:
         return  # an imported line is there to override the stock one
     place = line_of(first.directive)
@@ -111,7 +111,7 @@ def _taken_earlier(
     router: Router, block: Block, forward: Forward, names: Sequence[str], cluster: ClusterFacts
 ) -> Iterator[Problem]:
     """By another block, or by a plugin that runs before forward."""
-    zone, first = source_zone(forward), None
+    zone, first = forward.zone, None
     keys = keys_of(block, cluster.build)
     if block.named("view") or not all(is_name(any_name_in(its_zone)) for _, its_zone, _ in keys):
         return

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from .....module_utils.formats.corefile.forwards import MAX_UPSTREAMS
-from .....module_utils.formats.corefile.words import Target, zones_of
+from .....module_utils.formats.corefile.words import Target
 from ....model.messages import Decision, Message, message
 from ....model.names import is_name, longest_match
 from ....model.routing import Block, Forward
@@ -34,11 +34,6 @@ _POLICY = Form("random|round_robin|sequential", "coredns-start.takes-policy")
 _RCODES = Form("(?i:<RCODE>( <RCODE>)*)", "coredns-start.takes-rcodes")
 
 
-def source_zone(forward: Forward) -> str:
-    """Of a subnet that spans several reverse zones, only the first counts."""
-    return zones_of(forward.directive.args[0])[0]
-
-
 def attempt(forward: Forward, followed: bool, build: Build) -> Attempt:
     """`followed` tells whether its block has another forward after it, for whichever zone."""
     source = forward.directive
@@ -58,13 +53,13 @@ class Forwards:
 
     def __init__(self, forwards: Sequence[Forward], build: Build) -> None:
         self.build = build
-        self.forwards = words.ZoneIndex(([source_zone(forward)], forward) for forward in forwards)
+        self.forwards = words.ZoneIndex(([forward.zone], forward) for forward in forwards)
         self.last = {forward.directive.name: forward for forward in forwards}
 
     def __call__(self, query: Outcome) -> Iterator[Outcome]:
         for forward in self.forwards.holding(query.name):
             source = forward.directive
-            if query.name != source_zone(forward) and (zone := longest_match(query.name, forward.excepted)):
+            if query.name != forward.zone and (zone := longest_match(query.name, forward.excepted)):
                 query = query.after(step_of(source, ForwardDecision.EXCEPTS, plugin=source.name, zone=zone))
                 continue
             made = attempt(forward, forward is not self.last[source.name], self.build)

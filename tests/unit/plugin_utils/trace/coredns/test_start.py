@@ -1,13 +1,13 @@
 """What the comparison with real CoreDNS can't show: other releases, the advice, and installers' own Corefiles."""
 
 import pytest
-from plugins.plugin_utils.trace.coredns.registry import has
 
 from plugins.module_utils.formats.corefile.parser import parse
 from plugins.plugin_utils.model.routing import Router
 from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.coredns.facts import ClusterFacts
 from plugins.plugin_utils.trace.coredns.no_effect import lines_without_effect
+from plugins.plugin_utils.trace.coredns.registry import has
 from plugins.plugin_utils.trace.coredns.start import start_errors
 from plugins.plugin_utils.trace.coredns.versions import Build, build_of
 
