@@ -82,11 +82,12 @@ def gather(
     hosts: Sequence[HostInput] = (),
     live: LiveInput | None = None,
     names: Iterable[str] | None = None,
+    manifests: Sequence[tuple[str, bytes]] = (),
 ) -> Inputs:
-    """Add the manifests to what has been read. `names` are those of all variables that the operator has set."""
-    spelt, problems, manifests = list(variables.values if names is None else names), [], []
+    """Add the manifests, unless they are given. `names` are those of all variables that the operator has set."""
+    spelt, problems = list(variables.values if names is None else names), []
     try:
-        manifests = manifest_files.read_manifests(variables)
+        manifests = manifests or manifest_files.read_manifests(variables)
     except InvalidInput as error:
         problems.append(error)
     try:

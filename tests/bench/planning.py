@@ -13,24 +13,24 @@ from tests.bench.fleets import KINDS, ZONE_KINDS, gathered, with_zones
 
 def measure_nodes(size: int, rounds: int) -> dict:
     def seconds(kind: str, count: int) -> float:
-        taken, _, written = _timed(gathered(kind, count))
+        taken, _, written = timed(gathered(kind, count))
         assert len(written["plan"]["hosts"]) == count and (written["verdict"] == "errors") == (kind != "healthy")
         return taken
 
-    return _scaling("plan", KINDS, seconds, size, rounds)
+    return scaling("plan", KINDS, seconds, size, rounds)
 
 
 def measure_zones(size: int, rounds: int) -> dict:
     def seconds(kind: str, count: int) -> float:
-        taken, result, _ = _timed(with_zones(kind, count))
+        taken, result, _ = timed(with_zones(kind, count))
         (corefile,) = result.planning.draft.plan.corefiles.values()
         assert corefile.count("forward . 203.0.113.53\n") == count
         return taken
 
-    return _scaling("zones", ZONE_KINDS, seconds, size, rounds)
+    return scaling("zones", ZONE_KINDS, seconds, size, rounds)
 
 
-def _scaling(name: str, kinds, seconds: Callable[[str, int], float], size: int, rounds: int) -> dict:
+def scaling(name: str, kinds, seconds: Callable[[str, int], float], size: int, rounds: int) -> dict:
     """The ratio is that of the kind which scales worst."""
     results = {}
     for kind in kinds:
@@ -47,7 +47,7 @@ def _mean_of_ten(seconds: Callable[[str, int], float], kind: str, size: int) -> 
     return round(statistics.mean(seconds(kind, size) for _ in range(10)), 3)
 
 
-def _timed(inputs: Inputs) -> tuple[float, pipeline.Result, dict]:
+def timed(inputs: Inputs) -> tuple[float, pipeline.Result, dict]:
     forget_caches()
     start = time.process_time()
     result = pipeline.run(inputs)

@@ -96,9 +96,9 @@ def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
     ]
     if not gaps and len(unread) == len(files):
         usual = Counter(file.fix for file in unread if file.fix)
-        gaps = sorted(unread, key=lambda file: -usual[file.fix])[:1]
+        gaps = sorted(unread, key=lambda file: -usual[file.fix] if file.fix else 0)[:1]
     for file in gaps:
-        summary = message("gaps.manifest", file=Location(file.path), gap=file.gap)
+        summary = message("gaps.manifest", file=Location(file.path), gap=file.gap or "")
         yield _gap(("manifest", file.path), summary, file.fix or message("gaps.manifest-fix"))
     if files and len(unread) == len(files) and not (inputs.hosts or inputs.live):  # a gate must not pass on nothing
         summary = message("settings.nothing-read", where=Location("noloop_manifests"))

@@ -67,8 +67,11 @@ class _Limited(yaml.composer.Composer):
             raise self._past("documents.too-many-aliases", most, event)
 
     def _past(self, key: str, most: int, event: Any) -> PastLimit:
-        where = Location(self._source, line=event.start_mark.line + 1)
-        return PastLimit(message(key, where=where, most=most), message("documents.write-it-out"))
+        return _past_limit(key, most, Location(self._source, line=event.start_mark.line + 1))
+
+
+def _past_limit(key: str, most: int, where: Location) -> PastLimit:
+    return PastLimit(message(key, where=where, most=most), message("documents.write-it-out"))
 
 
 class _Lenient(_Limited, _Loader):  # type: ignore[misc]
@@ -207,6 +210,8 @@ def load_all(text: str, source: str, refuse_joined: bool = False) -> list[Any]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         where = Location(source, line=mark.line + 1 if mark else 0)
+        if error.problem == "exceeded maximum nesting depth":  # libyaml scans ahead, and may have a limit of its own
+            raise _past_limit("documents.too-deep", MAX_DEPTH, where) from None
         problem = (error.problem or "").partition("'")[0].strip()
         raise InvalidInput(message("documents.not-yaml", where=_at(where), why=problem)) from None
     except (yaml.YAMLError, ValueError, LookupError):  # PyYAML's constructors raise the last two, as for `!!bool x`

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from ...module_utils.node.snapshot import Snapshot
 from .errors import InvalidInput
 from .findings import Finding
+from .messages import Message
 from .probes import Probes
 from .variables import Variables
 
@@ -17,10 +18,10 @@ Absence = Literal["", "limit", "excluded", "failed"]
 class Unread(bytes):
     """In the place of the content of a manifest that was not opened."""
 
-    reason: str  # to follow its path in a sentence
-    fix: str  # "" if nothing is amiss
+    reason: Message  # to follow its path in a sentence
+    fix: Message | None  # None if nothing is amiss
 
-    def __new__(cls, reason: str, fix: str = "") -> "Unread":
+    def __new__(cls, reason: Message, fix: Message | None = None) -> "Unread":
         made = super().__new__(cls)
         made.reason, made.fix = reason, fix
         return made

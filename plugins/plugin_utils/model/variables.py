@@ -34,10 +34,6 @@ def did_you_mean(word: str, known: Iterable[str]) -> Message | str:
     return message("input.did-you-mean", word=close) if (close := closest(word, known)) else ""
 
 
-def suggestion(word: str, known: Sequence[str], cutoff: float = 0.6) -> str:
-    return f" Did you mean {close}?" if (close := closest(word, known, cutoff)) else ""
-
-
 @dataclass(frozen=True)
 class LaterValue:
     """One that a later play of this run gets from elsewhere than the inventory. It is not evaluated."""
@@ -70,6 +66,17 @@ class Variables:
         if isinstance(value, (list, dict)):
             raise InvalidInput(message("input.not-one-value", where=Location(name)))
         return str(value).strip() or default
+
+    def line(self, name: str, default: str = "") -> str:
+        """For a value that is shown later, so that a document that was pasted in its place is not."""
+        if "\n" in (value := self.text(name, default)):
+            raise InvalidInput(message("input.several-lines", where=Location(name)))
+        return value
+
+    def path(self, name: str, default: str = "") -> str:
+        if "\n" in (value := self.text(name, default)) or "://" in value:
+            raise InvalidInput(message("input.no-path", where=Location(name)), message("input.no-path-fix"))
+        return value
 
     def choice(self, name: str, choices: Sequence[str]) -> str:
         """One of the choices; the first is the default."""

@@ -11,6 +11,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import Unread
 from ..model.messages import Location, message
 from ..model.variables import Variables
+from .manifests import Manifests
 from .paths import absolute, output_dir
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
@@ -20,7 +21,7 @@ _MAX_TOTAL_BYTES = 256 * 1024 * 1024
 _CI_FOLDERS = {".github", ".gitlab", ".gitea", ".forgejo", ".circleci", ".buildkite", ".woodpecker"}
 
 
-def read_manifests(variables: Variables) -> list[tuple[str, bytes]]:
+def read_manifests(variables: Variables) -> Manifests:
     outputs, named = output_dir(variables), variables.items("noloop_manifests", ",")
     patterns = [str(item) for item in variables.items("noloop_manifests_exclude", ",")]
     files = dict(pair for item in named for pair in _manifests_in(absolute(str(item)), outputs, patterns))
@@ -33,7 +34,7 @@ def read_manifests(variables: Variables) -> list[tuple[str, bytes]]:
         largest = str(max(sizes, key=sizes.__getitem__))
         summary = message("manifests.too-much", where=_VARIABLE, mib=_MAX_TOTAL_BYTES >> 20, largest=largest)
         raise InvalidInput(summary, message("manifests.too-many-fix"))
-    return [(str(file), _read(file) if unread is None else unread) for file, unread in files.items()]
+    return Manifests((str(file), _read(file) if unread is None else unread) for file, unread in files.items())
 
 
 def _manifests_in(path: Path, outputs: Path, patterns: list[str]) -> list[tuple[Path, Unread | None]]:
@@ -57,23 +58,38 @@ def _walk(top: Path, passed: set[Path], patterns: list[str]) -> Iterator[tuple[P
     for name, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
         folder = Path(name)
         is_above = (real := folder.resolve()) in top.resolve().parents
-        if is_above and (len(subfolders) > 1 or any(one.lower().endswith(_MANIFEST_SUFFIXES) for one in names)):
-            yield folder, Unread("is a link to a folder above the given one", "Name the folders up there that matter.")
+        if is_above and (len(subfolders) > 1 or any(file.lower().endswith(_MANIFEST_SUFFIXES) for file in names)):
+            yield folder, Unread(message("manifests.link-up"), message("manifests.link-up-fix"))
         if is_above or real in passed:
             subfolders.clear()
             continue
         passed.add(real)
-        entered = sorted(one for one in subfolders if one[0] != "." or one in _CI_FOLDERS)
-        left_out = {one: _excluded(folder / one, top, patterns) for one in entered}
-        yield from ((folder / one, unread) for one, unread in left_out.items() if unread is not None)
-        subfolders[:] = [one for one in entered if left_out[one] is None]
-        for file in (folder / one for one in sorted(names)):
+        entered = sorted(child for child in subfolders if child[0] != "." or child in _CI_FOLDERS)
+        left_out = {child: _excluded(folder / child, top, patterns) for child in entered}
+        yield from ((folder / child, unread) for child, unread in left_out.items() if unread is not None)
+        subfolders[:] = [child for child in entered if left_out[child] is None]
+        for file in (folder / child for child in sorted(names)):
             unread = _excluded(file, top, patterns)
             if file.suffix.lower() in _MANIFEST_SUFFIXES:
                 is_hidden = any(part[0] == "." for part in file.relative_to(top).parts)
-                yield file, Unread("is a CI file, or a hidden one") if is_hidden else unread
+                yield (
+                    file,
+                    Unread(message("manifests.hidden"))
+                    if is_hidden
+                    else _unopenable(file)
+                    if unread is None
+                    else unread,
+                )
             elif unread is None and _may_be_lost_folder(file):
-                yield file, Unread("is a link that leads nowhere", "Mend it, if it should lead to manifests.")
+                yield file, _unopenable(file)
+
+
+def _unopenable(file: Path) -> Unread | None:
+    """In a folder, such a file stops nothing else. One that the operator has named does."""
+    if os.path.isfile(file) and os.access(file, os.R_OK):
+        return None
+    reason = message("manifests.unopenable" if os.path.exists(file) else "manifests.leads-nowhere")
+    return Unread(reason, message("manifests.broken-fix"))
 
 
 def _may_be_lost_folder(file: Path) -> bool:
@@ -89,7 +105,7 @@ def _excluded(path: Path, top: Path, patterns: list[str]) -> Unread | None:
         wanted = pattern.removeprefix("./").removeprefix("**/").rstrip("/")
         rests = [wanted.removeprefix(way) for way in ways if wanted.startswith(way)]
         if fnmatchcase(f"/{below}", f"*/{wanted}") or any(fnmatchcase(below, rest) for rest in rests):
-            return Unread(f"matches {pattern} in noloop_manifests_exclude")
+            return Unread(message("manifests.excluded", pattern=pattern))
     return None
 
 

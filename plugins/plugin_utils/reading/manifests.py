@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 from ..model.documents import decode, mapping_at, text_at
 from ..model.errors import InvalidInput
 from ..model.inputs import Inputs, Unread
-from ..model.messages import Message, Value, message
+from ..model.messages import Message, message
 from ..model.objects import SYSTEM, KubeObject
 from ..model.releases import Release
 from .faulty_files import contents_of, salvage
@@ -29,8 +29,8 @@ _SERVER = re.compile(r"coredns|rke2-coredns-rke2-coredns|node-?local-?dns")
 class ManifestFile:
     path: str
     objects: Sequence[KubeObject] = ()  # with what its releases would render
-    gap: Value = ""  # why some or all of it was not read, to follow its path in a sentence
-    fix: Message | str = _AGAIN  # "" if nothing is amiss
+    gap: Message | None = None  # why some or all of it was not read, to follow its path in a sentence
+    fix: Message | None = _AGAIN  # None if nothing is amiss
     warns: bool = False  # what was not read may bear on DNS
     error: InvalidInput | None = None  # why it is refused
 
@@ -45,16 +45,23 @@ class Repository:
         return [found for file in self.files for found in file.objects]
 
 
+class Manifests(tuple[tuple[str, bytes], ...]):
+    """Each file's path and content. What is parsed of them goes with them, also to another task's process."""
+
+    @cached_property
+    def repository(self) -> Repository:
+        return _read(self)
+
+
 def files_of(inputs: Inputs) -> Sequence[ManifestFile]:
     return read_repository(inputs.manifests).files
 
 
 def read_repository(manifests: Sequence[tuple[str, bytes]]) -> Repository:
-    return _read(tuple(manifests))
+    return (manifests if isinstance(manifests, Manifests) else Manifests(manifests)).repository
 
 
-@lru_cache(maxsize=1)
-def _read(manifests: tuple[tuple[str, bytes], ...]) -> Repository:
+def _read(manifests: Manifests) -> Repository:
     contents = dict(manifests)
     layout = Layout(contents)
     files = [_read_file(path, content, layout, is_alone=len(manifests) == 1) for path, content in manifests]

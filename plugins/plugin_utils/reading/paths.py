@@ -13,7 +13,7 @@ def absolute(path: str) -> Path:
 
 
 def output_dir(variables: Variables) -> Path:
-    return absolute(variables.text("noloop_output_dir", "noloop-output"))
+    return absolute(variables.path("noloop_output_dir", "noloop-output"))
 
 
 def inventory_folders(inventories: Iterable[str]) -> list[Path]:

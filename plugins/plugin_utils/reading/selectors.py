@@ -37,7 +37,7 @@ def _selector(entry: Any, name: str, hosts: Collection[str]) -> Selector:
         summary = message("settings.empty-part", where=Location(name), key=key)  # it would fit every finding
         raise InvalidInput(summary, message("settings.empty-part-fix", key=key))
     code, identity = (given.text(f"{name}'s {key}").lower() for key in ("code", "id"))
-    subject = given.text(f"{name}'s subject")
+    subject = given.line(f"{name}'s subject")
     if identity and not (parts := _ID.fullmatch(identity)):
         raise InvalidInput(message("input.not-an-id", where=Location(name), value=identity))
     code = code or (parts[1] if identity and parts else "")

@@ -56,7 +56,7 @@ def _encrypted(found: KubeObject) -> Gap:
 
 
 def _bad_name(found: KubeObject) -> Gap | None:
-    if found.kind not in EDITABLE or _KEY.fullmatch(found.key):
+    if _KEY.fullmatch(found.key) or not (found.kind in EDITABLE or "://" in found.key):
         return None
     gap = message("manifests.bad-name", kind=found.kind, value=found.key)
     if _PLACEHOLDER.search(found.key):

@@ -39,7 +39,7 @@ def kept_in(report: Json, approval: Approval | InvalidInput | None) -> Json:
 def _approval(variables: Variables, own_report: Path) -> Approval | None:
     if variables.raw("noloop_approved") is None and "noloop_approved" not in variables.values:  # YAML's empty is null
         return None
-    if not (text := variables.text("noloop_approved")):
+    if not (text := variables.path("noloop_approved")):
         raise InvalidInput(message("input.approval-empty", where=_VARIABLE), message("input.approval-empty-fix"))
     if _ID.fullmatch(text):
         with suppress(InvalidInput):  # the last report may have that plan's steps, to show what differs

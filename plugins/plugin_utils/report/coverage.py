@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ...module_utils.formats.corefile.secrets import without_secrets
 from ..checks.interceptors.present import interceptors
 from ..installers.registry import INSTALLERS
 from ..model.cluster import DnsServer
@@ -44,7 +45,7 @@ def coverage(result: Result) -> list[Entry]:
     for entry in (*found, *files):
         other = entries.setdefault(entry[:2], entry)
         entries[entry[:2]] = max(other, entry, key=lambda copy: STATES.index(copy.state))
-    return list(entries.values())
+    return [entry._replace(subject=without_secrets(entry.subject)) for entry in entries.values()]
 
 
 def lacks_essentials(result: Result) -> bool:
@@ -157,7 +158,7 @@ def _releases(result: Result) -> Iterator[tuple[Entry, str]]:
 def _files(result: Result) -> Iterator[Entry]:
     for file in files_of(result.inputs):
         if file.error or file.gap:
-            why = file.error.summary if file.error else message("manifests.it", gap=file.gap)
+            why = file.error.summary if file.error else message("manifests.it", gap=file.gap or "")
             yield _entry("file", file.path, "not-read", why)
         elif result.planning:
             yield _entry("file", file.path, "judged", "noloop_manifests")

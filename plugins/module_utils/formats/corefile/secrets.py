@@ -27,7 +27,7 @@ _SERVER_KEYS = re.compile(r"\s*([\w/:-]*[.:][\w.:/-]*,?\s+)+\{\s*(#.*)?")
 _MAY_BE_SECRET = re.compile(r'(?i)[#"@]|^edns0$|://[^/]+/.')  # and so may the rest of the directive
 _OUR_COMMENT = re.compile(r"\s*# noloop\.dns pinned:")
 
-_URL = re.compile(r"(?<![\w+])([A-Za-z][\w+]*://)(\S+)")
+_URL = re.compile(r"(?<![\w+])([A-Za-z][\w+]*://|(?:https?|oci):/)(\S+)")  # as a path, it has lost a slash
 _HOST = re.compile(r"(?:\[[\w:.%]*\]|[\w.${}*%-]*(?::[0-9a-fA-F.]*)+(?![\w-])|[\w.${}*%-]*)")
 _PLAIN_PATH = re.compile(r"/?|/\d{1,3}(:\d+)?|/dns-query|(/identity)?/v[23](\.0)?/?|/(healthz?|ready|metrics)")
 _LOGIN = re.compile(r"""(?<![^\s'"`=,\[])(?:[^\s'"`:/]*:(?!//)\S*@(?!sha256:)|[^\s'"`/]+@(?=\[|[\w-]+\.\w))""")
@@ -76,7 +76,7 @@ def without_secrets(text: str, is_rejected: bool = False) -> str:
     """
     if is_rejected and len(text) > _LONGEST_VALUE:
         return HIDDEN
-    if "://" in text:
+    if ":/" in text:
         text = _URL.sub(_short_url, text)
     if "@" in text:
         text = _LOGIN.sub(_short_login, text)

@@ -64,7 +64,7 @@ def kubelet_file(node: Node) -> KubeletFile:
     if overrides_inventory(node) and "kube_resolv_conf" not in variables.forced:
         return KubeletFile(RESOLVED_UPLINK, message("kubespray.for-distribution"))
     if variables.raw("kube_resolv_conf") is not None:
-        return _chosen(variables.text("kube_resolv_conf"), "kube_resolv_conf", variables)
+        return _chosen(variables.path("kube_resolv_conf"), "kube_resolv_conf", variables)
     return KubeletFile(ETC_RESOLV_CONF, message("kubespray.default"))
 
 

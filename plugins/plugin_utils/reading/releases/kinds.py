@@ -11,6 +11,7 @@ from ...model.documents import dig, mapping_at, records_at, text_at, texts_at
 from ...model.messages import message
 from ...model.objects import KubeObject
 from ...model.releases import Release
+from .nearby import Nearby
 from .sources import Sources
 
 Spec = Mapping[str, Any]
@@ -18,13 +19,11 @@ _CHART = re.compile(r"(?P<name>.*?)(?:[-:](?P<version>v?\d+\.\d+\.\d+[\w.+-]*?))
 
 
 def releases_in(objects: Sequence[KubeObject], files: Mapping[str, bytes]) -> Iterator[Release]:
-    beside: dict[tuple[str, str], list[KubeObject]] = {}
-    for found in objects:
-        if found.kind.endswith(("ConfigMap", "Secret", "Generator", *_CHART_SOURCES)):
-            beside.setdefault((found.kind, found.name), []).append(found)
+    holders = ("ConfigMap", "Secret", "Generator", *_CHART_SOURCES)
+    nearby = Nearby([found for found in objects if found.kind.endswith(holders)], files)
     for found in objects:
         if reader := _READERS.get((text_at(found.body, "apiVersion").partition("/")[0], found.kind)):
-            yield from reader(mapping_at(found.body, "spec"), partial(Sources, found, beside, files))
+            yield from reader(mapping_at(found.body, "spec"), partial(Sources, found, nearby))
 
 
 def _release(sources: Sources, chart: str, version: str, name: str, namespace: str, cluster: str = "") -> Release:

@@ -13,25 +13,22 @@ from ...model.messages import Location, Message, message
 from ...model.objects import KubeObject
 from ...model.releases import Layer, combined
 from ...model.values import read_values, set_by_path
+from .nearby import Nearby
 
 FILE = "File"  # the kind of a holder that is a values file
-Index = Mapping[tuple[str, str], Sequence[KubeObject]]  # by kind and name
 
 
 class Sources:
     """The layers of one release, in the order in which they are asked for."""
 
-    def __init__(self, release: KubeObject, objects: Index, files: Mapping[str, bytes]) -> None:
-        self.release, self._objects, self._files = release, objects, files
+    def __init__(self, release: KubeObject, nearby: Nearby) -> None:
+        self.release, self._nearby = release, nearby
         self.layers: list[Layer] = []
         self.missing: list[Message] = []
 
     def beside(self, kind: str, name: str, namespace: str = "") -> KubeObject | None:
         """The nearest to the release, since each cluster of a repository may have its own."""
-        namespace = namespace or self.release.given_namespace
-        namesakes = self._objects.get((kind, name), ())
-        in_reach = [found for found in namesakes if not namespace or found.given_namespace in ("", namespace)]
-        return max(reversed(in_reach), key=lambda found: self._nearness(found.path), default=None)
+        return self._nearby.object(kind, name, namespace or self.release.given_namespace, self.release.path)
 
     def inline(self, *keys: str, is_template: bool = False, holder: KubeObject | None = None) -> None:
         holder = holder or self.release
@@ -70,7 +67,7 @@ class Sources:
 
     def file(self, name: str, optional: bool = False) -> None:
         if path := self._find(name):
-            self._text(KubeObject({"kind": FILE}, path, 1), (), decode(self._files[path], path))
+            self._text(KubeObject({"kind": FILE}, path, 1), (), decode(self._nearby.files[path], path))
         elif not optional:
             self.missing.append(message("releases.missing-file", name=name))
 
@@ -78,14 +75,13 @@ class Sources:
         """The subcharts of a chart in the repository."""
         with suppress(InvalidInput):  # it is listed as not read
             if path := self._find(f"{folder}/Chart.yaml"):
-                return records_at(load_one(decode(self._files[path], path), path), "dependencies")
+                return records_at(load_one(decode(self._nearby.files[path], path), path), "dependencies")
         return ()
 
     def _find(self, name: str) -> str:
         """`name` is the end of its path."""
         parts = tuple(part for part in PurePath(name).parts if part not in ("..", "/") and part[0] != "$")
-        paths = [path for path, text in self._files.items() if text and PurePath(path).parts[-len(parts) :] == parts]
-        return max(paths, key=self._nearness, default="")
+        return self._nearby.file(parts, self.release.path)
 
     def _generated(self, kind: str, name: str, key: str) -> bool:
         """Kustomize makes the object from a file."""
@@ -109,6 +105,3 @@ class Sources:
             return
         is_secret = holder.kind in ("Secret", FILE)
         self.layers.append(Layer(holder, keys, values) if is_secret else Layer(holder, keys, values, "text", text))
-
-    def _nearness(self, path: str) -> int:
-        return len(set(PurePath(path, "_").parents) & set(PurePath(self.release.path, "_").parents))

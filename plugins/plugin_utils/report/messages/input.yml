@@ -107,3 +107,6 @@ root-not-read: "{why}."
 cluster-not-read: "The cluster can't be read: {why}."
 cluster-not-read-fix: >-
   Check noloop_kubeconfig and noloop_kube_context. If the API server is down, give an inventory with -i.
+several-lines: "{where} has several lines, and must have one."
+no-path: "{where} holds a URL or a file's text, which is not shown here."
+no-path-fix: "Give the path of a file or folder."

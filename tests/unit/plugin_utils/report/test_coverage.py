@@ -39,7 +39,7 @@ def test_each_node_and_file_has_a_state(tmp_path):
 
 
 def test_nothing_is_called_judged_in_a_run_that_stopped(tmp_path):
-    assert set(states(audit(tmp_path, manifests=[STOCK, {"text": "kind: ["}])).values()) == {"not-read"}
+    assert set(states(audit(tmp_path, manifests=[STOCK, {"text": "Corefile: ["}])).values()) == {"not-read"}
 
 
 def test_a_passing_run_names_what_it_judged(tmp_path):
