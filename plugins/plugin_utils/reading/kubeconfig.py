@@ -18,7 +18,7 @@ def chosen(variables: Variables) -> tuple[str, str]:
 
     The current context is named here, so that `kubectl config use-context` can't move a running repair elsewhere.
     """
-    given, context = variables.text("noloop_kubeconfig"), variables.text("noloop_kube_context")
+    given, context = variables.path("noloop_kubeconfig"), variables.line("noloop_kube_context")
     if not given:
         if context:
             raise InvalidInput(

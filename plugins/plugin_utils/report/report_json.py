@@ -58,7 +58,7 @@ def build(result: Result, time: str) -> Json:
     }
     if planning:
         nodes = planning.found.cluster.nodes
-        report["assumptions"] = list(_assumptions(planning))
+        report["assumptions"] = list(map(render, _assumptions(planning)))
         report["nodes"] = {host: _node(planning, node) for host, node in nodes.items()}
         prospects = {"cures": [finding.id for finding in result.fixed], "leaves": report["remaining"]}
         report["plan"] = {**_plan(planning), **prospects, **identity(planning)}

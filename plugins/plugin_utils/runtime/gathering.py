@@ -19,7 +19,6 @@ from ..model.messages import Location, message
 from ..model.objects import Objects
 from ..model.variables import Variables
 from ..reading import kubeconfig, manifest_files, run_wide
-from ..reading.objects import read_manifests
 from ..reading.paths import output_dir
 from ..repair import reviewed
 from ..repair.approval import Approval
@@ -103,7 +102,9 @@ def _begin(task: AnsibleTask) -> dict[str, Any]:
         raise AnsibleActionFail(f"invalid-input: noloop_output_dir can't be written: {why}") from None
     wanted = []
     with suppress(InvalidInput):  # the plan reports it
-        wanted = files_named_in(Objects(read_manifests(manifest_files.read_manifests(variables))))
+        manifests = manifest_files.read_manifests(variables)
+        wanted = files_named_in(Objects(manifests.repository.objects))
+        slots.MANIFESTS.put(manifests)
     SURVEY.put(Survey(task.play_id, [] if role == "detect" else [role], inherits, folder, wanted, settings))
     return {}
 
@@ -234,7 +235,8 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
             host.snapshot["hosts"] = dict(entries.setdefault((entry[0], *entry[1]), entry) for entry in listed)
         hosts.append(replace(host, control_plane=name in control_plane))
     cluster, refused = CLUSTER.get(), dry if may_write else set()
-    inputs = api.gather(_lead_variables(names), hosts, cluster.live if cluster else None, spelt - refused)
+    live, manifests = cluster.live if cluster else None, slots.MANIFESTS.get() or ()
+    inputs = api.gather(_lead_variables(names), hosts, live, spelt - refused, manifests)
     problems = [*dry_runs(refused), *problems, *inputs.problems]
     return replace(inputs, grouped=inventory.is_grouped(groups), problems=problems)
 

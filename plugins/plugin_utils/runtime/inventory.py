@@ -70,7 +70,7 @@ def excluded(variables: Variables, groups: Groups) -> list[str]:
 
 
 def root_of(task: AnsibleTask, variables: Variables) -> str | None:
-    root = variables.text("noloop_root")
+    root = variables.path("noloop_root")
     if not root and variables.values.get("noloop_root") is not None:
         raise InvalidInput(message("input.empty-root", where=Location("noloop_root")), message("input.empty-root-fix"))
     return (str(absolute(root)) if task.is_local else root) if root else None

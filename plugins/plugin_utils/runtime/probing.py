@@ -6,9 +6,9 @@ from ..model.errors import InvalidInput
 from ..model.inputs import HostInput
 from ..model.probes import Probes
 from ..probe_queries import probe
-from ..reading import manifest_files
 from ..report.sentences import render
 from ..trace.lookups import Ask, NotSent
+from . import slots
 from .adapter import AnsibleTask
 
 
@@ -28,7 +28,7 @@ def probe_node(task: AnsibleTask, host: HostInput) -> Probes:
     if host.variables.has("noloop_root"):
         return Probes(error="the node is a folder (noloop_root).")
     try:
-        return probe(host, manifest_files.read_manifests(host.variables), sender(task))
+        return probe(host, slots.MANIFESTS.get() or (), sender(task))
     except InvalidInput as error:
         return Probes(error=render(error.summary))
     except NotSent as error:

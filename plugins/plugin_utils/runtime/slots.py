@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..reading.manifests import Manifests
 from ..repair.expected import Expectation
 from ..repair.orders import NodeOrders, Orders
 from ..report.report_json import Json
@@ -38,3 +39,4 @@ HOST_PLAN = PerHost[Json]("host plan", Lifetime.SURVEY)
 KUBECONFIG = Slot[tuple[str, str]]("kubeconfig", Lifetime.SURVEY)  # the path and the context in use on the controller
 REPAIRED = Slot[Planned]("repaired", Lifetime.REPAIR)  # the plan that was applied
 APPLY_REPORTS = Slot[dict[str, Json]]("apply reports", Lifetime.PROCESS)  # the report's `apply`, by output folder
+MANIFESTS = Slot[Manifests]("manifests", Lifetime.SURVEY)  # parsed once, when the survey begins

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ....module_utils.formats.corefile.secrets import without_secrets
 from ...model.documents import dig, mapping_at, records_at, text_at, texts_at
 from ...model.messages import message
 from ...model.objects import KubeObject
@@ -28,13 +29,14 @@ def releases_in(objects: Sequence[KubeObject], files: Mapping[str, bytes]) -> It
 
 def _release(sources: Sources, chart: str, version: str, name: str, namespace: str, cluster: str = "") -> Release:
     """`chart` may be a path, a URL or an archive."""
+    chart = re.split("[?#]", chart)[0]  # a signed URL has its token there
     found, named = sources.release, _CHART.fullmatch(chart.strip().rstrip("/").rpartition("/")[2])
     return Release(
         found,
         named["name"] if named else chart,
         version or (named and named["version"]) or "",
-        name or found.name,
-        namespace or found.namespace,
+        without_secrets(name) or found.name,
+        without_secrets(namespace) or found.namespace,
         tuple(sources.layers),
         cluster,
         tuple(sources.missing),
@@ -87,7 +89,7 @@ def _argo(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
             text_at(source, "targetRevision") if packaged else "",
             text_at(helm, "releaseName"),
             text_at(spec, "destination", "namespace"),
-            "" if cluster == "in-cluster" or "kubernetes.default.svc" in cluster else cluster.rpartition("@")[2],
+            "" if cluster == "in-cluster" or "kubernetes.default.svc" in cluster else without_secrets(cluster),
         )
         yield from _with_subcharts(release, sources.dependencies(folder) if folder else ())
 
