@@ -101,7 +101,7 @@ def test_an_api_server_that_stays_down_leaves_the_nodes_mended_and_the_run_faile
         monkeypatch.setenv(variable, value)
     world.plane.api_server.stop()
     world.w1.write("/etc/resolv.conf", "nameserver 127.0.0.1\n")
-    assert "run again once it is back" in world.play("cluster", passes=False).output
+    assert "run again once the API server answers" in world.play("cluster", passes=False).output
     assert world.statuses() == {"w1": "applied", "cluster": "unknown"}
     assert world.restarts() == {"cp": 0, "w1": 1, "w2": 0}
 

@@ -48,7 +48,7 @@ def fields_of(key):
 
 
 def calls():
-    return [node for node in nodes() if isinstance(node, ast.Call) and ast.unparse(node.func) == "message"]
+    return [node for node in nodes() if isinstance(node, ast.Call) and ast.unparse(node.func) in ("message", "line")]
 
 
 def test_each_key_and_decision_has_a_text():
