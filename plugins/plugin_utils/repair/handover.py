@@ -72,10 +72,13 @@ def _node_names(planning: Planning) -> dict[str, str]:
 
 
 def _unchecked_nodes(result: Result, planning: Planning, nodes: dict[str, NodeOrders]) -> list[str]:
-    """A change to a folder restarts no kubelet. systemd-resolved's list of upstreams is safe without being read."""
+    """A change to a folder restarts no kubelet, and an excluded host is down, so it takes no pod.
+
+    systemd-resolved's list of upstreams is safe without being read.
+    """
     cluster = planning.draft.cluster
     checked = {host for host, node in nodes.items() if not (node["root"] and node["restart"])}
-    hosts = [host for host in result.inputs.hosts if host.name in checked]
+    hosts = [host for host in result.inputs.hosts if host.name in checked or host.absence == "excluded"]
     safe = {node.name for node in cluster.hosts if node.basis and node.kubelet and node.kubelet.path == RESOLVED_UPLINK}
     return [name for name in unmatched(hosts, cluster.facts.objects.of_kind("Node"), INSTALLERS)[0] if name not in safe]
 

@@ -31,8 +31,13 @@ def test_a_node_that_only_the_api_shows_is_unchecked_unless_its_path_is_safe(tmp
 
 @pytest.mark.parametrize(
     ("worker", "more", "names"),
-    [(HEALTHY, {}, []), (HEALTHY, {"left_out": ["w1"]}, ["w1"]), (LOOPING, {}, ["w1"])],
-    ids=["read", "outside --limit", "a folder whose kubelet is not restarted"],
+    [
+        (HEALTHY, {}, []),
+        (HEALTHY, {"left_out": ["w1"]}, ["w1"]),
+        (LOOPING, {}, ["w1"]),
+        (LOOPING, {"vars": {"noloop_exclude": ["w1"]}}, []),
+    ],
+    ids=["read", "outside --limit", "a folder whose kubelet is not restarted", "known to be down"],
 )
 def test_so_is_a_host_whose_running_kubelet_is_not_known_to_have_a_safe_file(tmp_path, worker, more, names):
     assert unchecked(tmp_path, {"hosts": {"cp1": HEALTHY, "w1": worker}, **more}) == names
