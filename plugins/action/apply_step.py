@@ -36,7 +36,7 @@ class ActionModule(StepAction):
         "read_after": once(on_dns.read_after),
         "ask_after": once(on_dns.ask_after),
         "expect_after": once(on_dns.expect_after),
-        "judge": once(on_controller.judge),
+        "keep_or_undo": once(on_controller.keep_or_undo),
         "close_node": per_host(on_nodes.close),
         "close_cluster": once(on_cluster.close),
         "finish": once(ending.finish),

@@ -60,7 +60,7 @@
 
 - name: Decide whether the change stays
   noloop.dns.apply_step:
-    step: judge
+    step: keep_or_undo
   run_once: true
   register: _noloop_apply
 

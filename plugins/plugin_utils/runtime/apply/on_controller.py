@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from ...known_variables import dry_runs, misspellings
 from ...model.errors import InvalidInput
-from ...model.findings import listing
 from ...model.messages import Location, message
 from ...model.variables import Variables
 from ...reading import kubeconfig
 from ...reading.selectors import check_hosts
 from ...repair import preflight, verification
+from ...repair.lines import line
 from ...repair.state import Access, HostProgress, Repair, Scope, Settings
 from ...report.revisions import explained
 from .. import choices, gathering, inventory, run_settings, slots
@@ -71,9 +71,9 @@ def _from_inventory(task: AnsibleTask, scope: Scope, variables: Variables) -> tu
     scope = replace(scope, hosts=names, partial=not set(known) <= in_play | excluded)
     repair = Repair(scope, Access(path, context=context), undo="all")
     if not known:
-        repair.notes.append("with no inventory only objects are rolled back; a node keeps whatever was changed on it")
+        repair.notes.append(line("repair.objects-only"))
     if left := [name for name in known if name in excluded]:
-        repair.notes.append(f"not rolled back, as in noloop_exclude: {listing(left)}")
+        repair.notes.append(line("repair.excluded", hosts=left))
     control_plane = inventory.control_plane(groups)
     return repair, [HostProgress(name, control_plane=name in control_plane) for name in names]
 
@@ -91,18 +91,18 @@ def decide(step: Step) -> TaskResult:
     done = (DONE_HOSTS.get() or set()) | ((repair.scope.check_mode and ending.FORESEEN_HOSTS.get()) or set())
     preflight.decide(repair, step.hosts, step.orders, slots.ALL_NODE_ORDERS.get() or {}, done)
     for fault in preflight.returning_faults(repair, step.hosts):
-        show(f"warning: this fault will return: {fault}", "bright purple")
+        show(line("repair.fault-returns", fault=fault), "bright purple")
     return _next(step.task, repair, restarts=any(host.takes_part and host.has_restarts for host in step.hosts))
 
 
-def judge(step: Step) -> TaskResult:
+def keep_or_undo(step: Step) -> TaskResult:
     return _next(step.task, step.repair, sequence="undo" if verification.start_undo(step.repair, step.hosts) else "")
 
 
 def _next(task: AnsibleTask, repair: Repair, **override: str | bool) -> TaskResult:
     """A task must be delegated to some host, also where its step runs on the controller or not at all."""
     hosts = {"api_host": repair.access.api_host or task.host, "query_host": repair.access.query_host or task.host}
-    expecting = sorted({one.host for one in slots.EXPECTATIONS.get() or ()})
+    expecting = sorted({expectation.host for expectation in slots.EXPECTATIONS.get() or ()})
     steps = {"sequence": _sequence(repair), "batch_size": repair.scope.settings.batch_size, **override}
     return {"next": {**hosts, "expecting_hosts": expecting, **steps}}
 
