@@ -47,7 +47,7 @@ def test_each_finding_has_a_symptom_a_cause_and_a_cure():
     _, *sections = (REPOSITORY / "docs/findings.md").read_text().split("\n## ")
     assert sorted(section.split()[0] for section in sections) == sorted(CODES)
     for section in sections:
-        assert re.findall(r"^- \*\*(\w+):", section, re.MULTILINE) == ["Symptom", "Cause", "Cure"], section
+        assert re.findall(r"^- \*\*(\w+):", section, re.MULTILINE) == ["Symptom", "Cause", "Fix"], section
 
 
 def test_the_listed_facts_are_read():

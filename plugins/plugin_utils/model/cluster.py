@@ -74,7 +74,7 @@ class Subnets(NamedTuple):
     """As a setting spells them. They are parsed only if nothing overrides them."""
 
     words: tuple[str, ...] = ()
-    source: str = ""
+    source: Source = ""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from . import names
 from .addresses import Subnet, canonical, parse_address
 from .documents import load_all
 from .errors import InvalidInput
-from .messages import Location, Message, message
+from .messages import Location, Message, Source, message
 
 EXPORTED = "noloop_exported_"
 _TRUTH = {
@@ -157,17 +157,17 @@ class Variables:
         return value
 
 
-def parse_subnets(words: Sequence[str], source: str) -> tuple[Subnet, ...]:
+def parse_subnets(words: Sequence[str], source: Source, field: str = "") -> tuple[Subnet, ...]:
     subnets = []
     for word in words:
         try:
             subnets.append(ip_network(word.strip() if "/" in word else "", strict=False))
         except ValueError:
-            raise InvalidInput(message("input.not-a-subnet", where=Location(source), value=word)) from None
+            raise InvalidInput(message("input.not-a-subnet", where=Location(source, field=field), value=word)) from None
     return tuple(subnets)
 
 
-def parse_domain(text: str, source: str) -> str:
+def parse_domain(text: str, source: Source, field: str = "") -> str:
     if text and not names.is_name(names.zone_name(text)):
-        raise InvalidInput(message("input.not-a-domain", where=Location(source), value=text))
+        raise InvalidInput(message("input.not-a-domain", where=Location(source, field=field), value=text))
     return names.zone_name(text) if text else ""

@@ -8,7 +8,7 @@ from ..model.cluster import KubeletFile, KubeletSetup, Node
 from ..model.documents import dig, mapping_at, text_at, texts_at
 from ..model.inputs import Inputs
 from ..model.installer import Installer
-from ..model.messages import Message, message
+from ..model.messages import Location, Message, message
 from ..model.objects import KubeObject, Objects
 from ..model.variables import parse_domain
 from .node_objects import unmatched
@@ -44,12 +44,12 @@ def _is_windows(node: KubeObject) -> bool:
 
 
 def _setup(page: KubeObject, objects: Objects) -> KubeletSetup:
-    config, source = mapping_at(page.body, "config"), f"the configz of {text_at(page.body, 'readFrom')}"
-    path, set_by = dig(config, "resolvConf"), message("model.configz", node=text_at(page.body, "readFrom"))
+    config, source = mapping_at(page.body, "config"), message("model.configz", node=text_at(page.body, "readFrom"))
+    path = dig(config, "resolvConf")
     return KubeletSetup(
-        running=KubeletFile(path, set_by) if isinstance(path, str) else None,
+        running=KubeletFile(path, Location(source, field="resolvConf")) if isinstance(path, str) else None,
         cluster_dns=tuple(one for one in map(canonical, texts_at(config, "clusterDNS")) if _is_shown(one, objects)),
-        domain=parse_domain(text_at(config, "clusterDomain"), f"clusterDomain in {source}"),
+        domain=parse_domain(text_at(config, "clusterDomain"), source, "clusterDomain"),
     )
 
 

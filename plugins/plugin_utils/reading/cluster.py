@@ -189,7 +189,7 @@ def _domains(
     yield from ((node.setup.domain, installer.domain_setting) for node in nodes if node.read)
     yield (
         parse_domain(*declared.domain),
-        message("model.declared-domain", author=declared.author, key=declared.domain[1]),
+        message("model.setting-of", author=declared.author, key=declared.domain[1]),
     )
     yield parse_domain(text_at(declared.kubelet[0], "clusterDomain"), "clusterDomain"), installer.domain_setting
     if not any(node.read for node in nodes):
@@ -226,7 +226,7 @@ def _found(nodes: list[Node], objects: Objects, declared: Declared) -> Found:
         or parse_subnets(*declared.subnets.get("service", Subnets())),
         pod_subnets=_subnets(nodes, "pod", "cluster-cidr")
         or parse_subnets(*declared.subnets.get("pod", Subnets()))
-        or _collapsed(parse_subnets(list(node_ranges), "a Node's podCIDRs")),
+        or _collapsed(parse_subnets(list(node_ranges), message("model.pod-cidrs"))),
         cluster_dns=tuple(dict.fromkeys([*cluster_dns, *services])),
         node_cache=tuple(address for address in dict.fromkeys(cache) if address not in cluster_dns),
     )
@@ -236,12 +236,12 @@ def _subnets(nodes: list[Node], kind: str, flag: str) -> tuple[Subnet, ...]:
     for node in nodes:
         words, source = node.setup.subnets.get(kind, Subnets())
         if words:
-            return parse_subnets(words, f"{source} on {node.name}")
+            return parse_subnets(words, message("model.on-node", setting=source, node=node.name))
         for excerpt in node.snapshot["static_pods"]:
             for container in records_at(load_one(excerpt["text"], excerpt["path"]), "spec", "containers"):
                 for word in texts_at(container, "command") + texts_at(container, "args"):
                     if (value := word.removeprefix(f"--{flag}=")) != word:
-                        return parse_subnets(value.replace(",", " ").split(), f"--{flag} in {excerpt['path']}")
+                        return parse_subnets(value.replace(",", " ").split(), excerpt["path"], f"--{flag}")
     return ()
 
 

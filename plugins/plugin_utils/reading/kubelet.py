@@ -37,7 +37,7 @@ def read_kubelet(kubelet: Kubelet, installer: str) -> KubeletSetup:
         config = load_one(excerpt["text"], path)
         is_drop_in = bool(kubelet["drop_in_dir"]) and path.startswith(kubelet["drop_in_dir"].rstrip("/") + "/")
         cluster_dns = texts_at(config, "clusterDNS") or cluster_dns
-        domain = parse_domain(text_at(config, "clusterDomain"), f"clusterDomain in {path}") or domain
+        domain = parse_domain(text_at(config, "clusterDomain"), path, "clusterDomain") or domain
         ignored += unknown_keys(config, path)
         value = config.get("resolvConf")
         if value is None:
@@ -59,7 +59,7 @@ def read_kubelet(kubelet: Kubelet, installer: str) -> KubeletSetup:
         next_start=next_start,
         in_config=in_config,
         cluster_dns=tuple(map(canonical, flags["cluster-dns"].split(",") if flags.get("cluster-dns") else cluster_dns)),
-        domain=parse_domain(flags.get("cluster-domain", ""), "the kubelet's --cluster-domain") or domain,
+        domain=parse_domain(flags.get("cluster-domain", ""), message("model.domain-flag")) or domain,
         external_cloud=flags.get("cloud-provider") == "external",
         node_name=flags.get("hostname-override", "").lower(),
         options={name: tuple(value.split(",")) for name, value in flags.items()},

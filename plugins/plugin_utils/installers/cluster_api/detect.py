@@ -6,6 +6,7 @@ from typing import Any
 from ...model.cluster import Declared, NameUse, Node, Subnets
 from ...model.documents import mapping_at, text_at, texts_at
 from ...model.installer import Detection, Installer
+from ...model.messages import message
 from ...model.objects import Objects
 from ...model.variables import Variables
 from .objects import PLACEHOLDER, configs, of_kind
@@ -40,8 +41,8 @@ class ClusterApiDetection(Detection):
             author="the Cluster",
             domain=("".join(_network(objects, "dnsDomain", "", "serviceDomain")), "serviceDomain"),
             subnets={
-                "service": Subnets(services, "the Cluster's services"),
-                "pod": Subnets(_network(objects, "podSubnet", "", "pods", "cidrBlocks"), "the Cluster's pods"),
+                "service": Subnets(services, message("model.cluster-services")),
+                "pod": Subnets(_network(objects, "podSubnet", "", "pods", "cidrBlocks"), message("model.cluster-pods")),
             },
             names=tuple(use for use in names if not PLACEHOLDER.search(use.name)),
         )

@@ -7,6 +7,7 @@ from ....module_utils.node.snapshot import Snapshot, section
 from ...model.cluster import Declared, File, KubeletSetup, NameUse, Subnets
 from ...model.documents import dig, load_one, mapping_at, records_at, text_at, texts_at
 from ...model.installer import Detection
+from ...model.messages import message
 from ...model.objects import KubeObject, Objects
 from ...model.variables import Variables
 from ...reading.kubelet import read_kubelet
@@ -80,4 +81,5 @@ def arguments(value: Any) -> list[tuple[str, str]]:
 
 
 def _subnets(configuration: Mapping[str, Any], key: str) -> Subnets:
-    return Subnets(tuple(text_at(configuration, "networking", key).replace(",", " ").split()), f"kubeadm's {key}")
+    words = text_at(configuration, "networking", key).replace(",", " ").split()
+    return Subnets(tuple(words), message("model.setting-of", author="kubeadm", key=key))

@@ -68,7 +68,7 @@ class RancherDetection(Detection):
             running=chosen,
             next_start=chosen,
             cluster_dns=tuple(canonical(address) for address in cluster_dns.split(",") if address),
-            domain=parse_domain(domains[-1], f"cluster-domain of {rancher['product']}"),
+            domain=parse_domain(domains[-1], message("model.setting-of", author=self.name, key="cluster-domain")),
             external_cloud="external"
             in options.get("cloud-provider-name", ()) + options.get("kubelet-cloud-provider", ()),
             node_name=options.get("node-name", ("",))[-1].lower(),

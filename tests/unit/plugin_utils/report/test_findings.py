@@ -99,7 +99,7 @@ def test_no_name_is_asked_if_the_plan_changes_nothing(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("code", CODES)
 def test_the_manual_has_each_code(code):
-    assert list(manual.entry(code)) == ["Symptom", "Cause", "Cure"]
+    assert list(manual.entry(code)) == ["Symptom", "Cause", "Fix"]
 
 
 def test_an_object_that_may_not_exist_is_created(tmp_path):
