@@ -48,7 +48,9 @@ def fields_of(key):
 
 
 def calls():
-    return [node for node in nodes() if isinstance(node, ast.Call) and ast.unparse(node.func) in ("message", "line")]
+    """Of `message`, and of the repair's `line`, whose keys tell it from other functions of that name."""
+    found = (node for node in nodes() if isinstance(node, ast.Call) and isinstance(node.func, ast.Name))
+    return [call for call in found if re.match(r"message\(|line\('repair\.", ast.unparse(call))]
 
 
 def test_each_key_and_decision_has_a_text():
