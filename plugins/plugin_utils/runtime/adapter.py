@@ -1,15 +1,18 @@
 """All that Ansible offers only through private attributes, the one way to run a module, and the terminal."""
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass
+from inspect import signature
+from pathlib import Path
 from traceback import format_exc
 from typing import Any, ClassVar, Literal
 
 from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure, AnsibleError
 from ansible.inventory.group import Group
 from ansible.plugins.action import ActionBase
+from ansible.utils.collection_loader._collection_finder import _get_collection_playbook_path
 from ansible.utils.display import Display
 
 
@@ -62,6 +65,23 @@ class AnsibleTask:
         found = manager.get_vars(play=task.get_play(), host=member, task=task if up_to == "task" else None, **hosts)
         return {**found, "ansible_search_path": self.variables.get("ansible_search_path", [])}
 
+    @contextmanager
+    def in_playbook_folder(self, folder: Path) -> Iterator[None]:
+        """Meanwhile, `variables_of` takes in the group_vars and host_vars there, and not those beside this playbook."""
+        loader = self._action._task.get_variable_manager()._loader
+        own = loader.get_basedir()
+        loader.set_basedir(str(folder))
+        try:
+            yield
+        finally:
+            loader.set_basedir(own)
+
+    def load_yaml(self, file: Path) -> Any:
+        """As Ansible loads a playbook. From ansible-core 2.19 on, its templates work only if they are trusted."""
+        load = self._action._loader.load_from_file
+        trust = {"trusted_as_template": True} if "trusted_as_template" in signature(load).parameters else {}
+        return load(str(file), **trust)
+
     def templater(self, variables: Mapping[str, Any] | None = None) -> Callable[[Any], Any]:
         """Evaluates templates with the task's variables, or with these."""
         own = self._action._templar
@@ -108,6 +128,12 @@ class StepAction(ActionBase):  # type: ignore[misc]
             raise AnsibleActionFail(f"noloop.dns crashed. Please report this:\n{format_exc()}") from error
         finally:
             task.clean_up()
+
+
+def playbook_in_collection(name: str) -> str:
+    """The path of a playbook that is named as NAMESPACE.COLLECTION.PLAYBOOK, or ""."""
+    found = _get_collection_playbook_path(name)
+    return str(found[1]) if found else ""
 
 
 def show(text: str, color: str | None = None, as_is: bool = False) -> None:

@@ -26,6 +26,7 @@ from ..report import output_folder, report_json, revisions
 from . import choices, inventory, probing, run_settings, slots
 from .adapter import AnsibleTask
 from .inventory import HostVariables
+from .later_plays import later_values
 from .store import Lifetime, PerHost, Slot
 
 
@@ -144,6 +145,7 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
     variables = choices.inherited(given.variables, _LAST_VARIABLES[task.host].get() if survey.inherits else None)
     _LAST_VARIABLES[task.host].put(variables)
     variables = run_wide.overridden(variables, run_settings.only_run_wide(survey.settings.variables))
+    variables = replace(variables, later=later_values(task))
     host, invalid, values = HostInput(task.host, variables=variables, absence="failed"), None, {}
     try:
         if task.host in inventory.excluded(variables, groups):

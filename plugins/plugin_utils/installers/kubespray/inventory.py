@@ -12,7 +12,6 @@ from .hosts import WORKER_ONLY
 CONTROL_PLANE_GROUPS = ("kube-master", "kube_control_plane")
 _WORKER_GROUPS = ("kube-node", "kube_node")
 NODE_GROUPS = (*CONTROL_PLANE_GROUPS, *_WORKER_GROUPS, "calico-rr", "calico_rr")
-LATE_GROUP = "k8s_cluster"  # Kubespray's first play builds it
 
 
 def is_kubesprays_play(play: Mapping[str, Any]) -> bool:
