@@ -44,16 +44,16 @@ def _objection(
         return None
     if approval.steps is None:
         return steps, [message("settings.whole-plan", steps=list(_grouped(steps)) or message("settings.nothing-to-do"))]
-    approved, present = set(approval.steps), {(step.host, step.what) for step in steps}
+    approved, present = {step.digest for step in approval.steps}, {(step.host, step.action) for step in steps}
     done = {digest for mark in marks.values() for digest in mark["steps"]}
-    unapproved = [step for step in due if step not in approved]
-    gone = [step for step in approval.steps if (step.host, step.what) not in present and step.digest not in done]
+    unapproved = [step for step in due if step.digest not in approved]
+    gone = [step for step in approval.steps if (step.host, step.action) not in present and step.digest not in done]
     if cluster_unfinished or not steps:  # the cluster's journal doesn't say which plan has patched it
         gone = [step for step in gone if step.host]
-    known = {(step.host, step.what) for step in approved}
+    known = {(step.host, step.action) for step in approval.steps}
     kinds = {
-        "settings.new-steps": [step for step in unapproved if (step.host, step.what) not in known],
-        "settings.changed-steps": [step for step in unapproved if (step.host, step.what) in known],
+        "settings.new-steps": [step for step in unapproved if (step.host, step.action) not in known],
+        "settings.changed-steps": [step for step in unapproved if (step.host, step.action) in known],
         "settings.dropped-steps": gone,
     }
     details = [message(key, steps=_grouped(own)) for key, own in kinds.items() if own]
@@ -80,7 +80,7 @@ def _marks(planning: Planning) -> dict[str, PlanMark]:
 def _due(steps: Sequence[PlanStep], begun: Mapping[str, PlanMark]) -> list[PlanStep]:
     """Without those that only say that the approved plan was interrupted."""
     excused = {(host, FINISH) for host in begun} | ({("", RECREATE)} if begun else set())
-    return [step for step in steps if (step.host, step.what) not in excused]
+    return [step for step in steps if (step.host, step.action) not in excused]
 
 
 def _grouped(steps: Sequence[PlanStep]) -> Iterator[Value]:

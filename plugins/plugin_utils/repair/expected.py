@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..model.cluster import State
+from ..model.findings import Finding
 from ..pipeline import Planning, Result
 from ..trace.clients.client import clients_named
 from ..trace.lookups import Lookup, Outcome, lookup_for
@@ -28,7 +29,7 @@ def expectations(result: Result, planning: Planning, api_host: str) -> Iterator[
         if not after:
             continue
         host = min(after, key=lambda one: (bool(after[one].obstacle), one != api_host, one))
-        lookup = replace(after[host], obstacle=_excuse(result, f"{name} {whose}") or after[host].obstacle)
+        lookup = replace(after[host], obstacle=_excuse(result, name, whose) or after[host].obstacle)
         yield Expectation(f"{name} from {whose}", host, before.get(host, lookup), lookup)
 
 
@@ -42,10 +43,13 @@ def _lookups(state: State, name: str, whose: str) -> dict[str, Lookup]:
     }
 
 
-def _excuse(result: Result, key: str) -> str:
-    if any(one.key == key and one.accepted is not None for one in result.findings):
+def _excuse(result: Result, name: str, client: str) -> str:
+    def is_about_it(finding: Finding) -> bool:
+        return finding.code == "name-unresolved" and finding.subject == (name, client)
+
+    if any(is_about_it(finding) and finding.accepted is not None for finding in result.findings):
         return "its finding is accepted"
-    return "its cure is not ours to apply" if any(one.key == key for one in result.remaining) else ""
+    return "its fix is yours or the installer's to apply" if any(map(is_about_it, result.remaining)) else ""
 
 
 def is_due(repair: Repair) -> bool:

@@ -75,7 +75,10 @@ def _plan(report: Json, key: str, path: Path) -> Approval:
         if "steps" not in part:
             return Approval(str(part["id"]), cluster=cluster)
         with suppress(KeyError, TypeError):
-            steps = tuple(PlanStep(*(str(step[field]) for field in PlanStep._fields)) for step in part["steps"])
+            steps = tuple(
+                PlanStep(str(step["host"]), str(step["what"]), str(step["digest"]), str(step.get("action", "")))
+                for step in part["steps"]
+            )
             if plan_id(step.digest for step in steps) == part["id"]:
                 return Approval(part["id"], steps, cluster)
     summary = message("settings.edited-review", where=_VARIABLE, path=str(path))

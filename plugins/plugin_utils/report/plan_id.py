@@ -11,26 +11,29 @@ from typing import NamedTuple
 from ...module_utils.repair.protocol import Edit
 from ..checks.lints.stale import stale_pods
 from ..known_variables import CLUSTER_FACTS
+from ..model.messages import Message, message, names_in
 from ..model.variables import EXPORTED, Variables
 from ..pipeline import Planning
 from ..planner.delivery import is_live, patch_file
 from .identity import api_endpoints, cluster_uid, first_node_marks, node_marks
+from .sentences import render
 
 # An interrupted run leaves these two behind, so they may join a plan that has been begun.
-FINISH = "finish the steps of an earlier run"
-RECREATE = "recreate the DNS pods that have an old resolv.conf"
-_APPLY_SETTINGS = "let the installer apply the inventory's DNS settings"
+FINISH = "steps.finish"
+RECREATE = "steps.recreate-stale"
+_APPLY_SETTINGS = message("steps.apply-settings")
 
 
 class PlanStep(NamedTuple):
     host: str  # "" for the cluster
-    what: str
-    digest: str  # of the host, the words, the content and what it acts on
+    what: str  # in words
+    digest: str  # of the host, the action, the content and what it acts on
+    action: str = ""  # the key and the values behind `what`, so that steps compare whatever their wording
 
 
 class _Action(NamedTuple):
     host: str
-    what: str
+    what: Message
     content: object = None
 
 
@@ -48,17 +51,17 @@ def steps_of(planning: Planning) -> list[PlanStep]:
     cluster, on_nodes = planning.draft.cluster, list(_on_nodes(planning))
     in_cluster = [
         *_on_objects(planning),
-        *(_Action("", f"recreate the idle pods of {key}") for key in planning.draft.idle),
+        *(_Action("", message("steps.recreate-idle", workload=key)) for key in planning.draft.idle),
     ]
     stale = any(pod.server.live for pod in stale_pods(planning.draft.forecast.now))
     if stale and not on_nodes:  # else the nodes' steps imply it, wherever the pods run today
-        in_cluster.append(_Action("", RECREATE))
-    on_nodes += [_Action(host, FINISH) for host, node in cluster.nodes.items() if node.snapshot["unfinished"]]
+        in_cluster.append(_Action("", message(RECREATE)))
+    on_nodes += [_Action(host, message(FINISH)) for host, node in cluster.nodes.items() if node.snapshot["unfinished"]]
     marks = {"": first_node_marks(cluster), **{host: node_marks(node) for host, node in cluster.nodes.items()}}
     steps = [_step(action, [marks[action.host], api_endpoints(cluster.nodes[action.host])]) for action in on_nodes]
     steps += [_step(action, cluster_uid(cluster) or marks[""]) for action in in_cluster]
     steps += [_step(action, marks[action.host]) for action in _for_the_installer(planning)]
-    return sorted(set(steps))
+    return sorted(set(steps), key=lambda step: (step.host, step.action, step.digest))
 
 
 def _on_nodes(planning: Planning) -> Iterator[_Action]:
@@ -66,24 +69,25 @@ def _on_nodes(planning: Planning) -> Iterator[_Action]:
     draft = planning.draft
     for host, change in planning.delivery.nodes.items():
         for edit in change.edits + change.static_pod_edits:
-            yield _Action(host, _words(edit), {key: value for key, value in edit.items() if key != "digest"})
+            yield _Action(host, _editing(edit), {key: value for key, value in edit.items() if key != "digest"})
         if change.restart:
-            yield _Action(host, f"restart {draft.forecast.installer.service(draft.cluster.nodes[host]) or 'kubelet'}")
+            service = draft.forecast.installer.service(draft.cluster.nodes[host]) or "kubelet"
+            yield _Action(host, message("steps.restart", service=service))
 
 
-def _words(edit: Edit) -> str:
+def _editing(edit: Edit) -> Message:
     if edit["op"] == "write":
-        return f"write {edit['path']}"
+        return message("steps.write", path=edit["path"])
     setting = f"--{edit['name']}" if edit["op"] == "flag" else ".".join(edit["keys"])
-    return f"set {setting} in {edit['path']}"
+    return message("steps.set", setting=setting, path=edit["path"])
 
 
 def _on_objects(planning: Planning) -> Iterator[_Action]:
     for change in planning.delivery.objects:
-        live = is_live(planning.draft, change)
-        yield _Action(
-            "", f"patch {change.kind} {change.key}" if live else f"hand over {patch_file(change)}", change.patch
-        )
+        if is_live(planning.draft, change):
+            yield _Action("", message("steps.patch", kind=change.kind, key=change.key), change.patch)
+        else:
+            yield _Action("", message("steps.hand-over", file=patch_file(change)), change.patch)
 
 
 def _for_the_installer(planning: Planning) -> Iterator[_Action]:
@@ -95,9 +99,9 @@ def _for_the_installer(planning: Planning) -> Iterator[_Action]:
     for host, values in planned.items():
         for name, value in values.items():
             if not name.startswith(EXPORTED):
-                yield _Action(host, f"give the installer {name}", value)
+                yield _Action(host, message("steps.variable", name=name), value)
     for program, text in installer.stock_corefiles(cluster.facts, plan).items():
-        yield _Action("", f"let the installer render the Corefile of {program}", text)
+        yield _Action("", message("steps.render", program=program), text)
     shared = _dns_settings(cluster.facts.variables)
     yield _Action("", _APPLY_SETTINGS, shared)
     for host, node in cluster.nodes.items():
@@ -111,7 +115,8 @@ def _dns_settings(variables: Variables) -> dict[str, object]:
 
 
 def _step(action: _Action, target: object) -> PlanStep:
-    return PlanStep(action.host, action.what, _digest([*action, target])[:32])
+    name = " ".join([action.what.key, *names_in(action.what)])
+    return PlanStep(action.host, render(action.what), _digest([action.host, name, action.content, target])[:32], name)
 
 
 def _digest(value: object) -> str:
