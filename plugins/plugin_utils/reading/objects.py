@@ -9,7 +9,7 @@ from ..model.documents import mapping_at
 from ..model.installer import Installer
 from ..model.objects import KubeObject
 from .kinds import READ
-from .manifests import Repository, read_repository
+from .manifests import Repository
 from .workloads import KINDS, is_awaited
 
 _SETTINGS = re.compile(r"coredns|kube-dns|kubelet-config|kubeadm-config")
@@ -17,16 +17,8 @@ _CLUSTER_FOLDERS = ("clusters", "environments", "envs", "overlays", "sites")
 _STAGES = ("prod", "production", "staging", "stage", "dev", "development", "qa")
 
 
-def read_manifests(manifests: Sequence[tuple[str, bytes]]) -> Sequence[KubeObject]:
-    repository = read_repository(manifests)
-    for file in repository.files:
-        if file.error:
-            raise file.error
-    return repository.objects
-
-
 def rival_versions(repository: Repository, installers: Sequence[Installer]) -> Iterator[list[KubeObject]]:
-    """The copies of each object that bears on DNS and is given in differing versions. Only the last is judged."""
+    """The copies of each object that bears on DNS and is given in differing versions. Only the last is checked."""
     copies: dict[tuple[str, str], list[KubeObject]] = {}
     for found in repository.objects:
         if found.kind in READ:
@@ -34,7 +26,7 @@ def rival_versions(repository: Repository, installers: Sequence[Installer]) -> I
     used = {(found.kind, found.key) for found in _bearing_on_dns(repository)}
     for identity, group in copies.items():
         is_used = identity in used or identity[0] not in (*KINDS, "ConfigMap", "Secret")
-        if is_used and any(_substance(one, installers) != _substance(group[0], installers) for one in group[1:]):
+        if is_used and any(_substance(copy, installers) != _substance(group[0], installers) for copy in group[1:]):
             yield group
 
 
@@ -45,10 +37,10 @@ def clusters_in(repository: Repository) -> list[str]:
     keys = [key for key, _ in labels]
     named |= {f"{key}={value}" for key, value in labels if keys.count(key) > 1}
     paths = {PurePath(found.path) for found in _bearing_on_dns(repository)}
-    above = {one for path in paths for one in path.parents}
-    folders = {str(one) for one in above if one.parent.name in _CLUSTER_FOLDERS or one.name in _STAGES}
-    shared = {one for one in folders if all(path.is_relative_to(one) for path in paths)}
-    own = {one for one in folders - shared if PurePath(one).name not in ("base", "common", "shared")}
+    above = {folder for path in paths for folder in path.parents}
+    folders = {str(folder) for folder in above if folder.parent.name in _CLUSTER_FOLDERS or folder.name in _STAGES}
+    shared = {folder for folder in folders if all(path.is_relative_to(folder) for path in paths)}
+    own = {folder for folder in folders - shared if PurePath(folder).name not in ("base", "common", "shared")}
     return sorted(named if len(named) > 1 else own)
 
 
@@ -70,7 +62,7 @@ def _substance(found: KubeObject, installers: Sequence[Installer]) -> Any:
     body = {key: value for key, value in found.body.items() if key not in ("apiVersion", "metadata", "status")}
     if found.data("Corefile"):
         body["data"] = {**mapping_at(body, "data"), "Corefile": corefile_words(found)}
-    return next(filter(None, (one.substance(found) for one in installers)), body)
+    return next(filter(None, (installer.substance(found) for installer in installers)), body)
 
 
 def corefile_words(found: KubeObject) -> tuple[tuple[str, ...], ...]:

@@ -42,7 +42,7 @@ def _with_node_cache(facts: Facts) -> Iterator[Finding]:
 
 def _on_node(node: Node, shared: Variables) -> Iterator[Finding]:
     variables = node.variables
-    chosen = variables.text("kube_resolv_conf", RESOLVED_UPLINK)
+    chosen = variables.path("kube_resolv_conf", RESOLVED_UPLINK)
     is_operators = not variables.is_exported("kube_resolv_conf") and "kube_resolv_conf" not in variables.forced
     if overrides_inventory(node) and chosen != RESOLVED_UPLINK and is_operators:
         yield setting_ignored(

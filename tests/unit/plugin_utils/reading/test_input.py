@@ -9,7 +9,7 @@ from plugins.plugin_utils.known_variables import misspellings
 from plugins.plugin_utils.model import documents
 from plugins.plugin_utils.model.addresses import Network, why_unusable
 from plugins.plugin_utils.model.variables import Variables, parse_subnets
-from plugins.plugin_utils.reading.objects import read_manifests
+from plugins.plugin_utils.reading.faulty_files import contents_of
 from plugins.plugin_utils.reading.settings import read_settings
 from plugins.plugin_utils.report.sentences import render
 from tests.lab.ansible import REPOSITORY
@@ -74,7 +74,7 @@ def test_what_is_ambiguous_is_named(values, words):
 
 
 def kinds_in(text):
-    return [found.kind for found in read_manifests([("given.yml", text.encode())])]
+    return [found.kind for found in contents_of(text, "given.yml").objects]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from plugins.plugin_utils.reading.objects import read_manifests
+from plugins.plugin_utils.reading.faulty_files import contents_of
 
 ITEMS = [
     {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"a": '{"items": [{'}}
@@ -15,7 +15,7 @@ LIST = {"kind": "List", "other": [{"a": 1}], "items": ITEMS}
 
 
 def read(text):
-    return list(read_manifests([("given.yml", text.encode())]))
+    return list(contents_of(text, "given.yml").objects)
 
 
 @pytest.mark.parametrize(
