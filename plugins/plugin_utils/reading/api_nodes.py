@@ -28,7 +28,7 @@ def api_nodes(inputs: Inputs, objects: Objects, installers: Sequence[Installer])
         return []
     listed = {found.name: found for found in objects.of_kind("Node")}
     names = [name for name in unmatched(inputs.hosts, listed.values(), installers)[0] if not _is_windows(listed[name])]
-    files = {path: file for one in installers for path, file in one.generated_files.items()}
+    files = {path: file for installer in installers for path, file in installer.generated_files.items()}
     taken = {host.name for host in inputs.hosts}
     nodes = [
         described(name, inputs.variables, _setup(pages[name], objects), files, _basis(name, pages[name]))
@@ -48,7 +48,9 @@ def _setup(page: KubeObject, objects: Objects) -> KubeletSetup:
     path = dig(config, "resolvConf")
     return KubeletSetup(
         running=KubeletFile(path, Location(source, field="resolvConf")) if isinstance(path, str) else None,
-        cluster_dns=tuple(one for one in map(canonical, texts_at(config, "clusterDNS")) if _is_shown(one, objects)),
+        cluster_dns=tuple(
+            address for address in map(canonical, texts_at(config, "clusterDNS")) if _is_shown(address, objects)
+        ),
         domain=parse_domain(text_at(config, "clusterDomain"), source, "clusterDomain"),
     )
 

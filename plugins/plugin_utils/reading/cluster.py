@@ -30,7 +30,7 @@ _READ_IN_PART = "the cluster"  # in the place of a manifest's path
 
 
 def read_objects(inputs: Inputs, nodes: Sequence[Node]) -> Objects:
-    """What was read of a cluster in part is judged as a manifest is, and so never written to."""
+    """What was read of a cluster in part is checked as a manifest is, and so never written to."""
     for file in files_of(inputs):
         if file.error:
             raise file.error
@@ -48,10 +48,12 @@ def read_objects(inputs: Inputs, nodes: Sequence[Node]) -> Objects:
 def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, installers: Sequence[Installer]) -> Cluster:
     """`nodes` are those that were read, in the inventory's order. Only a run with no inventory has none."""
     settings = read_settings(
-        inputs.variables, [host.name for host in inputs.hosts], [one.name for one in installers if one.reads_nodes]
+        inputs.variables,
+        [host.name for host in inputs.hosts],
+        [known.name for known in installers if known.reads_nodes],
     )
-    known_as = {one.name: one for one in installers}
-    nodes = [known_as[one.setup.installer].with_objects(one, objects) if one.deployed else one for one in nodes]
+    known_as = {known.name: known for known in installers}
+    nodes = [known_as[node.setup.installer].with_objects(node, objects) if node.deployed else node for node in nodes]
     writable = inputs.grouped or settings.installer != "auto"
     if not writable and any(node.setup.installer for node in nodes):
         nodes = [replace(node, member=bool(node.setup.installer)) for node in nodes]
@@ -61,19 +63,19 @@ def read_cluster(inputs: Inputs, nodes: Sequence[Node], objects: Objects, instal
         raise InvalidInput(message("input.no-known-node", installers=titles), message("input.no-known-node-fix"))
     installer = _installer(settings, members, objects, installers)
     unread = api_nodes(inputs, objects, installers)
-    if nodes:  # these are judged, but they choose no installer, and no plan waits for them
+    if nodes:  # these are checked, but they choose no installer, and no plan waits for them
         nodes += [replace(node, member=False) for node in unread if node.basis]
     else:
         nodes = members = [*installer.planned_nodes(objects, inputs.variables), *unread] or [stand_in(inputs.variables)]
     lead = max(members, key=lambda node: (node.control_plane, node.deployed))
     members.sort(key=lambda node: (not node.control_plane, node.name))
     workloads = [*cluster_workloads(objects), *(pod for node in members for pod in static_pods(node, objects))]
-    declared = next(filter(None, (one.declared(objects) for one in (installer, *installers))), Declared())
+    declared = next(filter(None, (known.declared(objects) for known in (installer, *installers))), Declared())
     nodes, members = ([as_declared(node, declared) for node in group] for group in (nodes, members))
     kubelets = members + [node for node in nodes if node.basis and not node.member]
     facts = _facts(inputs.variables, settings, installer, declared, kubelets, objects, workloads)
     known = {workload.key for workload in workloads}
-    workloads += [one for one in installer.expected_workloads(facts, members) if one.key not in known]
+    workloads += [workload for workload in installer.expected_workloads(facts, members) if workload.key not in known]
     workloads = list(_with_described_needs(facts, workloads))
     servers = tuple(_servers(installer, facts, workloads))
     running = any(node.deployed and node.read and not node.variables.has("noloop_root") for node in members)
@@ -153,11 +155,11 @@ def _with_described_needs(facts: Facts, workloads: list[Workload]) -> Iterator[W
 
 
 def _installer(settings: Settings, nodes: list[Node], objects: Objects, installers: Sequence[Installer]) -> Installer:
-    known = {one.name: one for one in installers}
+    known = {installer.name: installer for installer in installers}
     if settings.installer != "auto":
         for node in (node for node in nodes if node.deployed):
             pair = {settings.installer, node.setup.installer}
-            if len(pair) > 1 and any(known[name].bundles_kubelet for name in pair):  # our files would never be read
+            if len(pair) > 1 and any(known[name].bundles_kubelet for name in pair):  # no written file would be read
                 raise InvalidInput(
                     message(
                         "input.other-installer",
@@ -170,7 +172,7 @@ def _installer(settings: Settings, nodes: list[Node], objects: Objects, installe
                 )
         return known[settings.installer]
     if not nodes:
-        return next(filter(None, (one.shown_by(objects, installers) for one in installers)))
+        return next(filter(None, (installer.shown_by(objects, installers) for installer in installers)))
     found = Counter(node.setup.installer for node in nodes if node.deployed)
     found = found or Counter(node.setup.installer for node in nodes if node.setup.installer)
     if len(found) > 1:
@@ -214,7 +216,7 @@ def _found(nodes: list[Node], objects: Objects, declared: Declared) -> Found:
     cache = [address for address in map(canonical, cache_binds(objects)) if address not in (*services, "0.0.0.0")]
     cluster_dns = [str(address) for address in parsed if not address.is_link_local and str(address) not in cache]
     if services:  # then a resolver that the hosts use, and that no Service has, is the site's
-        sites = {one for node in nodes for one in node.host_file.conf.nameservers} - objects.service_addresses
+        sites = {server for node in nodes for server in node.host_file.conf.nameservers} - objects.service_addresses
         cluster_dns = [address for address in cluster_dns if address in services or address not in sites]
     if not cluster_dns:  # the cache has taken CoreDNS's address too
         cluster_dns = [address for address in cache[1:] if address in given]

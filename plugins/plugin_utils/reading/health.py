@@ -38,7 +38,7 @@ class Health:
     @property
     def is_starting(self) -> bool:
         """A rollout is under way, and nothing says that it will fail."""
-        return self.rolling and all(one.kind in ("starting", "unknown") for one in self.troubles)
+        return self.rolling and all(trouble.kind in ("starting", "unknown") for trouble in self.troubles)
 
     @property
     def why(self) -> Message:
@@ -64,19 +64,19 @@ def health_of(server: DnsServer, objects: Objects) -> Health | None:
     def is_its(found: KubeObject, *labels: str) -> bool:
         marks = mapping_at(found.body, *labels, "metadata", "labels")
         in_place = found.namespace == server.key.partition("/")[0]
-        is_selected = any(all(marks.get(key) == value for key, value in one.items()) for one in selectors)
+        is_selected = any(all(marks.get(key) == value for key, value in selector.items()) for selector in selectors)
         is_alike = in_place and is_selected and names_cache(found.name) == (server.program == "node-cache")
         return is_alike or found is server.workload.object
 
-    workloads = [one for one in objects.of_kind("Deployment", "DaemonSet") if is_its(one, "spec", "template")]
+    workloads = [found for found in objects.of_kind("Deployment", "DaemonSet") if is_its(found, "spec", "template")]
     workloads = list(filter(_has_status, workloads))
-    pods = [one for one in objects.of_kind("Pod") if is_its(one) and _counts(one)]
+    pods = [pod for pod in objects.of_kind("Pod") if is_its(pod) and _counts(pod)]
     present = [pod for pod in pods if text_at(pod.body, "status", "phase") not in ("Failed", "Succeeded")]
     wanted = sum(map(_wanted, workloads))
     if not pods and not wanted and (not workloads or server.program == "node-cache" or _is_scaled_up(objects)):
         return None
-    counted = sum(_number(one, "readyReplicas") + _number(one, "numberReady") for one in workloads)
-    # A workload's status lags behind its pods, so it counts only for those that we weren't shown.
+    counted = sum(_number(workload, "readyReplicas") + _number(workload, "numberReady") for workload in workloads)
+    # A workload's status lags behind its pods, so it counts only for those that were not read.
     ready = any(map(_is_ready, present)) or (counted > 0 and len(present) < wanted)
     events = _warnings(objects)
     unready = [pod for pod in present or pods if not _is_ready(pod)]
@@ -112,8 +112,10 @@ def _has_status(workload: KubeObject) -> bool:
 
 def _is_scaled_up(objects: Objects) -> bool:
     """Whether an autoscaler is about to give CoreDNS its first pods."""
-    scalers = (one for one in objects.of_kind("Deployment") if "dns" in one.name and "autoscaler" in one.name)
-    return any(_number(one, "readyReplicas") or not _has_status(one) for one in scalers)
+    scalers = (
+        scaler for scaler in objects.of_kind("Deployment") if "dns" in scaler.name and "autoscaler" in scaler.name
+    )
+    return any(_number(scaler, "readyReplicas") or not _has_status(scaler) for scaler in scalers)
 
 
 def _is_rolling(workload: KubeObject) -> bool:
@@ -127,7 +129,9 @@ def _is_rolling(workload: KubeObject) -> bool:
 
 
 def _condition(found: KubeObject, kind: str) -> Record:
-    return next((one for one in records_at(found.body, "status", "conditions") if one.get("type") == kind), {})
+    return next(
+        (condition for condition in records_at(found.body, "status", "conditions") if condition.get("type") == kind), {}
+    )
 
 
 def _containers(pod: KubeObject) -> list[Record]:
@@ -145,7 +149,7 @@ def _is_ready(pod: KubeObject) -> bool:
     if condition := _condition(pod, "Ready"):
         return text_at(condition, "status").lower() == "true"
     containers = records_at(pod.body, "status", "containerStatuses")
-    return bool(containers) and all(one.get("ready") is True for one in containers)
+    return bool(containers) and all(container.get("ready") is True for container in containers)
 
 
 def _warnings(objects: Objects) -> dict[str, list[Record]]:
@@ -156,7 +160,7 @@ def _warnings(objects: Objects) -> dict[str, list[Record]]:
         if text_at(event.body, "type") != "Normal" and text_at(about, "kind") in ("Pod", ""):
             found.setdefault(f"{event.namespace}/{text_at(about, 'name')}", []).append(event.body)
     for events in found.values():
-        events.sort(key=lambda one: text_at(one, "lastTimestamp") or text_at(one, "eventTime"), reverse=True)
+        events.sort(key=lambda event: text_at(event, "lastTimestamp") or text_at(event, "eventTime"), reverse=True)
     return found
 
 
@@ -179,7 +183,11 @@ def _cause(pod: KubeObject, events: list[Record]) -> Trouble:
     """An Event outlives its trouble, so it counts only for the stage that the pod is still in."""
 
     def messages(*reasons: str) -> list[str]:
-        return [text_at(one, "message") or text_at(one, "note") for one in events if text_at(one, "reason") in reasons]
+        return [
+            text_at(event, "message") or text_at(event, "note")
+            for event in events
+            if text_at(event, "reason") in reasons
+        ]
 
     if text_at(pod.body, "status", "phase") in ("Failed", "Succeeded"):
         reason = _reason(text_at(pod.body, "status", "reason"), message("health.ended"))
@@ -189,7 +197,7 @@ def _cause(pod: KubeObject, events: list[Record]) -> Trouble:
         refusals = [*filter(None, [text_at(scheduled, "message")]), *messages("FailedScheduling")]
         is_refused = refusals or text_at(scheduled, "status") == "False"
         return _told("unscheduled" if is_refused else "starting", message("health.unscheduled"), refusals)
-    container = next((one for one in containers if one.get("ready") is not True), {})
+    container = next((status for status in containers if status.get("ready") is not True), {})
     if containers and not container:
         return Trouble("other", message("health.silent-node"))
     waiting, own = text_at(container, "state", "waiting", "reason"), text_at(container, "state", "waiting", "message")

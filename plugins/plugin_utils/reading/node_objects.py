@@ -62,7 +62,7 @@ def _all_names(installers: Sequence[Installer], host: HostInput) -> list[str]:
 
 
 def _listed_names(node: KubeObject) -> list[str]:
-    addresses = (canonical(text_at(one, "address")) for one in records_at(node.body, "status", "addresses"))
+    addresses = (canonical(text_at(entry, "address")) for entry in records_at(node.body, "status", "addresses"))
     return [node.name, text_at(node.body, "metadata", "labels", "kubernetes.io/hostname"), *addresses]
 
 

@@ -19,7 +19,7 @@ ADDRESS_VARIABLES = ("ip", "ip6", "access_ip", "access_ip6", "ansible_host")
 
 
 def installer_on(snapshot: Snapshot, installers: Sequence[Installer]) -> Installer | None:
-    return next((one for one in reversed(installers) if one.recognises(snapshot)), None)
+    return next((installer for installer in reversed(installers) if installer.recognises(snapshot)), None)
 
 
 def read_node(host: HostInput, snapshot: Snapshot, installers: Sequence[Installer]) -> Node:
@@ -30,7 +30,7 @@ def read_node(host: HostInput, snapshot: Snapshot, installers: Sequence[Installe
             raise InvalidInput(message(key, where=where, why=problem["message"]))
     read_upstreams(host.variables)
     files = {path: _file(**file) for path, file in snapshot["files"].items()}
-    files.update(pair for one in installers for pair in one.generated_files.items())
+    files.update(pair for installer in installers for pair in installer.generated_files.items())
     managed, installer = not snapshot["unmanaged"], installer_on(snapshot, installers)
     setup = installer.read_setup(snapshot, files) if managed and installer else KubeletSetup()
     if setup.running and files.get(setup.running.path, File()).substitutes and _lacks_a_file(snapshot):

@@ -20,7 +20,7 @@ def read_selectors(variables: Variables, name: str, hosts: Collection[str]) -> t
 
 
 def check_hosts(named: list[str], hosts: Collection[str], variable: str) -> None:
-    if host := next((one for one in named if one not in hosts), ""):
+    if host := next((name for name in named if name not in hosts), ""):
         raise InvalidInput(
             message("input.no-such-host", where=Location(variable), value=host, hint=did_you_mean(host, hosts))
         )
