@@ -14,7 +14,7 @@ from plugins.plugin_utils.model.inputs import HostInput, LiveInput
 from plugins.plugin_utils.model.variables import EXPORTED, Variables
 from plugins.plugin_utils.repair import handover
 from plugins.plugin_utils.report import explanation, explanation_text, terminal
-from plugins.plugin_utils.trace.processes import route
+from plugins.plugin_utils.trace.processes import Process
 
 _TERMS = {
     "holder": {"controller": "cases", "machine": "cases", "pid": os.getpid(), "started": "0"},
@@ -130,7 +130,7 @@ def node_file(root, path):
 def destination(text, name):
     """Where a Corefile sends a name: the targets of a forward, "cluster" or "none"."""
     server = DnsServer("coredns", "", text, "", (), Workload("", "DNS", ""))
-    way = route(server, name)
+    way = max(Process(server).outcomes(name), key=lambda outcome: bool(outcome.attempts))
     if not way.forwards:
-        return "cluster" if way.answered_by == "kubernetes" else "none"
+        return "cluster" if way.plugin == "kubernetes" else "none"
     return list(way.forwards[0].directive.args[1:])

@@ -89,10 +89,11 @@ def shrink_one(number, kind):
 
 
 def tally(outcome, caught):
+    """A cluster has an outcome only if its daemons started."""
     truth = outcome.truth
     kind = "looping" if truth.loop else "with another fault" if truth.unresolved or outcome.codes else "healthy"
     flags = {"repaired": outcome.repaired, "advised": outcome.repaired and outcome.advised, "caught": caught}
-    return [kind, outcome.disagreement, *(name for name, holds in flags.items() if holds)]
+    return ["started", kind, outcome.disagreement, *(name for name, holds in flags.items() if holds)]
 
 
 def main(argv=None):
@@ -126,4 +127,5 @@ def report(options, counts, seconds):
     print(f"{counts['repaired']} repaired, {counts['advised']} of them once the operator had answered a refusal")
     if options.loop_plugin:
         print(f"CoreDNS's loop plugin caught {counts['caught']} of the {counts['looping']} that loop")
-    print(f"{options.count} clusters: " + ", ".join(f"{counts[kind]} {kind}s" for kind in _DISAGREEMENTS))
+    disagreements = ", ".join(f"{counts[kind]} {kind}s" for kind in _DISAGREEMENTS)
+    print(f"{options.count} clusters, {counts['started']} started: {disagreements}")

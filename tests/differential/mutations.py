@@ -3,33 +3,33 @@
 import contextlib
 from unittest import mock
 
-from plugins.plugin_utils.trace import asks
+from plugins.plugin_utils.trace import node_resolvers, topology
 from plugins.plugin_utils.trace.coredns import answer, words
 
 
 def _first_upstream_only():
     """As if a good first server made a forward safe."""
-    endpoints = asks.AskGraph.endpoints
-    return mock.patch.object(asks.AskGraph, "endpoints", lambda *args: iter(list(endpoints(*args))[:1]))
+    endpoints = topology.Topology.endpoints
+    return mock.patch.object(topology.Topology, "endpoints", lambda *args: iter(list(endpoints(*args))[:1]))
 
 
 def _loopback_is_ipv4():
-    return mock.patch.object(asks, "is_local", lambda address: address.startswith("127."))
+    return mock.patch.object(topology, "is_local", lambda address: address.startswith("127."))
 
 
 def _resolvers_have_no_zones():
     """As if a resolver that sends the cluster domain back sent everything back."""
-    return mock.patch.object(asks, "upstreams_for", lambda resolver, name: resolver["upstreams"])
+    return mock.patch.object(node_resolvers, "upstreams_for", lambda resolver, name: resolver["upstreams"])
 
 
 def _loopback_has_no_ports():
     """As if CoreDNS's second port were its first."""
-    locate = asks.AskGraph.locate
+    locate = topology.Topology.locate
 
-    def at_port_53(graph, address, port, node, pod=None):
-        return locate(graph, address, 53 if pod is not None and asks.is_local(address) else port, node, pod)
+    def at_port_53(self, address, port, node, pod=None):
+        return locate(self, address, 53 if pod is not None and topology.is_local(address) else port, node, pod)
 
-    return mock.patch.object(asks.AskGraph, "locate", at_port_53)
+    return mock.patch.object(topology.Topology, "locate", at_port_53)
 
 
 def _nothing_falls_through():

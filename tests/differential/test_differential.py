@@ -48,7 +48,9 @@ def misjudged(stage, mutation):
 
 def test_a_seeded_sample_agrees_with_the_wire():
     status, output = command("--count=12", "--jobs=2", "--seed=ci")
-    assert output.splitlines()[-1] == "12 clusters: 0 missed loops, 0 false alarms, 0 failed repairs", output
+    assert output.splitlines()[-1] == "12 clusters, 12 started: 0 missed loops, 0 false alarms, 0 failed repairs", (
+        output
+    )
     assert status == 0
     assert " 0 healthy" not in output and " 0 looping" not in output
 
@@ -77,7 +79,8 @@ def test_a_broken_checker_is_caught(stage, mutation):
 def test_a_disagreement_fails_the_command(stage):
     number = misjudged(stage, "first-upstream-only")
     status, output = command("--count=1", "--seed=ci", f"--first={number}", "--mutation=first-upstream-only")
-    assert (status, output.splitlines()[-1]) == (1, "1 clusters: 1 missed loops, 0 false alarms, 0 failed repairs")
+    assert status == 1
+    assert output.splitlines()[-1] == "1 clusters, 1 started: 1 missed loops, 0 false alarms, 0 failed repairs"
 
 
 @pytest.mark.parametrize(

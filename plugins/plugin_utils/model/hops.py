@@ -31,6 +31,7 @@ class Query(NamedTuple):
     name: str
     type: str = "A"
     from_pod: bool = False  # set only where an acl or a view tells pods from other senders
+    is_alias_target: bool = False  # whether the resolver at that place looks it up for a CNAME, and not for a client
 
 
 class Origin(Enum):

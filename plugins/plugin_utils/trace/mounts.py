@@ -6,36 +6,38 @@ from typing import Any
 
 from ..model.cluster import DnsServer
 from ..model.documents import mapping_at, records_at, text_at
+from ..model.messages import Location, Message, message
 from ..model.objects import Objects
 from ..model.releases import Rendered
 
 _GIVEN_TO_EVERY_POD = ("/etc/hosts", "/etc/resolv.conf", "/etc/hostname")
 
 
-def why_absent(server: DnsServer, objects: Objects, path: str, is_stock: bool) -> str:
-    """Empty unless the objects prove it. A stock image brings no files, and a chart's values don't show all volumes."""
+def why_absent(server: DnsServer, objects: Objects, path: str, is_stock: bool) -> Message | None:
+    """None unless the objects prove it. A stock image brings no files, and a chart's values don't show all volumes."""
     found = server.workload.object
     if not found or isinstance(found, Rendered) or path in _GIVEN_TO_EVERY_POD:
-        return ""
+        return None
     containers = records_at(found.pod_spec, "containers")
-    mounts = {
-        text_at(one, "mountPath").rstrip("/"): one for each in containers for one in records_at(each, "volumeMounts")
-    }
-    folder = max((one for one in mounts if f"{path}/".startswith(f"{one}/")), key=len, default=None)
+    listed = (mount for container in containers for mount in records_at(container, "volumeMounts"))
+    mounts = {text_at(mount, "mountPath").rstrip("/"): mount for mount in listed}
+    folder = max((folder for folder in mounts if f"{path}/".startswith(f"{folder}/")), key=len, default=None)
     if folder is None:
-        return f"{found.source} mounts nothing there" if mounts and is_stock else ""
+        return message("server-pod.no-mount", workload=Location(found.source)) if mounts and is_stock else None
     if text_at(mounts[folder], "subPath") or path == folder:
-        return ""
-    volumes = {text_at(one, "name"): one for one in records_at(found.pod_spec, "volumes")}
+        return None
+    volumes = {text_at(volume, "name"): volume for volume in records_at(found.pod_spec, "volumes")}
     source = mapping_at(volumes.get(text_at(mounts[folder], "name")), "configMap")
     return _why_left_out(server, objects, source, posixpath.relpath(path, folder or "/"))
 
 
-def _why_left_out(server: DnsServer, objects: Objects, source: Mapping[str, Any], file: str) -> str:
+def _why_left_out(server: DnsServer, objects: Objects, source: Mapping[str, Any], file: str) -> Message | None:
     if items := records_at(source, "items"):
         is_listed = any(posixpath.normpath(text_at(item, "path")) == file for item in items)
-        return "" if is_listed else f"the `items` of its volume in {server.workload.source} leave it out"
+        return None if is_listed else message("server-pod.not-in-items", workload=Location(server.workload.source))
     config_map = objects.get("ConfigMap", text_at(source, "name"), server.key.partition("/")[0])
     keys = (*mapping_at(config_map.body, "data"), *mapping_at(config_map.body, "binaryData")) if config_map else ()
     is_added_later = file == "NodeHosts"  # by k3s
-    return f"{config_map.source} has no such key" if config_map and file not in keys and not is_added_later else ""
+    if config_map and file not in keys and not is_added_later:
+        return message("server-pod.no-such-key", config_map=Location(config_map.source))
+    return None

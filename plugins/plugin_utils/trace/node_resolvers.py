@@ -41,7 +41,7 @@ _WITHOUT_RECORD: dict[str, tuple[End, Resolving]] = {
 
 
 def through_resolver(network: Network, query: Query) -> list[Path]:
-    resolver, node = network.topology.resolver(query.place), network.topology.hosts[query.place.host]
+    resolver, node = _resolver_for(network, query), network.topology.hosts[query.place.host]
     sender, is_unbound = Sender(network.actor(query.place), node, on_pod_network=False), resolver["name"] == "unbound"
     if not is_unbound and resolver in node.resolvers and (listed := _in_hosts_file(node, query)):
         return [listed]
@@ -63,13 +63,23 @@ def through_resolver(network: Network, query: Query) -> list[Path]:
     return [ends("servfail", hop(sender.actor, Resolving.NO_SERVER), _KEPT)]
 
 
+def _resolver_for(network: Network, query: Query) -> Resolver:
+    """unbound applies its local zones to a client's question, and not to the target of a CNAME."""
+    resolver = network.topology.resolver(query.place)
+    if not query.is_alias_target:
+        return resolver
+    local_data = resolver.get("local_data", {})
+    others = [zone for zone in resolver["local_zones"] if zone not in local_data]  # these may be forwards that fail
+    return {**resolver, "local_zones": others, "local_data": {}}
+
+
 def upstreams_for(resolver: Resolver, name: str) -> list[Upstream]:
     upstreams, local = addresses.route(resolver["upstreams"], name), longest_match(name, resolver["local_zones"])
     return [upstream for upstream in upstreams if local is None or specificity(local) < specificity(upstream["zone"])]
 
 
 def _sends(network: Network, sender: Sender, query: Query) -> Iterator[Send]:
-    resolver = network.topology.resolver(query.place)
+    resolver = _resolver_for(network, query)
     for upstream in upstreams_for(resolver, query.name):
         address, port = canonical(upstream["address"]), upstream["port"]
         place = network.topology.locate(address, port, sender.node)
@@ -87,7 +97,7 @@ def _chased(network: Network, query: Query, path: Path) -> list[Path]:
     """unbound drops the records that come with a CNAME, and looks its target up itself."""
     if not path.target or path.end in ("loop", "timeout"):
         return [path]
-    again = Query(query.place, path.target, query.type)
+    again = Query(query.place, path.target, query.type, is_alias_target=True)
     follows = hop(network.actor(query.place), Resolving.FOLLOWS_ALIAS, name=path.target)
     follows = replace(follows, sends=(Send(query, again, "", 53, Origin.HOST),))
     return [

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from ..model.addresses import Subnet
 from ..model.cluster import DnsServer, State
 from ..model.documents import records_at, text_at
+from ..model.messages import Message
 from ..model.objects import SYSTEM, KubeObject, Objects
-from ..model.routing import Forward
 from .coredns.answer import answer
 from .coredns.facts import ClusterFacts, Service
 from .coredns.outcomes import Outcome, Question
@@ -18,14 +17,6 @@ from .coredns.versions import Build, build_of
 from .mounts import why_absent
 
 _HEED_THE_TYPE = ("template", "view", "acl", "hosts", "rewrite")
-
-
-class Route(NamedTuple):
-    """What a Corefile does with a name, in short, whoever asks."""
-
-    name: str  # after any rewrite
-    forwards: tuple[Forward, ...] = ()
-    answered_by: str = ""  # the plugin, if it is not forwarded
 
 
 class Process:
@@ -43,9 +34,9 @@ class Process:
         )
         self.files_read = bool(state and _all_volumes_read(server, state.facts.objects))
 
-    def why_absent(self, path: str) -> str:
-        """Why its pods lack the file. Empty if they may have it."""
-        return why_absent(self.server, self._objects, path, self.build.stock) if self._objects else ""
+    def why_absent(self, path: str) -> Message | None:
+        """Why its pods lack the file. None if they may have it."""
+        return why_absent(self.server, self._objects, path, self.build.stock) if self._objects else None
 
     @cached_property
     def start_errors(self) -> list[Problem]:
@@ -65,16 +56,6 @@ class Process:
 
     def outcomes(self, name: str, kind: str = "A", port: int = 0, client: tuple[Subnet, ...] = ()) -> Sequence[Outcome]:
         return answer(self.server.router, Question(name, kind, client), port, self.facts)
-
-    def route(self, name: str, port: int = 0, kind: str = "A") -> Route:
-        """Where askers are treated differently, the way of those whose queries are forwarded."""
-        outcome = max(self.outcomes(name, kind, port), key=lambda one: bool(one.attempts))
-        is_answered = not outcome.attempts and outcome.plugin != "server"
-        return Route(outcome.name, outcome.forwards, outcome.plugin if is_answered else "")
-
-
-def route(server: DnsServer, name: str) -> Route:
-    return Process(server).route(name)
 
 
 def with_aliases(outcome: Outcome | None) -> Iterator[Outcome]:

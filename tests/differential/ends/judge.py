@@ -10,6 +10,8 @@ from plugins.plugin_utils.model.addresses import with_port
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.clients.client import NODE, POD
+from plugins.plugin_utils.trace.coredns.plugins.rewrite import RewriteDecision
+from plugins.plugin_utils.trace.coredns.words import values
 from plugins.plugin_utils.trace.trace import trace
 from tests.cases import product
 from tests.differential import cluster as c
@@ -120,8 +122,8 @@ def agrees(path, code, records):
     outcome = path.cause.outcome
     records = [one for one in records if one[0] != "CNAME" and (not outcome or one[0] == outcome.type)]
     signers = {_SIGNED[record] for record in records if record in _SIGNED}
-    is_rewritten = any(render(step.says).startswith("rewrite ") for step in path.hops)
-    if path.end == "unknown":
+    is_rewritten = any(isinstance(step.decision, RewriteDecision) for step in path.hops)
+    if path.end == "unknown" or (path.end == "loop" and _outlasts_the_loop(path)):
         return True
     if is_rewritten and any(step.actor.name == "unbound" for step in path.hops) and (code, records) == ("NOERROR", []):
         return path.end != "servfail"  # it drops records of another name or type than it asked for
@@ -137,6 +139,15 @@ def agrees(path, code, records):
         return code in ("NXDOMAIN", "NOERROR") and not records
     # The error that follows a rewrite may keep the new question, and a resolver on the way then drops it.
     return code in _FAILURES or (code == SILENCE and (path.end != "servfail" or is_rewritten))
+
+
+def _outlasts_the_loop(path):
+    """max_concurrent cuts a loop with REFUSED. A forward that goes on after a failure may then get any reply."""
+    forwards = [send.forward.directive for send in path.sends if send.forward]
+    codes = {
+        code.upper() for forward in forwards for option in ("next", "failover") for code in values(forward, option)
+    }
+    return not codes.isdisjoint(("REFUSED", "SERVFAIL"))
 
 
 def described(case, faults):

@@ -10,26 +10,27 @@ from ...model.addresses import parse_address
 from ...model.cluster import DnsServer, State
 from ...model.documents import mapping_at, records_at, text_at, texts_at
 from ...model.findings import Finding
-from ...trace.asks import AskGraph
+from ...model.messages import Location, Message, message
 from ...trace.coredns import words
 from ...trace.dns_service import lists_all_services
 from ...trace.locations import line_in
 from ...trace.processes import Process
+from ...trace.topology import Topology
 from ..common import moments
 
 _USUAL_PORTS = {"health": "8080", "ready": "8181"}
 _PROBES = {
-    "readinessProbe": "it never becomes ready",
-    "livenessProbe": "the kubelet restarts it again and again",
-    "startupProbe": "the kubelet restarts it again and again",
+    "readinessProbe": message("server-pod.never-ready"),
+    "livenessProbe": message("server-pod.restarted"),
+    "startupProbe": message("server-pod.restarted"),
 }
 
 
-def check_server_pods(graph: AskGraph) -> Iterator[Finding]:
-    state = graph.state
-    if not state.nodes or (state.moment != "now" and state.facts.installer.redeploys_dns):
+def check_server_pods(topology: Topology) -> Iterator[Finding]:
+    state = topology.state
+    if state.moment != "now" and state.facts.installer.redeploys_dns:
         return
-    for process in graph.processes:
+    for process in topology.processes:
         server = process.server
         if server.config_map and server.workload.object and not process.start_errors:
             yield from _missing_imports(state, process)
@@ -40,10 +41,14 @@ def check_server_pods(graph: AskGraph) -> Iterator[Finding]:
                 yield from _upstream_service(state, server, container)
 
 
+def _broken(state: State, summary: Message, fix: Message, *subject: str) -> Finding:
+    return Finding("corefile-broken", summary, fix, moments=moments(state), subject=subject)
+
+
 def _failing_probes(state: State, server: DnsServer, container: Mapping[str, Any]) -> Iterator[Finding]:
-    if any(set(one).isdisjoint("*?") for one in server.router.corefile.unresolved_imports):
+    if any(set(path).isdisjoint("*?") for path in server.router.corefile.unresolved_imports):
         return
-    named = {text_at(one, "name"): text_at(one, "containerPort") for one in records_at(container, "ports")}
+    named = {text_at(port, "name"): text_at(port, "containerPort") for port in records_at(container, "ports")}
     for probe, effect in _PROBES.items():
         request = mapping_at(container, probe, "httpGet")
         plugin, port = text_at(request, "path").strip("/"), text_at(request, "port")
@@ -53,12 +58,18 @@ def _failing_probes(state: State, server: DnsServer, container: Mapping[str, Any
         lines = [line for block in server.router.blocks for line in block.named(plugin)]
         ports = [line.args[0].rpartition(":")[2] if line.args else _USUAL_PORTS[plugin] for line in lines]
         if port not in ports and all(map(str.isdecimal, ports)):
-            summary = (
-                f"A pod of {server.title} fails the {probe} of {server.workload.source}, so {effect}: the Corefile in "
-                f"{server.source} has no `{plugin}` on port {port}."
+            where = Location(server.workload.source, field=probe)
+            summary = message(
+                "server-pod.failing-probe",
+                server=server.title,
+                probe=where,
+                effect=effect,
+                corefile=line_in(server),
+                plugin=plugin,
+                port=port,
             )
-            fix = f"Write `{plugin} :{port}` in a server block, or make the probe fit the Corefile."
-            yield Finding("corefile-broken", summary, fix, moments=moments(state))
+            fix = message("server-pod.failing-probe-fix", plugin=plugin, port=port)
+            yield _broken(state, summary, fix, server.key, probe)
 
 
 def _missing_imports(state: State, process: Process) -> Iterator[Finding]:
@@ -68,10 +79,10 @@ def _missing_imports(state: State, process: Process) -> Iterator[Finding]:
     plain = {posixpath.normpath(posixpath.join(CONFIG_DIR, word)) for word in named}
     for path in sorted(plain.intersection(server.imports)):
         if why := process.why_absent(path):
-            summary = (
-                f"A new pod of {server.title} can't start: the Corefile in {server.source} imports {path}, but {why}."
+            summary = message(
+                "server-pod.missing-import", server=server.title, corefile=line_in(server), path=path, why=why
             )
-            yield Finding("corefile-broken", summary, "Mount that file in the pod.", moments=moments(state))
+            yield _broken(state, summary, message("server-pod.missing-import-fix"), server.key, "import", path)
 
 
 def _missing_data(state: State, process: Process) -> Iterator[Finding]:
@@ -82,12 +93,12 @@ def _missing_data(state: State, process: Process) -> Iterator[Finding]:
             if not line.args or words.is_open(line.args[0]) or _has_entries(line):
                 continue
             if why := process.why_absent(path := words.path_of(line.args[0], block)):
-                summary = (
-                    f"{line.name} has no names to serve: it reads {path}, but {why}. "
-                    f"See {line_in(server, line.origin or 'Corefile', line.line)}."
+                where = line_in(server, line.origin or "Corefile", line.line)
+                summary = message("server-pod.missing-data", plugin=line.name, where=where, path=path, why=why)
+                fix, subject = message("server-pod.missing-data-fix"), (server.key, line.name, path)
+                yield Finding(
+                    "setting-ignored", summary, fix, severity="warning", moments=moments(state), subject=subject
                 )
-                fix = "Mount that file in the pod, or correct the path."
-                yield Finding("setting-ignored", summary, fix, severity="warning", moments=moments(state))
 
 
 def _has_entries(line: Directive) -> bool:
@@ -103,18 +114,14 @@ def _upstream_service(state: State, server: DnsServer, container: Mapping[str, A
         return
     objects, name = state.facts.objects, flags["upstreamsvc"]
     variable = f"{name.upper().replace('-', '_')}_SERVICE_HOST"  # it reads the address there, and a pod may set it
-    if container.get("envFrom") or any(one.get("name") == variable for one in records_at(container, "env")):
+    if container.get("envFrom") or any(entry.get("name") == variable for entry in records_at(container, "env")):
         return
     service = objects.get("Service", name, server.key.partition("/")[0])
     own = set(flags.get("localip", "").split(",")) if server.workload.host_network else set()
-    flag = f"-upstreamsvc in {server.workload.source}"
-    fix = "Give CoreDNS's pods a second Service, such as kube-dns-upstream, and name that one in -upstreamsvc."
+    flag, fix = Location(server.workload.source, field="-upstreamsvc"), message("server-pod.upstream-service-fix")
     if not service and lists_all_services(objects):
-        summary = f"A new pod of {server.title} can't start: {flag} names the Service {name}, which doesn't exist."
-        yield Finding("corefile-broken", summary, fix, moments=moments(state))
+        summary = message("server-pod.no-upstream-service", server=server.title, flag=flag, service=name)
+        yield _broken(state, summary, fix, server.key, "-upstreamsvc", name)
     elif service and own.intersection(service.cluster_ips()[:1]):
-        summary = (
-            f"The node cache sends the names of Services to itself: {flag} names {service.source}, whose address "
-            "is also in its -localip."
-        )
-        yield Finding("corefile-broken", summary, fix, moments=moments(state))
+        summary = message("server-pod.own-upstream-service", flag=flag, service=Location(service.source))
+        yield _broken(state, summary, fix, server.key, "-localip", name)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from ...model.findings import Blame, Finding
 from ...model.messages import message
-from ...trace.asks import AskGraph
 from ...trace.coredns.start import start_errors
 from ...trace.coredns.versions import NEWEST, Build, dotted
 from ...trace.processes import Process
+from ...trace.topology import Topology
 from ..common import moments
 
 
-def check_start(graph: AskGraph) -> Iterator[Finding]:
-    for process in graph.processes if graph.state.nodes else ():
+def check_start(topology: Topology) -> Iterator[Finding]:
+    for process in topology.processes:
         server = process.server
-        yield from _outdated(graph, process)
+        yield from _outdated(topology, process)
         for problem in process.start_errors:
             is_renamed = problem.kind == "missing-plugin" and problem.instead and not problem.source.origin
             yield Finding(
@@ -26,13 +26,13 @@ def check_start(graph: AskGraph) -> Iterator[Finding]:
                     problem=problem.says,
                 ),
                 fix=problem.fix,
-                moments=moments(graph.state),
+                moments=moments(topology.state),
                 blames=(Blame("plugin", server.key, problem.instead, line=problem.line),) if is_renamed else (),
                 subject=(server.key, *problem.subject),
             )
 
 
-def _outdated(graph: AskGraph, process: Process) -> Iterator[Finding]:
+def _outdated(topology: Topology, process: Process) -> Iterator[Finding]:
     """An unread image may be of any release, but words that only old ones know prove nothing."""
     server, build = process.server, process.build
     if build.release or build.node_cache or not build.stock or process.start_errors:
@@ -45,6 +45,6 @@ def _outdated(graph: AskGraph, process: Process) -> Iterator[Finding]:
             summary=message("coredns-start.outdated", server=server.title, where=where, problem=problem.says),
             fix=message("coredns-start.outdated-fix", fix=problem.fix),
             severity="warning",
-            moments=moments(graph.state),
+            moments=moments(topology.state),
             subject=(server.key, "version"),
         )

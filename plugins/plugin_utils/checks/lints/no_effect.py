@@ -10,33 +10,35 @@ from ....module_utils.formats.corefile.words import parse_target
 from ...model.cluster import DnsServer, State
 from ...model.documents import mapping_at, records_at, text_at, texts_at
 from ...model.findings import Finding, listing
-from ...model.messages import Message, message
+from ...model.messages import Location, Message, message
 from ...model.names import ANY, any_name_in, describe, is_name, zone_name
 from ...model.objects import SYSTEM
+from ...model.routing import Forward
 from ...model.stock import CUSTOM
-from ...trace.asks import AskGraph
 from ...trace.clients.client import POD
 from ...trace.coredns.examples import example_names
 from ...trace.coredns.no_effect import lines_without_effect
+from ...trace.locations import line_in
 from ...trace.paths import Path
 from ...trace.processes import Process
+from ...trace.topology import Topology
 from ...trace.trace import trace
 from ..common import moments, variable_behind
 
 
-def check_no_effect(graph: AskGraph) -> Iterator[Finding]:
-    processes = [process for process in graph.processes if graph.state.nodes and not process.start_errors]
+def check_no_effect(topology: Topology) -> Iterator[Finding]:
+    processes = [process for process in topology.processes if not process.start_errors]
     for process in processes:
         for problem in lines_without_effect(process.server.router, process.facts):
             where, subject = problem.location(process.server.source), (process.server.key, *problem.subject)
             summary = message("coredns-idle.summary", problem=problem.says, where=where)
-            yield _ignored(graph.state, summary, problem.fix, *subject)
+            yield _ignored(topology.state, summary, problem.fix, *subject)
     if processes and processes[0].server.program == "coredns":
-        yield from _not_imported(graph.state, processes[0].server)
-        yield from _not_mounted(graph.state, processes[0])
-        yield from _meant_for_kube_dns(graph.state, processes[0])
+        yield from _not_imported(topology.state, processes[0].server)
+        yield from _not_mounted(topology.state, processes[0])
+        yield from _meant_for_kube_dns(topology.state, processes[0])
     if len(processes) > 1:
-        yield from _bypassed(graph, *processes[:2])
+        yield from _bypassed(topology, *processes[:2])
 
 
 def _ignored(state: State, summary: Message, fix: Message, *subject: str) -> Finding:
@@ -54,33 +56,32 @@ def _not_imported(state: State, server: DnsServer) -> Iterator[Finding]:
     unused = [key for key, text in files.items() if text.strip() and key not in texts]
     unused = [key for key in unused if not any(fnmatchcase(key, pattern) for pattern in patterns)]
     if unused and not server.router.uses("auto"):
-        summary = f"No import in the Corefile in {server.source} fits {listing(unused)} of {custom.source}."
-        globs = [pattern for pattern in dict.fromkeys(patterns) if "*" in pattern]
-        fix = (
-            f"Name each key like {' or '.join(globs)}."
-            if globs
-            else "Import its files, or move them into the Corefile."
+        summary = message(
+            "coredns-idle.not-imported", corefile=line_in(server), keys=unused, custom=Location(custom.source)
         )
-        yield Finding("setting-ignored", summary, fix, severity="warning", moments=moments(state))
+        globs = [pattern for pattern in dict.fromkeys(patterns) if "*" in pattern]
+        fix = message("coredns-idle.rename-keys-fix", patterns=globs) if globs else message("coredns-idle.import-fix")
+        yield _ignored(state, summary, fix, server.key, custom.name, "import")
 
 
 def _not_mounted(state: State, process: Process) -> Iterator[Finding]:
     """The keys of coredns-custom that an import would fit, in a pod without that volume."""
     server, custom = process.server, state.facts.objects.get("ConfigMap", "coredns-custom")
     keys = [str(key) for key in mapping_at(custom.body, "data") if custom.data(str(key)).strip()] if custom else []
-    patterns = [posixpath.basename(one) for one in server.router.corefile.unresolved_imports]
+    patterns = [posixpath.basename(path) for path in server.router.corefile.unresolved_imports]
     lost = [key for key in keys if any(fnmatchcase(key, pattern) for pattern in patterns)]
     if custom and lost and not _is_mounted(state, custom.name) and process.why_absent(f"{CUSTOM}/{lost[0]}"):
-        summary = f"CoreDNS doesn't get {listing(lost)} of {custom.source}: {server.workload.source} doesn't mount it."
-        fix = f"Mount {custom.name} where the Corefile imports it from."
-        yield Finding("setting-ignored", summary, fix, severity="warning", moments=moments(state))
+        workload = Location(server.workload.source)
+        summary = message("coredns-idle.not-mounted", keys=lost, custom=Location(custom.source), workload=workload)
+        fix = message("coredns-idle.not-mounted-fix", name=custom.name)
+        yield _ignored(state, summary, fix, server.key, custom.name, "volume")
 
 
 def _is_mounted(state: State, name: str) -> bool:
     for workload in state.facts.objects.of_kind("Deployment", "DaemonSet"):
         for volume in records_at(workload.pod_spec, "volumes") if workload.namespace == SYSTEM else ():
             sources = [volume, *records_at(volume, "projected", "sources")]
-            if any(text_at(one, "configMap", "name") == name for one in sources):
+            if any(text_at(source, "configMap", "name") == name for source in sources):
                 return True
     return False
 
@@ -88,24 +89,29 @@ def _is_mounted(state: State, name: str) -> bool:
 def _meant_for_kube_dns(state: State, coredns: Process) -> Iterator[Finding]:
     """kube-dns and the node cache read its ConfigMap, and CoreDNS doesn't. A migration leaves one behind."""
     old, server = state.facts.objects.get("ConfigMap", "kube-dns"), coredns.server
-    has_unread_cache = any(not one.workload.object for one in state.servers if one.program == "node-cache")
+    has_unread_cache = any(not cache.workload.object for cache in state.servers if cache.program == "node-cache")
     if not (old and server.config_map) or has_unread_cache or _is_mounted(state, old.name):
         return
     zones = [zone_name(str(zone)) for zone in mapping_at(_json(old.data("stubDomains")))]
-    routes = {zone: coredns.outcomes(any_name_in(zone))[0] for zone in zones if is_name(zone)}
-    lost = [zone for zone, way in routes.items() if way.forwards and all(one.is_default for one in way.forwards)]
-    asked = {target.host for one in coredns.outcomes(ANY)[0].forwards for target in one.targets.values()}
-    asked.update(one for node in state.nodes.values() if node.kubelet for one in node.file(node.kubelet.path).servers)
+    forwards = {zone: _forwards_of(coredns, any_name_in(zone)) for zone in zones if is_name(zone)}
+    lost = [zone for zone, used in forwards.items() if used and all(forward.is_default for forward in used)]
+    asked = {target.host for forward in _forwards_of(coredns, ANY) for target in forward.targets.values()}
+    files = [node.file(node.kubelet.path) for node in state.nodes.values() if node.kubelet]
+    asked.update(address for file in files for address in file.servers)
     upstreams = texts_at(_json(old.data("upstreamNameservers")))
-    ignored = []
     if lost:
-        ignored.append((f"stubDomains for {listing(lost)}", "Give each zone a server block with a forward"))
+        summary = message("coredns-idle.stub-domains", config_map=Location(old.source), zones=lost)
+        fix = message("coredns-idle.stub-domains-fix", corefile=line_in(server))
+        yield _ignored(state, summary, fix, server.key, old.name, "stubDomains")
     if upstreams and asked.isdisjoint(parse_target(word).host for word in upstreams):
-        ignored.append(("upstreamNameservers", f"Name {listing(upstreams)} in the forward for the root zone"))
-    for what, fix in ignored:
-        summary = f"{old.source} has {what}, which CoreDNS doesn't read: only kube-dns and the node cache do."
-        fix = f"{fix}, in the Corefile in {server.source}. Or remove the key."
-        yield Finding("setting-ignored", summary, fix, severity="warning", moments=moments(state))
+        summary = message("coredns-idle.old-upstreams", config_map=Location(old.source))
+        fix = message("coredns-idle.old-upstreams-fix", upstreams=upstreams, corefile=line_in(server))
+        yield _ignored(state, summary, fix, server.key, old.name, "upstreamNameservers")
+
+
+def _forwards_of(process: Process, name: str) -> list[Forward]:
+    """Those that get the name from any client."""
+    return [forward for outcome in process.outcomes(name) for forward in outcome.forwards]
 
 
 def _json(text: str) -> object:
@@ -116,30 +122,27 @@ def _json(text: str) -> object:
         return None
 
 
-def _bypassed(graph: AskGraph, coredns: Process, cache: Process) -> Iterator[Finding]:
-    """The node cache sends outside names straight upstream. Zones from the inventory are the installer's to judge."""
-    server, settings = coredns.server, graph.state.facts.settings
+def _bypassed(topology: Topology, coredns: Process, cache: Process) -> Iterator[Finding]:
+    """The node cache sends outside names straight upstream. Zones from the inventory are the installer's to check."""
+    server, settings = coredns.server, topology.state.facts.settings
     missed: dict[str, Path] = {}
     for name in example_names(server.router):
-        route = coredns.outcomes(name)[0]
-        words = [(one, word) for one in route.forwards if not one.is_default for word in one.targets]
-        own = [word for one, word in words if not variable_behind(settings, server.program, one, word)]
-        is_special = route.name != name or own or any(one.end == "static" for one in coredns.outcomes(name))
-        for path in trace(graph, POD, f"{name}.") if is_special else ():
+        forwards = [forward for forward in _forwards_of(coredns, name) if not forward.is_default]
+        words = [(forward, word) for forward in forwards for word in forward.targets]
+        own = [word for forward, word in words if not variable_behind(settings, server.program, forward, word)]
+        is_special = own or any(outcome.name != name or outcome.end == "static" for outcome in coredns.outcomes(name))
+        for path in trace(topology, POD, f"{name}.") if is_special else ():
             if path.programs == {"node-cache"} and path.end == "upstream" and set(own).isdisjoint(path.servers):
                 missed.setdefault(name, path)
     if missed:
-        address = listing(graph.network.cluster_dns[:1])
-        names = listing(str(describe(name)) for name in missed)
-        fix = graph.state.facts.installer.bypass_fix(cache.server.source, address)
+        address = listing(topology.network.cluster_dns[:1])
+        fix = topology.state.facts.installer.bypass_fix(cache.server.source, address)
         yield Finding(
             code="setting-ignored",
-            summary=(
-                f"What the Corefile in {server.source} says for {names} has no effect: the "
-                "node cache sends those queries past CoreDNS."
-            ),
+            summary=message("coredns-idle.bypassed", corefile=line_in(server), names=map(describe, missed)),
             fix=fix,
             severity="warning",
-            moments=moments(graph.state),
+            moments=moments(topology.state),
             path=next(iter(missed.values())).witness,
+            subject=(server.key, cache.server.key),
         )

@@ -43,3 +43,16 @@ tls-without-scheme-fix: "Put tls:// before each upstream, or remove the option."
 
 # The findings
 summary: "{problem} See {where}."
+
+not-imported: "No import in {corefile} fits {keys} of {custom}."
+rename-keys-fix: "Name each key like {patterns:or}."
+import-fix: "Import its files, or move them into the Corefile."
+not-mounted: "CoreDNS doesn't get {keys} of {custom}: {workload} doesn't mount it."
+not-mounted-fix: "Mount {name} where the Corefile imports it from."
+stub-domains: >-
+  {config_map} has stubDomains for {zones}, which CoreDNS doesn't read: only kube-dns and the node cache do.
+stub-domains-fix: "Give each zone a server block with a forward, in {corefile}. Or remove the key."
+old-upstreams: >-
+  {config_map} has upstreamNameservers, which CoreDNS doesn't read: only kube-dns and the node cache do.
+old-upstreams-fix: "Name {upstreams} in the forward for the root zone, in {corefile}. Or remove the key."
+bypassed: "What {corefile} says for {names} has no effect: the node cache sends those queries past CoreDNS."

@@ -66,11 +66,19 @@ def test_a_resolvers_reply_in_its_own_zone(tmp_path, files, question, reply):
     assert [" ".join([path.end, *path.addresses]) for path in trace(graph, NODE, f"{name}.", record_type)] == [reply]
 
 
-def test_unbound_looks_up_the_target_of_an_alias_inside_the_cluster_itself(tmp_path):
-    zone = "forward-zone:\n name: shop.svc.cluster.local\n forward-addr: 10.96.0.10"
+@pytest.mark.parametrize(
+    ("target", "local_zone"),
+    [
+        ("db.data.svc.cluster.local", ""),
+        ("www.nas.lan", f"local-zone: nas.lan redirect\n{NAS}"),
+        ("nas.lan", "local-zone: lan refuse"),
+    ],
+)
+def test_unbound_looks_up_the_target_of_an_alias_itself_and_past_its_local_zones(tmp_path, target, local_zone):
+    zone = f"{local_zone}\nforward-zone:\n name: shop.svc.cluster.local\n forward-addr: 10.96.0.10"
     files = {"/etc/resolv.conf": "nameserver 127.0.0.1\n", **unbound(zone)}
     node = {"is": ["debian", "plain", "kubeadm"], "cluster_dns": "10.96.0.10", "files": files}
-    alias = {"type": "ExternalName", "externalName": "db.data.svc.cluster.local"}
+    alias = {"type": "ExternalName", "externalName": target}
     manifests = [
         {"object": "coredns", "corefile": COREFILE},
         {"object": "service", "name": "db", "namespace": "data", "cluster_ip": "10.96.0.50"},

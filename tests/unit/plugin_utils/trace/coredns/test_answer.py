@@ -127,3 +127,22 @@ def test_lines_without_effect(text, found):
 
 def test_an_import_may_override_the_stock_forward():
     assert lines_without_effect(router(f". {{; import mine; {FORWARD}; }}", mine="forward . 192.0.2.1"), FACTS) == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "name", "lacks_fallthrough", "hides_namespace"),
+    [
+        ("hosts {; 192.0.2.1 a.example; }", "b.example", True, False),
+        ("hosts {; 192.0.2.1 a.example; }", "a.example", False, False),
+        ("hosts {; fallthrough; }", "b.example", False, False),
+        ("template IN A {; match ^a; }", "b.example", True, False),
+        ("template IN A {; rcode NXDOMAIN; }", "b.example", False, False),
+        ("kubernetes cluster.local {; namespaces shop; }", "a.default.svc.cluster.local", False, True),
+        ("kubernetes cluster.local {; namespaces shop; fallthrough; }", "a.default.svc.cluster.local", False, True),
+        ("kubernetes cluster.local {; namespaces shop; }", "a.shop.svc.cluster.local", False, False),
+    ],
+)
+def test_a_step_tells_why_a_plugin_keeps_a_name(lines, name, lacks_fallthrough, hides_namespace):
+    (outcome,) = answer(router(f". {{; {lines}; }}"), Question(name), 0, FACTS)
+    assert any(step.lacks_fallthrough for step in outcome.steps) == lacks_fallthrough
+    assert any(step.hides_namespace for step in outcome.steps) == hides_namespace
