@@ -32,7 +32,7 @@ def dropped(folder, lines, blocks="", **variables):
     [
         (TLS, "", {}, ["203.0.113.9", "plain DNS", "line 3"]),
         (TLS, "", {"upstream_dns_servers": ["203.0.113.9"]}, ["plain DNS"]),
-        ("forward . 127.0.0.1:5353", "", {}, ["127.0.0.1:5353", "upstream_dns_servers"]),
+        ("forward . 127.0.0.1:5353", "", {}, ["127.0.0.1:5353", "no variable for that"]),
         ("forward . 203.0.113.9", "", {"resolvconf_mode": "none"}, ["203.0.113.9", "/etc/resolv.conf"]),
         (STOCK, LAB, {}, ["lab.example", "coredns_external_zones"]),
         (f"{STOCK}\n rewrite name a.example b.example", "", {}, ["rewrite", "coredns_rewrite_block"]),
@@ -61,6 +61,17 @@ def test_routing_that_kubespray_would_drop_is_named(tmp_path, lines, blocks, var
 )
 def test_routing_that_the_variables_declare_is_not(tmp_path, lines, blocks, variables):
     assert dropped(tmp_path, lines, blocks, **variables) == []
+
+
+def test_a_node_cache_that_sends_all_names_to_coredns_gets_no_advice_that_loops(tmp_path):
+    corefile = "".join(
+        f"{zone}:53 {{\n bind 169.254.25.10\n forward . 10.233.0.3\n}}\n" for zone in ("cluster.local", ".")
+    )
+    metadata = {"name": "nodelocaldns", "namespace": "kube-system"}
+    cache = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"Corefile": corefile}}
+    run = Fleet(tmp_path, {"hosts": KUBESPRAY, "manifests": [cache]}).in_process("audit")
+    (finding,) = findings(run, "lost-at-next-run")
+    assert "10.233.0.3" in finding["message"] and "10.233.0.3" not in finding["fix"]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,12 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from .messages import Value
+
 NOTES = "noloop.yml"
 HEADER = f"Written by noloop.dns. See {NOTES} at the top of this inventory."
+
+Render = Callable[[Value], str]  # puts the notes into words
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..model.exported import Own
+from ..model.exported import Own, Render
 from ..model.installer import Installer
 from ..model.plan import Setting
 from ..reading.settings import read_upstreams
@@ -33,7 +33,7 @@ class OwnSteps:
     def finish(self, draft: Draft) -> None:
         """Turn the plan into its own settings."""
 
-    def exported_inventory(self, draft: Draft, own: Own, kept: Mapping[str, Setting]) -> dict[str, str]:
+    def exported_inventory(self, draft: Draft, own: Own, kept: Mapping[str, Setting], render: Render) -> dict[str, str]:
         """Those settings as inventory files: text by path. `kept` is from the last export."""
         return {}
 

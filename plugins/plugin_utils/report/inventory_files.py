@@ -14,6 +14,7 @@ from ..planner.own_steps import own_steps
 from ..reading.paths import inventory_folders
 from ..reading.settings import UPSTREAMS
 from .output_folder import replace_files
+from .sentences import render
 
 
 def write(folder: Path, planning: Planning, inventories: Sequence[str]) -> list[str]:
@@ -28,7 +29,7 @@ def write(folder: Path, planning: Planning, inventories: Sequence[str]) -> list[
     ]
     kept = _earlier_upstreams(old) if cluster.absent and not cluster.facts.settings.upstreams else {}
     own = Own(own_files, _stands_in_clear(inventories))
-    files = own_steps(planning.found.installer).exported_inventory(planning.draft, own, kept)
+    files = own_steps(planning.found.installer).exported_inventory(planning.draft, own, kept, render)
     outdated = [path for path in old if {path.stem, path.parent.name}.isdisjoint(cluster.absent)]
     return replace_files(folder.parent, {f"{folder.name}/{name}": text for name, text in files.items()}, outdated)
 

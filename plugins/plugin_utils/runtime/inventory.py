@@ -76,12 +76,6 @@ def root_of(task: AnsibleTask, variables: Variables) -> str | None:
     return (str(absolute(root)) if task.is_local else root) if root else None
 
 
-def late_groups(names: Collection[str]) -> list[str]:
-    """Those that a host of these groups joins once it is in a play, as in playbooks/group.yml."""
-    own = [name.replace("-", "_") for name in dialect.NODE_GROUPS if name in names]
-    return [name for name in ("k8s_cluster", *own) if own and name not in names]
-
-
 def sources(task_vars: Mapping[str, Any]) -> list[str]:
     return list(map(str, task_vars.get("ansible_inventory_sources") or ()))
 

@@ -15,10 +15,9 @@ from typing import Any
 from ansible import context
 from ansible.errors import AnsibleError
 
-from ..installers.kubespray.inventory import is_kubesprays_play
+from ..installers.kubespray.inventory import is_kubesprays_play, late_groups
 from ..known_variables import OWN, READ
 from ..model.variables import LaterValue
-from . import inventory
 from .adapter import AnsibleTask, playbook_in_collection
 
 _COLLECTION = "noloop.dns."
@@ -93,9 +92,9 @@ def _beside(task: AnsibleTask, folder: Path) -> Mapping[str, Any]:
     if not any((folder / name).is_dir() for name in ("group_vars", "host_vars")):
         return {}
     with suppress(AnsibleError):  # Ansible reports it when it gets to that play
-        here = task.variables_of(task.host, inventory.late_groups, up_to="host")
+        here = task.variables_of(task.host, late_groups, up_to="host")
         with task.in_playbook_folder(folder):
-            there = task.variables_of(task.host, inventory.late_groups, up_to="host")
+            there = task.variables_of(task.host, late_groups, up_to="host")
         names = READ.intersection(there)
         return {name: there[name] for name in names if _unevaluated(there[name]) != _unevaluated(here.get(name))}
     return {}

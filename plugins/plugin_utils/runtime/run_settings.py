@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..installers.kubespray.inventory import late_groups
 from ..known_variables import OWN, RUN_WIDE, is_meant_for_noloop
 from ..model.variables import Variables
 from ..reading import run_wide
@@ -37,10 +38,10 @@ def read(task: AnsibleTask) -> RunSettings:
     own = inventory.read_variables(task)  # with the defaults, and what the play or the role was given
     variables = own.variables
     if nodes and nodes[0] != task.host:
-        lead = inventory.read_variables(task, task.variables_of(nodes[0], inventory.late_groups))
+        lead = inventory.read_variables(task, task.variables_of(nodes[0], late_groups))
         variables = run_wide.overridden(lead.variables, only_run_wide(variables))
     variables = run_wide.overridden(run_wide.overridden(variables, from_others), from_nodes)
-    in_play = task.variables_of(task.host, inventory.late_groups, up_to="play")
+    in_play = task.variables_of(task.host, late_groups, up_to="play")
     of_role = (name for name in choices.chosen(variables) if repr(task.variables.get(name)) != repr(in_play.get(name)))
     everywhere = (own, *given.values())
     return RunSettings(
@@ -70,7 +71,7 @@ def _given(task: AnsibleTask, hosts: Iterable[str]) -> dict[str, HostVariables]:
     evaluated: dict[str, HostVariables] = {}
     folders: set[str] = set()
     for host in hosts:
-        own = task.variables_of(host, inventory.late_groups, up_to="host")
+        own = task.variables_of(host, late_groups, up_to="host")
         raw = {name: own[name] for name in own if is_meant_for_noloop(name) and name not in _OF_ONE_HOST}
         if (folder := repr(raw.get("noloop_output_dir"))) in folders:  # its template may give another time on each host
             raw.pop("noloop_output_dir", None)
@@ -79,7 +80,7 @@ def _given(task: AnsibleTask, hosts: Iterable[str]) -> dict[str, HostVariables]:
             continue
         key = _plain_text(raw) or host  # most hosts have the same, and evaluating is slow
         if key not in evaluated:
-            scope = task.variables if host == task.host else task.variables_of(host, inventory.late_groups)
+            scope = task.variables if host == task.host else task.variables_of(host, late_groups)
             evaluated[key] = inventory.read_variables(task, scope, only=raw)
         given[host] = evaluated[key]
     usable = {name for found in evaluated.values() for name in found.variables.values}

@@ -10,7 +10,7 @@ from ....module_utils.repair.protocol import Edit
 from ...checks.lints.mixed import is_public
 from ...model.addresses import why_unusable
 from ...model.cluster import Cluster, DnsServer, Node, Workload
-from ...model.exported import Own
+from ...model.exported import Own, Render
 from ...model.installer import Fixes
 from ...model.messages import message
 from ...model.plan import ObjectChange, Plan, Setting
@@ -96,8 +96,8 @@ class KubesprayFixes(Fixes, OwnSteps):
         draft.check_again()
         draft.notices += [*handover.unpredicted(draft.cluster, planned), *dropped_routing(draft)]
 
-    def exported_inventory(self, draft: Draft, own: Own, kept: Mapping[str, Setting]) -> dict[str, str]:
-        return export.inventory(draft, own, kept)
+    def exported_inventory(self, draft: Draft, own: Own, kept: Mapping[str, Setting], render: Render) -> dict[str, str]:
+        return export.inventory(draft, own, kept, render)
 
     def kubelet_edits(self, cluster: Cluster, node: Node, path: str, plan: Plan) -> list[Edit]:
         """The bytes that Kubespray's next run renders, so that it restarts nothing again."""

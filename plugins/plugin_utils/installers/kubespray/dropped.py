@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ....module_utils.formats.corefile.parser import Directive
+from ...model.addresses import why_unusable
 from ...model.cluster import DnsServer, Facts
 from ...model.findings import Finding
 from ...model.messages import Location, Message, message
@@ -44,7 +45,7 @@ def dropped_routing(draft: Draft) -> Iterator[Finding]:
         coming = rendered[running.program]
         kept = {_words(directive) for block in planned.router.blocks for directive in block.server.directives}
         for forward in running.router.forwards:
-            if _words(forward.directive) in kept and _is_by_hand(draft, running, forward):
+            if _words(forward.directive) in kept and _is_by_hand(draft, forward):
                 yield from _dropped_forward(facts, running, forward, coming)
         lasting = {_words(directive) for block in coming.router.blocks for directive in block.server.directives}
         for block in running.router.blocks:
@@ -62,15 +63,12 @@ def _may_be_planned(facts: Facts, directive: Directive) -> bool:
     return facts.settings.air_gapped and directive.name == "template" and directive.args[:2] == ("ANY", "ANY")
 
 
-def _is_by_hand(draft: Draft, server: DnsServer, forward: Forward) -> bool:
-    """Not if it is a stock forward, or has the servers of an earlier plan."""
-    facts = draft.cluster.facts
-    hosts = {target.host for target in forward.targets.values()}
-    if forward.reads_resolv_conf or (server.program == "node-cache" and hosts <= set(facts.network.cluster_dns)):
-        return False
+def _is_by_hand(draft: Draft, forward: Forward) -> bool:
+    """Not if it is the stock forward, or has the servers of an earlier plan."""
     if _is_encrypted(forward) or not forward.is_default:
         return True
-    return not draft.forecast.installer.rendered_from_plan(facts, draft.cluster.servers)
+    is_planned = draft.forecast.installer.rendered_from_plan(draft.cluster.facts, draft.cluster.servers)
+    return not (forward.reads_resolv_conf or is_planned)
 
 
 def _is_encrypted(forward: Forward) -> bool:
@@ -79,13 +77,14 @@ def _is_encrypted(forward: Forward) -> bool:
 
 def _dropped_forward(facts: Facts, server: DnsServer, forward: Forward, coming: DnsServer) -> Iterator[Finding]:
     by_zone = {zone: other for other in reversed(coming.router.forwards) for zone in other.zones}
+    is_inside = any(why_unusable(target.host, facts.network) for target in forward.targets.values())
     for zone in forward.zones:
         match = longest_match(zone, by_zone)
         if match is None or set(by_zone[match].targets.values()) == set(forward.targets.values()):
             continue
         successor = by_zone[match]
         becomes_plain = _is_encrypted(forward) and not _is_encrypted(successor)
-        is_declared = bool(facts.settings.upstreams) if zone == ROOT else match == zone
+        is_declared = bool(facts.settings.upstreams) and not is_inside if zone == ROOT else match == zone
         if is_declared and not becomes_plain:
             continue  # the operator's variables ask for that change
         summary = message(
@@ -96,7 +95,9 @@ def _dropped_forward(facts: Facts, server: DnsServer, forward: Forward, coming: 
             successors=successor.targets,
         )
         variable = UPSTREAMS if zone == ROOT else ZONE_VARIABLES[server.program]
-        if becomes_plain and zone == ROOT:
+        if is_inside and zone == ROOT:  # both servers would get such an upstream, and CoreDNS would loop or fail
+            fix = message("kubespray.inside-forward-fix", variable=ZONE_VARIABLES[server.program])
+        elif becomes_plain and zone == ROOT:
             fix = message("kubespray.tls-dropped-fix", targets=forward.targets)
         else:
             fix = message("kubespray.forward-dropped-fix", targets=forward.targets, variable=variable)

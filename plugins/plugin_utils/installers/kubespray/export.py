@@ -11,8 +11,8 @@ from typing import Any
 
 from ....module_utils.paths import OUR_RESOLV_CONF
 from ...model.errors import InvalidInput
-from ...model.exported import HEADER, NOTES, Own
-from ...model.messages import message
+from ...model.exported import HEADER, NOTES, Own, Render
+from ...model.messages import Message, Value, message
 from ...model.plan import Setting
 from ...model.variables import EXPORTED
 from ...model.yaml_writer import dump_variables
@@ -24,67 +24,41 @@ NODE_FILE = EXPORTED + "node_file"
 _NAME = "zz-noloop.yml"  # of the files in one folder, Ansible reads this one last
 _GROUPS = ("kube_control_plane", "kube_node")
 _EXTENSIONS = ("", ".yml", ".yaml", ".json")  # Ansible reads only the first that exists, and a folder counts as ""
-_USAGE = """\
-Written by noloop.dns: Kubespray's own variables, set so that cluster DNS can start.
-Give this folder to every Kubespray run, after your own inventory:
-
-  ansible-playbook -i YOUR_INVENTORY -i THIS_FOLDER --become cluster.yml
-
-or copy its group_vars/ and host_vars/ into your inventory's folder.
-
-A list or mapping here holds your own items too, and replaces yours. After you change one
-of yours, or add a node, export again from your inventory alone."""
-_NODE_FILE_STEP = """\
-NOT ENOUGH BY ITSELF: the kubelet of {hosts} needs a file that no Kubespray variable can create.
-Write it before the first Kubespray run, and again after reset.yml, which removes it:
-
-  ansible -i YOUR_INVENTORY -i THIS_FOLDER {pattern} --become -m file -a 'path=/etc/kubernetes state=directory'
-  ansible -i YOUR_INVENTORY -i THIS_FOLDER {pattern} --become -m copy -a '{arguments}'"""
 _COPY_ARGUMENTS = f'{{"dest": "{OUR_RESOLV_CONF}", "mode": "0644", "content": "{{{{ {NODE_FILE} }}}}"}}'
-_CLASH = """\
-Ansible reads one file or one folder for each host and group, and you have the files below.
-A second -i works as it is. To copy instead, first turn each NAME.yml into NAME/main.yml,
-and export again: until then Ansible would read your file and pass over the exported one.
-"""
-_WITHHELD = f"""\
-NOT ENOUGH BY ITSELF: your own items in the variables below may be secret, as they come from a vault
-or from outside the inventory's files. They are not copied here, so neither is the variable.
-Add the items of {EXPORTED}NAME to your own NAME:
-"""
 
 
-def inventory(draft: Draft, own: Own, kept: Mapping[str, Setting]) -> dict[str, str]:
+def inventory(draft: Draft, own: Own, kept: Mapping[str, Setting], render: Render) -> dict[str, str]:
     """Text by path in the exported inventory. `kept` is from the last export."""
     node_files = {
         host: choice.content or as_written(draft.cluster.nodes[host])
         for host, choice in draft.plan.files.items()
         if choice.path == OUR_RESOLV_CONF
     }
-    return files({**kept, **draft.plan.settings}, draft.plan.host_settings, node_files, own)
+    return files({**kept, **draft.plan.settings}, draft.plan.host_settings, node_files, own, render)
 
 
 def files(
     shared: Mapping[str, Setting],
     per_host: Mapping[str, Mapping[str, Setting]],
     node_files: Mapping[str, str],
-    own: Own | None = None,
+    own: Own,
+    render: Render,
 ) -> dict[str, str]:
     """Text by relative path."""
-    own = own or Own()
     contents = {f"group_vars/{group}": _document([HEADER], _variables(shared, own)) for group in _GROUPS if shared}
-    withheld = _withheld(shared, own)
+    withheld: list[Value] = [*_withheld(shared, own)]
     for host in sorted({*filter(per_host.get, per_host), *node_files}):
         if "/" in host or host in (".", "..") or not host.isprintable():
             raise InvalidInput(message("input.host-name", value=host), message("input.host-name-fix"))
         paragraphs, values = [HEADER], _variables(per_host.get(host, {}), own)
         if host in node_files:
-            paragraphs.append(_node_file_step([host]))
+            paragraphs.append(render(_node_file_step([host])))
             values[NODE_FILE] = node_files[host]
         contents[f"host_vars/{host}"] = _document(paragraphs, values)
-        withheld += [f"{name} of {host}" for name in _withheld(per_host.get(host, {}), own)]
+        withheld += [message("export.of-host", name=name, host=host) for name in _withheld(per_host.get(host, {}), own)]
     clashes = sorted(stem + ending for stem in contents for ending in _EXTENSIONS if stem + ending in own.files)
     return {
-        NOTES: _notes(sorted(node_files), withheld, clashes),
+        NOTES: _notes(sorted(node_files), withheld, clashes, render),
         **{_path(stem, own.files): text for stem, text in contents.items()},
     }
 
@@ -118,20 +92,20 @@ def _words(value: Any) -> Iterator[str]:
             yield from _words(item)
 
 
-def _notes(needy_hosts: list[str], withheld: list[str], clashes: list[str]) -> str:
+def _notes(needy_hosts: list[str], withheld: list[Value], clashes: list[str], render: Render) -> str:
     """The notes are an inventory file, because Kubespray's ansible.cfg has Ansible parse a README as one too."""
-    paragraphs = [_USAGE]
+    paragraphs = [message("export.usage")]
     if needy_hosts:
         paragraphs.append(_node_file_step(needy_hosts))
-    for text, items in ((_WITHHELD, withheld), (_CLASH, clashes)):
-        if items:
-            paragraphs.append(text + "".join(f"\n  {item}" for item in items))
-    return _document(paragraphs, {"all": {"children": {}}})
+    if withheld:
+        paragraphs.append(message("export.withheld", prefix=EXPORTED, variables=withheld))
+    if clashes:
+        paragraphs.append(message("export.clash", files=clashes))
+    return _document(list(map(render, paragraphs)), {"all": {"children": {}}})
 
 
-def _node_file_step(hosts: list[str]) -> str:
-    pattern = shlex.quote(",".join(hosts))
-    return _NODE_FILE_STEP.format(hosts=", ".join(hosts), pattern=pattern, arguments=_COPY_ARGUMENTS)
+def _node_file_step(hosts: list[str]) -> Message:
+    return message("export.node-file", hosts=hosts, pattern=shlex.quote(",".join(hosts)), arguments=_COPY_ARGUMENTS)
 
 
 def _document(paragraphs: list[str], values: Mapping[str, Any]) -> str:

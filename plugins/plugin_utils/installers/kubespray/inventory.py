@@ -14,6 +14,12 @@ _WORKER_GROUPS = ("kube-node", "kube_node")
 NODE_GROUPS = (*CONTROL_PLANE_GROUPS, *_WORKER_GROUPS, "calico-rr", "calico_rr")
 
 
+def late_groups(names: Collection[str]) -> list[str]:
+    """Those that a host of these groups joins once it is in a play, as in playbooks/group.yml."""
+    own = [name.replace("-", "_") for name in NODE_GROUPS if name in names]
+    return [name for name in ("k8s_cluster", *own) if own and name not in names]
+
+
 def is_kubesprays_play(play: Mapping[str, Any]) -> bool:
     return any(role in str(play.get("roles")) for role in ("kubespray_defaults", "kubespray-defaults"))
 

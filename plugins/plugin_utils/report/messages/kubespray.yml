@@ -20,6 +20,9 @@ forward-dropped: >-
   The forward of {names} to {targets}, in {place}, is in none of Kubespray's variables. After Kubespray's next run, those
   queries go to {successors}.
 forward-dropped-fix: To keep it, name {targets} in {variable}.
+inside-forward-fix: >-
+  Kubespray has no variable for that: upstream_dns_servers goes to both CoreDNS and the node cache, so it needs outside
+  servers. Declare the zones that need this forward in {variable}.
 tls-dropped: >-
   The encrypted forward of {names} to {targets}, in {place}, is in none of Kubespray's variables. After Kubespray's next
   run, those queries go to {successors} as plain DNS.

@@ -9,6 +9,7 @@ import pytest
 
 from plugins.plugin_utils.installers.kubespray import export
 from plugins.plugin_utils.model.plan import Setting
+from plugins.plugin_utils.report.sentences import render
 from tests.refusals import refused
 
 SHARED = {"upstream_dns_servers": Setting(["192.0.2.53"], ["192.0.2.53"])}
@@ -64,7 +65,7 @@ CURED = {
 def test_as_a_second_inventory_it_wins_and_is_never_a_template(tmp_path, ending, hosts):
     own = own_inventory(ending, hosts)
     write(tmp_path / "own", own)
-    write(tmp_path / "export", export.files(SHARED, PER_HOST, NODE_FILES, export.Own(own)))
+    write(tmp_path / "export", export.files(SHARED, PER_HOST, NODE_FILES, export.Own(own), render))
     assert seen(tmp_path, "own/hosts", "export") == CURED
 
 
@@ -72,24 +73,27 @@ def test_as_a_second_inventory_it_wins_and_is_never_a_template(tmp_path, ending,
 def test_copied_in_it_wins(tmp_path, source, hosts):
     own = own_inventory("/main.yml", hosts)
     write(tmp_path / "own", own)
-    write(tmp_path / "own", export.files(SHARED, PER_HOST, NODE_FILES, export.Own(own)))
+    write(tmp_path / "own", export.files(SHARED, PER_HOST, NODE_FILES, export.Own(own), render))
     assert seen(tmp_path, source) == CURED
 
 
 def test_copied_beside_a_plain_file_it_hides_nothing_and_says_so(tmp_path):
     own = own_inventory(".yml", HOSTS)
-    ours = export.files(SHARED, PER_HOST, NODE_FILES, export.Own(own))
+    ours = export.files(SHARED, PER_HOST, NODE_FILES, export.Own(own), render)
     write(tmp_path / "own", {**own, **ours})
     assert seen(tmp_path, "own/hosts")["cp1"] == [["192.0.2.53"], [], "", "kept", "kept"]
     assert "#   host_vars/cp1.yml\n" in ours[export.NOTES]
 
 
 def test_the_notes_say_when_the_export_is_not_enough():
-    assert "NOT ENOUGH" not in export.files(SHARED, PER_HOST, {})[export.NOTES]
-    assert "NOT ENOUGH BY ITSELF: the kubelet of cp1 " in export.files(SHARED, PER_HOST, NODE_FILES)[export.NOTES]
+    assert "NOT ENOUGH" not in export.files(SHARED, PER_HOST, {}, export.Own(), render)[export.NOTES]
+    assert (
+        "NOT ENOUGH BY ITSELF: the kubelet of cp1 "
+        in export.files(SHARED, PER_HOST, NODE_FILES, export.Own(), render)[export.NOTES]
+    )
 
 
 @pytest.mark.parametrize("host", ["../x", "..", "a\nb"])
 def test_a_host_name_never_leaves_the_folder(host):
     with refused("host name"):
-        export.files({}, {host: SHARED}, {})
+        export.files({}, {host: SHARED}, {}, export.Own(), render)

@@ -8,6 +8,7 @@ from plugins.plugin_utils.installers.kubespray.defaults import without_foreign_i
 from plugins.plugin_utils.model.variables import EXPORTED
 from plugins.plugin_utils.repair import handover
 from plugins.plugin_utils.report import artifacts
+from plugins.plugin_utils.report.sentences import render
 from tests.cases.fleet import Fleet
 
 U, OTHER, CACHE = "198.51.100.53", "203.0.113.53", "169.254.25.10"
@@ -25,7 +26,7 @@ def planned(fleet):
 
 def outputs(fleet):
     planning = planned(fleet).planning
-    return artifacts.files(planning) | export.inventory(planning.draft, export.Own(), {})
+    return artifacts.files(planning) | export.inventory(planning.draft, export.Own(), {}, render)
 
 
 def facts(fleet):
