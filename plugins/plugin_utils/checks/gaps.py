@@ -17,6 +17,7 @@ from ..reading.node_objects import unmatched
 from ..reading.nodes import installer_on
 from ..reading.objects import clusters_in, corefile_words, rival_versions
 from ..reading.releases.rendering import doubts
+from ..reading.unfinished_objects import ENCRYPTED
 
 
 def gaps_in(inputs: Inputs, installers: Sequence[Installer]) -> list[Finding]:
@@ -94,13 +95,16 @@ def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
         for file in unread
         if file.warns or (file.fix and any(PurePath(file.path).parts[-len(parts) :] == parts for parts in named))
     ]
-    if not gaps and len(unread) == len(files):
+    is_nothing_read = len(unread) == len(files) and all(
+        found.kind == ENCRYPTED for file in files for found in file.objects
+    )
+    if not gaps and is_nothing_read:
         usual = Counter(file.fix for file in unread if file.fix)
         gaps = sorted(unread, key=lambda file: -usual[file.fix] if file.fix else 0)[:1]
     for file in gaps:
         summary = message("gaps.manifest", file=Location(file.path), gap=file.gap or "")
         yield _gap(("manifest", file.path), summary, file.fix or message("gaps.manifest-fix"))
-    if files and len(unread) == len(files) and not (inputs.hosts or inputs.live):  # a gate must not pass on nothing
+    if files and is_nothing_read and not (inputs.hosts or inputs.live):  # a gate must not pass on nothing
         summary = message("settings.nothing-read", where=Location("noloop_manifests"))
         yield InvalidInput(summary, message("settings.nothing-read-fix")).finding()
 

@@ -212,10 +212,20 @@ def load_all(text: str, source: str, refuse_joined: bool = False) -> list[Any]:
         where = Location(source, line=mark.line + 1 if mark else 0)
         if error.problem == "exceeded maximum nesting depth":  # libyaml scans ahead, and may have a limit of its own
             raise _past_limit("documents.too-deep", MAX_DEPTH, where) from None
-        problem = (error.problem or "").partition("'")[0].strip()
+        problem = _unseen_cause(text, where.line) or (error.problem or "").partition("'")[0].strip()
         raise InvalidInput(message("documents.not-yaml", where=_at(where), why=problem)) from None
     except (yaml.YAMLError, ValueError, LookupError):  # PyYAML's constructors raise the last two, as for `!!bool x`
         raise InvalidInput(message("documents.forbidden-value", where=Location(source))) from None
+
+
+def _unseen_cause(text: str, line: int) -> Message | None:
+    """Blanks that look like spaces. The parser may stumble only on the line after them."""
+    for number, content in enumerate(text.split("\n", line)[max(line - 2, 0) : line], max(line - 1, 1)):
+        if re.match(r"[ -]*(\xa0|[\w./-]+:\xa0)", content):
+            return message("documents.no-break-space", line=number)
+        if re.match(r" *\t", content) and number == line:
+            return message("documents.tab")
+    return None
 
 
 def _json_values(text: str, source: str, refuse_joined: bool) -> list[Any]:

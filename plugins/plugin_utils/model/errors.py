@@ -14,23 +14,22 @@ class InvalidInput(ValueError):
     A text quotes a rejected value as `{value!r}`, which hides what may be a secret.
     """
 
-    def __init__(self, summary: Message | str, fix: Message | str = _CORRECT_IT) -> None:
+    def __init__(self, summary: Message, fix: Message = _CORRECT_IT) -> None:
         super().__init__(summary, fix)
         self.summary, self.fix = summary, fix
 
     def __str__(self) -> str:
         """For a traceback, so it has no value that was rejected."""
-        return self.summary if isinstance(self.summary, str) else " ".join(self.subject)
+        return " ".join(self.subject)
 
     @property
     def location(self) -> Location | None:
-        leaves = self.summary.leaves() if isinstance(self.summary, Message) else ()
-        return next((leaf for leaf in leaves if isinstance(leaf, Location)), None)
+        return next((leaf for leaf in self.summary.leaves() if isinstance(leaf, Location)), None)
 
     @property
     def subject(self) -> tuple[str, ...]:
         """What is wrong and where, without wording, values and line numbers."""
-        return (self.summary,) if isinstance(self.summary, str) else tuple(_identity(self.summary))
+        return tuple(_identity(self.summary))
 
     def finding(self, *hosts: str) -> Finding:
         return Finding("invalid-input", self.summary, self.fix, hosts, moments=("now",), subject=self.subject)

@@ -14,7 +14,7 @@ from .kinds import EDITABLE
 from .other_files import RENDER, Gap, bears_on_dns
 from .workloads import KINDS, is_awaited
 
-_ENCRYPTED = "EncryptedSecret"  # the kind under which releases find that their values are encrypted
+ENCRYPTED = "EncryptedSecret"  # the kind under which releases find that their values are encrypted
 _KEY = re.compile(r"[\w.-]+/[\w.:-]*")
 _PLACEHOLDER = re.compile(r"[$%<{*\[]")
 _OPEN_VALUE = re.compile(r"^[^#\n]*\$\{[A-Za-z_]|\A\W*(ENC\[|(?i:redacted)\W*\Z|\*+\s*\Z)", re.MULTILINE)
@@ -26,7 +26,7 @@ def finished(objects: Iterable[KubeObject]) -> Salvage:
     kept, gaps = [], []
     for found in objects:
         if _is_encrypted(found):
-            kept.append(replace(found, body={"kind": _ENCRYPTED, "metadata": found.body.get("metadata")}))
+            kept.append(replace(found, body={"kind": ENCRYPTED, "metadata": found.body.get("metadata")}))
             gaps.append(_encrypted(found))
         elif gap := _bad_name(found) or _open_setting(found):
             gaps.append(gap)

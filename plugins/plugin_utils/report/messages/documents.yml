@@ -9,3 +9,5 @@ repeated-fix: "Put a line with `---` between two objects, or remove one of the t
 not-yaml: "{where} is not valid YAML: {why}."
 forbidden-value: "{where} is not valid YAML: it has a character or a value that YAML forbids."
 no-mapping: "{where}: expected keys and values."
+no-break-space: "line {line} has a no-break space in place of a space"
+tab: "it is indented with a tab"

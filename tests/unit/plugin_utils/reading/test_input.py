@@ -23,6 +23,14 @@ def test_every_encoding_gives_the_same_document(encoding):
     assert documents.load_all(documents.decode(TEXT.encode(encoding), "f"), "f") == [{"kind": "List"}]
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"), [("a:\xa01\nb: 2\n", "line 1 has a no-break space"), ("a:\n\tb: 2\n", "line 2 .* with a tab")]
+)
+def test_a_blank_that_looks_like_a_space_is_named(text, cause):
+    with refused(cause):
+        documents.load_all(text, "f")
+
+
 def test_an_error_names_the_line_and_quotes_nothing():
     with refused(r"f\.yaml, line \d") as caught:
         documents.load_all("a: 1\npassword: 'SECRET\nb: [\n", "f.yaml")
