@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from .messages import Message, message
+
 MAX_INSTRUCTIONS = 20_000
 MAX_DEPTH = 100
 _MAX_REPEAT = 1000  # Go's own limit
@@ -33,7 +35,11 @@ Test = Callable[[str], object]
 
 
 class PatternError(ValueError):
-    """Whether the pattern matches is not known. The text completes a sentence that starts with the pattern."""
+    """Whether the pattern matches is not known. `reason` completes a sentence that starts with the pattern."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason.key)
+        self.reason = reason
 
 
 class InvalidPattern(PatternError):
@@ -41,7 +47,7 @@ class InvalidPattern(PatternError):
 
 
 class UnsupportedPattern(PatternError):
-    """Go may take it, but it is past what we evaluate."""
+    """Go may take it, but it is past what is evaluated here."""
 
 
 class _Op(NamedTuple):
@@ -91,7 +97,7 @@ def parse(pattern: str) -> Regex:
     parser = _Parser(pattern)
     code = parser.alternatives(0)
     if parser.place < len(pattern):
-        raise InvalidPattern("has a ) that closes nothing")
+        raise InvalidPattern(message("patterns.stray-bracket"))
     return Regex((_Op(saves=0), *code, _Op(saves=1)), parser.groups, parser.names)
 
 
@@ -108,7 +114,7 @@ class _Parser:
 
     def alternatives(self, depth: int) -> list[_Op]:
         if depth > MAX_DEPTH:
-            raise UnsupportedPattern(f"nests deeper than {MAX_DEPTH} groups")
+            raise UnsupportedPattern(message("patterns.too-deep", most=MAX_DEPTH))
         code = self.sequence(depth)
         while self.take(r"\|"):
             other = self.sequence(depth)
@@ -122,7 +128,7 @@ class _Parser:
         while not self.take(r"(?=[|)])|\Z"):
             if repeat := self.take(rf"(?:{_REPEAT})(\??)"):
                 if last is None:
-                    raise InvalidPattern(f"has nothing for {repeat[0]} to repeat")
+                    raise InvalidPattern(message("patterns.nothing-to-repeat", repeat=repeat[0]))
                 code[last:], last = _repeated(code[last:], repeat, bool(repeat[5]) != ("U" in self.flags)), None
             elif quoted := self.take(r"\\Q(.*?)(?:\\E|\Z)"):
                 code += [_Op(takes=self.cased(character.__eq__)) for character in quoted[1]]
@@ -144,10 +150,10 @@ class _Parser:
             if named := self.take(r"\?P?<([0-9A-Za-z_]+)>"):
                 self.names.setdefault(named[1], number)
             elif self.take(r"\?"):
-                raise InvalidPattern("has a kind of (? group that Go lacks, such as a lookahead")
+                raise InvalidPattern(message("patterns.unknown-group"))
         code = self.alternatives(depth + 1)
         if not self.take(r"\)"):
-            raise InvalidPattern("has a ( that is not closed")
+            raise InvalidPattern(message("patterns.open-group"))
         self.flags = outer
         return [_Op(saves=2 * number), *code, _Op(saves=2 * number + 1)] if number else code
 
@@ -168,14 +174,14 @@ class _Parser:
         """One part of a class in brackets."""
         if posix := self.take(r"\[:(\^?)(.*?):\]"):
             if posix[2] not in _POSIX:
-                raise InvalidPattern(f"has the unknown class {posix[0]}")
+                raise InvalidPattern(message("patterns.unknown-class", name=posix[0]))
             return self.cased(re.compile(f"[{_POSIX[posix[2]]}]").match, bool(posix[1]))
         if test := self.escaped_class():
             return test
         low = self.character()
         high = self.character() if self.take(r"-(?!\])") else low
         if high < low:
-            raise InvalidPattern("has a range that runs backwards")
+            raise InvalidPattern(message("patterns.backward-range"))
         return self.cased(lambda character: low <= character <= high)
 
     def escaped_class(self) -> Test | None:
@@ -187,7 +193,7 @@ class _Parser:
             if name in _SCRIPTS:
                 return self.cased(re.compile(_SCRIPTS[name]).match, negated)
             if name != "Any" and not _CATEGORY.fullmatch(name):
-                raise UnsupportedPattern(f"has {found[0]}, which is none of the Unicode classes that we know")
+                raise UnsupportedPattern(message("patterns.unknown-unicode-class", name=found[0]))
             return self.cased(lambda one: name == "Any" or unicodedata.category(one).startswith(name), negated)
         return None
 
@@ -201,7 +207,9 @@ class _Parser:
         if number := self.take(r"(?i:\\(?-i:x)(?:([0-9a-f]{2})|\{0*((?:10|[0-9a-f])?[0-9a-f]{1,4})\}))"):
             return chr(int(number[1] or number[2], 16))
         escape = self.pattern[self.place : self.place + 2]
-        raise InvalidPattern(f"has the escape {escape}, which Go lacks" if escape else "has a [ that is not closed")
+        raise InvalidPattern(
+            message("patterns.unknown-escape", escape=escape) if escape else message("patterns.open-class")
+        )
 
     def cased(self, test: Test, negated: bool = False) -> Test:
         """The test under (?i), if that is set. Negation comes after it."""
@@ -219,7 +227,7 @@ def _repeated(body: list[_Op], repeat: re.Match[str], lazy: bool) -> list[_Op]:
         least = int(repeat[2])
         most = int(repeat[4]) if repeat[4] else None if repeat[3] else least
     if max(least, most or 0) > _MAX_REPEAT or (most is not None and most < least):
-        raise InvalidPattern(f"has the count {repeat[0]}, which Go refuses")
+        raise InvalidPattern(message("patterns.bad-count", repeat=repeat[0]))
     _check_size(len(body) * max(least, most or 0))
     if most is None:
         loop = [*body, fork(-len(body), 1)]
@@ -230,4 +238,4 @@ def _repeated(body: list[_Op], repeat: re.Match[str], lazy: bool) -> list[_Op]:
 
 def _check_size(instructions: int) -> None:
     if instructions > MAX_INSTRUCTIONS:
-        raise UnsupportedPattern(f"expands to more than {MAX_INSTRUCTIONS:,} instructions")
+        raise UnsupportedPattern(message("patterns.too-large", most=MAX_INSTRUCTIONS))

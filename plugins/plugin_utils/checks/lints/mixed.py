@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...model.addresses import is_local, parse_address
-from ...model.addresses import is_public as is_public
+from ...model.addresses import is_local, is_public, parse_address
 from ...model.findings import Blame, Finding
 from ...model.messages import Location, message
 from ...model.names import ANY

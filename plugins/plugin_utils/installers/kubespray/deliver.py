@@ -7,8 +7,7 @@ from ....module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ....module_utils.formats.corefile.words import parse_target
 from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
 from ....module_utils.repair.protocol import Edit
-from ...checks.lints.mixed import is_public
-from ...model.addresses import why_unusable
+from ...model.addresses import is_public, why_unusable
 from ...model.cluster import Cluster, DnsServer, Node, Workload
 from ...model.exported import Own, Render
 from ...model.installer import Fixes

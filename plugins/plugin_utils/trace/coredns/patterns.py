@@ -13,7 +13,7 @@ def correction(pattern: str, replacement: str = "") -> Message | None:
     try:
         groups = go_regex.parse(pattern).groups
     except go_regex.InvalidPattern as error:
-        return message("coredns-start.bad-pattern-fix", error=str(error))
+        return message("coredns-start.bad-pattern-fix", error=error.reason)
     except go_regex.PatternError:
         return None
     used = set(re.findall(r"\{(0|[1-9]\d?)\}", replacement))

@@ -49,7 +49,7 @@ def values(directive: Directive, name: str) -> list[str]:
 
 
 def is_open(*texts: str) -> bool:
-    """Whether any holds a placeholder whose value we don't know."""
+    """Whether any holds a placeholder whose value is not known."""
     return any(re.search(r"\{[$%]|__pillar__", text, re.IGNORECASE) for text in texts)
 
 

@@ -106,7 +106,7 @@ class Rewrite:
                 changed = _applied(rule, query)
             except go_regex.PatternError as error:
                 step = step_of(
-                    rule.directive, CommonDecision.UNREADABLE_PATTERN, pattern=rule.pattern, error=str(error)
+                    rule.directive, CommonDecision.UNREADABLE_PATTERN, pattern=rule.pattern, error=error.reason
                 )
                 changed = query.ends("unknown", step)
             query = changed or query

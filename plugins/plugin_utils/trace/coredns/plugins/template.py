@@ -63,7 +63,7 @@ class Template:
                 regex = go_regex.parse(pattern)
             except go_regex.PatternError as error:
                 return query.ends(
-                    "unknown", step_of(template, CommonDecision.UNREADABLE_PATTERN, pattern=pattern, error=str(error))
+                    "unknown", step_of(template, CommonDecision.UNREADABLE_PATTERN, pattern=pattern, error=error.reason)
                 )
             if groups := regex.search(name):
                 zone = longest_match(query.name, zones_of_template(template, self.block)) or ""
