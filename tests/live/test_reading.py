@@ -10,7 +10,8 @@ import yaml
 from plugins.module_utils.kube import reading
 from plugins.module_utils.kube.objects import ref
 from plugins.plugin_utils import pipeline
-from plugins.plugin_utils.model.inputs import LiveInput
+from plugins.plugin_utils.model.inputs import Inputs, LiveInput
+from tests.cases import product
 from tests.cases.fleet import Fleet
 from tests.lab.process import wait_for
 from tests.live import objects
@@ -73,6 +74,41 @@ def test_the_shipped_role_is_enough_to_say_why_dns_is_down(world, kubelet, kubec
     assert "Unknown directive 'lop'" in found["dns-down"].summary
     assert f"The cause is {found['corefile-broken'].id}" in found["dns-down"].summary
     assert "may not get Secret" in found["not-inspected"].summary and not found["not-inspected"].fatal
+
+
+def test_policies_are_listed_where_the_api_has_their_kind(world, kubeconfig, tmp_path):
+    world.install_dns(objects.COREFILE, replicas=1)
+    client = world.plane.client()
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    definition = {
+        "group": "crd.antrea.io",
+        "scope": "Cluster",
+        "names": {"kind": "ClusterNetworkPolicy", "plural": "clusternetworkpolicies"},
+        "versions": [{"name": "v1beta1", "served": True, "storage": True, "schema": schema}],
+    }
+    crd = ref("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", "clusternetworkpolicies.crd.antrea.io")
+    client.create(crd, {"spec": definition})
+    antrea = {**ref("crd.antrea.io/v1beta1", "ClusterNetworkPolicy", "", "drop"), "resource": "clusternetworkpolicies"}
+    wait_for(lambda: "crd.antrea.io" in str(client.document("/apis")), "the new kind to be served", 10)
+    client.create(antrea, {"spec": {"egress": [{"action": "Drop"}]}})
+    for name, direction in (("no-egress", "Egress"), ("no-ingress", "Ingress")):
+        policy = {**ref("networking.k8s.io/v1", "NetworkPolicy", "default", name), "resource": "networkpolicies"}
+        client.create(policy, {"spec": {"podSelector": {}, "policyTypes": [direction]}})
+
+    def policies():
+        facts = reading.read(kubeconfig, "audit")
+        assert facts["error"] == ""
+        report = product.audit(Inputs([], live=LiveInput(facts["objects"]))).report
+        states = {entry["subject"]: entry["state"] for entry in report["coverage"] if entry["kind"] == "policy"}
+        return {} if facts["forbidden"] else states
+
+    found = {"drop": "not-judged", "default/no-egress": "not-judged", "default/no-ingress": "judged"}
+    wait_for(lambda: policies() == found, "the role to take effect", 5)
+    role = ref("rbac.authorization.k8s.io/v1", "ClusterRole", "", "noloop-dns-audit")
+    world.plane.edit(role, {"rules": [rule for rule in client.get(role)["rules"] if "antrea" not in str(rule)]})
+    del found["drop"]
+    found["clusternetworkpolicies.crd.antrea.io"] = "not-judged"
+    wait_for(lambda: policies() == found, "the right to be gone", 5)
 
 
 def test_one_kubelet_of_each_kind_tells_its_settings(world, kubelet, kubeconfig):
