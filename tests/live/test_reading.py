@@ -78,7 +78,7 @@ def test_the_shipped_role_is_enough_to_say_why_dns_is_down(world, kubelet, kubec
 
 def test_policies_are_listed_where_the_api_has_their_kind(world, kubeconfig, tmp_path):
     world.install_dns(objects.COREFILE, replicas=1)
-    client = world.plane.client()
+    client = world.plane.client
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     definition = {
         "group": "crd.antrea.io",

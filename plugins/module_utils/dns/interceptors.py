@@ -82,6 +82,7 @@ KINDS = (
     Kind("Kuma", MESH, ("kuma.io",), "Mesh", "meshes"),
     Kind("Kuma", MESH, ("apps",), "Deployment", name="(kuma|kong-mesh)-control-plane"),
     Kind("Consul", MESH, ("apps",), "Deployment", name=".*connect-injector", sign="-enable-consul-dns(?!=false)"),
+    Kind("k3s", MESH, ("helm.cattle.io",), "HelmChart", sign=_MESH_CHART),
     Kind("Flux", MESH, ("helm.toolkit.fluxcd.io",), "HelmRelease", sign=_MESH_CHART),
     Kind("Argo CD", MESH, ("argoproj.io",), "Application", sign=_MESH_CHART),
     Kind("Argo CD", MESH, ("argoproj.io",), "ApplicationSet", sign=_MESH_CHART),
@@ -104,7 +105,7 @@ KINDS = (
 _CARRIER_NAT = ("100.64.0.0/10",)
 DAEMONS = (
     Daemon("Tailscale", ("100.100.100.100/32", "fd7a:115c:a1e0::53/128")),
-    Daemon("NetBird", ("127.0.0.153/32",), "netbird", ("/run/netbird.sock", "/run/netbird/*"), _CARRIER_NAT),
+    Daemon("NetBird", ("127.0.0.153/32",), "netbird", ("/run/netbird*", "/var/run/netbird*"), _CARRIER_NAT),
     Daemon("Cloudflare WARP", ("127.0.2.2/31", "fd01:db8:1111::2/127")),
     Daemon("Twingate", ("100.95.0.248/29",)),
     Daemon("Firezone", ("100.100.111.0/24", "fd00:2021:1111:8000:100:100:111:0/120")),

@@ -112,8 +112,8 @@ class Rendered(KubeObject):
     """Only what bears on DNS. Its path and line are the release's."""
 
     release: Release = field(kw_only=True)
-    remark: str = ""
+    default_policy: Message | None = None  # names the release, if its chart's default asks cluster DNS
 
     @property
     def source(self) -> str:
-        return f"{self.release.source}{self.remark}"
+        return self.release.source

@@ -23,7 +23,7 @@ from .draft import Draft
 class ValuesChange(ObjectChange):
     """A change that no patch can carry. Its `patch` is the values to set, by hand, in `place`."""
 
-    place: str = ""
+    place: Value = ""
     outcome: str = field(default="", compare=False)  # the text that results, without its secrets
 
 
@@ -105,6 +105,9 @@ def _change(release: Release, layer: Layer, values: Mapping[str, Any]) -> Object
         kind = ObjectChange if found.given_namespace else UnplacedChange
         return kind(*head, nested(layer.keys, text or overlay), found, renders_corefile=is_dns)
     file = os.path.relpath(layer.holder.path or ".", PurePath(release.object.path).parent)
-    file += f", seen from {PurePath(release.object.path).name}" if "/" in file else ""
-    place = f"{'.'.join(layer.keys)} of {layer.holder.source}, in {file}" if layer.keys else f"the file {file}"
+    seen_from = PurePath(release.object.path).name
+    where = message("releases.file-seen-from", file=file, other=seen_from) if "/" in file else file
+    place = message("releases.values-file", file=where)
+    if layer.keys:
+        place = message("releases.values-key", keys=".".join(layer.keys), holder=layer.holder.source, file=where)
     return ValuesChange(*head, overlay, found, renders_corefile=is_dns, place=place, outcome=masked(text or ""))

@@ -25,9 +25,11 @@ def names_cache(name: str) -> bool:
 
 
 def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
-    """The ConfigMaps of the cluster's own DNS. An application's CoreDNS, in its own namespace, is none of ours."""
+    """The ConfigMaps of the cluster's own DNS. An application's CoreDNS, in its own namespace, is not that."""
     found: dict[Program, KubeObject] = {}
-    for config_map in sorted(objects.of_kind("ConfigMap"), key=lambda one: (one.namespace == SYSTEM, -len(one.name))):
+    for config_map in sorted(
+        objects.of_kind("ConfigMap"), key=lambda item: (item.namespace == SYSTEM, -len(item.name))
+    ):
         if "Corefile" not in mapping_at(config_map.body, "data"):
             continue
         if _CACHE.search(config_map.name):
@@ -43,8 +45,10 @@ def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
 def cache_binds(objects: Objects) -> tuple[str, ...]:
     config_map = corefile_maps(objects).get("node-cache")
     lines = re.findall(r"(?m)^\s*bind\s+([^#\n]*)", config_map.data("Corefile")) if config_map else []
-    daemons = (one.pod_spec for one in objects.of_kind("DaemonSet") if config_map and _CACHE.search(one.name))
-    arguments = [word for spec in daemons for one in records_at(spec, "containers") for word in texts_at(one, "args")]
+    daemons = (daemon.pod_spec for daemon in objects.of_kind("DaemonSet") if config_map and _CACHE.search(daemon.name))
+    arguments = [
+        word for spec in daemons for container in records_at(spec, "containers") for word in texts_at(container, "args")
+    ]
     lines += re.findall(r"-localip[= ](\S+)", " ".join(arguments))
     return tuple(dict.fromkeys(word for line in lines for word in re.split(r"[\s,]+", line) if parse_address(word)))
 
@@ -92,14 +96,17 @@ def _check_zones(server: DnsServer, facts: Facts) -> None:
     taken = {services, f"pod.{facts.domain}", *(() if is_split else [facts.domain])}
     # A namespace that this cluster doesn't show may be a stub for another one.
     known = [f"kubernetes.default.{services}", f"kube-dns.{SYSTEM}.{services}"]
-    known += [f"{one.name}.{one.namespace}.{services}" for one in facts.objects.of_kind("Service")]
+    known += [f"{service.name}.{service.namespace}.{services}" for service in facts.objects.of_kind("Service")]
     for zone in facts.settings.zones[server.program]:
         targets = {parse_target(word).host for word in zone.nameservers}
         if server.program == "node-cache" and targets <= set(facts.network.cluster_dns):
             continue
         for word, key in zip(zone.zones, map(parse_key, zone.zones), strict=True):
             takes_services = any(
-                is_within(name, one) for one in key.zones if is_within(one, services) for name in known
+                is_within(name, taken_zone)
+                for taken_zone in key.zones
+                if is_within(taken_zone, services)
+                for name in known
             )
             if (takes_services or taken.intersection(key.zones)) and key.port in (53, router.main_port):
                 raise InvalidInput(
@@ -128,8 +135,10 @@ def _pillars(facts: Facts) -> dict[str, str]:
 
 def _workload_of(key: str, is_cache: bool, workloads: Sequence[Workload]) -> Workload | None:
     namespace, _, name = key.partition("/")
-    in_namespace = (one for one in workloads if one.role == "DNS" and one.key.startswith(f"{namespace}/"))
-    candidates = [one for one in in_namespace if bool(_CACHE.search(one.name)) == is_cache]
+    in_namespace = (
+        workload for workload in workloads if workload.role == "DNS" and workload.key.startswith(f"{namespace}/")
+    )
+    candidates = [workload for workload in in_namespace if bool(_CACHE.search(workload.name)) == is_cache]
     mounting = [workload for workload in candidates if name in dict(_mounts(workload))]
     return next(iter(mounting or candidates), None)
 

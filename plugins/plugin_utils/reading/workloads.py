@@ -15,6 +15,7 @@ from ..model.messages import Location, Source, message
 from ..model.names import host_of
 from ..model.objects import SYSTEM, KubeObject, Objects
 from ..model.pod_dns import POLICIES
+from ..model.releases import Rendered
 from ..model.taints import tolerates_uninitialized, tolerations_in
 from ..model.variables import Variables
 
@@ -97,13 +98,13 @@ def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
         "openstack" in text for text in (found.name, *images, dict(settings).get("--cloud-provider", ""))
     )
     mounted = list(_mounted(spec, found.namespace, objects))
-    needs += _hosts_in([one for one in mounted if one.kind == "ConfigMap"], _SERVER, message("model.its-kubeconfig"))
+    needs += _hosts_in([item for item in mounted if item.kind == "ConfigMap"], _SERVER, message("model.its-kubeconfig"))
     if openstack:
         needs += _hosts_in(mounted, AUTH_URL, "auth-url")
     workload = Workload(
         key=found.key,
         role=role,
-        source=found.source,
+        source=(isinstance(found, Rendered) and found.default_policy) or found.source,
         host_network=spec.get("hostNetwork") is True,
         # A bare Pod may be meant for the kubelet's folder, and no taint holds a static pod back.
         tolerates_uninitialized=found.kind == "Pod" or tolerates_uninitialized(records_at(spec, "tolerations")),
@@ -123,7 +124,9 @@ def with_dns_of(workload: Workload, spec: Spec, source: str) -> Workload:
     if policy not in POLICIES:
         raise InvalidInput(message("input.dns-policy", where=Location(source), value=policy, choices=POLICIES))
     config = mapping_at(spec, "dnsConfig")
-    options = (":".join(texts_at(one, "name") + texts_at(one, "value")) for one in records_at(config, "options"))
+    options = (
+        ":".join(texts_at(option, "name") + texts_at(option, "value")) for option in records_at(config, "options")
+    )
     dns_config = ResolvConf(tuple(texts_at(config, "nameservers")), tuple(texts_at(config, "searches")), tuple(options))
     aliases = [(text_at(alias, "ip"), tuple(texts_at(alias, "hostnames"))) for alias in records_at(spec, "hostAliases")]
     return replace(
@@ -180,10 +183,10 @@ def registry_of(image: str) -> str:
 
 def _role(found: KubeObject, spec: Spec) -> Role:
     containers = records_at(spec, "containers")
-    programs = [re.split("[:@]", text_at(one, "image").rpartition("/")[2])[0] for one in containers]
+    programs = [re.split("[:@]", text_at(container, "image").rpartition("/")[2])[0] for container in containers]
     if programs and "autoscaler" in programs[0]:  # it is named after what it scales
         return ""
-    commands = [word.rpartition("/")[2] for one in containers[:1] for word in texts_at(one, "command")]
+    commands = [word.rpartition("/")[2] for container in containers[:1] for word in texts_at(container, "command")]
     starts_early = tolerates_uninitialized(records_at(spec, "tolerations"))
     may_be_static = found.kind == "Pod" and (found.namespace == SYSTEM or spec.get("hostNetwork") is True)
     for role, pattern in _ROLES:
@@ -195,7 +198,9 @@ def _role(found: KubeObject, spec: Spec) -> Role:
             in_place = starts_early
         if in_place and any(pattern.search(text) for text in (found.name, *programs[:1], *commands[:1])):
             return role
-    arguments = [word for one in containers for word in texts_at(one, "command") + texts_at(one, "args")]
+    arguments = [
+        word for container in containers for word in texts_at(container, "command") + texts_at(container, "args")
+    ]
     if starts_early and any(re.match(r"--cloud-provider=(?!external)\w", word) for word in arguments):
         return "cloud controller"
     mounts = [text_at(volume, "hostPath", "path") for volume in records_at(spec, "volumes")]

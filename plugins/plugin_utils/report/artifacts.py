@@ -6,6 +6,7 @@ from ..model.yaml_writer import dump
 from ..pipeline import Planning
 from ..planner.delivery import patch_file
 from ..planner.release_fixes import UnplacedChange, ValuesChange
+from .sentences import render
 
 COREFILES = {"coredns": "Corefile", "node-cache": "Corefile.nodelocal"}
 OCCM_VALUES = "occm-values.yaml"
@@ -42,7 +43,7 @@ def files(planning: Planning) -> dict[str, str]:
 def _values_to_set(change: ValuesChange) -> str:
     text = (
         f"# Planned by noloop.dns for {change.kind} {change.key}. This is no patch for kubectl.\n"
-        f"# Set these values in {change.place}, and keep the others.\n{dump(change.patch)}"
+        f"# Set these values in {render(change.place)}, and keep the others.\n{dump(change.patch)}"
     )
     outcome = "".join(f"#   {line}\n" for line in change.outcome.splitlines())
     return f"{text}# It then reads, but for what may be secret:\n{outcome}" if outcome else text

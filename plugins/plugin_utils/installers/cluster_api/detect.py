@@ -32,8 +32,8 @@ class ClusterApiDetection(Detection):
                 for name in texts_at(configuration, "apiServer", "certSANs")
             ),
             *(
-                NameUse(text_at(one.body, "spec", "controlPlaneEndpoint", "host"), "API endpoint", one.kind)
-                for one in of_kind(objects, "Cluster")
+                NameUse(text_at(cluster.body, "spec", "controlPlaneEndpoint", "host"), "API endpoint", cluster.kind)
+                for cluster in of_kind(objects, "Cluster")
             ),
         ]
         services = _network(objects, "serviceSubnet", self.service_subnet, "services", "cidrBlocks")
@@ -50,7 +50,7 @@ class ClusterApiDetection(Detection):
 
 def cluster_configuration(objects: Objects) -> Mapping[str, Any]:
     """Empty unless there is just one control plane."""
-    found = [one for one in configs(objects) if one.control_plane]
+    found = [config for config in configs(objects) if config.control_plane]
     return mapping_at(found[0].spec, "clusterConfiguration") if len(found) == 1 else {}
 
 
@@ -58,7 +58,9 @@ def _network(objects: Objects, kubeadms_key: str, default: str, *keys: str) -> t
     """kubeadm's own setting beats the Cluster's. Empty if that is not given, or if several clusters disagree."""
     own = text_at(cluster_configuration(objects), "networking", kubeadms_key).replace(",", " ").split()
     lists = (
-        [own] if own else [texts_at(one.body, "spec", "clusterNetwork", *keys) for one in of_kind(objects, "Cluster")]
+        [own]
+        if own
+        else [texts_at(cluster.body, "spec", "clusterNetwork", *keys) for cluster in of_kind(objects, "Cluster")]
     )
     values = {tuple(words or default.split()) for words in lists}
     return values.pop() if len(values) == 1 and not PLACEHOLDER.search(str(values)) else ()

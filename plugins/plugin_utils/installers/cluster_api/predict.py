@@ -26,7 +26,7 @@ class ClusterApiPrediction(Prediction):
         flags += [("--etcd-servers", url) for url in texts_at(configuration, "etcd", "external", "endpoints")]
         flags = [flag for flag in flags if not PLACEHOLDER.search(flag[1])]
         own = [pool for pool in pools(facts.objects) if pool.config.control_plane and flags]
-        return list(dict.fromkeys(_patched(api_server(title(one.config.object), flags), one) for one in own))
+        return list(dict.fromkeys(_patched(api_server(title(pool.config.object), flags), pool) for pool in own))
 
     def unread(self, cluster: Cluster) -> Iterator[Finding]:
         objects = cluster.facts.objects
@@ -38,9 +38,9 @@ class ClusterApiPrediction(Prediction):
         for found in of_kind(objects, "ClusterClass"):
             patches = records_at(found.body, "spec", "patches")
             if names := [
-                text_at(one, "name")
-                for one in patches
-                if "external" in one or any(word in str(one) for word in _DECIDING)
+                text_at(patch, "name")
+                for patch in patches
+                if "external" in patch or any(word in str(patch) for word in _DECIDING)
             ]:
                 yield _not_read("class-patches", (found.key,), owner=title(found), names=tuple(names))
 
@@ -53,7 +53,7 @@ def _patched(workload: Workload, pool: Pool) -> Workload:
             dns_policy=text_at(patch, "spec", "dnsPolicy") or workload.dns_policy,
             host_aliases=(
                 *workload.host_aliases,
-                *((text_at(one, "ip"), tuple(texts_at(one, "hostnames"))) for one in aliases),
+                *((text_at(alias, "ip"), tuple(texts_at(alias, "hostnames"))) for alias in aliases),
             ),
         )
     return workload

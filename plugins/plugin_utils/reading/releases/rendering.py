@@ -10,7 +10,7 @@ from ...model.chart_corefiles import coredns_corefile
 from ...model.charts import CHARTS, Chart, dotted
 from ...model.documents import dig, mapping_at, records_at, text_at
 from ...model.findings import Finding
-from ...model.messages import Message, Value, message
+from ...model.messages import Location, Message, Value, message
 from ...model.names import host_of
 from ...model.releases import Release, Rendered
 from ...model.values import is_open
@@ -46,13 +46,14 @@ def render(release: Release) -> Iterator[Rendered]:
         return
     name, namespace = chart.workload or _full_name(release), chart.namespace or release.namespace
 
-    def made(kind: str, name: str, remark: str = "", **body: Any) -> Rendered:
+    def made(kind: str, name: str, by_default: Message | None = None, **body: Any) -> Rendered:
         whole = {"kind": kind, "metadata": {"name": name, "namespace": namespace}, **body}
-        return Rendered(whole, release.object.path, release.object.line, release=release, remark=remark)
+        return Rendered(whole, release.object.path, release.object.line, release=release, default_policy=by_default)
 
-    spec, remark = _pod_spec(release, chart, name), ""
+    spec, by_default = _pod_spec(release, chart, name), None
     if spec["dnsPolicy"] == "ClusterFirstWithHostNet" and release.has(chart.policy) and not release.value(chart.policy):
-        remark = f", which leaves {chart.policy} to the default of the chart {release.chart} {release.version}".rstrip()
+        about = {"path": chart.policy, "chart": f"{release.chart} {release.version}".strip()}
+        by_default = message("releases.by-default", release=Location(release.source), **about)
     if chart.configuration == "cloud.conf":
         secret = text_at(release.values, "secret", "name") or "cloud-config"
         spec["volumes"] = [{"secret": {"secretName": secret}}]
@@ -69,7 +70,7 @@ def render(release: Release) -> Iterator[Rendered]:
             yield made("ConfigMap", name, data={**files, "Corefile": corefile})
         if address := text_at(release.values, "service", "clusterIP"):
             yield made("Service", name, spec={"clusterIP": address, "selector": {"k8s-app": "kube-dns"}})
-    yield made(chart.kind, name, remark, spec={"template": {"spec": spec}})
+    yield made(chart.kind, name, by_default, spec={"template": {"spec": spec}})
 
 
 def doubts(release: Release) -> Iterator[Finding]:

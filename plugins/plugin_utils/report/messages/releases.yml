@@ -21,3 +21,7 @@ no-value: "The pods of {release} need {setting}, for which the chart {chart} has
 no-value-fix: Set {setting} with a post-renderer, and give the rendered objects in noloop_manifests.
 too-old: "The fix for {release} needs the value {path}, which version {version} of the chart {chart} doesn't have."
 too-old-fix: Upgrade the chart to {since} or later, and run again. The plan then sets the value.
+by-default: "{release}, which leaves {path} to the default of the chart {chart}"
+values-key: "{keys} of {holder}, in {file}"
+values-file: the file {file}
+file-seen-from: "{file}, seen from {other}"
