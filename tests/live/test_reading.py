@@ -11,6 +11,7 @@ from plugins.module_utils.kube import reading
 from plugins.module_utils.kube.objects import ref
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import Inputs, LiveInput
+from plugins.plugin_utils.report.sentences import render
 from tests.cases import product
 from tests.cases.fleet import Fleet
 from tests.lab.process import wait_for
@@ -71,9 +72,9 @@ def test_the_shipped_role_is_enough_to_say_why_dns_is_down(world, kubelet, kubec
     hosts = {host.name: {"is": ["debian", "plain", "kubeadm"]} for host in world.hosts}
     inputs = replace(Fleet(tmp_path / "fleet", {"hosts": hosts}).inputs(), live=LiveInput(facts["objects"]))
     found = {one.code: one for one in pipeline.run(inputs).findings}
-    assert "Unknown directive 'lop'" in found["dns-down"].summary
-    assert f"The cause is {found['corefile-broken'].id}" in found["dns-down"].summary
-    assert "may not get Secret" in found["not-inspected"].summary and not found["not-inspected"].fatal
+    assert "Unknown directive 'lop'" in render(found["dns-down"].summary)
+    assert f"The cause is {found['corefile-broken'].id}" in render(found["dns-down"].summary)
+    assert "may not get Secret" in render(found["not-inspected"].summary) and not found["not-inspected"].fatal
 
 
 def test_policies_are_listed_where_the_api_has_their_kind(world, kubeconfig, tmp_path):

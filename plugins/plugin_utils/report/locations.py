@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..model.findings import Finding
-from ..model.messages import Location, Source
+from ..model.messages import Location, Message, Source
 from ..model.objects import KubeObject
 from ..pipeline import Result
 from ..reading.manifests import files_of
@@ -42,6 +42,9 @@ class Locator:
         return list(dict.fromkeys(filter(None, map(self._place, telling))))
 
     def _place(self, location: Location) -> Place | None:
+        if isinstance(location.source, Message):
+            inner = (leaf for leaf in location.source.leaves() if isinstance(leaf, Location))
+            return next(filter(None, map(self._place, inner)), None)
         if found := self._objects.get(location.source):
             return Place(found.path, found.line_of(location.file.rpartition("/")[2], location.line))
         path = self._paths.get(location.source)
