@@ -14,7 +14,7 @@ kubespray-would-drop-dns-over-tls:
     cp1: {is: [debian, plain, kubespray]}
   manifests:
     - {object: coredns, corefile: ".:53 {\n kubernetes cluster.local\n forward . tls://203.0.113.9 {\n  tls_servername dns.corp.example\n }\n}\n"}
-  steps: [{play: audit, finds: [{says: [203.0.113.9]}]}]
+  steps: [{play: audit, finds: [{code: lost-at-next-run, says: [203.0.113.9]}]}]
 
 operators-value-beside-the-playbook-wins:
   story: Either Kubespray gets the operator's server, or the run stops before Kubespray starts.
