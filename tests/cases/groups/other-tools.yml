@@ -96,3 +96,28 @@ cloud-conf-that-was-redacted:
   hosts: *healthy
   manifests: [*sound, {apiVersion: v1, kind: Secret, metadata: {name: cloud-config}, data: {cloud.conf: REDACTED}}]
   steps: *not-read
+
+one-rendered-file-with-an-encrypted-secret:
+  manifests:
+    - text: |
+        {apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {name: db}}
+        ---
+        {apiVersion: v1, kind: ConfigMap, metadata: {name: "${SERVICE}-probe"}}
+        ---
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: coredns, namespace: kube-system}
+        data: {Corefile: ".:53 {\n kubernetes cluster.local\n forward . 127.0.0.1\n}\n"}
+  steps: *loop-is-found
+
+kubeconfig-given-as-text:
+  vars: {noloop_kubeconfig: "apiVersion: v1\nkind: Config\nusers: [{name: admin, user: {token: SECRET-admin}}]\n"}
+  steps: [{play: audit, passes: false, finds: [{code: invalid-input, says: [noloop_kubeconfig]}]}]
+
+token-in-a-charts-address:
+  manifests:
+    - apiVersion: helm.cattle.io/v1
+      kind: HelmChart
+      metadata: {name: ccm, namespace: kube-system}
+      spec: {chart: "https://charts.corp.example/openstack-cloud-controller-manager-2.30.1.tgz?sig=SECRET-chart"}
+  steps: [{play: audit, passes: false, finds: [{code: bootstrap-deadlock}]}]
