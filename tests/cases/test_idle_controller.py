@@ -4,6 +4,7 @@ from plugins.module_utils.kube.idle import IDLE_POD, UNINITIALIZED
 from plugins.module_utils.kube.objects import note
 from plugins.plugin_utils.repair.handover import work
 from plugins.plugin_utils.report.plan_id import steps_of
+from plugins.plugin_utils.report.sentences import full_text
 from tests.cases.test_dns_down import NONE_READY, judged, unschedulable, workload
 
 IDLES = note(IDLE_POD, "occm-1", workload="kube-system/occm", workload_kind="DaemonSet", lookup="neutron.example")
@@ -16,8 +17,8 @@ def ordered(result):
 def test_it_explains_pending_dns_pods_and_the_plan_restarts_it(tmp_path):
     result, down = judged(tmp_path, IDLES, workload(NONE_READY), unschedulable(f"{UNINITIALIZED}: true"))
     (idle,) = (one for one in result.errors if one is not down)
-    assert idle.code == "cloud-controller-idle" and "neutron.example" in idle.message
-    assert f"The cause is {idle.id}" in down.message
+    assert idle.code == "cloud-controller-idle" and "neutron.example" in full_text(idle)
+    assert f"The cause is {idle.id}" in full_text(down)
     assert idle.fixed_by_plan and down.fixed_by_plan and not result.refused and result.remaining == []
     assert ordered(result) == (
         [{"kind": "DaemonSet", "namespace": "kube-system", "name": "occm", "pods": ["occm-1"]}],

@@ -6,6 +6,7 @@ import pytest
 
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.variables import Variables
+from plugins.plugin_utils.report.sentences import full_text
 from tests.cases.fleet import CASES, Fleet
 
 
@@ -15,4 +16,4 @@ def test_a_missing_setting_is_an_error(tmp_path, case, words):
     machines = [replace(host, variables=Variables()) for host in inputs.hosts]
     (error,) = pipeline.run(replace(inputs, hosts=machines)).errors
     assert error.code == "cluster-dns-mismatch"
-    assert words in error.message
+    assert words in full_text(error)

@@ -14,6 +14,7 @@ from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.planner.delivery import is_live
 from plugins.plugin_utils.reading.manifest_files import read_manifests
 from plugins.plugin_utils.report import report_json
+from plugins.plugin_utils.report.sentences import full_text, render
 from tests.cases.fleet import Fleet
 from tests.refusals import refused
 
@@ -44,7 +45,7 @@ def verdict(result):
 
 
 def said(result):
-    return " ".join(f"{one.code} {one.severity}: {one.message} {one.fix}" for one in result.findings)
+    return " ".join(f"{one.code} {one.severity}: {full_text(one)} {render(one.fix)}" for one in result.findings)
 
 
 @pytest.mark.parametrize(

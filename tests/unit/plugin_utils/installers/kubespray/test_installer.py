@@ -8,7 +8,7 @@ from plugins.plugin_utils.installers.kubespray.defaults import without_foreign_i
 from plugins.plugin_utils.model.variables import EXPORTED
 from plugins.plugin_utils.repair import handover
 from plugins.plugin_utils.report import artifacts
-from plugins.plugin_utils.report.sentences import render
+from plugins.plugin_utils.report.sentences import full_text, render
 from tests.cases.fleet import Fleet
 
 U, OTHER, CACHE = "198.51.100.53", "203.0.113.53", "169.254.25.10"
@@ -20,7 +20,7 @@ FLEETS = {
 
 def planned(fleet):
     result = pipeline.run(fleet.inputs())
-    assert not result.refused, [finding.message for finding in result.errors]
+    assert not result.refused, [full_text(finding) for finding in result.errors]
     return result
 
 

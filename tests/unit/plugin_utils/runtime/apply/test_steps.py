@@ -7,6 +7,7 @@ from ansible import constants
 
 from plugins.plugin_utils.model.findings import Finding
 from plugins.plugin_utils.model.inputs import Inputs
+from plugins.plugin_utils.model.messages import message
 from plugins.plugin_utils.pipeline import Result
 from plugins.plugin_utils.repair.state import Access, HostProgress
 from plugins.plugin_utils.report import output_folder, report_json, revisions
@@ -83,7 +84,8 @@ def test_an_api_servers_restart_outlasts_a_new_survey(out):
 
 
 def test_errors_remain_until_every_part_is_applied_and_return_with_an_undo(out):
-    found = revisions.only(Finding("forward-loop", "It loops.", "", moments=("now",)))
+    summary, fix = message("pipeline.unfinished"), message("pipeline.unfinished-fix")
+    found = revisions.only(Finding("forward-loop", summary, fix, moments=("now",), subject=("a loop",)))
     output_folder.write_report(out, revisions.with_remaining(found, found["findings"]))
     slots.ORDERS.put(orders(output_dir=str(out), objects=[{"role": "coredns"}]))
     slots.ALL_NODE_ORDERS.put({"cp": node_orders(restart=True)})
