@@ -14,6 +14,7 @@ from ..module_utils.kube import reading
 from . import known_variables, pipeline
 from .model.errors import InvalidInput
 from .model.inputs import HostInput, Inputs, LiveInput
+from .model.measurements import Probe
 from .model.messages import message
 from .model.variables import Variables
 from .reading import kubeconfig, manifest_files
@@ -22,7 +23,6 @@ from .repair import reviewed
 from .repair.approval import Approval, held_to
 from .report import artifacts, explanation, gate, identity, inventory_files, output_folder, report_json, revisions
 from .report.report_json import Json
-from .trace.lookups import Lookup
 
 __all__ = ["Audit", "InvalidInput", "audit", "explain"]
 EXPLANATION = "explain.json"
@@ -64,7 +64,7 @@ def explain(settings: Mapping[str, Any]) -> Json:
     """Follow noloop_name from noloop_from, and write explain.json. Raises InvalidInput or OSError."""
     variables = Variables(settings)
     begin_explanation(variables)
-    found, _ = follow(gather(variables, live=read_cluster(variables)))
+    found = follow(gather(variables, live=read_cluster(variables)))
     return write_explanation(output_dir(variables), found)
 
 
@@ -143,8 +143,13 @@ def begin_explanation(variables: Variables) -> None:
     explanation.question(variables)
 
 
-def follow(inputs: Inputs) -> tuple[explanation.Explanation, Mapping[str, Lookup]]:
-    """The paths of the name, and by node the real look-up that would test them. Raises InvalidInput."""
+def probes_for_question(inputs: Inputs) -> dict[str, list[Probe]]:
+    """The real queries that test the name's paths, by the host that sends them."""
+    return pipeline.probes_for(inputs, explanation.question(inputs.variables))
+
+
+def follow(inputs: Inputs) -> explanation.Explanation:
+    """The paths of the name, with the measurements that the inputs hold. Raises InvalidInput."""
     return explanation.explain(pipeline.run(inputs), *explanation.question(inputs.variables))
 
 

@@ -3,11 +3,12 @@
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
 from ..module_utils.kube.objects import JOURNAL
+from ..module_utils.node.snapshot import Snapshot
 from .checks.gaps import gaps_in
 from .checks.invariants import down
 from .checks.lints.wishes import unmet_wishes
@@ -15,20 +16,24 @@ from .checks.registry import check
 from .installers.registry import INSTALLERS
 from .model.cluster import Node
 from .model.errors import InvalidInput
-from .model.findings import Finding, merge
+from .model.findings import Finding, in_order, merge
 from .model.inputs import Inputs
 from .model.installer import Installer
+from .model.measurements import Probe
 from .model.messages import message
 from .model.selectors import accept
 from .planner import steps, unread_nodes
 from .planner.aftermath import inputs_after
 from .planner.delivery import Delivery, deliver
 from .planner.draft import Draft
+from .probes import choosing
+from .probes.assessment import Assessment, assess, unsent, with_replies
 from .reading.cluster import read_cluster, read_objects
 from .reading.nodes import read_node
 from .reading.stand_ins import ANY_NODE
-from .trace.asks import AskGraph
+from .trace.clients.client import clients_named
 from .trace.forecast import Forecast
+from .trace.topology import Topology
 
 _ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
 _NO_NODE = Finding(
@@ -48,7 +53,7 @@ class Planning:
     delivery: Delivery
 
     @cached_property
-    def observed(self) -> AskGraph:
+    def observed(self) -> Topology:
         """`found.now`, in which a DNS server with no ready pod answers nothing."""
         return down.observed(self.found.now)
 
@@ -73,6 +78,12 @@ class Result:
     findings: list[Finding]
     planning: Planning | None = None  # None if the input was not understood
     advised: frozenset[str] = frozenset()  # the ids of the errors whose fix needs a node that was not read
+    assessment: Assessment = field(default_factory=Assessment)
+
+    @property
+    def reported(self) -> list[Finding]:
+        """With the findings of real queries. Those are not in `findings`, so that they hold up no repair."""
+        return in_order([*self.findings, *self.assessment.findings]) if self.assessment.findings else self.findings
 
     @property
     def errors(self) -> list[Finding]:
@@ -132,12 +143,42 @@ def collector_paused() -> Iterator[None]:
 
 
 @collector_paused()
+def probes_for(inputs: Inputs, question: tuple[str, str] | None = None) -> dict[str, list[Probe]]:
+    """The real queries for each host to send: those of an audit, or those for a name and its client.
+
+    None for input that is not understood, which `run` reports.
+    """
+    try:
+        nodes = [
+            read_node(host, host.snapshot, INSTALLERS)
+            for host in inputs.hosts
+            if host.snapshot and _is_whole(host.snapshot)
+        ]
+        if inputs.problems or not any(node.member for node in nodes):
+            return {}
+        cluster = read_cluster(inputs, nodes, read_objects(inputs, nodes), INSTALLERS)
+        topology = down.observed(Forecast(cluster, cast(Installer, cluster.facts.installer)).now)
+        if question is None:
+            return choosing.for_audit(cluster, topology)
+        return choosing.for_name(
+            cluster, topology, question[0], clients_named(question[1], topology.state, "noloop_from")
+        )
+    except InvalidInput:
+        return {}
+
+
+def _is_whole(snapshot: Snapshot) -> bool:
+    return not any(problem["kind"] == "unreadable" for problem in snapshot["problems"])
+
+
+@collector_paused()
 def run(inputs: Inputs) -> Result:
+    inputs = with_replies(inputs)
     problems = [problem.finding() for problem in inputs.problems]
     gaps = gaps_in(inputs, INSTALLERS)
     nodes = []
     for host in inputs.hosts:
-        if host.snapshot and not any(problem["kind"] == "unreadable" for problem in host.snapshot["problems"]):
+        if host.snapshot and _is_whole(host.snapshot):
             try:
                 nodes.append(read_node(host, host.snapshot, INSTALLERS))
             except InvalidInput as error:
@@ -172,12 +213,15 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
     passed_over = unread_nodes.unchecked_pools(cluster, INSTALLERS)
     outages = down.check_down(found.now.state, findings)
-    others = (*outages, *gaps, *passed_over, *draft.notices)
+    assessment = assess(found, inputs.measurements, findings)
+    findings = [finding for finding in findings if not assessment.settles(finding)]
+    others = (*unsent(cluster, inputs.measurements), *outages, *gaps, *passed_over, *draft.notices)
     findings += [accept(finding, cluster.facts.settings.acceptances) for finding in others]
-    findings += list(unmet_wishes(cluster, findings))
+    findings += list(unmet_wishes(cluster, [*findings, *assessment.findings]))
     findings, advice = unread_nodes.advised(cluster, findings)
     merged = _merged(findings)
-    return Result(inputs, merged, Planning(found, draft, delivery), unread_nodes.only_advice(merged, findings, advice))
+    advised = unread_nodes.only_advice(merged, findings, advice)
+    return Result(inputs, merged, Planning(found, draft, delivery), advised, assessment)
 
 
 @collector_paused()

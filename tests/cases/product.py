@@ -62,7 +62,7 @@ def audit(inputs, approval=None) -> Run:
 
 def explain(inputs, name, asker="pod") -> Run:
     values = {**inputs.variables.values, "noloop_name": name, "noloop_from": asker}
-    found, _ = api.follow(replace(inputs, variables=replace(inputs.variables, values=values)))
+    found = api.follow(replace(inputs, variables=replace(inputs.variables, values=values)))
     log = "".join(f"{text}\n" for _, text in explanation_text.paragraphs(found))
     return Run(True, {}, {"explain.json": json.dumps(explanation.document(found))}, log)
 

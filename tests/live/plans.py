@@ -52,7 +52,7 @@ class Plan:
     def __init__(self, world):
         self.world = world
         idle = {"root": "", "edits": [], "static_pod_edits": [], "service": "kubelet", "restart": False}
-        idle.update(own_nameservers=[HUB_ADDRESS], nameservers=[])
+        idle.update(own_nameservers=[HUB_ADDRESS], nameservers=[], pods=[])
         self.work = {
             "api_host": "cp",
             "kubeconfig": ADMIN_KUBECONFIG,

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.dns.client import ask_all
+from plugins.module_utils.node import probing
 from plugins.module_utils.node.collect import collect
 from plugins.module_utils.node.root import Root
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import HostInput, Inputs
 from plugins.plugin_utils.model.variables import Variables
-from plugins.plugin_utils.probe_queries import probe
+from plugins.plugin_utils.probes.orders import measure
 from tests.cases.fleet import Fleet
 from tests.differential import cluster as c
 from tests.differential import files, wire
@@ -47,15 +47,21 @@ def dnsmasq(lab, *options, denies_the_rest=True):
 
 
 def probed(place, inputs, sent=None):
-    """Run the pipeline, with each host's probes sent from `place`."""
+    """Run the pipeline with noloop_probe: true. Each folder stands for a machine with no pod, on `place`'s network."""
 
-    def ask(servers, questions):
-        (sent if sent is not None else []).extend(servers)
+    def as_machine(host):
+        variables = Variables({**host.variables.values, "noloop_root": None, "noloop_probe": True})
+        return replace(host, snapshot={**host.snapshot, "pods": []}, variables=variables)
+
+    def send(orders):
         with inside(place):
-            return ask_all(servers, questions, timeout=1)
+            return probing.run(orders)
 
-    hosts = [replace(host, probes=probe(host, inputs.manifests, ask)) for host in inputs.hosts]
-    return pipeline.run(replace(inputs, hosts=hosts))
+    variables = Variables({**inputs.variables.values, "noloop_probe": True})
+    inputs = replace(inputs, hosts=list(map(as_machine, inputs.hosts)), variables=variables)
+    measurements = [found for own in pipeline.probes_for(inputs).values() for found in measure(own, send)]
+    (sent if sent is not None else []).extend({found.probe.server.address for found in measurements})
+    return pipeline.run(replace(inputs, measurements=measurements))
 
 
 def node(*servers, layers=("plain", "kubeadm")):
@@ -69,11 +75,11 @@ def fleet(folder, *nodes, variables=None, corefile=None):
 
 
 def seen(result):
-    return sorted({(one.severity, one.code) for one in result.findings if one.evidence == "probed"})
+    return sorted({(one.severity, one.code) for one in result.reported if one.evidence == "probed"})
 
 
 def said(result):
-    return " ".join(one.message + one.fix for one in result.findings if one.evidence == "probed")
+    return " ".join(one.message + one.fix for one in result.reported if one.evidence == "probed")
 
 
 def test_a_healthy_site_gets_no_finding_and_only_named_usable_servers_are_asked(lab, tmp_path):
@@ -188,7 +194,7 @@ def test_an_outside_resolver_that_sends_names_back(zones, loops):
         assert site not in result.planning.draft.plan.files["node0"].content
 
 
-def test_the_audit_probes_from_a_host_only_when_asked_and_never_for_a_folder(lab, tmp_path):
+def test_a_host_without_pods_is_probed_only_when_asked_and_a_folder_never(lab, tmp_path):
     good = dnsmasq(lab, "--log-queries")
     log = max(lab.logs.glob("hub-dnsmasq-*"), key=lambda path: int(path.stem.rpartition("-")[2]))
     host = lab.host("cp1")

@@ -79,7 +79,7 @@ def service(item: Object) -> Object:
 
 def pod(item: Object, logged: str = "") -> Object:
     """`logged` is a phrase from its log."""
-    status = _state(item.get("status"), "phase")
+    status = _state(item.get("status"), "phase", "podIPs")
     status["conditions"] = _conditions(item, "Ready", "PodScheduled")
     for key in ("initContainerStatuses", "containerStatuses"):
         status[key] = [_container_status(entry) for entry in dig(item, "status", key) or []]

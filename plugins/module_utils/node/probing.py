@@ -20,7 +20,7 @@ from .lookup import Transcript, look_up
 from .running_pods import Pod
 
 SECONDS = 6.0  # to choose a pod, and for two rounds of queries
-_CHOICE_SECONDS = 1.0
+CHOICE_SECONDS = 1.0
 
 
 class Query(TypedDict):
@@ -111,7 +111,7 @@ def _chosen(pods: list[Pod], query: Query) -> Pod:
         try:
             pod.enter()
             asked = question(query["name"], query["types"][0])
-            return ask(endpoint(query["server"]), asked, _CHOICE_SECONDS / 4, attempts=2).status not in SILENT
+            return ask(endpoint(query["server"]), asked, CHOICE_SECONDS / 4, attempts=2).status not in SILENT
         except (OSError, ValueError):
             return False
 

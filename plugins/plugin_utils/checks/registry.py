@@ -23,11 +23,11 @@ from .lints.ignored import check_ignored
 from .lints.limits import check_limits, check_our_files
 from .lints.mixed import check_mixed
 from .lints.no_effect import check_no_effect
+from .lints.replies import check_replies
 from .lints.rights import check_rights
 from .lints.split import check_split
 from .lints.stale import check_stale_pods
 from .lints.wishes import check_dropped_search
-from .probes import check_probes
 
 AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
     check_start,
@@ -52,7 +52,7 @@ ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_stale_pods,
     check_idle,
     check_ignored,
-    check_probes,
+    check_replies,
     check_rights,
     check_interceptors,
 )

@@ -14,7 +14,7 @@ from .addresses import Network
 from .errors import InvalidInput
 from .messages import Location, Message, Source, Value, message
 from .objects import KubeObject, Objects
-from .probes import Probes
+from .replies import Replies
 from .routing import Router
 from .selectors import Selector
 from .taints import STOCK_COREDNS, Toleration
@@ -150,7 +150,7 @@ class Node:
     member: bool = True  # false for a host that is only read, in case it is somebody's resolver
     read: bool = True  # false for one that is known only from objects, or that stands in for unknown ones
     basis: Message | None = None  # for one that is known only from objects: a sentence on what they show
-    probes: Probes = field(default_factory=Probes)
+    probes: Replies = field(default_factory=Replies)  # only with noloop_probe: true
 
     @property
     def deployed(self) -> bool:

@@ -29,6 +29,7 @@ CODES = (
     "needs-cluster-dns",
     "cluster-dns-mismatch",
     "name-unresolved",
+    "probe-failed",
     "upstream-drift",
     "change-blocked",
     "plan-changed",
@@ -133,7 +134,11 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
         hosts = finding.hosts if finding.cycle else ()
         cause = (finding.code, finding.cause, finding.severity, finding.accepted, finding.fix, hosts)
         causes.setdefault(cause if finding.cause else finding.entry, []).append(finding)
-    return sorted((_of_one_cause(group) if group[1:] else group[0] for group in causes.values()), key=_rank)
+    return in_order(_of_one_cause(group) if group[1:] else group[0] for group in causes.values())
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=_rank)
 
 
 def _rank(finding: Finding) -> tuple[bool, str, int, tuple[str, ...], str]:

@@ -8,8 +8,9 @@ from typing import Any, Literal
 from ...module_utils.node.snapshot import Snapshot
 from .errors import InvalidInput
 from .findings import Finding
+from .measurements import Measurement
 from .messages import Message
-from .probes import Probes
+from .replies import Replies
 from .variables import Variables
 
 Absence = Literal["", "limit", "excluded", "failed"]
@@ -41,7 +42,7 @@ class HostInput:
     control_plane: bool = False
     absence: Absence = ""  # why there is no snapshot
     error: str = ""
-    probes: Probes = field(default_factory=Probes)
+    probes: Replies = field(default_factory=Replies)  # the pipeline takes them from the measurements
 
 
 @dataclass(frozen=True)
@@ -77,3 +78,4 @@ class Inputs:
     live: LiveInput | None = None  # None if there was no kubeconfig to ask with
     problems: Sequence[InvalidInput] = ()
     notices: Sequence[Finding] = ()  # found while gathering; they go into the report as they are
+    measurements: Sequence[Measurement] = ()

@@ -8,19 +8,34 @@ from ...module_utils.dns.client import SILENT, WORKING
 from ...module_utils.dns.sampling import Tally
 from ...module_utils.node.lookup import Transcript
 from .addresses import with_port
+from .errors import InvalidInput
+from .messages import Message, message
+from .variables import Variables
 
 # "lookup" stands for all the servers in the sender's own resolv.conf, asked as its resolver library would.
 Hop = Literal["lookup", "node-cache", "service", "dns-pod", "node-resolver", "upstream"]
 HOPS: tuple[Hop, ...] = ("lookup", "node-cache", "service", "dns-pod", "node-resolver", "upstream")
 
+Prediction = Literal["works", "fails", "unknown"]
 Purpose = Literal[
     "inside",  # the API server's Service, which cluster DNS answers itself
     "outside",  # a name that goes to the default upstreams
-    "zone",  # a name in a zone that has forwarders of its own
+    "zone",  # a name in a zone with forwarders of its own, or another name that need not exist
     "search",  # what a search domain makes of an outside name
     "expect",  # a name that the operator gave
     "control",  # only to compare with: its failure alone is no fault
 ]
+
+
+def probe_mode(variables: Variables) -> Literal["auto", "true", "false"]:
+    """Raises InvalidInput."""
+    if variables.text("noloop_probe", "auto").lower() == "auto":
+        return "auto"
+    try:
+        return "true" if variables.boolean("noloop_probe") else "false"
+    except InvalidInput:
+        variables.choice("noloop_probe", ("auto", "true", "false"))  # its message names all three
+        raise
 
 
 class Sender(NamedTuple):
@@ -56,8 +71,10 @@ class Probe(NamedTuple):
     purpose: Purpose
     types: tuple[str, ...] = ("A",)  # only a lookup has more than one
     effort: str = "brief"  # a key of sampling.ROUNDS
-    predicted: Literal["works", "fails", "unknown"] = "works"
+    predicted: Prediction = "works"
     addresses: tuple[str, ...] = ()  # the right answer, where it is certain
+    is_spare: bool = False  # the server is asked only while another is silent
+    only_tcp: bool = False  # its sender needs no UDP there. UDP still shows loss, which TCP hides
 
     @property
     def good_statuses(self) -> tuple[str, ...]:
@@ -77,9 +94,14 @@ class Measurement:
     detail: str = ""  # what Ansible said, if the node could not be made to send it
 
     @property
+    def why_not_run(self) -> Message:
+        return message(f"not_run.{self.not_run}", detail=self.detail)
+
+    @property
     def way(self) -> str:
-        """The one that its sender really uses."""
-        return "udp" if "udp" in self.tallies else "tcp"
+        """The one whose replies count."""
+        udp = self.tallies["udp"]["statuses"] if "udp" in self.tallies else {}
+        return "tcp" if not udp or (self.probe.only_tcp and set(udp) <= set(SILENT)) else "udp"
 
     def statuses(self, way: str = "") -> Mapping[str, int]:
         if self.lookup:

@@ -39,6 +39,16 @@ def describe(name: str) -> str | Message:
     return message("names.any-in", zone=name.removeprefix(f"{ANY}.")) if name.startswith(f"{ANY}.") else name
 
 
+def inside_name(domain: str) -> str:
+    """The one Service that every cluster has."""
+    return f"kubernetes.default.svc.{domain}"
+
+
+def searched_name(domain: str) -> str:
+    """What a search domain makes of an outside name that doesn't exist. Only a wildcard answers it."""
+    return f"{ANY}.example.{domain}"
+
+
 @lru_cache(maxsize=1024)  # each node names the same few
 def host_of(text: str) -> str:
     """The name or address in a URL or in HOST[:PORT], or ""."""

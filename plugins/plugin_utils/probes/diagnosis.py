@@ -30,7 +30,7 @@ _OUTSIDE: tuple[Hop, ...] = ("upstream", "node-resolver")
 class Cause:
     kind: Kind
     failures: tuple[Measurement, ...]  # at the first hop that fails
-    spares_pods: bool = False  # only nodes ask that server, and each has another that works
+    is_spare: bool = False  # all that ask this server have another that works, and pods don't wait for it
 
     @property
     def hop(self) -> Hop:
@@ -107,12 +107,13 @@ def _of_outside_servers(seen: _Seen) -> Iterator[Cause]:
     for server, failures in _grouped([*seen.failures("upstream"), *own_faults], lambda f: f.probe.server).items():
         general = [failure for failure in failures if failure.probe.purpose != "search"]
         kind = _pattern(general, by_server.get(server, []), answered) if general else "search-domain"
-        spares_pods = all(
+        is_spare = all(
             failure.probe.sender.kind == "node" and (failure.probe.sender.node, failure.probe.name) in answered
             for failure in general or failures
         )
+        is_second_choice = all(failure.probe.is_spare for failure in failures)
         is_only_for_nodes = not any(success.probe.sender.kind != "node" for success in by_server.get(server, []))
-        yield Cause(kind, tuple(general or failures), spares_pods and is_only_for_nodes)
+        yield Cause(kind, tuple(general or failures), (is_spare and is_only_for_nodes) or is_second_choice)
 
 
 def _pattern(failures: list[Measurement], successes: list[Measurement], answered: set[tuple[str, str]]) -> Kind:
@@ -140,7 +141,7 @@ def _alike_as_one(causes: Iterable[Cause]) -> list[Cause]:
     """Servers that fail in the same way most likely do so for the same reason."""
     alike: dict[object, Cause] = {}
     for cause in causes:
-        key = (cause.kind, cause.hop, cause.symptom, cause.spares_pods)
+        key = (cause.kind, cause.hop, cause.symptom, cause.is_spare)
         alike[key] = replace(cause, failures=alike[key].failures + cause.failures) if key in alike else cause
     return list(alike.values())
 
@@ -153,8 +154,13 @@ def _is_part_of(cause: Cause, pods: Sequence[Cause]) -> bool:
 
 
 def _of_dns_pods(seen: _Seen) -> Iterator[Cause]:
+    """A mesh may let a pod ask the Service, and nothing else."""
+    reaching = {node for node, _ in seen.links}
+    served = {found.probe.sender for found in seen.successes("service", inside=True)}
+    kept_to_service = {sender for sender in served if sender.node not in reaching}
+    counted = (found for found in seen.failures("dns-pod", inside=True) if found.probe.sender not in kept_to_service)
     own, network = [], []
-    for pod, failures in _grouped(seen.failures("dns-pod", inside=True), lambda failure: failure.probe.server).items():
+    for pod, failures in _grouped(counted, lambda failure: failure.probe.server).items():
         is_own = any(_asks_itself(failure) or symptom_of(failure) in FROM_THE_SERVER for failure in failures)
         if is_own or _stands_out(pod, failures, seen.links):
             own.append(Cause("dns-pod", tuple(failures)))
@@ -213,7 +219,7 @@ def _explains(cause: Cause, hop: Hop, name: str, seen: _Seen) -> bool:
     if cause.kind == "closed-site":
         return name in cause.names
     if cause.hop in _OUTSIDE:
-        return not cause.spares_pods and not seen.servers_for(name).isdisjoint(cause.servers)
+        return not cause.is_spare and not seen.servers_for(name).isdisjoint(cause.servers)
     return HOPS.index(cause.hop) >= HOPS.index(hop)
 
 

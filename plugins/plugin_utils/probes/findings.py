@@ -1,5 +1,7 @@
 """probe-failed: one finding for each cause."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable
 
@@ -14,7 +16,25 @@ _WAYS = {"tcp": "tcp", "pair": "pair"}  # the way that shows a symptom, where th
 
 
 def finding(cause: Cause) -> Finding:
-    values: dict[str, Value | Iterable[Value]] = {
+    values = values_of(cause)
+    has_own_fix = cause.kind in ("server", "route") and cause.symptom in ("tcp", "udp", "pair", "loss", "slow")
+    has_own_fix |= cause.kind == "kube-proxy" and cause.symptom == "pair"
+    fix = f"probes.{cause.kind if cause.kind == 'kube-proxy' else 'server'}-{cause.symptom}-fix"
+    return Finding(
+        CODE,
+        message(f"probes.{cause.kind}", **values),
+        message(fix if has_own_fix else f"probes.{cause.kind}-fix", **values),
+        hosts=tuple(cause.nodes),
+        severity="warning" if cause.kind == "closed-site" or cause.is_spare else "error",
+        moments=("now",),
+        subject=_subject(cause),
+        evidence="probed",
+    )
+
+
+def values_of(cause: Cause) -> dict[str, Value | Iterable[Value]]:
+    """All that a text about it may name."""
+    return {
         "servers": [described(server) for server in cause.servers],
         "nodes": cause.nodes,
         "names": cause.names,
@@ -24,19 +44,6 @@ def finding(cause: Cause) -> Finding:
         ],
         "suspects": _suspects(cause),
     }
-    has_own_fix = cause.kind in ("server", "route") and cause.symptom in ("tcp", "udp", "pair", "loss", "slow")
-    has_own_fix |= cause.kind == "kube-proxy" and cause.symptom == "pair"
-    fix = f"probes.{cause.kind if cause.kind == 'kube-proxy' else 'server'}-{cause.symptom}-fix"
-    return Finding(
-        CODE,
-        message(f"probes.{cause.kind}", **values),
-        message(fix if has_own_fix else f"probes.{cause.kind}-fix", **values),
-        hosts=tuple(cause.nodes),
-        severity="warning" if cause.kind == "closed-site" or cause.spares_pods else "error",
-        moments=("now",),
-        subject=_subject(cause),
-        evidence="probed",
-    )
 
 
 def described(server: Server) -> Message:

@@ -1,6 +1,6 @@
 """Hand one node's probes to the code that sends them, and read what comes back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from ...module_utils.node.probing import Measured, Order, Query
 from ..model.measurements import Measurement, Probe, Sender
@@ -32,6 +32,14 @@ def measure(probes: Iterable[Probe], send: Send) -> list[Measurement]:
         for probe, result in zip(own, reply["results"], strict=True)
     }
     return [measured[probe] for probe in wanted]
+
+
+def measure_from_anywhere(probes: Sequence[Probe], send: Send, stand_in: Sender) -> list[Measurement]:
+    """Where no pod is to be had, from the node's own network."""
+    measured = measure(probes, send)
+    if any(found.not_run in ("pod-gone", "denied") for found in measured):
+        return measure((probe._replace(sender=stand_in) for probe in probes), send)
+    return measured
 
 
 def _query(probe: Probe) -> Query:

@@ -49,7 +49,7 @@ def _partial_failure(measured: Measurement) -> Symptom | None:
     is_udp_sound = measured.lost() <= 1
     if measured.way == "udp" and measured.lost("tcp") >= _ENOUGH_CONNECTIONS:
         return "tcp" if is_udp_sound else "loss"
-    if measured.lost("pair") >= _ENOUGH:
+    if measured.lost("pair") >= _ENOUGH and not measured.probe.only_tcp:
         return "pair" if is_udp_sound else "loss"
     return None
 

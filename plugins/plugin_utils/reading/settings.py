@@ -8,6 +8,7 @@ from ...module_utils.formats.corefile.words import parse_key, parse_target
 from ..model.cluster import Settings
 from ..model.errors import InvalidInput
 from ..model.host_patterns import hosts_in
+from ..model.measurements import probe_mode
 from ..model.messages import Location, message
 from ..model.names import ROOT, is_name
 from ..model.variables import EXPORTED, Variables, did_you_mean, parse_domain
@@ -21,7 +22,7 @@ KEPT_MARK = "# The upstreams here were set by hand.\n# noloop.dns keeps them."
 
 def read_settings(variables: Variables, hosts: Collection[str], installers: Collection[str] = ()) -> Settings:
     check_hosts(hosts_in(variables, "noloop_exclude", hosts), hosts, "noloop_exclude")
-    variables.boolean("noloop_probe")
+    probe_mode(variables)
     dropped_search(variables)
     settings = Settings(
         installer=variables.choice("noloop_installer", ("auto", *installers)),

@@ -9,8 +9,11 @@ from ..checks.lints.stale import stale_pods
 from ..installers.registry import INSTALLERS
 from ..model.cluster import Node
 from ..model.documents import dig, records_at, text_at
+from ..model.pod_names import namespace_of
 from ..pipeline import Planning, Result
 from ..planner.delivery import is_live
+from ..probes.pods import ordinary_pods
+from ..probes.vouching import restricted_namespaces
 from ..reading.node_objects import unmatched
 from ..report.report_json import planned_file
 from ..report.sentences import render
@@ -37,7 +40,8 @@ def work(
         finding for finding in result.errors if finding.code != "dns-down"
     ]  # the verification reads the pods itself
     left = {finding.id for finding in result.remaining}
-    nodes = {host: _node(planning, node, node_names) for host, node in cluster.nodes.items() if node.read}
+    restricted = restricted_namespaces(planning.found.now.state)
+    nodes = {host: _node(planning, node, node_names, restricted) for host, node in cluster.nodes.items() if node.read}
     for host, mark in marks_to_leave(approval, planning).items():
         if host in nodes:
             nodes[host]["plan"] = mark
@@ -83,7 +87,8 @@ def _unchecked_nodes(result: Result, planning: Planning, nodes: dict[str, NodeOr
     return [name for name in unmatched(hosts, cluster.facts.objects.of_kind("Node"), INSTALLERS)[0] if name not in safe]
 
 
-def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeOrders:
+def _node(planning: Planning, node: Node, node_names: dict[str, str], restricted: set[str]) -> NodeOrders:
+    state = planning.found.now.state
     change, (_, servers) = planning.delivery.nodes[node.name], planned_file(planning, node.name)
     own_name = node.setup.node_name or node.snapshot["hostname"].lower()
     known = (node_names[key] for key in (own_name, node.name, *sorted(node.addresses)) if key in node_names)
@@ -97,6 +102,7 @@ def _node(planning: Planning, node: Node, node_names: dict[str, str]) -> NodeOrd
         restart=change.restart,
         nameservers=servers,
         own_nameservers=list(node.file(ETC_RESOLV_CONF).conf.nameservers),
+        pods=[pod for pod in ordinary_pods(state, node, restricted) if namespace_of(pod) not in restricted],
         unfinished=node.snapshot["unfinished"],
     )
 

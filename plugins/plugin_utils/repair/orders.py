@@ -18,6 +18,7 @@ class NodeOrders(MayBeMarked):
     restart: bool  # the kubelet's setting changes
     nameservers: list[str]  # what the kubelet's file gives to pods under the plan
     own_nameservers: list[str]  # those that the node itself asks
+    pods: list[str]  # NAMESPACE/NAME of running pods that the verification can ask from
     unfinished: bool  # an earlier run left steps in its journal
 
 

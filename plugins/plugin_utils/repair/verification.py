@@ -1,26 +1,27 @@
 """Judge whether the cluster is as planned and its DNS answers, and decide what a failure undoes."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ...module_utils.dns.client import ProbeResult
-from ...module_utils.repair.protocol import JournalState, ServerState, Stopped
+from ...module_utils.dns.client import SILENT
+from ...module_utils.repair.protocol import JournalState, ServerState
 from ..model.addresses import parse_address
 from ..model.findings import listing
+from ..model.measurements import Measurement, Probe, Sender, Server
+from ..probes.orders import Send, measure_from_anywhere
+from ..report.sentences import render
+from .lines import line
 from .orders import NodeOrders, Orders
 from .state import FaultKind, HostProgress, Repair
 
 _PODS_ASKED = 20
-_UNHEALTHY = "Cluster DNS is not healthy."
 _TOO_EARLY = "no node takes a CoreDNS pod yet, so no query was sent; run noloop.dns.verify once one does"
 _NO_ASKER = (
     "not verified, as there is no node to send a query from: that cluster DNS answers, for inside names, outside names"
     " and those in noloop_expect. Only objects and pods were checked. noloop.dns.verify with an inventory does the rest"
 )
-_SILENT = {"timeout", "unreachable"}
 
 Faults = dict[FaultKind, list[str]]
-Probe = Callable[[list[str], list[str]], list[ProbeResult] | Stopped]  # asks these servers for these names
 
 
 @dataclass
@@ -73,7 +74,7 @@ def pod_faults(repair: Repair, orders: Orders, servers: list[ServerState]) -> li
     ]
 
 
-def ask(repair: Repair, orders: Orders, probe: Probe, asker: NodeOrders | None, may_excuse: bool) -> Answers:
+def ask(repair: Repair, orders: Orders, send: Send, node: NodeOrders | None, may_excuse: bool) -> Answers:
     seen, names, host = repair.health.seen["servers"], names_to_resolve(repair, orders), repair.access.query_host
     troubles = pod_faults(repair, orders, seen)
     pods_unwell: Faults = {"pods": troubles} if troubles else {}
@@ -81,56 +82,69 @@ def ask(repair: Repair, orders: Orders, probe: Probe, asker: NodeOrders | None, 
         return Answers(notes=[_TOO_EARLY])
     if not host:
         return Answers(pods_unwell, [_NO_ASKER])
-    pods = {address: f"pod {name}" for server in seen for name, address in server["addresses"].items() if address}
-    servers = {**dict(list(pods.items())[:_PODS_ASKED]), **dict.fromkeys(orders["cluster_dns"], "")}
+    pods = [
+        Server("dns-pod", address, pod=name)
+        for server in seen
+        for name, address in server["addresses"].items()
+        if address
+    ]
+    servers = [*(Server("service", address) for address in orders["cluster_dns"]), *pods[:_PODS_ASKED]]
     if not servers:
         return Answers({**pods_unwell, "inside": ["there is no DNS server to ask"]})
-    replies = probe(list(servers), list(names.values()))
-    if not isinstance(replies, list):
+    sender = Sender("client", host, tuple(node["pods"])) if node and node["pods"] else Sender("node", host)
+    replies = _measure(send, sender, servers, names.values())
+    for unsent in (reply for reply in replies if reply.not_run not in ("", "bad-name")):
         repair.stop = repair.stop or "error"
-        return Answers({**pods_unwell, "inside": [f"no query could be sent from {host}: {replies['stopped']}"]})
+        return Answers({**pods_unwell, "inside": [f"no query could be sent from {host}: {render(unsent.why_not_run)}"]})
 
     answers = Answers()
-    for address, title in servers.items():
-        own = [reply for reply in replies if reply["server"] == address]
-        if title and orders["cluster_dns"] and {reply["status"] for reply in own} <= _SILENT:
-            continue  # a network policy may keep nodes from pods; the Service's address decides
+    for server in servers:
+        own = [reply for reply in replies if reply.probe.server == server]
+        if server.pod and orders["cluster_dns"] and all(reply.status in SILENT for reply in own):
+            continue  # a network policy may allow only the Service's address, which then decides
         for kind, name in names.items():
-            statuses = [reply["status"] for reply in own if reply["name"] == name]
-            if "answer" not in statuses:
-                text = f"{title or address} does not resolve {name} ({', '.join(statuses[:1])})"
-                answers.faults.setdefault(kind, []).append(text)
-    if may_excuse and list(answers.faults) == ["outside"] and _is_bad_guess(repair, orders, probe, asker, replies):
+            about = [reply for reply in own if reply.probe.name == name]
+            if not any(reply.answers for reply in about):
+                title = f"pod {server.pod}" if server.pod else server.address
+                why = about[0].status or render(about[0].why_not_run)
+                answers.faults.setdefault(kind, []).append(f"{title} does not resolve {name} ({why})")
+    if may_excuse and list(answers.faults) == ["outside"] and _is_bad_guess(repair, orders, send, node, replies):
         answers = Answers(notes=[f"{names.pop('outside')} says nothing about cluster DNS here, as it never resolved"])
     if not answers.faults:
         answers.resolved = True
-        answers.notes.append(f"cluster DNS resolves {' and '.join(names.values())}, asked from {host}")
+        origin = f"{host}, in the pod {replies[0].pod}" if replies[0].pod else host
+        answers.notes.append(f"cluster DNS resolves {' and '.join(names.values())}, asked from {origin}")
         if "outside" not in names and not orders["air_gapped"]:
             answers.notes.append("no outside name was checked; give one in noloop_verify_name")
     return replace(answers, faults=pods_unwell | answers.faults)
 
 
+def _measure(send: Send, sender: Sender, servers: Iterable[Server], names: Iterable[str]) -> list[Measurement]:
+    questions = [(name, record_type) for name in names for record_type in ("A", "AAAA")]
+    probes = [Probe(sender, server, name, "expect", (kind,)) for server in servers for name, kind in questions]
+    return measure_from_anywhere(probes, send, Sender("node", sender.node))
+
+
 def _is_bad_guess(
-    repair: Repair, orders: Orders, probe: Probe, asker: NodeOrders | None, replies: list[ProbeResult]
+    repair: Repair, orders: Orders, send: Send, node: NodeOrders | None, replies: list[Measurement]
 ) -> bool:
     """The plan's outside name is that of a registry or of Keystone, which a proxy or a mirror may stand in for."""
     before, name = repair.health.faults_before, orders["outside_name"]
     if repair.scope.settings.verify_name or (before is not None and "outside" not in before):
         return False
-    if before and {reply["status"] for reply in replies if reply["name"] == name} == {"nxdomain"}:
+    if before and {reply.status for reply in replies if reply.probe.name == name} == {"nxdomain"}:
         return True
-    known = dict.fromkeys([*asker["own_nameservers"][:3], *asker["nameservers"][:3]] if asker else [])
-    others = [server for server in known if server not in orders["cluster_dns"]]
-    control = probe(others, [name]) if others else []
-    heard = control if isinstance(control, list) else []
-    return any(map(_denies, heard)) and all(reply["status"] != "answer" for reply in heard)
+    known = dict.fromkeys([*node["own_nameservers"][:3], *node["nameservers"][:3]] if node else [])
+    others = [Server("upstream", address) for address in known if address not in orders["cluster_dns"]]
+    heard = _measure(send, Sender("node", repair.access.query_host), others, [name])
+    return any(map(_denies, heard)) and not any(reply.answers for reply in heard)
 
 
-def _denies(reply: ProbeResult) -> bool:
+def _denies(reply: Measurement) -> bool:
     """Silence proves nothing, and a local stub also fails when its upstream is silent."""
-    address = parse_address(reply["server"])
+    address = parse_address(reply.probe.server.address)
     is_remote = address is not None and not address.is_loopback
-    return reply["status"] in ("nxdomain", "nodata") or (is_remote and reply["status"] in ("servfail", "refused"))
+    return reply.status in ("nxdomain", "nodata") or (is_remote and reply.status in ("servfail", "refused"))
 
 
 def note_baseline(repair: Repair, answers: Answers) -> None:
@@ -150,10 +164,9 @@ def judge(repair: Repair, answers: Answers, lacking: list[str]) -> None:
         health.found_wanting = not repair.stop  # or else no query could be sent
         is_new = bool(set(answers.faults) - set(health.faults_before or []))
         repair.failures.append(f"verification failed: {repair.halt('verification', '; '.join(faults), is_new)}")
-        uncured = (
-            "Cluster DNS answers, but the cure is not in place." if answers.resolved else "The cure is not in place."
-        )
-        health.verdict = _UNHEALTHY if found else uncured
+        lacks = "verification.answers-but-not-in-place" if answers.resolved else "verification.not-in-place"
+        fails = "verification.unhealthy" if health.found_wanting else "verification.not-asked"
+        health.verdict = line(fails if found else lacks)
     else:
         health.verified = not repair.stop
 
@@ -199,7 +212,7 @@ def start_undo(repair: Repair, hosts: list[HostProgress]) -> bool:
     if repair.undo or repair.scope.check_mode:
         return False
     if repair.stop != "gate":
-        if health.faults_before and health.verdict == _UNHEALTHY:
+        if health.faults_before and health.verdict == line("verification.unhealthy"):
             health.verdict += " It was not before this run either, so the change was kept."
         return False
     if any(host.failed_gate for host in hosts):

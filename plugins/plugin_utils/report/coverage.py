@@ -8,10 +8,10 @@ from ..checks.interceptors.present import interceptors
 from ..installers.registry import INSTALLERS
 from ..model.cluster import DnsServer
 from ..model.messages import Location, Value, message
-from ..model.names import zone_name
+from ..model.names import searched_name, zone_name
 from ..model.objects import KubeObject
-from ..model.probes import searched_name
 from ..pipeline import Result
+from ..probes.symptoms import succeeded
 from ..reading.manifests import files_of, read_repository
 from ..reading.node_objects import unmatched
 from ..reading.releases.rendering import doubts
@@ -35,9 +35,9 @@ def coverage(result: Result) -> list[Entry]:
     found, files = [*_nodes(result)], [*_files(result)]
     if result.planning:
         forecast = result.planning.found
-        found += [*_servers(forecast), *_workloads(forecast), *_search_domains(forecast)]
+        found += [*_servers(forecast), *_workloads(forecast), *_search_domains(forecast, result)]
         paths = {file.subject for file in files}
-        for entry, path in (*_interceptors(forecast), *_releases(result)):
+        for entry, path in (*_interceptors(forecast, result), *_releases(result)):
             found.append(entry)
             if path in paths and entry.state == "not-judged":
                 files.append(entry._replace(kind="file", subject=path))
@@ -67,6 +67,7 @@ def _origin(found: KubeObject) -> Value:
 def _nodes(result: Result) -> Iterator[Entry]:
     cluster = result.planning.found.cluster if result.planning else None
     read = {node.name: node for node in cluster.hosts} if cluster else {}
+    probed = {measured.probe.sender.node for measured in result.inputs.measurements if measured.sent()}
     gaps = {
         host: finding.summary
         for finding in reversed(result.findings)
@@ -79,7 +80,7 @@ def _nodes(result: Result) -> Iterator[Entry]:
         elif host.name in gaps:
             yield _entry("node", host.name, "assumed", gaps[host.name])
         else:
-            evidence = "coverage.files-and-probes" if read[host.name].probes.results else "coverage.files"
+            evidence = "coverage.files-and-probes" if host.name in probed else "coverage.files"
             yield _entry("node", host.name, "judged", message(evidence))
     described = {node.name: node.basis for node in read.values() if node.basis}
     yield from (_entry("node", name, "assumed", basis) for name, basis in described.items())
@@ -126,14 +127,14 @@ def _workloads(forecast: Forecast) -> Iterator[Entry]:
                 yield _entry("workload", workload.key, "judged" if workload.host else "assumed", workload.source)
 
 
-def _search_domains(forecast: Forecast) -> Iterator[Entry]:
+def _search_domains(forecast: Forecast, result: Result) -> Iterator[Entry]:
     """Pods try them first, and only a query shows whether one has a wildcard."""
+    asked = {measured.probe.name for measured in result.inputs.measurements if succeeded(measured)}
     tried: dict[tuple[str, bool], str] = {}
     for node in (node for graph in forecast.graphs for node in graph.state.nodes.values()):
         path = node.kubelet.path if node.kubelet else ""
         for domain in (domain for domain in map(zone_name, node.file(path).conf.search) if domain != "."):
-            replies = {probe["status"] for probe in node.probes.results if probe["name"] == searched_name(domain)}
-            tried.setdefault((domain, bool(replies & {"answer", "nodata", "nxdomain"})), path)
+            tried.setdefault((domain, searched_name(domain) in asked), path)
     for (domain, is_probed), path in tried.items():
         if is_probed:
             yield _entry("search-domain", domain, "judged", message("coverage.wildcard-probed", path=path))
@@ -141,10 +142,13 @@ def _search_domains(forecast: Forecast) -> Iterator[Entry]:
             yield _entry("search-domain", domain, "assumed", message("coverage.wildcard-assumed", path=path))
 
 
-def _interceptors(forecast: Forecast) -> Iterator[tuple[Entry, str]]:
+def _interceptors(forecast: Forecast, result: Result) -> Iterator[tuple[Entry, str]]:
     """Each with the manifest that holds it."""
     for found in interceptors(forecast):
-        yield _entry(found.effect, found.name, "not-judged" if found.fix else "judged", found.says), found.path
+        if (found.kind, found.name, found.host) in result.assessment.vouched:
+            yield _entry(found.effect, found.name, "judged", message("coverage.vouched")), found.path
+        else:
+            yield _entry(found.effect, found.name, "not-judged" if found.fix else "judged", found.says), found.path
 
 
 def _releases(result: Result) -> Iterator[tuple[Entry, str]]:

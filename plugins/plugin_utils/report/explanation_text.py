@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from ..model.findings import listing
 from ..trace.folding import story
 from ..trace.paths import Path, works
-from .explanation import Explanation, Probed
+from .explanation import Explanation
+from .explanation_measured import Probed
 from .hops import hop_json, hop_sentence
+from .sentences import render
 from .wording import wrapped
 
 _MOST_PATHS = 8
@@ -24,7 +26,7 @@ _ENDS = {
     "servfail": "fails with an error from a server",
     "timeout": "gets no reply",
     "loop": "goes round in a loop",
-    "unknown": "reaches something that we can't evaluate",
+    "unknown": "reaches something that can't be predicted",
 }
 _VERDICTS = {True: ", as predicted", False: ", which is NOT what was predicted", None: ""}
 
@@ -38,7 +40,7 @@ def paragraphs(explanation: Explanation) -> Iterator[tuple[str, str]]:
         for path in paths[:_MOST_PATHS]:
             label = f"path {len(seen) + 1}"
             head = f"{_WHEN[moment]}, from {listing(path.hosts)} ({label}): it {_end(explanation, path)}"
-            yield "", "\n".join([wrapped(head), *_steps(path, seen)])
+            yield "", "\n".join([wrapped(head), *_steps(explanation, moment, path, seen)])
             seen.append((label, path))
         if len(paths) > _MOST_PATHS:
             yield "", f"{len(paths) - _MOST_PATHS} more paths are in explain.json."
@@ -46,7 +48,10 @@ def paragraphs(explanation: Explanation) -> Iterator[tuple[str, str]]:
         yield "warning" if one.as_predicted is False else "", "\n".join(_probed(one))
     for gap in explanation.unread:
         yield "warning", wrapped(gap, "Note: ")
-    yield _tone(explanation, explanation.paths[moments[0]]), "\n".join(_answer(explanation, moments))
+    yield (
+        _tone(explanation, explanation.paths[moments[0]]),
+        "\n".join([*_answer(explanation, moments), wrapped(render(explanation.cause))]),
+    )
 
 
 def _telling(explanation: Explanation) -> list[str]:
@@ -66,7 +71,7 @@ def _stories(paths: Sequence[Path]) -> set[object]:
     return {(story(path), path.hosts) for path in paths}
 
 
-def _steps(path: Path, seen: Sequence[tuple[str, Path]]) -> Iterator[str]:
+def _steps(explanation: Explanation, moment: str, path: Path, seen: Sequence[tuple[str, Path]]) -> Iterator[str]:
     """The hops that it shares with an earlier path are not told again."""
     shared, label = max(
         ((_shared(path, other), label) for label, other in seen), key=lambda one: one[0], default=(0, "")
@@ -78,6 +83,7 @@ def _steps(path: Path, seen: Sequence[tuple[str, Path]]) -> Iterator[str]:
         yield wrapped(hop_sentence(step), lead := f"  {number}. ")
         if step.sources:
             yield wrapped(f"[{hop_json(step)['source']}]", " " * (len(lead) + 2))
+        yield from (wrapped(reply, " " * (len(lead) + 2)) for reply in explanation.measured(moment, path, step))
 
 
 def _shared(path: Path, other: Path) -> int:
@@ -105,10 +111,10 @@ def _tone(explanation: Explanation, paths: Sequence[Path]) -> str:
 def _probed(probed: Probed) -> Iterator[str]:
     outcome = probed.outcome
     if outcome.replies:
-        yield wrapped(f"Really asked from {listing(probed.hosts)}, with the asker's servers and search list:")
-    yield from (wrapped(f"{reply.told}.", "  - ") for reply in outcome.replies)
+        yield wrapped(f"Really asked from {listing(probed.hosts)}, with the client's servers and search list:")
+    yield from (wrapped(f"{render(reply.told)}.", "  - ") for reply in outcome.replies)
     if outcome.not_sent:
-        yield wrapped(f"Not asked from {listing(probed.hosts)}: {outcome.not_sent.rstrip('.')}.")
+        yield wrapped(f"Not asked from {listing(probed.hosts)}: {render(outcome.not_sent).rstrip('.')}.")
 
 
 def _answer(explanation: Explanation, moments: Sequence[str]) -> Iterator[str]:
@@ -121,7 +127,9 @@ def _answer(explanation: Explanation, moments: Sequence[str]) -> Iterator[str]:
         yield "At the later moments, DNS pods are taken to run unless their configuration stops them."
     for one in explanation.probed:
         if one.outcome.result:
-            yield wrapped(f"Asked from {listing(one.hosts)}, {one.outcome.result.told}{_VERDICTS[one.as_predicted]}.")
+            yield wrapped(
+                f"Asked from {listing(one.hosts)}, {render(one.outcome.result.told)}{_VERDICTS[one.as_predicted]}."
+            )
     if "planned" not in moments:
         yield "The plan doesn't change where it goes."
     elif explanation.refusal:

@@ -13,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..model.yaml_writer import dump
 from . import identity, manual, terminal, wording
 from .changes import added
+from .grid import grid
 from .report_json import Json
 
 _HEADLINES = {
@@ -51,6 +52,8 @@ def render(report: Json) -> str:
         groups=_node_groups(report),
         applied=_applied_groups(report),
         variables=_variables,
+        measured_lines=terminal.measured_lines(report),
+        grid=grid(report.get("measured", {}).get("hops", [])),
         coverage=_coverage_groups(report),
         manual=manual.entry,
         anchor=lambda finding: anchors[id(finding)],

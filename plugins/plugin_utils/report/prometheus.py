@@ -14,7 +14,7 @@ def render(report: Json) -> str:
     lines = ["# Written by noloop.dns."]
     for name, meaning, samples in _gauges(report):
         lines += [f"# HELP noloop_{name} {meaning}", f"# TYPE noloop_{name} gauge"]
-        lines += [f"noloop_{name}{labels} {int(value)}" for labels, value in samples.items()]
+        lines += [f"noloop_{name}{labels} {float(value):.15g}" for labels, value in samples.items()]
     return "\n".join(lines) + "\n"
 
 
@@ -36,6 +36,24 @@ def _gauges(report: Json) -> Iterator[tuple[str, str, Mapping[str, float]]]:
     states = ((kind, state) for kind in wording.NOUNS for state in STATES)
     counts = {_labels(kind=kind, state=state): subjects[kind, state] for kind, state in states}
     yield "coverage", "What was checked, assumed, not evaluated and not read.", counts
+    yield from _probes(report.get("measured", {}))
+
+
+def _probes(measured: Json) -> Iterator[tuple[str, str, Mapping[str, float]]]:
+    """Only an upstream has its address in a label: pods come and go, and a series for each node would be many."""
+    yield "measured", "1 if pods sent real queries.", {"": measured.get("basis") == "measured"}
+    losses: dict[str, float] = {}
+    latencies: dict[str, float] = {}
+    for hop in measured.get("hops", []):
+        labels = _labels(hop=hop["hop"], server=hop["address"] if hop["hop"] == "upstream" else "")
+        if sent := sum(hop["sent"].values()):
+            losses[labels] = max(losses.get(labels, 0), round(sum(hop["lost"].values()) / sent, 4))
+        if hop["ms"]:
+            latencies[labels] = max(latencies.get(labels, 0), round(hop["ms"] / 1000, 4))
+    if losses:
+        yield "probe_loss_ratio", "The share of queries that got no reply, on the worst node.", losses
+    if latencies:
+        yield "probe_latency_seconds", "The median time to a reply, on the worst node.", latencies
 
 
 def _labels(**values: str) -> str:

@@ -9,6 +9,7 @@ from ..model.findings import Finding, listing
 from ..model.inputs import Inputs
 from ..model.messages import message
 from ..pipeline import Planning, Result, collector_paused
+from . import measured
 from .changes import changes
 from .coverage import coverage, lacks_essentials
 from .hops import hop_json, link_json
@@ -23,7 +24,7 @@ GAPS = ("invalid-input", "not-inspected")
 _NOT_LIVE = (
     "No live cluster was read: the only workloads checked are static pods, noloop_manifests and the installer's."
 )
-_UNPROBED = "Resolvers outside the inventory are taken to answer, and not to ask the cluster. noloop_probe tests that."
+_UNPROBED = "Resolvers outside the inventory are taken to answer, and not to ask the cluster."
 Json = dict[str, Any]
 
 
@@ -35,10 +36,13 @@ def unfinished(time: str) -> Json:
 
 @collector_paused()
 def build(result: Result, time: str) -> Json:
-    planning, findings, locator = result.planning, result.findings, Locator(result)
+    planning, findings, locator = result.planning, result.reported, Locator(result)
     complete = not any(finding.code in GAPS and finding.accepted is None for finding in findings)
     complete = complete and not lacks_essentials(result)
     has_errors = any(finding.fatal and finding.code not in GAPS for finding in findings)
+    remaining = result.remaining + [
+        found for found in result.assessment.findings if found.fatal and not found.fixed_by_plan
+    ]
     report: Json = {
         "format": FORMAT,
         "time": time,
@@ -47,8 +51,9 @@ def build(result: Result, time: str) -> Json:
         "refused": result.refused,
         "installer": planning.found.installer.name if planning else "",
         "findings": [_finding(finding, locator) for finding in findings],
-        "remaining": [finding.id for finding in result.remaining],
-        "remaining_findings": [_finding(finding, locator) for finding in result.remaining],
+        "remaining": [finding.id for finding in remaining],
+        "remaining_findings": [_finding(finding, locator) for finding in remaining],
+        "measured": measured.section(result),
         "coverage": [entry._asdict() for entry in coverage(result)],
         "assumptions": [],
         "nodes": {},
@@ -58,9 +63,12 @@ def build(result: Result, time: str) -> Json:
     }
     if planning:
         nodes = planning.found.cluster.nodes
-        report["assumptions"] = list(map(render, _assumptions(planning)))
+        report["assumptions"] = list(map(render, _assumptions(planning, bool(result.assessment.replies))))
         report["nodes"] = {host: _node(planning, node) for host, node in nodes.items()}
-        prospects = {"cures": [finding.id for finding in result.fixed], "leaves": report["remaining"]}
+        prospects = {
+            "cures": [finding.id for finding in result.fixed],
+            "leaves": [finding.id for finding in result.remaining],
+        }
         report["plan"] = {**_plan(planning), **prospects, **identity(planning)}
         report["changes"] = list(changes(planning))
         report["reroutes"] = reroutes(planning)
@@ -109,7 +117,7 @@ def _finding(finding: Finding, locator: Locator) -> Json:
     }
 
 
-def _assumptions(planning: Planning) -> Iterator[str]:
+def _assumptions(planning: Planning, is_probed: bool) -> Iterator[str]:
     cluster = planning.found.cluster
     for server in cluster.servers:
         title = render(server.title)
@@ -126,7 +134,7 @@ def _assumptions(planning: Planning) -> Iterator[str]:
         yield _NOT_LIVE
     if not cluster.facts.network.pod_subnets:
         yield "The pod subnet is not known, so no upstream is checked against it. kube_pods_subnet gives it."
-    if not cluster.facts.variables.boolean("noloop_probe"):
+    if not is_probed:
         yield _UNPROBED
 
 

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from ..installers import registry
 from ..model.findings import listing
+from ..model.messages import message
 from ..model.traits import Traits
 from .identity import cluster_line
 from .report_json import Json
+from .sentences import render
 from .wording import (
     changed,
     count,
@@ -54,7 +56,10 @@ def paragraphs(report: Json, output_dir: str, command: Command | None = None) ->
         yield "change", "\n".join([f"{title}:", *(wrapped(line, "  - ") for line in items)])
     if report["assumptions"]:
         yield "ok", "\n".join(["Assumptions:", *(wrapped(line, "  - ") for line in report["assumptions"])])
-    lines = [wrapped(line, "") for line in [*cluster_line(report), *covered(report), verdict(report)]]
+    lines = [
+        wrapped(line, "")
+        for line in [*cluster_line(report), *covered(report), *measured_lines(report), verdict(report)]
+    ]
     if command:
         worst = _at_level(report, "error") or _at_level(report, "warning")
         lines += _briefly(sorted(worst, key=lambda finding: finding["fixed_by_plan"]))
@@ -62,6 +67,16 @@ def paragraphs(report: Json, output_dir: str, command: Command | None = None) ->
     if command:
         lines += _listed(_after_audit(report, command, output_dir))
     yield {"clean": "ok", "incomplete": "warning", "errors": "error"}[report["verdict"]], "\n".join(lines)
+
+
+def measured_lines(report: Json) -> list[str]:
+    """Whether the verdict was measured, and where that differs from the prediction."""
+    if not (report["plan"].get("id") and "measured" in report):
+        return []
+    measured = report["measured"]
+    gaps = measured["not_run"] if measured["basis"] == "measured" else []
+    unsent = [render(message("measured.not-run", hosts=gap["hosts"], why=gap["why"])) for gap in gaps]
+    return [measured["summary"], *unsent, *measured["differences"][:_MOST_LEFT]]
 
 
 def plan_lines(report: Json, output_dir: str) -> dict[str, list[str]]:

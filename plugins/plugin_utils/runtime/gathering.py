@@ -15,6 +15,7 @@ from ..installers.registry import files_named_by, files_named_in
 from ..known_variables import dry_runs
 from ..model.errors import InvalidInput
 from ..model.inputs import Absence, HostInput, Inputs, LiveInput
+from ..model.measurements import probe_mode
 from ..model.messages import Location, message
 from ..model.objects import Objects
 from ..model.variables import Variables
@@ -23,7 +24,7 @@ from ..reading.paths import output_dir
 from ..repair import reviewed
 from ..repair.approval import Approval
 from ..report import output_folder, report_json, revisions
-from . import choices, inventory, probing, run_settings, slots
+from . import choices, inventory, run_settings, slots
 from .adapter import AnsibleTask
 from .inventory import HostVariables
 from .later_plays import later_values
@@ -157,8 +158,9 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
             reply = task.run_module("resolver_facts", {"root": root or "", "files": files})
             values, snapshot = reply.values, reply.values.get("ansible_facts", {}).pop("noloop_resolver", None)
             host = replace(host, snapshot=snapshot, absence="" if snapshot else "failed", error=reply.failure)
-            if snapshot and variables.boolean("noloop_probe"):
-                host = replace(host, probes=probing.probe_node(task, host))
+            mode = probe_mode(variables)
+            if snapshot and not root and (mode == "true" or (mode == "auto" and snapshot["pods"])):
+                slots.MAY_PROBE.put(True)
             if values.get("root_is_no_folder"):
                 raise InvalidInput(message("input.root-not-read", why=host.error))
     except InvalidInput as error:
@@ -174,7 +176,7 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
 
 def locate_api(task: AnsibleTask) -> dict[str, Any]:
     if slots.PLANNED.get():
-        return {"api_hosts": []}
+        return {"api_hosts": [], "probes": False}
     groups, unread = task.variables["groups"], []
     hosts, control_plane = inventory.node_hosts(groups), inventory.control_plane(groups)
     variables, kubeconfigs = _lead_variables(hosts), {}
@@ -190,7 +192,7 @@ def locate_api(task: AnsibleTask) -> dict[str, Any]:
             unread = [host for host in hosts if host in allowed and not _HOST[host].get()]
         kubeconfigs = choices.api_hosts(lambda: _read(hosts), unread)
     _KUBECONFIGS.put(kubeconfigs)
-    return {"api_hosts": list(kubeconfigs)}
+    return {"api_hosts": list(kubeconfigs), "probes": bool(slots.MAY_PROBE.get())}
 
 
 def read_cluster(task: AnsibleTask) -> dict[str, Any]:
@@ -240,7 +242,9 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
     live, manifests = cluster.live if cluster else None, slots.MANIFESTS.get() or ()
     inputs = api.gather(_lead_variables(names), hosts, live, spelt - refused, manifests)
     problems = [*dry_runs(refused), *problems, *inputs.problems]
-    return replace(inputs, grouped=inventory.is_grouped(groups), problems=problems)
+    senders = names if slots.MAY_PROBE.get() else ()
+    measurements = [measured for name in senders for measured in slots.MEASUREMENTS[name].get() or ()]
+    return replace(inputs, grouped=inventory.is_grouped(groups), problems=problems, measurements=measurements)
 
 
 def _read(hosts: list[str]) -> Iterator[HostInput]:

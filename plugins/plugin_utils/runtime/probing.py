@@ -1,35 +1,61 @@
-"""Probe from a node straight after it was read. There is no task for it, so it costs nothing when it is off."""
+"""The step in which each node sends its probes, within the time that the whole fleet has."""
 
-from ...module_utils.dns.client import ProbeResult
-from ...module_utils.dns.wire import Question
-from ..model.errors import InvalidInput
-from ..model.inputs import HostInput
-from ..model.probes import Probes
-from ..probe_queries import probe
-from ..report.sentences import render
-from ..trace.lookups import Ask, NotSent
-from . import slots
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ...module_utils.node.probing import Measured, Order
+from .. import pipeline
+from ..model.inputs import Inputs
+from ..model.measurements import Measurement, Probe
+from ..probes import budget
+from ..probes.orders import NotSent, Send, measure
+from ..report import output_folder
+from . import gathering, slots
 from .adapter import AnsibleTask
+from .store import Lifetime, Slot
+
+_CHARGED = Slot[float]("seconds of waiting", Lifetime.SURVEY)
+Choose = Callable[[Inputs], Mapping[str, Sequence[Probe]]]
 
 
-def sender(task: AnsibleTask) -> Ask:
-    """Sends queries from the task's host. It raises NotSent."""
+def sender(task: AnsibleTask) -> Send:
+    """From the task's host."""
 
-    def ask(servers: list[str], questions: list[Question]) -> list[ProbeResult]:
-        reply = task.run_module("dns_probe", {"servers": servers, "queries": [one._asdict() for one in questions]})
-        if "results" not in reply.values:
-            raise NotSent(reply.failure or str(reply.values.get("msg", "the node gave no result.")))
-        return list(reply.values["results"])
+    def send(orders: list[Order]) -> Measured:
+        reply = task.run_module("probe_step", {"orders": orders})
+        if "measured" not in reply.values:
+            raise NotSent(reply.failure or str(reply.values.get("msg", "")))
+        return Measured(orders=reply.values["measured"]["orders"], seconds=reply.values["measured"]["seconds"])
 
-    return ask
+    return send
 
 
-def probe_node(task: AnsibleTask, host: HostInput) -> Probes:
-    if host.variables.has("noloop_root"):
-        return Probes(error="the node is a folder (noloop_root).")
-    try:
-        return probe(host, slots.MANIFESTS.get() or (), sender(task))
-    except InvalidInput as error:
-        return Probes(error=render(error.summary))
-    except NotSent as error:
-        return Probes(error=str(error))
+def probe(task: AnsibleTask) -> dict[str, Any]:
+    return {"skipped": True} if slots.PLANNED.get() else send_chosen(task, pipeline.probes_for)
+
+
+def send_chosen(task: AnsibleTask, choose: Choose) -> dict[str, Any]:
+    """The first host to get here chooses for all. A task of its own for that would slow runs that probe nothing."""
+    if not slots.MAY_PROBE.get():
+        return {"skipped": True}
+    with output_folder.locked(Lifetime.SURVEY.folder):
+        if _CHARGED.get() is None:
+            for host, own in choose(gathering.gathered(task.variables, may_write=False)).items():
+                slots.MEASUREMENTS[host].put([Measurement(probe, not_run="not-reached") for probe in own])
+            _CHARGED.put(0.0)
+    probes = [measured.probe for measured in slots.MEASUREMENTS[task.host].get() or ()]
+    if not probes:
+        return {"skipped": True}
+    if budget.allows_another(_CHARGED.require()):
+        slots.MEASUREMENTS[task.host].put(measure(probes, lambda orders: _charged(task, sender(task)(orders))))
+    else:
+        slots.MEASUREMENTS[task.host].put([Measurement(probe, not_run="deadline") for probe in probes])
+    return {}
+
+
+def _charged(task: AnsibleTask, measured: Measured) -> Measured:
+    parallel = min(int(task.variables["ansible_forks"]), len(task.variables["ansible_play_batch"]))
+    if seconds := budget.charge(measured["seconds"], parallel):
+        with output_folder.locked(Lifetime.SURVEY.folder):
+            _CHARGED.put(_CHARGED.require() + seconds)
+    return measured

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..model.measurements import Measurement
 from ..reading.manifests import Manifests
 from ..repair.expected import Expectation
 from ..repair.orders import NodeOrders, Orders
@@ -40,3 +41,5 @@ KUBECONFIG = Slot[tuple[str, str]]("kubeconfig", Lifetime.SURVEY)  # the path an
 REPAIRED = Slot[Planned]("repaired", Lifetime.REPAIR)  # the plan that was applied
 APPLY_REPORTS = Slot[dict[str, Json]]("apply reports", Lifetime.PROCESS)  # the report's `apply`, by output folder
 MANIFESTS = Slot[Manifests]("manifests", Lifetime.SURVEY)  # parsed once, when the survey begins
+MAY_PROBE = Slot[bool]("may probe", Lifetime.SURVEY)  # some node could send probes
+MEASUREMENTS = PerHost[list[Measurement]]("measurements", Lifetime.SURVEY)

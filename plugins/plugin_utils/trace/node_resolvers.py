@@ -11,7 +11,7 @@ from ..model.cluster import Node
 from ..model.hops import Actor, End, Origin, Query, Send, hop
 from ..model.messages import Decision, Location, Value, message
 from ..model.names import ROOT, longest_match, specificity
-from ..model.probes import PROBED
+from ..model.replies import PROBED
 from .choices import choice, chosen
 from .coredns.words import of_type, reverse_name
 from .network import Network, Sender

@@ -19,15 +19,10 @@
     tasks_from: 20-read-cluster
     rolespec_validate: false
 
-- name: Follow the name
-  noloop.dns.survey_step:
-    step: predict
-  run_once: true
-  any_errors_fatal: true
-
-- name: Look the name up from each node, with noloop_probe
+- name: Send the name to each hop, from the client's pods
   noloop.dns.survey_step:
     step: look_up
+  run_once: "{{ not _noloop_api.probes }}"  # with nothing to send, one task skips for all hosts
 
 - name: Tell where it goes
   noloop.dns.survey_step:

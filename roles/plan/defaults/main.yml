@@ -8,7 +8,7 @@ noloop_drop_search: []
 noloop_expect: []
 noloop_unshadow: false
 noloop_air_gapped: false
-noloop_probe: false
+noloop_probe: auto
 noloop_patch_owned: false
 noloop_fail_on: error
 

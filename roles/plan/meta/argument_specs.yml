@@ -74,9 +74,10 @@ argument_specs:
         default: false
       noloop_probe:
         description:
-          - Send real queries from the nodes, to the resolvers that they are configured with.
-        type: bool
-        default: false
+          - V(auto) sends real queries from running pods, and lets them change the verdict but not the plan.
+          - V(true) lets them change the plan too, and V(false) sends none.
+        type: raw
+        default: auto
       noloop_approved:
         description:
           - The path of a reviewed C(report.json) on the controller, or its C(plan.id). Any other plan is refused.

@@ -6,5 +6,8 @@
 - name: Read the cluster
   ansible.builtin.import_tasks: 20-read-cluster.yml
 
+- name: Probe
+  ansible.builtin.import_tasks: 25-probe.yml
+
 - name: Make the plan
   ansible.builtin.import_tasks: 30-plan.yml

@@ -39,7 +39,7 @@ def check_interceptors(forecast: Forecast) -> Iterator[Finding]:
 
 def interceptors(forecast: Forecast) -> Iterator[Interceptor]:
     state = forecast.now.state
-    yield from _objects(state)
+    yield from in_objects(state)
     yield from _unlisted(state.facts.objects)
     for node in forecast.cluster.nodes.values():
         yield from _resolvers(node)
@@ -57,7 +57,7 @@ def _row(found: KubeObject) -> Kind | None:
     return kind_of(found.body, found.name)
 
 
-def _objects(state: State) -> Iterator[Interceptor]:
+def in_objects(state: State) -> Iterator[Interceptor]:
     present = _in_table(state.facts.objects)
     servers = dns_pods(state) if present else []
     neighbours: dict[tuple[Kind, str], list[KubeObject]] = {}

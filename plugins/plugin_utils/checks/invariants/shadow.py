@@ -6,6 +6,7 @@ from ....module_utils.dns.addresses import is_within
 from ...model.cluster import NameUse, State
 from ...model.documents import text_at
 from ...model.findings import Blame, Finding
+from ...model.measurements import probe_mode
 from ...model.messages import Location, Value, message, names_in
 from ...model.names import ROOT, any_name_in, zone_name
 from ...trace.clients.client import asking
@@ -94,7 +95,7 @@ def _limits(topology: Topology) -> Iterator[Finding]:
                 moments=moments(state),
             )
     is_forwarded = any(outcome.forwards for outcome in topology.processes[0].outcomes(any_name_in(domain)))
-    if is_forwarded and not state.facts.variables.boolean("noloop_probe"):
+    if is_forwarded and probe_mode(state.facts.variables) != "true":
         yield Finding(
             code="unshadow-limit",
             summary=message("shadow.wildcard", domain=domain),

@@ -8,9 +8,8 @@ from ....module_utils.formats import resolv_conf
 from ...model.cluster import MAX_NAMESERVERS, Node
 from ...model.findings import Finding
 from ...model.messages import Location, Message, message
-from ...model.names import zone_name
+from ...model.names import searched_name, zone_name
 from ...model.pod_dns import MAX_SEARCH_DOMAINS, MAX_SEARCH_LENGTH, cluster_search, fit_search
-from ...model.probes import searched_name
 from ...reading.settings import UPSTREAMS, plain_servers, read_upstreams
 from ...trace.asks import AskGraph
 from ...trace.clients.wildcards import why_wildcard

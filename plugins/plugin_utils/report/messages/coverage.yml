@@ -10,3 +10,4 @@ plugin: "{where}. {says}"
 import: "{source}. The import is taken to be empty."
 wildcard-probed: "{path}, and a probe for a wildcard"
 wildcard-assumed: "{path}. The domain is taken to have no wildcard."
+vouched: It was not evaluated, but real queries get through it from each client that runs.

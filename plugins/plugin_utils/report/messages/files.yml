@@ -12,7 +12,7 @@ volatile: lies in a folder that a reboot empties, and no known program writes it
 volatile-fix: Make sure that something writes it before the kubelet starts, or move it to /etc.
 own-address: the node's own address
 no-listener: "names {address}, where no resolver that noloop.dns can read listens"
-no-listener-fix: Make sure that something answers there, and that it doesn't ask the cluster, or use noloop_probe.
+no-listener-fix: Make sure that something answers there, and that it doesn't ask the cluster.
 sosreport: "The sosreport doesn't hold {lacks}, so what depends on that is not proven."
 sosreport-fix: Copy that from the node into the sosreport, or audit the node itself.
 no-service: "The kubelet needs {path}, but no kubelet.service starts it, so noloop.dns can't change or restart it."

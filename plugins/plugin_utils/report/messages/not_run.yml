@@ -6,3 +6,13 @@ deadline: the time for probes was used up
 bad-name: the name can't be put in a query
 shortage: the node had no socket or thread to spare
 failed: "the node could not send it: {detail}"
+not-reached: this play didn't reach the node
+no-node: no node was read
+"off": noloop_probe is false
+folder: the node is a folder (noloop_root)
+no-pod: no running pod was found on the node, or this user can't see them
+no-client: no pod on the node uses cluster DNS from the pod network
+restricted: the node's only pods are under network policies, and got no reply
+loops: the name can loop, and each query for it would load the servers
+no-query: the client sends no query for it
+no-client-pod: the client has no running pod there

@@ -5,4 +5,4 @@ planned-fix: noloop_unshadow is set, so noloop.dns.cluster plans a Corefile that
 alias: "The ExternalName {service} points at {target}, and CoreDNS looks for that inside the cluster."
 alias-fix: "Let its clients use {target} itself, or point the Service at a name outside {domain}."
 wildcard: "If outside DNS has a wildcard under {domain}, it captures other names: that domain is on every pod's search path."
-wildcard-fix: Run with noloop_probe to find out.
+wildcard-fix: "Run with noloop_probe: true to find out."

@@ -1,14 +1,12 @@
 """The steps that read the DNS pods and query them, before and after a change."""
 
 from collections.abc import Callable
-from typing import cast
 
-from ....module_utils.dns.client import ProbeResult
 from ....module_utils.repair.protocol import Checked, Stopped
 from ....module_utils.waiting import wait_until
 from ...repair import cluster, expected, verification
 from ...repair.state import is_stopped
-from ...trace.lookups import Outcome
+from ...report.explanation_measured import Outcome
 from .. import probing, slots
 from .step import SKIPPED, Reply, Step, TaskResult
 
@@ -46,9 +44,11 @@ def expect_before(step: Step) -> TaskResult:
     """Runs once for each node that has names of noloop_expect to look up."""
     if not verification.wants_baseline(step.repair, step.hosts):
         return SKIPPED
-    ask, own = probing.sender(step.task), _expectations(step)
+    send = probing.sender(step.task)
     step.repair.health.resolved_before += [
-        one.title for one in own if not one.after.obstacle and one.before.send(ask).resolves
+        wanted.title
+        for wanted in _expectations(step)
+        if wanted.before and isinstance(wanted.after, expected.Lookup) and expected.resolves(wanted.before.send(send))
     ]
     return {}
 
@@ -56,16 +56,18 @@ def expect_before(step: Step) -> TaskResult:
 def expect_after(step: Step) -> TaskResult:
     if not expected.is_due(step.repair):
         return SKIPPED
-    ask, own = probing.sender(step.task), _expectations(step)
-    outcomes = [Outcome()] * len(own)
+    send, own = probing.sender(step.task), _expectations(step)
+    outcomes = dict.fromkeys(own, Outcome())
 
     def fault() -> str:
-        outcomes[:] = [last if last.resolves else one.after.send(ask) for one, last in zip(own, outcomes, strict=True)]
-        return "not yet" if any(last.result and not last.resolves for last in outcomes) else ""
+        for wanted in own:
+            if isinstance(wanted.after, expected.Lookup) and not expected.resolves(outcomes[wanted]):
+                outcomes[wanted] = wanted.after.send(send)
+        return "not yet" if any(last.result and not expected.resolves(last) for last in outcomes.values()) else ""
 
     wait_until(fault, min(_patience(step), _MOST_SECONDS_TO_ANSWER))
-    for one, outcome in zip(own, outcomes, strict=True):
-        expected.judge(step.repair, one, outcome)
+    for wanted, outcome in outcomes.items():
+        expected.conclude(step.repair, wanted, outcome)
     return {}
 
 
@@ -82,7 +84,8 @@ def _has_errors() -> bool:
     """Those that this play's repair has said it would leave don't count."""
     repaired, planned = slots.REPAIRED.get(), slots.PLANNED.get()
     are_left = repaired and planned and set(planned.now) <= {one["id"] for one in repaired.left}
-    return slots.ORDERS.require()["broken_before"] and not are_left
+    is_measured = bool(planned and any(finding["evidence"] == "probed" for finding in planned.left))
+    return (slots.ORDERS.require()["broken_before"] or is_measured) and not are_left
 
 
 def _read(step: Step, patience: int) -> TaskResult:
@@ -99,14 +102,9 @@ def _read(step: Step, patience: int) -> TaskResult:
 
 
 def _ask(step: Step, patience: int, may_excuse: bool) -> verification.Answers:
-    def probe(servers: list[str], names: list[str]) -> list[ProbeResult] | Stopped:
-        queries = [{"name": name, "type": kind} for name in names for kind in ("A", "AAAA")]
-        reply = step.module("dns_probe", {"servers": servers, "queries": queries}, key="results")
-        return cast("list[ProbeResult] | Stopped", reply)
-
-    orders, asker = slots.ORDERS.require(), slots.NODE_ORDERS[step.repair.access.query_host].get()
+    orders, node = slots.ORDERS.require(), slots.NODE_ORDERS[step.repair.access.query_host].get()
     return _polled(
-        lambda: verification.ask(step.repair, orders, probe, asker, may_excuse),
+        lambda: verification.ask(step.repair, orders, probing.sender(step.task), node, may_excuse),
         lambda answers: bool(answers.faults) and "pods" not in answers.faults,  # the pods have had their time
         patience,
     )

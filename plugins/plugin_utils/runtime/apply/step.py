@@ -67,8 +67,8 @@ class Step:
 
         return cast("Reply | Stopped", _past_dead_locks(call, request or self.cluster_request()))
 
-    def module(self, name: str, arguments: Mapping[str, object], secret: bool = False, key: str = "outcome") -> object:
-        """What the module returns under `key`, or a Stopped."""
+    def module(self, name: str, arguments: Mapping[str, object], secret: bool = False) -> object:
+        """What the module returns, or a Stopped."""
         reply = self.task.run_module(name, arguments, secret)
         values = reply.values
         if reply.unreachable:
@@ -79,7 +79,7 @@ class Step:
             output = _last_line(f"{values.get('module_stdout', '')}\n{values.get('module_stderr', '')}")
             reason = output or str(values.get("msg"))
             return Stopped(stopped=line("repair.module-failed", module=name, reason=reason), lost=True)
-        return values[key]
+        return values["outcome"]
 
     def _terms(self, timeout: int | None) -> Terms:
         repair, settings = self.repair, self.repair.scope.settings

@@ -9,9 +9,12 @@ from ...model.errors import InvalidInput
 from ...model.hops import Actor
 from ...model.messages import Location, message
 from ...model.pod_dns import pod_resolv_conf
+from ...model.pod_names import workload_of
 from ...model.variables import did_you_mean
 from ...reading.workloads import any_workload
 from ..unset import gives_no
+
+_WORKLOAD_KINDS = ("Deployment", "DaemonSet", "StatefulSet", "Pod", "Job", "CronJob")
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ def asking(server: DnsServer, port: int = 0, host: str = "") -> Client:
 
 
 def clients_named(text: str, state: State, variable: str) -> list[Client]:
-    """`pod`, `node`, `node/NAME`, `NAMESPACE/WORKLOAD` or `@NAMESPACE/CONFIGMAP[:PORT]`.
+    """`pod`, `node`, `node/NAME`, `NAMESPACE/WORKLOAD`, `NAMESPACE/POD` or `@NAMESPACE/CONFIGMAP[:PORT]`.
 
     A static pod has a copy of its own on each node.
     """
@@ -79,10 +82,11 @@ def clients_named(text: str, state: State, variable: str) -> list[Client]:
     hosts |= {node.name: node.name for node in state.hosts}
     if text.startswith("node/") and (host := hosts.get(text.removeprefix("node/") or "/")):
         return [Client(text, host=host)]
-    objects = state.facts.objects.of_kind("Deployment", "DaemonSet", "StatefulSet", "Pod", "Job", "CronJob")
-    workloads = [workload for workload in state.workloads if workload.key == text]
-    workloads = workloads or [any_workload(found) for found in objects if found.key == text][:1]
+    workloads = _workloads(state, text)
+    if not workloads and (pod := _pod(state, text)):
+        return [pod]
     if not workloads:
+        objects = state.facts.objects.of_kind(*_WORKLOAD_KINDS)
         known = [f"node/{node.name}" for node in state.hosts] + [client.name for client in direct]
         known += [found.key for found in objects] + [workload.key for workload in state.workloads]
         raise InvalidInput(
@@ -90,3 +94,22 @@ def clients_named(text: str, state: State, variable: str) -> list[Client]:
             message("input.no-such-client-fix"),
         )
     return list(map(pods_of, workloads))
+
+
+def _workloads(state: State, key: str) -> list[Workload]:
+    objects = state.facts.objects.of_kind(*_WORKLOAD_KINDS)
+    known = [workload for workload in state.workloads if workload.key == key]
+    return known or [any_workload(found) for found in objects if found.key == key][:1]
+
+
+def _pod(state: State, key: str) -> Client | None:
+    """With its workload's settings. Where that wasn't read, the running pod's own resolv.conf shows its dnsPolicy."""
+    owners = _workloads(state, workload_of(key))
+    for node in state.hosts:
+        for pod in (pod for pod in node.snapshot.get("pods", ()) if pod["key"] == key):
+            static = [own for own in state.workloads if own.host == node.name and key.startswith(f"{own.key}-")]
+            by_cluster = any(map(state.facts.network.serves_dns, pod["nameservers"][:1]))
+            policy = "ClusterFirstWithHostNet" if by_cluster else "Default"
+            seen = Workload(key, "", f"Pod {key}", pod["host_network"], policy)
+            return Client(key, next(iter(owners or static), seen), node.name)
+    return Client(key, owners[0]) if owners else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ....module_utils.formats.resolv_conf import ResolvConf
+from ....module_utils.formats.resolv_conf import candidates
 from ....module_utils.paths import ETC_RESOLV_CONF
 from ...model.addresses import canonical, is_local
 from ...model.cluster import Node
@@ -20,7 +20,6 @@ from ..paths import ANSWERED, Cause, Path, ends, thinned
 from .client import Client
 from .wildcards import why_wildcard
 
-_MOST_DOTS = 15
 POD_HOSTS = {"localhost": ["127.0.0.1", "::1"]}
 
 
@@ -35,17 +34,6 @@ class Lookup(Decision):
     TOO_LONG = "clients.too-long"
     WILDCARD = "clients.wildcard"
     NOBODY_THERE = "clients.nobody-there"
-
-
-def candidates(name: str, conf: ResolvConf) -> list[str]:
-    """The names that glibc asks for, in its order."""
-    ndots = [int(match[1]) for option in conf.options if (match := re.match(r"ndots:(\d+)", option))]
-    searched = [] if name.endswith(".") else [zone_name(f"{name}.{domain.strip('.')}") for domain in conf.search]
-    is_first = name.count(".") >= min([1, *ndots][-1], _MOST_DOTS)
-    found = [zone_name(name), *searched] if is_first else [*searched, zone_name(name)]
-    if searched and not is_first and "." not in name and "no-tld-query" in conf.options:
-        found.pop()
-    return list(dict.fromkeys(candidate for candidate in found if len(candidate) <= 253))
 
 
 def in_hosts_file(client: Client, node: Node, name: str, record_type: str) -> Path | None:

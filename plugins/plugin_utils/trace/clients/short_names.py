@@ -6,12 +6,13 @@ The library takes an outside server to answer, and stops. None knows such a name
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ....module_utils.formats.resolv_conf import candidates
 from ...model.hops import Actor, hop
 from ...model.messages import Decision, message
 from ...model.names import zone_name
 from ...model.objects import SYSTEM, Objects
 from ..paths import ANSWERED, Path
-from .library import Library, Lookup, candidates
+from .library import Library, Lookup
 
 _IN_EVERY_CLUSTER = (SYSTEM, "default")  # and neither is a top-level domain
 

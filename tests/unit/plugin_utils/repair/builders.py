@@ -52,11 +52,17 @@ def orders(**fields):
 
 
 def node_orders(**fields):
-    lists = {name: [] for name in ("edits", "static_pod_edits", "nameservers", "own_nameservers")}
+    lists = {name: [] for name in ("edits", "static_pod_edits", "nameservers", "own_nameservers", "pods")}
     return {**lists, "restart": False, "control_plane": False, "service": "kubelet", **fields}
 
 
-def answers(statuses, servers, names):
-    """What dns_probe says if the inside name resolves, and each server gives its status for any other."""
-    asked = [(server, name) for server in servers for name in names]
-    return [{"server": s, "name": n, "status": "answer" if n == INSIDE else statuses[s]} for s, n in asked]
+def answers(statuses, orders):
+    """What a node measures if the inside name resolves, and each server gives its status for any other."""
+
+    def result(query):
+        status = "answer" if query["name"] == INSIDE else statuses[query["server"]]
+        return {"tallies": {"udp": {"statuses": {status: 1}, "ms": 1, "answers": ["192.0.2.1"] * (status == "answer")}}}
+
+    return {
+        "orders": [{"pod": "".join(own["pods"][:1]), "results": list(map(result, own["queries"]))} for own in orders]
+    }

@@ -2,6 +2,7 @@ from functools import partial
 
 import pytest
 
+from plugins.plugin_utils.probes.orders import NotSent
 from plugins.plugin_utils.repair import verification
 from plugins.plugin_utils.repair.state import Health, Schedule
 from plugins.plugin_utils.repair.verification import Answers
@@ -29,6 +30,27 @@ def asked(state, statuses, own=(), may_excuse=True):
 )
 def test_only_another_resolvers_denial_excuses_the_outside_name(own, control, passes):
     assert asked(repair(["verify"]), {CLUSTER_DNS: "servfail", **control}, own).resolved == passes
+
+
+@pytest.mark.parametrize(("is_gone", "origin"), [(False, "in the pod shop/api-0"), (True, "")])
+def test_the_queries_leave_from_a_pod_and_else_from_the_node(is_gone, origin):
+    def send(sent):
+        if is_gone and sent[0]["pods"]:
+            return {"orders": [{"pod": "", "results": [{"not_run": "pod-gone"}] * len(sent[0]["queries"])}]}
+        return answers({CLUSTER_DNS: "answer"}, sent)
+
+    found = verification.ask(repair(), orders(), send, node_orders(pods=["shop/api-0"]), True)
+    assert found.resolved and found.notes[0].partition("asked from ")[2].partition(", ")[2] == origin
+
+
+def test_a_query_that_cannot_be_sent_says_nothing_about_dns():
+    def send(_):
+        raise NotSent("it is down")
+
+    state = repair()
+    verification.judge(state, verification.ask(state, orders(), send, node_orders(), True), [])
+    assert (state.health.verdict, state.health.found_wanting) == ("Cluster DNS could not be asked.", False)
+    assert "it is down" in state.failures[0]
 
 
 def test_no_name_is_excused_before_the_change_nor_one_that_resolved_then():

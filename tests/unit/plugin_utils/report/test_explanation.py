@@ -1,13 +1,14 @@
 """What explain tells, and what it leaves out. The expectations are model-labelled."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from plugins.plugin_utils import pipeline
+from plugins.plugin_utils.model.measurements import LOOKUP, Measurement, Probe, Sender
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.report import explanation
-from plugins.plugin_utils.trace.lookups import Outcome, Reply
 from tests.cases import product
 from tests.cases.fleet import Fleet
 from tests.refusals import refused
@@ -34,7 +35,8 @@ def test_a_healthy_fleet_has_one_path_that_names_each_file(tmp_path):
     assert path["steps"][-1]["source"] == "line 2 of /etc/resolv.conf or line 3 of /run/systemd/resolve/resolv.conf"
     assert [one["moment"] for one in document["paths"]] == ["now", "installed", "cold-start", "planned"]
     assert "pod on any node" in text and "path 2" not in text
-    assert text.endswith("goes to the outside server 198.51.100.53. The plan doesn't change where it goes.")
+    assert "goes to the outside server 198.51.100.53. The plan doesn't change where it goes." in text
+    assert text.endswith("No fault is predicted, and no real query was sent: the node is a folder (noloop_root).")
 
 
 def test_nodes_with_other_upstreams_are_not_folded(tmp_path):
@@ -48,7 +50,8 @@ def test_a_fault_ends_in_its_cause_and_its_cure(tmp_path):
     answer = text[text.index("Now, example.com") :]
     assert "sometimes goes round in a loop" in answer
     assert "Why: CoreDNS: It asks 127.0.0.53. In a pod, that is the pod itself. [line 3 of /etc/resolv.conf]" in answer
-    assert answer.endswith("Under the plan, it goes to the outside server 198.51.100.53.")
+    assert "Under the plan, it goes to the outside server 198.51.100.53." in answer
+    assert answer.endswith("CoreDNS sends it back to a server that it has passed (see line 3 of /etc/resolv.conf).")
 
 
 def test_a_cold_start_is_told_only_where_it_matters(tmp_path):
@@ -114,7 +117,9 @@ def test_a_bad_question_is_named(tmp_path, values, says):
 )
 def test_a_real_result_is_held_against_the_paths(tmp_path, name, answered, status, fits):
     inputs = Fleet(tmp_path, {"hosts": {"cp1": PLAIN}, "manifests": [DB]}).inputs()
-    predicted, _ = explanation.explain(pipeline.run(inputs), name, "pod")
-    reply = Reply("10.96.0.10", answered, status)
-    (probed,) = explanation.with_outcomes(predicted, {"cp1": Outcome((reply,), reply)}).probed
+    step = {"server": "10.96.0.10", "name": answered, "status": status, "addresses": []}
+    measured = Measurement(
+        Probe(Sender("client", "cp1"), LOOKUP, name, "expect"), lookup={"steps": [step], "result": step}
+    )
+    (probed,) = explanation.explain(pipeline.run(replace(inputs, measurements=[measured])), name, "pod").probed
     assert probed.as_predicted is fits

@@ -38,11 +38,10 @@ def statistic(result):
 def begin(state, statuses=()):
     """A server that has no status makes the module fail."""
 
-    def run_module(_name, arguments, _secret):
-        if not set(arguments["servers"]) <= set(statuses):
+    def run_module(_name, arguments):
+        if not {query["server"] for order in arguments["orders"] for query in order["queries"]} <= set(statuses):
             return ModuleReply({"failed": True, "msg": "it broke"})
-        names = [query["name"] for query in arguments["queries"]]
-        return ModuleReply({"results": answers(statuses, arguments["servers"], names)})
+        return ModuleReply({"measured": {**answers(statuses, arguments["orders"]), "seconds": 0}})
 
     step.save(state, [HostProgress("cp")])
     step.STOP.put("")

@@ -1,0 +1,45 @@
+"""With every server silent, each node uses its whole deadline."""
+
+import heapq
+
+import pytest
+
+from plugins.module_utils.dns import sampling
+from plugins.module_utils.node import probing
+from plugins.plugin_utils.probes import budget
+
+
+def probe_fleet(hosts, forks, seconds):
+    """As Ansible does, with a worker for each fork. Returns when the last node is done, and how many were probed."""
+    parallel, busy, now, charged, probed = min(forks, hosts), [], 0.0, 0.0, 0
+    for _ in range(hosts):
+        if len(busy) == parallel:
+            now = heapq.heappop(busy)
+            charged += budget.charge(seconds, parallel)
+        if not budget.allows_another(charged):
+            break
+        heapq.heappush(busy, now + seconds)
+        probed += 1
+    return max([now, *busy]), probed
+
+
+@pytest.mark.parametrize("forks", [1, 5, 20, 500])
+@pytest.mark.parametrize("hosts", [1, 3, 100, 5000])
+@pytest.mark.parametrize("seconds", [2 * sampling.WAIT_SECONDS, probing.SECONDS])
+def test_a_silent_fleet_adds_less_than_30_seconds(hosts, forks, seconds):
+    end, probed = probe_fleet(hosts, forks, seconds)
+    assert end <= 25 and probed >= min(hosts, 3 * forks)  # the rest of the 30 is for Ansible
+
+
+def test_a_healthy_fleet_is_probed_whole():
+    assert probe_fleet(5000, 5, 0.3)[1] == 5000
+
+
+def test_a_node_has_time_to_choose_a_pod_and_to_repeat():
+    assert probing.CHOICE_SECONDS + 2 * sampling.ROUND_SECONDS < probing.SECONDS
+
+
+def test_no_round_begins_that_could_outlast_the_deadline(monkeypatch):
+    monkeypatch.setattr(sampling, "_round", lambda *_: pytest.fail("a query was sent"))
+    with pytest.raises(sampling.OutOfTime):
+        sampling.sample(None, None, "thorough", sampling.time.monotonic() + sampling.WAIT_SECONDS)
