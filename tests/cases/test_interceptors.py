@@ -126,6 +126,7 @@ def test_a_second_policy_may_open_coredns_to_all(tmp_path, source, verdict):
         (["plain"], ["100.100.100.100"], [], ["100.100.100.100"]),
         (["plain"], ["100.92.255.254"], ["/run/netbird.sock"], ["100.92.255.254"]),
         (["dnsmasq"], ["/consul/127.0.0.1#8600", "198.51.100.53"], [], ["127.0.0.1:8600"]),
+        (["plain"], ["127.0.2.1"], [], ["127.0.2.1:53"]),
         (["dnsmasq"], ["127.0.2.2"], [], ["127.0.2.2"]),
         (["plain"], ["100.100.2.136"], [], []),  # a cloud's resolver in the same range as the VPNs
         (["plain"], ["198.51.100.53"], ["/run/netbird.sock"], []),

@@ -5,7 +5,7 @@ from functools import lru_cache
 from ipaddress import ip_network
 from typing import NamedTuple
 
-from ....module_utils.dns.addresses import parse_address, unscoped
+from ....module_utils.dns.addresses import endpoint, parse_address, unscoped
 from ....module_utils.dns.interceptors import DAEMONS, KINDS, PARTIAL, POLICY, Kind, kind_of
 from ....module_utils.kube.interceptors import INTERCEPTOR, UNLISTED
 from ....module_utils.kube.objects import NOT_READ
@@ -118,10 +118,11 @@ def _is_in(text: str, networks: tuple[str, ...]) -> bool:
 
 
 def _unread_local_servers(node: Node) -> Iterator[str]:
-    """Such as Consul's agent or dnscrypt-proxy, on loopback behind a resolver that was read."""
+    """Such as Consul's agent or dnscrypt-proxy, on loopback. A stopped systemd-resolved is no unknown program."""
     listening = {(entry["address"], entry["port"]) for resolver in node.resolvers for entry in resolver["listeners"]}
-    for upstream in (upstream for resolver in node.resolvers for upstream in resolver["upstreams"]):
-        address, port = unscoped(upstream["address"]), upstream["port"]
+    asked = [(unscoped(address), 53) for address in node.host_file.servers if address != "127.0.0.53"]
+    asked += [endpoint(upstream) for resolver in node.resolvers for upstream in resolver["upstreams"]]
+    for address, port in dict.fromkeys(asked):
         is_read = not listening.isdisjoint({(address, port), ("*", port)})
         if _is_in(address, ("127.0.0.0/8", "::1/128")) and not is_read and not _daemon_at(address, node):
             yield f"[{address}]:{port}" if ":" in address else f"{address}:{port}"

@@ -19,7 +19,7 @@ patch-fix: Give the rendered objects in noloop_manifests in its place.
 partial: "{object} is given only in part, as a patch that may bear on DNS. It is not applied in this audit."
 partial-fix: Give the whole object in noloop_manifests in its place, as `kubectl kustomize` or `kubectl get` prints it.
 daemon: "The node sends queries to {address}, where {product} answers by rules that are not evaluated."
-resolver: "The node's resolver sends queries to {address}, where it is not known which program answers."
+resolver: "The node sends queries to {address}, where it is not known which program answers."
 resolver-fix: >-
   Make sure that it answers after a reboot, while no pod runs, and that it doesn't ask cluster DNS. Then add this
   finding to noloop_accept.
