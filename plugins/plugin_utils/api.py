@@ -141,6 +141,7 @@ def begin_explanation(variables: Variables) -> None:
     if (old := output_dir(variables) / EXPLANATION).exists():
         output_folder.replace_files(old.parent, {}, [old])
     explanation.question(variables)
+    explanation.record_type(variables)
 
 
 def probes_for_question(inputs: Inputs) -> dict[str, list[Probe]]:
@@ -150,7 +151,9 @@ def probes_for_question(inputs: Inputs) -> dict[str, list[Probe]]:
 
 def follow(inputs: Inputs) -> explanation.Explanation:
     """The paths of the name, with the measurements that the inputs hold. Raises InvalidInput."""
-    return explanation.explain(pipeline.run(inputs), *explanation.question(inputs.variables))
+    return explanation.explain(
+        pipeline.run(inputs), *explanation.question(inputs.variables), explanation.record_type(inputs.variables)
+    )
 
 
 def write_explanation(folder: Path, found: explanation.Explanation) -> Json:

@@ -23,6 +23,7 @@ from .model.measurements import Probe
 from .model.messages import message
 from .model.selectors import accept
 from .planner import steps, unread_nodes
+from .planner.advice import with_tried_advice
 from .planner.aftermath import inputs_after
 from .planner.delivery import Delivery, deliver
 from .planner.draft import Draft
@@ -211,6 +212,7 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     steps.complete(draft)
     delivery = unread_nodes.with_static_pods(draft, deliver(draft))
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
+    findings = with_tried_advice(findings, [*found.graphs, *draft.forecast.graphs])
     passed_over = unread_nodes.unchecked_pools(cluster, INSTALLERS)
     outages = down.check_down(found.now.state, findings)
     assessment = assess(found, inputs.measurements, findings)

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from ...module_utils.formats.corefile.words import parse_target, zones_of
 from ..model.addresses import canonical, has_no_route, why_unusable
-from ..model.cluster import KubeletFile, Node, Settings, State
+from ..model.cluster import DnsServer, KubeletFile, Node, Settings, State
 from ..model.findings import Finding
 from ..model.hops import Hop
 from ..model.messages import Location, Message, message, names_in
 from ..model.routing import Forward
 from ..reading.settings import UPSTREAMS, ZONE_VARIABLES
 from ..trace.paths import Path
+from ..trace.topology import CLUSTER_DNS_PLACEHOLDER
 
 PASSED_OVER_FIX = message("upstreams.passed-over-fix")
 
@@ -87,3 +88,11 @@ def is_passed_over(state: State, address: str, among: Iterable[str]) -> bool:
         return False
     forwards = (forward for server in state.servers for forward in server.router.forwards)
     return not any(forward.has_option("max_connect_attempts") for forward in forwards)
+
+
+def ways_to_coredns(state: State, cache: DnsServer) -> list[str]:
+    """What the node cache can forward to in order to ask CoreDNS. An address that it takes itself comes last."""
+    addresses = state.facts.objects.dns_addresses or state.facts.network.cluster_dns
+    ways = [CLUSTER_DNS_PLACEHOLDER] if CLUSTER_DNS_PLACEHOLDER in cache.text else []
+    ways += [address for address in addresses if address not in cache.router.binds]
+    return list(dict.fromkeys([*ways, CLUSTER_DNS_PLACEHOLDER, *addresses]))

@@ -1,11 +1,12 @@
 """Every check. The same ones run on the cluster as found and as planned."""
 
 from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
 
 from ..model.findings import Finding
 from ..model.selectors import accept, with_same_cause
-from ..trace.asks import AskGraph
 from ..trace.forecast import Forecast
+from ..trace.topology import Topology
 from .interceptors.present import check_interceptors
 from .invariants.bootstrap import check_bootstrap
 from .invariants.expected import check_expected
@@ -29,7 +30,7 @@ from .lints.split import check_split
 from .lints.stale import check_stale_pods
 from .lints.wishes import check_dropped_search
 
-AT_EACH_MOMENT: tuple[Callable[[AskGraph], Iterable[Finding]], ...] = (
+AT_EACH_MOMENT: tuple[Callable[[Topology], Iterable[Finding]], ...] = (
     check_start,
     check_server_pods,
     check_loops,
@@ -56,13 +57,19 @@ ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_rights,
     check_interceptors,
 )
+_FOUND: WeakKeyDictionary[Topology, list[Finding]] = WeakKeyDictionary()
+
+
+def check_state(topology: Topology) -> list[Finding]:
+    """The findings of the cluster at one moment, whether or not they are accepted."""
+    if topology not in _FOUND:
+        _FOUND[topology] = [finding for run in AT_EACH_MOMENT for finding in run(topology)]
+    return _FOUND[topology]
 
 
 def check(forecast: Forecast) -> list[tuple[str, Finding]]:
     """Each finding, not yet merged, with the moment of the state that has it ("" for all)."""
-    found = [
-        (graph.state.moment, finding) for graph in forecast.graphs for run in AT_EACH_MOMENT for finding in run(graph)
-    ]
+    found = [(topology.state.moment, finding) for topology in forecast.graphs for finding in check_state(topology)]
     once = [("", finding) for run in ONCE for finding in run(forecast)]
     acceptances = with_same_cause(
         forecast.cluster.facts.settings.acceptances, (finding for _, finding in (*found, *once))

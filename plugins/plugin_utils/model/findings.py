@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...module_utils.formats.corefile.secrets import without_secrets
+from .advice import Advice
 from .hops import Link, Witness
 from .messages import Location, Message, Value, leaves, message, names_in
 
@@ -81,6 +82,7 @@ class Finding:
     lead_in: int = 0  # how many of those hops only lead to the cycle
     path: Witness | None = None  # of a query that shows it
     blames: tuple[Blame, ...] = ()
+    advice: tuple[Advice, ...] = ()  # if `fix` names an edit: that, then others. The first that works is printed
     subject: tuple[str, ...] = ()  # what it is about, with no wording and no line number. Its id comes from this
     key: str = ""  # what makes it equal to another, if not its message
     evidence: Literal["inferred", "probed"] = "inferred"

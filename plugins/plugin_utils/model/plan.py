@@ -65,11 +65,11 @@ class Plan:
             workload = replace(workload, dns_policy="Default")
         for name, address in change.aliases:
             if workload.alias(name) != address and any(need.host == name for need in workload.needs):
-                workload = replace(workload, host_aliases=_with_alias(workload, name, address))
+                workload = replace(workload, host_aliases=with_alias(workload, name, address))
         return workload
 
 
-def _with_alias(workload: Workload, name: str, address: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
+def with_alias(workload: Workload, name: str, address: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """One entry for each address, which is the key by which patches merge them."""
     by_address: dict[str, tuple[str, ...]] = {}
     for old, names in workload.host_aliases:

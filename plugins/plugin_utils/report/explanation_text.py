@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..model.findings import listing
+from ..model.messages import message
 from ..trace.folding import story
 from ..trace.paths import Path, works
 from .explanation import Explanation
@@ -34,7 +35,7 @@ _VERDICTS = {True: ", as predicted", False: ", which is NOT what was predicted",
 def paragraphs(explanation: Explanation) -> Iterator[tuple[str, str]]:
     """Each with its tone: "error", "warning", "ok" or "" for none."""
     moments, seen = _telling(explanation), list[tuple[str, Path]]()
-    yield "", f"Where does {explanation.name} go from {explanation.asker}?"
+    yield "", f"Where does {explanation.name} go from {explanation.client}?"
     for moment in moments:
         paths = sorted(explanation.paths[moment], key=lambda path: _works(explanation, path))
         for path in paths[:_MOST_PATHS]:
@@ -44,6 +45,11 @@ def paragraphs(explanation: Explanation) -> Iterator[tuple[str, str]]:
             seen.append((label, path))
         if len(paths) > _MOST_PATHS:
             yield "", f"{len(paths) - _MOST_PATHS} more paths are in explain.json."
+    for moment, path in [(moment, path) for moment, own in explanation.hidden.items() for path in own][:_MOST_PATHS]:
+        label = f"path {len(seen) + 1}"
+        head = message("explain.hidden", when=_WHEN[moment], hosts=path.hosts, label=label, end=_end(explanation, path))
+        yield "", "\n".join([wrapped(render(head)), *_steps(explanation, "", path, seen)])
+        seen.append((label, path))
     for one in explanation.probed:
         yield "warning" if one.as_predicted is False else "", "\n".join(_probed(one))
     for gap in explanation.unread:
@@ -156,4 +162,4 @@ def _outcomes(explanation: Explanation, paths: Sequence[Path]) -> str:
     }
     if len(told) > 1:
         return "; ".join(f"{text}, if asked on {listing(hosts)}" for hosts, text in told.items())
-    return next(iter(told.values()), "is not asked for, since the asker runs on no node that was read")
+    return next(iter(told.values()), "is not asked for, since the client runs on no node that was read")

@@ -91,6 +91,7 @@ def _ids(findings: Iterable[Json]) -> list[str]:
 
 
 def _finding(finding: Finding, locator: Locator) -> Json:
+    path = finding.path
     places, summary = locator.of(finding), render(finding.summary)
     unsaid = [str(place) for place in places if place.path not in summary]
     return {
@@ -109,7 +110,8 @@ def _finding(finding: Finding, locator: Locator) -> Json:
         "cycle": list(map(link_json, finding.cycle)),
         "lead_in": finding.lead_in,
         "also": list(map(render, finding.also)),
-        "path": list(map(hop_json, finding.path.hops)) if finding.path else [],
+        "path": list(map(hop_json, path.hops)) if path else [],
+        "explain": path and {"name": path.name, "from": path.client, "type": path.type},
         "locations": [place._asdict() for place in places],
         "message": full_text(finding) + (f" See {listing(unsaid)}." if unsaid else ""),
         "fix": render(finding.fix),

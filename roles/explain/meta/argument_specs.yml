@@ -14,7 +14,11 @@ argument_specs:
         required: true
       noloop_from:
         description:
-          - Who asks. V(pod) is an ordinary pod in the namespace C(default), on each node. The others are C(node/NAME)
-            and C(NAMESPACE/WORKLOAD).
+          - Who asks. V(pod) is an ordinary pod in the namespace C(default), on each node. The others are V(node),
+            C(node/NAME), C(NAMESPACE/WORKLOAD), and C(@NAMESPACE/CONFIGMAP) to ask a DNS server's pods directly.
         type: str
         default: pod
+      noloop_type:
+        description:
+          - The record type to ask for, such as V(AAAA). By default, the addresses of the cluster's first family.
+        type: str

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...model.addresses import parse_address, subnet_of
+from ...model.advice import Advice, PinName, SetDnsPolicy
 from ...model.cluster import Need, State, Workload
 from ...model.findings import Blame, Finding
 from ...model.hops import Link
@@ -116,11 +117,13 @@ def _deadlock(startup: Startup, workload: Workload, wait: NameWait, links: tuple
     elif has_way_out:
         summary = message("bootstrap.on-some-nodes", deadlock=summary)
     is_error = is_certain and not is_past and not has_way_out
+    fix = _policy_fix(workload, is_planned=is_error) if is_by_policy else _node_fix(state, wait)
     blames = [Blame("file", host) for host in wait.paths if wait.is_about_all_names]
     return Finding(
         code="bootstrap-deadlock",
         summary=message("bootstrap.pin-is-no-fix", summary=summary, keystone=pinned) if pinned else summary,
-        fix=_policy_fix(workload, is_planned=is_error) if is_by_policy else _node_fix(state, wait),
+        fix=fix,
+        advice=(Advice(fix, SetDnsPolicy(workload.key, "Default")),) if is_by_policy else (),
         subject=(workload.key,) if is_by_policy else (workload.key, "node"),
         hosts=_hosts(workload) if is_by_policy else tuple(sorted(wait.paths)),
         severity="error" if is_error else "warning",
@@ -167,10 +170,12 @@ def _policy_fix(workload: Workload, is_planned: bool) -> Message:
 
 
 def _without_resolver(workload: Workload, state: State) -> Finding:
+    fix = _policy_fix(workload, is_planned=True)
     return Finding(
         code="bootstrap-deadlock",
         summary=message("bootstrap.no-server", workload=workload.name, source=setting_of(workload)),
-        fix=_policy_fix(workload, is_planned=True),
+        fix=fix,
+        advice=(Advice(fix, SetDnsPolicy(workload.key, "Default")),),
         subject=(workload.key, "dnsConfig"),
         hosts=_hosts(workload),
         moments=first_start(state),
@@ -213,10 +218,12 @@ def _dead_ends(topology: Topology, workload: Workload) -> Iterator[Finding]:
             code, summary = "upstream-drift", message("bootstrap.moved", needs=needs, pinned=pinned, address=address)
         else:
             continue
+        fix = message("bootstrap.pin-fix", address=address) if address else message("bootstrap.no-address-fix")
         yield Finding(
             code=code,
             summary=summary,
-            fix=message("bootstrap.pin-fix", address=address) if address else message("bootstrap.no-address-fix"),
+            fix=fix,
+            advice=(Advice(fix, PinName(workload.key, need.host, address)),) if address else (),
             subject=(workload.key, need.host),
             hosts=_hosts(workload),
             moments=(state.moment, "cold-start"),

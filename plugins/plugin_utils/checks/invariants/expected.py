@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...model.advice import Advice, SetDnsPolicy
 from ...model.findings import Finding
 from ...model.messages import Message, message
 from ...model.names import zone_name
@@ -29,14 +30,14 @@ def check_expected(topology: Topology) -> Iterator[Finding]:
             paths = trace(topology, client, name)
             yield from unproven(state, message("expected.what", name=name, client=whose), paths, every=True)
             for path in failing(paths, is_inside):
-                explain = message("expected.fix", name=name, client=whose)
-                advice = _advice(client, path)
+                fix, advice = _fix(client, path, message("expected.fix", name=name, client=whose))
                 yield Finding(
                     code="name-unresolved",
                     summary=message(
                         "expected.summary", name=name, client=whose, how=_HOW[path.end], end=last_word(path)
                     ),
-                    fix=message("expected.advised-fix", advice=advice, explain=explain) if advice else explain,
+                    fix=fix,
+                    advice=advice,
                     subject=(name, whose),
                     hosts=path.hosts,
                     moments=moments(state),
@@ -44,10 +45,14 @@ def check_expected(topology: Topology) -> Iterator[Finding]:
                 )
 
 
-def _advice(client: Client, path: Path) -> Message | None:
+def _fix(client: Client, path: Path, explain: Message) -> tuple[Message, tuple[Advice, ...]]:
+    workload = client.workload
     if path.programs or path.end != "upstream":
-        return None
-    if not client.workload:
-        return message("expected.node-fix")
-    policy = "ClusterFirstWithHostNet" if client.workload.host_network else "ClusterFirst"
-    return None if client.workload.dns_policy == policy else message("expected.policy-fix", policy=policy)
+        return explain, ()
+    if not workload:
+        return message("expected.advised-fix", advice=message("expected.node-fix"), explain=explain), ()
+    policy = "ClusterFirstWithHostNet" if workload.host_network else "ClusterFirst"
+    if workload.dns_policy == policy:
+        return explain, ()
+    fix = message("expected.advised-fix", advice=message("expected.policy-fix", policy=policy), explain=explain)
+    return fix, (Advice(fix, SetDnsPolicy(workload.key, policy)),)

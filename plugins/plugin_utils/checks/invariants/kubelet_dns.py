@@ -6,12 +6,13 @@ from itertools import chain, islice
 from typing import NamedTuple, cast
 
 from ...model.addresses import is_local, is_public, parse_address, subnet_of
+from ...model.advice import Advice, SetKubelets
 from ...model.cluster import DnsServer, Node, State
 from ...model.documents import records_at, text_at
 from ...model.findings import Finding, Severity
 from ...model.messages import Location, Message, Value, message
-from ...trace.asks import AskGraph
 from ...trace.paths import Path
+from ...trace.topology import Topology
 from ...trace.unset import KubeletSetting, gives_no
 from ..common import moments
 
@@ -21,6 +22,7 @@ class _Fault(NamedTuple):
     address: str
     summary: Message
     fix: Message
+    advice: tuple[Advice, ...] = ()
 
 
 def _where(state: State, node: Node) -> Message:
@@ -37,23 +39,29 @@ def _set(state: State, node: Node, setting: KubeletSetting, value: Value) -> Mes
     return message("kubelet_dns.set-fix", setting=setting, value=value, where=_where(state, node))
 
 
-def check_settings(graph: AskGraph) -> Iterator[Finding]:
-    """What shows without a query. Otherwise `resolve` takes the kubelet's word for where cluster DNS is."""
-    yield from _derived_address(graph.state)
-    for node in graph.state.nodes.values():
+def _to_cluster_dns(state: State, node: Node, fix: Message) -> tuple[Advice, ...]:
+    addresses = _served_addresses(state)
+    return (Advice(fix, SetKubelets((node.setup.cluster_dns, node.setup.domain), addresses)),) if addresses else ()
+
+
+def check_settings(topology: Topology) -> Iterator[Finding]:
+    """What shows without a query. Otherwise the trace takes the kubelet's word for where cluster DNS is."""
+    yield from _derived_address(topology.state)
+    for node in topology.state.nodes.values():
         faults = (
             Finding(
                 code="cluster-dns-mismatch",
                 summary=fault.summary,
                 fix=fault.fix,
+                advice=fault.advice,
                 hosts=(node.name,),
                 severity=fault.severity,
-                moments=moments(graph.state),
+                moments=moments(topology.state),
                 subject=("clusterDNS", fault.address),
             )
-            for fault in _faults(graph, node)
+            for fault in _faults(topology, node)
         )
-        yield from islice(chain(_unset(graph.state, node), faults), 1)
+        yield from islice(chain(_unset(topology.state, node), faults), 1)
 
 
 def _unset(state: State, node: Node) -> Iterator[Finding]:
@@ -93,27 +101,28 @@ def _derived_address(state: State) -> Iterator[Finding]:
         )
 
 
-def _faults(graph: AskGraph, node: Node) -> Iterator[_Fault]:
-    state, given = graph.state, node.setup.cluster_dns
+def _faults(topology: Topology, node: Node) -> Iterator[_Fault]:
+    state, given = topology.state, node.setup.cluster_dns
     fix = _set(state, node, "clusterDNS", _served(state))
+    advice = _to_cluster_dns(state, node, fix)
     for word in filter(_is_no_address, given):
         if all(map(_is_no_address, given)):
-            yield _Fault("error", word, message("kubelet_dns.all-dropped", word=word), fix)
+            yield _Fault("error", word, message("kubelet_dns.all-dropped", word=word), fix, advice)
         else:
-            yield _Fault("warning", word, message("kubelet_dns.dropped", word=word), fix)
+            yield _Fault("warning", word, message("kubelet_dns.dropped", word=word), fix, advice)
     for address in given:
         if not (what := _stranger(state, address)):
             continue
         if address == given[0]:
-            yield _Fault("error", address, message("kubelet_dns.stranger", address=address, what=what), fix)
+            yield _Fault("error", address, message("kubelet_dns.stranger", address=address, what=what), fix, advice)
         else:
             summary = message("kubelet_dns.later-stranger", address=address, what=what)
             removal = message("kubelet_dns.later-stranger-fix", address=address, where=_where(state, node))
             yield _Fault("warning", address, summary, removal)
     # Only a warning: an external IP of the DNS Service may lie anywhere.
-    subnets = graph.network.service_subnets
+    subnets = topology.network.service_subnets
     for address in given if subnets and not state.facts.objects.dns_addresses else ():
-        is_known = subnet_of(address, subnets) or address in graph.network.node_cache or graph.owner(address)
+        is_known = subnet_of(address, subnets) or address in topology.network.node_cache or topology.owner(address)
         if not is_known and any((":" in address) == (subnet.version == 6) for subnet in subnets):
             summary = message("kubelet_dns.outside-subnet", address=address, subnet=str(subnets[0]))
             yield _Fault("warning", address, summary, message("kubelet_dns.outside-subnet-fix"))
@@ -143,8 +152,12 @@ def _stranger(state: State, address: str) -> Message | None:
 
 
 def _served(state: State) -> Value:
+    return _served_addresses(state) or message("kubelet_dns.service-address")
+
+
+def _served_addresses(state: State) -> tuple[str, ...]:
     known = tuple(address for address in state.facts.network.cluster_dns if not _stranger(state, address))
-    return state.facts.objects.dns_addresses or known or message("kubelet_dns.service-address")
+    return state.facts.objects.dns_addresses or known
 
 
 def _is_link(text: str) -> bool:
@@ -161,13 +174,16 @@ def wrong_address(state: State, path: Path) -> Finding:
     if unserved and not state.facts.objects.dns_addresses:
         summary = message("kubelet_dns.no-service", given=given)
         fix = message("kubelet_dns.no-service-fix", address=unserved[0])
+        advice: tuple[Advice, ...] = ()
     else:
         summary = message("kubelet_dns.wrong-address", given=given, served=served)
         fix = _set(state, node, "clusterDNS", served)
+        advice = _to_cluster_dns(state, node, fix)
     return Finding(
         code="cluster-dns-mismatch",
         summary=summary,
         fix=fix,
+        advice=advice,
         hosts=path.hosts,
         moments=moments(state),
         path=path.witness,
@@ -179,10 +195,13 @@ def wrong_domain(state: State, path: Path, domain: str, served: Sequence[str]) -
     coredns = cast(DnsServer, state.coredns)  # it serves the other domains
     in_pools, corefile = state.facts.installer.configures_machines, Location(coredns.source, "Corefile")
     where = _where(state, state.nodes[path.hosts[0]]) if in_pools else message("kubelet_dns.on-these-nodes")
+    fix = message("kubelet_dns.wrong-domain-fix", domain=domain, served=served[0], where=where)
+    setup = state.nodes[path.hosts[0]].setup
     return Finding(
         code="cluster-dns-mismatch",
         summary=message("kubelet_dns.wrong-domain", domain=domain, corefile=corefile, served=served),
-        fix=message("kubelet_dns.wrong-domain-fix", domain=domain, served=served[0], where=where),
+        fix=fix,
+        advice=(Advice(fix, SetKubelets((setup.cluster_dns, setup.domain), domain=served[0])),),
         hosts=path.hosts,
         moments=moments(state),
         path=path.witness,

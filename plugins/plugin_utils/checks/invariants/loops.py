@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...model.addresses import is_local, with_port
+from ...model.advice import Advice, SetDnsPolicy
 from ...model.cluster import DnsServer
 from ...model.findings import Blame, Finding
 from ...model.hops import Link, Origin, Send
@@ -50,11 +51,13 @@ def _moved(finding: Finding, home: str, host: str) -> Finding:
 def _finding(topology: Topology, loop: Loop, culprits: Sequence[Send]) -> Finding:
     by_file = [sender_of(send).place.host for send in loop.sends if send.origin is Origin.KUBELET_FILE]
     resolvers = [place.host for send in loop.sends if (place := sender_of(send).place).kind == "resolver"]
-    name = describe(loop.first.name)
+    name, fix = describe(loop.first.name), _fix(topology, culprits)
+    policy = SetDnsPolicy(_server(topology, culprits[0]).workload.key, "Default")
     return Finding(
         code="forward-loop",
         summary=message("loops.summary", name=name),
-        fix=_fix(topology, culprits),
+        fix=fix,
+        advice=(Advice(fix, policy),) if culprits[0].origin is Origin.DNS_POLICY else (),
         subject=_subject(topology, loop.sends[0]),
         hosts=tuple(sorted(set(by_file or resolvers))),
         moments=moments(topology.state),

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....module_utils.formats.corefile.parser import Directive
+from ....module_utils.formats.corefile.parser import Directive, Server
+from ....module_utils.paths import ETC_RESOLV_CONF
 from ...model.addresses import is_local, subnet_of
+from ...model.advice import AddLine, AddZones, Advice, Edit
 from ...model.cluster import DnsServer, State
 from ...model.findings import Blame, Finding
 from ...model.hops import End
@@ -15,7 +17,7 @@ from ...trace.locations import line_in
 from ...trace.paths import Path
 from ...trace.topology import Topology
 from ...trace.trace import trace
-from ..common import decider, moments, unproven
+from ..common import decider, moments, unproven, ways_to_coredns
 from .diverted import diversion
 from .dns_service import check_service
 from .kubelet_dns import check_settings, wrong_address, wrong_domain
@@ -125,14 +127,15 @@ def _swallowed(state: State, path: Path, server: DnsServer, outcome: Outcome, se
     rewrite = next((earlier for earlier in outcome.steps if earlier.plugin == "rewrite"), None)
     if rewrite and step.plugin != "rewrite" and outcome.name not in (service, ANY) and not step.lacks_fallthrough:
         summary = message("pods.rewritten", where=line_in(server, rewrite.file, rewrite.line), names=names)
-        step, fix = rewrite, message("pods.rewritten-fix")
+        step, fix, edit = rewrite, message("pods.rewritten-fix"), None
     else:
-        summary, fix = _why_swallowed(state, server, outcome, service)
+        summary, fix, edit = _why_swallowed(state, server, outcome, service)
     can_fall_through = step.lacks_fallthrough and step.file == "Corefile"
     return Finding(
         code="corefile-broken",
         summary=summary,
         fix=fix,
+        advice=(Advice(fix, edit),) if edit else (),
         subject=(server.key, *_words_of(step), summary.key),
         moments=moments(state),
         path=path.witness,
@@ -147,23 +150,43 @@ def _words_of(step: Step) -> tuple[str, ...]:
     return tuple(step.source.keys) if step.source else ()
 
 
-def _why_swallowed(state: State, server: DnsServer, outcome: Outcome, service: str) -> tuple[Message, Message]:
-    step, domain, binds = outcome.steps[-1], state.facts.domain, server.router.binds
+def _why_swallowed(
+    state: State, server: DnsServer, outcome: Outcome, service: str
+) -> tuple[Message, Message, Edit | None]:
+    """The summary, the fix, and the edit that the fix names."""
+    step, binds = outcome.steps[-1], server.router.binds
     where, corefile = line_in(server, step.file, step.line), line_in(server)
     keeps = message("pods.keeps", plugin=step.plugin, where=where, says=step.says)
-    if step.lacks_fallthrough:
-        if isinstance(step.source, Directive) and any(line.name == "fallthrough" for line in step.source.children):
-            return keeps, message("pods.fallthrough-zones-fix")
-        return keeps, message("pods.fallthrough-fix", plugin=step.plugin)
+    if step.lacks_fallthrough and isinstance(step.source, Directive):
+        if any(line.name == "fallthrough" for line in step.source.children):
+            return keeps, message("pods.fallthrough-zones-fix"), None
+        edit = AddLine(server.key, step.source, ("fallthrough",))
+        return keeps, message("pods.fallthrough-fix", plugin=step.plugin), edit
     if outcome.attempts:
-        summary = message("pods.sent-out", where=where, name=service)
-        if server.program == "node-cache":
-            return summary, message("pods.cache-fix", domain=domain, address=state.facts.network.cluster_dns[:1])
-        return summary, message("pods.kubernetes-fix", domain=domain)
-    if step.plugin == "server" and binds and all(map(is_local, binds)):
-        return message("pods.bound", corefile=corefile, binds=sorted(binds), says=step.says), message("pods.bound-fix")
-    if step.plugin == "server":
-        summary = message("pods.unanswered", corefile=corefile, names=service or describe(ANY), says=step.says)
-        return summary, message("pods.kubernetes-fix", domain=domain) if service else message("pods.forward-fix")
-    fix = message("pods.zones-fix", plugin=step.plugin)
-    return keeps, fix if service else message("pods.or-air-gapped-fix", fix=fix)
+        return message("pods.sent-out", where=where, name=service), *_to_serve_services(state, server, outcome)
+    if step.plugin != "server":
+        fix = message("pods.zones-fix", plugin=step.plugin)
+        return keeps, fix if service else message("pods.or-air-gapped-fix", fix=fix), None
+    if binds and all(map(is_local, binds)):
+        summary = message("pods.bound", corefile=corefile, binds=sorted(binds), says=step.says)
+        return summary, message("pods.bound-fix"), None
+    summary = message("pods.unanswered", corefile=corefile, names=service or describe(ANY), says=step.says)
+    if service:
+        return summary, *_to_serve_services(state, server, outcome)
+    if block := _block_of(outcome):
+        return summary, message("pods.forward-fix"), AddLine(server.key, block, ("forward", ROOT, ETC_RESOLV_CONF))
+    return summary, message("pods.forward-fix"), AddZones((server.key,), (((ROOT,), (ETC_RESOLV_CONF,)),))
+
+
+def _to_serve_services(state: State, server: DnsServer, outcome: Outcome) -> tuple[Message, Edit | None]:
+    domain, block = state.facts.domain, _block_of(outcome)
+    if server.program == "node-cache":
+        address = ways_to_coredns(state, server)[0]
+        edit = AddZones((server.key,), (((domain,), (address,)),))
+        return message("pods.cache-fix", domain=domain, address=address), edit
+    fix = message("pods.kubernetes-fix", domain=domain)
+    return fix, AddLine(server.key, block, ("kubernetes", domain)) if block else None
+
+
+def _block_of(outcome: Outcome) -> Server | None:
+    return next((step.source for step in reversed(outcome.steps) if isinstance(step.source, Server)), None)

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from ....module_utils.formats.corefile.parser import Directive
+from ...model.advice import Advice, ReplaceWord
 from ...model.findings import Blame, Finding
 from ...model.messages import message
+from ...trace.coredns.problems import Problem
 from ...trace.coredns.start import start_errors
 from ...trace.coredns.versions import NEWEST, Build, dotted
 from ...trace.processes import Process
@@ -26,10 +29,17 @@ def check_start(topology: Topology) -> Iterator[Finding]:
                     problem=problem.says,
                 ),
                 fix=problem.fix,
+                advice=_advice(server.key, problem),
                 moments=moments(topology.state),
                 blames=(Blame("plugin", server.key, problem.instead, line=problem.line),) if is_renamed else (),
                 subject=(server.key, *problem.subject),
             )
+
+
+def _advice(server: str, problem: Problem) -> tuple[Advice, ...]:
+    if not (problem.instead and isinstance(problem.source, Directive)):
+        return ()
+    return (Advice(problem.fix, ReplaceWord(server, problem.source, problem.instead)),)
 
 
 def _outdated(topology: Topology, process: Process) -> Iterator[Finding]:

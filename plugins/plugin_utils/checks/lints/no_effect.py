@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from ....module_utils.formats.corefile.words import parse_target
+from ...model.advice import AddZones, Advice
 from ...model.cluster import DnsServer, State
 from ...model.documents import mapping_at, records_at, text_at, texts_at
-from ...model.findings import Finding, listing
+from ...model.findings import Finding
 from ...model.messages import Location, Message, message
 from ...model.names import ANY, any_name_in, describe, is_name, zone_name
 from ...model.objects import SYSTEM
@@ -23,7 +24,7 @@ from ...trace.paths import Path
 from ...trace.processes import Process
 from ...trace.topology import Topology
 from ...trace.trace import trace
-from ..common import moments, variable_behind
+from ..common import moments, variable_behind, ways_to_coredns
 
 
 def check_no_effect(topology: Topology) -> Iterator[Finding]:
@@ -135,12 +136,19 @@ def _bypassed(topology: Topology, coredns: Process, cache: Process) -> Iterator[
             if path.programs == {"node-cache"} and path.end == "upstream" and set(own).isdisjoint(path.servers):
                 missed.setdefault(name, path)
     if missed:
-        address = listing(topology.network.cluster_dns[:1])
-        fix = topology.state.facts.installer.bypass_fix(cache.server.source, address)
+        zones = tuple(name.removeprefix(f"{ANY}.") for name in missed)
+        advice = tuple(
+            Advice(
+                topology.state.facts.installer.bypass_fix(cache.server.source, address),
+                AddZones((cache.server.key,), ((zones, (address,)),)),
+            )
+            for address in ways_to_coredns(topology.state, cache.server)
+        )
         yield Finding(
             code="setting-ignored",
             summary=message("coredns-idle.bypassed", corefile=line_in(server), names=map(describe, missed)),
-            fix=fix,
+            fix=advice[0].text,
+            advice=advice,
             severity="warning",
             moments=moments(topology.state),
             path=next(iter(missed.values())).witness,

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from ....module_utils.dns.addresses import is_within
-from ...model.addresses import canonical, with_port
+from ....module_utils.formats.corefile.words import parse_target
+from ...model.addresses import canonical, is_local, with_port
+from ...model.advice import AddZones, Advice
 from ...model.cluster import Node
 from ...model.findings import Finding
 from ...model.messages import Location, message
@@ -34,10 +36,15 @@ def _finding(topology: Topology, host: str, resolver: str, zones: Mapping[str, l
     routes = [message("split.route", zones=own, servers=servers) for servers, own in by_servers.items()]
     entries = [message("split.entry", zones=own, servers=servers) for servers, own in by_servers.items()]
     variables = [Location(ZONE_VARIABLES[server.program]) for server in topology.state.servers]
+    fix = message("split.fix", zones=len(zones), entries=entries, variables=variables)
+    keys = tuple(server.key for server in topology.state.servers)
+    edit = AddZones(keys, tuple((tuple(own), servers) for servers, own in by_servers.items()))
+    on_loopback = [server for servers in by_servers for server in servers if is_local(parse_target(server).host)]
     return Finding(
         code="split-dns",
         summary=message("split.summary", resolver=resolver, routes=routes, files=map(Location, dict.fromkeys(files))),
-        fix=message("split.fix", zones=len(zones), entries=entries, variables=variables),
+        fix=message("split.loopback-fix", servers=on_loopback, variables=variables) if on_loopback else fix,
+        advice=() if on_loopback else (Advice(fix, edit),),
         subject=(resolver, *sorted(zones)),
         hosts=(host,),
         severity="warning",

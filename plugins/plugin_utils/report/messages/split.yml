@@ -2,3 +2,6 @@ summary: "{resolver} on the node sends {routes:; } ({files}). Pods don't ask the
 route: "{zones} to {servers}"
 fix: "If pods need {zones:it|them}, add {entries: and } to {variables}."
 entry: "{{zones: [{zones:, }], nameservers: [{servers:, }]}}"
+loopback-fix: >-
+  Pods can't reach {servers}, on the node's loopback. If they need these names, serve them at another address, and name
+  that in {variables}.
