@@ -47,8 +47,10 @@ def paragraphs(explanation: Explanation) -> Iterator[tuple[str, str]]:
             yield "", f"{len(paths) - _MOST_PATHS} more paths are in explain.json."
     for moment, path in [(moment, path) for moment, own in explanation.hidden.items() for path in own][:_MOST_PATHS]:
         label = f"path {len(seen) + 1}"
-        head = message("explain.hidden", when=_WHEN[moment], hosts=path.hosts, label=label, end=_end(explanation, path))
-        yield "", "\n".join([wrapped(render(head)), *_steps(explanation, "", path, seen)])
+        hidden = message(
+            "explain.hidden", when=_WHEN[moment], hosts=path.hosts, label=label, end=_end(explanation, path)
+        )
+        yield "", "\n".join([wrapped(render(hidden)), *_steps(explanation, "", path, seen)])
         seen.append((label, path))
     for one in explanation.probed:
         yield "warning" if one.as_predicted is False else "", "\n".join(_probed(one))

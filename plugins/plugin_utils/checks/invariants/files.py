@@ -68,7 +68,7 @@ def _doubts(topology: Topology, node: Node) -> Iterator[Finding]:
         yield doubt(message("files.not-read"), message("files.not-read-fix"))
     if _VOLATILE.match(path) and not node.file(path).error:
         yield doubt(message("files.volatile"), message("files.volatile-fix"), ("cold-start",))
-    for address in node.file(path).servers if topology.names_to_files else ():
+    for address in node.file(path).servers:
         if (owner := topology.owner(address)) and not topology.locate(address, 53, node) and not is_local(address):
             whose = message("files.own-address") if owner is node else address
             yield doubt(message("files.no-listener", address=whose), message("files.no-listener-fix"))

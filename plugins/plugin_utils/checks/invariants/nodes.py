@@ -15,6 +15,7 @@ from ...reading.workloads import registry_of
 from ...trace.clients.client import NODE
 from ...trace.cluster_names import cluster_name
 from ...trace.names_in_use import names_maybe_pinned, names_to_start, names_to_start_on
+from ...trace.network import Delivery
 from ...trace.paths import ANSWERED, Path
 from ...trace.topology import Topology
 from ...trace.trace import trace
@@ -38,6 +39,7 @@ def check_nodes(topology: Topology) -> Iterator[Finding]:
                 break
         else:
             yield from _mirrors(topology, node)
+    yield from _unknown_resolvers(topology)
     yield from _taken_ports(topology)
     yield from _images(topology)
     for name in filter(is_name, names_maybe_pinned(state.facts)):
@@ -76,6 +78,23 @@ def _deadlock(state: State, node: Node, name: str, path: Path | None) -> Finding
         path=path.witness if path else None,
         blames=(Blame("host", node.name),),
     )
+
+
+def _unknown_resolvers(topology: Topology) -> Iterator[Finding]:
+    """Whatever listens there may well ask the cluster."""
+    for path in trace(topology, NODE, f"{ANY}.", cold=True):
+        if path.hops[-1].decision is Delivery.UNKNOWN_LISTENER and not path.fallback:
+            send = path.sends[-1]
+            yield Finding(
+                code="not-inspected",
+                summary=message("nodes.unknown-resolver", address=send.address, source=send.source),
+                fix=message("nodes.unknown-resolver-fix"),
+                subject=("node", send.address),
+                hosts=path.hosts,
+                severity="warning",
+                moments=_moments(topology.state),
+                path=path.witness,
+            )
 
 
 def _unpinned_endpoint(topology: Topology, name: str) -> Iterator[Finding]:

@@ -21,3 +21,7 @@ host-port: >-
   {holder} has the host port 53, so it takes the node's own queries to {address} wherever it runs. The node then needs
   that pod in order to pull its image.
 host-port-fix: Give the port a hostIP that the node doesn't ask, or give the host an outside resolver.
+unknown-resolver: >-
+  It is not proven that the node resolves names while no pod runs. It asks {address} ({source}), a node's address where no
+  resolver that noloop.dns can read listens.
+unknown-resolver-fix: Make sure that something answers there without asking the cluster. Then accept the finding.
