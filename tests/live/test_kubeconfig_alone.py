@@ -45,6 +45,9 @@ def test_a_corefile_and_a_cloud_controller_are_repaired_and_rolled_back(world):
         assert {"forward-loop", "bootstrap-deadlock"} <= {one["code"] for one in audit["findings"]}
         approval = f"noloop_approved={audit['plan']['id']}"
         assert f"{approval} noloop.dns.cluster" in output and world.state() == found
+        service = world.client.get(ref("v1", "Service", "default", "kubernetes"))
+        assert (audit["cluster"]["uid"], audit["cluster"]["context"]) == (service["metadata"]["uid"], "lab")
+        assert f"Cluster: context lab, API server {world.client.server}" in output
 
         _, repair = play("cluster", "-e", approval)
         assert world.resolves() and world.files() == found[0]
