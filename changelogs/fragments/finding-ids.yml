@@ -10,3 +10,7 @@ minor_changes:
   - >-
     A finding that is accepted on some hosts only, or is an error on some and a warning on others, is listed once for
     each, under the same ``id``.
+  - >-
+    The reports say "fix" and "check" where they said "cure" and "judge". The keys and states in ``report.json`` are the
+    same. A finding's ``summary`` no longer ends in "For example, on HOST:", since that host is now in ``example_host``.
+  - Each of ``plan.steps`` has an ``action``, which names the step without wording. A reworded step keeps the plan's id.

@@ -12,6 +12,7 @@ from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import HostInput, Inputs
 from plugins.plugin_utils.model.variables import Variables
 from plugins.plugin_utils.probes.orders import measure
+from plugins.plugin_utils.report.sentences import full_text, render
 from tests.cases.fleet import Fleet
 from tests.differential import cluster as c
 from tests.differential import files, wire
@@ -79,7 +80,9 @@ def seen(result):
 
 
 def said(result):
-    return " ".join(one.message + one.fix for one in result.reported if one.evidence == "probed")
+    return " ".join(
+        full_text(finding) + render(finding.fix) for finding in result.reported if finding.evidence == "probed"
+    )
 
 
 def test_a_healthy_site_gets_no_finding_and_only_named_usable_servers_are_asked(lab, tmp_path):

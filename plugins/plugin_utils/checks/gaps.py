@@ -38,7 +38,7 @@ def gaps_in(inputs: Inputs, installers: Sequence[Installer]) -> list[Finding]:
     ]
 
 
-def _gap(subject: tuple[str, ...], summary: Message, fix: Message | str, *hosts: str, fatal: bool = False) -> Finding:
+def _gap(subject: tuple[str, ...], summary: Message, fix: Message, *hosts: str, fatal: bool = False) -> Finding:
     return Finding("not-inspected", summary, fix, hosts, "error" if fatal else "warning", ("now",), subject=subject)
 
 

@@ -2,11 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ...module_utils.formats.corefile.secrets import without_secrets
 from .advice import Advice
 from .hops import Link, Witness
 from .messages import Location, Message, Value, leaves, message, names_in
@@ -73,8 +72,8 @@ class Blame(NamedTuple):
 @dataclass(frozen=True)
 class Finding:
     code: str
-    summary: str | Message
-    fix: str | Message
+    summary: Message
+    fix: Message
     hosts: tuple[str, ...] = ()
     severity: Severity = "error"
     moments: tuple[str, ...] = ()
@@ -83,8 +82,7 @@ class Finding:
     path: Witness | None = None  # of a query that shows it
     blames: tuple[Blame, ...] = ()
     advice: tuple[Advice, ...] = ()  # if `fix` names an edit: that, then others. The first that works is printed
-    subject: tuple[str, ...] = ()  # what it is about, with no wording and no line number. Its id comes from this
-    key: str = ""  # what makes it equal to another, if not its message
+    subject: tuple[str, ...] = field(kw_only=True)  # what it is about, with no wording and no line number
     evidence: Literal["inferred", "probed"] = "inferred"
     accepted: str | None = None  # the operator's reason, which may be empty
     fixed_by_plan: bool = False
@@ -94,18 +92,10 @@ class Finding:
     same_as: tuple[str, ...] = ()  # the ids of those with its cause, which it stands for
     example_host: str = ""  # the host whose cycle it shows, if its hosts have different ones
 
-    def __post_init__(self) -> None:
-        if isinstance(self.summary, str):
-            object.__setattr__(self, "summary", without_secrets(self.summary))
-
-    @property
-    def message(self) -> str:
-        return str(self.summary)
-
     @cached_property
     def id(self) -> str:
         """The same from run to run, whatever its hosts, its severity and its acceptance."""
-        identity = "\0".join(self.subject) or self.key or self.message
+        identity = "\0".join(self.subject)
         return f"{self.code}-{hashlib.sha256(identity.encode('utf-8', 'replace')).hexdigest()[:10]}"
 
     @property
@@ -177,7 +167,7 @@ def _variants(first: Finding, group: list[Finding]) -> list[Message]:
     """Findings on one subject may differ in their details, such as a line. Those are not dropped in silence."""
     by_summary: dict[Message, list[Finding]] = {}
     for finding in group:
-        if finding.summary != first.summary and isinstance(finding.summary, Message):
+        if finding.summary != first.summary:
             by_summary.setdefault(finding.summary, []).append(finding)
     everywhere = ((), _hosts_of(group))
     variants = [

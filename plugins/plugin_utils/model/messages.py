@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
-from importlib import import_module
 from typing import TypeAlias
 
 
@@ -17,10 +16,6 @@ class Location:
     file: str = ""  # a file that the object holds: "Corefile", or one that the Corefile imports
     line: int = 0  # in that file, or in `source` if that is a path; 0 if it is not known
     field: str = ""  # a setting in `source`, such as dnsPolicy
-
-    def __str__(self) -> str:
-        """For the findings and hops that are still built from f-strings."""
-        return str(import_module("..report.sentences", __package__).render(self))
 
 
 class Decision(Enum):
@@ -36,10 +31,6 @@ class Message:
 
     def __getitem__(self, name: str) -> Value:
         return dict(self.values)[name]
-
-    def __str__(self) -> str:
-        """For the findings and hops that are still built from f-strings."""
-        return str(import_module("..report.sentences", __package__).render(self))
 
     def leaves(self) -> Iterator[str | int | Location]:
         return leaves(self)

@@ -86,5 +86,5 @@ class Draft:
     def refuse(self, finding: Finding) -> None:
         self.obstacles.append(accept(finding, self.cluster.facts.settings.acceptances))
 
-    def block(self, why: str | Message, fix: str | Message, *hosts: str, subject: tuple[str, ...] = ()) -> None:
+    def block(self, why: Message, fix: Message, *hosts: str, subject: tuple[str, ...]) -> None:
         self.obstacles.append(Finding("change-blocked", why, fix, hosts, moments=("now",), subject=subject))

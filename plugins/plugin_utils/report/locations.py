@@ -7,7 +7,6 @@ from ..model.messages import Location, Message, Source
 from ..model.objects import KubeObject
 from ..pipeline import Result
 from ..reading.manifests import files_of
-from .locations_in_text import TextLocator
 
 
 class Place(NamedTuple):
@@ -30,12 +29,9 @@ class Locator:
             given = [found for found, twin in twins if twin and twin.path == found.path]
         self._paths: dict[Source, str] = {file.path: file.path for file in files}
         self._objects: dict[Source, KubeObject] = {found.source: found for found in given}
-        self._in_text = TextLocator(result)
 
     def of(self, finding: Finding) -> list[Place]:
         """The most telling first. An object's first line is left out where a line inside it is known."""
-        if isinstance(finding.summary, str):
-            return [Place(*place) for place in self._in_text.of(finding)]
         locations = finding.locations
         with_line = {location.source for location in locations if location.line}
         telling = (location for location in locations if location.line or location.source not in with_line)

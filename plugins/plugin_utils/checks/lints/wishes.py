@@ -60,5 +60,5 @@ def _without_effect(cluster: Cluster, findings: Sequence[Finding]) -> Iterator[F
             yield _ignored(("noloop_accept", finding.id), summary, message("wishes.blocked-fix"))
 
 
-def _ignored(subject: tuple[str, ...], summary: Message, fix: Message | str, *hosts: str) -> Finding:
+def _ignored(subject: tuple[str, ...], summary: Message, fix: Message, *hosts: str) -> Finding:
     return Finding("setting-ignored", summary, fix, hosts, severity="warning", moments=("now",), subject=subject)
