@@ -18,19 +18,7 @@ OWN = tuple(
     PREFIX + name
     for name in (
         *("installer", "root", "manifests", "manifests_exclude", "kubeconfig", "kube_context", "output_dir", "exclude"),
-        *(
-            "accept",
-            "repair",
-            "unshadow",
-            "air_gapped",
-            "drop_search",
-            "probe",
-            "expect",
-            "name",
-            "from",
-            "type",
-            "fail_on",
-        ),
+        *("accept", "repair", "unshadow", "air_gapped", "drop_search", "probe", "expect", "name", "from", "type"),
         *("approved", "patch_owned", "restart_api_server", "batch_size", "timeout", "settle_seconds", "lock_seconds"),
         *("fail_on", "verify", "verify_name", "keep_edits", "reconnect_seconds"),
     )

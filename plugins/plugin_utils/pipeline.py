@@ -247,11 +247,14 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
 def _with_prospects(found: list[Finding], remaining: list[Finding]) -> list[Finding]:
     """Mark what the plan fixes, and add what stands in its way."""
     left = {(finding.code, host) for finding in remaining if finding.fatal for host in finding.hosts or ("",)}
+    moved = {(finding.code, *finding.subject[:1]) for finding in remaining if finding.fatal}
     warned = {finding.entry for finding in remaining}
 
     def is_fixed(finding: Finding) -> bool:
         if not finding.fatal:
             return finding.accepted is None and finding.entry not in warned
+        if not finding.hosts and (finding.code, *finding.subject[:1]) in moved:
+            return False  # the same object has the same fault in another way
         return all((finding.code, host) not in left for host in finding.hosts or ("",))
 
     marked = [replace(finding, fixed_by_plan=is_fixed(finding)) for finding in found]

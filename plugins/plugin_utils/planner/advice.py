@@ -1,6 +1,6 @@
 """Try the edit that a finding's fix names, as a plan is tried. One that fails is not printed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TypeVar
@@ -21,8 +21,9 @@ from .forward_edits import add_zones
 _Item = TypeVar("_Item", Server, Directive)
 
 
-def with_tried_advice(findings: Iterable[Finding], topologies: Sequence[Topology]) -> list[Finding]:
+def with_tried_advice(findings: Sequence[Finding], topologies: Sequence[Topology]) -> list[Finding]:
     """Each edit is tried on the first of the topologies that has its finding."""
+    remaining = {finding.id for finding in findings if not finding.fixed_by_plan}
 
     @cache
     def before(topology: Topology) -> dict[tuple[str, Edit], Finding]:
@@ -44,7 +45,7 @@ def with_tried_advice(findings: Iterable[Finding], topologies: Sequence[Topology
             if not faults_after(topology, advice.edit, finding.id):
                 return replace(finding, fix=advice.text, advice=(advice,))
         fault = faults_after(topology, finding.advice[0].edit, finding.id)[0]
-        if finding.fixed_by_plan:  # the plan has passed as a whole
+        if finding.fixed_by_plan and fault.id not in remaining:  # the plan has passed as a whole
             fix = message("advice.with-the-plan", fix=finding.fix, code=fault.code)
         elif fault.id == finding.id:
             fix = message("advice.no-effect")
