@@ -131,7 +131,7 @@ class Result:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """The graphs are many small objects that live to the end. Searching them for garbage finds little."""
+    """The paths are many small objects that live to the end. Searching them for garbage finds little."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -212,7 +212,7 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     steps.complete(draft)
     delivery = unread_nodes.with_static_pods(draft, deliver(draft))
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
-    findings = with_tried_advice(findings, [*found.graphs, *draft.forecast.graphs])
+    findings = with_tried_advice(findings, [*found.topologies, *draft.forecast.topologies])
     passed_over = unread_nodes.unchecked_pools(cluster, INSTALLERS)
     outages = down.check_down(found.now.state, findings)
     assessment = assess(found, inputs.measurements, findings)

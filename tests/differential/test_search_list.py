@@ -89,18 +89,18 @@ def server(stage):
 
 
 def compare(stage, conf, names):
-    """What glibc finds for each name, what we predict, and the graph."""
+    """What glibc finds for each name, what we predict, and the topology."""
     for name, text in (("resolv.conf", conf), ("hosts", HOSTS), ("nsswitch.conf", "hosts: files dns\n")):
         (stage.roots[0] / "etc" / name).write_text(text)
     script = 'hostname node0; exec "$@"'
     done = stage.nodes[0].run("unshare", "--uts", "sh", "-ec", script, "sh", sys.executable, "-ISc", _LOOK_UP, *names)
     host = product.read_host(c.node_name(0), stage.roots[0], {}, True)
-    graph = graph_of(product.gather([host], {}, files.objects_of(CLUSTER, {"coredns": COREFILE})))
+    topology = graph_of(product.gather([host], {}, files.objects_of(CLUSTER, {"coredns": COREFILE})))
     predicted = [
         {"192.0.2.80" if path.end == "upstream" else " ".join(path.addresses) or "-" for path in paths}
-        for paths in (trace(graph, NODE, name) for name in names)
+        for paths in (trace(topology, NODE, name) for name in names)
     ]
-    return done.stdout.splitlines(), predicted, graph
+    return done.stdout.splitlines(), predicted, topology
 
 
 @pytest.mark.parametrize("lines", PLAIN + ODD)
@@ -112,9 +112,9 @@ def test_glibc_finds_what_we_predict(stage, server, lines):
 @pytest.mark.parametrize("lines", PLAIN)
 def test_glibc_asks_for_the_same_names_in_the_same_order(stage, server, lines):
     names, before = ["none", "none.", "no.ne", "a.b.c.d.e", "a.b.c.d.e.f"], len(server.daemon.log)
-    *_, graph = compare(stage, f"nameserver {DNS}\n{lines}", [*names, "the.end."])
+    *_, topology = compare(stage, f"nameserver {DNS}\n{lines}", [*names, "the.end."])
     asked = re.findall(r"asked (\S+)\. A", server.daemon.log[before:].partition("asked the.end.")[0])
-    conf = graph.hosts[c.node_name(0)].host_file.conf
+    conf = topology.hosts[c.node_name(0)].host_file.conf
     assert asked == [one for name in names for one in candidates(name, conf)]
 
 

@@ -251,15 +251,15 @@ class _Watch:
         return None
 
     def _add_edges(self, zone, origin, targets):
-        graph = self._graphs[zone]
-        if targets <= graph[origin]:
+        topology = self._graphs[zone]
+        if targets <= topology[origin]:
             return
-        graph[origin] |= targets
-        reached = [vertex for vertex in graph if vertex.startswith(("coredns@", "node-cache@"))]
+        topology[origin] |= targets
+        reached = [vertex for vertex in topology if vertex.startswith(("coredns@", "node-cache@"))]
         for vertex in reached:
-            reached += sorted(graph.get(vertex, set()).difference(reached))
+            reached += sorted(topology.get(vertex, set()).difference(reached))
         try:
-            graphlib.TopologicalSorter({vertex: graph.get(vertex, ()) for vertex in reached}).prepare()
+            graphlib.TopologicalSorter({vertex: topology.get(vertex, ()) for vertex in reached}).prepare()
         except graphlib.CycleError as error:
             self.truth = Truth(error.args[1][::-1], zone)
             raise _LoopSeen from None

@@ -69,9 +69,9 @@ def unshadowed(*lines, **variables):
     return case_of({"cp1": {"is": ["debian", "plain", "kubeadm"]}}, text, SHADOWED | variables)
 
 
-def ends_by_host(graph, asker, name):
+def ends_by_host(topology, asker, name):
     found = {}
-    for path in trace(graph, asker, name):
+    for path in trace(topology, asker, name):
         for host in path.hosts:
             found.setdefault(host, set()).add(path.end)
     return found
@@ -103,8 +103,8 @@ def test_no_plan_breaks_a_name_that_resolved(case):
 
 def test_unshadowing_frees_outside_names_and_keeps_the_operators_rules():
     result = planned(unshadowed(*RULES[:4]))
-    graph = result.planning.draft.forecast.now
-    ends = {host: ends_by_host(graph, POD, f"{host}.{DOMAIN}.")["cp1"] for host in ("api", "git", "www")}
+    topology = result.planning.draft.forecast.now
+    ends = {host: ends_by_host(topology, POD, f"{host}.{DOMAIN}.")["cp1"] for host in ("api", "git", "www")}
     assert (result.refused, ends) == (False, {"api": {"upstream"}, "git": {"service"}, "www": {"static"}})
 
 

@@ -69,7 +69,7 @@ def check_state(topology: Topology) -> list[Finding]:
 
 def check(forecast: Forecast) -> list[tuple[str, Finding]]:
     """Each finding, not yet merged, with the moment of the state that has it ("" for all)."""
-    found = [(topology.state.moment, finding) for topology in forecast.graphs for finding in check_state(topology)]
+    found = [(topology.state.moment, finding) for topology in forecast.topologies for finding in check_state(topology)]
     once = [("", finding) for run in ONCE for finding in run(forecast)]
     acceptances = with_same_cause(
         forecast.cluster.facts.settings.acceptances, (finding for _, finding in (*found, *once))

@@ -47,7 +47,7 @@ def servers_to_write(draft: Draft, node: Node) -> tuple[str, ...] | None:
 
 def refuse_unused_upstreams(draft: Draft) -> None:
     """An unsafe value that reaches no Corefile today is on no path, and would spoil the next repair."""
-    servers = (server for topology in draft.forecast.graphs for server in topology.state.servers)
+    servers = (server for topology in draft.forecast.topologies for server in topology.state.servers)
     traced = plain_servers(
         [word for server in servers for forward in server.router.forwards for word in forward.targets]
     )

@@ -74,7 +74,7 @@ def _candidates(draft: Draft, node: Node) -> Iterator[str]:
     yield from (path for path in current if path != OUR_RESOLV_CONF)
     if draft.forecast.installer.forwards_are_fixed and plain_servers(read_upstreams(node.variables)):
         return  # only a file of its own can take the operator's upstreams to CoreDNS
-    host_files = (topology.hosts[node.name].host_file for topology in draft.forecast.graphs)
+    host_files = (topology.hosts[node.name].host_file for topology in draft.forecast.topologies)
     asks_the_cluster = any(
         draft.cluster.facts.network.serves_dns(server) for file in host_files for server in file.servers
     )
@@ -117,7 +117,7 @@ def _blamed(findings: Iterable[Finding]) -> set[str]:
 def _is_worth_trying(draft: Draft, host: str, path: str, is_blamed: bool) -> bool:
     """Not if it has just failed, can't be checked, is out of date, or would cost pods a search domain."""
     node, forecast = draft.cluster.nodes[host], draft.forecast
-    views = [topology.state.nodes[host] for topology in forecast.graphs if host in topology.state.nodes]
+    views = [topology.state.nodes[host] for topology in forecast.topologies if host in topology.state.nodes]
     if is_blamed and all(kubelet_file(view).path == path for view in views):
         return False
     files, search = [view.file(path) for view in views], node.file(path).conf.search

@@ -26,7 +26,12 @@ def fix_names(draft: Draft) -> None:
 
 def _changeable(draft: Draft, key: str) -> list[Workload]:
     """Its copies, or none if a repair may not change it."""
-    copies = [workload for graph in draft.forecast.graphs for workload in graph.state.workloads if workload.key == key]
+    copies = [
+        workload
+        for topology in draft.forecast.topologies
+        for workload in topology.state.workloads
+        if workload.key == key
+    ]
     is_fixed = any(workload.static for workload in copies) and not draft.forecast.installer.patches_control_plane
     serves_left_out = draft.cluster.left_out and any(workload.object and workload.object.live for workload in copies)
     return [] if is_fixed or serves_left_out else copies

@@ -94,7 +94,7 @@ def _nodes(result: Result) -> Iterator[Entry]:
 
 def _servers(forecast: Forecast) -> Iterator[Entry]:
     present = {server.key for server in forecast.cluster.servers}
-    for server in (server for graph in forecast.graphs for server in graph.state.servers):
+    for server in (server for topology in forecast.topologies for server in topology.state.servers):
         if server.key not in present:
             yield _entry("dns-server", server.key, "assumed", message("coverage.to-be-deployed"))
     for server in forecast.cluster.servers:
@@ -117,8 +117,8 @@ def _plugins(server: DnsServer) -> Iterator[Entry]:
 def _workloads(forecast: Forecast) -> Iterator[Entry]:
     """What the installer will make of a workload that was read is a forecast, and no doubt about the reading."""
     seen: set[str] = set()
-    for graph in forecast.graphs:
-        new = [workload for workload in graph.state.workloads if workload.role != "DNS" and workload.key not in seen]
+    for topology in forecast.topologies:
+        new = [workload for workload in topology.state.workloads if workload.role != "DNS" and workload.key not in seen]
         seen.update(workload.key for workload in new)
         for workload in new:
             if workload.object:
@@ -131,7 +131,7 @@ def _search_domains(forecast: Forecast, result: Result) -> Iterator[Entry]:
     """Pods try them first, and only a query shows whether one has a wildcard."""
     asked = {measured.probe.name for measured in result.inputs.measurements if succeeded(measured)}
     tried: dict[tuple[str, bool], str] = {}
-    for node in (node for graph in forecast.graphs for node in graph.state.nodes.values()):
+    for node in (node for topology in forecast.topologies for node in topology.state.nodes.values()):
         path = node.kubelet.path if node.kubelet else ""
         for domain in (domain for domain in map(zone_name, node.file(path).conf.search) if domain != "."):
             tried.setdefault((domain, searched_name(domain) in asked), path)

@@ -123,7 +123,7 @@ def explain(result: Result, name: str, client: str, record_type: str = "") -> Ex
 
 def _further_paths(planning: Planning, name: str, client: str, record_type: str) -> Iterator[Path]:
     """Those of every state that the audit checks, with all pods started."""
-    for topology in dict.fromkeys([*planning.found.graphs, *planning.draft.forecast.graphs]):
+    for topology in dict.fromkeys([*planning.found.topologies, *planning.draft.forecast.topologies]):
         with suppress(InvalidInput):  # the client may exist only in some
             for own, cold in product(clients_named(client, topology.state, "noloop_from"), (False, True)):
                 if not cold or (not own.asks and _starts_cold(own)):

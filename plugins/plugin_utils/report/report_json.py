@@ -183,8 +183,8 @@ def _plan(planning: Planning) -> Json:
         }
     workloads = {
         new.key: {"dns_policy": new.dns_policy, "host_aliases": new.alias_specs}
-        for graph in reversed(draft.found.graphs)
-        for old in graph.state.workloads
+        for topology in reversed(draft.found.topologies)
+        for old in topology.state.workloads
         if (new := draft.plan.applied_to(old)) != old
     }
     return {

@@ -24,7 +24,7 @@ class Way(NamedTuple):
 
 
 class _Reroute(NamedTuple):
-    asker: str
+    client: str
     before: tuple[Way, ...]
     after: tuple[Way, ...]
     hosts: tuple[str, ...]
@@ -45,7 +45,7 @@ def reroutes(planning: Planning) -> list[dict[str, Any]]:
     return [
         {
             "names": list(names),
-            "from": reroute.asker,
+            "from": reroute.client,
             "hosts": [host for host in reroute.hosts if host in known],
             "moments": when,
             "before": [_shown(way) for way in reroute.before],
@@ -55,8 +55,8 @@ def reroutes(planning: Planning) -> list[dict[str, Any]]:
     ]
 
 
-def _service(graph: Topology) -> str:
-    return f"kubernetes.default.svc.{graph.state.facts.domain}"
+def _service(topology: Topology) -> str:
+    return f"kubernetes.default.svc.{topology.state.facts.domain}"
 
 
 def _between(old: Topology, new: Topology) -> Iterator[tuple[_Reroute, str]]:
@@ -67,14 +67,14 @@ def _between(old: Topology, new: Topology) -> Iterator[tuple[_Reroute, str]]:
     earlier = {(one.key, one.host): one for one in old.state.workloads if one.role != "DNS"}
     for after in new.state.workloads:
         if (before := earlier.get((after.key, after.host), after)) != after:
-            askers = pods_of(before), pods_of(after)
+            clients = pods_of(before), pods_of(after)
             pinned = (name for _, aliases in after.host_aliases for name in aliases)
-            questions += [(after.key, *askers, name) for name in (_service(old), ANY, *pinned)]
+            questions += [(after.key, *clients, name) for name in (_service(old), ANY, *pinned)]
     groups: dict[tuple[str, tuple[Way, ...], tuple[Way, ...], str], list[str]] = {}
     samples = _samples(old, new)
-    for who, old_asker, new_asker, name in questions:
-        was, will = trace(old, old_asker, f"{name}."), trace(new, new_asker, f"{name}.")
-        nodes = {old_asker.host: [old_asker.host]} if old_asker.host else samples
+    for who, old_client, new_client, name in questions:
+        was, will = trace(old, old_client, f"{name}."), trace(new, new_client, f"{name}.")
+        nodes = {old_client.host: [old_client.host]} if old_client.host else samples
         before_on, after_on = _by_host(was, nodes), _by_host(will, nodes)
         for sample, hosts in nodes.items():
             if sample in before_on and sample in after_on and before_on[sample] != after_on[sample]:
@@ -103,12 +103,12 @@ def _by_host(paths: Iterable[Path], wanted: dict[str, list[str]]) -> dict[str, t
     return {host: tuple(sorted(own)) for host, own in ways.items()}
 
 
-def _described(names: list[str], graph: Topology) -> tuple[str, ...]:
+def _described(names: list[str], topology: Topology) -> tuple[str, ...]:
     """A zone's own name goes without saying beside the names in it, and reverse names beside all outside ones."""
     given = set(names)
     implied = set(map(any_name_in, REVERSE_ZONES)) if ANY in given else set()
     told = (name for name in names if any_name_in(name) not in given and name not in implied)
-    return tuple(render(message("names.services") if name == _service(graph) else describe(name)) for name in told)
+    return tuple(render(message("names.services") if name == _service(topology) else describe(name)) for name in told)
 
 
 def _shown(way: Way) -> dict[str, Any]:

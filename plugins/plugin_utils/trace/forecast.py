@@ -30,8 +30,8 @@ class Forecast:
             tuple(replace(server, workload=plan.applied_to(server.workload)) for server in servers),
             tuple(map(plan.applied_to, cluster.workloads)),
         )
-        self.graphs = [Topology(state) for state in (now, *self.installer.predict(cluster, now, plan))]
-        self.now, self.installed = self.graphs[0], self.graphs[1]
+        self.topologies = [Topology(state) for state in (now, *self.installer.predict(cluster, now, plan))]
+        self.now, self.installed = self.topologies[0], self.topologies[1]
         self._upstreams: dict[str, tuple[str, ...]] = {}
 
     def upstreams(self, host: str) -> tuple[str, ...]:
@@ -43,7 +43,7 @@ class Forecast:
 
     def our_files(self, host: str) -> set[str]:
         """The files that noloop.dns wrote, and that the host's kubelet reads now or after the next install."""
-        kubelets = (topology.hosts[host].kubelet for topology in self.graphs)
+        kubelets = (topology.hosts[host].kubelet for topology in self.topologies)
         return {kubelet.path for kubelet in kubelets if kubelet and self.now.hosts[host].file(kubelet.path).ours}
 
     def origin(self, host: str) -> str:
@@ -66,7 +66,7 @@ class Forecast:
         """Whether a query to the address can reach the cluster's DNS, or go round among the nodes' resolvers."""
         return any(
             _leads_back(topology, path)
-            for topology in self.graphs
+            for topology in self.topologies
             if topology.locate(address, 53, topology.hosts[host])
             for name in names
             for path in trace_to(topology, topology.hosts[host], address, name)
@@ -77,7 +77,7 @@ class Forecast:
         """The names that a default forward, or the kubelet's `resolvConf` file, can be given."""
         found = (
             topology.names_to(lambda forward: forward.is_default or forward.reads_resolv_conf)
-            for topology in self.graphs
+            for topology in self.topologies
         )
         return list(dict.fromkeys([ANY, *(name for names in found for name in names)]))
 

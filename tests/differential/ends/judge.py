@@ -56,15 +56,15 @@ def graph_for(bench, case):
 
 def predictions(bench, case):
     """The paths of each question, or None if CoreDNS is not to start."""
-    graph = graph_for(bench, case)
-    if graph is None or graph.processes[0].start_errors:
-        paths = trace(graph, POD, "kubernetes.default.svc.cluster.local.") if graph else []
+    topology = graph_for(bench, case)
+    if topology is None or topology.processes[0].start_errors:
+        paths = trace(topology, POD, "kubernetes.default.svc.cluster.local.") if topology else []
         if all(path.cause.kind == "stopped" for path in paths):
             return None
     return {
         ask: [
             path
-            for path in trace(graph, POD if ask.by_pod else NODE, f"{ask.name}.", ask.type)
+            for path in trace(topology, POD if ask.by_pod else NODE, f"{ask.name}.", ask.type)
             if c.node_name(ask.node) in path.hosts
         ]
         for ask in case.questions

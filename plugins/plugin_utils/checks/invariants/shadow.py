@@ -20,7 +20,7 @@ from ..common import moments
 
 def check_shadow(forecast: Forecast) -> Iterator[Finding]:
     uses = names_in_use(forecast.cluster)
-    for topology in forecast.graphs:
+    for topology in forecast.topologies:
         state = topology.state
         if not (state.coredns and state.nodes):
             continue

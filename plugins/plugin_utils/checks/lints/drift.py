@@ -59,9 +59,9 @@ def check_drift(forecast: Forecast) -> Iterator[Finding]:
 
 def _operators_pin(forecast: Forecast, server: DnsServer, forward: Forward) -> Iterator[Finding]:
     """Addresses that are wrong in another way have their own finding."""
-    graph = forecast.now
-    named = [address for address in plain_servers(forward.targets) if not why_unusable(address, graph.network)]
-    named = [address for address in named if not graph.owner(address)]
+    topology = forecast.now
+    named = [address for address in plain_servers(forward.targets) if not why_unusable(address, topology.network)]
+    named = [address for address in named if not topology.owner(address)]
     fix = message("drift.forward-fix")
     for host in forecast.cluster.nodes if named else ():
         if upstreams := forecast.upstreams(host):

@@ -11,9 +11,9 @@ from ...model.messages import Location, Message, message
 from ...model.names import searched_name, zone_name
 from ...model.pod_dns import MAX_SEARCH_DOMAINS, MAX_SEARCH_LENGTH, cluster_search, fit_search
 from ...reading.settings import UPSTREAMS, plain_servers, read_upstreams
-from ...trace.asks import AskGraph
 from ...trace.clients.wildcards import why_wildcard
 from ...trace.forecast import Forecast
+from ...trace.topology import Topology
 from ..common import kubelet_file, moments
 
 _PUBLIC_SUFFIX = re.compile(r"com|net|org|edu|gov|info|biz|dev|app|cloud|[a-z]{2}|(co|com|org|net|ac)\.[a-z]{2}")
@@ -26,15 +26,17 @@ class _Limit(NamedTuple):
     fix: Message
 
 
-def check_limits(graph: AskGraph) -> Iterator[Finding]:
-    for node in graph.state.nodes.values():
+def check_limits(topology: Topology) -> Iterator[Finding]:
+    for node in topology.state.nodes.values():
         path = kubelet_file(node).path
         for code, subject, summary, fix in (
-            *_dropped(graph, node, path),
+            *_dropped(topology, node, path),
             *_unheard(node, path),
-            *_wide(graph, node, path),
+            *_wide(topology, node, path),
         ):
-            yield Finding(code, summary, fix, (node.name,), "warning", moments(graph.state), subject=(path, *subject))
+            yield Finding(
+                code, summary, fix, (node.name,), "warning", moments(topology.state), subject=(path, *subject)
+            )
 
 
 def check_our_files(forecast: Forecast) -> Iterator[Finding]:
@@ -57,13 +59,13 @@ def check_our_files(forecast: Forecast) -> Iterator[Finding]:
                 )
 
 
-def _dropped(graph: AskGraph, node: Node, path: str) -> Iterator[_Limit]:
+def _dropped(topology: Topology, node: Node, path: str) -> Iterator[_Limit]:
     """Entries beyond the kubelet's limits."""
     conf, file = node.file(path).conf, Location(path)
     if dropped := conf.nameservers[MAX_NAMESERVERS:]:
         summary = message("limits.servers", most=MAX_NAMESERVERS, file=file, dropped=dropped)
         yield _Limit("nameserver-limit", ("dropped", *dropped), summary, message("limits.servers-fix"))
-    search = tuple(dict.fromkeys(cluster_search("kube-system", graph.state.facts.domain) + conf.search))
+    search = tuple(dict.fromkeys(cluster_search("kube-system", topology.state.facts.domain) + conf.search))
     if dropped := tuple(domain for domain in search if domain not in fit_search(search)):
         summary = message(
             "limits.search", most=MAX_SEARCH_DOMAINS, length=MAX_SEARCH_LENGTH, file=file, dropped=dropped
@@ -90,19 +92,19 @@ def _unheard(node: Node, path: str) -> Iterator[_Limit]:
         yield _Limit("search-list", ("last-search", *lost), summary, message("limits.last-search-fix"))
 
 
-def _wide(graph: AskGraph, node: Node, path: str) -> Iterator[_Limit]:
+def _wide(topology: Topology, node: Node, path: str) -> Iterator[_Limit]:
     """Search domains that can answer an outside name."""
     for domain in map(zone_name, node.file(path).conf.search):
-        if why := _captures(graph, domain):
+        if why := _captures(topology, domain):
             summary = message("limits.captures", domain=domain, file=Location(path), why=why)
             yield _Limit("search-list", ("captures", domain), summary, message("limits.captures-fix"))
 
 
-def _captures(graph: AskGraph, domain: str) -> Message | str:
+def _captures(topology: Topology, domain: str) -> Message | str:
     if _PUBLIC_SUFFIX.fullmatch(domain):
         return message("limits.public-suffix")
-    if coredns := graph.state.coredns:
-        for outcome in graph.processes[0].outcomes(searched_name(domain)):
+    if coredns := topology.state.coredns:
+        for outcome in topology.processes[0].outcomes(searched_name(domain)):
             if outcome.end in ("static", "service", "alias"):
                 step = next((step for step in outcome.steps if step.plugin == "rewrite"), outcome.steps[-1])
                 where = Location(coredns.source, step.file, step.line)

@@ -21,7 +21,7 @@ def check_replies(forecast: Forecast) -> Iterator[Finding]:
     if not any(node.probes for node in forecast.cluster.hosts):
         return
     names = {use.name for use in names_in_use(forecast.cluster)}
-    for topology in forecast.graphs:
+    for topology in forecast.topologies:
         probed = [node for node in topology.state.nodes.values() if node.probes]
         yield from _disagreements(topology, probed, names)
         for node in probed:

@@ -8,8 +8,8 @@ from ...model.cluster import DnsServer
 from ...model.documents import text_at
 from ...model.findings import Finding
 from ...model.messages import message
-from ...trace.asks import AskGraph
 from ...trace.forecast import Forecast
+from ...trace.topology import Topology
 from ..common import is_passed_over
 
 
@@ -21,17 +21,17 @@ class StalePod(NamedTuple):
     fresh: list[str]
 
 
-def stale_pods(graph: AskGraph) -> Iterator[StalePod]:
+def stale_pods(topology: Topology) -> Iterator[StalePod]:
     """Only where the copy matters: the server forwards to it."""
-    names = {text_at(pod.body, "metadata", "uid"): pod.name for pod in graph.state.facts.objects.of_kind("Pod")}
-    for number, server in enumerate(graph.state.servers):
+    names = {text_at(pod.body, "metadata", "uid"): pod.name for pod in topology.state.facts.objects.of_kind("Pod")}
+    for number, server in enumerate(topology.state.servers):
         if not any(forward.reads_resolv_conf for forward in server.router.forwards):
             continue
-        for node in graph.state.nodes.values():
+        for node in topology.state.nodes.values():
             for pod in node.snapshot["dns_pods"]:
                 name = names.get(pod["uid"], pod["name"]) if pod["uid"] else pod["name"]
-                is_known = not graph.state.facts.objects.live or name in names.values()
-                fresh = [address for address, _ in graph.pod_servers(number, node)]
+                is_known = not topology.state.facts.objects.live or name in names.values()
+                fresh = [address for address, _ in topology.pod_servers(number, node)]
                 differs = set(map(canonical, pod["nameservers"])) != set(map(canonical, fresh))
                 if pod["program"] == server.program and is_known and differs:
                     yield StalePod(server, node.name, name or pod["uid"], pod["nameservers"], fresh)

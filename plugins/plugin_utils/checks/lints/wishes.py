@@ -8,12 +8,12 @@ from ...model.messages import Location, Message, Value, message
 from ...model.names import zone_name
 from ...model.selectors import Selector, accept, selected
 from ...reading.settings import dropped_search
-from ...trace.asks import AskGraph
+from ...trace.topology import Topology
 from ..common import kubelet_file, moments
 
 
-def check_dropped_search(graph: AskGraph) -> Iterator[Finding]:
-    for node in (node for node in graph.state.nodes.values() if node.variables.has("noloop_drop_search")):
+def check_dropped_search(topology: Topology) -> Iterator[Finding]:
+    for node in (node for node in topology.state.nodes.values() if node.variables.has("noloop_drop_search")):
         unwanted, path = dropped_search(node.variables), kubelet_file(node).path
         if found := [domain for domain in node.file(path).conf.search if zone_name(domain) in unwanted]:
             yield Finding(
@@ -23,7 +23,7 @@ def check_dropped_search(graph: AskGraph) -> Iterator[Finding]:
                 subject=(path, "noloop_drop_search", *found),
                 hosts=(node.name,),
                 severity="warning",
-                moments=moments(graph.state),
+                moments=moments(topology.state),
                 blames=(Blame("search", node.name),),
             )
 

@@ -61,9 +61,9 @@ def test_a_resolvers_reply_in_its_own_zone(tmp_path, files, question, reply):
         "files": {"/etc/resolv.conf": "nameserver 127.0.0.1\n", **files},
     }
     case = {"hosts": {"cp1": node}, "manifests": [{"object": "coredns", "corefile": COREFILE}]}
-    graph = pipeline.run(Fleet(tmp_path, case).inputs()).planning.found.now
+    topology = pipeline.run(Fleet(tmp_path, case).inputs()).planning.found.now
     name, record_type = question.split()
-    assert [" ".join([path.end, *path.addresses]) for path in trace(graph, NODE, f"{name}.", record_type)] == [reply]
+    assert [" ".join([path.end, *path.addresses]) for path in trace(topology, NODE, f"{name}.", record_type)] == [reply]
 
 
 @pytest.mark.parametrize(
@@ -84,8 +84,10 @@ def test_unbound_looks_up_the_target_of_an_alias_itself_and_past_its_local_zones
         {"object": "service", "name": "db", "namespace": "data", "cluster_ip": "10.96.0.50"},
         {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "db", "namespace": "shop"}, "spec": alias},
     ]
-    graph = pipeline.run(Fleet(tmp_path, {"hosts": {"cp1": node}, "manifests": manifests}).inputs()).planning.found.now
-    assert [path.end for path in trace(graph, NODE, "db.shop.svc.cluster.local.", "A")] == ["upstream"]
+    topology = pipeline.run(
+        Fleet(tmp_path, {"hosts": {"cp1": node}, "manifests": manifests}).inputs()
+    ).planning.found.now
+    assert [path.end for path in trace(topology, NODE, "db.shop.svc.cluster.local.", "A")] == ["upstream"]
 
 
 @pytest.mark.parametrize(
@@ -110,5 +112,7 @@ def test_a_resolvers_own_reply_may_be_passed_on_to_a_forward_that_does_not_take_
     node = {"is": ["debian", "plain", "kubeadm"], "files": unbound(f"interface: 0.0.0.0\nlocal-zone: {zone}")}
     lines = "kubernetes cluster.local\nforward . 192.0.2.11 {\nnext NXDOMAIN\n}\nforward lab.example 198.51.100.53"
     manifests = [{"object": "coredns", "corefile": f".:53 {{\n{lines}\n}}\n"}]
-    graph = pipeline.run(Fleet(tmp_path, {"hosts": {"cp1": node}, "manifests": manifests}).inputs()).planning.found.now
-    assert {path.end for path in trace(graph, POD, "nas.lan.", "A")} == ends
+    topology = pipeline.run(
+        Fleet(tmp_path, {"hosts": {"cp1": node}, "manifests": manifests}).inputs()
+    ).planning.found.now
+    assert {path.end for path in trace(topology, POD, "nas.lan.", "A")} == ends

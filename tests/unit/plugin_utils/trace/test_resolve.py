@@ -15,7 +15,7 @@ UPSTREAM = "198.51.100.53"
 
 
 @pytest.fixture
-def graph(tmp_path):
+def topology(tmp_path):
     def make(*lines, more="", **host):
         text = "\n".join([".:53 {", "kubernetes cluster.local", *(lines or ["forward . /etc/resolv.conf"]), "}", more])
         node = {"is": ["debian", "plain", "kubeadm"], "cluster_dns": "10.96.0.10", **host}
@@ -47,42 +47,42 @@ def pod(**settings):
         ),
     ],
 )
-def test_the_pods_settings_decide_whether_a_short_name_finds_its_service(graph, settings, end):
-    assert ends(graph(), pod(**settings), "kubernetes.default") == {end}
+def test_the_pods_settings_decide_whether_a_short_name_finds_its_service(topology, settings, end):
+    assert ends(topology(), pod(**settings), "kubernetes.default") == {end}
 
 
-def test_host_aliases_answer_only_their_own_family(graph):
-    asker, cluster = pod(host_aliases=(("192.0.2.7", ("Git.Example",)),)), graph()
+def test_host_aliases_answer_only_their_own_family(topology):
+    asker, cluster = pod(host_aliases=(("192.0.2.7", ("Git.Example",)),)), topology()
     assert [path.addresses for path in trace(cluster, asker, "git.example")] == [("192.0.2.7",)]
     assert ends(cluster, asker, "git.example", "AAAA") == ends(cluster, asker, "git.example", "MX") == {"upstream"}
 
 
-def test_before_any_pod_runs_a_node_moves_on_from_cluster_dns(graph):
-    cluster = graph(f"forward . {UPSTREAM}", dns=["10.96.0.10", "203.0.113.53"])
+def test_before_any_pod_runs_a_node_moves_on_from_cluster_dns(topology):
+    cluster = topology(f"forward . {UPSTREAM}", dns=["10.96.0.10", "203.0.113.53"])
     assert [path.servers for path in trace(cluster, NODE, "example.org.")] == [(UPSTREAM,)]
     assert [path.servers for path in trace(cluster, NODE, "example.org.", cold=True)] == [("203.0.113.53",)]
     assert ends(cluster, POD, API, cold=True) == {"timeout"}
 
 
 @pytest.mark.parametrize(("code", "wanted"), [("NXDOMAIN", {"upstream"}), ("SERVFAIL", {"nxdomain"})])
-def test_next_passes_on_only_the_replies_that_it_names(graph, code, wanted):
+def test_next_passes_on_only_the_replies_that_it_names(topology, code, wanted):
     inner = ".:5301 {\ntemplate ANY ANY {\nrcode NXDOMAIN\n}\n}\n"
-    cluster = graph(f"forward . 127.0.0.1:5301 {{\nnext {code}\n}}", f"forward . {UPSTREAM}", more=inner)
+    cluster = topology(f"forward . 127.0.0.1:5301 {{\nnext {code}\n}}", f"forward . {UPSTREAM}", more=inner)
     assert ends(cluster, POD, "example.org.") == wanted
 
 
 @pytest.mark.parametrize(("tail", "end"), [("", "timeout"), (" answer auto", "upstream")])
-def test_a_reply_that_keeps_the_rewritten_question_is_no_answer(graph, tail, end):
-    cluster = graph(f"rewrite continue name suffix .old.example .new.example{tail}", f"forward . {UPSTREAM}")
+def test_a_reply_that_keeps_the_rewritten_question_is_no_answer(topology, tail, end):
+    cluster = topology(f"rewrite continue name suffix .old.example .new.example{tail}", f"forward . {UPSTREAM}")
     assert ends(cluster, POD, "a.old.example.") == {end}
 
 
-def test_a_plugin_that_we_cant_evaluate_is_never_a_success(graph):
-    assert ends(graph("etcd lab.example", f"forward . {UPSTREAM}"), POD, "a.lab.example.") == {"unknown"}
+def test_a_plugin_that_we_cant_evaluate_is_never_a_success(topology):
+    assert ends(topology("etcd lab.example", f"forward . {UPSTREAM}"), POD, "a.lab.example.") == {"unknown"}
 
 
-def test_one_bad_choice_among_good_ones_is_a_path_of_its_own(graph):
-    assert ends(graph(f"forward . {UPSTREAM} 127.0.0.1"), POD, "example.org.") == {"upstream", "loop"}
+def test_one_bad_choice_among_good_ones_is_a_path_of_its_own(topology):
+    assert ends(topology(f"forward . {UPSTREAM} 127.0.0.1"), POD, "example.org.") == {"upstream", "loop"}
 
 
 @pytest.mark.parametrize(("target", "end"), [(1053, "service"), (53, "timeout")])

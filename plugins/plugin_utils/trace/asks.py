@@ -1,5 +1,0 @@
-"""The earlier name of Topology."""
-
-from .topology import Topology
-
-AskGraph = Topology
