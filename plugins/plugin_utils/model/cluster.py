@@ -194,10 +194,17 @@ class Workload:
     variable: str = ""  # the inventory variable that sets its dnsPolicy
     chosen_by_operator: bool = False
     object: KubeObject | None = None
+    labels: tuple[tuple[str, str], ...] | None = None  # of its pods; None if they were not read
+    images: tuple[str, ...] = ()  # of its containers, without the init containers
+    host_names: tuple[Need, ...] = ()  # all in its environment and arguments; `needs` has those that it waits for
 
     @property
     def name(self) -> str:
         return self.key.partition("/")[2]
+
+    @property
+    def namespace(self) -> str:
+        return self.key.partition("/")[0]
 
     @property
     def file(self) -> str:

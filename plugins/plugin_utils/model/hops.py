@@ -58,10 +58,11 @@ class Send(NamedTuple):
     forward: Forward | None = None
     word: str = ""  # the forward's target that stands for the address
     zone: str = ROOT  # that for which a node's resolver has the address
+    name: str = ""  # what a pod asks for, which a network policy may refuse
 
 
 class Actor(NamedTuple):
-    kind: Literal["client", "service", "coredns", "node-cache", "resolver", "other"]
+    kind: Literal["client", "service", "coredns", "node-cache", "resolver", "policy", "other"]
     name: Value
 
 

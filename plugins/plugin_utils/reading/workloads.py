@@ -4,9 +4,11 @@ import base64
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from ...module_utils.formats.resolv_conf import ResolvConf
+from ...module_utils.kube.host_names import in_container
 from ...module_utils.kube.scrub import AUTH_URL
 from ..model.cluster import Need, Node, Role, Workload
 from ..model.documents import dig, load_one, mapping_at, records_at, text_at, texts_at
@@ -20,6 +22,8 @@ from ..model.taints import tolerates_uninitialized, tolerations_in
 from ..model.variables import Variables
 
 KINDS = ("DaemonSet", "Deployment", "StatefulSet", "Pod")
+CLIENT_KINDS = (*KINDS, "Job", "CronJob")
+_TEMPLATES = {"Pod": (), "CronJob": ("spec", "jobTemplate", "spec", "template")}
 Spec = Mapping[str, Any]
 API_SERVER = f"{SYSTEM}/kube-apiserver"
 OCCM = f"{SYSTEM}/openstack-cloud-controller-manager"
@@ -67,10 +71,44 @@ def static_pods(node: Node, objects: Objects) -> Iterator[Workload]:
             yield replace(workload, source=excerpt["path"], host=node.name, static=True, object=None)
 
 
-def any_workload(found: KubeObject) -> Workload:
+def any_workload(found: KubeObject, objects: Objects) -> Workload:
     """What its pods' look-ups depend on, whether or not the cluster waits for it."""
     workload = Workload(found.key, "", found.source, found.pod_spec.get("hostNetwork") is True, object=found)
-    return with_dns_of(workload, found.pod_spec, found.source)
+    return _as_client(workload, found, objects)
+
+
+@lru_cache(maxsize=2)
+def every_workload(objects: Objects) -> list[Workload]:
+    """A pod or a Job is left to its owner where that was read, and pods of one unread owner count once."""
+    workloads: dict[tuple[str, ...], KubeObject] = {}
+    for found in objects.of_kind(*CLIENT_KINDS):
+        owner = next(iter(records_at(found.body, "metadata", "ownerReferences")), {})
+        kind, name = text_at(owner, "kind"), text_at(owner, "name")
+        if kind == "ReplicaSet":
+            kind, name = "Deployment", name.rpartition("-")[0]
+        is_owned = found.kind in ("Pod", "Job") and kind
+        is_whole = any(text_at(container, "image") for container in records_at(found.pod_spec, "containers"))
+        if is_whole and not (is_owned and (kind == "Node" or objects.get(kind, name, found.namespace))):
+            workloads.setdefault((kind, found.namespace, name) if is_owned else (found.source,), found)
+    return [any_workload(found, objects) for found in workloads.values()]
+
+
+def _as_client(workload: Workload, found: KubeObject, objects: Objects) -> Workload:
+    spec, template = found.pod_spec, _TEMPLATES.get(found.kind, ("spec", "template"))
+    containers, labels = records_at(spec, "containers"), mapping_at(found.body, *template, "metadata", "labels")
+    named = (
+        Need(host, setting)
+        for container in records_at(spec, "initContainers") + containers
+        for setting, host in in_container(_environment(container, found.namespace, objects), _words(container))
+    )
+    has_labels = labels or found.kind in ("Pod", "Job", "CronJob")  # the API server refuses any other without them
+    workload = replace(
+        workload,
+        labels=tuple(sorted((str(key), text_at(labels, key)) for key in labels)) if has_labels else None,
+        images=tuple(text_at(container, "image") for container in containers),
+        host_names=tuple(dict.fromkeys(named)),
+    )
+    return with_dns_of(workload, spec, found.source)
 
 
 def is_awaited(found: KubeObject) -> bool:
@@ -115,7 +153,7 @@ def read_workload(found: KubeObject, objects: Objects) -> Workload | None:
         static=found.kind == "Pod" and role in ("API server", "control plane"),
         object=found,
     )
-    return with_dns_of(workload, spec, found.source)
+    return _as_client(workload, found, objects)
 
 
 def with_dns_of(workload: Workload, spec: Spec, source: str) -> Workload:
@@ -208,19 +246,28 @@ def _role(found: KubeObject, spec: Spec) -> Role:
     return "CNI" if installs_cni and found.kind == "DaemonSet" and spec.get("hostNetwork") is True else ""
 
 
-def _settings(container: Spec, namespace: str, objects: Objects) -> Iterator[tuple[str, str]]:
-    """Its environment and its flags, with $(VARIABLES) filled in."""
+def _words(container: Spec) -> list[str]:
+    return texts_at(container, "command") + texts_at(container, "args")
+
+
+def _environment(container: Spec, namespace: str, objects: Objects) -> dict[str, str]:
     env: dict[str, str] = {}
     for source in records_at(container, "envFrom"):
         if config_map := objects.get("ConfigMap", text_at(source, "configMapRef", "name"), namespace):
             env.update({str(name): config_map.data(name) for name in mapping_at(config_map.body, "data")})
     for variable in records_at(container, "env"):
         reference = mapping_at(variable, "valueFrom", "configMapKeyRef")
-        config_map = objects.get("ConfigMap", text_at(reference, "name"), namespace)
+        config_map = objects.get("ConfigMap", text_at(reference, "name"), namespace) if reference else None
         value = config_map.data(text_at(reference, "key")) if config_map else text_at(variable, "value")
         env[text_at(variable, "name")] = value
+    return env
+
+
+def _settings(container: Spec, namespace: str, objects: Objects) -> Iterator[tuple[str, str]]:
+    """Its environment and its flags, with $(VARIABLES) filled in."""
+    env = _environment(container, namespace, objects)
     yield from env.items()
-    line = " ".join(texts_at(container, "command") + texts_at(container, "args"))
+    line = " ".join(_words(container))
     line = re.sub(r"\$\((\w+)\)", lambda match: env.get(match[1], match[0]), line)
     yield from re.findall(r"(?<!\S)(--?[\w.-]+)(?:=|\s+(?!-))(\S*)", line)
 

@@ -133,13 +133,14 @@ def _sent_by(forward: Cause, path: Path) -> Path:
 def _forwarded(network: Network, query: Query, outcome: Outcome, attempt: Attempt) -> list[Path]:
     topology, number, forward = network.topology, query.place.number, attempt.forward
     server, node = network.state.servers[number], topology.hosts[query.place.host]
-    sender = Sender(network.actor(query.place), node, not server.workload.host_network)
+    sender = Sender(network.actor(query.place), node, not server.workload.host_network, server.workload)
     choices = []
     for word, address, port, origin in topology.endpoints(forward, number, node):
         target = network.query(
             sender, topology.forwarded_to(word, address, port, node, number), outcome.name, outcome.type
         )
-        send = Send(query, target, address, port, origin, _source(server, node, address, origin), forward, word)
+        source = _source(server, node, address, origin)
+        send = Send(query, target, address, port, origin, source, forward, word, name=outcome.name)
         choices.append(choice(network, sender, send))
     choices += _without_address(sender, attempt, has_addresses=bool(choices))
     if not choices:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..model.addresses import canonical, is_local, why_unusable, with_port
-from ..model.cluster import Node
+from ..model.cluster import Node, Workload
 from ..model.hops import Actor, Hop, Origin, Place, Query, Send, hop
 from ..model.messages import Decision, Location, message
 from .paths import Cause, Path, ends, thinned
@@ -36,6 +36,7 @@ class Sender(NamedTuple):
     actor: Actor
     node: Node
     on_pod_network: bool
+    workload: Workload | None = None  # None for a node's own programs
 
 
 Server = Callable[["Network", Query], Iterable[Path]]  # what one kind of place does with a query

@@ -21,10 +21,11 @@ class Cause(NamedTuple):
     plugin: a DNS server's own reply, or its forward to the outside. stopped: a DNS server that has no working pod.
     cold: an address that only pods serve, before any runs. hosted: such an address, with a server that wasn't read.
     nobody: an address that the kubelet takes for cluster DNS, and isn't. kept: a node resolver's own reply.
-    unread: the servers are in a `resolvConf` file that wasn't read. other: all that the last hop tells well enough.
+    unread: the servers are in a `resolvConf` file that wasn't read. blocked: a network policy drops the query, or may.
+    refused: a policy's DNS rule replies REFUSED. other: all that the last hop tells well enough.
     """
 
-    kind: Literal["plugin", "stopped", "cold", "hosted", "nobody", "kept", "unread", "other"]
+    kind: Literal["plugin", "stopped", "cold", "hosted", "nobody", "kept", "unread", "blocked", "refused", "other"]
     address: str = ""
     server: DnsServer | None = None
     outcome: Outcome | None = None

@@ -11,10 +11,8 @@ from ...model.messages import Location, message
 from ...model.pod_dns import pod_resolv_conf
 from ...model.pod_names import workload_of
 from ...model.variables import did_you_mean
-from ...reading.workloads import any_workload
+from ...reading.workloads import CLIENT_KINDS, any_workload
 from ..unset import gives_no
-
-_WORKLOAD_KINDS = ("Deployment", "DaemonSet", "StatefulSet", "Pod", "Job", "CronJob")
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ def clients_named(text: str, state: State, variable: str) -> list[Client]:
     if not workloads and (pod := _pod(state, text)):
         return [pod]
     if not workloads:
-        objects = state.facts.objects.of_kind(*_WORKLOAD_KINDS)
+        objects = state.facts.objects.of_kind(*CLIENT_KINDS)
         known = [f"node/{node.name}" for node in state.hosts] + [client.name for client in direct]
         known += [found.key for found in objects] + [workload.key for workload in state.workloads]
         raise InvalidInput(
@@ -97,9 +95,9 @@ def clients_named(text: str, state: State, variable: str) -> list[Client]:
 
 
 def _workloads(state: State, key: str) -> list[Workload]:
-    objects = state.facts.objects.of_kind(*_WORKLOAD_KINDS)
+    objects = state.facts.objects.of_kind(*CLIENT_KINDS)
     known = [workload for workload in state.workloads if workload.key == key]
-    return known or [any_workload(found) for found in objects if found.key == key][:1]
+    return known or [any_workload(found, state.facts.objects) for found in objects if found.key == key][:1]
 
 
 def _pod(state: State, key: str) -> Client | None:

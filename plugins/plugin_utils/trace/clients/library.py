@@ -50,7 +50,7 @@ class Library:
     def __init__(self, network: Network, client: Client, node: Node, record_type: str) -> None:
         self.network, self.topology, self.node, self.record_type = network, network.topology, node, record_type
         self.workload = workload = client.workload
-        self.sender = Sender(client.actor, node, bool(workload and not workload.host_network))
+        self.sender = Sender(client.actor, node, bool(workload and not workload.host_network), workload)
         self.path = node.kubelet.path if node.kubelet and workload else ETC_RESOLV_CONF
         self.file = node.file(self.path) if self.path else None
         self.by_cluster = bool(workload and uses_cluster_dns(workload.dns_policy, workload.host_network))
@@ -134,7 +134,7 @@ class Library:
     def _at(self, address: str, name: str) -> list[Path]:
         place = self._place(address)
         target = self.network.query(self.sender, place, name, self.record_type)
-        send = Send(None, target, address, 53, *self._origin_of(address))
+        send = Send(None, target, address, 53, *self._origin_of(address), name=name)
         if self.by_cluster and self._is_nobodys(address, place):
             path = ends("timeout", hop(Actor("other", address), Lookup.NOBODY_THERE), Cause("nobody", address))
             return [path.after(sending(self.sender, send))]
