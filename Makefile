@@ -4,6 +4,7 @@ VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
 COLLECTION := $(VENV)/collections/ansible_collections/noloop/dns
 LINKS := $(addprefix $(COLLECTION)/,galaxy.yml meta playbooks plugins roles)
+RENDERERS := $(VENV)/bin/kustomize $(VENV)/bin/helm
 PIP := -m pip install --quiet --disable-pip-version-check
 PYTEST = $(BIN)/pytest -q $(PYTEST_ARGS)
 TOOL := $(BIN)/python -m tests.lab.tools
@@ -27,7 +28,7 @@ help:
 demo: $(VENV)/.core $(LINKS) ## Find and repair the faults of an example fleet (no root)
 	@bash examples/demo.sh
 
-venv: $(VENV)/.dev $(LINKS) ## Install the development tools into .venv
+venv: $(VENV)/.dev $(RENDERERS) $(LINKS) ## Install the development tools into .venv
 
 test: namespaces cores ## Everything that CI runs (root)
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target --old-file=namespaces --old-file=venv --old-file=cores \
@@ -88,6 +89,9 @@ $(VENV)/.core: requirements-dev.txt | $(BIN)/python
 $(VENV)/.dev: requirements-dev.txt | $(VENV)/.core
 	$(BIN)/python $(PIP) --requirement $<
 	@touch $@
+
+$(RENDERERS): | $(VENV)/.dev
+	program=$$($(TOOL) $(@F)) && ln -sfn "$$program" $@
 
 # A folder of links, since one link to the checkout would contain itself.
 $(LINKS):

@@ -36,6 +36,7 @@ CONDA = {
     "etcdctl": "etcd=3.4.16",
     "helm": "kubernetes-helm>=3.15",
     "kubectl": f"kubernetes-client={KUBERNETES_VERSION}",
+    "kustomize": "kustomize>=5",
     "python3.8": "python=3.8",
     "python3.12": "python=3.12",
     **dict.fromkeys(
