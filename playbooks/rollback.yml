@@ -2,7 +2,7 @@
 - name: Group the nodes
   ansible.builtin.import_playbook: group.yml
 
-- name: Roll back all that noloop.dns has changed
+- name: Roll back what noloop.dns has changed
   hosts: "{{ query('noloop.dns.state', 'hosts', 'all') }}"
   gather_facts: false
   strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"

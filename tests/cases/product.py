@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from dataclasses import dataclass, field, replace
 
 from plugins.module_utils.node.collect import collect
@@ -27,6 +28,8 @@ _TERMS = {
     "undo": "",
     "keep_edits": False,
     "cured": [],
+    "reroutes": [],
+    "run": 0,
     "broken_before": False,
 }
 
@@ -73,7 +76,7 @@ def repair(inputs, roots, approval=None) -> Run:
     result, run = found.result, _shown(found, not found.report["refused"])
     if run.passed and result.planning:
         work = handover.work(result, result.planning, "", "", "", approval)
-        terms = {key: work[key] for key in ("cured", "broken_before")}
+        terms = {key: work[key] for key in ("cured", "broken_before")} | {"run": time.time_ns() // 10**6}
         wanted = {
             roots[host]: {key: node[key] for key in ("edits", "static_pod_edits", "service", "restart", "plan")}
             for host, node in work["nodes"].items()
@@ -84,8 +87,11 @@ def repair(inputs, roots, approval=None) -> Run:
     return run
 
 
-def roll_back(roots, keep_edits=False) -> Run:
-    terms = {"undo": "all", "keep_edits": keep_edits}
+def roll_back(roots, keep_edits=False, undo="all") -> Run:
+    terms = {"undo": undo, "keep_edits": keep_edits}
+    if undo == "last":
+        found = (steps.run("inspect", {"root": str(root), "terms": _TERMS, "wanted": None}) for root in roots.values())
+        terms["run"] = max((node["last_run"]["began"] for node in found if node["last_run"]), default=0)
     passed, log = _change(dict.fromkeys(roots.values()), terms, takes_part=lambda found: found["has_journal"])
     return Run(passed, {}, {}, log)
 

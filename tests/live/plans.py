@@ -69,6 +69,7 @@ class Plan:
             "air_gapped": False,
             "broken_before": False,
             "cured": ["a loop"],
+            "reroutes": [],
             "output_dir": str(world.ansible.output_dir),
         }
 

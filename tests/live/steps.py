@@ -53,7 +53,7 @@ class Steps:
         """The outcomes by step, with "stopped" if one stopped; None if the run was killed."""
         holder = {"controller": "test", "machine": "", "pid": next(_pids), "started": ""}
         defaults = {"holder": holder, "dead": self._last, "lock_seconds": 600, "timeout": 60, "settle": 0, "undo": ""}
-        defaults |= {"reconnect": 0, "since_api_restart": None, "patch_owned": False}
+        defaults |= {"reconnect": 0, "since_api_restart": None, "patch_owned": False, "run": 1000, "reroutes": []}
         terms = {**defaults, "keep_edits": False, "cured": ["a loop"], "broken_before": False, **terms}
         self._last = [*self._last[-3:], holder]
         request = {**request, "terms": terms, "finished": True, "verified": True, "releases": True}

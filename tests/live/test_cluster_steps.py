@@ -74,7 +74,7 @@ def test_a_rollback_refuses_a_later_edit_of_our_field_and_keeps_others(world, cl
     world.install_dns(real=False, replicas=1)
     cluster.on_cluster(Plan(world).corefile().patch(objects.CUSTOM_MAP, {"data": {"ours": "1"}}))
     world.plane.edit(objects.CUSTOM_MAP, {"data": {"theirs": "2"}})
-    world.plane.edit(objects.COREDNS_MAP, {"data": {"Corefile": PINNED + "# theirs"}})
+    world.plane.edit(objects.COREDNS_MAP, {"data": {"Corefile": "# theirs"}})
     edited = world.objects()
     assert "edited by kubectl-edit since the repair changed it" in cluster.on_cluster(undo="all", stops=True)["stopped"]
     assert world.objects() == edited
@@ -82,6 +82,19 @@ def test_a_rollback_refuses_a_later_edit_of_our_field_and_keeps_others(world, cl
     cluster.on_cluster(undo="all", keep_edits=True)
     assert corefile(world).endswith("# theirs")
     assert world.client.get(objects.CUSTOM_MAP)["data"] == {"theirs": "2"}
+
+
+def test_the_last_run_is_undone_alone_and_a_comment_stays(world, cluster):
+    world.install_dns(real=False, replicas=1)
+    plan = Plan(world).corefile().but(dns_servers=[])
+    cluster.on_cluster(plan, run=1000)
+    cluster.on_cluster(Plan(world).corefile(f"{PINNED}typo:53 {{\n}}\n").but(dns_servers=[]), run=2000)
+    world.plane.edit(objects.COREDNS_MAP, {"data": {"Corefile": f"# theirs\n{corefile(world)}"}})
+    cluster.on_cluster(undo="last", run=2000, steps=["lock", "record", "patch"])
+    cluster.on_cluster(undo="last", run=2000)
+    assert corefile(world) == f"# theirs\n{PINNED}"
+    cluster.on_cluster(undo="all")
+    assert corefile(world) == f"# theirs\n{objects.COREFILE}"
 
 
 def test_crash_looping_pods_do_not_block_their_own_cure(world, cluster):

@@ -43,7 +43,7 @@ def test_a_file_edited_since_it_was_read_is_not_overwritten(node):
 
 def test_a_rollback_refuses_to_overwrite_a_later_edit(node):
     node.on_node(wanted(node.host))
-    node.host.sh(f"echo 'maxPods: 50' >>{CONFIG}")
+    node.host.sh(f"sed -i 's|^resolvConf: .*|resolvConf: \"{OUR_RESOLV_CONF}\"|' {CONFIG}")
     edited = files_of(node.host)
     assert f"{CONFIG} has been edited since" in node.on_node(undo="all", stops=True)["stopped"]
     assert files_of(node.host) == edited

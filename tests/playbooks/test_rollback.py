@@ -34,6 +34,23 @@ def test_a_repair_is_foreseen_verified_and_rolled_back(tmp_path):
     assert fleet.contents() == found
 
 
+def test_runs_are_undone_one_by_one_and_each_shows_its_reroutes(tmp_path):
+    fleet = Fleet(tmp_path, {"hosts": HOSTS})
+    found = fleet.contents()
+    first = fleet.by_playbook("cluster")
+    assert "noloop.dns.rollback -e noloop_undo=last" in first.log
+    stock = (fleet.root("w2") / "etc/resolv.conf").read_text()
+    fleet.write("w2", {"/etc/resolv.conf": f"nameserver 127.0.0.1\n{stock}"})
+    between = fleet.contents()
+    assert fleet.in_process("cluster").passed and fleet.contents() != between
+
+    assert "reverted: w2\n" in fleet.by_playbook("rollback", "-e", "noloop_undo=last").log
+    assert fleet.contents() == between
+    fleet.write("w2", {"/etc/resolv.conf": stock})
+    rollback = fleet.by_playbook("rollback", "-e", "noloop_undo=last")
+    assert "the rollback reroutes" in rollback.log and fleet.contents() == found
+
+
 def test_one_edited_file_keeps_every_host_from_being_rolled_back(tmp_path):
     fleet = Fleet(tmp_path, {"hosts": HOSTS})
     fleet.by_playbook("cluster")

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import json
-from typing import Any, Sequence, TypedDict, cast
+from typing import Any, Callable, Sequence, TypedDict, cast
 
 from ..kube.objects import Ref
 from ..node.snapshot import MayBeMarked
-from .protocol import Edit, JournalState, Patch, Stop, Write
+from .protocol import Edit, JournalState, Patch, Reroute, RunMark, Stop, Terms, Write
+from .unmerge import Conflict
 
-FORMAT = 1
+FORMAT = 2
+_UNVERIFIED_IN_FORMAT_1 = 1  # it has no times
+_MOST_RUNS = 20
+_MOST_BYTES = 300_000  # a ConfigMap holds 1 MiB, which must leave room for the next run and its steps
 
 
 class About(TypedDict, total=False):
@@ -36,6 +40,14 @@ class Entry(TypedDict):
     after: Any
     via: list[Any]  # values that repairs gave it in between
     about: About
+
+
+class Run(RunMark):
+    """What one run of ansible-playbook changed here."""
+
+    cured: list[str]  # the faults that were fixed, and return with a rollback
+    reroutes: list[Reroute]
+    entries: list[Entry]
 
 
 class Restart(TypedDict):
@@ -74,7 +86,9 @@ class OutdatedPods(_MayIdle):
 
 class Todo(TypedDict, total=False):
     undo: str
+    run: int
     kept: list[str]
+    results: dict[str, Any]  # by key, the value that an undo leaves
     service: str  # from here on: on a node
     writes: list[Write]
     reload: bool
@@ -86,15 +100,17 @@ class Todo(TypedDict, total=False):
 
 class Journal(MayBeMarked):
     format: int
-    cured: list[str]  # the faults that were fixed, and return with a rollback
-    settled: list[Entry]
-    latest: list[Entry]  # not verified yet, so a failed verification may undo them
-    broken_before: bool  # of the state before `latest`
+    runs: list[Run]  # the oldest first
+    broken_before: bool  # of the state before the runs that are not verified
     todo: Todo  # the steps that remain; empty when the change is finished
 
 
 def new() -> Journal:
-    return Journal(format=FORMAT, cured=[], settled=[], latest=[], broken_before=False, todo={})
+    return Journal(format=FORMAT, runs=[], broken_before=False, todo={})
+
+
+def _new_run(began: int) -> Run:
+    return Run(began=began, verified=False, several=False, cured=[], reroutes=[], entries=[])
 
 
 def lost(fault: str, store: str) -> Stop:
@@ -108,11 +124,21 @@ def parse(text: str, place: str, store: str) -> Journal:
         found = dict(json.loads(text))
     except (ValueError, TypeError):
         found = {}
+    if found.get("format") == 1:
+        found = _from_format_1(found)
     if found.get("format", FORMAT) != FORMAT:
         raise Stop(f"{place} has format {found['format']}, which only another release of noloop.dns can read")
-    if not (_has_shape(found, new()) and all(map(_is_entry, found["settled"] + found["latest"]))):
+    if not (_has_shape(found, new()) and all(map(_is_run, found["runs"]))):
         raise lost(f"{place} is {'damaged' if text.strip() else 'empty'}", store)
-    return cast(Journal, {**new(), **found})
+    return cast(Journal, found)
+
+
+def _from_format_1(found: dict[str, Any]) -> dict[str, Any]:
+    """It has all verified runs in one list, and the others in a second."""
+    cured = found.pop("cured", None)
+    settled = {**_new_run(0), "verified": True, "several": True, "cured": cured, "entries": found.pop("settled", None)}
+    latest = {**_new_run(_UNVERIFIED_IN_FORMAT_1), "cured": cured, "entries": found.pop("latest", None)}
+    return {**found, "format": FORMAT, "runs": [run for run in (settled, latest) if run["entries"] != []]}
 
 
 def dump(journal: Journal) -> str:
@@ -120,61 +146,141 @@ def dump(journal: Journal) -> str:
 
 
 def is_empty(journal: Journal) -> bool:
-    return not (journal["settled"] or journal["latest"] or journal["todo"])
+    return not (journal["runs"] or journal["todo"])
 
 
-def state_of(journal: Journal, exists: bool, unfinished: bool) -> JournalState:
-    unverified = bool(journal["latest"])
-    broken = unverified and journal["broken_before"]
+def state_of(journal: Journal, exists: bool, unfinished: bool, terms: Terms) -> JournalState:
+    unverified, going = bool(_runs(journal, "latest")), _runs(journal, terms["undo"], terms["run"])
+    marks = [RunMark(began=run["began"], verified=run["verified"], several=run["several"]) for run in journal["runs"]]
     return JournalState(
-        has_journal=exists, unfinished=unfinished, unverified=unverified, broken_before=broken, cured=journal["cured"]
+        has_journal=bool(going) if terms["undo"] == "last" else exists,
+        unfinished=unfinished,
+        unverified=unverified,
+        broken_before=unverified and journal["broken_before"],
+        last_run=marks[-1] if marks else None,
+        cured=list(dict.fromkeys(fault for run in going for fault in run["cured"])),
+        reroutes=[(run["began"], run["reroutes"]) for run in going],
     )
 
 
-def record(journal: Journal, entries: list[Entry], cured: list[str], broken_before: bool) -> None:
-    if not journal["latest"]:
-        journal["broken_before"] = broken_before
-    journal["latest"] = _merged(journal["latest"], entries)
-    journal["cured"] = list(dict.fromkeys(journal["cured"] + cured))
+def record(journal: Journal, entries: list[Entry], terms: Terms, restarts: bool) -> None:
+    """A run that only `restarts` something counts too, or undoing it would take back the run before it."""
+    runs = journal["runs"]
+    adopt(journal, terms)
+    if not _runs(journal, "latest"):
+        journal["broken_before"] = terms["broken_before"]
+    if terms["undo"] or not (entries or restarts):
+        return
+    if not runs or runs[-1]["verified"] or runs[-1]["began"] != terms["run"]:
+        runs.append(_new_run(terms["run"]))
+    added: Run = {**runs[-1], "cured": terms["cured"], "reroutes": terms["reroutes"], "entries": entries}
+    runs[-1] = _joined(runs[-1], added)
+
+
+def adopt(journal: Journal, terms: Terms) -> None:
+    """A run that finishes one that was interrupted, or has failed, is undone together with it."""
+    todo = journal["todo"]
+    if todo and not (todo.get("undo") or terms["undo"]):
+        for run in _runs(journal, "last", todo.get("run", _UNVERIFIED_IN_FORMAT_1)):
+            run["began"] = terms["run"]
+        todo["run"] = terms["run"]
 
 
 def finish(journal: Journal, verified: bool) -> None:
-    """An undo forgets all in its scope but what it left as it was. A verified change is settled."""
+    """An undo forgets all in its scope but what it left as it was."""
     todo, journal["todo"] = journal["todo"], Todo()
-    if todo.get("undo") == "all":
-        journal["settled"] = [entry for entry in journal["settled"] if entry["key"] in todo["kept"]]
-    if todo.get("undo"):
-        journal["latest"] = [entry for entry in journal["latest"] if entry["key"] in todo["kept"]]
-    elif verified:
-        journal["settled"] = [{**entry, "via": []} for entry in in_scope(journal, "all")]
-        journal["latest"] = []
+    going = _runs(journal, todo.get("undo", ""), todo.get("run", 0))
+    for run in going:
+        run["entries"] = [entry for entry in run["entries"] if entry["key"] in todo["kept"]]
+    journal["runs"] = [run for run in journal["runs"] if run["entries"] or run not in going]
+    if verified and not todo.get("undo"):
+        for run in journal["runs"]:
+            run["verified"] = True
+        _shorten(journal)
 
 
-def in_scope(journal: Journal, scope: str) -> list[Entry]:
-    """What an undo of the "latest" change, or of "all", takes back."""
-    return _merged(journal["settled"], journal["latest"]) if scope == "all" else list(journal["latest"])
+def _shorten(journal: Journal) -> None:
+    """The oldest runs become one, which has one entry for each key."""
+    runs = journal["runs"]
+    while len(runs) > _MOST_RUNS or (len(runs) > 2 and len(dump(journal)) > _MOST_BYTES):
+        both = _joined(runs[0], runs[1])
+        entries: list[Entry] = [{**chain[-1], "via": []} for chain in by_key(both["entries"]).values()]
+        runs[:2] = [{**both, "several": True, "reroutes": [], "entries": entries}]
 
 
-def is_unedited(entry: Entry, value: Any) -> bool:
+def _joined(older: Run, newer: Run) -> Run:
+    reroutes = older["reroutes"] + [reroute for reroute in newer["reroutes"] if reroute not in older["reroutes"]]
+    cured = list(dict.fromkeys(older["cured"] + newer["cured"]))
+    return {**newer, "cured": cured, "reroutes": reroutes, "entries": _merged(older["entries"] + newer["entries"])}
+
+
+def _runs(journal: Journal, scope: str, began: int = 0) -> list[Run]:
+    return [
+        run
+        for run in journal["runs"]
+        if scope == "all" or (scope == "latest" and not run["verified"]) or (scope == "last" and run["began"] == began)
+    ]
+
+
+def in_scope(journal: Journal, scope: str, began: int = 0) -> list[Entry]:
+    """What an undo takes back: "all", the "latest" runs, which are not verified, or the "last", which `began` then."""
+    return _merged([entry for run in _runs(journal, scope, began) for entry in run["entries"]])
+
+
+def every_entry(journal: Journal) -> list[Entry]:
+    return [entry for run in journal["runs"] for entry in run["entries"]]
+
+
+def by_key(entries: list[Entry]) -> dict[str, list[Entry]]:
+    chains: dict[str, list[Entry]] = {}
+    for entry in entries:
+        chains.setdefault(entry["key"], []).append(entry)
+    return chains
+
+
+def undone(journal: Journal, chain: list[Entry], value: Any, unmerge: Callable[[Entry, Any], Any]) -> Any:
+    """The value without the changes of these entries, which have one key. Raises Conflict.
+
+    `unmerge` takes one change out of an edited value. If that fails for an edit that a later run has built on, the
+    undo goes back to that edit.
+    """
+    if (chain[0]["key"], value) in journal["todo"].get("results", {}).items():  # of an undo that was interrupted
+        return value
+    for entry in reversed(chain):
+        try:
+            value = entry["before"] if _is_unedited(entry, value) else unmerge(entry, value)
+        except Conflict:
+            if entry is chain[-1]:
+                raise
+            break
+    return value
+
+
+def _is_unedited(entry: Entry, value: Any) -> bool:
     """False if somebody else has changed it since."""
     return value in (entry["before"], entry["after"], *entry["via"])
 
 
-def _merged(older: list[Entry], newer: list[Entry]) -> list[Entry]:
-    """One entry for each key. Where somebody's edit came in between, that edit is what an undo goes back to."""
-    entries = {entry["key"]: entry for entry in older}
-    for entry in newer:
-        old = entries.get(entry["key"])
-        if old and is_unedited(old, entry["before"]):
+def _merged(entries: list[Entry]) -> list[Entry]:
+    """One entry for each key, and one more wherever somebody's edit came in between."""
+    chains: dict[str, list[Entry]] = {}
+    for entry in entries:
+        chain = chains.setdefault(entry["key"], [])
+        if chain and _is_unedited(chain[-1], entry["before"]):
+            old = chain.pop()
             about = cast(About, {**entry["about"], **{name: fact for name, fact in old["about"].items() if fact}})
             via = [*old["via"], *([old["after"]] if old["after"] != entry["after"] else []), *entry["via"]]
             entry = Entry(key=entry["key"], before=old["before"], after=entry["after"], via=via, about=about)
-        entries[entry["key"]] = entry
-    return list(entries.values())
+        chain.append(entry)
+    return [entry for chain in chains.values() for entry in chain]
 
 
 def _has_shape(found: dict[str, Any], model: Any) -> bool:
     return all(name in found and (like is None or type(found[name]) is type(like)) for name, like in model.items())
+
+
+def _is_run(found: object) -> bool:
+    return isinstance(found, dict) and _has_shape(found, _new_run(0)) and all(map(_is_entry, found["entries"]))
 
 
 def _is_entry(found: object) -> bool:

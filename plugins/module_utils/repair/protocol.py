@@ -19,6 +19,20 @@ class LockOwner(TypedDict):
     started: str
 
 
+class Reroute(TypedDict):
+    """What a plan does to some names, in the words of its report."""
+
+    names: str  # with their client
+    before: str
+    after: str
+
+
+class RunMark(TypedDict):
+    began: int  # in milliseconds since 1970. All journals that the run wrote to have the same
+    verified: bool  # if not, a failed verification may undo it
+    several: bool  # it stands for this run and earlier ones, which can be undone only together
+
+
 class Terms(TypedDict):
     holder: LockOwner
     dead: list[LockOwner]  # whose locks may be taken over
@@ -27,10 +41,12 @@ class Terms(TypedDict):
     settle: float  # for how long a thing must stay healthy
     reconnect: float  # how long the nodes' proxies need after an API server's restart
     since_api_restart: float | None  # the seconds since this run last restarted one
-    undo: str  # "" to apply; else "latest" or "all"
+    undo: str  # "" to apply; else "all", "last", or "latest" for what is not verified
+    run: int  # when this run began; for "last", the run to undo
     keep_edits: bool  # an undo skips what others have edited, instead of refusing
     patch_owned: bool  # also an object that Helm, Argo CD, Flux or an operator owns may be patched
     cured: list[str]
+    reroutes: list[Reroute]
     broken_before: bool
 
 
@@ -74,11 +90,13 @@ class Done(TypedDict, total=False):
 
 
 class JournalState(TypedDict):
-    has_journal: bool
+    has_journal: bool  # for an undo of the "last" run: one with that run
     unfinished: bool
     unverified: bool
     broken_before: bool
-    cured: list[str]
+    last_run: RunMark | None
+    cured: list[str]  # from here on: of the runs that the undo takes back
+    reroutes: list[tuple[int, list[Reroute]]]  # with when each began
 
 
 class NodeWanted(MayBeMarked):

@@ -1,10 +1,10 @@
 """The plan as work for the roles that apply it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...module_utils.dns.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
-from ...module_utils.repair.protocol import DnsServerOrder, ObjectOrder
+from ...module_utils.repair.protocol import DnsServerOrder, ObjectOrder, Reroute
 from ..checks.lints.stale import stale_pods
 from ..installers.registry import INSTALLERS
 from ..model.cluster import Node
@@ -22,6 +22,7 @@ from .approval import Approval, marks_to_leave
 from .orders import NodeOrders, Orders
 
 _SURELY_IN_DNS = ("Keystone", "registry")
+_MOST_REROUTES = 50  # each journal keeps them
 
 
 def work(
@@ -32,6 +33,7 @@ def work(
     output_dir: str,
     approval: Approval | None = None,
     context: str = "",
+    reroutes: Sequence[Reroute] = (),
 ) -> Orders:
     cluster, live = planning.draft.cluster, result.inputs.live
     facts, objects = cluster.facts, list(_objects(planning))
@@ -61,6 +63,7 @@ def work(
         air_gapped=facts.settings.air_gapped,
         broken_before=any("now" in finding.moments for finding in faults),
         cured=[f"{finding.code}: {render(finding.summary)}" for finding in faults if finding.id not in left],
+        reroutes=list(reroutes[:_MOST_REROUTES]),
         kubespray=planning.found.installer.planned_variables(planning.found.cluster, planning.draft.plan),
         output_dir=output_dir,
     )

@@ -43,6 +43,8 @@ def inspected(repair: Repair, host: HostProgress, reply: NodeInspection | Stoppe
         else:
             has_work = "kubelet" in scope.parts and (host.has_steps or found["unfinished"])
             host.takes_part = has_work or ("verify" in scope.parts and found["unverified"])
+    if repair.undo == "last" and found and not host.takes_part:  # what an earlier run left open is not this undo's
+        host.found = {**found, "restart": "", "static_pods": []}
     if scope.changes and not host.status and (host.has_steps or not found):
         host.status = "pending"
     if is_stopped(reply) and repair.undo == "latest":  # the other nodes must still get their files back

@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from ...module_utils.node.snapshot import MayBeMarked
-from ...module_utils.repair.protocol import DnsServerOrder, Edit, IdleOrder, ObjectOrder
+from ...module_utils.repair.protocol import DnsServerOrder, Edit, IdleOrder, ObjectOrder, Reroute
 
 
 class NodeOrders(MayBeMarked):
@@ -38,6 +38,7 @@ class Orders(TypedDict):
     air_gapped: bool
     broken_before: bool  # an error holds now, before the change
     cured: list[str]  # one line for each error that the plan repairs: they return with a rollback
+    reroutes: list[Reroute]  # a rollback shows them reversed
     kubespray: dict[str, dict[str, Any]]  # host -> the variables that Kubespray must get
     output_dir: str
 

@@ -16,7 +16,7 @@ _SECONDS_PER_RESTART = 30
 def start(scope: Scope, orders: Orders, nodes: Mapping[str, NodeOrders]) -> tuple[Repair, list[HostProgress]]:
     api_down = orders["api_error"] if orders["kubeconfig"] else ""
     access = Access(orders["kubeconfig"], orders["api_host"], api_down, context=orders["context"])
-    scope = replace(scope, hosts=list(nodes), cured=orders["cured"])
+    scope = replace(scope, hosts=list(nodes), cured=orders["cured"], reroutes=orders["reroutes"])
     hosts = [HostProgress(name, node["root"], node["node_name"], node["control_plane"]) for name, node in nodes.items()]
     return Repair(scope, access, health=Health(orders["broken_before"])), hosts
 
@@ -103,9 +103,3 @@ def _comes_too_early(repair: Repair, orders: Orders | None, nodes: Mapping[str, 
     if late and "occm" in scope.parts and orders["idle"]:
         return line("repair.controller-too-early", hosts=late)
     return ""
-
-
-def returning_faults(repair: Repair, hosts: list[HostProgress]) -> list[str]:
-    """Those that a rollback brings back."""
-    faults = [fault for journal in journals(repair.cluster.found, hosts) for fault in journal["cured"]]
-    return list(dict.fromkeys(faults)) if repair.scope.rolls_back and not repair.stop else []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from ...module_utils.repair.protocol import Checked, ClusterInspection, FileChange, NodeInspection, Stopped
+from ...module_utils.repair.protocol import Checked, ClusterInspection, FileChange, NodeInspection, Reroute, Stopped
 from ..model.errors import InvalidInput
 from ..model.messages import Location, message
 from ..model.variables import Variables
@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 Part = Literal["kubelet", "coredns", "occm", "verify", "rollback"]
 Status = Literal["", "applied", "pending", "reverted", "unknown"]  # "" for what needs nothing
 StopCause = Literal["", "gate", "error"]  # "gate" if the change itself did harm
-Undo = Literal["", "latest", "all"]
+Undo = Literal["", "latest", "last", "all"]  # "latest" takes back what is not verified, after a failure
 FaultKind = Literal["pods", "inside", "outside"]
+NO_RUN = -1
 
 
 def is_stopped(reply: object) -> TypeIs[Stopped]:
@@ -74,6 +75,7 @@ class Scope:
     hosts: list[str] = field(default_factory=list)
     partial: bool = False  # a rollback that leaves some nodes out
     cured: list[str] = field(default_factory=list)
+    reroutes: list[Reroute] = field(default_factory=list)
 
     @property
     def rolls_back(self) -> bool:
@@ -110,6 +112,7 @@ class Schedule:
 class ClusterProgress:
     found: ClusterInspection | None = None
     locked: bool = False
+    recorded: bool = False  # its journal has this run
     may_hold: bool = False  # the DNS Service may have the repair's setting, to be taken back
     status: Status = ""
 
@@ -180,6 +183,7 @@ class Repair:
     cluster: ClusterProgress = field(default_factory=ClusterProgress)
     health: Health = field(default_factory=Health)
     undo: Undo = ""
+    run: int = NO_RUN  # its number in the journals; for an undo of the last run, that run's
     stop: StopCause = ""  # later steps do nothing, nor does a host that still waits for its turn in this one
     replan: bool = False  # the API server is back
     failures: list[str] = field(default_factory=list)

@@ -90,6 +90,8 @@ def verdict(repair: Repair, hosts: list[HostProgress]) -> str:
     if not any(host.written or host.lost for host in hosts) and not repair.cluster.locked:
         return line("repair.unchanged")
     again = line("repair.finish-rollback" if scope.rolls_back else "repair.finish-repair")
+    if not scope.rolls_back and (repair.cluster.recorded or any(host.written for host in hosts)):
+        again = line("repair.finish-or-undo")
     return f"{said} {again}".strip()
 
 

@@ -191,7 +191,7 @@ def _after_repair(report: Json, left: list[Json], command: Command, output_dir: 
         return {why: [_to_apply(report, command)], **commands}
     if left and not commands:
         return {"Once the cluster's API can be read, run:": again}
-    undo = command._replace(approved="").to_run("rollback")
+    undo = command._replace(approved="").to_run("rollback -e noloop_undo=last")
     return commands or ({"To undo it, run:": [undo]} if has_changed(report) else {})
 
 

@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from pathlib import Path
 
+from ...module_utils.repair.protocol import Reroute
 from ..model.findings import listing
 from .report_json import Json
 from .sentences import with_example
@@ -129,16 +130,21 @@ def end_of(way: Json) -> str:
 
 
 def rerouted(report: Json) -> list[str]:
-    """A line for each change of where names end up. The page also has those that only take another way there."""
-    lines = []
-    for one in report.get("reroutes", []):
-        before, after = (" or ".join(dict.fromkeys(map(end_of, one[side]))) for side in ("before", "after"))
-        who = "pods" if one["from"] == "pod" else one["from"]
-        hosts = where(one) if len(one["hosts"]) < len(report["nodes"]) else ""
-        when = "" if "now" in one["moments"] else ", once installed"
+    return ["{names}: {before} -> {after}".format(**change) for change in route_changes(report)]
+
+
+def route_changes(report: Json) -> list[Reroute]:
+    """Each change of where names end up. The page also has those that only take another way there."""
+    changes = []
+    for entry in report.get("reroutes", []):
+        before, after = (" or ".join(dict.fromkeys(map(end_of, entry[side]))) for side in ("before", "after"))
+        who = "pods" if entry["from"] == "pod" else entry["from"]
+        hosts = where(entry) if len(entry["hosts"]) < len(report["nodes"]) else ""
+        when = "" if "now" in entry["moments"] else ", once installed"
+        names = f"{listing(entry['names'], 4)}, from {who}{hosts}{when}"
         if before != after:
-            lines.append(f"{listing(one['names'], 4)}, from {who}{hosts}{when}: {before} -> {after}")
-    return lines
+            changes.append(Reroute(names=names, before=before, after=after))
+    return changes
 
 
 def changed(report: Json) -> str:

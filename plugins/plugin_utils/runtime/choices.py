@@ -12,7 +12,7 @@ from ..model.variables import Variables
 
 _ROLE_DEFAULTS: tuple[object, ...] = (None, False, [], "auto", "error", "noloop-output")
 _NOT_IN_A_PLAN = (
-    "noloop_output_dir",
+    *("noloop_output_dir", "noloop_undo"),
     *("noloop_restart_api_server", "noloop_batch_size", "noloop_timeout", "noloop_settle_seconds"),
     *("noloop_reconnect_seconds", "noloop_lock_seconds", "noloop_verify", "noloop_verify_name", "noloop_keep_edits"),
 )

@@ -12,7 +12,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import LiveInput
 from ..repair import expected, handover, orders
 from ..repair.approval import Approval
-from ..report import gate, output_folder, report_json, revisions, terminal
+from ..report import gate, output_folder, report_json, revisions, terminal, wording
 from . import gathering, inventory, slots
 from .adapter import AnsibleTask, show, warn
 
@@ -47,7 +47,14 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
         cluster = gathering.CLUSTER.get() or gathering.ClusterReading("", "", LiveInput())
         approved = approval if isinstance(approval, Approval) else None
         work = handover.work(
-            result, result.planning, cluster.host, cluster.kubeconfig, str(folder), approved, cluster.live.context
+            result,
+            result.planning,
+            cluster.host,
+            cluster.kubeconfig,
+            str(folder),
+            approved,
+            cluster.live.context,
+            wording.route_changes(found),
         )
         _hand_over(work, cluster, task.host)
         slots.EXPECTATIONS.put(list(expected.expectations(result, result.planning, cluster.host)))

@@ -8,3 +8,4 @@ noloop_lock_seconds: 900
 noloop_verify: true
 noloop_verify_name: ""
 noloop_keep_edits: false
+noloop_undo: all

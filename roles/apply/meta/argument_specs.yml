@@ -53,3 +53,9 @@ argument_specs:
           - Let a rollback leave the files and objects that were edited since, instead of refusing.
         type: bool
         default: false
+      noloop_undo:
+        description:
+          - What a rollback takes back. V(last) is the latest run that changed anything, and V(all) is every run.
+        type: str
+        choices: [all, last]
+        default: all

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...kube.client import Client
 from ...kube.objects import Object, Ref, describe, dig, ref
 from .. import journal
 from ..journal import About, Entry, Journal, OutdatedPods, Todo
 from ..protocol import Cause, ClusterWanted, ObjectOrder, Patch, Reversion, Stop, Terms
+from ..unmerge import Conflict, without_change
 from . import idle_pods, outdated_pods
 from .fields import fields_of, fingerprint, holds, last_editor, patch_of, present, pruned
 
@@ -21,6 +23,7 @@ class Change:
     rolls: list[OutdatedPods] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)  # to add to the journal
     kept: list[str] = field(default_factory=list)  # the keys of the entries that an undo leaves
+    results: dict[str, Any] = field(default_factory=dict)  # by key, the values that it gives the others
     reverted: list[Reversion] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -103,12 +106,12 @@ def _is_back(earlier: Entry | None, now: Entry) -> bool:
 
 def backward(client: Client, log: Journal, terms: Terms) -> Change:
     change = Change()
-    entries = journal.in_scope(log, terms["undo"])
+    entries = journal.in_scope(log, terms["undo"], terms["run"])
     by_object: dict[str, list[Entry]] = {}
     for entry in entries:
         if "field" in entry["about"]:
             by_object.setdefault(describe(entry["about"]["target"]), []).append(entry)
-    refusals = [refusal for own in reversed(list(by_object.values())) for refusal in _restore(change, client, own)]
+    refusals = [refusal for own in reversed(by_object.values()) for refusal in _restore(change, client, log, own)]
     if refusals and not terms["keep_edits"]:
         raise Stop("; ".join(refusals), Cause(edited=True))
     change.notes = [f"left as it is: {refusal}" for refusal in refusals]
@@ -119,23 +122,35 @@ def backward(client: Client, log: Journal, terms: Terms) -> Change:
     return change
 
 
-def _restore(change: Change, client: Client, entries: list[Entry]) -> list[str]:
+def _restore(change: Change, client: Client, log: Journal, entries: list[Entry]) -> list[str]:
     """Add the patch that takes back the repair's changes to one object, or say why there can be none."""
     about = entries[0]["about"]
     item = client.get(about["target"])
     if item is None:
         return []
-    if not all(journal.is_unedited(entry, dig(item, *entry["about"]["field"])) for entry in entries):
+    fields = {entry["key"]: tuple(entry["about"]["field"]) for entry in entries}
+    try:
+        chains = journal.by_key(entries).items()
+        results = {key: journal.undone(log, chain, dig(item, *fields[key]), _unmerge) for key, chain in chains}
+    except Conflict:
         change.kept += [entry["key"] for entry in entries]
         editor = last_editor(item) or "somebody"
         return [f"{describe(about['target'])} has been edited by {editor} since the repair changed it"]
-    original = patch_of({tuple(entry["about"]["field"]): entry["before"] for entry in entries})
+    change.results.update(results)
+    original = patch_of({fields[key]: value for key, value in results.items()})
     if not holds(item, original):
         patch = _patch(about["target"], item, pruned(item, original), about["role"], "")
         left = [value for key, value in {**item, **patch["fields"]}.items() if key in ("data", "binaryData", "spec")]
         patch["delete"] = about["created"] and not any(left)
         change.patches.append(patch)
     return []
+
+
+def _unmerge(entry: Entry, edited: object) -> str | None:
+    """Only a text, such as a Corefile, has parts that can be told apart."""
+    if not (isinstance(edited, str) and isinstance(entry["after"], str)):
+        raise Conflict
+    return without_change(entry["before"], entry["after"], edited)
 
 
 def _patch(target: Ref, item: Object | None, fields: Object, role: str, owner: str) -> Patch:

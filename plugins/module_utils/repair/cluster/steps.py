@@ -97,7 +97,7 @@ class _Cluster:
             "at_risk": at_risk,
             "holding": bool(endpoints.held(self._client)),
             "has_steps": bool(patches or rolls),
-            **journal.state_of(self._log.data, self._log.exists, bool(self._todo)),
+            **journal.state_of(self._log.data, self._log.exists, bool(self._todo), self._terms),
             "reverted": change.reverted,
             "notes": change.notes + notes,
             "api_servers": preflight.count_api_servers(self._client),
@@ -107,9 +107,15 @@ class _Cluster:
 
     def record(self) -> Done:
         change = self._change()
-        journal.record(self._log.data, change.entries, self._terms["cured"], self._terms["broken_before"])
-        todo = Todo(undo=self._terms["undo"], kept=change.kept, patches=change.patches, rolls=change.rolls)
-        self._log.data["todo"] = todo
+        journal.record(self._log.data, change.entries, self._terms, bool(change.rolls))
+        self._log.data["todo"] = Todo(
+            undo=self._terms["undo"],
+            run=self._terms["run"],
+            kept=change.kept,
+            results=change.results,
+            patches=change.patches,
+            rolls=change.rolls,
+        )
         self._log.save()
         return {}
 
@@ -184,6 +190,7 @@ class _Cluster:
         request = cast(protocol.ClusterCloseRequest, self._request)
         if request["finished"] and not (self._todo.get("patches") or self._todo.get("rolls")):
             self._lock.require_free()
+            journal.adopt(self._log.data, self._terms)
             journal.finish(self._log.data, request["verified"])
             self._log.save()
         notes = []

@@ -12,6 +12,7 @@ from ...paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
 from .. import journal
 from ..journal import About, Entry
 from ..protocol import Cause, Edit, NodeWanted, Stop, Terms, Write
+from ..unmerge import Conflict, without_change
 from . import health
 from .edits.render import render_edit
 from .journal import COPIES, NodeJournal, content_of, digest, holds
@@ -27,6 +28,7 @@ class Change:
     service: str = ""
     restart: bool = False
     kept: list[str] = field(default_factory=list)  # the files that an undo leaves
+    results: dict[str, str] = field(default_factory=dict)  # the digests that it gives the others
     notes: list[str] = field(default_factory=list)
 
     def add(self, path: str, old: bytes | None, new: bytes | None, stage: str) -> None:
@@ -106,25 +108,26 @@ def _require_own_place(root: Root, edit: Edit) -> None:
 
 
 def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
-    entries = journal.in_scope(log.data, terms["undo"])
+    entries = journal.in_scope(log.data, terms["undo"], terms["run"])
     change = Change(service=next((entry["about"]["service"] for entry in entries if entry["about"]["service"]), ""))
     refusals = {}
-    for entry in reversed(entries):
-        path = entry["key"]
+    for path, chain in reversed(journal.by_key(entries).items()):
         try:
             current = content_of(root, path)
+            original = _undone(log, chain, current)
         except NotAFile as error:
             refusals[path] = str(error)
             continue
-        if digest(current) == entry["before"]:
-            continue
-        if not journal.is_unedited(entry, digest(current)):
-            original = f"its original is {COPIES}/{entry['before']}" if entry["before"] else "the repair created it"
+        except Conflict:
+            before = chain[-1]["before"]
+            origin = f"its original is {COPIES}/{before}" if before else "the repair created it"
             fate = "removed" if current is None else "edited"
-            refusals[path] = f"{path} has been {fate} since the repair wrote it ({original})"
+            refusals[path] = f"{path} has been {fate} since the repair wrote it ({origin})"
             continue
-        goes_last = not entry["before"] if path == OUR_RESOLV_CONF else _rank(path) == 1
-        change.add(path, current, log.copy(entry["before"]), LAST if goes_last else entry["about"]["stage"])
+        change.results[path] = digest(original)
+        if original != current:
+            goes_last = original is None if path == OUR_RESOLV_CONF else _rank(path) == 1
+            change.add(path, current, original, LAST if goes_last else chain[-1]["about"]["stage"])
     change.writes.sort(key=lambda write: -_rank(write["path"]))
     change.restart = root.live and _has_read(log, change, entries)
 
@@ -140,6 +143,27 @@ def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
         raise Stop("; ".join(refusals.values()), Cause(edited=True))
     change.kept, change.notes = list(refusals), [f"left as it is: {reason}" for reason in refusals.values()]
     return change
+
+
+def _undone(log: NodeJournal, chain: list[Entry], current: bytes | None) -> bytes | None:
+    """The file without the changes of these entries, and with what others have edited. Raises Conflict."""
+    contents = {digest(current): current}
+
+    def content(wanted: str) -> bytes | None:
+        return contents[wanted] if wanted in contents else log.copy(wanted)
+
+    def text(wanted: str) -> str:
+        return (content(wanted) or b"").decode("latin-1")  # which keeps every byte
+
+    def unmerge(entry: Entry, edited: str) -> str:
+        if not edited or "\0" in text(edited):  # UTF-16 can't be cut at each newline's byte
+            raise Conflict
+        rest = without_change(text(entry["before"]) if entry["before"] else None, text(entry["after"]), text(edited))
+        result = None if rest is None else rest.encode("latin-1")
+        contents[digest(result)] = result
+        return digest(result)
+
+    return content(journal.undone(log.data, chain, digest(current), unmerge))
 
 
 def _has_read(log: NodeJournal, change: Change, entries: list[Entry]) -> bool:

@@ -50,7 +50,7 @@ class NodeJournal:
             raise journal.lost(f"{JOURNAL} is missing, though {COPIES} holds backups", STATE_DIR)
         text = journal.dump(journal.new()) if stored is None else stored.decode("utf-8", "replace")
         self.data = journal.parse(text, JOURNAL, STATE_DIR)
-        if any(_ABOUT - entry["about"].keys() for entry in self.data["settled"] + self.data["latest"]):
+        if any(_ABOUT - entry["about"].keys() for entry in journal.every_entry(self.data)):
             raise journal.lost(f"{JOURNAL} is damaged", STATE_DIR)
 
     @property
@@ -93,8 +93,7 @@ class NodeJournal:
         return {name for name in self._root.listdir(COPIES) if re.fullmatch(pattern, name)}
 
     def _tidy(self) -> None:
-        entries = self.data["settled"] + self.data["latest"]
-        needed = {entry[side] for entry in entries for side in ("before", "after")}
+        needed = {entry[side] for entry in journal.every_entry(self.data) for side in ("before", "after")}
         copies = self._root.locate(COPIES)
         for name in self._in_copies(f"{_DIGEST}|{atomic_files.draft_of(_DIGEST)}") - needed:
             atomic_files.remove(os.path.join(copies, name))

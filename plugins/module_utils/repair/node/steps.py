@@ -82,8 +82,8 @@ class _Node:
             "static_pods": list(dict.fromkeys(pods)) if self._root.live else [],
             "may_restart_for": list(filter(health.may_need_restart, pods)) if self._root.live else [],
             "takes_api": takes_api,
-            "serves_api": self._root.live and self._terms["undo"] == "all" and health.api_server_is_ready(),
-            **journal.state_of(self._log.data, self._log.exists, self._log.unfinished),
+            "serves_api": self._root.live and self._terms["undo"] in ("all", "last") and health.api_server_is_ready(),
+            **journal.state_of(self._log.data, self._log.exists, self._log.unfinished, self._terms),
             "notes": change.notes,
             "kubeconfig": next(filter(self._root.exists, ADMIN_KUBECONFIGS.values()), "") if self._root.live else "",
             "hostname": os.uname().nodename.lower(),
@@ -92,7 +92,7 @@ class _Node:
 
     def write(self) -> Done:
         change = self._change()
-        journal.record(self._log.data, change.entries, self._terms["cured"], self._terms["broken_before"])
+        journal.record(self._log.data, change.entries, self._terms, change.restart)
         wanted = self._request["wanted"]
         if self._terms["undo"]:
             self._log.data.pop("plan", None)
@@ -100,7 +100,9 @@ class _Node:
             self._log.data["plan"] = wanted["plan"]
         self._log.data["todo"] = {
             "undo": self._terms["undo"],
+            "run": self._terms["run"],
             "kept": change.kept,
+            "results": change.results,
             "service": change.service,
             "writes": change.writes,
             "reload": self._root.live and (self._todo.get("reload") or any(map(_is_unit_file, change.writes))),
@@ -161,7 +163,8 @@ class _Node:
 
     def _undoes_unread_files(self) -> bool:
         """Then the restart that was recorded for those files has lost its purpose."""
-        return any(entry["about"]["invocation"] for entry in journal.in_scope(self._log.data, self._terms["undo"]))
+        entries = journal.in_scope(self._log.data, self._terms["undo"], self._terms["run"])
+        return any(entry["about"]["invocation"] for entry in entries)
 
     def _static_pods_under_way(self, change: Change) -> list[PodRestart]:
         """Those whose manifest an earlier run replaced without seeing them come back."""
@@ -200,12 +203,13 @@ class _Node:
             atomic_files.remove(atomic_files.draft_of(self._root.locate(entry["key"])))
         if self._todo.get("undo"):
             self._remove_folders()
+        journal.adopt(self._log.data, self._terms)
         journal.finish(self._log.data, verified)
         self._save()
         return {}
 
     def _remove_folders(self) -> None:
-        entries = journal.in_scope(self._log.data, self._todo["undo"])
+        entries = journal.in_scope(self._log.data, self._todo["undo"], self._todo.get("run", 0))
         for folder in sorted({folder for entry in entries for folder in entry["about"]["folders"]}, reverse=True):
             atomic_files.remove_if_empty(self._root.locate(folder))
 
@@ -226,7 +230,7 @@ class _Node:
 
     def _diff(self, change: Change, write: Write) -> list[tuple[str, str]]:
         """Only the parts that the edits concern: the rest of the file may hold secrets."""
-        entries = journal.in_scope(self._log.data, "all") + change.entries
+        entries = journal.every_entry(self._log.data) + change.entries
         edits = {entry["key"]: entry["about"]["edits"] for entry in entries}[write["path"]]
         return [safe_diff(edit, change.contents[write["old"]], change.contents[write["new"]]) for edit in edits]
 

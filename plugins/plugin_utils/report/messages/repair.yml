@@ -6,6 +6,14 @@ partial-rollback: the cluster's objects were left, since --limit covers only a p
 objects-only: with no inventory only objects are rolled back; a node keeps whatever was changed on it
 excluded: "not rolled back, as in noloop_exclude: {hosts}"
 fault-returns: "warning: this fault will return: {fault}"
+last-run: "the last run began at {time} UTC"
+reroutes: "the rollback reroutes {names}: {before} -> {after}"
+last-unknown: >-
+  {reason}. Without the cluster's journal it is not known which run was the last. Run again once the API server answers,
+  or undo every run with noloop_undo=all
+last-not-apart: >-
+  the journals hold the remaining runs as one, since these are old or were made by an earlier release. Undo them
+  together with noloop_undo=all
 only-api-server: >-
   this restarts the cluster's only API server, on {hosts}. Pods keep running, but the API is away until it is back.
   Set noloop_restart_api_server=true to allow it
@@ -56,13 +64,15 @@ nothing-to-roll-back: There is nothing to roll back.
 objects-are-yours: "no running cluster was read, so its objects are yours to update from {files:, }"
 rollback-previewed: "Nothing was changed. To roll back, run:\n  {command}"
 rollback-done: "The rollback is done. To see which faults are back, run:\n  {command}"
-undo-unfinished: "The change failed, and undoing it did not finish: run noloop.dns.rollback."
+undo-unfinished: "The change failed, and undoing it did not finish: run noloop.dns.rollback with noloop_undo=last."
 undone-in-part: The change was undone where it failed or had not taken effect. The hosts marked applied keep it.
 undone: The change was undone, and the cluster is as it was before it.
 unchanged: Nothing was changed.
 only-verified: Nothing was changed; noloop.dns.cluster repairs, and noloop.dns.rollback undoes.
-finish-rollback: Once the cause is fixed, run noloop.dns.rollback to finish.
-finish-repair: Once the cause is fixed, run noloop.dns.cluster to finish, or noloop.dns.rollback to undo.
+finish-rollback: Once the cause is fixed, run the same rollback again to finish.
+finish-repair: Once the cause is fixed, run noloop.dns.cluster to finish.
+finish-or-undo: >-
+  Once the cause is fixed, run noloop.dns.cluster to finish, or noloop.dns.rollback with noloop_undo=last to undo.
 report-not-written: "The report can't be written: {reason}"
 run-failed: The run failed. {outcome}
 failed: "The run failed: {failures}."

@@ -1,5 +1,6 @@
 """The steps that begin a repair, and tell the role what comes next."""
 
+import time
 from dataclasses import replace
 
 from ...known_variables import dry_runs, misspellings
@@ -8,14 +9,17 @@ from ...model.messages import Location, message
 from ...model.variables import Variables
 from ...reading import kubeconfig
 from ...reading.selectors import check_hosts
-from ...repair import preflight, verification
+from ...repair import preflight, runs, verification
 from ...repair.lines import line
 from ...repair.state import Access, HostProgress, Repair, Scope, Settings
 from ...report.revisions import explained
 from .. import choices, gathering, inventory, run_settings, slots
 from ..adapter import AnsibleTask, show
+from ..store import Lifetime, Slot
 from . import ending, on_cluster
 from .step import DONE_HOSTS, STOP, Step, TaskResult, save
+
+_RUN = Slot[int]("run", Lifetime.PROCESS)  # all roles and plays of one ansible-playbook are one run in the journals
 
 
 def begin(task: AnsibleTask) -> TaskResult:
@@ -69,7 +73,8 @@ def _from_inventory(task: AnsibleTask, scope: Scope, variables: Variables) -> tu
     if not names and (known or not path):
         raise InvalidInput(message("input.nothing-to-roll-back"), message("input.nothing-to-roll-back-fix"))
     scope = replace(scope, hosts=names, partial=not set(known) <= in_play | excluded)
-    repair = Repair(scope, Access(path, context=context), undo="all")
+    only_last = variables.choice("noloop_undo", ("all", "last")) == "last"
+    repair = Repair(scope, Access(path, context=context), undo="last" if only_last else "all")
     if not known:
         repair.notes.append(line("repair.objects-only"))
     if left := [name for name in known if name in excluded]:
@@ -88,10 +93,16 @@ def decide(step: Step) -> TaskResult:
     repair = step.repair
     if repair.access.kubeconfig and (repair.undo or not repair.access.api_down) and not repair.stop:
         on_cluster.inspect(step)
+    if runs.must_find_last(repair) and runs.find_last(repair, step.hosts):
+        return _next(step.task, repair, sequence="11-last-run.yml")
+    if not repair.undo:
+        repair.run = _RUN.get() or int(time.time() * 1000)
+        repair.run = runs.number_for_repair(repair, step.hosts)
+        _RUN.put(repair.run)
     done = (DONE_HOSTS.get() or set()) | ((repair.scope.check_mode and ending.FORESEEN_HOSTS.get()) or set())
     preflight.decide(repair, step.hosts, step.orders, slots.ALL_NODE_ORDERS.get() or {}, done)
-    for fault in preflight.returning_faults(repair, step.hosts):
-        show(line("repair.fault-returns", fault=fault), "bright purple")
+    for text in runs.consequences(repair, step.hosts):
+        show(text, "bright purple")
     return _next(step.task, repair, restarts=any(host.takes_part and host.has_restarts for host in step.hosts))
 
 

@@ -4,7 +4,7 @@ import time
 
 from ....module_utils.repair.protocol import Done, FileChange, NodeCloseRequest, NodeInspection, NodeRequest, Restarted
 from ...model.errors import InvalidInput
-from ...repair import nodes
+from ...repair import nodes, runs
 from ...repair.state import HostProgress, is_stopped
 from ...report.sentences import render
 from .. import inventory, slots
@@ -14,11 +14,13 @@ from .step import API_RESTART, DONE_HOSTS, SKIPPED, Step, TaskResult, read_setti
 def inspect(step: Step, host: HostProgress) -> TaskResult:
     if step.repair.undo == "latest" and not host.takes_part:
         return SKIPPED
+    if host.found and step.repair.undo == "last" and not runs.has_run(host.found, step.repair.run):
+        return SKIPPED
     if step.repair.scope.rolls_back:
         try:
             variables, ignored = read_settings(step.task)
             host.root = inventory.root_of(step.task, variables) or ""
-            host.notes += ignored
+            host.notes = ignored
         except InvalidInput as error:
             nodes.take(step.repair, host, {"stopped": f"invalid-input: {render(error.summary)}"})
             return {}

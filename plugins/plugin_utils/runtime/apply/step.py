@@ -92,9 +92,11 @@ class Step:
             reconnect=settings.reconnect_seconds,
             since_api_restart=seconds_since_api_restart(),
             undo=repair.undo,
+            run=repair.run,
             keep_edits=settings.keep_edits,
             patch_owned=settings.patch_owned,
             cured=repair.scope.cured,
+            reroutes=repair.scope.reroutes,
             broken_before=repair.health.broken_before,
         )
 

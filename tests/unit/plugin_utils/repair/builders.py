@@ -6,7 +6,8 @@ ALL_PARTS = ["kubelet", "coredns", "occm", "verify"]
 CLUSTER_DNS, INSIDE, OUTSIDE = "10.96.0.10", "kubernetes.default.svc.cluster.local", "registry.example"
 FILE = {"path": "/var/lib/kubelet/config.yaml", "old": "1", "new": "2", "stage": "first", "diff": []}
 RESTARTS = {"files": [FILE], "restart": "kubelet", "will_restart": True, "was_healthy": True}
-_JOURNAL = {"has_journal": False, "unfinished": False, "unverified": False, "broken_before": False, "cured": []}
+_JOURNAL = {"has_journal": False, "unfinished": False, "unverified": False, "broken_before": False}
+_JOURNAL |= {"last_run": None, "cured": [], "reroutes": []}
 
 
 def node_found(**fields):
@@ -45,6 +46,7 @@ def orders(**fields):
         "dns_servers": [],
         "idle": [],
         "unchecked_nodes": [],
+        "reroutes": [],
         "air_gapped": False,
         "broken_before": False,
         **fields,

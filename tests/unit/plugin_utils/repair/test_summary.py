@@ -8,11 +8,15 @@ from tests.unit.plugin_utils.repair.builders import host, repair
     ("fields", "progress", "ending"),
     [
         ({}, {}, "Nothing was changed."),
-        ({}, {"written": True}, "run noloop.dns.cluster to finish, or noloop.dns.rollback to undo."),
-        ({"parts": ["rollback"], "undo": "all"}, {"lost": True}, "run noloop.dns.rollback to finish."),
+        (
+            {},
+            {"written": True},
+            "run noloop.dns.cluster to finish, or noloop.dns.rollback with noloop_undo=last to undo.",
+        ),
+        ({"parts": ["rollback"], "undo": "all"}, {"lost": True}, "run the same rollback again to finish."),
         ({"undo": "latest"}, {"written": True, "status": "reverted"}, "the cluster is as it was before it."),
         ({"undo": "latest"}, {"takes_part": False, "status": "applied"}, "The hosts marked applied keep it."),
-        ({"undo": "latest"}, {}, "undoing it did not finish: run noloop.dns.rollback."),
+        ({"undo": "latest"}, {}, "undoing it did not finish: run noloop.dns.rollback with noloop_undo=last."),
     ],
 )
 def test_the_verdict_says_what_a_failure_has_left(fields, progress, ending):

@@ -135,7 +135,7 @@ def test_an_audit_ends_with_the_next_command(tmp_path):
 @pytest.mark.parametrize(
     ("run", "status", "said", "playbook"),
     [
-        ({}, "applied", "Changed: /a and a restart of kubelet on cp1.", "rollback"),
+        ({}, "applied", "Changed: /a and a restart of kubelet on cp1.", "rollback -e noloop_undo=last"),
         ({"check_mode": True}, "pending", "Would change: /a and a restart of kubelet on cp1.", "cluster"),
         ({"failures": ["cp1: no kubelet"]}, "reverted", "Undone: /a and a restart of kubelet on cp1.", "cluster"),
     ],

@@ -22,6 +22,7 @@ EDITS = [
 def take(root, step="write", edits=(), undo="", pods=(), **terms):
     wanted = {"edits": list(edits), "static_pod_edits": list(pods), "service": "kubelet", "restart": True}
     terms = {"undo": undo, "keep_edits": False, "cured": ["a loop"], "broken_before": False, "timeout": 60, **terms}
+    terms = {"run": 1000, "reroutes": [], **terms}
     return steps.run(step, {"root": str(root), "terms": terms, "wanted": wanted})
 
 
@@ -83,9 +84,49 @@ def test_a_journal_of_format_1_rolls_back(root, tmp_path_factory):
     assert tree(repaired) == tree(root)
 
 
+def own_file(number):
+    return [{**EDITS[0], "content": f"nameserver 192.0.2.{number}\n"}]
+
+
+def test_a_run_on_top_of_format_1_is_undone_alone(root, tmp_path_factory):
+    repaired = tmp_path_factory.mktemp("format") / "root"
+    shutil.copytree(Path(__file__).with_name("state_format_1"), repaired)
+    stored = at(repaired, OUR_RESOLV_CONF).read_text()
+    take(repaired, edits=own_file(99), run=2000)
+    assert take(repaired, undo="last", run=2000) == {}
+    assert at(repaired, OUR_RESOLV_CONF).read_text() == stored
+    assert take(repaired, "inspect")["last_run"]["several"]
+    assert (take(repaired, undo="all"), tree(repaired)) == ({}, tree(root))
+
+
+def test_old_runs_are_joined_and_still_roll_back(root):
+    found = tree(root)
+    for number in range(1, 26):
+        take(root, edits=own_file(number), run=number)
+    for number in range(25, 6, -1):
+        assert take(root, "inspect")["last_run"] == {"began": number, "verified": True, "several": False}
+        take(root, undo="last", run=number)
+        assert at(root, OUR_RESOLV_CONF).read_text() == own_file(number - 1)[0]["content"]
+    assert take(root, "inspect")["last_run"]["several"]
+    assert (take(root, undo="all"), tree(root)) == ({}, found)
+
+
+def test_unrelated_edits_between_and_after_runs_outlast_a_rollback(root):
+    def append(text):
+        at(root, CONFIG).write_bytes(at(root, CONFIG).read_bytes() + text)
+
+    take(root, edits=EDITS, run=1)
+    append(b"maxPods: 50\n")
+    take(root, edits=[{**EDITS[1], "keys": ["clusterDomain"], "value": "k8s.test"}], run=2)
+    append(b"# f\xfcr uns\n")
+    assert take(root, undo="all") == {}
+    assert at(root, CONFIG).read_bytes() == ORIGINAL.encode() + b"maxPods: 50\n# f\xfcr uns\n"
+    assert not at(root, OUR_RESOLV_CONF).exists() and not at(root, STATE_DIR).exists()
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(json.dumps({"format": 2}), "has format 2"), ("{", "is damaged"), ('{"format": 1}', "is damaged")],
+    [(json.dumps({"format": 3}), "has format 3"), ("{", "is damaged"), ('{"format": 1}', "is damaged")],
 )
 def test_a_journal_that_we_cannot_read_stops_the_run(root, text, cause):
     take(root, edits=EDITS)
