@@ -57,7 +57,7 @@ class Cause:
 
 
 def diagnose(measurements: Iterable[Measurement]) -> list[Cause]:
-    seen = _Seen(measurements)
+    seen = _Seen(list(measurements))
     outside = _alike_as_one(_of_outside_servers(seen))
     pods = list(_of_dns_pods(seen))
     causes = [*pods, *(cause for cause in outside if not _is_part_of(cause, pods))]
@@ -76,8 +76,10 @@ def is_fault(measured: Measurement) -> bool:
 
 
 class _Seen:
-    def __init__(self, measurements: Iterable[Measurement]) -> None:
-        self.all = [measured for measured in measurements if measured.sent()]
+    def __init__(self, measurements: Sequence[Measurement]) -> None:
+        """A DNS pod that has ended since it was found is no longer behind the Service."""
+        gone = {found.probe.server.pod for found in measurements if found.not_run == "pod-gone" and _asks_itself(found)}
+        self.all = [measured for measured in measurements if measured.sent() and measured.probe.server.pod not in gone]
         self._failures = _grouped(filter(is_fault, self.all), lambda measured: measured.probe.server.hop)
         self._successes = _grouped(filter(succeeded, self.all), lambda measured: measured.probe.server.hop)
         reaching = (found.probe for found in self.successes("dns-pod", inside=True) if not _asks_itself(found))
@@ -96,7 +98,7 @@ class _Seen:
 
 def _of_outside_servers(seen: _Seen) -> Iterator[Cause]:
     upstream_fails = {
-        failure.probe.sender.node for failure in seen.failures("upstream") if not failure.probe.sender.pods
+        failure.probe.sender.node for failure in seen.failures("upstream") if failure.probe.sender.kind == "node"
     }
     own_faults = [
         failure for failure in seen.failures("node-resolver") if failure.probe.server.node not in upstream_fails

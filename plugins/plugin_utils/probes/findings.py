@@ -17,7 +17,7 @@ _WAYS = {"tcp": "tcp", "pair": "pair"}  # the way that shows a symptom, where th
 
 def finding(cause: Cause) -> Finding:
     values = values_of(cause)
-    has_own_fix = cause.kind in ("server", "route") and cause.symptom in ("tcp", "udp", "pair", "loss", "slow")
+    has_own_fix = cause.kind in ("server", "route") and cause.symptom in ("tcp", "udp", "pair", "loss", "slow", "error")
     has_own_fix |= cause.kind == "kube-proxy" and cause.symptom == "pair"
     fix = f"probes.{cause.kind if cause.kind == 'kube-proxy' else 'server'}-{cause.symptom}-fix"
     return Finding(

@@ -1,6 +1,7 @@
 """Turn the paths of a name into one probe for each hop, each sent from where the trace says that it leaves."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from ..model.cluster import Node
 from ..model.hops import Origin, Send
 from ..model.measurements import Hop, Prediction, Probe, Purpose, Sender, Server
 from ..trace.clients.client import Client
+from ..trace.clients.library import Lookup
 from ..trace.paths import Path, by_host, failing, works
 from ..trace.topology import Topology
 from ..trace.trace import trace
@@ -35,9 +37,15 @@ class Hops:
         self.traced, self.arriving = cache(self._traced), cache(self._arriving)
 
     def _traced(self, client: Client, name: str) -> tuple[dict[str, list[Path]], bool]:
-        """The paths by host, and whether one of them is a loop."""
+        """The paths by host, and whether one of them is a loop.
+
+        Where no new pod could start, those that run still ask their servers. That is sent, and predicted to fail.
+        """
         paths = trace(self.topology, client, name)
-        return by_host(paths), any(path.end == "loop" for path in paths)
+        started = trace(self.topology, client, name, once_started=True) if self.topology.has_stopped_pods else []
+        stopped = {host for path in paths if _cannot_start(path) for host in path.hosts}
+        paths += [replace(path.on(stopped), end="timeout") for path in started]
+        return by_host(paths), any(path.end == "loop" for path in (*paths, *started))
 
     def _arriving(self, client: Client, name: str) -> list[str]:
         """What the search list and the node cache have made of it when it reaches a DNS pod."""
@@ -125,6 +133,10 @@ class Hops:
         """Those whose network this node can enter, each with one of its addresses."""
         keys = {pod["key"] for pod in running_on(node) if pod["program"]}
         return list({pod.pod: pod for pod in reversed(self.dns_pods) if pod.pod in keys}.values()) if keys else []
+
+
+def _cannot_start(path: Path) -> bool:
+    return any(hop.decision is Lookup.CANNOT_START for hop in path.hops)
 
 
 def _as_far_as_the_service(path: Path) -> list[Send]:

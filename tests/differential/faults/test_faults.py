@@ -66,10 +66,12 @@ def test_an_air_gapped_site_sends_no_outside_name(stage):
 def test_a_pod_that_ends_before_its_probes_is_no_failure(stage):
     stage.start(c.Cluster())
     inputs = stage.inputs()
-    stage.end_pods(c.client_pods("w2"))
+    stage.end_pods([*c.client_pods("w2"), c.dns_pod("w1")])
+    for node in stage.cluster.nodes:
+        stage.network.serve(stage.hosts[node], stage.endpoints[:1])
     report = product.audit(stage.probed(inputs)).report
     assert report["findings"] == []
-    assert [entry["hosts"] for entry in report["measured"]["not_run"]] == [["w2"]]
+    assert [entry["hosts"] for entry in report["measured"]["not_run"]] == [["w1", "w2"]]
     assert {hop["state"] for hop in report["measured"]["hops"] if (hop["node"], hop["hop"]) == ("w2", "service")} == {
         "not-run"
     }
@@ -95,6 +97,6 @@ def test_the_playbooks_over_ssh_find_a_node_without_its_service_rule(stage, tmp_
     output = " ".join(ansible.playbook("noloop.dns.explain", extra_vars=question).output.split())
     explanation = json.loads((ansible.output_dir / "explain.json").read_text())
     assert [(entry["hosts"], entry["as_predicted"]) for entry in explanation["probed"]] == [(["w2"], False)]
-    assert f"fail at the DNS Service at {CLUSTER_DNS}, though the DNS pods behind it answer" in explanation["cause"]
+    assert f"kube-proxy's rule for the DNS Service at {CLUSTER_DNS} on w2" in explanation["cause"]
     assert f"{explanation['cause']} PLAY RECAP" in output
-    assert f"Measured: the upstream {c.UPSTREAMS[0]} answers 192.0.2.81" in output
+    assert f"cp1 and w1: the upstream {c.UPSTREAMS[0]} answers {c.EXPECTED} with 192.0.2.81" in output

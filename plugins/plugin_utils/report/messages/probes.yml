@@ -4,6 +4,9 @@ server: "Real queries fail at {servers}, asked by {senders} on {nodes}: {symptom
 server-fix: >-
   Repair {servers}, or open port 53 on the way there. If {servers:it is|they are} gone for good, name others in the
   node's DNS settings or in upstream_dns_servers. During maintenance, put this finding's id in noloop_accept.
+server-error-fix: >-
+  Read the log of {servers}, and check {servers:its|their} list of allowed clients and own upstreams. If this site
+  resolves no public name by design, give an outside name that pods do need in noloop_verify_name.
 server-tcp-fix: Allow TCP as well as UDP to {servers}. An answer over 512 bytes can need it.
 server-udp-fix: Allow UDP as well as TCP to {servers}. Nearly every query uses it.
 server-pair-fix: >-
@@ -68,7 +71,7 @@ suspects: Every link that fails has {nodes} at {nodes:one end|its ends}.
 no-suspects: No single node is common to the links that fail.
 
 # Symptoms.
-silent: "none of {sent} {sent:lookup|queries} got a reply"
+silent: "no reply came to {sent} {sent:lookup|queries}"
 unreachable: the port is closed, there is no route, or a rule rejects them
 udp: TCP works, but UDP gets no reply
 tcp: UDP works, but {lost} of {sent} queries over TCP failed
