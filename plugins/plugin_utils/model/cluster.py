@@ -45,6 +45,15 @@ class Zone:
     rewrite: tuple[str, ...] = ()
 
 
+class ExpectedRoute(NamedTuple):
+    """One entry of `noloop_expect`."""
+
+    name: str
+    client: str
+    via: tuple[str, ...] | None = None  # the only outside servers that may get it. None if any may
+    addresses: tuple[str, ...] = ()  # the only ones that the answer may have
+
+
 @dataclass(frozen=True)
 class Settings:
     installer: str
@@ -55,7 +64,14 @@ class Settings:
     patch_owned: bool
     upstreams: tuple[str, ...]
     zones: dict[str, list[Zone]]  # by program
-    expectations: tuple[tuple[str, str], ...]  # each name, and who asks for it
+    routes: tuple[ExpectedRoute, ...]
+    hosts_file: str | None  # the text of `dns_etchosts`; None if that is not set
+    lists_set: frozenset[str]  # of the variables for upstreams and zones, those that are set, if only to []
+
+    @property
+    def expectations(self) -> tuple[tuple[str, str], ...]:
+        """Each name that must resolve, and its client."""
+        return tuple(dict.fromkeys((route.name, route.client) for route in self.routes))
 
 
 class NameUse(NamedTuple):

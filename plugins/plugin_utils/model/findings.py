@@ -31,6 +31,7 @@ CODES = (
     "name-unresolved",
     "probe-failed",
     "upstream-drift",
+    "config-drift",
     "change-blocked",
     "plan-changed",
     "verification-failed",

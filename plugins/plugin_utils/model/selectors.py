@@ -17,11 +17,13 @@ class Selector:
     subject: str = ""  # an object as NAMESPACE/NAME, a name, an address or a file that the finding is about
     hosts: frozenset[str] = frozenset()
     reason: str = ""
+    expired: str = ""  # its last day, if that is past. It then fits nothing
 
     def fits(self, finding: Finding) -> bool:
         """On one of its hosts at least."""
         return (
-            self.code in ("", finding.code)
+            not self.expired
+            and self.code in ("", finding.code)
             and self.id in ("", finding.id)
             and (not self.subject or self._is_about(finding))
             and (not self.hosts or not self.hosts.isdisjoint(finding.hosts))

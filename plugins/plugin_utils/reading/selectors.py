@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from datetime import date, datetime
 from typing import Any
 
 from ..model.errors import InvalidInput
@@ -11,7 +12,7 @@ from ..model.messages import Location, message
 from ..model.selectors import Selector
 from ..model.variables import Variables, did_you_mean
 
-_KEYS = ("code", "id", "subject", "hosts", "reason")
+_KEYS = ("code", "id", "subject", "hosts", "reason", "until")
 _ID = re.compile(r"(.+)-[0-9a-f]{10}")
 
 
@@ -52,4 +53,14 @@ def _selector(entry: Any, name: str, hosts: Collection[str]) -> Selector:
     if "hosts" in fields and not scope:
         raise InvalidInput(message("input.no-hosts", where=Location(name), code=code), message("input.no-hosts-fix"))
     check_hosts(scope, hosts, name)
-    return Selector(code, identity, subject, frozenset(scope), given.text(f"{name}'s reason"))
+    expired = _expired(given.text(f"{name}'s until"), f"{name}'s until") if "until" in fields else ""
+    return Selector(code, identity, subject, frozenset(scope), given.text(f"{name}'s reason"), expired)
+
+
+def _expired(until: str, source: str) -> str:
+    """The day itself still counts, by the controller's clock."""
+    try:
+        last = datetime.fromisoformat(until).date()
+    except ValueError:
+        raise InvalidInput(message("wishes.not-a-date", where=Location(source), value=until)) from None
+    return last.isoformat() if last < date.today() else ""

@@ -1,7 +1,6 @@
 """The variables of noloop.dns, and the upstreams that the operator declares."""
 
 from collections.abc import Collection
-from typing import Any
 
 from ...module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ...module_utils.formats.corefile.words import parse_key, parse_target
@@ -11,9 +10,10 @@ from ..model.host_patterns import hosts_in
 from ..model.measurements import probe_mode
 from ..model.messages import Location, message
 from ..model.names import ROOT, is_name
-from ..model.variables import EXPORTED, Variables, did_you_mean, parse_domain
+from ..model.variables import EXPORTED, Variables, parse_domain
+from .expectations import read_expectations
 from .selectors import check_hosts, read_selectors
-from .zones import external_zones
+from .zones import external_zones, hosts_file
 
 UPSTREAMS = "upstream_dns_servers"
 ZONE_VARIABLES = {"coredns": "coredns_external_zones", "node-cache": "nodelocaldns_external_zones"}
@@ -33,7 +33,11 @@ def read_settings(variables: Variables, hosts: Collection[str], installers: Coll
         patch_owned=variables.boolean("noloop_patch_owned"),
         upstreams=read_upstreams(variables),
         zones={program: external_zones(variables, name) for program, name in ZONE_VARIABLES.items()},
-        expectations=tuple(dict.fromkeys(map(_expectation, variables.items("noloop_expect")))),
+        routes=read_expectations(variables),
+        hosts_file=hosts_file(variables),
+        lists_set=frozenset(
+            name for name in (UPSTREAMS, *ZONE_VARIABLES.values()) if variables.raw(name) not in (None, "")
+        ),
     )
     for program, zones in settings.zones.items():
         for word in (word for zone in zones for word in zone.zones):
@@ -91,22 +95,3 @@ def _check_zone(word: str, variable: str) -> None:
         raise InvalidInput(
             message("input.not-a-zone", where=Location(variable), value=word), message("input.not-a-zone-fix")
         )
-
-
-def _expectation(entry: Any) -> tuple[str, str]:
-    fields = entry if isinstance(entry, dict) else {"name": entry}
-    keys = ("name", "from")
-    for key in fields.keys() - keys:
-        hint = did_you_mean(str(key), keys)
-        raise InvalidInput(
-            message("input.unknown-key", where=Location("noloop_expect"), value=str(key), keys=keys, hint=hint)
-        )
-    given = Variables({f"noloop_expect's {key}": value for key, value in fields.items()})
-    return query_name(given, "noloop_expect's name"), given.text("noloop_expect's from", "pod")
-
-
-def query_name(variables: Variables, name: str) -> str:
-    """With its final dot, if it has one: that switches the search list off."""
-    if not variables.domain(name):
-        raise InvalidInput(message("input.no-name", where=Location(name)), message("input.no-name-fix"))
-    return variables.domain(name) + "." * variables.text(name).endswith(".")

@@ -9,6 +9,7 @@ from ..model.messages import Location, message
 from ..model.variables import Variables
 
 _WORD = re.compile(r'[^\s{}"#]+')
+RECORDS = "dns_etchosts"
 
 
 def external_zones(variables: Variables, name: str) -> list[Zone]:
@@ -22,6 +23,14 @@ def _zone(record: Mapping[str, object], source: str) -> Zone:
         raise InvalidInput(message("input.zone-incomplete", where=Location(source)))
     cache = safe_line(fields.text(f"{source}.cache"), f"{source}.cache")
     return Zone(zones, nameservers, cache or None, tuple(safe_lines(fields, f"{source}.rewrite")))
+
+
+def hosts_file(variables: Variables) -> str | None:
+    """None if it is not set, or is built from facts that only the installer's run gathers."""
+    if RECORDS in variables.broken or variables.raw(RECORDS) is None:
+        return None
+    text = variables.text(RECORDS) if variables.has(RECORDS) else ""
+    return text and f"{text}\n"
 
 
 def safe_words(variables: Variables, name: str) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from ..model.messages import Location, Message, Value, message
 from ..model.names import zone_name
 from ..model.variables import Variables
 from ..pipeline import Planning, Result
-from ..reading.settings import query_name
+from ..reading.expectations import query_name
 from ..trace.clients.client import Client, clients_named
 from ..trace.cluster_names import cluster_name
 from ..trace.folding import folded, story

@@ -32,6 +32,8 @@ def _gauges(report: Json) -> Iterator[tuple[str, str, Mapping[str, float]]]:
     levels = ((code, level) for code in CODES for level in ("error", "warning", "accepted"))
     counts = {_labels(code=code, severity=level): findings[code, level] for code, level in levels}
     yield "findings", "The findings on the cluster as found.", counts
+    drift = findings["config-drift", "warning"]
+    yield "config_drift", "The differences between the variables and what runs, less the accepted ones.", {"": drift}
     subjects = Counter((one["kind"], one["state"]) for one in report.get("coverage", []))
     states = ((kind, state) for kind in wording.NOUNS for state in STATES)
     counts = {_labels(kind=kind, state=state): subjects[kind, state] for kind, state in states}

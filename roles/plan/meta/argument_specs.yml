@@ -39,7 +39,7 @@ argument_specs:
       noloop_accept:
         description:
           - Findings that are still reported, but neither cured nor fatal. Each is a code, a finding's id, or a
-            mapping with any of C(code), C(id), C(subject), C(hosts) and C(reason).
+            mapping with any of C(code), C(id), C(subject), C(hosts), C(until) and C(reason).
         type: list
         elements: raw
         default: []
@@ -57,7 +57,7 @@ argument_specs:
         default: []
       noloop_expect:
         description:
-          - Names that must resolve. Each is a name, or a mapping with C(name) and C(from).
+          - Names that must resolve. Each is a name, or a mapping with C(name), C(from), C(via) and C(address).
           - C(from) is V(pod), C(node/NAME) or C(NAMESPACE/WORKLOAD).
         type: list
         elements: raw

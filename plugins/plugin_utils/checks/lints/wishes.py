@@ -35,7 +35,11 @@ def unmet_wishes(cluster: Cluster, findings: Sequence[Finding]) -> Iterator[Find
     yield from (accept(finding, rules) for finding in unheard)
     for rule in rules:
         is_checked = rule.hosts.isdisjoint(cluster.absent) if rule.hosts else not cluster.absent
-        if is_checked and not any(map(rule.fits, (*findings, *unheard))):
+        if rule.expired:
+            subject: tuple[str, ...] = ("noloop_accept", "until", rule.code, rule.id, rule.subject, *sorted(rule.hosts))
+            summary = message("wishes.expired", entry=_entry(rule), day=rule.expired)
+            yield _ignored(subject, summary, message("wishes.expired-fix"))
+        elif is_checked and not any(map(rule.fits, (*findings, *unheard))):
             subject = ("noloop_accept", rule.code, rule.id, rule.subject, *sorted(rule.hosts))
             unused = _ignored(subject, message("wishes.unused", entry=_entry(rule)), message("wishes.unused-fix"))
             others = [other for other in rules if other != rule and not other.subject]  # the warning names the subject
