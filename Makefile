@@ -118,7 +118,7 @@ test-helm: venv ## Upstream charts and templates; give OCCM_CHART_DIR, CACHE_CHA
 		$(if $(OCCM_CHART_DIR),tests/helm/test_occm_chart.py) $(if $(AZIMUTH_CHARTS_DIR),tests/helm/test_azimuth_chart.py) \
 		$(if $(CAPO_DIR),tests/helm/test_capo_templates.py) $(if $(CACHE_CHART_DIR),tests/helm/test_cache_chart.py)
 
-.PHONY: test-wire differential differential-ends differential-answers record-coredns
+.PHONY: test-wire differential differential-ends differential-answers differential-faults record-coredns
 test-wire: namespaces ## Probes, and a sample of the differential test, against real resolvers (root)
 	$(PYTEST) -n 2 tests/probes tests/differential
 
@@ -130,6 +130,9 @@ differential-ends: namespaces ## Judge where names end in COUNT generated cluste
 
 differential-answers: namespaces ## Judge the model of one CoreDNS by COUNT generated Corefiles; also SEED (root)
 	@$(BIN)/python -m tests.differential.answers --count $(or $(COUNT),100) --seed $(or $(SEED),1)
+
+differential-faults: namespaces ## Inject a fault that no file shows into COUNT clusters, and probe them; also SEED and OPTIONS (root)
+	@$(BIN)/python -m tests.differential.faults --count $(or $(COUNT),100) --seed $(or $(SEED),1) $(OPTIONS)
 
 record-coredns: namespaces ## Record a current CoreDNS's answers for the unit tests; give NOLOOP_COREDNS=... (root)
 	@test -n "$(NOLOOP_COREDNS)" || { echo "NOLOOP_COREDNS must name a current CoreDNS." >&2; exit 2; }

@@ -8,10 +8,12 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.bench import manifests, over_ssh, planning, releases, repair, whole
+from tests.bench import manifests, over_ssh, planning, probed, releases, repair, whole
 
 LIMITS_AND_GOALS = {
     "audit_vs_ping": (1.3, 1.1),
+    "probed_audit_vs_ping": (2.5, 1.5),
+    "silent_extra_seconds": (30, 30),
     "unchanged_vs_ping": (1.5, 1.1),
     "plan_5000_vs_500": (11, 6),
     "repair_vs_ping": (4, 2.5),
@@ -29,6 +31,7 @@ PARTS = {
     "chart": lambda options: manifests.measure_chart(options.rounds),
     "repair": lambda options: repair.measure(options.repair_hosts, options.rounds),
     "ssh": lambda options: over_ssh.measure(options.ssh_hosts, options.ssh_rounds),
+    "probed": lambda options: probed.measure(options.ssh_hosts, options.rounds),
     "mitogen": lambda options: over_ssh.measure_with_mitogen(options.ssh_hosts, options.rounds),
     "whole": lambda options: whole.measure(options.root_hosts),
 }

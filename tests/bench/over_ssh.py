@@ -49,7 +49,7 @@ def healthy_hosts(lab: Lab, size: int) -> Ansible:
 
 def _run(ansible: Ansible, name: str, size: int, env: dict[str, str]) -> None:
     """A run that skipped its work would be fast, so each one's result is checked."""
-    run = ansible.playbook(PLAYBOOKS[name], env=env)
+    run = ansible.playbook(PLAYBOOKS[name], env=env, extra_vars={"noloop_probe": False})
     assert len(run.recap) == size and run.changed == 0, run.output
     if name != "ping":
         report = ansible.report()

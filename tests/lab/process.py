@@ -149,9 +149,9 @@ class Place:
             return
         if self.running:
             with contextlib.suppress(ProcessLookupError):
-                os.kill(self.pid, signal.SIGKILL)
+                os.kill(self.pid or innermost(self._holder.pid), signal.SIGKILL)  # 0 would be this process's group
         self._holder.communicate(timeout=120)
-        self._holder = None
+        self._holder, self.pid = None, 0
 
     def _hold(self, launcher: list[str], script: str, *arguments: Word) -> None:
         """Start the process that holds the namespaces. The script prints a line once it is inside them."""

@@ -12,7 +12,8 @@ import dns.rcode
 import dns.rrset
 import pytest
 
-from plugins.module_utils.dns.client import MAX_EXCHANGES, ask_all
+from plugins.module_utils.dns.client import MAX_EXCHANGES, Endpoint, ask_all, ask_spaced
+from plugins.module_utils.dns.wire import question
 from tests.lab.ansible import Ansible
 from tests.lab.inside import inside
 from tests.lab.network import HUB_ADDRESS, Lab
@@ -108,6 +109,17 @@ def test_every_outcome_is_told_apart(script, server):
     assert statuses(expected, server) == expected
     assert script.seen.count(("silent", False)) == 2
     assert script.seen.count(("servfail", False)) == 1
+
+
+def test_spaced_batches_each_end_in_their_own_way(script):
+    expected = {"answer": "answer", "noisy": "answer", "cut": "malformed", "silent": "timeout"}
+    expected |= {"nxdomain answer": "nxdomain", "answer silent": "timeout"}
+    batches = [[question(f"{kind}.test", "A") for kind in kinds.split()] for kinds in expected]
+    assert [heard.status for heard in ask_spaced(Endpoint(HUB_ADDRESS, PORT), batches, 0.004, 1)] == [
+        *expected.values()
+    ]
+    for server in (Endpoint(HUB_ADDRESS, PORT + 1), Endpoint("192.0.2.1", PORT)):
+        assert {heard.status for heard in ask_spaced(server, batches, 0, 1)} == {"unreachable"}
 
 
 def test_a_transport_can_be_forced(script):

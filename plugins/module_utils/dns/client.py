@@ -7,6 +7,7 @@ import errno
 import ipaddress
 import re
 import secrets
+import selectors
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -123,7 +124,7 @@ def ask(server: Endpoint, asked: Question, timeout: float, attempts: int = 1, tr
     started, reply, failure = time.monotonic(), None, ""
     try:
         if transport != "tcp":
-            (reply,) = _over_udp(server, [asked], timeout, attempts)
+            reply = _over_udp(server, asked, timeout, attempts)
         if reply is None or (reply.truncated and transport == "auto"):
             reply = _over_tcp(server, asked, timeout, 1 if reply else attempts)
     except (OSError, WireError) as error:
@@ -131,13 +132,73 @@ def ask(server: Endpoint, asked: Question, timeout: float, attempts: int = 1, tr
     return _heard(reply, asked, started) if reply else Heard(failure, _since(started))
 
 
-def ask_together(server: Endpoint, questions: list[Question], timeout: float) -> Heard:
-    """From one UDP socket and back to back, as glibc and musl send A and AAAA. Each needs a reply; the first counts."""
-    started = time.monotonic()
-    try:
-        return _heard(_over_udp(server, questions, timeout, 1)[0], questions[0], started)
-    except (OSError, WireError) as error:
-        return Heard(_failure(error), _since(started))
+def ask_spaced(server: Endpoint, batches: list[list[Question]], gap: float, timeout: float) -> list[Heard]:
+    """Over UDP, one batch every `gap` seconds, all from the calling thread.
+
+    A batch has a socket of its own, and leaves back to back, as glibc and musl send A and AAAA. Each of its questions
+    needs a reply, and the first one's counts.
+    """
+    begun = time.monotonic()
+    exchanges: list[_Exchange] = []
+    with contextlib.ExitStack() as sockets, selectors.DefaultSelector() as selector:
+        while True:
+            now, due = time.monotonic(), [begun + len(exchanges) * gap] if len(exchanges) < len(batches) else []
+            is_due = bool(due) and due[0] <= now
+            waiting = [exchange for exchange in exchanges if not exchange.heard]
+            moments = due + [exchange.started + timeout for exchange in waiting]
+            if not moments:
+                return [exchange.heard for exchange in exchanges if exchange.heard]
+            for key, _ in selector.select(max(0, min(moments) - now)):
+                key.data.receive()
+            for exchange in waiting:
+                if exchange.started + timeout <= now:
+                    exchange.end(exchange.failure)
+                if exchange.heard:
+                    selector.unregister(exchange.connection)
+            if is_due:
+                exchanges.append(exchange := _Exchange(batches[len(exchanges)]))
+                try:
+                    exchange.send(sockets.enter_context(_connect(server, socket.SOCK_DGRAM, 0)))
+                except OSError as error:
+                    exchange.end(error)
+                else:
+                    selector.register(exchange.connection, selectors.EVENT_READ, exchange)
+
+
+class _Exchange:
+    """One batch of `ask_spaced`."""
+
+    connection: socket.socket
+
+    def __init__(self, questions: list[Question]) -> None:
+        self.started = time.monotonic()
+        self.heard: Heard | None = None
+        self.failure: Exception = socket.timeout()
+        self._first = secrets.randbelow(0x10000 - len(questions)), questions[0]
+        self._waiting = dict(enumerate(questions, start=self._first[0]))
+        self._replies: dict[int, Reply] = {}
+
+    def send(self, connection: socket.socket) -> None:
+        self.connection = connection
+        for query in [wire.encode_query(*entry) for entry in self._waiting.items()]:
+            connection.send(query)
+
+    def receive(self) -> None:
+        try:
+            while self._waiting:
+                reply = _reply_to(self._waiting, self.connection.recv(65535))
+                self._replies[reply.id] = reply
+                del self._waiting[reply.id]
+            self.heard = _heard(self._replies[self._first[0]], self._first[1], self.started)
+        except BlockingIOError:
+            pass
+        except WireError as error:
+            self.failure = error
+        except OSError as error:
+            self.end(error)
+
+    def end(self, error: Exception) -> None:
+        self.heard = self.heard or Heard(_failure(error), _since(self.started))
 
 
 def _failure(error: Exception) -> str:
@@ -168,31 +229,22 @@ def _connect(server: Endpoint, kind: socket.SocketKind, timeout: float) -> Itera
         yield connection
 
 
-def _over_udp(server: Endpoint, questions: list[Question], timeout: float, attempts: int) -> list[Reply]:
-    """Every attempt uses the same socket and ids, so a late reply to an earlier one counts."""
-    first_id = secrets.randbelow(0x10000 - len(questions))
-    waiting = dict(enumerate(questions, start=first_id))
-    replies: dict[int, Reply] = {}
+def _over_udp(server: Endpoint, asked: Question, timeout: float, attempts: int) -> Reply:
+    """Every attempt uses the same socket and id, so a late reply to an earlier one counts."""
+    query_id = secrets.randbits(16)
     failure: Exception = socket.timeout()
     with _connect(server, socket.SOCK_DGRAM, timeout) as connection:
         for _ in range(attempts):
             deadline = time.monotonic() + timeout
             connection.settimeout(timeout)
-            for query in [wire.encode_query(*entry) for entry in waiting.items()]:
-                connection.send(query)
-            while waiting:
-                try:
-                    reply = _reply_to(waiting, _receive(connection, 65535, deadline))
-                except WireError as error:
-                    failure = error
-                except socket.timeout:
-                    break
-                else:
-                    replies[reply.id] = reply
-                    del waiting[reply.id]
-    if waiting:
-        raise failure
-    return [replies[query_id] for query_id in sorted(replies)]
+            connection.send(wire.encode_query(query_id, asked))
+            with contextlib.suppress(socket.timeout):
+                while True:
+                    try:
+                        return _reply_to({query_id: asked}, _receive(connection, 65535, deadline))
+                    except WireError as error:
+                        failure = error
+    raise failure
 
 
 def _over_tcp(server: Endpoint, asked: Question, timeout: float, attempts: int) -> Reply:

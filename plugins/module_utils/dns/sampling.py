@@ -7,7 +7,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from typing import Mapping, TypedDict
 
-from .client import WORKING, Endpoint, Heard, ask, ask_together
+from .client import WORKING, Endpoint, Heard, ask, ask_spaced
 from .wire import Question
 
 WAIT_SECONDS = 2.0  # for each reply; CoreDNS waits as long for an upstream's
@@ -52,15 +52,12 @@ def sample(server: Endpoint, asked: Question, effort: str, deadline: float) -> d
 def _round(server: Endpoint, asked: Question, ways: list[str]) -> list[tuple[str, Heard]]:
     """Each query has a socket of its own, so a Service picks a pod for each anew."""
     pair = [asked, asked._replace(type="AAAA" if asked.type == "A" else "A")]
-    started, futures = time.monotonic(), []
-    with ThreadPoolExecutor(len(ways)) as pool:
-        for number, way in enumerate(ways):
-            time.sleep(max(0, started + number * _GAP_SECONDS - time.monotonic()))
-            if way == "pair":
-                futures.append(pool.submit(ask_together, server, pair, WAIT_SECONDS))
-            else:
-                futures.append(pool.submit(ask, server, asked, WAIT_SECONDS, transport=way))
-    return [(way, future.result()) for way, future in zip(ways, futures)]
+    over_udp = [way for way in ways if way != "tcp"]
+    with ThreadPoolExecutor(len(ways)) as pool:  # a thread starts only with a connection
+        over_tcp = [pool.submit(ask, server, asked, WAIT_SECONDS, transport=way) for way in ways if way == "tcp"]
+        batches = [pair if way == "pair" else [asked] for way in over_udp]
+        heard = ask_spaced(server, batches, _GAP_SECONDS, WAIT_SECONDS)
+    return [*zip(over_udp, heard), *(("tcp", future.result()) for future in over_tcp)]
 
 
 def _tally(heard: list[Heard]) -> Tally:

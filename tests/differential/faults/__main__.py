@@ -31,7 +31,7 @@ def main():
     parser.add_argument("--count", type=positive, default=100)
     parser.add_argument("--seed", default="1")
     parser.add_argument("--first", type=int, default=0, metavar="N", help="start with cluster N of the seed")
-    parser.add_argument("--jobs", type=positive, default=6, help="stages at a time; each mostly waits for replies")
+    parser.add_argument("--jobs", type=positive, default=3, help="stages at a time; each mostly waits for replies")
     options, start = parser.parse_args(), time.monotonic()
     numbers, jobs = range(options.first, options.first + options.count), min(options.jobs, options.count)
     version = coredns_version()

@@ -134,6 +134,7 @@ class Stage:
         ending = [self.pods.pop(key) for key in keys if key in self.pods]
         for pod in ending:
             pod.send_signal(signal.SIGKILL)
+            pod.process.send_signal(signal.SIGCONT)  # nsenter stops when its command does
         for pod in ending:
             pod.wait()
             pod.log_path.unlink()
