@@ -134,4 +134,3 @@ external-own-addresses: "The name stands for the external addresses of CoreDNS i
 external-no-endpoint-names: "k8s_external has no names for endpoints."
 external-no-address: "The Service {service} has no external address."
 external-named-address: "The Service {service} has a name for its external address."
-
