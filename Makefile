@@ -28,7 +28,7 @@ help:
 demo: $(VENV)/.core $(LINKS) ## Find and repair the faults of an example fleet (no root)
 	@bash examples/demo.sh
 
-venv: $(VENV)/.dev $(RENDERERS) $(LINKS) ## Install the development tools into .venv
+venv: $(VENV)/.dev $(RENDERERS) $(LINKS) $(VENV)/bin/noloop ## Install the development tools into .venv
 
 test: namespaces cores ## Everything that CI runs (root)
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going --output-sync=target --old-file=namespaces --old-file=venv --old-file=cores \
@@ -92,6 +92,12 @@ $(VENV)/.dev: requirements-dev.txt | $(VENV)/.core
 
 $(RENDERERS): | $(VENV)/.dev
 	program=$$($(TOOL) $(@F)) && ln -sfn "$$program" $@
+
+# The command, run from the checkout's own files.
+$(VENV)/bin/noloop: | $(BIN)/python
+	@printf '%s\n' '#!/bin/sh' 'bin=$$(dirname "$$0")' 'export PYTHONPATH="$$(dirname "$$bin")/collections$${PYTHONPATH:+:$$PYTHONPATH}"' \
+		'exec "$$bin/python" -m ansible_collections.noloop.dns.plugins.plugin_utils.cli "$$@"' >$@
+	@chmod +x $@
 
 # A folder of links, since one link to the checkout would contain itself.
 $(LINKS):

@@ -15,3 +15,7 @@
         rolespec_validate: false
       vars:
         _noloop_audit: true
+        _noloop_stops_later: true
+
+- name: Fail on the controller
+  ansible.builtin.import_playbook: stop.yml

@@ -15,12 +15,16 @@
         rolespec_validate: false
       vars:
         _noloop_closes: true  # a failure ends the playbook before its last play
+        _noloop_stops_later: true
 
     - name: Hand the cluster's variables to Kubespray
       ansible.builtin.import_role:
         name: noloop.dns.kubespray
         tasks_from: 10-cluster-variables
         rolespec_validate: false
+
+- name: Fail on the controller
+  ansible.builtin.import_playbook: stop.yml
 
 - name: Hand each node's variables to Kubespray
   hosts: "{{ query('noloop.dns.state', 'hosts', 'kubespray') }}"

@@ -1,12 +1,12 @@
 """Action plugin: one step of detecting, planning or explaining."""
 
 from ..plugin_utils.runtime.adapter import StepAction
-from ..plugin_utils.runtime.explaining import check_question, explain, look_up
+from ..plugin_utils.runtime.explaining import check_question, compare, explain, look_up
 from ..plugin_utils.runtime.gathering import begin, locate_api, read_cluster, read_node
 from ..plugin_utils.runtime.planning import close, plan
 from ..plugin_utils.runtime.probing import probe
 
-_STEPS = (begin, read_node, locate_api, read_cluster, probe, plan, close, check_question, look_up, explain)
+_STEPS = (begin, read_node, locate_api, read_cluster, probe, plan, close, check_question, look_up, explain, compare)
 
 
 class ActionModule(StepAction):

@@ -18,6 +18,7 @@ options:
       - V(busy) is the hosts that the plan has work for, and V(kubespray) those with variables of their own.
       - V(again) is every host if a repair has brought the API server back, and else none.
       - V(speaker) is one host of this run, for its last words.
+      - V(failing) is the controller if the plan fails the run, and else none.
     type: list
     elements: str
     required: true

@@ -1,7 +1,7 @@
-"""audit and explain without Ansible: from plain settings to the documents, and to the files of the output folder.
+"""audit, explain and diff without Ansible: from plain settings to the documents, and to the files of the output folder.
 
-`audit` and `explain` do all of it. The roles take the same stages one by one, since they read the nodes in between.
-Settings are the variables of docs/variables.md, by name.
+Those three do all of it. The roles take the same stages one by one, since they read the nodes in between.
+Settings are the variables of docs/variables.md, by name. Files are written only if noloop_output_dir is among them.
 """
 
 import json
@@ -18,14 +18,28 @@ from .model.measurements import Probe
 from .model.messages import message
 from .model.variables import Variables
 from .reading import kubeconfig, manifest_files
+from .reading.manifests import Manifests
 from .reading.paths import output_dir
+from .reading.sides import sides
 from .repair import reviewed
 from .repair.approval import Approval, held_to
-from .report import artifacts, explanation, gate, identity, inventory_files, output_folder, report_json, revisions
+from .report import (
+    artifacts,
+    difference,
+    explanation,
+    explanation_text,
+    gate,
+    identity,
+    inventory_files,
+    output_folder,
+    report_json,
+    revisions,
+)
 from .report.report_json import Json
 
-__all__ = ["Audit", "InvalidInput", "audit", "explain"]
-EXPLANATION = "explain.json"
+__all__ = ["Audit", "InvalidInput", "audit", "diff", "explain"]
+EXPLANATION, DIFFERENCE, DIFFERENCE_SUMMARY = "explain.json", "diff.json", "diff.md"
+Documents = Sequence[tuple[str, bytes]]  # manifests that are in no file, each with a name
 
 
 @dataclass(frozen=True)
@@ -45,27 +59,43 @@ class Audit:
         return artifacts.files(self.result.planning) if self.result.planning else {}
 
 
-def audit(settings: Mapping[str, Any]) -> Audit:
-    """Check a cluster, and write the outputs. Bad input is a finding.
-
-    Raises InvalidInput or OSError if the report can't be written.
-    """
+def audit(settings: Mapping[str, Any], documents: Documents = ()) -> Audit:
+    """Check a cluster. Bad input is a finding. Raises InvalidInput or OSError if the report can't be written."""
     variables = Variables(settings)
-    folder = output_dir(variables)
-    approval = reviewed.read(variables, folder)
-    begin_report(folder, approval)
-    found = write_plan(check(gather(variables, live=read_cluster(variables)), approval), folder)
+    folder, approval = _folder(variables), reviewed.read(variables, output_dir(variables))
+    if folder:
+        begin_report(folder, approval)
+    found = check(_read(variables, documents), approval)
+    found = write_plan(found, folder) if folder else found
     report = revisions.with_remaining(found.report, revisions.errors_now(found.report))  # no plan is applied
-    output_folder.write_report(folder, report)
+    if folder:
+        output_folder.write_report(folder, report)
     return replace(found, report=report)
 
 
-def explain(settings: Mapping[str, Any]) -> Json:
-    """Follow noloop_name from noloop_from, and write explain.json. Raises InvalidInput or OSError."""
+def explain(settings: Mapping[str, Any], documents: Documents = ()) -> Json:
+    """Follow noloop_name from noloop_from, and return the content of explain.json. Raises InvalidInput or OSError."""
     variables = Variables(settings)
-    begin_explanation(variables)
-    found = follow(gather(variables, live=read_cluster(variables)))
-    return write_explanation(output_dir(variables), found)
+    begin_explanation(variables, _folder(variables))
+    return write_explanation(_folder(variables), follow(_read(variables, documents)))
+
+
+def diff(settings: Mapping[str, Any], documents: Documents = ()) -> Json:
+    """Compare noloop_base or the live cluster with noloop_manifests, and return the content of diff.json.
+
+    Raises InvalidInput or OSError.
+    """
+    variables = Variables(settings)
+    return compare(_read(variables, documents), _folder(variables))
+
+
+def _folder(variables: Variables) -> Path | None:
+    return output_dir(variables) if variables.has("noloop_output_dir") else None
+
+
+def _read(variables: Variables, documents: Documents) -> Inputs:
+    inputs = gather(variables, live=read_cluster(variables))
+    return replace(inputs, manifests=Manifests([*inputs.manifests, *documents])) if documents else inputs
 
 
 def read_cluster(variables: Variables, known_nodes: Collection[str] = ()) -> LiveInput | None:
@@ -136,10 +166,9 @@ def write_plan(found: Audit, folder: Path, inventories: Sequence[str] = ()) -> A
     return replace(found, warnings=warnings)
 
 
-def begin_explanation(variables: Variables) -> None:
-    """Before anything is read. The answer to an earlier question must not pass for this one's."""
-    if (old := output_dir(variables) / EXPLANATION).exists():
-        output_folder.replace_files(old.parent, {}, [old])
+def begin_explanation(variables: Variables, folder: Path | None) -> None:
+    """Before anything is read."""
+    _remove(folder, EXPLANATION)
     explanation.question(variables)
     explanation.record_type(variables)
 
@@ -156,7 +185,27 @@ def follow(inputs: Inputs) -> explanation.Explanation:
     )
 
 
-def write_explanation(folder: Path, found: explanation.Explanation) -> Json:
-    document = explanation.document(found)
-    output_folder.replace_files(folder, {EXPLANATION: json.dumps(document, indent=2) + "\n"}, private=False)
+def write_explanation(folder: Path | None, found: explanation.Explanation) -> Json:
+    document = {**explanation.document(found), "text": list(map(list, explanation_text.paragraphs(found)))}
+    if folder:
+        output_folder.replace_files(folder, {EXPLANATION: json.dumps(document, indent=2) + "\n"}, private=False)
     return document
+
+
+def compare(inputs: Inputs, folder: Path | None) -> Json:
+    """Raises InvalidInput if either state was not understood."""
+    _remove(folder, DIFFERENCE, DIFFERENCE_SUMMARY)
+    document = difference.document(*map(pipeline.run, sides(inputs)))
+    if folder:
+        texts = {
+            DIFFERENCE: json.dumps(document, indent=2) + "\n",
+            DIFFERENCE_SUMMARY: difference.as_markdown(document),
+        }
+        output_folder.replace_files(folder, texts, private=False)
+    return document
+
+
+def _remove(folder: Path | None, *names: str) -> None:
+    """The answer to an earlier question must not pass for this one's."""
+    if folder and (old := [folder / name for name in names if (folder / name).exists()]):
+        output_folder.replace_files(folder, {}, old)

@@ -37,7 +37,7 @@ from .trace.forecast import Forecast
 from .trace.topology import Topology
 
 _ONLY_WITH_PLAN = ("unshadow-limit", "nameserver-limit", "search-list")
-_NO_NODE = Finding(
+NO_NODE = Finding(
     "not-inspected",
     message("pipeline.no-node"),
     message("pipeline.no-node-fix"),
@@ -185,7 +185,7 @@ def run(inputs: Inputs) -> Result:
             except InvalidInput as error:
                 problems.append(error.finding(host.name))
     if not inputs.hosts and (inputs.manifests or inputs.live):
-        gaps.append(_NO_NODE)
+        gaps.append(NO_NODE)
     elif not inputs.hosts and not problems:
         problems.append(InvalidInput(message("input.no-host"), message("input.no-host-fix")).finding())
     if problems or (inputs.hosts and not any(node.member for node in nodes)):

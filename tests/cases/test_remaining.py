@@ -5,11 +5,12 @@ import shutil
 import pytest
 
 from plugins.plugin_utils.report import html, terminal, wording
+from plugins.plugin_utils.report.commands import Command
 from plugins.plugin_utils.runtime.inventory import command_like
 from tests.cases.fleet import CASES, Fleet
 from tests.lab.ansible import REPOSITORY
 
-COMMAND = terminal.Command("ansible-playbook -i inventory")
+COMMAND = Command("ansible-playbook -i inventory")
 LOOPING = {"object": "coredns", "corefile": ".:53 {\n    kubernetes cluster.local\n    forward . 10.96.0.10\n}\n"}
 HEALTHY = {"cp1": {"is": ["debian", "plain", "kubeadm"]}}
 CHANGING = [

@@ -1,4 +1,4 @@
-"""Both ways to install, used outside the checkout. $NOLOOP_TEST_VENV names the ansible-core."""
+"""Each way to install, used outside the checkout. $NOLOOP_TEST_VENV names the ansible-core."""
 
 import json
 import os
@@ -17,6 +17,8 @@ from tests.lab.ansible import REPOSITORY, VENV
 SHIPPED = {"changelogs", "deploy", "docs", "examples", "meta", "playbooks", "plugins", "roles"}
 SHIPPED |= {"CHANGELOG.rst", "LICENSE", "README.md"}
 LITTER = (".venv/x", ".venv-oldest/x", "build/x", "noloop-output/x", "examples/noloop-output/x", "old.tar.gz")
+VERSION = yaml.safe_load((REPOSITORY / "galaxy.yml").read_text())["version"]
+NO_SERVER = "{current-context: lab, contexts: [{name: lab, context: {cluster: gone}}]}"
 CACHES = (".mypy_cache/x", "plugins/.ruff_cache/x", "plugins/__pycache__/x", "roles/plan/.ansible/x")
 
 
@@ -82,6 +84,34 @@ def test_an_installed_collection_audits_its_example(way, tarball, checkout, tmp_
     assert "Cluster DNS has errors" in (tmp_path / "noloop-output/report.html").read_text()
 
 
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_pip_installs_the_command_and_the_collection(way, checkout, tmp_path):
+    pip = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
+    programs, source = tmp_path / "environment/bin", f"git+file://{checkout}"
+    if way == "wheel":
+        run(*pip, "wheel", "--no-deps", checkout, cwd=tmp_path)
+        (source,) = tmp_path.glob("noloop_dns-*.whl")
+    run(sys.executable, "-m", "venv", "--without-pip", programs.parent, cwd=tmp_path)
+    install = (*pip, "--python", programs / "python", "install", "--no-compile")
+    run(*install, source, cwd=tmp_path)
+    shutil.copytree(checkout / "examples/fleet", tmp_path / "fleet", symlinks=True)
+    shutil.copytree(tmp_path / "fleet/manifests", tmp_path / "base", ignore=shutil.ignore_patterns("occm.yaml"))
+    (tmp_path / "config").write_text(NO_SERVER)
+
+    def noloop(*words, status=0):
+        return run("env", f"KUBECONFIG={tmp_path}/config", programs / "noloop", *words, cwd=tmp_path, status=status)
+
+    assert "context lab" in noloop("audit", status=2)
+    assert "bootstrap-deadlock" in noloop("audit", "fleet/manifests", "--output-dir", "out", status=1)
+    assert "Symptom" in (tmp_path / "out/report.html").read_text()
+    assert "forward" in noloop("explain", "db.corp.example", "-n", "shop", "-f", "base")
+    assert "NEW ERROR bootstrap-deadlock" in noloop("diff", "base", "fleet/manifests")
+    assert run(programs / "kubectl-noloop", "--version", cwd=tmp_path) == f"noloop {VERSION}\n"
+    run(*install, "ansible-core", cwd=tmp_path)
+    log = run(programs / "ansible-playbook", "-i", "fleet/inventory.yml", "noloop.dns.audit", cwd=tmp_path, status=2)
+    assert "ERROR forward-loop on w2" in log
+
+
 def test_every_plugin_and_role_has_a_valid_page(tarball, tmp_path):
     collection = install(tarball, tmp_path)
     expected = {
@@ -98,7 +128,6 @@ def test_every_plugin_and_role_has_a_valid_page(tarball, tmp_path):
 
 
 def test_the_metadata_agrees():
-    version = yaml.safe_load((REPOSITORY / "galaxy.yml").read_text())["version"]
-    assert version in yaml.safe_load((REPOSITORY / "changelogs/changelog.yaml").read_text())["releases"]
+    assert VERSION in yaml.safe_load((REPOSITORY / "changelogs/changelog.yaml").read_text())["releases"]
     environment = yaml.safe_load((REPOSITORY / "meta/execution-environment.yml").read_text())
     assert (REPOSITORY / environment["dependencies"]["system"]).is_file()

@@ -26,9 +26,11 @@ def run(tmp_path):
 
 def test_the_gate_fails_a_deadlock_and_tells_the_reviewer(run, tmp_path):
     (tmp_path / "fleet/manifests").rename(tmp_path / "team's gitops")
-    done = run("pull-request/gate.sh", "team's gitops", GITHUB_STEP_SUMMARY="summary.md")
-    assert done.returncode == 2, done.stdout + done.stderr
-    assert "bootstrap-deadlock" in (tmp_path / "summary.md").read_text()
+    shutil.copytree(tmp_path / "team's gitops", tmp_path / "base", ignore=shutil.ignore_patterns("occm.yaml"))
+    done = run("pull-request/gate.sh", "team's gitops", "base", GITHUB_STEP_SUMMARY="summary.md")
+    assert done.returncode == 1, done.stdout + done.stderr
+    new, _, report = (tmp_path / "summary.md").read_text().partition("## Cluster DNS: errors")
+    assert "bootstrap-deadlock" in new.partition("New findings")[2] and "bootstrap-deadlock" in report
     assert "occm.yaml" in (tmp_path / "noloop-output/report.sarif").read_text()
 
 

@@ -17,29 +17,29 @@ def render(report: Json) -> str:
 
 def _blocks(report: Json) -> Iterator[str]:
     yield f"<!-- Written by noloop.dns. -->\n## Cluster DNS: {report['verdict']}"
-    yield _text(terminal.verdict(report))
-    yield from map(_text, [*identity.cluster_line(report), *wording.covered(report)])
+    yield escaped(terminal.verdict(report))
+    yield from map(escaped, [*identity.cluster_line(report), *wording.covered(report)])
     if run := report.get("apply"):
-        yield _text(wording.changed(report))
-        yield from (f"**Failed:** {_text(failure)}" for failure in run["failures"])
-        yield _text(f"{wording.count(len(report['remaining']), 'error')} left in force.")
+        yield escaped(wording.changed(report))
+        yield from (f"**Failed:** {escaped(failure)}" for failure in run["failures"])
+        yield escaped(f"{wording.count(len(report['remaining']), 'error')} left in force.")
     for finding in report["findings"][:_MOST_FINDINGS]:
         yield from _finding(report, finding)
     if (rest := len(report["findings"]) - _MOST_FINDINGS) > 0:
         yield f"{rest} more findings are in report.html."
     for title, lines in terminal.plan_lines(report, ".").items():
         yield f"### {title}"
-        yield "\n".join(f"- {_text(line)}" for line in lines)
+        yield "\n".join(f"- {escaped(line)}" for line in lines)
     yield f"noloop.dns, {report['time']}"
 
 
 def _finding(report: Json, finding: Json) -> Iterator[str]:
     level = "fixed" if wording.is_fixed(report, finding) else wording.level(finding)
-    yield f"### {level.capitalize()}: {finding['code']}{_text(wording.where(finding), ' ')}"
-    yield _text(wording.introduction(finding))
+    yield f"### {level.capitalize()}: {finding['code']}{escaped(wording.where(finding), ' ')}"
+    yield escaped(wording.introduction(finding))
     if finding["cycle"]:
-        yield "\n".join(f"1. {_text(step['who'])} {_text(step['does'])}" for step in finding["cycle"])
-    yield from map(_text, finding["also"])
+        yield "\n".join(f"1. {escaped(step['who'])} {escaped(step['does'])}" for step in finding["cycle"])
+    yield from map(escaped, finding["also"])
     facts = {
         "Where": ", ".join(wording.places(finding)),
         "When": ", ".join(finding["moments"]),
@@ -47,10 +47,10 @@ def _finding(report: Json, finding: Json) -> Iterator[str]:
         "Accepted": finding["accepted_because"],
         "Id": finding["id"],
     }
-    yield "\n".join(f"- **{title}:** {_text(value)}" for title, value in facts.items() if value)
+    yield "\n".join(f"- **{title}:** {escaped(value)}" for title, value in facts.items() if value)
 
 
-def _text(text: str, lead: str = "") -> str:
+def escaped(text: str, lead: str = "") -> str:
     """On one line, with nothing in it that a renderer acts on."""
     line = " ".join(map(_word, wording.visible(text).split()))
     line = re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", line)  # it would start a list

@@ -75,6 +75,11 @@ def build(result: Result, time: str) -> Json:
     return report
 
 
+def findings_of(result: Result) -> list[Json]:
+    locator = Locator(result)
+    return [_finding(finding, locator) for finding in result.reported]
+
+
 def statistics(report: Json) -> Json:
     """For set_stats."""
     findings = report["findings"]

@@ -1,13 +1,15 @@
-"""What a plan reroutes: each class of names whose path changes, before and after."""
+"""What a plan or a pull request reroutes: each class of names whose path changes, before and after."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..model.messages import message
-from ..model.names import ANY, any_name_in, describe
+from ..model.names import ANY, any_name_in, describe, inside_name, is_name
 from ..model.stock import REVERSE_ZONES
 from ..pipeline import Planning
 from ..trace.clients.client import POD, pods_of
+from ..trace.coredns.plugins import hosts as hosts_plugin
+from ..trace.forecast import Forecast
 from ..trace.paths import Path
 from ..trace.topology import Topology
 from ..trace.trace import trace
@@ -31,12 +33,14 @@ class _Reroute(NamedTuple):
 
 
 def reroutes(planning: Planning) -> list[dict[str, Any]]:
+    return between(planning.found, planning.draft.forecast) if planning.draft.forecast.planned else []
+
+
+def between(before: Forecast, after: Forecast) -> list[dict[str, Any]]:
     """Names that change alike share an entry, and so do moments."""
-    planned, known = planning.draft.forecast, planning.found.cluster.nodes
-    if not planned.planned:
-        return []
+    known = before.cluster.nodes
     moments: dict[tuple[_Reroute, tuple[str, ...]], list[str]] = {}
-    for old, new in ((planning.found.now, planned.now), (planning.found.installed, planned.installed)):
+    for old, new in ((before.now, after.now), (before.installed, after.installed)):
         names: dict[_Reroute, list[str]] = {}
         for reroute, name in _between(old, new):
             names.setdefault(reroute, []).append(name)
@@ -56,15 +60,38 @@ def reroutes(planning: Planning) -> list[dict[str, Any]]:
 
 
 def _service(topology: Topology) -> str:
-    return f"kubernetes.default.svc.{topology.state.facts.domain}"
+    return inside_name(topology.state.facts.domain)
+
+
+def _changed_records(old: Topology, new: Topology) -> list[str]:
+    """The names of the hosts entries and Services that differ."""
+
+    def listed(topology: Topology) -> set[tuple[str, str, str]]:
+        return {
+            (name, address, process.server.program)
+            for process in topology.processes
+            for name, address in hosts_plugin.entries(process.server.router.blocks, process.facts)
+        }
+
+    def services(topology: Topology) -> dict[str, object]:
+        facts = topology.state.facts
+        found = facts.objects.of_kind("Service")
+        return {f"{service.name}.{service.namespace}.svc.{facts.domain}": service.body.get("spec") for service in found}
+
+    names = {name for name, _, _ in listed(old) ^ listed(new)}
+    if old.state.facts.objects is not new.state.facts.objects:
+        was, will = services(old), services(new)
+        names |= {name for name in was.keys() | will.keys() if was.get(name) != will.get(name)}
+    return sorted(filter(is_name, names))
 
 
 def _between(old: Topology, new: Topology) -> Iterator[tuple[_Reroute, str]]:
     own = {f"{label}.{old.state.facts.domain}" for label in ("svc", "pod", "dns-version")} | set(REVERSE_ZONES)
     own |= set(map(any_name_in, own - set(REVERSE_ZONES)))  # nobody asks for these: a real Service stands for them
-    names = (name for name in dict.fromkeys([_service(old), *old.names, *new.names]) if name not in own)
+    every = [_service(old), _service(new), *old.names, *new.names, *_changed_records(old, new)]
+    names = (name for name in dict.fromkeys(every) if name not in own)
     questions = [("pod", POD, POD, name) for name in names]
-    earlier = {(one.key, one.host): one for one in old.state.workloads if one.role != "DNS"}
+    earlier = {(workload.key, workload.host): workload for workload in old.state.workloads if workload.role != "DNS"}
     for after in new.state.workloads:
         if (before := earlier.get((after.key, after.host), after)) != after:
             clients = pods_of(before), pods_of(after)
@@ -88,7 +115,7 @@ def _samples(old: Topology, new: Topology) -> dict[str, list[str]]:
     group_before = {host: node.name for node, hosts in old.alike for host in hosts}
     groups: dict[tuple[str, str], list[str]] = {}
     for node, hosts in new.alike:
-        for host in hosts:
+        for host in filter(group_before.__contains__, hosts):
             groups.setdefault((group_before[host], node.name), []).append(host)
     return {hosts[0]: hosts for hosts in groups.values()}
 

@@ -29,6 +29,10 @@ def refusal(error: InvalidInput) -> Json:
     return only(error.finding())
 
 
+def is_unfinished(written: Json) -> bool:
+    return bool(written["findings"] == report_json.unfinished("")["findings"])
+
+
 def errors_now(written: Json) -> list[Json]:
     return [
         finding for finding in written["findings"] if finding["severity"] == "error" and "now" in finding["moments"]

@@ -2,12 +2,13 @@
 
 import shlex
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ..installers import registry
 from ..model.findings import listing
 from ..model.messages import message
 from ..model.traits import Traits
+from ..pipeline import NO_NODE
+from .commands import Command
 from .identity import cluster_line
 from .report_json import Json
 from .sentences import render
@@ -31,42 +32,34 @@ _WITH_INSTALLER = "{} gets the plan's variables only when its playbook follows n
 Commands = dict[str, list[str]]  # by the sentence that leads to them
 
 
-class Command(NamedTuple):
-    """A command line like this run's."""
-
-    start: str  # up to the playbook's name
-    approved: str = ""  # the option that gives noloop_approved
-    withheld: tuple[str, ...] = ()  # the extra vars that it lacks, since they may be secret
-    is_check: bool = False
-    kubectl: tuple[str, ...] = ("kubectl",)  # with the options that reach the same cluster
-
-    def to_run(self, playbook: str) -> str:
-        note = f"  # add your -e for {listing(self.withheld)}" if self.withheld else ""
-        return " ".join(filter(None, [self.start, self.approved, f"noloop.dns.{playbook}"])) + note
-
-
 def paragraphs(report: Json, output_dir: str, command: Command | None = None) -> Iterator[tuple[str, str]]:
     """Each with its tone: "error", "warning", "change" or "ok". With `command`, as in `closing`, they end an audit."""
-    findings = report["findings"]
+    findings, plan = _told(report), plan_lines(report, output_dir)
     for finding in findings[:_MOST_FINDINGS]:
-        yield "warning" if finding["accepted"] else finding["severity"], _finding(finding)
+        yield tone_of(finding), finding_text(finding)
     if len(findings) > _MOST_FINDINGS:
         yield "warning", f"{len(findings) - _MOST_FINDINGS} more findings are in the report."
-    for title, items in plan_lines(report, output_dir).items():
+    for title, items in plan.items():
         yield "change", "\n".join([f"{title}:", *(wrapped(line, "  - ") for line in items)])
-    if report["assumptions"]:
+    if report["assumptions"] and (plan or _at_level(report, "error")):
         yield "ok", "\n".join(["Assumptions:", *(wrapped(line, "  - ") for line in report["assumptions"])])
-    lines = [
-        wrapped(line, "")
-        for line in [*cluster_line(report), *covered(report), *measured_lines(report), verdict(report)]
-    ]
+    lines = [*cluster_line(report), " ".join(covered(report)), *measured_lines(report)]
+    lines = [visible(line) for line in lines if line] + [f"Report: {output_dir}/report.html"] * bool(output_dir)
+    lines += _listed(_after_audit(report, command, output_dir)) if command else []
+    lines.append(visible(f"Verdict: {report['verdict']}. {verdict(report)}"))
     if command:
         worst = _at_level(report, "error") or _at_level(report, "warning")
         lines += _briefly(sorted(worst, key=lambda finding: finding["fixed_by_plan"]))
-    lines.append(f"Report: {output_dir}/report.html")
-    if command:
-        lines += _listed(_after_audit(report, command, output_dir))
     yield {"clean": "ok", "incomplete": "warning", "errors": "error"}[report["verdict"]], "\n".join(lines)
+
+
+def tone_of(finding: Json) -> str:
+    return "warning" if finding["accepted"] else str(finding["severity"])
+
+
+def _told(report: Json) -> list[Json]:
+    """That a run with no inventory has read no node is said with the verdict."""
+    return [finding for finding in report["findings"] if finding["id"] != NO_NODE.id]
 
 
 def measured_lines(report: Json) -> list[str]:
@@ -88,7 +81,7 @@ def plan_lines(report: Json, output_dir: str) -> dict[str, list[str]]:
 
 
 def _at_level(report: Json, wanted: str) -> list[Json]:
-    return [finding for finding in report["findings"] if level(finding) == wanted]
+    return [finding for finding in _told(report) if level(finding) == wanted]
 
 
 def _unfixable(report: Json) -> list[Json]:
@@ -104,10 +97,14 @@ def _briefly(findings: list[Json]) -> list[str]:
 
 
 def _counts(report: Json) -> str:
-    levels = [level(finding) for finding in report["findings"]]
-    counts = f"{count(levels.count('error'), 'error')} and {count(levels.count('warning'), 'warning')}"
-    sentence = f"{counts} on {count(len(report['nodes']), 'inspected node')}."
-    return sentence if report["complete"] else f"{sentence} The audit is incomplete."
+    errors, warnings = (len(_at_level(report, wanted)) for wanted in ("error", "warning"))
+    counts = f"{count(errors, 'error')} and {count(warnings, 'warning')}" if errors or warnings else "No fault found"
+    if not errors and any(finding["id"] == NO_NODE.id and not finding["accepted"] for finding in report["findings"]):
+        return f"{counts}. No node was read: to check the nodes too, give an inventory with -i."
+    sentence = f"{counts} on {count(len(report['nodes']), 'node')}." if report["nodes"] else f"{counts}."
+    return (
+        sentence if report["complete"] or (errors and not report["nodes"]) else f"{sentence} The audit is incomplete."
+    )
 
 
 def verdict(report: Json) -> str:
@@ -126,6 +123,8 @@ def verdict(report: Json) -> str:
     left = report["plan"].get("leaves", [])
     if not (shares or left):
         return f"{sentence} The plan fixes every error."
+    if not report["nodes"] and not any(change.get("live") for change in report["changes"]):
+        return f"{sentence} Each error has a fix for you to commit."
     sentence += " The plan has a fix for each error"
     sentence += f", but part of it is {' and part '.join(shares)}." if shares else "."
     if left:
@@ -141,7 +140,7 @@ def _after_audit(report: Json, command: Command, output_dir: str) -> Commands:
     if _lacks_only_approval(report):
         return {"Review the new plan. To apply it, run:": [_to_apply(report, command)]}
     if report["refused"]:
-        return {"Nothing was changed. Once the cause is fixed, run:": [command.to_run("audit")]}
+        return {}
     has_work = any(node["writes"] or node["restart"] for node in report["plan"]["hosts"].values())
     has_work = has_work or any(finding["fixed_by_plan"] for finding in _at_level(report, "error"))
     if not (has_work or plan_lines(report, output_dir)):
@@ -201,6 +200,8 @@ def _listed(commands: Commands) -> list[str]:
 
 def _commands(report: Json, command: Command, output_dir: str) -> Commands:
     patches, by_hand = [], []
+    if _to_commit(report) and not output_dir:
+        return {"To get the fixes as files, add --output-dir noloop-output.": []}
     for change in _to_commit(report):
         kind, namespace, name = change["target"].replace("/", " ").split()
         file = f"{output_dir}/{change['patch_file']}"
@@ -238,7 +239,7 @@ def _to_commit(report: Json) -> list[Json]:
     return [change for change in report["changes"] if change["kind"] == "object" and not change["live"]]
 
 
-def _finding(finding: Json) -> str:
+def finding_text(finding: Json) -> str:
     title = f"{level(finding).upper()} {finding['code']}{where(finding)}"
     notes = [*finding["moments"], *(["probed"] if finding["evidence"] == "probed" else [])]
     lines = [wrapped(f"{title} ({', '.join(notes)})" if notes else title, "")]
@@ -272,4 +273,5 @@ def _changes(report: Json, output_dir: str) -> Iterator[str]:
         if change["kind"] == "object" and change["live"]:
             yield f"{change['target']} is changed in the cluster"
         elif change["kind"] == "object":
-            yield f"{change['target']} is yours to change, as no live one was read: {output_dir}/{change['patch_file']}"
+            file = f": {output_dir}/{change['patch_file']}" if output_dir else ""
+            yield f"{change['target']} is yours to change, as no live one was read{file}"

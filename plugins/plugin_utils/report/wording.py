@@ -129,12 +129,16 @@ def end_of(way: Json) -> str:
     return _ENDS.get(way["end"], _ENDS["unknown"]) + (f" ({listing(way['addresses'])})" if way["addresses"] else "")
 
 
-def rerouted(report: Json) -> list[str]:
-    return ["{names}: {before} -> {after}".format(**change) for change in route_changes(report)]
+def rerouted(report: Json, detours: bool = False) -> list[str]:
+    return ["{names}: {before} -> {after}".format(**change) for change in route_changes(report, detours)]
 
 
-def route_changes(report: Json) -> list[Reroute]:
-    """Each change of where names end up. The page also has those that only take another way there."""
+def _whole_way(way: Json) -> str:
+    return f"{end_of(way)} through {listing(way['via'])}" if way["via"] else end_of(way)
+
+
+def route_changes(report: Json, detours: bool = False) -> list[Reroute]:
+    """Each change of where names end up. With `detours`, also the names that only take another way there."""
     changes = []
     for entry in report.get("reroutes", []):
         before, after = (" or ".join(dict.fromkeys(map(end_of, entry[side]))) for side in ("before", "after"))
@@ -142,6 +146,8 @@ def route_changes(report: Json) -> list[Reroute]:
         hosts = where(entry) if len(entry["hosts"]) < len(report["nodes"]) else ""
         when = "" if "now" in entry["moments"] else ", once installed"
         names = f"{listing(entry['names'], 4)}, from {who}{hosts}{when}"
+        if detours and before == after:
+            before, after = (" or ".join(dict.fromkeys(map(_whole_way, entry[side]))) for side in ("before", "after"))
         if before != after:
             changes.append(Reroute(names=names, before=before, after=after))
     return changes

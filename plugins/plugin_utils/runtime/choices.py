@@ -10,9 +10,10 @@ from ..known_variables import OWN, RUN_WIDE
 from ..model.inputs import HostInput
 from ..model.variables import Variables
 
+QUESTIONS = ("explain", "diff")  # the roles that leave the report as it is
 _ROLE_DEFAULTS: tuple[object, ...] = (None, False, [], "auto", "error", "noloop-output")
 _NOT_IN_A_PLAN = (
-    *("noloop_output_dir", "noloop_undo"),
+    *("noloop_output_dir", "noloop_base", "noloop_undo"),
     *("noloop_restart_api_server", "noloop_batch_size", "noloop_timeout", "noloop_settle_seconds"),
     *("noloop_reconnect_seconds", "noloop_lock_seconds", "noloop_verify", "noloop_verify_name", "noloop_keep_edits"),
 )
@@ -20,7 +21,7 @@ _NOT_IN_A_PLAN = (
 
 def may_reuse(served: Sequence[str], role: str, repaired: bool = False) -> bool:
     """A survey serves each role that applies it once. Whoever asks for a judgement gets one of the present."""
-    if role in ("detect", "verify") or (role == "explain" and repaired):
+    if role in ("detect", "verify") or (role in QUESTIONS and repaired):
         return False
     return not (served if role == "plan" else role in served)
 

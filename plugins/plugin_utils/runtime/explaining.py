@@ -1,4 +1,4 @@
-"""The steps of the role explain. They write explain.json, and leave the other outputs as they are."""
+"""The steps of the roles explain and diff. Each writes its own answer, and leaves the other outputs as they are."""
 
 from typing import Any
 
@@ -6,14 +6,16 @@ from ansible.errors import AnsibleActionFail
 
 from .. import api
 from ..model.errors import InvalidInput
-from ..report import explanation_text, revisions
+from ..reading.paths import output_dir
+from ..report import difference, explanation_text, revisions
 from . import gathering, planning, probing, run_settings
 from .adapter import AnsibleTask
 
 
 def check_question(task: AnsibleTask) -> dict[str, Any]:
     try:
-        api.begin_explanation(run_settings.read(task).variables)
+        variables = run_settings.read(task).variables
+        api.begin_explanation(variables, output_dir(variables))
     except (InvalidInput, OSError) as error:
         raise _refusal(error) from None
     return {}
@@ -30,6 +32,15 @@ def explain(task: AnsibleTask) -> dict[str, Any]:
     except (InvalidInput, OSError) as error:
         raise _refusal(error) from None
     planning.tell(explanation_text.paragraphs(found))
+    return {}
+
+
+def compare(task: AnsibleTask) -> dict[str, Any]:
+    try:
+        found = api.compare(gathering.gathered(task.variables, may_write=False), gathering.SURVEY.require().output_dir)
+    except (InvalidInput, OSError) as error:
+        raise _refusal(error) from None
+    planning.tell(difference.paragraphs(found))
     return {}
 
 

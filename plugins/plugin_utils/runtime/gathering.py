@@ -76,7 +76,7 @@ def begin(task: AnsibleTask) -> dict[str, Any]:
 
 
 def _begin(task: AnsibleTask) -> dict[str, Any]:
-    """Unless the play's survey serves this role too, the last report is gone from here on. Only `explain` leaves it."""
+    """Unless the play's survey serves this role too, the last report is gone from here on. A question leaves it."""
     role, last = str(task.variables.get("_noloop_role", "detect")), SURVEY.get()
     earlier = last if last and last.play == task.play_id else None
     settings = _checked_settings(task, role, earlier)
@@ -97,7 +97,7 @@ def _begin(task: AnsibleTask) -> dict[str, Any]:
         if of_batches and inventory.is_later_batch(task):
             EARLIER_REPORT.put(of_batches)
         APPROVAL.put(approval := reviewed.read(variables, folder))
-        if role != "explain":
+        if role not in choices.QUESTIONS:
             api.begin_report(folder, approval)
     except (InvalidInput, OSError) as error:
         why = revisions.explained(error)
@@ -118,7 +118,7 @@ def _checked_settings(task: AnsibleTask, role: str, earlier: Survey | None) -> r
             inventory.check_play(task)
         return run_settings.read(task)
     except InvalidInput as error:
-        if role != "explain":
+        if role not in choices.QUESTIONS:
             with suppress(InvalidInput, OSError):
                 folder = earlier.output_dir if earlier else output_dir(inventory.read_variables(task).variables)
                 output_folder.write_report(folder, revisions.refusal(error))

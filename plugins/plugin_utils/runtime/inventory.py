@@ -1,8 +1,6 @@
 """Read the inventory and the play through Ansible."""
 
-import json
 import re
-import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +19,7 @@ from ..model.host_patterns import hosts_in
 from ..model.messages import Location, message
 from ..model.variables import EXPORTED, Variables
 from ..reading.paths import absolute, inventory_folders
-from ..report.terminal import Command
+from ..report.commands import Command, repeating
 from . import slots
 from .adapter import AnsibleTask
 
@@ -93,10 +91,7 @@ def command(task: AnsibleTask) -> Command:
 def command_like(
     given: Mapping[str, Any], sources: Sequence[str], extra: Mapping[str, Any], kubeconfig: tuple[str, str] = ("", "")
 ) -> Command:
-    """One that reaches the same hosts and makes the same plan. The extra vars come unevaluated.
-
-    `kubeconfig` is the path and the context that this run used. By the next, another context may be the current one.
-    """
+    """One that reaches the same hosts and makes the same plan. The extra vars come unevaluated."""
     words = [word for source in sources for word in ("-i", str(source))]
     words += [flag for key, flag in _FLAGS.items() if given.get(key)]
     words += [word for key, flag in _OPTIONS.items() if given.get(key) for word in (flag, given[key])]
@@ -105,20 +100,8 @@ def command_like(
     words += [word for one in extras if one.startswith("@") for word in ("-e", one)]
     spoken = set(re.findall(r"\w+", " ".join(one for one in extras if not one.startswith("@"))))
     typed = [name for name in extra if name in spoken]
-    shown = {name: _plain(extra[name]) for name in typed if name in NEVER_SECRET}
-    if not kubeconfig[0]:  # what names no file may be the kubeconfig's text
-        shown.pop("noloop_kubeconfig", None)
-    withheld = tuple(name for name in typed if name not in shown)
-    approval = {name: shown.pop(name) for name in ["noloop_approved"] if name in shown}
-    path, kube_context = kubeconfig
-    shown |= {"noloop_kube_context": kube_context} if kube_context else {}
-    kubectl = ("kubectl", "--kubeconfig", path, "--context", kube_context) if kube_context else ("kubectl",)
-    start = shlex.join(["ansible-playbook", *words, *_extra(shown)])
-    return Command(start, shlex.join(_extra(approval)), withheld, bool(given.get("check")), kubectl)
-
-
-def _extra(values: Mapping[str, Any]) -> list[str]:
-    return ["-e", json.dumps(values)] if values else []
+    harmless = {name: _plain(extra[name]) for name in typed if name in NEVER_SECRET}
+    return repeating(words, harmless, typed, kubeconfig)._replace(is_check=bool(given.get("check")))
 
 
 def read_variables(

@@ -69,6 +69,9 @@ def plan(task: AnsibleTask) -> dict[str, Any]:
         slots.HOST_PLAN[host].put(own)
     if found["refused"] and task.variables.get("_noloop_closes"):
         close(task)
+    if stops and task.variables.get("_noloop_stops_later") and not task.variables.get("ansible_limit"):
+        slots.PLAY_HOSTS.put(slots.PlayHosts(failing=["localhost"]))  # no node is to blame; --limit would skip it
+        stops = False
     return {**published(outcome), "stops": stops}
 
 

@@ -26,6 +26,7 @@ class PlayHosts:
     kubespray: list[str] = field(default_factory=list)
     speaker: list[str] = field(default_factory=list)
     again: list[str] = field(default_factory=list)
+    failing: list[str] = field(default_factory=list)
 
 
 PLANNED = Slot[Planned]("planned", Lifetime.SURVEY)

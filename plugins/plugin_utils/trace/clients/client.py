@@ -1,5 +1,6 @@
 """Who sends a query: an ordinary pod, a node, the pods of one workload, or somebody who asks a DNS pod directly."""
 
+import re
 from dataclasses import dataclass, replace
 
 from ....module_utils.formats.resolv_conf import ResolvConf
@@ -69,13 +70,15 @@ def asking(server: DnsServer, port: int = 0, host: str = "") -> Client:
 
 
 def clients_named(text: str, state: State, variable: str) -> list[Client]:
-    """`pod`, `node`, `node/NAME`, `NAMESPACE/WORKLOAD`, `NAMESPACE/POD` or `@NAMESPACE/CONFIGMAP[:PORT]`.
+    """`pod`, `node`, `node/NAME`, `NAMESPACE/`, `NAMESPACE/WORKLOAD`, `NAMESPACE/POD` or `@NAMESPACE/CONFIGMAP[:PORT]`.
 
     A static pod has a copy of its own on each node.
     """
     direct = [asking(server, port) for server in state.servers for port in sorted(server.router.ports)]
     if found := [client for client in (POD, NODE, *direct) if client.name == text]:
         return found
+    if re.fullmatch(r"[a-z0-9-]+/", text) and text != "node/":
+        return [Client(text, Workload(f"{text}pod", "", f"a pod in {text[:-1]}"))]
     hosts = {name: node.name for node in state.hosts for name in (node.snapshot["hostname"], node.setup.node_name)}
     hosts |= {node.name: node.name for node in state.hosts}
     if text.startswith("node/") and (host := hosts.get(text.removeprefix("node/") or "/")):

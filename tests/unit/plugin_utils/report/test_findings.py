@@ -4,13 +4,14 @@ import pytest
 
 from plugins.plugin_utils.model.findings import CODES
 from plugins.plugin_utils.report import html, manual, report_json, terminal
+from plugins.plugin_utils.report.commands import Command
 from tests.cases.fleet import CASES, Fleet
 
 HEALTHY = {"cp1": {"is": ["debian", "plain", "kubeadm"]}}
 LOOPING = {"cp1": {"is": ["ubuntu", "resolved", "kubeadm"]}}
 HEAD = "# one\n---\napiVersion: v1\nkind: ConfigMap\n"
 HEAD += "metadata: {name: coredns, namespace: kube-system}\ndata:\n  Corefile: |\n"
-COMMAND = terminal.Command("ansible-playbook -i inventory")
+COMMAND = Command("ansible-playbook -i inventory")
 
 
 def corefile(*lines, zones=()):
@@ -125,11 +126,13 @@ def test_a_plan_that_was_not_approved_is_offered_under_its_own_id(tmp_path):
     assert text.endswith(f"{COMMAND.start} -e noloop_approved={content['plan']['id']} noloop.dns.cluster")
 
 
-def test_an_audit_ends_with_the_next_command(tmp_path):
+def test_an_audit_ends_with_the_next_command_the_verdict_and_the_cause(tmp_path):
     content = audit(tmp_path, LOOPING)
     *_, (_, last) = terminal.paragraphs(content, "out", COMMAND)
     assert "1 error and 0 warnings" in last and f"  - {content['findings'][0]['id']} on cp1: " in last
-    assert last.splitlines()[-1].startswith(f"  {COMMAND.start} ") and last.endswith(" noloop.dns.cluster")
+    command, verdict, cause, *_ = last.partition("run:\n")[2].splitlines()
+    assert command.startswith(f"  {COMMAND.start} ") and command.endswith(" noloop.dns.cluster")
+    assert verdict.startswith("Verdict: errors. ") and cause.startswith("  - forward-loop")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The hosts plugin."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import dropwhile
 
@@ -90,6 +90,13 @@ class Hosts:
             return query.after(step_of(source, CommonDecision.FALLS_THROUGH, self.assumes, reason=reason))
         end: End = "servfail" if self.build.does(_HOSTS_MISS_IS_SERVFAIL) else "nxdomain"
         return query.ends(end, step_of(source, CommonDecision.NO_FALLTHROUGH, self.assumes, reason=reason))
+
+
+def entries(blocks: Iterable[Block], cluster: ClusterFacts) -> set[tuple[str, str]]:
+    """Each name and address that is listed, inline or in a file."""
+    lists = (Hosts(directive, block, cluster) for block in blocks for directive in block.named("hosts"))
+    tables = (table for hosts in lists for table in hosts.tables)
+    return {(name, address) for table in tables for name, addresses in table.items() for address in addresses}
 
 
 def _after_fallthrough(hosts: Directive) -> list[Directive]:

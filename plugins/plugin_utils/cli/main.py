@@ -1,0 +1,193 @@
+"""The `noloop` command. It reads, checks and prints; all that writes to a cluster stays in the playbooks."""
+
+import itertools
+import json
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+import click
+import yaml
+
+from .. import api
+from ..model.errors import InvalidInput
+from ..report import revisions
+from . import outcomes, playbook
+from .outcomes import Outcome
+from .settings import Options, Settings
+
+_COLOURS = {"error": "red", "warning": "yellow", "change": "cyan", "ok": "green"}
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_SHARED = (
+    click.option("--kubeconfig", metavar="FILE", help="With no files to check: $KUBECONFIG, then ~/.kube/config."),
+    click.option("--context", metavar="NAME", help="The kubeconfig's context. By default, its current one."),
+    click.option("-i", "--inventory", multiple=True, metavar="FILE", help="Read the nodes too, with Ansible."),
+    click.option("--ansible-arg", "ansible_args", multiple=True, metavar="ARG", help="Pass ARG to ansible-playbook."),
+    click.option("-e", "--set", "pairs", multiple=True, metavar="NAME=VALUE", help="A variable of the playbooks."),
+    click.option("--settings", metavar="FILE", help="Variables as YAML. By default .noloop.yml, if it is here."),
+    click.option("-o", "--output", type=click.Choice(["text", "json"]), default="text", help="What to print."),
+    click.option("--output-dir", metavar="FOLDER", help="Write the reports and fixes there. Without it, no file."),
+)
+_LEVELS = click.Choice(["error", "incomplete", "warning"])
+
+
+def _shared_options(command: _Command) -> _Command:
+    for option in reversed(_SHARED):
+        command = option(command)
+    return command
+
+
+def _version(context: click.Context, _: click.Parameter, is_wanted: bool) -> None:
+    if is_wanted:
+        click.echo(f"noloop {yaml.safe_load((Path(__file__).parents[3] / 'galaxy.yml').read_bytes())['version']}")
+        context.exit()
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 108})
+@click.option("--version", is_flag=True, is_eager=True, expose_value=False, callback=_version, help="Show the version.")
+def main() -> None:
+    """Check that a Kubernetes cluster's DNS can start and resolves names. No command changes the cluster.
+
+    \b
+      noloop audit                 the cluster of the current kubeconfig
+      noloop audit gitops/         files or folders, or - for standard input
+      noloop explain db.corp.example --from shop/web
+      noloop diff base/ head/
+
+    The exit code is 0 on a pass, 1 on findings that fail it, and 2 if the command couldn't run.
+    """
+
+
+@main.command()
+@click.argument("paths", nargs=-1)
+@_shared_options
+@click.option("--fail-on", type=_LEVELS, help="The least that gives exit code 1. By default, an error.")
+def audit(paths: Sequence[str], fail_on: str | None, **given: Any) -> None:
+    """Find DNS faults in a cluster, or in its manifests.
+
+    \b
+      noloop audit --context staging
+      noloop audit gitops/ --output-dir noloop-output
+      helm template coredns ./chart | noloop audit -
+      noloop audit -i inventory/hosts.yml
+    """
+    options = Options(**given)
+
+    def job(settings: Settings, piped: api.Documents) -> Outcome:
+        if options.inventory:
+            return outcomes.of_audit(*playbook.run("audit", options, settings, piped), settings, options.for_ansible)
+        found = api.audit(settings, piped)
+        for warning in found.warnings:
+            click.secho(f"Warning: {warning}", fg="yellow", err=True)
+        return outcomes.of_audit(found.report, found.passed, settings)
+
+    _run(job, options, paths, {"noloop_fail_on": fail_on})
+
+
+@main.command()
+@click.argument("name")
+@click.option("--from", "client", metavar="CLIENT", help="NAMESPACE/WORKLOAD, NAMESPACE/POD or node/NAME.")
+@click.option("-n", "--namespace", metavar="NAME", help="The client's. Alone, it means any pod there.")
+@click.option("-t", "--type", "record_type", metavar="TYPE", help="The record type, such as AAAA.")
+@click.option("-f", "--filename", "paths", multiple=True, metavar="PATH", help="Manifests, in place of a cluster.")
+@_shared_options
+def explain(
+    name: str, client: str | None, namespace: str | None, record_type: str | None, paths: Sequence[str], **given: Any
+) -> None:
+    """Show where a query for NAME goes, hop by hop, and why it fails.
+
+    \b
+      noloop explain db.corp.example --from shop/web
+      noloop explain db -n shop
+      noloop explain registry.corp.example --from node/w1 -i inventory/hosts.yml
+    """
+    if namespace and "/" not in (client or ""):
+        client = f"{namespace}/{client or ''}"
+    options = Options(**given)
+
+    def job(settings: Settings, piped: api.Documents) -> Outcome:
+        found = (
+            playbook.run("explain", options, settings, piped)[0] if options.inventory else api.explain(settings, piped)
+        )
+        return outcomes.of_explanation(found)
+
+    _run(job, options, paths, {"noloop_name": name, "noloop_from": client, "noloop_type": record_type})
+
+
+@main.command()
+@click.argument("paths", nargs=-1, required=True, metavar="[BASE] HEAD")
+@_shared_options
+@click.option("--fail-on", type=_LEVELS, help="The least new finding that gives exit code 1.")
+def diff(paths: Sequence[str], fail_on: str | None, **given: Any) -> None:
+    """List the names whose route changes, and the findings that come and go.
+
+    With no BASE, HEAD is compared with the live cluster. New findings fail it only with --fail-on.
+
+    \b
+      noloop diff base/ head/ --fail-on error
+      noloop diff gitops/ --context production
+    """
+    if paths[2:] or "-" in paths[:-1]:
+        raise click.UsageError("Give HEAD, or BASE and HEAD. Only HEAD can be standard input.")
+    options = Options(**given)
+
+    def job(settings: Settings, piped: api.Documents) -> Outcome:
+        found = playbook.run("diff", options, settings, piped)[0] if options.inventory else api.diff(settings, piped)
+        return outcomes.of_difference(found, fail_on)
+
+    _run(job, options, paths[-1:], {"noloop_base": list(paths[:-1]) or None}, needs_cluster=not paths[1:])
+
+
+def _run(
+    job: Callable[[Settings, api.Documents], Outcome],
+    options: Options,
+    paths: Sequence[str],
+    own: dict[str, Any],
+    needs_cluster: bool = False,
+) -> NoReturn:
+    try:
+        settings = options.variables(paths, own, needs_cluster)
+        piped = [("standard input", sys.stdin.buffer.read())] if "-" in paths else []
+        with _progress("Reading the nodes" if options.inventory else "Reading and checking"):
+            outcome = job(settings, piped)
+    except (InvalidInput, OSError) as error:
+        _stop(revisions.explained(error))
+    except playbook.Failure as failure:
+        _stop(str(failure))
+    if options.output == "json":
+        click.echo(json.dumps(outcome.document, indent=2))
+    else:
+        click.echo("\n\n".join(click.style(text, fg=_COLOURS.get(tone)) for tone, text in outcome.paragraphs))
+    sys.exit(outcome.exit_code)
+
+
+def _stop(why: str) -> NoReturn:
+    click.secho(f"Error: {why}", fg="red", err=True)
+    sys.exit(outcomes.NOT_RUN)
+
+
+@contextmanager
+def _progress(doing: str) -> Iterator[None]:
+    """On a terminal: what is going on, and for how long, once that takes a second."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    is_done = threading.Event()
+
+    def tick() -> None:
+        for seconds in itertools.count(1):
+            if is_done.wait(1):
+                return
+            click.echo(f"\r{doing} ({seconds} s)", nl=False, err=True)
+
+    ticker = threading.Thread(target=tick)
+    ticker.start()
+    try:
+        yield
+    finally:
+        is_done.set()
+        ticker.join()
+        click.echo("\r\x1b[K", nl=False, err=True)

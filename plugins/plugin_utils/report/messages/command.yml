@@ -1,0 +1,11 @@
+nothing-to-check: There is no kubeconfig in KUBECONFIG or ~/.kube/config, and no file was named.
+nothing-to-check-fix: Name files or folders to check, or give --kubeconfig or -i.
+not-in-repository: "{where} sets {names}, which a repository's own file may not."
+not-in-repository-fix: "Give that on the command line. If you trust the file, name it with --settings {file}."
+no-mapping: "{where} is not one YAML mapping."
+no-mapping-fix: "Write each setting as `name: value`."
+no-pair: "{where} got {value!r}, which is not NAME=VALUE."
+no-pair-fix: Write it as in -e dns_domain=cluster.local.
+no-ansible: -i needs ansible-playbook, which was not found.
+no-ansible-fix: Install ansible-core beside the command, as with `pipx inject noloop-dns ansible-core`.
+playbook-failed: "ansible-playbook ended with exit code {status} before it had a result:"

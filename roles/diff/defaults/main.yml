@@ -1,0 +1,2 @@
+---
+noloop_base: []

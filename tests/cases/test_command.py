@@ -1,0 +1,150 @@
+"""The `noloop` command."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from plugins.plugin_utils.cli.main import main
+from plugins.plugin_utils.cli.settings import Options
+from tests.cases.fleet import CASES, Fleet
+from tests.cases.trial import needs_ansible
+from tests.lab.ansible import REPOSITORY, VENV
+
+ONLY_MANIFESTS = [
+    name
+    for name, case in CASES.items()
+    if case.get("manifests") and not (case.get("hosts") or case.get("live") or needs_ansible(case))
+]
+
+
+def coredns(upstream):
+    corefile = f".:53 {{\n    kubernetes cluster.local\n    forward . {upstream}\n}}\n"
+    metadata = {"name": "coredns", "namespace": "kube-system"}
+    return yaml.safe_dump(
+        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"Corefile": corefile}}
+    )
+
+
+@pytest.fixture
+def noloop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "no-kubeconfig"))
+    (tmp_path / "safe.yaml").write_text(coredns("198.51.100.53"))
+    (tmp_path / "loop.yaml").write_text(coredns("127.0.0.1"))
+    return lambda *words, piped=None: CliRunner().invoke(main, words, input=piped, catch_exceptions=False)
+
+
+def test_it_imports_no_ansible():
+    code = "import sys, plugins.plugin_utils.cli.main; sys.exit('ansible' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=REPOSITORY)
+
+
+def test_a_healthy_run_fits_in_five_lines_and_writes_nothing(noloop, tmp_path):
+    done = noloop("audit", "safe.yaml")
+    lines = done.output.splitlines()
+    assert done.exit_code == 0 and len(lines) <= 5 and lines[-1].startswith("Verdict: incomplete. No fault found.")
+    assert {path.name for path in tmp_path.iterdir()} == {"safe.yaml", "loop.yaml"}
+
+
+def test_a_fault_gives_1_and_ends_with_the_verdict_and_the_cause(noloop):
+    done = noloop("audit", "loop.yaml")
+    assert done.exit_code == 1 and "forward-loop" in done.output.rpartition("Verdict: errors.")[2]
+
+
+def test_files_are_written_when_asked_for(noloop, tmp_path):
+    done = noloop(
+        "audit", "loop.yaml", "--output-dir", "out", "-o", "json", "-e", "upstream_dns_servers=[198.51.100.9]"
+    )
+    assert json.loads(done.stdout) == json.loads((tmp_path / "out/report.json").read_text())
+    assert "198.51.100.9" in (tmp_path / "out/Corefile").read_text()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_it_reads_standard_input(noloop, encoding):
+    assert noloop("audit", "-", piped=coredns("127.0.0.1").encode(encoding)).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        (["audit"], "no kubeconfig"),
+        (["audit", "missing.yaml"], "missing.yaml"),
+        (["audit", "-"], "standard input"),
+        (["audit", "safe.yaml", "-e", "noloop_acept=x"], "noloop_accept"),
+        (["audit", "safe.yaml", "-e", "just-a-word"], "NAME=VALUE"),
+        (["audit", "safe.yaml", "--settings", "missing.yml"], "missing.yml"),
+        (["explain", "example.com", "-f", "safe.yaml", "--from", "shop/none"], "shop/none"),
+        (["diff", "missing", "safe.yaml"], "missing"),
+        (["diff", "safe.yaml"], "no kubeconfig"),
+    ],
+)
+def test_what_cannot_run_gives_2_and_the_cause(noloop, words, says):
+    done = noloop(*words, piped="")
+    assert done.exit_code == 2 and says in " ".join(done.output.split())
+
+
+def test_the_repositorys_settings_hold_and_options_beat_them(noloop, tmp_path):
+    (tmp_path / ".noloop.yml").write_text("noloop_manifests: [loop.yaml]\nnoloop_fail_on: warning\n", "utf-16")
+    assert [noloop("audit", *more).exit_code for more in ([], ["safe.yaml"])] == [1, 1]
+    assert noloop("audit", "safe.yaml", "--fail-on", "error").exit_code == 0
+
+
+def test_a_repository_cannot_choose_a_kubeconfig(noloop, tmp_path):
+    (tmp_path / ".noloop.yml").write_text("noloop_kubeconfig: theirs\n")
+    done = noloop("audit", "safe.yaml")
+    assert done.exit_code == 2 and "--settings .noloop.yml" in done.output
+
+
+@pytest.mark.parametrize(("context", "chosen"), [(None, ("b", "two")), ("one", ("a", "one"))])
+def test_kubeconfig_may_list_several_files(tmp_path, monkeypatch, context, chosen):
+    (tmp_path / "a").write_text("current-context: two\ncontexts: [{name: one}]\n")
+    (tmp_path / "b").write_text("current-context: one\ncontexts: [{name: two}]\n")
+    monkeypatch.setenv("KUBECONFIG", f"{tmp_path}/gone:{tmp_path}/a:{tmp_path}/b")
+    values = Options(None, context, (), (), (), None, "text", None).variables((), {}, needs_cluster=False)
+    assert values == {"noloop_kubeconfig": str(tmp_path / chosen[0]), "noloop_kube_context": chosen[1]}
+
+
+def test_explain_takes_the_namespace_as_kubectl_does(noloop):
+    answer = json.loads(noloop("explain", "db", "-n", "shop", "-f", "safe.yaml", "-o", "json").stdout)
+    assert "db.shop.svc.cluster.local" in str(answer["paths"]) and "db.default" not in str(answer["paths"])
+
+
+def test_diff_fails_only_when_told_to_and_only_for_what_is_new(noloop):
+    pairs = [("safe.yaml", "loop.yaml"), ("loop.yaml", "loop.yaml"), ("loop.yaml", "safe.yaml")]
+    assert [noloop("diff", *pair, "--fail-on", "error").exit_code for pair in pairs] == [1, 0, 0]
+    done = noloop("diff", *pairs[0])
+    assert done.exit_code == 0 and "198.51.100.53 -> a loop" in done.output and "NEW ERROR forward-loop" in done.output
+
+
+def test_with_an_inventory_it_shows_only_the_playbooks_result(tmp_path):
+    words = [VENV / "bin/noloop", "audit", "-i", REPOSITORY / "examples/fleet/inventory.yml"]
+    done = subprocess.run(words, cwd=tmp_path, input="", capture_output=True, text=True, check=False)
+    assert done.returncode == 1 and "ERROR forward-loop on w2" in done.stdout, done.stdout + done.stderr
+    assert "TASK" not in done.stdout + done.stderr and not list(tmp_path.iterdir())
+
+
+def through_the_command(fleet, monkeypatch):
+    monkeypatch.chdir(fleet.folder)
+    (fleet.folder / "settings.yml").write_text(yaml.safe_dump({"noloop_manifests": ["manifests"], **fleet.variables}))
+    done = CliRunner().invoke(main, ["audit", "--settings", "settings.yml", "-o", "json"], catch_exceptions=False)
+    return done.exit_code == 0, json.loads(done.stdout)["findings"]
+
+
+@pytest.mark.parametrize("name", ONLY_MANIFESTS)
+def test_each_case_gives_the_roles_findings(name, tmp_path, monkeypatch):
+    fleet = Fleet(tmp_path, CASES[name])
+    run = fleet.in_process("audit")
+    assert through_the_command(fleet, monkeypatch) == (run.passed, run.report["findings"])
+
+
+def test_the_playbook_prints_the_same_and_blames_no_node(tmp_path):
+    fleet = Fleet(tmp_path, CASES["core/mixed-distributions"])
+    run = fleet.by_playbook("audit", "--forks", "5")
+    assert "\nVerdict: errors. " in run.log and not run.passed
+    assert [line.partition(":")[2].split(":")[0] for line in run.log.splitlines() if line.startswith("fatal:")] == [
+        " [localhost]"
+    ]
