@@ -22,7 +22,8 @@ def of_audit(report: Json, passed: bool, settings: Mapping[str, Any], ansible_op
     kubeconfig = (str(settings.get("noloop_kubeconfig", "")), context) if context else ("", "")
     command = commands.repeating(ansible_options, harmless, settings, kubeconfig)
     paragraphs = list(terminal.paragraphs(report, str(settings.get("noloop_output_dir", "")), command))
-    has_run = "id" in report["plan"]  # there is no plan if the input was not understood
+    errors = {finding["code"] for finding in report["findings"] if finding["severity"] == "error"}
+    has_run = "id" in report["plan"] and errors != {"invalid-input"}
     return Outcome(report, paragraphs, PASSED if passed else FAILED if has_run else NOT_RUN)
 
 

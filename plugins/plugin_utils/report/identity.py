@@ -47,7 +47,8 @@ def described(inputs: Inputs, cluster: Cluster | None) -> dict[str, Any]:
     elif inputs.hosts:
         parts.append(message("settings.nodes", hosts=[host.name for host in inputs.hosts]))
     if not parts and inputs.manifests:
-        parts.append(message("settings.manifests", paths=map(str, inputs.variables.items("noloop_manifests", ","))))
+        named = inputs.variables.items("noloop_manifests", ",") or [path for path, _ in inputs.manifests]
+        parts.append(message("settings.manifests", paths=map(str, named)))
     return {
         "name": ", ".join(map(render, parts)),
         "context": live.context,

@@ -41,7 +41,7 @@ def paragraphs(report: Json, output_dir: str, command: Command | None = None) ->
         yield "warning", f"{len(findings) - _MOST_FINDINGS} more findings are in the report."
     for title, items in plan.items():
         yield "change", "\n".join([f"{title}:", *(wrapped(line, "  - ") for line in items)])
-    if report["assumptions"] and (plan or _at_level(report, "error")):
+    if report["assumptions"] and (plan or report["verdict"] == "errors"):
         yield "ok", "\n".join(["Assumptions:", *(wrapped(line, "  - ") for line in report["assumptions"])])
     lines = [*cluster_line(report), " ".join(covered(report)), *measured_lines(report)]
     lines = [visible(line) for line in lines if line] + [f"Report: {output_dir}/report.html"] * bool(output_dir)
