@@ -112,3 +112,55 @@ def test_argo_cd_reads_a_chart_from_an_image(tmp_path, more, errors):
     source = {"repoURL": f"oci://charts.corp.example/{OCCM}", "path": ".", "targetRevision": "2.31.0", "helm": helm}
     application = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "occm"}}
     assert audit(tmp_path, {**application, "spec": {"source": source}}).codes() == errors
+
+
+@pytest.mark.parametrize(
+    ("names", "errors"),
+    [
+        (["envs/*.yaml"], ["bootstrap-deadlock"]),
+        (["envs/**/*.yaml"], []),  # a folder's own files come before those below it
+        (["envs/a.yaml", "envs/[az].yaml"], ["bootstrap-deadlock"]),
+        (["envs/z.yaml", "envs/*.yaml"], []),  # a file that is named keeps its place
+    ],
+)
+def test_argo_cds_value_files_may_be_globs(tmp_path, names, errors):
+    helm = {"valueFiles": [f"$values/{name}" for name in names]}
+    source = {"chart": OCCM, "targetRevision": "2.31.0", "helm": helm}
+    application = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "occm"}}
+    policies = {"a": "Default", "z": "ClusterFirstWithHostNet", "nested/c": "Default"}
+    files = {f"site/envs/{name}.yaml": f"dnsPolicy: {policy}\n" for name, policy in policies.items()}
+    files["site/apps/occm.yaml"] = yaml.safe_dump({**application, "spec": {"sources": [source]}})
+    run = Fleet(tmp_path, {"files": files, "vars": {"noloop_manifests": ["site"]}}).in_process("audit")
+    assert run.codes() == errors
+    assert "without some of its values" not in run.log
+
+
+UNPROBED = [{"name": "kubernetes", "parameters": "cluster.local"}, {"name": "forward", "parameters": ". 192.0.2.53"}]
+NO_PROBES = {probe: {"enabled": False} for probe in ("livenessProbe", "readinessProbe")}
+CUSTOM = ".:53 {\n bind 169.254.20.25\n forward . 172.20.0.11\n%s}\n"
+
+
+@pytest.mark.parametrize(
+    ("chart", "version", "values", "is_broken"),
+    [
+        ("coredns", "1.46.2", {"servers": [{"port": 53, "plugins": UNPROBED}]}, True),
+        ("coredns", "1.46.2", {"servers": [{"port": 53, "plugins": UNPROBED}], **NO_PROBES}, False),
+        ("node-local-dns", "2.9.2", {"config": {"customConfig": CUSTOM % ""}}, True),
+        ("node-local-dns", "2.9.2", {"config": {"customConfig": CUSTOM % "health :8080\n"}}, False),
+        ("node-local-dns", "2.9.2", {"config": {"customConfig": CUSTOM % "health :8080\n", "healthPort": 81}}, True),
+    ],
+)
+def test_a_corefile_must_answer_the_charts_probes(tmp_path, chart, version, values, is_broken):
+    broken = with_code(audit(tmp_path, release(chart, version, values)), "corefile-broken")
+    assert any("health" in finding["message"] for finding in broken) == is_broken
+
+
+def test_an_import_is_found_in_an_extra_volume(tmp_path):
+    values = {
+        "extraConfig": {"import": {"parameters": "/etc/custom/*.server"}},
+        "extraVolumes": [{"name": "custom", "configMap": {"name": "custom"}}],
+        "extraVolumeMounts": [{"name": "custom", "mountPath": "/etc/custom"}],
+    }
+    data = {"lab.server": "lab.example:53 {\n forward . 127.0.0.1\n}\n"}
+    custom = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "custom"}, "data": data}
+    assert audit(tmp_path, release("coredns", "1.46.2", values), custom).codes() == ["forward-loop"]

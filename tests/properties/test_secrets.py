@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plugins.plugin_utils.known_variables import READ
+from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.model.messages import Location, message
 from plugins.plugin_utils.reading.manifests import Manifests
-from plugins.plugin_utils.report.sentences import render
+from plugins.plugin_utils.report.sentences import full_text, render
 from tests.cases import product
 from tests.cases.fleet import Fleet
 
@@ -90,8 +91,11 @@ def leaks(inputs):
     texts = [run.log, json.dumps(run.report, indent=0)]  # the other formats are made from this one
     texts += [text for name, text in run.outputs.items() if not name.startswith(("Corefile", "changes/configmap"))]
     if "invalid-input" not in run.codes():
-        explained = product.explain(inputs, "git.lab.example")
-        texts += [explained.log, *explained.outputs.values()]
+        try:
+            explained = product.explain(inputs, "git.lab.example")
+            texts += [explained.log, *explained.outputs.values()]
+        except InvalidInput as error:  # of a variable that only a question reads
+            texts += [full_text(error.finding()), render(error.finding().fix)]
     return [line.strip() for text in texts for line in text.splitlines() if "secret-" in line.lower()][:1]
 
 

@@ -11,6 +11,7 @@ from .values import merged
 
 Config = Mapping[str, Any]
 _OWN_BLOCKS = 4  # the cluster domain, two reverse zones, and the root
+_HEALTH_HOST = "health host"  # no value of the chart
 _DEFAULTS = {
     "dnsDomain": "cluster.local",
     "dnsServer": "172.20.0.10",
@@ -26,10 +27,15 @@ _DEFAULTS = {
 
 
 def cache_addresses(release: Release) -> list[str]:
-    """Those in -localip, and those that it binds."""
+    """Those in -localip."""
     config = _config(release)
-    takes_service = config.get("bindIp") or config.get("setupIptables")
+    takes_service = release.newest < (2, 0, 0) or config.get("setupIptables")
     return [text_at(config, "localDns"), *([text_at(config, "dnsServer")] if takes_service else [])]
+
+
+def cache_health_port(release: Release) -> str:
+    """The one that the kubelet probes, whatever a custom Corefile serves."""
+    return text_at(_config(release), "healthPort")
 
 
 def cache_corefile(release: Release) -> str:
@@ -54,9 +60,9 @@ def cache_values(release: Release, corefile: str) -> dict[str, Any]:
 
 
 def _config(release: Release) -> Config:
-    """Before 2.0.0, the chart always binds the two addresses."""
+    """Before 2.0.0, the chart always binds the two addresses, and serves `health` on its own."""
     config = merged(_DEFAULTS, mapping_at(release.values, "config"))
-    return {**config, "bindIp": True} if release.newest < (2, 0, 0) else dict(config)
+    return {**config, **({"bindIp": True, _HEALTH_HOST: config["localDns"]} if release.newest < (2, 0, 0) else {})}
 
 
 def _own_blocks(config: Config) -> str:
@@ -81,9 +87,10 @@ def _own_blocks(config: Config) -> str:
     )
     outward = [*common, *_directive(f"forward . {line('upstreamServers')}", forward_options)]
     metrics = "prometheus :9253"
+    health = f"health {line(_HEALTH_HOST)}:{line('healthPort')}"
     domain_cache = stock.block("cache", options("success 9984 30", "denial 9984 5"))
     bodies = [
-        (line("dnsDomain"), [*log, "errors", *domain_cache, *inward, metrics, f"health :{line('healthPort')}"]),
+        (line("dnsDomain"), [*log, "errors", *domain_cache, *inward, metrics, health]),
         *((zone, ["errors", *cache, *inward, metrics]) for zone in stock.REVERSE_ZONES),
         (".", [*log, "errors", *cache, *outward, metrics, *no_ipv6]),
     ]

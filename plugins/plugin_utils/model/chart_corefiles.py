@@ -10,31 +10,34 @@ from ...module_utils.formats.corefile.words import parse_key
 from .documents import mapping_at, records_at, text_at
 from .errors import InvalidInput
 from .messages import message
+from .releases import Release
 
 Record = Mapping[str, Any]
 
-_STOCK: list[Record] = [
-    {
-        "zones": [{"zone": ".", "use_tcp": True}],
-        "port": 53,
-        "plugins": [
-            {"name": "errors"},
-            {"name": "health", "configBlock": "lameduck 10s"},
-            {"name": "ready"},
-            {
-                "name": "kubernetes",
-                "parameters": "cluster.local in-addr.arpa ip6.arpa",
-                "configBlock": "pods insecure\nfallthrough in-addr.arpa ip6.arpa\nttl 30",
-            },
-            {"name": "prometheus", "parameters": "0.0.0.0:9153"},
-            {"name": "forward", "parameters": ". /etc/resolv.conf"},
-            {"name": "cache", "parameters": 30},
-            {"name": "loop"},
-            {"name": "reload"},
-            {"name": "loadbalance"},
-        ],
-    }
-]
+
+def _stock(lameduck: str = "10s") -> list[Record]:
+    plugins = [
+        {"name": "errors"},
+        {"name": "health", "configBlock": f"lameduck {lameduck}"},
+        {"name": "ready"},
+        {
+            "name": "kubernetes",
+            "parameters": "cluster.local in-addr.arpa ip6.arpa",
+            "configBlock": "pods insecure\nfallthrough in-addr.arpa ip6.arpa\nttl 30",
+        },
+        {"name": "prometheus", "parameters": "0.0.0.0:9153"},
+        {"name": "forward", "parameters": ". /etc/resolv.conf"},
+        {"name": "cache", "parameters": 30},
+        {"name": "loop"},
+        {"name": "reload"},
+        {"name": "loadbalance"},
+    ]
+    return [{"zones": [{"zone": ".", "use_tcp": True}], "port": 53, "plugins": plugins}]
+
+
+def with_stock_servers(release: Release) -> Record:
+    """Its values, with the `servers` of its version of the chart if it gives none."""
+    return {"servers": _stock("5s") if release.newest < (1, 39, 2) else _stock(), **release.values}
 
 
 def coredns_corefile(values: Record) -> str:
@@ -49,7 +52,7 @@ def coredns_values(values: Record, corefile: str) -> dict[str, Any]:
 
 
 def _servers(values: Record) -> list[Record]:
-    return records_at(values, "servers") if "servers" in values else _STOCK
+    return records_at(values, "servers") if "servers" in values else _stock()
 
 
 def _keys(server: Record) -> list[str]:
@@ -61,7 +64,8 @@ def _keys(server: Record) -> list[str]:
 
 def _render_server(server: Record) -> str:
     body = "".join(_render_plugin(plugin) + "\n" for plugin in records_at(server, "plugins"))
-    return f"{' '.join(_keys(server))} {{\n{textwrap.indent(body, '    ')}}}\n"
+    gap = " " if server.get("port") else ""  # so without a port, the chart makes the brace a part of the zone
+    return f"{' '.join(_keys(server))}{gap}{{\n{textwrap.indent(body, '    ')}}}\n"
 
 
 def _render_plugin(plugin: Record) -> str:

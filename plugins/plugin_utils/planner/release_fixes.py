@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from ..model.cache_chart import cache_values
-from ..model.chart_corefiles import coredns_values
+from ..model.chart_corefiles import coredns_values, with_stock_servers
 from ..model.charts import CHARTS, Chart, dotted
 from ..model.documents import dig, mapping_at, text_at
 from ..model.findings import Finding
@@ -55,8 +55,10 @@ def _values(release: Release, patch: Mapping[str, Any]) -> Iterator[tuple[str, A
     """By path. A setting of the pods for which the chart has no value keeps its own name."""
     chart = CHARTS[release.chart]
     if corefile := text_at(patch, "data", "Corefile"):
-        is_cache = chart.configuration == "node-cache"
-        yield from (cache_values(release, corefile) if is_cache else coredns_values(release.values, corefile)).items()
+        if chart.configuration == "node-cache":
+            yield from cache_values(release, corefile).items()
+        else:
+            yield from coredns_values(with_stock_servers(release), corefile).items()
     for setting, value in mapping_at(patch, "spec", "template", "spec").items():
         yield _pod_values(chart)[setting] or setting, value
 

@@ -73,11 +73,13 @@ def _gap(document: str, path: str, line: int, fault: InvalidInput) -> Gap:
         return Gap(message("manifests.another-tool", line=line), RENDER, bears_on_dns(document))
     if bears_on_dns(document):
         contents_of("\n" * (line - 1) + document, path)  # raises the fault again, with its line in the file
-    if not re.search(r"\b(kind|apiVersion)\b|\A\s*(?i:error|fatal|unable to)", document) and _is_yaml(document):
+    may_be_export = bool(re.search(r"\b(kind|apiVersion)\b|\A\s*(?i:error|fatal|unable to)", document))
+    if not may_be_export and _is_yaml(document):
         return Gap(message("manifests.no-object"), message("manifests.leave-it-out"))
-    # What is missing from a broken document can't be seen, so it may have been about DNS.
+    # What is missing from a broken manifest can't be seen, so it may have been about DNS.
+    may_be_manifest = may_be_export or not path.endswith(".json")  # an export in JSON starts with its apiVersion
     line += fault.location.line - 1 if fault.location and fault.location.line else 0
-    return Gap(message("manifests.broken", line=line), message("manifests.broken-fix"), warns=True)
+    return Gap(message("manifests.broken", line=line), message("manifests.broken-fix"), warns=may_be_manifest)
 
 
 def _is_for_another_tool(text: str) -> bool:

@@ -21,7 +21,9 @@ from .releases.rendering import matters, render
 from .unfinished_objects import finished
 
 _AGAIN = message("manifests.export-again")
-_MESSAGE = re.compile(r"(error|fatal|unable to)\b|E\d{4} ", re.IGNORECASE)  # "Error: ..." is valid YAML
+# "Error: ..." is valid YAML. These match what comes before the colon.
+_ERROR = re.compile(r"(error|fatal)( from server.*| \w+ing .*)?|unable to .*|E\d{4} .*", re.IGNORECASE)
+_REMARK = re.compile(r"warning|usage|[IW]\d{4} .*", re.IGNORECASE)
 _SERVER = re.compile(r"coredns|rke2-coredns-rke2-coredns|node-?local-?dns")
 
 
@@ -110,15 +112,18 @@ def _contents(path: str, text: str, layout: Layout, is_alone: bool) -> tuple[lis
         return [], [] if "# Source: " in text else [Gap(message("manifests.comments"), _AGAIN)]
     if not documents:
         return [], [Gap(message("manifests.empty"), _AGAIN, warns=True)]
-    if any(map(_is_error_message, documents)):
+    if not text.lstrip().startswith("{") and any(map(_is_error_message, documents)):
         return objects, [Gap(message("manifests.error-message"), _AGAIN, warns=True)]
     if not (objects or any(text_at(document, "kind") for document in documents)):
-        return [], [without_objects(message("manifests.no-object"), text)]
+        return [], [without_objects(message("manifests.no-object"), path, text)]
     return objects, []
 
 
 def _is_error_message(document: Any) -> bool:
-    return isinstance(document, dict) and any(_MESSAGE.match(str(key)) for key in document if text_at(document, key))
+    """A command prints one alone, or after an object. A translation or a program's settings have other keys too."""
+    keys = [str(key) for key in document if not _REMARK.fullmatch(str(key))] if isinstance(document, dict) else []
+    errors = [key for key in keys if _ERROR.fullmatch(key) and text_at(document, key)]
+    return bool(errors) and (errors == keys or "kind" in keys)
 
 
 def _fault(found: KubeObject) -> Message | None:

@@ -14,13 +14,16 @@ from ..model.objects import KubeObject
 
 RENDER = message("manifests.render")
 _KUSTOMIZE = message("manifests.render-kustomize")
-_DNS_SETTING = re.compile(
-    r"Corefile|dnsPolicy|dnsConfig|hostAliases|resolv[-.]?[cC]onf|clusterDNS"
+_CLUSTER_SETTING = re.compile(
+    r"Corefile|ClusterFirstWithHostNet|resolv-?[cC]onf|clusterDNS"
     r"|(?<![\w-])forward[ \t]+\S+[ \t]+([\d/\[{$]|\w+://)|name: *[\"']?forward\b"
 )
+_POD_SETTING = re.compile(r"dnsPolicy|dnsConfig|hostAliases")
+_DNS_SETTING = re.compile(rf"{_CLUSTER_SETTING.pattern}|{_POD_SETTING.pattern}|resolv\.conf")
 _DNS_OBJECT = re.compile(
     r"core-?dns|kube-dns|node-?local|kubelet|kubeadm|kube-apiserver|kube-proxy|kube-vip|NetworkPolicy"
-    r"|cloud-controller|cloud-provider|cloud[-.]conf|\bo?ccm\b|calico-node|cilium|flannel|tigera",
+    r"|cloud-controller|cloud-provider|cloud[-.]conf|\bo?ccm\b|calico-node|cilium(?![a-z]|\.io)|flannel|tigera"
+    r"|LocalRedirect",
     re.IGNORECASE,
 )
 _DNS_RISK = re.compile(r"Corefile|ClusterFirstWithHostNet")
@@ -46,9 +49,11 @@ def bears_on_dns(text: str) -> bool:
     return _has(_DNS_SETTING, _DEFAULT_POLICY.sub("", text)) or _has(_DNS_OBJECT, text)
 
 
-def without_objects(reason: Message, text: str) -> Gap:
-    """For YAML that may be a chart's values."""
-    return Gap(reason, message("manifests.render-values"), _has(_DNS_SETTING, text))
+def without_objects(reason: Message, path: str, text: str) -> Gap:
+    """For YAML that may be a chart's values. An application's own dnsConfig and its like concern nobody else."""
+    is_awaited = _has(_DNS_OBJECT, "\n".join([*PurePath(path).parts[-3:], text]))
+    warns = _has(_CLUSTER_SETTING, text) or (is_awaited and _has(_POD_SETTING, text))
+    return Gap(reason, message("manifests.render-values"), warns)
 
 
 class Layout:
@@ -85,7 +90,7 @@ class Layout:
             return None
         if _CI.fullmatch(file.name):
             return Gap(message("manifests.ci-file"), message("manifests.leave-it-out"), _has(_DNS_SETTING, text))
-        return without_objects(message("manifests.values"), text) if _VALUES.fullmatch(file.name) else None
+        return without_objects(message("manifests.values"), path, text) if _VALUES.fullmatch(file.name) else None
 
 
 def _has(signs: re.Pattern[str], text: str) -> bool:

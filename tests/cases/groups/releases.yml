@@ -153,7 +153,12 @@ coredns-chart-that-loops:
         values:
           servers:
             - port: 53
-              plugins: [{name: kubernetes, parameters: cluster.local}, {name: forward, parameters: . 127.0.0.1}, {name: cache, parameters: 7}]
+              plugins:
+                - {name: health}
+                - {name: ready}
+                - {name: kubernetes, parameters: cluster.local}
+                - {name: forward, parameters: . 127.0.0.1}
+                - {name: cache, parameters: 7}
   outcome: fixed
   finds: [{code: forward-loop}]
   outputs: {changes/helmrelease.*: [servers, "parameters: cluster.local", "parameters: 7", "parameters: . 198.51.100.53"]}
@@ -212,7 +217,8 @@ parameter-with-a-list-index:
           helm:
             valuesObject:
               servers:
-                - {port: 53, plugins: [{name: kubernetes, parameters: cluster.local}, {name: forward, parameters: . 192.0.2.53}]}
+                - port: 53
+                  plugins: [{name: kubernetes, parameters: cluster.local}, {name: forward, parameters: . 192.0.2.53}, {name: health}, {name: ready}]
             parameters: [{name: "servers[0].plugins[1].parameters", value: . 127.0.0.1}]
   steps: [{play: audit, finds: [{code: forward-loop}], lacks: [corefile-broken]}]
 

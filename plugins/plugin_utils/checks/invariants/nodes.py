@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 
-from ....module_utils.dns.addresses import is_within
+from ....module_utils.dns.addresses import is_within, parse_address
 from ...model.cluster import Node, State
 from ...model.documents import records_at, text_at
 from ...model.findings import Blame, Finding
@@ -83,7 +83,7 @@ def _deadlock(state: State, node: Node, name: str, path: Path | None) -> Finding
 def _unknown_resolvers(topology: Topology) -> Iterator[Finding]:
     """Whatever listens there may well ask the cluster."""
     for path in trace(topology, NODE, f"{ANY}.", cold=True):
-        if path.hops[-1].decision is Delivery.UNKNOWN_LISTENER and not path.fallback:
+        if path.hops[-1].decision is Delivery.UNKNOWN_LISTENER and not (path.fallback or _is_interceptor(path)):
             send = path.sends[-1]
             yield Finding(
                 code="not-inspected",
@@ -95,6 +95,12 @@ def _unknown_resolvers(topology: Topology) -> Iterator[Finding]:
                 moments=_moments(topology.state),
                 path=path.witness,
             )
+
+
+def _is_interceptor(path: Path) -> bool:
+    """An unknown program on loopback has its own finding. A stopped systemd-resolved is not one."""
+    address = parse_address(path.sends[-1].address)
+    return bool(address and address.is_loopback and str(address) != "127.0.0.53")
 
 
 def _unpinned_endpoint(topology: Topology, name: str) -> Iterator[Finding]:

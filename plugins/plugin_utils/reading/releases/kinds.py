@@ -99,11 +99,13 @@ def _argo_files(sources: Sources, helm: Spec, folder: str) -> None:
     optional = helm.get("ignoreMissingValueFiles") is True
     if folder not in ("", ".", "./"):
         sources.file(f"{folder}/values.yaml", optional=True)
+    names = []
     for name in texts_at(helm, "valueFiles"):
         if folder or name.startswith("$"):
-            sources.file(name if name.startswith("$") else posixpath.normpath(posixpath.join(folder, name)), optional)
+            names.append(name if name.startswith("$") else posixpath.normpath(posixpath.join(folder, name)))
         elif name != "values.yaml":  # which holds the chart's defaults
             sources.missing.append(message("releases.missing-chart-file", name=name))
+    sources.files(names, optional)
 
 
 def _with_subcharts(release: Release, dependencies: Sequence[Spec]) -> Iterator[Release]:

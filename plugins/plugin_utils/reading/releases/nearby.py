@@ -1,6 +1,7 @@
 """Find the object or file that is nearest to a release, since each cluster of a repository may have its own."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from pathlib import PurePath
 
 from ...model.objects import KubeObject
@@ -32,6 +33,27 @@ class Nearby:
                 index.add(PurePath(path).parts[-size:], path, number)
         found = self._file_indexes[size].nearest([ending], near)
         return "" if found is None else self._paths[found]
+
+    def matches(self, pattern: tuple[str, ...], near: str) -> list[str]:
+        """The files that a glob matches under the nearest folder where it matches any, a folder's own first."""
+        by_top: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+        for parts in (PurePath(path).parts for path in self._paths):
+            for start in (start for start in range(len(parts)) if _is_match(parts[start:], pattern)):
+                by_top.setdefault(parts[:start], []).append(parts)
+        tops, index = sorted(by_top, reverse=True), _Index()
+        for number, top in enumerate(tops):
+            index.add((), str(PurePath(*top)), number)
+        found = index.nearest([()], near)
+        files = [] if found is None else by_top[tops[found]]
+        return [str(PurePath(*parts)) for parts in sorted(files, key=lambda parts: (parts[:-1], parts[-1]))]
+
+
+def _is_match(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    if not (parts and pattern):
+        return not (parts or pattern)
+    if pattern[0] == "**":
+        return not pattern[1:] or any(_is_match(parts[start:], pattern[1:]) for start in range(len(parts)))
+    return fnmatchcase(parts[0], pattern[0]) and _is_match(parts[1:], pattern[1:])
 
 
 class _Index:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ....module_utils.kube.scrub import AUTH_URL
-from ...model.cache_chart import cache_addresses, cache_corefile
-from ...model.chart_corefiles import coredns_corefile
+from ...model.cache_chart import cache_corefile
+from ...model.chart_corefiles import coredns_corefile, with_stock_servers
 from ...model.charts import CHARTS, Chart, dotted
 from ...model.documents import dig, mapping_at, records_at, text_at
 from ...model.findings import Finding
@@ -15,13 +15,14 @@ from ...model.names import host_of
 from ...model.releases import Release, Rendered
 from ...model.values import is_open
 from ..workloads import is_awaited_name
+from .chart_pods import pod_spec
 
 _RENDER = message("releases.render")
 _OTHER_CACHE_CHARTS = {"zones", "localDnsIp"}  # keys under `config` of other charts with the same name
 
 
 def chart_of(release: Release) -> Chart | None:
-    chart = CHARTS.get(release.chart)
+    chart = CHARTS[release.chart].at(release.newest) if release.chart in CHARTS else None
     is_namesake = (
         chart
         and chart.configuration == "node-cache"
@@ -44,24 +45,24 @@ def render(release: Release) -> Iterator[Rendered]:
         return
     if chart.configuration == "coredns" and release.value("deployment.enabled") is False:
         return
-    name, namespace = chart.workload or _full_name(release), chart.namespace or release.namespace
+    name = _name(release, chart.name_value) or chart.workload or _full_name(release, chart)
+    namespace = _name(release, chart.namespace_value) or chart.namespace or release.namespace
 
     def made(kind: str, name: str, by_default: Message | None = None, **body: Any) -> Rendered:
         whole = {"kind": kind, "metadata": {"name": name, "namespace": namespace}, **body}
         return Rendered(whole, release.object.path, release.object.line, release=release, default_policy=by_default)
 
-    spec, by_default = _pod_spec(release, chart, name), None
+    spec, by_default = pod_spec(release, chart, name), None
     if spec["dnsPolicy"] == "ClusterFirstWithHostNet" and release.has(chart.policy) and not release.value(chart.policy):
         about = {"path": chart.policy, "chart": f"{release.chart} {release.version}".strip()}
         by_default = message("releases.by-default", release=Location(release.source), **about)
     if chart.configuration == "cloud.conf":
         secret = text_at(release.values, "secret", "name") or "cloud-config"
-        spec["volumes"] = [{"secret": {"secretName": secret}}]
-        if release.value("secret.create") is not False and (host := _keystone(release)):
+        is_used = release.value("secret.enabled") is not False
+        spec["volumes"] = [{"secret": {"secretName": secret}}] if is_used else []
+        if is_used and release.value("secret.create") is not False and (host := _keystone(release)):
             yield made("Secret", secret, stringData={"cloud.conf": f"auth-url={host}\n"})
     elif chart.configuration:
-        spec["volumes"] = [{"name": "config", "configMap": {"name": name}}]
-        spec["containers"][0]["volumeMounts"] = [{"name": "config", "mountPath": "/etc/coredns"}]
         if (corefile := _corefile(release, chart)) is not None and not release.value("deployment.skipConfig"):
             files = {
                 text_at(entry, "filename"): text_at(entry, "contents")
@@ -69,7 +70,9 @@ def render(release: Release) -> Iterator[Rendered]:
             }
             yield made("ConfigMap", name, data={**files, "Corefile": corefile})
         if address := text_at(release.values, "service", "clusterIP"):
-            yield made("Service", name, spec={"clusterIP": address, "selector": {"k8s-app": "kube-dns"}})
+            service = {"clusterIP": address, "selector": {"k8s-app": "kube-dns"}}
+            yield made("Service", _name(release, "service.name") or name, spec=service)
+        name = _name(release, "deployment.name") or name
     yield made(chart.kind, name, by_default, spec={"template": {"spec": spec}})
 
 
@@ -101,7 +104,7 @@ def doubts(release: Release) -> Iterator[Finding]:
 
 def _ignored_values(release: Release, chart: Chart) -> Iterator[Finding]:
     """Not those that ask for what the pods get anyway."""
-    policy = chart.policy_without_value or chart.default_policy
+    policy = chart.default_policy
     same_policies = {policy, *(["Default"] if policy == "ClusterFirst" and chart.host_network else [])}
     for path in release.ignored:
         given = dig(release.given, *path.split("."))
@@ -118,37 +121,15 @@ def _warning(code: str, release: Release, about: str, summary: Message, fix: Mes
     return Finding(code, summary, fix, severity="warning", moments=("now",), subject=subject)
 
 
-def _full_name(release: Release) -> str:
+def _name(release: Release, path: str) -> str:
+    given = release.value(path)
+    return given if isinstance(given, str) and not is_open(given) else ""
+
+
+def _full_name(release: Release, chart: Chart) -> str:
     name = text_at(release.values, "nameOverride") or release.chart
-    usual = release.name if name in release.name else f"{release.name}-{name}"
+    usual = release.name if name in release.name and not chart.repeats_name else f"{release.name}-{name}"
     return text_at(release.values, "fullnameOverride") or usual
-
-
-def _pod_spec(release: Release, chart: Chart, name: str) -> dict[str, Any]:
-    def value(path: str, default: Any = None) -> Any:
-        given = release.value(path)
-        return default if given in (None, "") or is_open(given) else given
-
-    policy = chart.other_defaults.get(release.pinned, chart.default_policy)
-    if not release.has(chart.policy):
-        policy = chart.policy_without_value or policy
-    env = [entry for entry in records_at({"env": release.value(chart.env)}, "env") if not is_open(entry)]
-    if value(chart.api_host, "auto") != "auto":
-        env.append({"name": "KUBERNETES_SERVICE_HOST", "value": value(chart.api_host)})
-    container: dict[str, Any] = {"name": name, "env": env}
-    if chart.image:
-        tags = [tag for first, tag in chart.image_tags.items() if first <= release.pinned] or [""]
-        container["image"] = f"{value('image.repository', chart.image)}:{value('image.tag', tags[-1])}".rstrip(":")
-    if chart.configuration == "node-cache":
-        container["args"] = ["-localip", ",".join(cache_addresses(release))]
-    return {
-        "hostNetwork": value(chart.host_network_switch, chart.host_network) is True,
-        "dnsPolicy": value(chart.policy, policy),
-        "dnsConfig": value(chart.dns_config),
-        "hostAliases": value(chart.host_aliases),
-        "tolerations": value(chart.tolerations, list(chart.default_tolerations)),
-        "containers": [container],
-    }
 
 
 def _corefile(release: Release, chart: Chart) -> str | None:
@@ -156,7 +137,7 @@ def _corefile(release: Release, chart: Chart) -> str | None:
     if chart.configuration == "node-cache":
         text = cache_corefile(release)
         return None if is_open(text) or "{{" in text else text
-    text = coredns_corefile(release.values)
+    text = coredns_corefile(with_stock_servers(release))
     return None if is_open(text) or is_open(release.value("servers")) else text
 
 

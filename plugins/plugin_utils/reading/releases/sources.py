@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
@@ -16,6 +17,11 @@ from ...model.values import read_values, set_by_path
 from .nearby import Nearby
 
 FILE = "File"  # the kind of a holder that is a values file
+_GLOB = re.compile(r"[*?\[]")
+
+
+def _ending(name: str) -> tuple[str, ...]:
+    return tuple(part for part in PurePath(name).parts if part not in ("..", "/") and part[0] != "$")
 
 
 class Sources:
@@ -66,10 +72,22 @@ class Sources:
             self._text(holder, (section, key), text, is_template)
 
     def file(self, name: str, optional: bool = False) -> None:
-        if path := self._find(name):
-            self._text(KubeObject({"kind": FILE}, path, 1), (), decode(self._nearby.files[path], path))
-        elif not optional:
-            self.missing.append(message("releases.missing-file", name=name))
+        self.files([name], optional)
+
+    def files(self, names: Sequence[str], optional: bool) -> None:
+        """As in Argo CD, a glob leaves out the files that are named outright, and those that an earlier one took."""
+        taken = set(map(self._find, names))
+        for name in names:
+            if not (path := self._find(name)) and _GLOB.search(name):
+                found = self._nearby.matches(_ending(name), self.release.path)
+                paths = [match for match in found if match not in taken]
+                taken.update(found)
+            else:
+                found = paths = [path] if path else []
+            for path in paths:
+                self._text(KubeObject({"kind": FILE}, path, 1), (), decode(self._nearby.files[path], path))
+            if not (found or optional):
+                self.missing.append(message("releases.missing-file", name=name))
 
     def dependencies(self, folder: str) -> Sequence[Mapping[str, Any]]:
         """The subcharts of a chart in the repository."""
@@ -80,8 +98,7 @@ class Sources:
 
     def _find(self, name: str) -> str:
         """`name` is the end of its path."""
-        parts = tuple(part for part in PurePath(name).parts if part not in ("..", "/") and part[0] != "$")
-        return self._nearby.file(parts, self.release.path)
+        return self._nearby.file(_ending(name), self.release.path)
 
     def _generated(self, kind: str, name: str, key: str) -> bool:
         """Kustomize makes the object from a file."""

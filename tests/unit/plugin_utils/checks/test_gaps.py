@@ -277,3 +277,37 @@ def test_no_change_to_the_corefile_is_counted_on_after_a_read_in_part(tmp_path):
     machines = [replace(host, variables=Variables()) for host in inputs.hosts]  # not folders that stand for them
     result = pipeline.run(replace(inputs, hosts=machines, live=LiveInput([json.loads(LOOPS)], "HTTP 500")))
     assert result.planning.draft.cluster.unread
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"An error occurred while saving": "An error occurred while saving", "Error": "Error"}',
+        '{"error": "Fehler"}',
+        "save: Speichern\nerror: Fehler\n",
+        "error.notFound: Nicht gefunden\n",
+    ],
+)
+def test_a_translation_is_no_error_message(run, text):
+    assert run({"dns.json": SOUND, "web/de.yaml": text}).findings == run({"dns.json": SOUND}).findings
+
+
+def test_an_unknown_resolver_on_loopback_is_named_once(run):
+    host = {**HEALTHY, "files": {"/etc/resolv.conf": "nameserver 127.0.2.1\n"}}
+    unread = [finding for finding in run(hosts={"cp1": host}).findings if finding.code == "not-inspected"]
+    assert ["127.0.2.1" in full_text(finding) for finding in unread] == [True]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "warns"),
+    [
+        ("apps/shop/values.yaml", "dnsConfig: {options: [{name: ndots, value: '1'}]}", False),
+        ("apps/cilium/values.yaml", "dnsConfig: {nameservers: [10.96.0.10]}", True),
+        ("apps/shop/values.yaml", "dnsPolicy: ClusterFirstWithHostNet", True),
+        ("prepare.yaml", "- hosts: all\n  tasks: [{file: {path: /etc/resolv.conf}}]", False),
+        ("timings.json", '{"seconds": 3}\n}\n', False),
+        ("pool.yaml", "apiVersion: cilium.io/v2\nkind: CiliumLoadBalancerIPPool\n{% if a %}\nspec: {}\n", False),
+    ],
+)
+def test_another_file_draws_a_warning_only_if_it_may_bear_on_cluster_dns(run, path, text, warns):
+    assert (path in said(run({"dns.json": SOUND, path: text}))) == warns

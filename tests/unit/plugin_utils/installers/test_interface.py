@@ -83,7 +83,8 @@ def test_it_is_detected_and_audited(root):
     run = product.audit(gathered(root))
 
     assert (run.report["installer"], run.codes()) == ("acorn", ["forward-loop"])
-    (finding,) = run.report["findings"]
+    finding, unknown_resolver = run.report["findings"]
+    assert "127.0.0.1:53" in unknown_resolver["message"]
     assert "set by Acorn's dnsFile" in finding["message"]
     assert finding["fix"] == render(Acorn.file_fix)
     assert "kubernetes oak.test " in run.outputs["Corefile"]
@@ -97,7 +98,8 @@ def test_it_is_repaired_and_rolled_back(root):
     assert json.loads(product.node_file(root, OVERRIDE)) == {"dnsFile": OUR_RESOLV_CONF}
     assert f"nameserver {UPSTREAM}\n" in product.node_file(root, OUR_RESOLV_CONF)
     again = product.audit(gathered(root)).report
-    assert (again["findings"], again["changes"]) == ([], [])
+    assert again["changes"] == []
+    assert [finding["code"] for finding in again["findings"]] == ["not-inspected"]  # the host still asks 127.0.0.1
 
     assert product.roll_back({"n1": root}).passed
     assert not (root / OVERRIDE[1:]).exists()

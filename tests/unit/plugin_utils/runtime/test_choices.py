@@ -40,7 +40,8 @@ def test_excluding_cp10_leaves_cp1_to_ask_the_api_server_from(tmp_path, monkeypa
     worker = node("w1", noloop_exclude=["cp10"])
     gathering._HOST["w1"].put(gathering.HostReading(worker, HostVariables(worker.variables, [], [])))
     groups = {"kube_control_plane": ["cp10", "cp1"], "kube_node": ["w1"], "all": ["cp10", "cp1", "w1"]}
-    assert gathering.locate_api(SimpleNamespace(variables={"groups": groups})) == {"api_hosts": ["cp1"]}
+    located = gathering.locate_api(SimpleNamespace(variables={"groups": groups}))
+    assert located == {"api_hosts": ["cp1"], "probes": False}
 
 
 @pytest.mark.parametrize(
