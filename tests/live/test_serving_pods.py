@@ -82,3 +82,26 @@ def test_only_the_node_cache_on_an_unchecked_node_stays(world, cluster):
     old = world.pods("node-local-dns")
     cluster.on_cluster(stale(world, "node-local-dns", objects.NODE_CACHE).but(unchecked_nodes=["w2"]), stops=True)
     assert [old[name]["spec"]["nodeName"] for name in old.keys() & world.pods("node-local-dns").keys()] == ["w2"]
+
+
+def test_a_rollout_waits_with_its_corefile_until_no_unchecked_node_can_take_a_new_pod(world, cluster):
+    world.install_dns(real=False, replicas=1)
+    before, old = world.objects(), world.pods()
+    plan = Plan(world).corefile(f"{objects.COREFILE}# new\n").but(unchecked_nodes=["w2"])
+    plan.patch(objects.COREDNS, {"spec": {"template": {"spec": {"hostAliases": [{"ip": "198.18.0.9"}]}}}})
+    outcome = cluster.on_cluster(plan, stops=True)
+    assert "could start on w2" in outcome["stopped"] and "has to wait" in outcome["inspect"]["notes"][0]
+    assert before.items() <= world.objects().items() and world.pods().keys() == old.keys()
+    world.plane.edit(ref("v1", "Node", "", "w2"), {"spec": {"unschedulable": True}})
+    cluster.on_cluster(plan)
+    assert [pod["spec"]["hostAliases"] for pod in world.pods().values()] == [[{"ip": "198.18.0.9"}]]
+
+
+def test_the_only_pod_reloads_a_new_corefile_where_no_second_has_room(world, cluster):
+    world.doubles.schedulable, world.doubles.one_pod_per_node = ["w1"], True
+    world.install_dns(real=False, replicas=1)
+    old = world.pods()
+    done = cluster.on_cluster(Plan(world).corefile())["roll"]
+    assert done["recreated"] == [] and "It reloads the new Corefile" in done["notes"][0]
+    wait_for(lambda: world.pods().keys() == old.keys(), "the ReplicaSet to drop the new pod")
+    assert world.doubles.fewest_ready == 1

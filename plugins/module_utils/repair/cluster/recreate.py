@@ -22,6 +22,14 @@ _CRASHES = 2
 _NO_ROOM = "no node has room for one more pod"
 
 
+class NoRoom(Stop):
+    """The only pod was kept, since no other can start beside it."""
+
+    def __init__(self, workload: str, pod: str) -> None:
+        super().__init__(f"{workload}: {_NO_ROOM}, and {pod} is the only one; delete it when a gap will do")
+        self.pod = pod
+
+
 class PodReplacer:
     """For one Deployment or DaemonSet. A failed replacement raises Stop, and leaves every other pod alone."""
 
@@ -106,7 +114,7 @@ class PodReplacer:
         if fault and not (fault == _NO_ROOM and self._ready()):
             self._reinstate(pod)
             if fault == _NO_ROOM:
-                raise Stop(f"{self._title}: {fault}, and {name_of(pod)} is the only one; delete it when a gap will do")
+                raise NoRoom(self._title, name_of(pod))
             self._require(f"{fault}, so {name_of(pod)} was kept")
         try:
             self._evict(pod, dry_run=not self._lingers)  # its budget no longer sees a pod that has lost its labels

@@ -12,19 +12,20 @@ from ...waiting import wait_until
 from .. import journal, protocol
 from ..journal import OutdatedPods, Todo
 from ..protocol import Cause, Done, Patch, Stop
-from . import endpoints, gates, idle_pods, outdated_pods, preflight
+from . import endpoints, gates, idle_pods, outdated_pods, preflight, unchecked_nodes
 from .api_restart import Proxies
 from .change import Change, backward, edited_meanwhile, forward, reversion, target_of
 from .fields import fingerprint, holds
 from .journal import ClusterJournal, ClusterLock
 from .outdated_pods import is_ready, name_of, pods_of
-from .recreate import PodReplacer
+from .recreate import NoRoom, PodReplacer
 from .unchecked_nodes import UncheckedNodes
 
 READING_STEPS = ("await_api", "inspect", "check")
 _LOCKING_STEPS = ("lock", "record", "hold_endpoints", "await_nodes", "release_endpoints")  # they begin with the lock
-STEPS = (*READING_STEPS, *_LOCKING_STEPS, "patch", "roll", "close")
 
+_HOW_TO_CHECK = "Repair those nodes with an inventory, or cordon them"
+_RELOADS = "{} the new Corefile within about two minutes"
 _WORKLOADS = ("Deployment", "DaemonSet")
 _LAMEDUCK = re.compile(r"^[^#\n]*\blameduck\b", re.MULTILINE)
 
@@ -91,6 +92,8 @@ class _Cluster:
         for patch in unmade:
             preflight.require_admitted(self._client, patch)
         at_risk, notes = endpoints.to_hold(self._client, restarting, self._terms["patch_owned"])
+        if postponed := self._why_no_rollout(unmade):
+            notes.append(f"{postponed}. {_HOW_TO_CHECK}")
         return {
             "patches": unmade,
             "pods": {describe(roll["target"]): self._going(roll) for roll in rolls},
@@ -131,8 +134,11 @@ class _Cluster:
         return {}
 
     def patch(self) -> Done:
-        notes = []
-        for patch in [patch for patch in self._todo["patches"] if self._is_mine(patch["role"])]:
+        """The DNS servers' objects were planned together, so if one has to wait, all do."""
+        notes, mine = [], [patch for patch in self._todo["patches"] if self._is_mine(patch["role"])]
+        unmade = [patch for patch in mine if not self._is_made(patch, self._client.get(patch["target"]))]
+        postponed = self._why_no_rollout(unmade)
+        for patch in [patch for patch in mine if not (postponed and self._is_of_dns(patch))]:
             self._lock.hold()
             if self._replaces_serving_pods(patch):
                 self._proxies.wait()
@@ -141,6 +147,8 @@ class _Cluster:
                 notes += self._await_workload(patch)
             self._todo["patches"].remove(patch)
             self._log.save()
+        if postponed:
+            raise Stop(f"{postponed}. {_HOW_TO_CHECK}")
         self._require_unreverted()
         return {"notes": notes + self._proxies.notes}
 
@@ -162,7 +170,7 @@ class _Cluster:
             self._log.save()
         self._require_unreverted()
         if postponed:
-            raise Stop(f"{'; '.join(postponed)}. Repair those nodes with an inventory, or cordon them")
+            raise Stop(f"{'; '.join(postponed)}. {_HOW_TO_CHECK}")
         return {"notes": notes + self._proxies.notes, "recreated": recreated}
 
     def check(self) -> protocol.Checked:
@@ -285,10 +293,16 @@ class _Cluster:
         return next((server for server in servers if outdated_pods.workload_of(server) == roll["target"]), None)
 
     def _unchecked_nodes(self, roll: OutdatedPods) -> UncheckedNodes:
-        """They matter only to a server that forwards to its pod's resolv.conf."""
-        server = self._server_of(roll)
-        matter = server and server["reads_resolv_conf"] and not self._terms["undo"]
-        return UncheckedNodes(self._client, self._wanted["unchecked_nodes"] if matter else [])
+        if self._terms["undo"]:
+            return UncheckedNodes(self._client, [])
+        return unchecked_nodes.for_workload(self._client, self._wanted, roll["target"])
+
+    def _why_no_rollout(self, patches: list[Patch]) -> str:
+        return "" if self._terms["undo"] else unchecked_nodes.why_no_rollout(self._client, self._wanted, patches)
+
+    def _is_of_dns(self, patch: Patch) -> bool:
+        workloads = map(outdated_pods.workload_of, self._wanted["dns_servers"])
+        return patch["role"] == "coredns" or patch["target"] in workloads
 
     def _roll(self, roll: OutdatedPods) -> list[str]:
         if "idle" in roll:
@@ -310,12 +324,18 @@ class _Cluster:
         roll.update({"everything": False, "nodes": [], "awaited": ""})
         self._log.save()
         replacer.finish_interrupted()
-        kept, notes = replacer.recreate(roll["pods"], unchecked.in_the_way_of)
+        try:
+            kept, notes = replacer.recreate(roll["pods"], unchecked.in_the_way_of)
+        except NoRoom as only:
+            if only.pod in map(name_of, needing):
+                raise
+            roll["pods"].remove(only.pod)
+            return [f"no node has room for a second pod, so {only.pod} stays. {_RELOADS.format('It reloads')}"]
         if set(map(name_of, kept)) & set(map(name_of, needing)):
             raise _Postponed(unchecked.why_kept(kept))
         roll["pods"] = [name for name in roll["pods"] if name not in map(name_of, kept)]
         if kept:
-            notes.append(f"{unchecked.why_kept(kept)}. They reload the new Corefile within about two minutes")
+            notes.append(f"{unchecked.why_kept(kept)}. {_RELOADS.format('They reload')}")
         return notes + [f"pod {name} was left: its node does not report" for name in stranded]
 
     def _await_turn(self) -> None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ...kube.client import Client
-from ...kube.objects import Object, dig, is_ready, ref
-from .outdated_pods import name_of
+from ...kube.objects import Object, Ref, describe, dig, is_ready, ref
+from ..protocol import ClusterWanted, Patch
+from .outdated_pods import name_of, pods_of, workload_of
 
 _LISTED = 6
 
@@ -27,6 +28,33 @@ class UncheckedNodes:
             f"the serving pods {_listed(list(map(name_of, pods)))} were not recreated, since a new pod could start on"
             f" {_listed(nodes)}, where the kubelet's resolvConf file was not checked and may loop"
         )
+
+
+def for_workload(client: Client, wanted: ClusterWanted, workload: Ref) -> UncheckedNodes:
+    """They matter only to a server that forwards to its pod's resolv.conf."""
+    matter = any(workload_of(server) == workload and server["reads_resolv_conf"] for server in wanted["dns_servers"])
+    return UncheckedNodes(client, wanted["unchecked_nodes"] if matter else [])
+
+
+def why_no_rollout(client: Client, wanted: ClusterWanted, patches: list[Patch]) -> str:
+    """Why these patches must wait, or "". A workload that rolls out replaces its serving pods unasked."""
+    for server in wanted["dns_servers"] if wanted["unchecked_nodes"] else []:
+        target = workload_of(server)
+        starting = [patch for patch in patches if _starts_rollout(patch, target, server["program"])]
+        workload = client.get(target) if starting and server["kind"] else None
+        if workload and dig(workload, "spec", "updateStrategy", "type") != "OnDelete":
+            unchecked = for_workload(client, wanted, target)
+            kept = [pod for pod in pods_of(client, workload) if is_ready(pod) and unchecked.in_the_way_of(pod)]
+            if kept:
+                return f"the change to {describe(starting[0]['target'])} has to wait: {unchecked.why_kept(kept)}"
+    return ""
+
+
+def _starts_rollout(patch: Patch, workload: Ref, program: str) -> bool:
+    """RKE2's chart puts a checksum of the Corefile into the pod template."""
+    if patch["target"]["kind"] == "HelmChartConfig":
+        return program == "coredns" and patch["role"] == "coredns"
+    return patch["target"] == workload and bool(dig(patch["fields"], "spec", "template"))
 
 
 def _takes_pods(node: Object) -> bool:
