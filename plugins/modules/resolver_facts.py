@@ -117,18 +117,12 @@ ansible_facts:
           elements: dict
 """
 
-import gc
-
 from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.node import facts
 
 
 def main() -> None:
-    gc.freeze()  # before our imports: most of the time goes to them, and searching Ansible's for garbage finds none
-    gc.disable()
-    from ..module_utils.node.collect import collect, real_upstreams
-    from ..module_utils.node.root import FileError, Root
-
-    gc.enable()  # under Mitogen this process goes on to other modules
     module = AnsibleModule(
         argument_spec={
             "root": {"type": "path", "default": ""},
@@ -136,16 +130,10 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    try:
-        root = Root(module.params["root"] or "")
-    except FileError as error:
-        module.fail_json(msg=str(error), root_is_no_folder=True)
-    try:
-        with root.held():
-            snapshot = collect(root, module.params["files"] or [])
-    except FileError as error:
-        module.fail_json(msg=str(error))
-    module.exit_json(changed=False, upstreams=real_upstreams(snapshot), ansible_facts={"noloop_resolver": snapshot})
+    found = facts.read(module.params["root"] or "", module.params["files"] or [])
+    if "error" in found:
+        module.fail_json(msg=found["error"], root_is_no_folder=found["root_is_no_folder"])
+    module.exit_json(changed=False, upstreams=found["upstreams"], ansible_facts={"noloop_resolver": found["snapshot"]})
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.collection_loader._collection_finder import _get_collection_playbook_path
 from ansible.utils.display import Display
 
+from . import node_code
+
 
 @dataclass(frozen=True)
 class ModuleReply:
@@ -101,6 +103,11 @@ class AnsibleTask:
             cause = getattr(getattr(values.get("exception"), "event", None), "msg", "")
             return ModuleReply({"failed": True, "msg": f"noloop.dns crashed in the module {name}: {cause}"})
         return ModuleReply(dict(values))
+
+    def call(self, function: str, *arguments: object, secret: bool = False) -> ModuleReply:
+        """Run a function of module_utils on the task's host. What it returns is the reply's `outcome`."""
+        request = {"sources": node_code.packed(), "function": function, "arguments": list(arguments)}
+        return self.run_module("call", request, secret)
 
     def clean_up(self) -> None:
         if not self._unreachable:

@@ -155,9 +155,10 @@ def read_node(task: AnsibleTask) -> dict[str, Any]:
             root = inventory.root_of(task, variables)
             host = replace(host, variables=replace(variables, values={**variables.values, "noloop_root": root}))
             files = [path for path in (*survey.files, *files_named_by(variables)) if path.startswith("/")]
-            reply = task.run_module("resolver_facts", {"root": root or "", "files": files})
-            values, snapshot = reply.values, reply.values.get("ansible_facts", {}).pop("noloop_resolver", None)
-            host = replace(host, snapshot=snapshot, absence="" if snapshot else "failed", error=reply.failure)
+            reply = task.call("node.facts.read", root or "", files)
+            values = {**reply.values, **reply.values.get("outcome", {})}
+            snapshot, failure = values.get("snapshot"), values.get("error") or reply.failure
+            host = replace(host, snapshot=snapshot, absence="" if snapshot else "failed", error=failure)
             mode = probe_mode(variables)
             if snapshot and not root and (mode == "true" or (mode == "auto" and snapshot["pods"])):
                 slots.MAY_PROBE.put(True)

@@ -19,7 +19,6 @@ from .edits.render import safe_diff
 from .journal import COPIES, NodeJournal, content_of, digest, holds
 
 READING_STEPS = ("inspect",)
-STEPS = (*READING_STEPS, "lock", "write", "restart", "close")
 
 
 def run(step: str, request: protocol.NodeRequest) -> protocol.NodeReply:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from ....module_utils.repair.cluster import steps
 from ....module_utils.repair.protocol import ClusterRequest, NodeRequest, NodeWanted, Stopped, Terms
@@ -55,21 +55,23 @@ class Step:
 
     def on_node(self, name: str, _: type[Reply], request: NodeRequest) -> Reply | Stopped:
         def call(sent: Any) -> object:
-            return self.module("node_step", {"step": name, "request": sent})
+            return self._remotely("node", name, sent)
 
         return cast("Reply | Stopped", _past_dead_locks(call, request))
 
     def on_cluster(self, name: str, _: type[Reply], request: ClusterRequest | None = None) -> Reply | Stopped:
         def call(sent: Any) -> object:
             if self.repair.access.api_host:  # the task is delegated to it
-                return self.module("cluster_step", {"step": name, "request": sent}, secret=True)
+                return self._remotely("cluster", name, sent)
             return steps.run(name, sent)
 
         return cast("Reply | Stopped", _past_dead_locks(call, request or self.cluster_request()))
 
-    def module(self, name: str, arguments: Mapping[str, object], secret: bool = False) -> object:
-        """What the module returns, or a Stopped."""
-        reply = self.task.run_module(name, arguments, secret)
+    def _remotely(self, place: Literal["node", "cluster"], name: str, request: object) -> object:
+        """What the step returns, or a Stopped."""
+        if self.task.check_mode and name not in steps.READING_STEPS:
+            raise RuntimeError(f"the step {name} can't run in check mode")
+        reply = self.task.call(f"repair.{place}.steps.run", name, request, secret=place == "cluster")
         values = reply.values
         if reply.unreachable:
             return Stopped(stopped=line("repair.unreachable", reason=_last_line(values["msg"])), lost=True)
@@ -78,7 +80,7 @@ class Step:
         if values.get("failed"):
             output = _last_line(f"{values.get('module_stdout', '')}\n{values.get('module_stderr', '')}")
             reason = output or str(values.get("msg"))
-            return Stopped(stopped=line("repair.module-failed", module=name, reason=reason), lost=True)
+            return Stopped(stopped=line("repair.module-failed", module=f"the step {name}", reason=reason), lost=True)
         return values["outcome"]
 
     def _terms(self, timeout: int | None) -> Terms:
