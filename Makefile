@@ -118,11 +118,11 @@ test-kubespray: namespaces ## Kubespray's own playbook on lab hosts; give KUBESP
 	KUBESPRAY_DIR="$(KUBESPRAY_DIR)" timeout --foreground 2h $(PYTEST) -v tests/kubespray
 
 .PHONY: test-helm
-test-helm: venv ## Upstream charts and templates; give OCCM_CHART_DIR, CACHE_CHART_DIR, AZIMUTH_CHARTS_DIR or CAPO_DIR (no root; not in CI)
-	@test -n "$(OCCM_CHART_DIR)$(CACHE_CHART_DIR)$(AZIMUTH_CHARTS_DIR)$(CAPO_DIR)" || { echo "Give OCCM_CHART_DIR, CACHE_CHART_DIR, AZIMUTH_CHARTS_DIR or CAPO_DIR." >&2; exit 2; }
-	OCCM_CHART_DIR="$(OCCM_CHART_DIR)" CACHE_CHART_DIR="$(CACHE_CHART_DIR)" AZIMUTH_CHARTS_DIR="$(AZIMUTH_CHARTS_DIR)" CAPO_DIR="$(CAPO_DIR)" $(PYTEST) \
-		$(if $(OCCM_CHART_DIR),tests/helm/test_occm_chart.py) $(if $(AZIMUTH_CHARTS_DIR),tests/helm/test_azimuth_chart.py) \
-		$(if $(CAPO_DIR),tests/helm/test_capo_templates.py) $(if $(CACHE_CHART_DIR),tests/helm/test_cache_chart.py)
+test-helm: venv ## Upstream charts and templates; give CHART_CLONES, OCCM_CHART_DIR, AZIMUTH_CHARTS_DIR or CAPO_DIR (no root; not in CI)
+	@test -n "$(CHART_CLONES)$(OCCM_CHART_DIR)$(AZIMUTH_CHARTS_DIR)$(CAPO_DIR)" || { echo "Give CHART_CLONES, OCCM_CHART_DIR, AZIMUTH_CHARTS_DIR or CAPO_DIR." >&2; exit 2; }
+	CHART_CLONES="$(CHART_CLONES)" OCCM_CHART_DIR="$(OCCM_CHART_DIR)" AZIMUTH_CHARTS_DIR="$(AZIMUTH_CHARTS_DIR)" CAPO_DIR="$(CAPO_DIR)" $(PYTEST) \
+		$(if $(CHART_CLONES),tests/helm/test_table.py) $(if $(OCCM_CHART_DIR),tests/helm/test_occm_chart.py) \
+		$(if $(AZIMUTH_CHARTS_DIR),tests/helm/test_azimuth_chart.py) $(if $(CAPO_DIR),tests/helm/test_capo_templates.py)
 
 .PHONY: test-wire differential differential-ends differential-answers differential-faults record-coredns
 test-wire: namespaces ## Probes, and a sample of the differential test, against real resolvers (root)

@@ -164,3 +164,10 @@ def test_an_import_is_found_in_an_extra_volume(tmp_path):
     data = {"lab.server": "lab.example:53 {\n forward . 127.0.0.1\n}\n"}
     custom = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "custom"}, "data": data}
     assert audit(tmp_path, release("coredns", "1.46.2", values), custom).codes() == ["forward-loop"]
+
+
+def test_a_forward_to_the_pods_own_file_gets_a_policy_that_suits_it(tmp_path):
+    plugins = [UNPROBED[0], {"name": "forward", "parameters": ". 127.0.0.1"}]
+    given = {"servers": [{"port": 53, "plugins": plugins}], "deployment": {"dnsPolicy": "ClusterFirst"}, **NO_PROBES}
+    values = new_values(audit(tmp_path / "first", release("coredns", "1.46.2", given)))
+    assert audit(tmp_path / "again", release("coredns", "1.46.2", merged(given, values))).codes() == []

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from tests.cases.fleet import Fleet
+from tests.helm.checkouts import stand_in_for_common
 from tests.lab.tools import call, tool
 
 CASE = {
@@ -20,15 +21,8 @@ OWN_ALIAS = {"ip": "192.0.2.9", "hostnames": ["nova.example"]}
 
 @pytest.fixture
 def render(tmp_path):
-    """A checkout lacks the chart's one dependency, which gives only labels. Then a stand-in takes its place."""
     chart = shutil.copytree(os.environ["OCCM_CHART_DIR"], tmp_path / "chart")
-    if not any(chart.glob("charts/common*")):
-        (chart / "charts/common/templates").mkdir(parents=True)
-        (chart / "charts/common/Chart.yaml").write_text(
-            "{apiVersion: v2, name: common, type: library, version: 2.14.1}"
-        )
-        labels = '{{- define "common.labels.standard" -}}app.kubernetes.io/managed-by: Helm{{- end -}}'
-        (chart / "charts/common/templates/_labels.tpl").write_text(labels)
+    stand_in_for_common(chart)
     return functools.partial(template, chart)
 
 

@@ -15,6 +15,7 @@ def complete(draft: Draft) -> None:
         corefiles.fix_diversion,
         corefiles.fix_forwards,
         corefiles.fix_diversion,  # again, since a wrong upstream may have hidden it
+        workloads.fix_policies,  # again, since a forward may now name the pod's own file
         installer.fix_cluster_wide,
         order.fix_order,
         corefiles.fix_shadow,
