@@ -23,6 +23,13 @@ rules:
   - apiGroups: [apps]
     resources: [deployments, daemonsets, statefulsets]
     verbs: [list]
+  # The records of headless Services, and whether CoreDNS's own role is enough.
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings]
+    verbs: [list]
   - apiGroups: [helm.cattle.io]
     resources: [helmchartconfigs]
     resourceNames: [rke2-coredns]

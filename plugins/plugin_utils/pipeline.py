@@ -214,7 +214,7 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     findings = _with_prospects([finding for _, finding in verdict], draft.findings)
     findings = with_tried_advice(findings, [*found.topologies, *draft.forecast.topologies])
     passed_over = unread_nodes.unchecked_pools(cluster, INSTALLERS)
-    outages = down.check_down(found.now.state, findings)
+    outages = down.check_down(found.now, findings)
     assessment = assess(found, inputs.measurements, findings)
     findings = [finding for finding in findings if not assessment.settles(finding)]
     others = (*unsent(cluster, inputs.measurements), *outages, *gaps, *passed_over, *draft.notices)

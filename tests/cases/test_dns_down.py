@@ -85,11 +85,8 @@ def test_no_alarm(tmp_path, objects):
     assert judged(tmp_path, *objects)[0].findings == []
 
 
-@pytest.mark.parametrize(
-    "objects", [[workload(ROLLING), pod(waiting("ContainerCreating"))], [workload({}, replicas=0)]]
-)
-def test_pods_that_have_yet_to_show_are_no_error_and_not_clean(tmp_path, objects):
-    result, _ = judged(tmp_path, *objects)
+def test_pods_that_have_yet_to_show_are_no_error_and_not_clean(tmp_path):
+    result, _ = judged(tmp_path, workload(ROLLING), pod(waiting("ContainerCreating")))
     assert [(one.code, one.severity) for one in result.findings] == [("not-inspected", "warning")]
 
 
@@ -98,6 +95,7 @@ def test_pods_that_have_yet_to_show_are_no_error_and_not_clean(tmp_path, objects
     [
         ([workload(NONE_READY)], "0 of 1 pods"),
         ([workload({"observedGeneration": 2}, replicas=0)], "scaled to no pods"),
+        ([workload({}, replicas=0)], "scaled to no pods"),
         ([workload(ROLLING), pod(crashing(reason="OOMKilled"))], "OOMKilled"),
         ([workload({"replicas": 1, "readyReplicas": 1}), pod(crashing())], "CrashLoopBackOff"),
         ([pod(crashing("Listen: listen tcp :53: bind: permission denied"))], "permission denied"),
@@ -167,13 +165,47 @@ def test_only_a_run_with_nothing_to_do_or_wait_for_is_refused(tmp_path, objects,
     assert result.refused == refused and down in result.remaining
 
 
-def test_a_cache_that_is_down_on_some_nodes_is_a_warning_that_names_them(tmp_path):
+def node(name, ready="True"):
+    return {**thing("Node", name, {"namespace": ""}), "status": {"conditions": [{"type": "Ready", "status": ready}]}}
+
+
+def asking(*addresses):
+    config = {"kind": "KubeletConfiguration", "clusterDNS": list(addresses), "clusterDomain": "cluster.local"}
+    return {**HEALTHY, "files": {"/var/lib/kubelet/config.yaml": config}}
+
+
+@pytest.mark.parametrize(
+    ("host", "has_pod", "ready", "severity"),
+    [
+        (asking("169.254.20.10"), True, "True", "error"),
+        (asking("169.254.20.10"), False, "True", "error"),
+        (asking("169.254.20.10"), True, "Unknown", "warning"),
+        (asking("169.254.20.10", "10.96.0.10"), True, "True", "warning"),
+        (HEALTHY, True, "True", "warning"),
+        (HEALTHY, False, "True", None),
+    ],
+)
+def test_a_cache_that_is_down_on_a_node_is_an_error_if_pods_there_need_it(tmp_path, host, has_pod, ready, severity):
     cache = {"object": "node-cache", "corefile": ".:53 {\n    bind 169.254.20.10\n    forward . 10.96.0.10\n}\n"}
     app = "node-local-dns"
-    daemons = workload({"desiredNumberScheduled": 2, "numberReady": 1}, app, app, "DaemonSet")
-    pods = [pod(READY, f"{app}-a", "cp1", app), pod(crashing(), f"{app}-b", "w1", app)]
-    result, down = judged(tmp_path, cache, daemons, *pods, hosts={"cp1": HEALTHY, "w1": HEALTHY})
-    assert (down.severity, down.hosts, result.errors) == ("warning", ("w1",), [])
+    daemons = workload({"desiredNumberScheduled": 1 + has_pod, "numberReady": 1}, app, app, "DaemonSet")
+    pods = [pod(READY, f"{app}-a", "cp1", app), *[pod(crashing(), f"{app}-b", "w1", app)] * has_pod]
+    nodes = [node("cp1"), node("w1", ready)]
+    result, down = judged(tmp_path, cache, daemons, *pods, *nodes, hosts={"cp1": host, "w1": host})
+    assert (down and (down.severity, down.hosts)) == (severity and (severity, ("w1",)))
+    silent = [path.hosts for path in trace(result.planning.observed, POD, "example.org.") if path.end == "timeout"]
+    assert silent == [("w1",)] * (host == asking("169.254.20.10"))
+
+
+@pytest.mark.parametrize("policy", ["Local", "Cluster"])
+@pytest.mark.parametrize(
+    "objects",
+    [[workload({}, replicas=1)], [workload({"replicas": 1, "readyReplicas": 1}), pod(READY), node("cp1"), node("w1")]],
+)
+def test_a_service_that_keeps_traffic_on_the_node_needs_a_pod_on_each(tmp_path, objects, policy):
+    spec = {"clusterIP": "10.96.0.10", "selector": {"k8s-app": "kube-dns"}, "internalTrafficPolicy": policy}
+    _, down = judged(tmp_path, thing("Service", "kube-dns", spec=spec), *objects, hosts={"cp1": HEALTHY, "w1": HEALTHY})
+    assert bool(down and down.fatal and "internalTrafficPolicy" in render(down.summary)) == (policy == "Local")
 
 
 def test_a_query_ends_at_the_server_that_is_down(tmp_path):

@@ -42,12 +42,12 @@ def service_object(service):
 
 
 def _endpoints(service):
-    addresses = [{"ip": address, "hostname": name} for name, address in service.endpoints]
+    addresses = [{"ip": address, "hostname": name} for name, address, *_ in service.endpoints]
     return {"metadata": _metadata(service), "subsets": [{"addresses": addresses, "ports": _ports(service)}]}
 
 
 def _slice(service):
-    ready = [{"addresses": [address], "hostname": name or None} for name, address in service.endpoints]
+    ready = [{"addresses": [address], "hostname": name or None} for name, address, *_ in service.endpoints]
     return {"metadata": _metadata(service), "addressType": "IPv4", "endpoints": ready, "ports": _ports(service)}
 
 

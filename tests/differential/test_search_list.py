@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from plugins.module_utils.formats.resolv_conf import candidates
 from plugins.plugin_utils.trace.clients.client import NODE
-from plugins.plugin_utils.trace.clients.library import candidates
 from plugins.plugin_utils.trace.trace import trace
 from tests.cases import product
 from tests.differential import cluster as c

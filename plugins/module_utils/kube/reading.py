@@ -6,7 +6,7 @@ import re
 from contextlib import contextmanager
 from typing import Callable, Collection, Iterator, TypedDict
 
-from . import idle, interceptors, kubelets, scrub, symptoms
+from . import idle, interceptors, kubelets, records, scrub, symptoms
 from .client import ApiError, Client
 from .config import KubeconfigError
 from .objects import (
@@ -97,6 +97,7 @@ class _Reader:
         yield from workloads
         servers = list(filter(_serves_dns, workloads))
         yield from self._config_maps(servers, workloads)
+        yield from records.listed(servers, lambda target, purpose: self._each(target, purpose=purpose))
         yield from self._pods(servers, {node["metadata"]["name"] for node in nodes if is_ready(node)})
         if any(map(idle.is_uninitialized, nodes)):
             for controller in filter(_controls_cloud, workloads):

@@ -35,11 +35,23 @@ AUTH_URL = re.compile(r"^[ \t]*auth[-_]url[ \t]*[=:][ \t]*[\"']?([^\s\"']+)", re
 
 _POD_KEYS = (
     "hostNetwork", "dnsPolicy", "dnsConfig", "hostAliases", "tolerations", "nodeSelector", "nodeName", "affinity",
-    "priorityClassName",
+    "priorityClassName", "serviceAccountName", "hostname", "subdomain",
 )  # fmt: skip
-_CONTAINER_KEYS = ("name", "image", "imagePullPolicy", "ports", "volumeMounts", "envFrom", "restartPolicy")
+_CONTAINER_KEYS = (
+    "name",
+    "image",
+    "imagePullPolicy",
+    "ports",
+    "volumeMounts",
+    "envFrom",
+    "restartPolicy",
+    "workingDir",
+)
+_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
+_SET_KEYS = ("replicas", "serviceName", "ordinals")
 _SERVICE_KEYS = (
     "type", "clusterIP", "clusterIPs", "externalIPs", "externalName", "loadBalancerIP", "ports", "selector",
+    "internalTrafficPolicy",
 )  # fmt: skip
 _COUNTS = (
     "observedGeneration", "replicas", "readyReplicas", "unavailableReplicas", "desiredNumberScheduled", "numberReady",
@@ -116,7 +128,7 @@ def workload(item: Object) -> Object:
             spec[key] = [_container(container) for container in template["spec"][key]]
     template = {"metadata": _only(template.get("metadata"), "labels"), "spec": spec}
     status = {**_only(item.get("status"), *_COUNTS), "conditions": _conditions(item, "Progressing", "ReplicaFailure")}
-    spec = {**_only(item["spec"], "selector", "replicas"), "template": template}
+    spec = {**_only(item["spec"], "selector", *_SET_KEYS), "template": template}
     return {**_head(item), "spec": spec, "status": status}
 
 
@@ -193,6 +205,10 @@ def _container(container: Object) -> Object:
     for key in ("command", "args"):
         if container.get(key):
             kept[key] = _arguments(container[key])
+    for key in _PROBES:
+        request = dig(container, key, "httpGet")
+        if request:  # its headers and its query may hold a token
+            kept[key] = {"httpGet": {**_only(request, "port"), "path": request.get("path", "/").partition("?")[0]}}
     kept["env"] = []
     for variable in container.get("env") or []:
         value = _value(variable["name"], variable.get("value", ""))

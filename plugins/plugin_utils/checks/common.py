@@ -10,6 +10,7 @@ from ..model.hops import Hop
 from ..model.messages import Location, Message, message, names_in
 from ..model.routing import Forward
 from ..reading.settings import UPSTREAMS, ZONE_VARIABLES
+from ..trace.coredns.plugins.kubernetes import KubernetesDecision
 from ..trace.paths import Path
 from ..trace.topology import CLUSTER_DNS_PLACEHOLDER
 
@@ -74,6 +75,11 @@ def last_word(path: Path) -> Message:
     if last.sources:
         return message("pods.ends-at-source", who=last.actor.name, source=last.sources, says=last.says)
     return message("pods.ends-at", who=last.actor.name, says=last.says)
+
+
+def is_unsynced(path: Path) -> bool:
+    """Whether it fails for want of a right, which the check of CoreDNS's role tells."""
+    return any(hop.decision is KubernetesDecision.UNSYNCED for hop in path.hops)
 
 
 def decider(hop: Hop) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from .invariants.bootstrap import check_bootstrap
 from .invariants.expected import check_expected
 from .invariants.files import check_files
 from .invariants.forwards import check_forwards
+from .invariants.libraries import check_libraries
 from .invariants.loops import check_loops
 from .invariants.nodes import check_nodes
 from .invariants.pods import check_pods
@@ -38,6 +39,7 @@ AT_EACH_MOMENT: tuple[Callable[[Topology], Iterable[Finding]], ...] = (
     check_forwards,
     check_pods,
     check_expected,
+    check_libraries,
     check_bootstrap,
     check_nodes,
     check_limits,

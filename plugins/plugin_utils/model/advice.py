@@ -50,11 +50,12 @@ class AddLine:
 
 @dataclass(frozen=True)
 class ReplaceWord:
-    """The first word of a plugin or an option."""
+    """A word of a plugin's or an option's line."""
 
     server: str
     directive: Directive
     word: str
+    place: int = 0  # 0 for its name, 1 for its first argument
 
 
 Edit = SetDnsPolicy | PinName | SetKubelets | AddZones | AddLine | ReplaceWord

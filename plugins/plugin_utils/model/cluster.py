@@ -251,6 +251,7 @@ class DnsServer:
     pillars: Mapping[str, str] = field(default_factory=dict)
     editable: bool = True  # false where the installer renders it from variables
     down: Message | None = None  # why none of its pods is ready, where the cluster shows that
+    down_on: Mapping[str, Message] = field(default_factory=dict)  # the same by host, where only a node's own pod helps
 
     @property
     def title(self) -> Message:

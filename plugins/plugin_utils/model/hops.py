@@ -22,6 +22,7 @@ class Place(NamedTuple):
     number: int  # among the cluster's DNS servers, or among the host's resolvers
     host: str = ""
     port: int = 0
+    scheme: str = ""  # the sender's protocol, if the pod speaks another on that port
 
 
 class Query(NamedTuple):

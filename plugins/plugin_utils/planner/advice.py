@@ -92,7 +92,7 @@ def _with_corefile(server: DnsServer, edit: AddZones | AddLine | ReplaceWord) ->
     file = (edit.directive if isinstance(edit, ReplaceWord) else edit.parent).origin
     text = server.imports[file] if file else server.text
     if isinstance(edit, ReplaceWord):
-        word = edit.directive.span.words[0]
+        word = edit.directive.span.words[edit.place]
         text = text[: word.start] + edit.word + text[word.end :]
     elif isinstance(edit.parent, Server):
         text = edits.add_directive(text, _in_its_own_file(edit.parent), [" ".join(edit.words)])

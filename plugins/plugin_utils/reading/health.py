@@ -1,7 +1,7 @@
 """Whether a DNS server's pods are ready, and why not, from the status of its workloads, their Pods and Events."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...module_utils.kube import symptoms
@@ -22,7 +22,7 @@ _STARTING = ("", "ContainerCreating", "PodInitializing")
 class Trouble:
     """Why one pod is not ready, or why there is none."""
 
-    kind: str  # a symptom's, or "crash", "memory", "unscheduled", "starting" or "unknown"
+    kind: str  # a symptom's, or "crash", "memory", "unscheduled", "starting", "stopped" or "unknown"
     state: Message
     pod: str = ""
     node: str = ""
@@ -34,6 +34,8 @@ class Health:
     ready: bool  # at least one pod is
     troubles: Sequence[Trouble]
     rolling: bool
+    serving: frozenset[str] = frozenset()  # the nodes that have a ready pod
+    is_whole: bool = False  # whether every pod that it should have was read, with its node
 
     @property
     def is_starting(self) -> bool:
@@ -69,7 +71,8 @@ def health_of(server: DnsServer, objects: Objects) -> Health | None:
         return is_alike or found is server.workload.object
 
     workloads = [found for found in objects.of_kind("Deployment", "DaemonSet") if is_its(found, "spec", "template")]
-    workloads = list(filter(_has_status, workloads))
+    is_stopped = bool(workloads) and all(text_at(found.body, "spec", "replicas") == "0" for found in workloads)
+    workloads = workloads if is_stopped else list(filter(_has_status, workloads))
     pods = [pod for pod in objects.of_kind("Pod") if is_its(pod) and _counts(pod)]
     present = [pod for pod in pods if text_at(pod.body, "status", "phase") not in ("Failed", "Succeeded")]
     wanted = sum(map(_wanted, workloads))
@@ -83,7 +86,9 @@ def health_of(server: DnsServer, objects: Objects) -> Health | None:
     troubles = [_trouble(pod, events.get(pod.key, [])) for pod in unready]
     if not pods and counted < max(wanted, 1):
         troubles = list(map(_without_pods, workloads))
-    return Health(ready, troubles, any(map(_is_rolling, workloads)))
+    serving = frozenset(text_at(pod.body, "spec", "nodeName") for pod in present if _is_ready(pod))
+    is_whole = 0 < wanted <= len(present) and all(text_at(pod.body, "spec", "nodeName") for pod in present)
+    return Health(ready, troubles, any(map(_is_rolling, workloads)), serving, is_whole)
 
 
 def _selectors(server: DnsServer, objects: Objects) -> Iterator[Record]:
@@ -169,7 +174,7 @@ def _without_pods(workload: KubeObject) -> Trouble:
     if failure := _condition(workload, "ReplicaFailure"):
         return _told("other", message("health.cannot-create", workload=where), [text_at(failure, "message")])
     if not _wanted(workload):
-        return Trouble("other", message("health.scaled-to-none", workload=where))
+        return Trouble("stopped", message("health.scaled-to-none", workload=replace(where, field="replicas")))
     ready = _number(workload, "readyReplicas") + _number(workload, "numberReady")
     return Trouble("unknown", message("health.no-pod-read", workload=where, ready=ready, wanted=_wanted(workload)))
 

@@ -27,8 +27,15 @@ def names_cache(name: str) -> bool:
 def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
     """The ConfigMaps of the cluster's own DNS. An application's CoreDNS, in its own namespace, is not that."""
     found: dict[Program, KubeObject] = {}
+    servers = (item for item in objects.of_kind("Deployment", "DaemonSet") if item.namespace == SYSTEM)
+    mounted = {
+        f"{SYSTEM}/{text_at(volume, 'configMap', 'name')}"
+        for server in servers
+        if DNS_NAME.search(server.name)
+        for volume in records_at(server.pod_spec, "volumes")
+    }
     for config_map in sorted(
-        objects.of_kind("ConfigMap"), key=lambda item: (item.namespace == SYSTEM, -len(item.name))
+        objects.of_kind("ConfigMap"), key=lambda item: (item.namespace == SYSTEM, item.key in mounted, -len(item.name))
     ):
         if "Corefile" not in mapping_at(config_map.body, "data"):
             continue
@@ -37,7 +44,7 @@ def corefile_maps(objects: Objects) -> dict[Program, KubeObject]:
             continue
         is_named, is_system = bool(DNS_NAME.search(config_map.name)), config_map.namespace == SYSTEM
         stands_in = "kubernetes" in config_map.data("Corefile") and "coredns" not in found
-        if (is_named and is_system) or (stands_in and (is_named or is_system)):
+        if (is_named and is_system) or config_map.key in mounted or (stands_in and (is_named or is_system)):
             found["coredns"] = config_map
     return found
 

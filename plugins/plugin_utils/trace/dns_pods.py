@@ -30,6 +30,8 @@ _ENDS: dict[str | None, End] = {
 class DnsPod(Decision):
     BAD_COREFILE = "dns-pods.bad-corefile"
     BAD_FILE = "dns-pods.bad-file"
+    UNLOADED = "loading.hop"
+    UNSYNCED = "records.unready"
     NOT_READY = "dns-pods.not-ready"
     NO_UPSTREAM = "dns-pods.no-upstream"
     UPSTREAM_NOT_READ = "dns-pods.upstream-not-read"
@@ -62,7 +64,7 @@ def through_pod(network: Network, query: Query) -> Iterator[Path]:
         yield ends("timeout", stopped, Cause("stopped", server=process.server))
         return
     senders = network.topology.network.pod_subnets if query.from_pod else ()
-    outcomes = process.outcomes(query.name, query.type, query.place.port, senders)
+    outcomes = process.outcomes(query.name, query.type, query.place.port, senders, query.place.scheme)
     for path in (path for outcome in outcomes for path in _paths_of(network, query, outcome)):
         yield replace(path, conditional=True) if len(outcomes) > 1 else path
 
@@ -72,12 +74,16 @@ def _why_stopped(network: Network, place: Place) -> Hop | None:
         return None
     process, node = network.topology.processes[place.number], network.topology.hosts[place.host]
     server, actor, path = process.server, network.actor(place), node.kubelet.path if node.kubelet else ""
+    if process.unloaded and process.unloaded.is_fatal:
+        return hop(actor, DnsPod.UNLOADED, setting_of(server.workload), why=process.unloaded.says)
     for problem in process.start_errors:
         return hop(actor, DnsPod.BAD_COREFILE, line_in(server, problem.file, problem.line), problem=problem.says)
     if path and node.file(path).stops_pods:
         return hop(actor, DnsPod.BAD_FILE, Location(path), problem=node.file(path).error or "")
-    if server.down and network.state.moment == "now":
-        return hop(actor, DnsPod.NOT_READY, setting_of(server.workload), why=server.down)
+    if process.is_never_ready:
+        return hop(actor, DnsPod.UNSYNCED, setting_of(server.workload), resources=process.facts.unlisted)
+    if (why := server.down or server.down_on.get(node.name)) and network.state.moment == "now":
+        return hop(actor, DnsPod.NOT_READY, setting_of(server.workload), why=why)
     return None
 
 
@@ -90,7 +96,7 @@ def _paths_of(network: Network, query: Query, outcome: Outcome) -> Iterator[Path
         if (rule := outcome.astray) and path.end not in ("loop", "timeout", "servfail"):
             step = step_of(rule, RewriteDecision.ASTRAY)
             cause = Cause("plugin", server=server, outcome=replace(outcome, steps=(*outcome.steps, step)))
-            path = Path((*path.hops, _hop_of(actor, server, step)), "timeout", causes=(cause,))
+            path = Path((*path.hops, _hop_of(actor, server, step)), "timeout", causes=(cause,), stray=path)
         yield replace(
             path,
             hops=(*hops, *path.hops),
@@ -136,9 +142,9 @@ def _forwarded(network: Network, query: Query, outcome: Outcome, attempt: Attemp
     sender = Sender(network.actor(query.place), node, not server.workload.host_network, server.workload)
     choices = []
     for word, address, port, origin in topology.endpoints(forward, number, node):
-        target = network.query(
-            sender, topology.forwarded_to(word, address, port, node, number), outcome.name, outcome.type
-        )
+        scheme = "grpc" if forward.directive.name == "grpc" else forward.targets[word].scheme
+        place = topology.forwarded_to(word, address, port, node, number, scheme)
+        target = network.query(sender, place, outcome.name, outcome.type)
         source = _source(server, node, address, origin)
         send = Send(query, target, address, port, origin, source, forward, word, name=outcome.name)
         choices.append(choice(network, sender, send))

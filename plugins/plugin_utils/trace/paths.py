@@ -52,6 +52,7 @@ class Path:
     target: str = field(default="", compare=False)  # that of the first such CNAME
     causes: tuple[Cause, ...] = field(default=(Cause("other"),), compare=False)  # the last one ended it
     unanswered: tuple[Send, ...] = field(default=(), compare=False)  # tried on the way, and passed over as silent
+    stray: Path | None = field(default=None, compare=False)  # the end of an ignored reply that is for another name
     hosts: tuple[str, ...] = field(default=(), compare=False)  # the clients' nodes
     asked: Asked = field(default=Asked(), compare=False)
 

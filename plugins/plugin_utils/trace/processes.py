@@ -7,14 +7,18 @@ from ..model.addresses import Subnet
 from ..model.cluster import DnsServer, State
 from ..model.documents import records_at, text_at
 from ..model.messages import Message
-from ..model.objects import SYSTEM, KubeObject, Objects
+from ..model.objects import SYSTEM, Objects
 from .coredns.answer import answer
 from .coredns.facts import ClusterFacts, Service
+from .coredns.listeners import keys_of
 from .coredns.outcomes import Outcome, Question
 from .coredns.problems import Problem
 from .coredns.start import start_errors
 from .coredns.versions import Build, build_of
+from .loading import why_unloaded
 from .mounts import why_absent
+from .records import namespaces_in, services_in
+from .rights import rights_of
 
 _HEED_THE_TYPE = ("template", "view", "acl", "hosts", "rewrite")
 
@@ -26,11 +30,16 @@ class Process:
         self._state = state
         self._objects = state.facts.objects if state else None
         nodes = state.hosts if state and server.router.uses("hosts") else ()
+        is_deployed_anew = state and state.moment != "now" and state.facts.installer.redeploys_dns
+        objects = None if is_deployed_anew else self._objects
+        self.rights = rights_of(server, self.build, objects) if objects else None
+        self.unloaded = why_unloaded(server, objects) if objects else None
         self.facts = _facts(
             self.build,
             tuple((path, "" if self.why_absent(path) else text) for path, text in server.imports.items()),
             self._objects,
             tuple((node.setup.node_name or node.snapshot["hostname"].lower(), node.addresses) for node in nodes),
+            self.rights.unlisted if self.rights else (),
         )
         self.files_read = bool(state and _all_volumes_read(server, state.facts.objects))
 
@@ -54,8 +63,34 @@ class Process:
         """One record type for each way in which it may treat types."""
         return ("A", "AAAA", "MX") if any(map(self.server.router.uses, _HEED_THE_TYPE)) else ("A",)
 
-    def outcomes(self, name: str, kind: str = "A", port: int = 0, client: tuple[Subnet, ...] = ()) -> Sequence[Outcome]:
-        return answer(self.server.router, Question(name, kind, client), port, self.facts)
+    @cached_property
+    def is_never_ready(self) -> bool:
+        """Its `ready` waits until the kubernetes plugin has listed all that it watches."""
+        found = self.server.workload.object
+        containers = records_at(found.pod_spec, "containers") if found and self.facts.unlisted else []
+        return any(text_at(container, "readinessProbe", "httpGet", "path") == "/ready" for container in containers)
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether none of its pods gets to serve."""
+        is_unloaded = self.unloaded and self.unloaded.is_fatal
+        return bool(self.start_errors or self.server.down or is_unloaded or self.is_never_ready)
+
+    def scheme_at(self, port: int) -> str:
+        """The protocol in which it is asked on a port. Behind the Service, that is plain DNS."""
+        return "dns" if port in (0, self.server.router.main_port) else self._schemes.get(port, "dns")
+
+    @cached_property
+    def _schemes(self) -> dict[int, str]:
+        keys = [key for block in self.server.router.blocks for key in keys_of(block, self.build)]
+        return {port: scheme for scheme, _, port in sorted(keys, key=lambda key: key[0] == "dns")}
+
+    def outcomes(
+        self, name: str, kind: str = "A", port: int = 0, client: tuple[Subnet, ...] = (), scheme: str = ""
+    ) -> Sequence[Outcome]:
+        """By default, the question comes in the port's own protocol."""
+        scheme = scheme or self.scheme_at(port)
+        return answer(self.server.router, Question(name, kind, client, scheme=scheme), port, self.facts)
 
 
 def with_aliases(outcome: Outcome | None) -> Iterator[Outcome]:
@@ -87,23 +122,10 @@ def _facts(
     files: tuple[tuple[str, str], ...],
     objects: Objects | None,
     nodes: tuple[tuple[str, frozenset[str]], ...],
+    unlisted: tuple[str, ...],
 ) -> ClusterFacts:
     """Equal servers share one, and so the answers that are remembered for it."""
-    services = [_service(one) for one in objects.of_kind("Service")] if objects else []
+    services = [Service("default", "kubernetes"), *(services_in(objects).values() if objects else ())]
+    namespaces = (SYSTEM, *(namespaces_in(objects) if objects else ()))
     addresses: Mapping[str, Sequence[str]] = {name: sorted(own) for name, own in nodes}
-    complete = bool(objects and objects.live)
-    services.insert(0, Service("default", "kubernetes"))
-    return ClusterFacts(build, services, complete, (SYSTEM,), dict(files), addresses)
-
-
-def _service(found: KubeObject) -> Service:
-    ports = records_at(found.body, "spec", "ports")
-    return Service(
-        found.namespace,
-        found.name,
-        found.cluster_ips(),
-        headless=text_at(found.body, "spec", "clusterIP") == "None",
-        external_name=text_at(found.body, "spec", "externalName"),
-        external_addresses=found.external_ips(),
-        ports=tuple((text_at(port, "name"), text_at(port, "protocol") or "TCP") for port in ports) or None,
-    )
+    return ClusterFacts(build, services, bool(objects and objects.live), namespaces, dict(files), addresses, unlisted)

@@ -38,7 +38,9 @@ class Topology:
         """The hosts in groups whose queries take the same paths, each with one that stands for it."""
         groups: dict[tuple[object, ...], list[Node]] = {}
         for node in self.state.hosts:
-            groups.setdefault(_likeness(node), []).append(node)
+            groups.setdefault(
+                (*_likeness(node), *(own.down_on.get(node.name) for own in self.state.servers)), []
+            ).append(node)
         return [(group[0], tuple(node.name for node in group)) for group in groups.values()]
 
     @cached_property
@@ -49,7 +51,7 @@ class Topology:
     @cached_property
     def has_stopped_pods(self) -> bool:
         files = (node.file(node.kubelet.path) for node, _ in self.alike if node.kubelet and node.kubelet.path)
-        is_broken = any(process.start_errors or process.server.down for process in self.processes)
+        is_broken = any(process.is_stopped or process.server.down_on for process in self.processes)
         return is_broken or any(file.stops_pods for file in files)
 
     @cached_property
@@ -112,7 +114,10 @@ class Topology:
             return None if server and not server.workload.host_network else _resolver_at(node, address, port)
         for number, server in reversed(list(enumerate(self.state.servers))):  # the cache may bind CoreDNS's address
             if server.program == "coredns" and address in server.addresses and port == 53:
-                return Place("service", number)
+                is_alone = node.name in server.down_on
+                return (
+                    Place("pod", number, node.name, server.router.main_port) if is_alone else Place("service", number)
+                )
             bound = server.router.binds - {"0.0.0.0", "::"} or server.addresses
             if server.program == "node-cache" and address in bound and node.kubelet and port in server.router.ports:
                 return Place("pod", number, node.name, port)
@@ -177,11 +182,15 @@ class Topology:
             elif target.host == ETC_RESOLV_CONF:
                 yield from ((word, address, 53, origin) for address, origin in self.pod_servers(number, node))
 
-    def forwarded_to(self, word: str, address: str, port: int, node: Node, pod: int) -> Place | None:
+    def forwarded_to(
+        self, word: str, address: str, port: int, node: Node, pod: int, scheme: str = "dns"
+    ) -> Place | None:
         """The cache's placeholder is a second Service in front of CoreDNS, whose address the cache never takes."""
         if word == CLUSTER_DNS_PLACEHOLDER and self.state.coredns:
             return Place("service", 0)
-        return self.locate(address, port, node, pod)
+        place = self.locate(address, port, node, pod)
+        is_foreign = place and place.kind == "pod" and scheme != self.processes[place.number].scheme_at(place.port)
+        return place._replace(scheme=scheme) if place and is_foreign else place
 
 
 def _likeness(node: Node) -> tuple[object, ...]:

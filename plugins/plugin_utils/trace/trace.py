@@ -30,12 +30,16 @@ def trace(
 ) -> list[Path]:
     """Nodes with equal paths share one. A final dot switches the search list off.
 
-    The default `record_type` asks for the addresses of the cluster's first family. With `cold`, no DNS pod runs yet.
+    The default `record_type` asks for addresses as getaddrinfo does, and follows those of the cluster's first family.
+    With `cold`, no DNS pod runs yet.
     With `once_started`, a pod that can't start is taken to run all the same, which shows the faults behind that one.
     """
-    record_type = record_type or ("A" if 4 in topology.network.families else "AAAA")
+    is_typed, record_type = bool(record_type), record_type or ("A" if 4 in topology.network.families else "AAAA")
     network = _network(topology, cold, once_started and topology.has_stopped_pods)
-    found = (_at_a_dns_pod if client.asks else _through_a_library)(network, client, name, record_type)
+    if client.asks:
+        found = _at_a_dns_pod(network, client, name, record_type)
+    else:
+        found = _through_a_library(network, client, name, record_type, is_typed)
     asked = Asked(name, record_type, client.name, "cold-start" if cold else topology.state.moment)
     return [replace(path, asked=asked) for path in on_hosts(found)]
 
@@ -66,10 +70,10 @@ def _at_a_dns_pod(network: Network, client: Client, name: str, record_type: str)
 
 
 def _through_a_library(
-    network: Network, client: Client, name: str, record_type: str
+    network: Network, client: Client, name: str, record_type: str, is_typed: bool
 ) -> Iterator[tuple[Path, list[str]]]:
     nodes = network.topology.hosts
-    for library, hosts in _libraries(network, client, record_type):
+    for library, hosts in _libraries(network, client, record_type, is_typed):
         readers = hosts if client.reads_hosts_file or zone_name(name) in POD_HOSTS else ()
         listed = {host: path for host in readers if (path := in_hosts_file(client, nodes[host], name, record_type))}
         yield from ((path, [host]) for host, path in listed.items())
@@ -78,14 +82,14 @@ def _through_a_library(
 
 
 @lru_cache(maxsize=8)
-def _libraries(network: Network, client: Client, record_type: str) -> list[tuple[Library, list[str]]]:
+def _libraries(network: Network, client: Client, record_type: str, is_typed: bool) -> list[tuple[Library, list[str]]]:
     """Each with the hosts that it stands for."""
     topology = network.topology
     if client.host:
-        return [(Library(network, client, topology.hosts[client.host], record_type), [client.host])]
+        return [(Library(network, client, topology.hosts[client.host], record_type, is_typed), [client.host])]
     groups: dict[object, tuple[Library, list[str]]] = {}
     for node, hosts in topology.alike:
         if client.runs_on(node):
-            library = Library(network, client, node, record_type)
+            library = Library(network, client, node, record_type, is_typed)
             groups.setdefault(library.likeness(), (library, []))[1].extend(hosts)
     return list(groups.values())

@@ -171,12 +171,12 @@ image-from-a-pinned-services-name:
   lacks: [needs-cluster-dns]
 
 expected-service-with-a-low-ndots:
-  story: The name goes outside first, and the search list finds the Service after that.
+  story: The name goes outside first, and the search list finds the Service after that. musl stops before.
   vars: {noloop_expect: [{name: db.shop, from: shop/app}]}
   hosts: *one
   manifests: [*app, {object: service, name: db, namespace: shop, cluster_ip: 10.96.4.5}]
   outcome: unchanged
-  lacks: [name-unresolved]
+  finds: [{code: name-unresolved, severity: warning, says: [musl, ndots], at_most: 1}]
 
 dns-service-selects-no-pod:
   hosts: *one

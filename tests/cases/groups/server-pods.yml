@@ -283,9 +283,7 @@ manifest-with-no-replicas:
       kind: Deployment
       metadata: {name: coredns, namespace: kube-system}
       spec: {replicas: 0, template: {spec: {dnsPolicy: Default, containers: [{name: coredns, image: coredns}]}}}
-  outcome: unchanged
-  verdict: incomplete
-  finds: [{code: not-inspected, says: [replicas 0]}]
+  steps: [{play: audit, passes: false, finds: [{code: dns-down, severity: error, says: [scaled to no pods]}]}]
 
 kubelet-gives-pods-the-sites-resolver:
   hosts:

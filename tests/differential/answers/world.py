@@ -1,6 +1,6 @@
 """What every generated Corefile runs among: a few Services, mounted files, upstreams and askers."""
 
-from plugins.plugin_utils.trace.coredns.facts import ClusterFacts, Service
+from plugins.plugin_utils.trace.coredns.facts import ClusterFacts, Endpoint, Service
 from plugins.plugin_utils.trace.coredns.versions import Build
 
 SERVERS = ("198.18.1.1", "198.18.2.1")  # the two addresses of CoreDNS's pod
@@ -23,10 +23,16 @@ FILES = {
 }
 _PORTS = (("sql", "TCP"),)
 SERVICES = (
-    Service("default", "kubernetes", ("10.96.0.1",), ports=(("https", "TCP"),), endpoints=(("", "192.0.2.1"),)),
-    Service("shop", "db", ("10.96.4.4", "fd00::44"), ports=_PORTS, endpoints=(("", "10.244.0.4"),)),
+    Service("default", "kubernetes", ("10.96.0.1",), ports=(("https", "TCP"),), endpoints=(Endpoint("", "192.0.2.1"),)),
+    Service("shop", "db", ("10.96.4.4", "fd00::44"), ports=_PORTS, endpoints=(Endpoint("", "10.244.0.4"),)),
     Service("shop", "web", ("10.96.4.5",), external_addresses=("203.0.113.5",), ports=_PORTS, endpoints=()),
-    Service("shop", "set", headless=True, ports=_PORTS, endpoints=(("set-0", "10.244.0.6"), ("", "10.244.0.7"))),
+    Service(
+        "shop",
+        "set",
+        headless=True,
+        ports=_PORTS,
+        endpoints=(Endpoint("set-0", "10.244.0.6"), Endpoint("", "10.244.0.7")),
+    ),
     Service("shop", "idle", headless=True, ports=_PORTS, endpoints=()),
     Service("shop", "out", external_name="www.corp.example", ports=(), endpoints=()),
     Service("shop", "near", external_name="db.shop.svc.cluster.local", ports=(), endpoints=()),

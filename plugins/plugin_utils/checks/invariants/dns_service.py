@@ -14,7 +14,6 @@ from ..common import moments
 def check_service(state: State, server: DnsServer) -> Iterator[Finding]:
     if server.program == "coredns":
         yield from _headless(state)
-    yield from _scaled_to_none(state, server)
     for service in services_of(state, server):
         every = records_at(service.body, "spec", "ports")
         ports = [port for port in every if text_at(port, "port") == "53"]
@@ -42,20 +41,6 @@ def _headless(state: State) -> Iterator[Finding]:
     if service and text_at(service.body, "spec", "clusterIP") == "None" and not objects.dns_addresses:
         summary = message("dns_service.headless", service=Location(service.source))
         yield _mismatch(state, service, "headless", summary, message("dns_service.headless-fix"))
-
-
-def _scaled_to_none(state: State, server: DnsServer) -> Iterator[Finding]:
-    """With a status it is dns-down."""
-    found = server.workload.object
-    if found and text_at(found.body, "spec", "replicas") == "0" and not (server.down or found.body.get("status")):
-        yield Finding(
-            code="not-inspected",
-            summary=message("dns_service.no-replicas", workload=Location(found.source), server=server.title),
-            fix=message("dns_service.no-replicas-fix"),
-            severity="warning",
-            moments=moments(state),
-            subject=(found.source, "replicas"),
-        )
 
 
 def _selects_nothing(state: State, server: DnsServer, service: KubeObject) -> Iterator[Finding]:

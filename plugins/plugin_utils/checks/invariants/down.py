@@ -12,9 +12,11 @@ from ...model.cluster import DnsServer, State
 from ...model.documents import text_at
 from ...model.findings import Finding, merge
 from ...model.messages import Message, message
-from ...reading.health import Health, Trouble, health_of
+from ...reading.health import Health, health_of
 from ...trace.topology import Topology
 from ..lints.idle import IDLE
+from .own_pods import advice_for, check_own_pods, hosts_by_node, without_own_pod
+from .role import check_role
 from .startup import Wait, waits_for
 
 DOWN = "dns-down"
@@ -36,16 +38,18 @@ _SURE = ("loop", "corefile", "file", "lookup", "taint")
 _WAITS = {"taint": Wait.FOR_TAINT, "network": Wait.FOR_POD_NETWORK, "lookup": Wait.NODE_FOR_DNS}
 
 
-def check_down(state: State, findings: Sequence[Finding]) -> Iterator[Finding]:
+def check_down(topology: Topology, findings: Sequence[Finding]) -> Iterator[Finding]:
     """`findings` are not merged yet, and say whether the plan fixes them."""
+    state, denied = topology.state, list(check_role(topology))
+    yield from denied
+    yield from check_own_pods(topology)
     for server, health in _unwell(state):
-        if health.ready:
-            yield from _on_some_nodes(state, server, health)
-        elif health.is_starting:
+        if health.is_starting:
             summary, fix = message("down.rollout", server=server.title), message("down.rollout-fix")
             yield Finding("not-inspected", summary, fix, (), "warning", ("now",), subject=(server.key, "rollout"))
         else:
-            yield _down(state, server, health, _causes(state, server, health, findings))
+            own = [finding for finding in denied if finding.fatal and server.key in finding.subject]
+            yield _down(state, server, health, _causes(state, server, health, findings) + own)
 
 
 def outlasting(state: State, before: Sequence[Finding], after: Sequence[Finding]) -> list[Finding]:
@@ -57,19 +61,21 @@ def outlasting(state: State, before: Sequence[Finding], after: Sequence[Finding]
 
 def crashes(state: State) -> bool:
     """Whether a server is down though its pods get to run, so that no later step of an installation will help."""
-    return any(trouble.crashes for _, health in _unwell(state) if not health.ready for trouble in health.troubles)
+    return any(trouble.crashes for _, health in _unwell(state) for trouble in health.troubles)
 
 
 def observed(topology: Topology) -> Topology:
     """The same cluster, in which a server that is down answers nothing."""
-    down = {server.key: health.why for server, health in _unwell(topology.state) if not health.ready}
-    servers = (replace(own, down=down[own.key]) if own.key in down else own for own in topology.state.servers)
-    return Topology(replace(topology.state, servers=tuple(servers))) if down else topology
+    state = topology.state
+    down = {server.key: health.why for server, health in _unwell(state)}
+    servers = [replace(own, down=down.get(own.key), down_on=without_own_pod(state, own)) for own in state.servers]
+    is_changed = any(server.down or server.down_on for server in servers)
+    return Topology(replace(state, servers=tuple(servers))) if is_changed else topology
 
 
 def _unwell(state: State) -> Iterator[tuple[DnsServer, Health]]:
     for server in state.servers:
-        if (health := health_of(server, state.facts.objects)) and health.troubles:
+        if (health := health_of(server, state.facts.objects)) and health.troubles and not health.ready:
             yield server, health
 
 
@@ -83,7 +89,7 @@ def _down(state: State, server: DnsServer, health: Health, causes: list[Finding]
         notes = (note.body for note in state.facts.objects.of_kind(NOT_READ))
         denied = [text_at(note, "request") for note in notes if text_at(note, "purpose") == "health"]
         cause = message("down.denied", requests=denied) if denied else message("down.no-cause")
-        fix = _advice(server, health.troubles[0])
+        fix = advice_for(server, health.troubles[0])
     return Finding(
         code=DOWN,
         summary=message("down.summary", server=server.title, why=health.why, cause=cause),
@@ -94,50 +100,15 @@ def _down(state: State, server: DnsServer, health: Health, causes: list[Finding]
     )
 
 
-def _advice(server: DnsServer, trouble: Trouble) -> Message:
-    namespace = server.key.partition("/")[0]
-    if trouble.kind == "network":
-        return message("down.network-fix")
-    if not trouble.pod:
-        return message("down.events-fix", namespace=namespace)
-    look = message("down.describe-fix", namespace=namespace, pod=trouble.pod)
-    if trouble.crashes:
-        look = message("down.logs-fix", namespace=namespace, pod=trouble.pod)
-    return message("down.memory-fix", look=look) if trouble.kind == "memory" else look
-
-
-def _on_some_nodes(state: State, server: DnsServer, health: Health) -> Iterator[Finding]:
-    """CoreDNS's Service passes over a pod that is not ready. A node has no other cache to ask."""
-    troubles = [trouble for trouble in health.troubles if trouble.kind != "starting"]
-    health = replace(health, troubles=troubles)
-    if server.program == "node-cache" and troubles and not health.is_starting:
-        nodes, hosts = sorted({trouble.node for trouble in troubles if trouble.node}), _hosts_by_node(state)
-        yield Finding(
-            code=DOWN,
-            summary=message("down.cache", nodes=nodes or [message("down.some-nodes")], why=health.why),
-            fix=_advice(server, troubles[0]),
-            subject=(server.key,),
-            hosts=tuple(sorted({hosts[node] for node in nodes if node in hosts})),
-            severity="warning",
-            moments=("now",),
-        )
-
-
-def _hosts_by_node(state: State) -> dict[str, str]:
-    names = ((node, (node.snapshot["hostname"].lower(), node.setup.node_name)) for node in state.hosts)
-    by_other_name = {name: node.name for node, own in names for name in own if name}
-    return by_other_name | {node.name: node.name for node in state.hosts}
-
-
 def _causes(state: State, server: DnsServer, health: Health, findings: Sequence[Finding]) -> list[Finding]:
     """A fault on one node doesn't stop a pod on another."""
-    hosts = _hosts_by_node(state)
+    hosts = hosts_by_node(state)
     wanted = {
         (fault, hosts.get(trouble.node)) for trouble in health.troubles for fault in _FAULTS.get(trouble.kind, ())
     }
     return [
         finding
-        for finding in ([] if health.ready else findings)
+        for finding in findings
         if finding.severity == "error"
         for fault in _faults_in(finding, server)
         if any((fault, host) in wanted for host in (None, *(finding.hosts or hosts.values())))

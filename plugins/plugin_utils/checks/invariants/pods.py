@@ -17,7 +17,7 @@ from ...trace.locations import line_in
 from ...trace.paths import Path
 from ...trace.topology import Topology
 from ...trace.trace import trace
-from ..common import decider, moments, unproven, ways_to_coredns
+from ..common import decider, is_unsynced, moments, unproven, ways_to_coredns
 from .diverted import diversion
 from .dns_service import check_service
 from .kubelet_dns import check_settings, wrong_address, wrong_domain
@@ -99,7 +99,7 @@ def _wrong_service(topology: Topology, domain: str, name: str, path: Path) -> It
     server, outcome = cause.server, cause.outcome
     if not path.programs and path.end != "timeout":
         yield wrong_address(state, path)
-    elif not (server and outcome) or _is_astray(topology, path):
+    elif not (server and outcome) or _is_astray(topology, path) or is_unsynced(path):
         return
     elif any(step.hides_namespace for step in outcome.steps):
         return  # a server that shows only some namespaces hides the API server's Service on purpose

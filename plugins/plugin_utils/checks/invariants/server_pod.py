@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ....module_utils.formats.corefile.parser import CONFIG_DIR, Directive
@@ -19,6 +20,7 @@ from ...trace.topology import Topology
 from ..common import moments
 
 _USUAL_PORTS = {"health": "8080", "ready": "8181"}
+_HTTP_PORTS = {**_USUAL_PORTS, "prometheus": "9153", "pprof": "6053"}
 _PROBES = {
     "readinessProbe": message("server-pod.never-ready"),
     "livenessProbe": message("server-pod.restarted"),
@@ -32,6 +34,12 @@ def check_server_pods(topology: Topology) -> Iterator[Finding]:
         return
     for process in topology.processes:
         server = process.server
+        if unloaded := process.unloaded:
+            summary = message("loading.summary", server=server.title, corefile=line_in(server), why=unloaded.says)
+            finding = _broken(state, summary, unloaded.fix, server.key, "-conf")
+            yield finding if unloaded.is_fatal else replace(finding, code="not-inspected", severity="warning")
+        if server.config_map and not process.start_errors:
+            yield from _shared_ports(state, server)
         if server.config_map and server.workload.object and not process.start_errors:
             yield from _missing_imports(state, process)
             yield from _missing_data(state, process)
@@ -70,6 +78,22 @@ def _failing_probes(state: State, server: DnsServer, container: Mapping[str, Any
             )
             fix = message("server-pod.failing-probe-fix", plugin=plugin, port=port)
             yield _broken(state, summary, fix, server.key, probe)
+
+
+def _shared_ports(state: State, server: DnsServer) -> Iterator[Finding]:
+    """Both listen with SO_REUSEPORT, so the pod starts, and the kernel hands each request to either."""
+    containers = records_at(server.workload.object.pod_spec, "containers") if server.workload.object else []
+    probed = {text_at(container, probe, "httpGet", "path").strip("/") for container in containers for probe in _PROBES}
+    first: dict[tuple[str, str], Directive] = {}
+    for line in (line for block in server.router.blocks for line in block.named(*_HTTP_PORTS)):
+        usual = f"{'' if line.name in _USUAL_PORTS else 'localhost'}:{_HTTP_PORTS[line.name]}"
+        host, _, port = (line.args[0] if line.args else usual).rpartition(":")
+        other = first.setdefault(("" if host in ("0.0.0.0", "[::]") else host, port), line)
+        if other.name != line.name and port.isdecimal() and int(port):
+            plugins, where = sorted((other.name, line.name)), line_in(server, line.origin or "Corefile", line.line)
+            summary = message("server-pod.shared-port", plugins=plugins, port=port, where=where)
+            finding = _broken(state, summary, message("server-pod.shared-port-fix"), server.key, *plugins)
+            yield replace(finding, severity="warning") if probed.isdisjoint(plugins) else finding
 
 
 def _missing_imports(state: State, process: Process) -> Iterator[Finding]:

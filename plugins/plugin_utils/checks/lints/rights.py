@@ -12,6 +12,8 @@ _LOST = {
     "cloud": message("rights.cloud"),
     "values": message("rights.values"),
     "workloads": message("rights.workloads"),
+    "endpoints": message("rights.endpoints"),
+    "role": message("rights.role"),
 }
 
 

@@ -15,3 +15,7 @@ own-upstream-service: >-
   The node cache sends the names of Services to itself: {flag} names {service}, whose address is also in its -localip.
 upstream-service-fix: >-
   Give CoreDNS's pods a second Service, such as kube-dns-upstream, and name that one in -upstreamsvc.
+shared-port: >-
+  {plugins} both listen on port {port}, by {where}. Either may get a request, so about half of the probes or scrapes
+  there get 404.
+shared-port-fix: "Give each a port of its own, and make the pod's probes fit."

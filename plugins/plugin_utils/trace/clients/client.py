@@ -14,6 +14,7 @@ from ...model.pod_names import workload_of
 from ...model.variables import did_you_mean
 from ...reading.workloads import CLIENT_KINDS, any_workload
 from ..unset import gives_no
+from .libraries import Rules, libraries_of
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Client:
     workload: Workload | None = None  # None for a node's own programs
     host: str = ""  # the only node that it runs on
     asks: tuple[str, int] | None = None  # the key and port of the DNS server whose pod it asks, with no library between
+    library: Rules | None = None  # in place of the one that its images show
+
+    @property
+    def rules(self) -> Rules:
+        return self.library or libraries_of(self.workload)[0]
 
     @property
     def actor(self) -> Actor:

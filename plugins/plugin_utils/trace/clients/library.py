@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ....module_utils.formats.resolv_conf import candidates
 from ....module_utils.paths import ETC_RESOLV_CONF
 from ...model.addresses import canonical, is_local
 from ...model.cluster import Node
@@ -18,6 +17,7 @@ from ..locations import line_of_server, setting_of
 from ..network import Network, Sender, sending
 from ..paths import ANSWERED, Cause, Path, ends, thinned
 from .client import Client
+from .libraries import ERRORS, GLIBC, Habit, Reply, reply_of
 from .wildcards import why_wildcard
 
 POD_HOSTS = {"localhost": ["127.0.0.1", "::1"]}
@@ -47,8 +47,12 @@ def in_hosts_file(client: Client, node: Node, name: str, record_type: str) -> Pa
 class Library:
     """That of one client on one node."""
 
-    def __init__(self, network: Network, client: Client, node: Node, record_type: str) -> None:
+    def __init__(self, network: Network, client: Client, node: Node, record_type: str, is_typed: bool) -> None:
+        """Unless the question `is_typed`, it is for addresses, and the library may ask for both kinds."""
         self.network, self.topology, self.node, self.record_type = network, network.topology, node, record_type
+        self.rules, self.is_dual_stack = client.rules, len(self.topology.network.families) > 1
+        asks_both = not is_typed and (self.rules.asks_any_family or self.is_dual_stack)
+        self.other_type = ("AAAA" if record_type == "A" else "A") if asks_both else ""
         self.workload = workload = client.workload
         self.sender = Sender(client.actor, node, bool(workload and not workload.host_network), workload)
         self.path = node.kubelet.path if node.kubelet and workload else ETC_RESOLV_CONF
@@ -84,29 +88,80 @@ class Library:
         """A name made from the search list counts as not found, unless something that is known answers it."""
         passed: list[str] = []
         failures: list[Path] = []
+        voided: list[Path] = []  # they tell more than the later names that nobody has
         gave_up = False
-        for candidate in candidates(name, self.conf):
+        names = self.rules.candidates(name, self.conf)
+        unsearched = self._why_unsearched(name, names)
+        for candidate in names:
             domain = candidate.removeprefix(zone_name(name)).lstrip(".")
             if domain and gave_up:
                 continue
-            paths = [_with_wildcard(path, domain) for path in self._asks(candidate)]
-            found = [path for path in paths if _is_found(path, domain)]
-            hops = self._tried(passed, candidate, domain)
-            yield from (path.after(*hops) for path in found)
-            if all(path in found or (path.fallback and path.end != "loop") for path in paths):
+            paths = self._addresses(candidate, domain)
+            first = (*unsearched, *self._passed(passed))
+            hops = (*first, self._searching(Lookup.SEARCHES, name=candidate)) if domain else first
+            last = [path for path in paths if _is_found(path, domain) or self._stops_at(path)]
+            for path in last:
+                if domain and not _is_found(path, domain) and not _shows(path, Habit.NO_ROUTE):
+                    reply, library = message(reply_of(path)), self.rules.name
+                    yield path.after(*first, self._searching(Habit.STOPS, name=candidate, reply=reply, library=library))
+                else:
+                    yield path.after(*hops)
+            if all(path in last or (path.fallback and path.end != "loop") for path in paths):
                 return
+            voided += [path.after(*hops) for path in paths if path not in last and _shows(path, Habit.ASKS_BOTH)]
             if not domain:
-                failures = [path.after(*hops) for path in paths if path not in found]
-            elif all(map(_ends_the_search, paths)):
+                failures = [path.after(*hops) for path in paths if path not in last]
+            elif all(reply_of(path) in self.rules.skips_search_at for path in paths):
                 gave_up = True
             passed.append(candidate)
-        last = hop(self.sender.actor, Lookup.GIVES_UP if passed else Lookup.TOO_LONG)
-        yield from failures or [ends("nxdomain", last).after(*self._tried(passed, "", ""))]
+        end = hop(self.sender.actor, Lookup.GIVES_UP if passed else Lookup.TOO_LONG)
+        yield from voided or failures or [ends("nxdomain", end).after(*self._passed(passed))]
 
-    def _tried(self, passed: list[str], candidate: str, domain: str) -> list[Hop]:
-        actor, sources = self.sender.actor, self._sources_of_search() if passed or domain else ()
-        hops = [hop(actor, Lookup.TRIES_OTHERS_FIRST, *sources, names=passed)] if passed else []
-        return [*hops, hop(actor, Lookup.SEARCHES, *sources, name=candidate)] if domain else hops
+    def _stops_at(self, path: Path) -> bool:
+        return reply_of(path) in self.rules.stops_at or _shows(path, Habit.NO_ROUTE)
+
+    def _why_unsearched(self, name: str, names: list[str]) -> list[Hop]:
+        rules = self.rules
+        if rules is GLIBC or len(names) >= len(GLIBC.candidates(name, self.conf)):
+            return []
+        if rules.longest_line and rules.ignores_search(self.conf):
+            return [self._searching(Habit.LONG_SEARCH, library=rules.name, most=rules.longest_line)]
+        return [self._searching(Habit.NOT_SEARCHED, library=rules.name)]
+
+    def _passed(self, names: list[str]) -> list[Hop]:
+        return [self._searching(Lookup.TRIES_OTHERS_FIRST, names=tuple(names))] if names else []
+
+    def _searching(self, decision: Decision, /, **values: Value) -> Hop:
+        return hop(self.sender.actor, decision, *self._sources_of_search(), **values)
+
+    def _addresses(self, name: str, domain: str) -> list[Path]:
+        """The paths for its own type, unless the reply for the other one decides."""
+        paths = [_with_wildcard(path, domain) for path in self._asks(name, self.record_type)]
+        actor, rules, other_type = self.sender.actor, self.rules, self.other_type
+        if not other_type:
+            return paths
+        found = [path for path in paths if _is_found(path, domain)]
+        missed = [path for path in paths if path not in found and not path.fallback]
+        if rules.needs_both_types or len(self.topology.types) == 1:  # then only an empty reply leaves hope
+            missed = [path for path in missed if reply_of(path) is Reply.EMPTY]
+        if not missed and not (found and rules.needs_both_types):
+            return paths
+        others = [path for path in self._asks(name, other_type) if not path.fallback]
+        if missed and (instead := [path for path in others if path.end in ("service", "static") and path.addresses]):
+            if self.is_dual_stack:
+                instead = [path.after(hop(actor, Habit.OTHER_TYPE, type=other_type)) for path in instead]
+            else:
+                no_route = hop(actor, Habit.NO_ROUTE, type=other_type, library=rules.name)
+                instead = [path.after(no_route) for path in missed]
+            return [path for path in paths if path not in missed] + instead
+        bad = [path for path in others if reply_of(path) in (Reply.NXDOMAIN, *ERRORS) and path.end != "unknown"]
+        if not (bad := [path for path in bad if rules.needs_both_types and path not in paths]):
+            return paths
+        kept = paths if len(bad) < len(others) else [path for path in paths if path not in (*found, *missed)]
+        return kept + [
+            path.after(hop(actor, Habit.ASKS_BOTH, type=other_type, library=rules.name, reply=message(reply_of(path))))
+            for path in bad
+        ]
 
     def _sources_of_search(self) -> tuple[Value, ...]:
         sources: list[Value] = [message("model.cluster-domain")] if self.by_cluster else []
@@ -116,29 +171,48 @@ class Library:
             sources.append(setting_of(self.workload, "dnsConfig"))
         return tuple(sources)
 
-    def _asks(self, name: str) -> list[Path]:
+    def _asks(self, name: str, record_type: str) -> list[Path]:
         """With `rotate`, any of its servers may be the first."""
         servers = self.conf.nameservers or ("127.0.0.1",)
+        if self.rules.asks_all_servers and servers[1:]:
+            return self._at_once(servers, name, record_type)
         turns = range(len(servers) if "rotate" in self.conf.options else 1)
-        return [path for turn in turns for path in self._in_turn(servers[turn:] + servers[:turn], name)]
+        return [path for turn in turns for path in self._in_turn(servers[turn:] + servers[:turn], name, record_type)]
 
-    def _in_turn(self, servers: tuple[str, ...], name: str) -> Iterator[Path]:
-        paths = self._at(servers[0], name)
+    def _at_once(self, servers: tuple[str, ...], name: str, record_type: str) -> list[Path]:
+        each = [self._at(server, name, record_type) for server in servers]
+        paths = [path for own in each for path in own]
+        if any(all(reply_of(path) not in ERRORS for path in own) for own in each):
+            paths = [path for path in paths if reply_of(path) not in ERRORS or path.end == "loop"]
+        asks = hop(self.sender.actor, Habit.ASKS_ALL, library=self.rules.name, servers=servers)
+        return [path.after(asks) for path in paths]
+
+    def _in_turn(self, servers: tuple[str, ...], name: str, record_type: str) -> Iterator[Path]:
+        paths = self._at(servers[0], name, record_type)
         failed = [path for path in paths if _tries_the_next_server(path)] if servers[1:] else []
         yield from (path for path in paths if path not in failed or path.end == "loop" or path.aliased)
         if failed:
             causes = tuple(cause for path in failed for cause in path.causes)
-            for path in self._in_turn(servers[1:], name):
+            for path in self._in_turn(servers[1:], name, record_type):
                 yield replace(path.after(*failed[0].hops), causes=causes + path.causes)
 
-    def _at(self, address: str, name: str) -> list[Path]:
+    def _at(self, address: str, name: str, record_type: str) -> list[Path]:
         place = self._place(address)
-        target = self.network.query(self.sender, place, name, self.record_type)
+        target = self.network.query(self.sender, place, name, record_type)
         send = Send(None, target, address, 53, *self._origin_of(address), name=name)
         if self.by_cluster and self._is_nobodys(address, place):
             path = ends("timeout", hop(Actor("other", address), Lookup.NOBODY_THERE), Cause("nobody", address))
             return [path.after(sending(self.sender, send))]
-        return self.network.send(self.sender, send)
+        paths = self.network.send(self.sender, send)
+        return paths if self.rules.checks_question else list(map(self._with_stray_reply, paths))
+
+    def _with_stray_reply(self, path: Path) -> Path:
+        """Only the first server's own: one that forwards checks the question."""
+        servers = (passed.actor for passed in path.hops if passed.actor.kind in ("coredns", "node-cache", "resolver"))
+        if not path.stray or next(servers) != path.hops[-1].actor:
+            return path
+        taken = hop(self.sender.actor, Habit.ANY_QUESTION, library=self.rules.name)
+        return replace(path.stray, hops=(taken, *path.hops[:-1]), aliased=path.aliased, programs=path.programs)
 
     def _place(self, address: str) -> Place | None:
         if self.sender.on_pod_network:
@@ -187,9 +261,8 @@ def _tries_the_next_server(path: Path) -> bool:
     return path.end in ("timeout", "loop") or (path.end == "servfail" and not path.aliased)
 
 
-def _ends_the_search(path: Path) -> bool:
-    """glibc goes on after SERVFAIL, but skips the rest of its list if it is refused or ignored."""
-    return bool(path.cause.outcome and path.cause.outcome.end in ("refused", "dropped") and not path.aliased)
+def _shows(path: Path, habit: Habit) -> bool:
+    return path.hops[0].decision is habit
 
 
 def _is_found(path: Path, domain: str) -> bool:

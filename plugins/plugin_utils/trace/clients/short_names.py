@@ -6,12 +6,12 @@ The library takes an outside server to answer, and stops. None knows such a name
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ....module_utils.formats.resolv_conf import candidates
 from ...model.hops import Actor, hop
 from ...model.messages import Decision, message
 from ...model.names import zone_name
 from ...model.objects import SYSTEM, Objects
 from ..paths import ANSWERED, Path
+from .libraries import GLIBC
 from .library import Library, Lookup
 
 _IN_EVERY_CLUSTER = (SYSTEM, "default")  # and neither is a top-level domain
@@ -21,6 +21,7 @@ class ShortName(Decision):
     ALIAS_NOT_SEARCHED = "clients.alias-not-searched"
     SEARCHED_LATER = "clients.searched-later"
     SEARCHED_FIRST = "clients.searched-first"
+    NOT_OUTSIDE = "libraries.not-outside"
 
 
 def to_the_end(library: Library, name: str, path: Path) -> Iterator[Path]:
@@ -30,8 +31,13 @@ def to_the_end(library: Library, name: str, path: Path) -> Iterator[Path]:
         yield replace(path, hops=(*path.hops, last), end="nxdomain", servers=())
         return
     if path.end == "upstream" and not path.aliased and path.hops[-1].decision is not Lookup.WILDCARD:
-        bare, names = zone_name(name), candidates(name, library.conf)
+        bare, names = zone_name(name), GLIBC.candidates(name, library.conf)
         for full in (candidate for candidate in names if _is_services(objects, bare, candidate)):
+            is_outrun = library.rules.asks_all_servers and library.conf.nameservers[1:] and not path.programs
+            if is_outrun or full not in library.rules.candidates(name, library.conf):
+                last = hop(Actor("other", message("actors.outside")), ShortName.NOT_OUTSIDE, name=bare)
+                yield replace(path, hops=(*path.hops, last), end="nxdomain", servers=())
+                return
             inside = [found for found in library.looks_up(f"{full}.") if found.programs]
             if inside := [found for found in inside if found.end != "upstream" or found.aliased]:
                 yield from (_joined(library.sender.actor, path, found, full, names[0] == bare) for found in inside)

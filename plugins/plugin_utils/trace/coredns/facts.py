@@ -3,9 +3,37 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
+from ...model.messages import Message
 from .versions import Build
 from .words import reverse_name
+
+Ports = tuple[tuple[str, str], ...]  # each one's name and protocol
+
+
+class Endpoint(NamedTuple):
+    """A ready one."""
+
+    hostname: str
+    address: str
+    pod: str = ""
+    ports: Ports | None = None  # None if they are the Service's
+
+
+class Members(NamedTuple):
+    """The pods of a workload that gives them host names."""
+
+    source: str
+    name: str
+    ordinals: range | None  # of a StatefulSet, whose pods are NAME-ORDINAL
+    is_selected: bool
+    fault: Message | None  # why they have no names under the Service
+
+    def claims(self, host: str) -> bool:
+        """Whether the name has the form of theirs."""
+        front, _, number = host.rpartition("-")
+        return host == self.name if self.ordinals is None else front == self.name and number.isdecimal()
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +46,9 @@ class Service:
     headless: bool = False
     external_name: str = ""
     external_addresses: tuple[str, ...] = ()  # its external IPs and its load balancer's
-    ports: tuple[tuple[str, str], ...] | None = None  # each one's name and protocol
-    endpoints: tuple[tuple[str, str], ...] | None = None  # each ready one's host name, or "", and address
+    ports: Ports | None = None
+    endpoints: tuple[Endpoint, ...] | None = None
+    members: tuple[Members, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"
@@ -35,6 +64,7 @@ class ClusterFacts:
     namespaces: Sequence[str] = ()  # besides those of the Services
     files: Mapping[str, str] = field(default_factory=dict)  # the text of mounted files, by absolute path
     nodes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # each one's addresses, by its name
+    unlisted: tuple[str, ...] = ()  # the resources that it watches, and may not list
 
     @cached_property
     def by_name(self) -> dict[tuple[str, str], Service]:
@@ -45,7 +75,7 @@ class ClusterFacts:
         return {
             reverse_name(address): service
             for service in self.services
-            for address in (*service.addresses, *(address for _, address in service.endpoints or ()))
+            for address in (*service.addresses, *(endpoint.address for endpoint in service.endpoints or ()))
         }
 
     @cached_property

@@ -3,19 +3,19 @@
 If the list of Services isn't complete, one that it lacks counts as absent, and the step says that it assumes so.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from .....module_utils.formats.corefile.parser import Directive
 from ....model.addresses import canonical, parse_address
-from ....model.messages import Decision, Value, message
+from ....model.messages import Decision, Location, Message, Value, message
 from ....model.names import longest_match, zone_name
 from ....model.routing import Block, zones_in
 from ....model.stock import REVERSE_ZONES
 from .. import arguments, words
 from ..arguments import Form
-from ..facts import ClusterFacts, Service
+from ..facts import ClusterFacts, Endpoint, Members, Ports, Service
 from ..outcomes import CommonDecision, End, Handler, Outcome, Step, step_of
 from ..plugin import Plugin, open_zones
 from ..problems import Problem
@@ -66,6 +66,9 @@ class KubernetesDecision(Decision):
     OWN_ADDRESSES = "coredns.kubernetes-own-addresses"
     NOT_FOLLOWED = "coredns.kubernetes-not-followed"
     FALLS_THROUGH = "coredns.kubernetes-falls-through"
+    MEMBER = "records.member"
+    NO_MEMBER = "records.no-member"
+    UNSYNCED = "records.unsynced"
 
 
 class Found(NamedTuple):
@@ -75,6 +78,7 @@ class Found(NamedTuple):
     step: Step  # without its source
     addresses: tuple[str, ...] = ()
     target: str = ""
+    has_ports: bool = True  # without one, there is no SRV record
 
 
 def finds(end: End, decision: Decision, /, assumes: str = "", **values: Value) -> Found:
@@ -94,6 +98,10 @@ class Kubernetes:
         self.failure = (
             finds("servfail", KubernetesDecision.NOENDPOINTS_FAILS, build=self.build.title) if fails else None
         )
+        self.unlisted = () if self.flags & {"kubeconfig", "endpoint"} else cluster.unlisted
+        self.sees_endpoints = "noendpoints" not in self.flags and {"endpoints", "endpointslices"}.isdisjoint(
+            self.unlisted
+        )
         self.other_clusters = zones_in(words.values(directive, "multicluster"))
 
     def __call__(self, query: Outcome) -> Iterator[Outcome]:
@@ -105,6 +113,8 @@ class Kubernetes:
         step = found.step._replace(plugin=source.name, source=source)
         if found.end == "nxdomain" and longest_match(query.name, words.fallthrough(source)):
             return query.after(step).after(step_of(source, KubernetesDecision.FALLS_THROUGH, plugin=source.name))
+        if found.end == "nxdomain" and self.unlisted and not directive:
+            return query.ends("servfail", step_of(source, KubernetesDecision.UNSYNCED, resources=self.unlisted))
         return query.ends(found.end, step, found.addresses, found.target)
 
     def _reply(self, name: str, kind: str, zone: str, depth: int = 0) -> Found:
@@ -151,7 +161,7 @@ class Kubernetes:
         service = self.cluster.by_reverse_name.get(name) or outside.get(name)
         if service and (not self.namespaces or service.namespace in self.namespaces):
             own = name in outside or name in map(words.reverse_name, service.addresses)
-            if own or "noendpoints" not in self.flags:
+            if "services" not in self.unlisted and (own or self.sees_endpoints):
                 return finds("service", KubernetesDecision.ADDRESS_OF_SERVICE, service=str(service))
         return self.failure or finds("nxdomain", KubernetesDecision.NO_SUCH_ADDRESS)
 
@@ -177,7 +187,8 @@ class Kubernetes:
     def hidden(self, namespace: str) -> Found | None:
         if self.namespaces and namespace not in self.namespaces:
             return finds("nxdomain", CommonDecision.NAMESPACE_HIDDEN, namespace=namespace)
-        return None if namespace in self.cluster.known_namespaces else self.absent("namespace", namespace)
+        is_known = namespace in self.cluster.known_namespaces and "namespaces" not in self.unlisted
+        return None if is_known else self.absent("namespace", namespace)
 
     def absent(self, kind: str, name: str) -> Found:
         if self.cluster.complete:
@@ -194,7 +205,7 @@ class Kubernetes:
 
     def _service(self, namespace: str, name: str, front: list[str]) -> Found:
         service = self.cluster.by_name.get((namespace, name))
-        if not service:
+        if not service or "services" in self.unlisted:
             return self.absent("Service", f"{namespace}/{name}")
         if service.external_name:
             if parse_address(service.external_name):
@@ -209,11 +220,11 @@ class Kubernetes:
             )
         if service.headless and self.failure:
             return self.failure
-        if len(front) == 2 and not has_port(service, *front):
+        if len(front) == 2 and not (service.headless and service.endpoints) and not has_port(service, *front):
             return finds("nxdomain", KubernetesDecision.NO_SUCH_PORT, service=str(service))
         if service.headless or len(front) == 1:
-            return self.endpoints(service, front[0] if len(front) == 1 else "")
-        if "ignore" in self.flags and (service.endpoints == () or "noendpoints" in self.flags):
+            return self.endpoints(service, front[0] if len(front) == 1 else "", front if front[1:] else ())
+        if "ignore" in self.flags and (service.endpoints == () or not self.sees_endpoints):
             return self.failure or finds("nxdomain", KubernetesDecision.EMPTY_SERVICE, service=str(service))
         step = step_of(None, KubernetesDecision.SERVICE, service=str(service))
         if "ignore" in self.flags and service.endpoints is None:
@@ -223,16 +234,42 @@ class Kubernetes:
             step = step_of(None, KubernetesDecision.ASSUMED_VISIBLE, assumes, service=str(service), option=limits[0])
         return Found("service", step, service.addresses)
 
-    def endpoints(self, service: Service, host: str) -> Found:
-        ready = () if "noendpoints" in self.flags else service.endpoints
-        if ready is None and host and not service.headless and not parse_address(host.replace("-", ".")):
-            return self.absent("endpoint", f"{service}/{host}")
-        if ready is None:
-            return finds("service", KubernetesDecision.ASSUMED_ENDPOINT, f"Service {service}", service=str(service))
-        addresses = tuple(address for name, address in ready if host in ("", name or _dashed(address)))
-        if not addresses:
+    def endpoints(self, service: Service, host: str, port: Sequence[str] = ()) -> Found:
+        """`port` is a name and a protocol."""
+        if not self.sees_endpoints:
             return self.failure or finds("nxdomain", KubernetesDecision.NO_SUCH_ENDPOINT, service=str(service))
-        return Found("service", step_of(None, KubernetesDecision.ENDPOINTS, service=str(service)), addresses)
+        named = (entry for entry in service.endpoints or () if host in ("", self._name_of(entry)))
+        if ready := [entry for entry in named if _serves(entry, service, port)]:
+            step = step_of(None, KubernetesDecision.ENDPOINTS, service=str(service))
+            addresses = tuple(dict.fromkeys(entry.address for entry in ready))
+            return Found("service", step, addresses, has_ports=any(entry.ports != () for entry in ready))
+        members = [group for group in service.members if not host or group.claims(host)]
+        faults = [self._why_not(group, host) for group in members]
+        if faults and all(faults):
+            return finds("nxdomain", KubernetesDecision.NO_MEMBER, service=str(service), why=faults[0] or "")
+        if service.endpoints is not None:
+            return finds("nxdomain", KubernetesDecision.NO_SUCH_ENDPOINT, service=str(service))
+        if host and members:
+            workload = Location(members[faults.index(None)].source)
+            assumes = f"Service {service}"
+            return finds("service", KubernetesDecision.MEMBER, assumes, service=str(service), workload=workload)
+        if host and (service.members or not service.headless) and not parse_address(host.replace("-", ".")):
+            return self.absent("endpoint", f"{service}/{host}")
+        return finds("service", KubernetesDecision.ASSUMED_ENDPOINT, f"Service {service}", service=str(service))
+
+    def _name_of(self, endpoint: Endpoint) -> str:
+        by_pod = endpoint.pod if "endpoint_pod_names" in self.flags and len(endpoint.pod) < 64 else ""
+        return endpoint.hostname or by_pod or _dashed(endpoint.address)
+
+    def _why_not(self, members: Members, host: str) -> Message | None:
+        """Why none of these pods is an endpoint with the name. An empty one stands for any."""
+        numbers, by_pod = members.ordinals, "endpoint_pod_names" in self.flags
+        if not members.is_selected or (host and members.fault and not (by_pod and numbers is not None)):
+            return members.fault
+        if host and numbers and int(host.rpartition("-")[2]) not in numbers:
+            where = Location(members.source, field="replicas")
+            return message("records.other-ordinals", workload=where, first=numbers[0], last=numbers[-1])
+        return None
 
 
 def typed(found: Found, kind: str) -> Found:
@@ -240,7 +277,7 @@ def typed(found: Found, kind: str) -> Found:
     if found.end not in ("service", "static"):
         return found
     addresses = words.of_type(found.addresses, kind)
-    if addresses or kind == "SRV" or (kind in ("A", "AAAA") and not found.addresses):
+    if addresses or (kind == "SRV" and found.has_ports) or (kind in ("A", "AAAA") and not found.addresses):
         return found._replace(addresses=addresses)
     return finds("nodata", KubernetesDecision.FOUND_WITHOUT_TYPE, found.step.assumes, found=found.step.says, type=kind)
 
@@ -249,8 +286,16 @@ def has_port(service: Service, port: str, protocol: str) -> bool:
     """A name with two labels before the Service's. Without the ports, only one that is spelt as a port's counts."""
     if service.ports is None:
         return port.startswith("_") and protocol in ("_tcp", "_udp", "_sctp")
+    return _is_among(service.ports, port, protocol)
+
+
+def _is_among(ports: Ports, port: str, protocol: str) -> bool:
     wanted = (port.removeprefix("_"), protocol.removeprefix("_"))
-    return any((name.lower(), its_protocol.lower()) == wanted for name, its_protocol in service.ports)
+    return any((name.lower(), its_protocol.lower()) == wanted for name, its_protocol in ports)
+
+
+def _serves(endpoint: Endpoint, service: Service, port: Sequence[str]) -> bool:
+    return not port or (has_port(service, *port) if endpoint.ports is None else _is_among(endpoint.ports, *port))
 
 
 def _dashed(address: str) -> str:

@@ -1,0 +1,10 @@
+# A pod of CoreDNS that doesn't load the Corefile that was checked.
+summary: "A new pod of {server} doesn't run on {corefile}. {why}"
+hop: "It doesn't run on its Corefile. {why}"
+no-flag: "{args:^} has no -conf, so CoreDNS starts with its built-in `whoami`, which answers no name."
+no-flag-fix: "Give the container `args: [-conf, PATH]`, with the path at which the Corefile is mounted."
+no-file: "It exits, since {flag} names {path}, but {why}."
+no-file-fix: "Make -conf, the volume and its mount name the same file."
+no-config-map: "It can't start, since {volume} names the ConfigMap {name}, which doesn't exist."
+other: "By {volume}, it loads the key {key} of the ConfigMap {name}, which was not checked in the place of {checked}."
+other-fix: "Mount the key Corefile of the ConfigMap {name}, or give the ConfigMap that is mounted, with that key."

@@ -1,0 +1,17 @@
+# Records that come from endpoints and workloads, and the rights that CoreDNS needs to read those.
+member: "It is a pod of {workload}, which the Service {service} selects. That pod is assumed to be ready."
+no-member: "The Service {service} has no such endpoint: {why}."
+not-selected: "{service} selects pods by {labels}, which those of {workload} don't have"
+other-subdomain: "a pod has a name under it only if {setting} is {service}"
+other-ordinals: "the pods of {workload} are numbered from {first} to {last}"
+unsynced: "It may not list {resources}, so it has never finished reading the cluster, and fails the name."
+unready: "It never becomes ready, since it may not list {resources}."
+
+denied: "{build} runs as the ServiceAccount {account}, which may not {lacks:or}. {effect}"
+lack: "{verbs} {resource}"
+never-ready: "A new pod never passes its `ready` check, and replies SERVFAIL for the Services that it doesn't know."
+lags: "Its records lag behind the cluster, and its log fills with errors."
+unproven: "That is so unless a ClusterRoleBinding that was not read grants more."
+denied-fix: "Add to {role}: {rules:; }."
+rule: "`apiGroups: [\"{group}\"], resources: [{resource}], verbs: [{verbs:, }]`"
+a-bound-role: "a ClusterRole that a ClusterRoleBinding gives to {account}"
