@@ -7,6 +7,7 @@ import pytest
 
 from plugins.module_utils.formats.resolv_conf import candidates
 from plugins.plugin_utils.trace.clients.client import NODE
+from plugins.plugin_utils.trace.clients.special_names import has_left
 from plugins.plugin_utils.trace.trace import trace
 from tests.cases import product
 from tests.differential import cluster as c
@@ -97,7 +98,7 @@ def compare(stage, conf, names):
     host = product.read_host(c.node_name(0), stage.roots[0], {}, True)
     topology = graph_of(product.gather([host], {}, files.objects_of(CLUSTER, {"coredns": COREFILE})))
     predicted = [
-        {"192.0.2.80" if path.end == "upstream" else " ".join(path.addresses) or "-" for path in paths}
+        {"192.0.2.80" if has_left(path) else " ".join(path.addresses) or "-" for path in paths}
         for paths in (trace(topology, NODE, name) for name in names)
     ]
     return done.stdout.splitlines(), predicted, topology

@@ -8,7 +8,7 @@ from typing import Callable, Iterator
 from .. import paths
 from ..dns.addresses import Upstream, distinct, for_zone, is_loopback, is_within, route, unscoped, upstream
 from ..formats.resolv_conf import parse
-from . import dns_pods, host_names, running_pods
+from . import boot, dns_pods, host_names, running_pods, sockets
 from .installers import kubelet, kubelet_unit, static_pods, unmanaged
 from .installers.registry import read_bundles
 from .managers.found import Found
@@ -59,6 +59,15 @@ def collect(root: Root, files: list[str]) -> Snapshot:
         snapshot["lacks"] = list(dict.fromkeys([*reader.sosreport.lacks, *_lacks(reader, snapshot, bool(bundle))]))
     if root.live:
         snapshot["pods"] = [pod.described() for pod in running]
+    held = [socket for each in found for socket in each.sockets] + (
+        sockets.open_now(reader.processes or []) if root.live else []
+    )
+    if held:
+        snapshot["sockets"] = held
+    if boot_hosts := boot.hosts_after_boot(reader, snapshot["os_release"]):
+        snapshot["boot_hosts"] = boot_hosts
+    if not_started := boot.writers_not_started(reader):
+        snapshot["not_started"] = not_started
     if mark := _plan_mark(root):
         snapshot["plan"] = mark
     for key, one in bundles.items():

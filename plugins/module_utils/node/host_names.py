@@ -7,7 +7,7 @@ import re
 from typing import Iterator
 
 from ..dns.addresses import is_address, public_host
-from .installers.arguments import servers_of
+from .installers.arguments import auth_urls, servers_of
 from .reader import NodeReader
 from .snapshot import NameInUse
 
@@ -29,8 +29,7 @@ def read(reader: NodeReader, kubeconfig: str, registries: str) -> list[NameInUse
         mirrors = reader.yaml(registries)[1].get("mirrors").entries()
         urls += [("registry", item.text, registries) for _, mirror in mirrors for item in mirror.get("endpoint").items]
     for path in (f"/etc/kubernetes/{name}" for name in _CLOUD_CONFIGS):
-        found = re.findall(r"""(?mi)^[ \t]*auth-url[ \t]*=[ \t]*["']?([^\s"';]+)""", reader.text(path))
-        urls += [("Keystone", url, path) for url in found]
+        urls += [("Keystone", url, path) for url in auth_urls(reader, path)]
     names: dict[tuple[str, str], NameInUse] = {}
     for purpose, url, source in urls:
         name = public_host(url)

@@ -38,6 +38,24 @@ class Listener(TypedDict):
     port: int
 
 
+class Socket(TypedDict):
+    """A port that a program listens on, in the node's own network."""
+
+    address: str  # "*" for every address of the node
+    port: int
+    protocol: str  # "tcp" or "udp"
+    program: str  # "" if it is not known
+    source: str  # the program's configuration, if that tells of it and the kernel wasn't asked
+
+
+class BootHosts(TypedDict):
+    """/etc/hosts as cloud-init will write it at the next boot."""
+
+    setting: str  # the file with manage_etc_hosts
+    template: str
+    hosts: dict[str, list[str]]
+
+
 class Record(TypedDict):
     """A record in a resolver's own configuration."""
 
@@ -180,7 +198,13 @@ class MayBeRunning(TypedDict, total=False):
     pods: list[RunningPod]  # a folder has none
 
 
-class Snapshot(MayBeMarked, MayBeRunning):
+class WhereFound(TypedDict, total=False):
+    sockets: list[Socket]
+    boot_hosts: BootHosts
+    not_started: dict[str, str]  # the daemons that write under /run and won't start at boot: "masked" or "disabled"
+
+
+class Snapshot(MayBeMarked, MayBeRunning, WhereFound):
     """It also has a section, or None, under each key of installers/registry.py."""
 
     hostname: str

@@ -8,17 +8,21 @@ from ..model.selectors import accept, with_same_cause
 from ..trace.forecast import Forecast
 from ..trace.topology import Topology
 from .interceptors.present import check_interceptors
+from .invariants.boot_files import check_boot_files
 from .invariants.bootstrap import check_bootstrap
 from .invariants.expected import check_expected
 from .invariants.files import check_files
 from .invariants.forwards import check_forwards
 from .invariants.libraries import check_libraries
 from .invariants.loops import check_loops
+from .invariants.needed_names import check_needed_names
 from .invariants.nodes import check_nodes
 from .invariants.pods import check_pods
+from .invariants.ports import check_ports
 from .invariants.server_pod import check_server_pods
 from .invariants.shadow import check_shadow
 from .invariants.start import check_start
+from .lints.bypass import check_bypass
 from .lints.drift import check_drift
 from .lints.idle import check_idle
 from .lints.ignored import check_ignored
@@ -34,19 +38,23 @@ from .lints.wishes import check_dropped_search
 AT_EACH_MOMENT: tuple[Callable[[Topology], Iterable[Finding]], ...] = (
     check_start,
     check_server_pods,
+    check_ports,
     check_loops,
     check_files,
+    check_boot_files,
     check_forwards,
     check_pods,
     check_expected,
     check_libraries,
     check_bootstrap,
     check_nodes,
+    check_needed_names,
     check_limits,
     check_split,
     check_mixed,
     check_dropped_search,
     check_no_effect,
+    check_bypass,
 )
 ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_shadow,

@@ -179,6 +179,11 @@ class Node:
     def file(self, path: str) -> File:
         return self.files.get(path) or File(unread=True)
 
+    def listed(self, cold: bool = False) -> Mapping[str, list[str]]:
+        """Its /etc/hosts, now or after a boot."""
+        rewritten = self.snapshot.get("boot_hosts") if cold else None
+        return rewritten["hosts"] if rewritten else self.snapshot["hosts"]
+
     def manager(self, name: str) -> Manager | None:
         return next((manager for manager in self.snapshot["managers"] if manager["name"] == name), None)
 

@@ -17,6 +17,7 @@ CODES = (
     "invalid-input",
     "not-inspected",
     "corefile-broken",
+    "port-conflict",
     "dns-down",
     "forward-loop",
     "bootstrap-deadlock",

@@ -31,3 +31,7 @@ class Traits:
     def bypass_fix(self, corefile: Source, address: str) -> Message:
         """For names that the node cache, with that Corefile, sends past CoreDNS at that address."""
         return message("installers.bypass-fix", corefile=corefile, address=address)
+
+    def port_fix(self, plugin: str) -> Message:
+        """For a plugin of a DNS server on the host's network, whose port another program has."""
+        return message("ports.plugin-fix", plugin=plugin)

@@ -182,7 +182,8 @@ def needs_of(name: str, value: str) -> list[Need]:
     parts = [value] if "@" in value else [part.partition("?")[0].rpartition("=")[2] for part in value.split(",")]
     # A bare word is more often a mode than a host.
     hosts = [host_of(part) for part in parts if "." in part or ":" in part or name.upper().endswith("HOST")]
-    return [Need(host, name) for host in hosts if host and host != "localhost"]
+    source = "auth-url" if name == "--cloud-config-url" else name  # a node tells so what that file holds
+    return [Need(host, source) for host in hosts if host and host != "localhost"]
 
 
 def admission_needs(objects: Objects) -> Iterator[Need]:

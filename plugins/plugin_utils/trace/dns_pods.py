@@ -14,6 +14,7 @@ from .dns_service import services_of, unserved_ports
 from .locations import line_in, line_of_server, setting_of
 from .network import DNS_SERVICE, Network, Sender, Service, handing_over
 from .paths import Cause, Path, ends, on_hosts
+from .ports import described
 from .processes import with_aliases
 
 _ENDS: dict[str | None, End] = {
@@ -32,6 +33,7 @@ class DnsPod(Decision):
     BAD_FILE = "dns-pods.bad-file"
     UNLOADED = "loading.hop"
     UNSYNCED = "records.unready"
+    CANNOT_BIND = "ports.cannot-bind"
     NOT_READY = "dns-pods.not-ready"
     NO_UPSTREAM = "dns-pods.no-upstream"
     UPSTREAM_NOT_READ = "dns-pods.upstream-not-read"
@@ -80,6 +82,8 @@ def _why_stopped(network: Network, place: Place) -> Hop | None:
         return hop(actor, DnsPod.BAD_COREFILE, line_in(server, problem.file, problem.line), problem=problem.says)
     if path and node.file(path).stops_pods:
         return hop(actor, DnsPod.BAD_FILE, Location(path), problem=node.file(path).error or "")
+    if taken := network.topology.ports.stops(place.number, node):
+        return hop(actor, DnsPod.CANNOT_BIND, taken.where, holder=taken.holder, held=described(taken.held))
     if process.is_never_ready:
         return hop(actor, DnsPod.UNSYNCED, setting_of(server.workload), resources=process.facts.unlisted)
     if (why := server.down or server.down_on.get(node.name)) and network.state.moment == "now":

@@ -1,13 +1,12 @@
 """A node's own resolver on a path: systemd-resolved, dnsmasq or unbound."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ...module_utils.dns import addresses
 from ...module_utils.dns.addresses import Upstream
 from ...module_utils.node.snapshot import Resolver
 from ..model.addresses import canonical, parse_address
-from ..model.cluster import Node
 from ..model.hops import Actor, End, Origin, Query, Send, hop
 from ..model.messages import Decision, Location, Value, message
 from ..model.names import ROOT, longest_match, specificity
@@ -43,7 +42,7 @@ _WITHOUT_RECORD: dict[str, tuple[End, Resolving]] = {
 def through_resolver(network: Network, query: Query) -> list[Path]:
     resolver, node = _resolver_for(network, query), network.topology.hosts[query.place.host]
     sender, is_unbound = Sender(network.actor(query.place), node, on_pod_network=False), resolver["name"] == "unbound"
-    if not is_unbound and resolver in node.resolvers and (listed := _in_hosts_file(node, query)):
+    if not is_unbound and resolver in node.resolvers and (listed := _in_hosts_file(node.listed(network.cold), query)):
         return [listed]
     if sends := list(_sends(network, sender, query)):
         zone = sends[0].zone
@@ -106,9 +105,8 @@ def _chased(network: Network, query: Query, path: Path) -> list[Path]:
     ]
 
 
-def _in_hosts_file(node: Node, query: Query) -> Path | None:
+def _in_hosts_file(hosts: Mapping[str, list[str]], query: Query) -> Path | None:
     """dnsmasq and systemd-resolved serve the node's hosts file, unless they are told not to."""
-    hosts = node.snapshot["hosts"]
     found = of_type(hosts.get(query.name, ()), query.type)
     listed = (address for own in hosts.values() for address in own if parse_address(address))
     if found or (query.type == "PTR" and query.name in map(reverse_name, listed)):

@@ -15,6 +15,7 @@ from ..model.pod_dns import pod_resolv_conf, uses_cluster_dns
 from ..model.routing import Forward
 from .coredns.examples import example_names
 from .hosted import Hosted
+from .ports import Ports
 from .processes import Process
 
 CLUSTER_DNS_PLACEHOLDER = "__PILLAR__CLUSTER__DNS__"
@@ -26,6 +27,7 @@ class Topology:
         self.network = state.facts.network
         self.processes = [Process(server, state) for server in state.servers]
         self.hosted = Hosted(state)
+        self.ports = Ports(state)
         self.hosts = {node.name: node for node in state.hosts}
         self._listening = {node.name: _listen_addresses(node) for node in state.hosts}
         self._owners = {address: node for node in state.hosts for address in self._listening[node.name]}
@@ -38,9 +40,8 @@ class Topology:
         """The hosts in groups whose queries take the same paths, each with one that stands for it."""
         groups: dict[tuple[object, ...], list[Node]] = {}
         for node in self.state.hosts:
-            groups.setdefault(
-                (*_likeness(node), *(own.down_on.get(node.name) for own in self.state.servers)), []
-            ).append(node)
+            down = (own.down_on.get(node.name) for own in self.state.servers)
+            groups.setdefault((*_likeness(node), *down, self.ports.likeness(node)), []).append(node)
         return [(group[0], tuple(node.name for node in group)) for group in groups.values()]
 
     @cached_property
@@ -52,6 +53,7 @@ class Topology:
     def has_stopped_pods(self) -> bool:
         files = (node.file(node.kubelet.path) for node, _ in self.alike if node.kubelet and node.kubelet.path)
         is_broken = any(process.is_stopped or process.server.down_on for process in self.processes)
+        is_broken = is_broken or any(self.ports.likeness(node) for node, _ in self.alike)
         return is_broken or any(file.stops_pods for file in files)
 
     @cached_property

@@ -10,6 +10,7 @@ from ..model.names import zone_name
 from .clients.client import NODE, Client
 from .clients.library import POD_HOSTS, Library, in_hosts_file
 from .clients.short_names import to_the_end
+from .clients.special_names import without_outside_answer
 from .dns_pods import through_pod, through_service
 from .network import Network, Sender, Server
 from .node_resolvers import through_resolver
@@ -75,10 +76,21 @@ def _through_a_library(
     nodes = network.topology.hosts
     for library, hosts in _libraries(network, client, record_type, is_typed):
         readers = hosts if client.reads_hosts_file or zone_name(name) in POD_HOSTS else ()
-        listed = {host: path for host in readers if (path := in_hosts_file(client, nodes[host], name, record_type))}
+        listed = {
+            host: path
+            for host in readers
+            if (path := in_hosts_file(client, nodes[host].listed(network.cold), name, record_type))
+        }
         yield from ((path, [host]) for host, path in listed.items())
         if others := [host for host in hosts if host not in listed] if listed else hosts:
-            yield from ((whole, others) for path in library.looks_up(name) for whole in to_the_end(library, name, path))
+            yield from (
+                (whole, others) for path in library.looks_up(name) for whole in _to_the_end(library, name, path)
+            )
+
+
+def _to_the_end(library: Library, name: str, path: Path) -> Iterator[Path]:
+    """An outside server is taken to answer, unless the name shows that it can't."""
+    return (without_outside_answer(library, name, whole) for whole in to_the_end(library, name, path))
 
 
 @lru_cache(maxsize=8)

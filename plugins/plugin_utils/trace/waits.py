@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ..model.hops import Origin
 from ..model.messages import Location, Value
 from .clients.client import Client
+from .clients.special_names import has_left
 from .network import CLUSTER_DNS
 from .paths import ANSWERED, Path, by_host
 from .topology import Topology
@@ -17,7 +18,7 @@ def waits(topology: Topology, client: Client, name: str) -> dict[str, Path]:
     stuck = {
         host: next((path for path in own if awaited_addresses(path)), None)
         for host, own in paths.items()
-        if not any(path.end in (*ANSWERED, "unknown") for path in own)
+        if not any(path.end in (*ANSWERED, "unknown") or has_left(path) for path in own)
     }
     pinned = pinned_on(topology, client, name) if stuck else set()
     return {host: path for host, path in stuck.items() if path and host not in pinned}

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import yaml
 
@@ -10,6 +10,7 @@ from plugins.plugin_utils.model.addresses import with_port
 from plugins.plugin_utils.model.errors import InvalidInput
 from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.clients.client import NODE, POD
+from plugins.plugin_utils.trace.clients.special_names import has_left
 from plugins.plugin_utils.trace.coredns.plugins.rewrite import RewriteDecision
 from plugins.plugin_utils.trace.coredns.words import values
 from plugins.plugin_utils.trace.trace import trace
@@ -63,13 +64,20 @@ def predictions(bench, case):
             return None
     return {
         ask: [
-            path
+            _as_answered(path)
             for path in trace(topology, POD if ask.by_pod else NODE, f"{ask.name}.", ask.type)
             if c.node_name(ask.node) in path.hosts
         ]
         for ask in case.questions
         if ask.name != "localhost" and (ask.by_pod or ask.name != c.node_name(ask.node))  # a hosts file is libc's part
     }
+
+
+def _as_answered(path):
+    """The lab's outside servers answer every name, also those that no real one has."""
+    if path.end == "upstream" or not has_left(path):
+        return path
+    return replace(path, end="upstream")
 
 
 def judge(bench, case):

@@ -28,6 +28,12 @@ _KUBECONFIGS = (
     "authorization-webhook-config-file",
     "audit-webhook-config-file",
 )
+_AUTH_URL = re.compile(r"""(?mi)^[ \t]*auth[-_]url[ \t]*[=:][ \t]*["']?([^\s"';]+)""")
+
+
+def auth_urls(reader: NodeReader, path: str) -> list[str]:
+    """Keystone's, in a cloud.conf or a clouds.yaml."""
+    return _AUTH_URL.findall(reader.text(path))
 
 
 def flag_pairs(arguments: list[str]) -> list[tuple[str, str]]:
@@ -74,7 +80,7 @@ def servers_of(kubeconfig: YamlNode) -> list[str]:
 def followed_flags(
     reader: NodeReader, pairs: list[tuple[str, str]], on_node: Callable[[str], str]
 ) -> list[tuple[str, str]]:
-    """For each host in a kubeconfig or an authentication file, a made-up flag: the real one plus "-url"."""
+    """For each host in a kubeconfig, a cloud's or an authentication file, a made-up flag: the real one plus "-url"."""
     urls = [(name, origin(url)) for name, value in pairs for url in _urls(reader, name, value, on_node)]
     return [(f"{name}-url", url) for name, url in urls if url]
 
@@ -82,6 +88,10 @@ def followed_flags(
 def _urls(reader: NodeReader, name: str, path: str, on_node: Callable[[str], str]) -> Iterator[str]:
     if name in _KUBECONFIGS:
         yield from servers_of(reader.yaml(on_node(path))[1])
+    elif name == "cloud-config":
+        named = re.findall(r"""(?mi)^[ \t]*clouds-file[ \t]*=[ \t]*["']?(/[^\s"';]+)""", reader.text(on_node(path)))
+        in_clouds = [url for file in named for url in auth_urls(reader, on_node(file))]
+        yield from auth_urls(reader, on_node(path)) or (in_clouds if len(set(in_clouds)) == 1 else [])
     elif name == "authentication-config":
         for authenticator in reader.yaml(on_node(path))[1].get("jwt").items:
             yield authenticator.get("issuer", "discoveryURL").text or authenticator.get("issuer", "url").text

@@ -12,6 +12,7 @@ from ..reader import NodeReader
 from ..snapshot import Excerpt
 from .arguments import flag_pairs, followed_flags, public_flag, public_variable
 
+_PORTS = each(keys(dict.fromkeys(("containerPort", "hostPort", "hostIP", "protocol"), word)))
 _DNS_CONFIG = keys({"nameservers": words, "searches": words, "options": each(keys({"name": word, "value": word}))})
 
 
@@ -52,13 +53,15 @@ def _container(reader: NodeReader, volumes: YamlNode, container: YamlNode) -> Ya
         texts = [item.text for item in node.items]
         pairs = flag_pairs(texts)
         public = [(name, public_flag(name, value)) for name, value in pairs]
-        public += followed_flags(reader, pairs, partial(_on_node, volumes, container))
+        values = {f"$({item.get('name').text})": item.get("value").text for item in container.get("env").items}
+        filled = [(name, values.get(value, value)) for name, value in pairs]
+        public += followed_flags(reader, filled, partial(_on_node, volumes, container))
         kept = [text for text in texts[:1] if has_program and re.fullmatch(r"[\w./][\w./-]*", text)]
         kept += [f"--{name}={value}" for name, value in public if value]
         return Sequence(node.start, items=[_text(node, text) for text in kept])
 
     rules: Rules = {"command": partial(arguments, has_program=True), "args": arguments, "env": _environment}
-    return keys({"name": word, "image": word, "imagePullPolicy": word, **rules})(container)
+    return keys({"name": word, "image": word, "imagePullPolicy": word, "ports": _PORTS, **rules})(container)
 
 
 def _environment(node: YamlNode) -> YamlNode:

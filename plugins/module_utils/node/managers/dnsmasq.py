@@ -19,8 +19,9 @@ from ...dns.addresses import (
 )
 from ...formats import env_file
 from ...paths import DNSMASQ_LEASES, ETC_RESOLV_CONF
+from .. import sockets
 from ..reader import NodeReader
-from ..snapshot import FORWARDED, LocalZone, Resolver
+from ..snapshot import FORWARDED, LocalZone, Resolver, Socket
 from ..systemd import Word
 from .found import (
     PRIVATE_REVERSE_ZONES,
@@ -54,7 +55,7 @@ _WITH_VALUE = {
     "W": "srv-host",
     "Y": "txt-record",
 }
-_SWITCHES = {"R": "no-resolv", "b": "bogus-priv", "E": "expand-hosts"}
+_SWITCHES = {"R": "no-resolv", "b": "bogus-priv", "E": "expand-hosts", "z": "bind-interfaces"}
 _LONG_WITH_VALUE = {*_WITH_VALUE.values(), "local", "rev-server", "servers-file"}
 # Each of these can put names into a local zone.
 _OTHER_DATA = {
@@ -62,12 +63,12 @@ _OTHER_DATA = {
     *("host-record", "cname", "mx-host", "srv-host", "txt-record", "ptr-record", "naptr-record", "caa-record"),
     *("dns-rr", "auth-zone", "conf-script"),
 }
-_KNOWN = {*_LONG_WITH_VALUE, *_SWITCHES.values(), *_OTHER_DATA}
+_KNOWN = {*_LONG_WITH_VALUE, *_SWITCHES.values(), *_OTHER_DATA, "bind-dynamic"}
 _BOGUS_ZONES = (
     *PRIVATE_REVERSE_ZONES,
     *(f"{net}.in-addr.arpa" for net in ("2.0.192", "100.51.198", "113.0.203", "0", "127")),
 )
-_OTHER_SWITCHES = "dDfhkKLnNoqyzZ589"
+_OTHER_SWITCHES = "dDfhkKLnNoqyZ589"
 
 
 def read(reader: NodeReader) -> Found:
@@ -78,10 +79,11 @@ def read(reader: NodeReader) -> Found:
     else:
         daemons = [Daemon(reader, _debian_arguments(reader), _DEFAULTS)]
     resolvers = [each for daemon in daemons for each in daemon.resolvers("dnsmasq")]
+    held = [socket for daemon in daemons for socket in daemon.sockets()]
     if all(DNSMASQ_LEASES not in daemon.resolv_files() for daemon in daemons):
-        return Found(resolvers=resolvers)
+        return Found(resolvers=resolvers, sockets=held)
     search = reader.resolv_file(DNSMASQ_LEASES).search
-    return Found([manager("dnsmasq", reader.servers_in(DNSMASQ_LEASES), search, DNSMASQ_LEASES)], resolvers)
+    return Found([manager("dnsmasq", reader.servers_in(DNSMASQ_LEASES), search, DNSMASQ_LEASES)], resolvers, held)
 
 
 def _debian_arguments(reader: NodeReader) -> list[str]:
@@ -123,6 +125,7 @@ class Daemon:
         options = list(_command_line(arguments))
         if all(name != "conf-file" for name, _ in options):
             options.append(("conf-file", _CONFIG))
+        self._config = next(value for name, value in options if name == "conf-file")
         for name, value in options:
             self._set(name, value, source, 0)
 
@@ -173,6 +176,15 @@ class Daemon:
             for name in matching if matching and pattern.endswith("*") else [pattern]:
                 named += self._reader.addresses_of(name) if name not in excepted else []
         return named
+
+    def sockets(self) -> list[Socket]:
+        """By default it binds every address, and drops the queries that are not meant for it."""
+        port, addresses = port_number(["53", *self._values("port")][-1]), ["*"]
+        if {"bind-interfaces", "bind-dynamic"}.intersection(self._options):
+            addresses = self._listen_addresses()
+            addresses = ["127.0.0.1", *self._reader.addresses] if addresses == ["*"] else addresses
+        bound = listeners((address, port) for address in addresses if port)
+        return sockets.configured("dnsmasq", bound, self._config)
 
     def _routes(self) -> Iterator[tuple[str, str, str]]:
         """Zone, server and source. The server is "" for a local zone, and "#" for the default servers."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterable, Mapping, NamedTuple, Sequence
 
 from ...dns.addresses import Upstream, distinct, endpoint, unscoped
-from ..snapshot import FORWARDED, Listener, LocalZone, Manager, Record, Resolver
+from ..snapshot import FORWARDED, Listener, LocalZone, Manager, Record, Resolver, Socket
 
 MAX_LOCAL_ZONES = 1000  # block lists hold far more; leaving one out can only show a route that isn't taken
 MAX_RECORDS = 1000  # a zone with more counts as unread
@@ -23,6 +23,7 @@ PRIVATE_REVERSE_ZONES = (
 class Found(NamedTuple):
     managers: Sequence[Manager] = ()
     resolvers: Sequence[Resolver] = ()
+    sockets: Sequence[Socket] = ()  # those that its settings ask for, and that it shares with no other program
 
 
 def manager(

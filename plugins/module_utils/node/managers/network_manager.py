@@ -6,11 +6,14 @@ import re
 
 from ...dns.addresses import Upstream, port_number, upstream
 from ...paths import ETC_RESOLV_CONF
+from .. import sockets
 from ..reader import NodeReader
+from ..snapshot import Listener
 from ..systemd import Word
 from .found import NETWORK_MANAGER_DNSMASQ_PID, Found, is_network_managers, manager
 
 _NO_STUB = "/run/NetworkManager/no-stub-resolv.conf"
+_STUB = Listener(address="127.0.0.1", port=53)
 _GENERATED = "/run/NetworkManager/resolv.conf"
 _GLOBAL_DOMAIN = "global-dns-domain-"
 _DNSMASQ_ARGUMENTS = (
@@ -39,7 +42,11 @@ def read(reader: NodeReader) -> Found:
         pushed = _global_servers(config)  # NetworkManager hands servers over D-Bus, and these replace the leases
         pushed = pushed if any(server["zone"] == "." for server in pushed) else leases
         daemon = dnsmasq.Daemon(reader, arguments, _GENERATED, pushed)
-        return Found(managers, daemon.resolvers("NetworkManager's dnsmasq"))
+        return Found(
+            managers,
+            daemon.resolvers("NetworkManager's dnsmasq"),
+            sockets.configured("NetworkManager's dnsmasq", [_STUB]),
+        )
     return Found(managers)
 
 

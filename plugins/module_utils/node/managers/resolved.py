@@ -20,6 +20,7 @@ from ...dns.addresses import (
 )
 from ...formats import env_file, resolvectl
 from ...paths import ETC_RESOLV_CONF, RESOLVED_STUB_FILE, RESOLVED_UPLINK
+from .. import sockets
 from ..reader import NodeReader
 from ..snapshot import Listener, Resolver
 from ..systemd import Word, settings
@@ -84,6 +85,7 @@ def read(reader: NodeReader, runs: bool) -> Found:
                 recursive=False,
             )
         ],
+        sockets.configured(_NAME, stubs),
     )
 
 

@@ -19,8 +19,9 @@ from ...dns.addresses import (
     zone_name,
 )
 from ...formats import env_file
+from .. import sockets
 from ..reader import NodeReader
-from ..snapshot import Listener, LocalZone, Record, Resolver
+from ..snapshot import Listener, LocalZone, Record, Resolver, Socket
 from . import resolvconf
 from .found import MAX_LOCAL_ZONES, PRIVATE_REVERSE_ZONES, Found, address_record, listeners, local_zone, resolver
 
@@ -64,7 +65,8 @@ class _Clause(NamedTuple):
 def read(reader: NodeReader) -> Found:
     commands = [" ".join(process.arguments()) for process in reader.running("unbound")] or [""]
     paths = [[_CONFIG, *re.findall(r" -[dpv]*c ?(\S+)", command)][-1] for command in commands]
-    return Found(resolvers=[_resolver(reader, path) for path in dict.fromkeys(paths)])
+    daemons = [_daemon(reader, path) for path in dict.fromkeys(paths)]
+    return Found(resolvers=[own for own, _ in daemons], sockets=[socket for _, held in daemons for socket in held])
 
 
 def _settings(reader: NodeReader, path: str, seen: set[str], depth: int = 0) -> Iterator[_Setting]:
@@ -83,7 +85,8 @@ def _settings(reader: NodeReader, path: str, seen: set[str], depth: int = 0) -> 
             yield setting
 
 
-def _resolver(reader: NodeReader, path: str) -> Resolver:
+def _daemon(reader: NodeReader, path: str) -> tuple[Resolver, list[Socket]]:
+    """By default it shares its ports with any other program of root's that is willing to, as CoreDNS is."""
     server = _Clause("server", [])
     clauses = [server]
     for setting in _settings(reader, path, set()):
@@ -107,7 +110,9 @@ def _resolver(reader: NodeReader, path: str) -> Resolver:
     )
     data = {} if varies else _local_data(server, blocked[:MAX_LOCAL_ZONES])
     local_zones = {zone: data.get(zone) for zone in dead_ends + blocked}
-    return resolver("unbound", _listeners(reader, server), servers, local_zones, recursive)
+    own = _listeners(reader, server)
+    held = sockets.configured("unbound", own, path) if server.last("so-reuseport") == "no" else []
+    return resolver("unbound", own, servers, local_zones, recursive), held
 
 
 def _servers(clause: _Clause, server: _Clause) -> Iterator[Upstream]:

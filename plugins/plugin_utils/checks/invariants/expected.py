@@ -10,6 +10,7 @@ from ...model.findings import Finding
 from ...model.messages import Message, Value, message
 from ...model.names import zone_name
 from ...trace.clients.client import Client, clients_named
+from ...trace.clients.special_names import has_left
 from ...trace.cluster_names import cluster_name
 from ...trace.paths import ANSWERED, Path, failing
 from ...trace.topology import Topology
@@ -107,7 +108,7 @@ def _endpoint(word: str) -> str:
 
 def _fix(client: Client, path: Path, explain: Message) -> tuple[Message, tuple[Advice, ...]]:
     workload = client.workload
-    if path.programs or path.end != "upstream":
+    if path.programs or not has_left(path):
         return explain, ()
     if not workload:
         return message("expected.advised-fix", advice=message("expected.node-fix"), explain=explain), ()

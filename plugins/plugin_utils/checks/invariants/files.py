@@ -1,7 +1,5 @@
 """resolv-conf-unusable and upstream-unreachable: what is wrong with a kubelet's `resolvConf` file, short of a loop."""
 
-import posixpath
-import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -14,9 +12,7 @@ from ...reading.kubelet import UNKNOWN_FILE
 from ...trace.loops import loops, sender_of
 from ...trace.topology import Topology
 from ..common import PASSED_OVER_FIX, file_fix, is_passed_over, kubelet_file, moments
-
-_WRITERS = {"/run/systemd/resolve": "systemd-resolved", "/run/NetworkManager": "NetworkManager"}
-_VOLATILE = re.compile(r"/tmp/|(/var)?/run/(?!systemd/resolve/|NetworkManager/|resolvconf/|netconfig/|dnsmasq)")
+from .boot_files import is_volatile, writer_of
 
 
 class _Fault(NamedTuple):
@@ -66,7 +62,7 @@ def _doubts(topology: Topology, node: Node) -> Iterator[Finding]:
 
     if path not in ("", UNKNOWN_FILE, *node.files):
         yield doubt(message("files.not-read"), message("files.not-read-fix"))
-    if _VOLATILE.match(path) and not node.file(path).error:
+    if is_volatile(node, path):
         yield doubt(message("files.volatile"), message("files.volatile-fix"), ("cold-start",))
     for address in node.file(path).servers:
         if (owner := topology.owner(address)) and not topology.locate(address, 53, node) and not is_local(address):
@@ -109,7 +105,7 @@ def _faults(topology: Topology, node: Node, looping: set[tuple[str, str]]) -> It
         yield _Fault(file.error)
     elif file.unread:
         return
-    elif daemon := _stopped_writer(node, file.target):
+    elif daemon := _stopped_writer(node, path):
         yield _Fault(message("files.left-over", daemon=daemon))
     elif not file.servers:
         is_opened = any(forward.reads_resolv_conf for server in state.servers for forward in server.router.forwards)
@@ -130,6 +126,6 @@ def _faults(topology: Topology, node: Node, looping: set[tuple[str, str]]) -> It
                 yield _Fault(words, address, severity, "inferred" if unusable else "probed")
 
 
-def _stopped_writer(node: Node, target: str) -> str:
-    daemon = _WRITERS.get(posixpath.dirname(target), "")
+def _stopped_writer(node: Node, path: str) -> str:
+    daemon = writer_of(node, path)
     return "" if not daemon or node.manager(daemon) or node.variables.has("noloop_root") else daemon

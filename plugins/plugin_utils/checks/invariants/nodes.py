@@ -47,7 +47,7 @@ def check_nodes(topology: Topology) -> Iterator[Finding]:
 
 
 def _is_looked_up(node: Node, name: str) -> bool:
-    return is_name(name) and name not in node.snapshot["hosts"] and name != "localhost"
+    return is_name(name) and name not in node.listed(cold=True) and name != "localhost"
 
 
 def _moments(state: State) -> tuple[str, ...]:

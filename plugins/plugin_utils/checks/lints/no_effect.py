@@ -7,24 +7,19 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from ....module_utils.formats.corefile.words import parse_target
-from ...model.advice import AddZones, Advice
 from ...model.cluster import DnsServer, State
 from ...model.documents import mapping_at, records_at, text_at, texts_at
 from ...model.findings import Finding
 from ...model.messages import Location, Message, message
-from ...model.names import ANY, any_name_in, describe, is_name, zone_name
+from ...model.names import ANY, any_name_in, is_name, zone_name
 from ...model.objects import SYSTEM
 from ...model.routing import Forward
 from ...model.stock import CUSTOM
-from ...trace.clients.client import POD
-from ...trace.coredns.examples import example_names
 from ...trace.coredns.no_effect import lines_without_effect
 from ...trace.locations import line_in
-from ...trace.paths import Path
 from ...trace.processes import Process
 from ...trace.topology import Topology
-from ...trace.trace import trace
-from ..common import moments, variable_behind, ways_to_coredns
+from ..common import moments
 
 
 def check_no_effect(topology: Topology) -> Iterator[Finding]:
@@ -38,8 +33,6 @@ def check_no_effect(topology: Topology) -> Iterator[Finding]:
         yield from _not_imported(topology.state, processes[0].server)
         yield from _not_mounted(topology.state, processes[0])
         yield from _meant_for_kube_dns(topology.state, processes[0])
-    if len(processes) > 1:
-        yield from _bypassed(topology, *processes[:2])
 
 
 def _ignored(state: State, summary: Message, fix: Message, *subject: str) -> Finding:
@@ -121,36 +114,3 @@ def _json(text: str) -> object:
         return json.loads(text)
     except ValueError:
         return None
-
-
-def _bypassed(topology: Topology, coredns: Process, cache: Process) -> Iterator[Finding]:
-    """The node cache sends outside names straight upstream. Zones from the inventory are the installer's to check."""
-    server, settings = coredns.server, topology.state.facts.settings
-    missed: dict[str, Path] = {}
-    for name in example_names(server.router):
-        forwards = [forward for forward in _forwards_of(coredns, name) if not forward.is_default]
-        words = [(forward, word) for forward in forwards for word in forward.targets]
-        own = [word for forward, word in words if not variable_behind(settings, server.program, forward, word)]
-        is_special = own or any(outcome.name != name or outcome.end == "static" for outcome in coredns.outcomes(name))
-        for path in trace(topology, POD, f"{name}.") if is_special else ():
-            if path.programs == {"node-cache"} and path.end == "upstream" and set(own).isdisjoint(path.servers):
-                missed.setdefault(name, path)
-    if missed:
-        zones = tuple(name.removeprefix(f"{ANY}.") for name in missed)
-        advice = tuple(
-            Advice(
-                topology.state.facts.installer.bypass_fix(cache.server.source, address),
-                AddZones((cache.server.key,), ((zones, (address,)),)),
-            )
-            for address in ways_to_coredns(topology.state, cache.server)
-        )
-        yield Finding(
-            code="setting-ignored",
-            summary=message("coredns-idle.bypassed", corefile=line_in(server), names=map(describe, missed)),
-            fix=advice[0].text,
-            advice=advice,
-            severity="warning",
-            moments=moments(topology.state),
-            path=next(iter(missed.values())).witness,
-            subject=(server.key, cache.server.key),
-        )

@@ -1,8 +1,8 @@
-"""split-dns: zones that a node sends to servers of their own, which pods never ask."""
+"""split-dns: zones that a node sends to servers of their own, where pods ask others."""
 
 from collections.abc import Iterator, Mapping
 
-from ....module_utils.dns.addresses import is_within
+from ....module_utils.dns.addresses import Upstream, is_within
 from ....module_utils.formats.corefile.words import parse_target
 from ...model.addresses import canonical, is_local, with_port
 from ...model.advice import AddZones, Advice
@@ -53,21 +53,33 @@ def _finding(topology: Topology, host: str, resolver: str, zones: Mapping[str, l
 
 
 def _own_zones(topology: Topology, node: Node) -> dict[tuple[str, str, str], list[str]]:
+    """Also those that go to only some of the servers that get all other names."""
     zones: dict[tuple[str, str, str], list[str]] = {}
     for resolver in node.resolvers:
-        upstreams = resolver["upstreams"]
-        default = {(upstream["address"], upstream["port"]) for upstream in upstreams if upstream["zone"] == ROOT}
-        for upstream in upstreams:
-            address, port, zone = upstream["address"], upstream["port"], upstream["zone"]
-            is_inside = topology.network.serves_dns(address) or is_within(zone, topology.state.facts.domain)
-            if (address, port) not in default and not is_inside:
-                key = (resolver["name"], zone, upstream["source"])
-                zones.setdefault(key, []).append(with_port(canonical(address), port))
+        outside = [
+            upstream for upstream in resolver["upstreams"] if not topology.network.serves_dns(upstream["address"])
+        ]
+        by_zone: dict[str, set[str]] = {ROOT: set()}
+        for upstream in outside:
+            by_zone.setdefault(upstream["zone"], set()).add(_server(upstream))
+        for upstream in (
+            upstream for upstream in outside if not is_within(upstream["zone"], topology.state.facts.domain)
+        ):
+            if _server(upstream) not in by_zone[ROOT] or by_zone[upstream["zone"]] < by_zone[ROOT]:
+                zones.setdefault((resolver["name"], upstream["zone"], upstream["source"]), []).append(_server(upstream))
     return zones
 
 
+def _server(upstream: Upstream) -> str:
+    return with_port(canonical(upstream["address"]), upstream["port"])
+
+
 def _pods_ask(topology: Topology, node: Node, zone: str, servers: list[str]) -> bool:
-    """From the last server, which is the node cache if there is one."""
+    """From the last server, which is the node cache if there is one. Never where the node would not ask for it."""
     paths = trace(topology, asking(topology.state.servers[-1], host=node.name), any_name_in(zone), once_started=True)
     sends = (send for path in paths for send in (*path.sends, *path.unanswered))
-    return any(with_port(canonical(send.address), send.port) in servers for send in sends)
+    upstreams = [upstream for resolver in node.resolvers for upstream in resolver["upstreams"]]
+    avoided = {_server(upstream) for upstream in upstreams if upstream["zone"] == ROOT}
+    avoided -= {_server(upstream) for upstream in upstreams if upstream["zone"] == zone}
+    strays = any(avoided.intersection(path.servers) for path in paths if not path.fallback)
+    return not strays and any(with_port(canonical(send.address), send.port) in servers for send in sends)

@@ -12,6 +12,7 @@ from ...model.objects import KubeObject, Objects
 from ...model.variables import Variables
 from ...reading.kubelet import read_kubelet
 
+_JOINS_AT = "apiServerEndpoint"
 _REGISTRATIONS = ("InitConfiguration", "JoinConfiguration")
 
 
@@ -33,6 +34,10 @@ class KubeadmDetection(Detection):
             external_cloud=registration_arguments(objects).get("cloud-provider") == "external",
             names=(
                 NameUse(text_at(configuration, "controlPlaneEndpoint"), "API endpoint", "controlPlaneEndpoint"),
+                *(
+                    NameUse(text_at(join.body, "discovery", "bootstrapToken", _JOINS_AT), "API endpoint", _JOINS_AT)
+                    for join in objects.of_kind("JoinConfiguration")
+                ),
                 NameUse(text_at(configuration, "imageRepository"), "registry", "imageRepository"),
                 *(NameUse(name, "API certificate", "certSANs") for name in sans),
             ),

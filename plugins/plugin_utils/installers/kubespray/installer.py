@@ -1,7 +1,7 @@
 """Kubespray: it renders everything from variables at each run, so the plan is variables too."""
 
 from ...model.installer import Installer
-from ...model.messages import Message, Source, message
+from ...model.messages import Location, Message, Source, message
 from .deliver import KubesprayFixes
 from .detect import KubesprayDetection
 from .predict import KubesprayPrediction
@@ -23,3 +23,6 @@ class Kubespray(KubesprayDetection, KubesprayPrediction, KubesprayFixes, Install
 
     def bypass_fix(self, corefile: Source, address: str) -> Message:
         return message("kubespray.bypass-fix", address=address)
+
+    def port_fix(self, plugin: str) -> Message:
+        return message("ports.variable-fix", variable=Location(f"nodelocaldns_{plugin}_port"))

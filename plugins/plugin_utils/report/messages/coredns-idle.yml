@@ -55,4 +55,3 @@ stub-domains-fix: "Give each zone a server block with a forward, in {corefile}. 
 old-upstreams: >-
   {config_map} has upstreamNameservers, which CoreDNS doesn't read: only kube-dns and the node cache do.
 old-upstreams-fix: "Name {upstreams} in the forward for the root zone, in {corefile}. Or remove the key."
-bypassed: "What {corefile} says for {names} has no effect: the node cache sends those queries past CoreDNS."

@@ -1,4 +1,4 @@
-summary: "{resolver} on the node sends {routes:; } ({files}). Pods don't ask there."
+summary: "{resolver} on the node sends {routes:; } ({files}). Pods ask other servers."
 route: "{zones} to {servers}"
 fix: "If pods need {zones:it|them}, add {entries: and } to {variables}."
 entry: "{{zones: [{zones:, }], nameservers: [{servers:, }]}}"

@@ -1,7 +1,7 @@
 """A client's resolver library: its hosts file, its search list, ndots, and its servers in turn."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ....module_utils.paths import ETC_RESOLV_CONF
@@ -36,9 +36,9 @@ class Lookup(Decision):
     NOBODY_THERE = "clients.nobody-there"
 
 
-def in_hosts_file(client: Client, node: Node, name: str, record_type: str) -> Path | None:
+def in_hosts_file(client: Client, of_node: Mapping[str, list[str]], name: str, record_type: str) -> Path | None:
     """A final dot makes no difference, as for Go's resolver. glibc would pass over the file."""
-    listed = node.snapshot["hosts"] if client.reads_hosts_file else POD_HOSTS
+    listed = of_node if client.reads_hosts_file else POD_HOSTS
     if addresses := of_type(listed.get(zone_name(name), ()), record_type):
         return ends("static", hop(client.actor, Lookup.IN_HOSTS_FILE, Location("/etc/hosts")), addresses=addresses)
     return None

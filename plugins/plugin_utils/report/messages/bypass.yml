@@ -1,0 +1,7 @@
+---
+# What CoreDNS's Corefile says about names that the node cache sends past it.
+names: "What CoreDNS says for {parts:; } has no effect: the node cache sends those queries past CoreDNS."
+part: "{names} ({line})"
+upstreams: "Pods' outside names don't go to {upstreams} ({line}): the node cache sends them past CoreDNS, to {others}."
+file-servers: "the servers in the kubelet's resolvConf file"
+upstreams-fix: "Make the block for . in {corefile} forward to CoreDNS, at {address}."
