@@ -34,6 +34,7 @@ CONDA = {
     "coredns": f"coredns={COREDNS_VERSION}",
     "etcd": "etcd=3.4.16",
     "etcdctl": "etcd=3.4.16",
+    "go": "go-nocgo=1.24",
     "helm": "kubernetes-helm>=3.15",
     "kubectl": f"kubernetes-client={KUBERNETES_VERSION}",
     "kustomize": "kustomize>=5",
@@ -52,8 +53,10 @@ GIVEN = {  # the user builds these, and names each by a variable
 DEBIAN = {
     "dig": "bind9-dnsutils",
     "dnsmasq": "dnsmasq-base",
+    "gcc": "gcc",
     "ip": "iproute2",
     "mmdebstrap": "mmdebstrap",
+    "musl-gcc": "musl-tools",
     "nft": "nftables",
     "shellcheck": "shellcheck",
     "ssh": "openssh-client",
