@@ -15,7 +15,7 @@ metadata:
   name: noloop-dns-audit
 rules:
   - apiGroups: [""]
-    resources: [nodes, services, pods, events]
+    resources: [nodes, namespaces, services, pods, events]
     verbs: [list]
   - apiGroups: [""]
     resources: [configmaps]
@@ -29,6 +29,9 @@ rules:
     verbs: [list]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles, clusterrolebindings]
+    verbs: [list]
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
     verbs: [list]
   - apiGroups: [helm.cattle.io]
     resources: [helmchartconfigs]

@@ -12,8 +12,10 @@ from ..module_utils.node.snapshot import Snapshot
 from .checks.gaps import gaps_in
 from .checks.invariants import down
 from .checks.lints.wishes import unmet_wishes
+from .checks.policies.blocked import is_a_workloads_own
 from .checks.registry import check
 from .installers.registry import INSTALLERS
+from .model.advice import Proposal
 from .model.cluster import Node
 from .model.errors import InvalidInput
 from .model.findings import Finding, in_order, merge
@@ -52,6 +54,7 @@ class Planning:
     found: Forecast  # without the plan, and with any exported inventory
     draft: Draft
     delivery: Delivery
+    proposals: tuple[Proposal, ...] = ()  # new objects that are left to the operator
 
     @cached_property
     def observed(self) -> Topology:
@@ -78,7 +81,7 @@ class Result:
     inputs: Inputs
     findings: list[Finding]
     planning: Planning | None = None  # None if the input was not understood
-    advised: frozenset[str] = frozenset()  # the ids of the errors whose fix needs a node that was not read
+    advised: frozenset[str] = frozenset()  # the ids of the errors that hold up no other repair
     assessment: Assessment = field(default_factory=Assessment)
 
     @property
@@ -223,7 +226,9 @@ def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     findings, advice = unread_nodes.advised(cluster, findings)
     merged = _merged(findings)
     advised = unread_nodes.only_advice(merged, findings, advice)
-    return Result(inputs, merged, Planning(found, draft, delivery), advised, assessment)
+    advised |= {finding.id for _, finding in verdict if is_a_workloads_own(finding)}
+    proposals = tuple(proposal for finding in merged if finding.accepted is None for proposal in finding.proposals)
+    return Result(inputs, merged, Planning(found, draft, delivery, proposals), advised, assessment)
 
 
 @collector_paused()

@@ -8,7 +8,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.bench import manifests, over_ssh, planning, probed, releases, repair, whole
+from tests.bench import manifests, over_ssh, planning, policies, probed, releases, repair, whole
 
 LIMITS_AND_GOALS = {
     "audit_vs_ping": (1.3, 1.1),
@@ -19,6 +19,7 @@ LIMITS_AND_GOALS = {
     "repair_vs_ping": (4, 2.5),
     "zones_500_vs_50": (15, 6),
     "releases_2000_vs_200": (12, 12),
+    "policies_5000_vs_500": (11, 6),
     "dump_peak_mib": (400, 100),
     "manifests_vs_empty": (2.5, 1.5),
     "whole_peak_mib": (1024, 1024),
@@ -27,6 +28,7 @@ PARTS = {
     "plan": lambda options: planning.measure_nodes(options.plan_nodes, options.rounds),
     "zones": lambda options: planning.measure_zones(options.zones, options.rounds),
     "releases": lambda options: releases.measure(options.releases, options.rounds),
+    "policies": lambda options: policies.measure(options.workloads, options.rounds),
     "dump": lambda options: manifests.measure_dump(options.dump_pods),
     "chart": lambda options: manifests.measure_chart(options.rounds),
     "repair": lambda options: repair.measure(options.repair_hosts, options.rounds),
@@ -46,6 +48,7 @@ def main() -> int:
     parser.add_argument("--plan-nodes", type=int, default=5000)
     parser.add_argument("--zones", type=int, default=500)
     parser.add_argument("--releases", type=int, default=2000)
+    parser.add_argument("--workloads", type=int, default=5000)
     parser.add_argument("--dump-pods", type=int, default=5000)
     parser.add_argument("--repair-hosts", type=int, default=100)
     parser.add_argument("--root-hosts", type=int, default=1000)

@@ -47,13 +47,13 @@ def _mean_of_ten(seconds: Callable[[str, int], float], kind: str, size: int) -> 
     return round(statistics.mean(seconds(kind, size) for _ in range(10)), 3)
 
 
-def timed(inputs: Inputs) -> tuple[float, pipeline.Result, dict]:
+def timed(inputs: Inputs, may_be_refused: bool = False) -> tuple[float, pipeline.Result, dict]:
     forget_caches()
     start = time.process_time()
     result = pipeline.run(inputs)
     written = report_json.build(result, "2000-01-01T00:00:00Z")
     seconds = round(time.process_time() - start, 3)
-    assert not result.refused
+    assert may_be_refused or not result.refused
     return seconds, result, written
 
 

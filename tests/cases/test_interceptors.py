@@ -31,14 +31,7 @@ CALICO, ANTREA = "projectcalico.org/v3 GlobalNetworkPolicy", "crd.antrea.io/v1be
 KYVERNO, FLUX = "kyverno.io/v1 ClusterPolicy", "kustomize.toolkit.fluxcd.io/v1 Kustomization"
 IN_SHOP = "{matchLabels: {kubernetes.io/metadata.name: shop}}"
 CAN_TOUCH = [
-    (K8S, "shop/x", "{podSelector: {}, policyTypes: [Egress]}"),
-    (K8S, "shop/x", "{podSelector: {}, egress: [{ports: [{port: 53}]}]}"),
-    (K8S, "shop/x", "{podSelector: {}, egress: [{to: [{podSelector: {}}], ports: [{port: 53, protocol: UDP}]}]}"),
-    (K8S, "kube-system/x", "{podSelector: {}}"),
     (K8S, "x", "{podSelector: {matchExpressions: [{key: k8s-app, operator: Exists}]}}"),
-    (K8S, "kube-system/x", "{podSelector: {}, ingress: [{}], egress: [{ports: [{port: 53, protocol: UDP}]}]}"),
-    (CILIUM, "shop/x", "{endpointSelector: {}, egress: [{}]}"),
-    (CILIUM, "kube-system/x", "{endpointSelector: {matchLabels: {'k8s:k8s-app': kube-dns}}, ingress: [{}]}"),
     (CLUSTERWIDE, "x", "{nodeSelector: {}, ingress: [{}]}"),
     (ADMIN, "x", "{subject: {namespaces: {matchLabels: {team: a}}}, ingress: [{action: Deny}]}"),
     (CALICO, "x", "{selector: \"app == 'web'\", types: [Egress]}"),
@@ -54,10 +47,6 @@ CAN_TOUCH = [
     (FLUX, "flux-system/x", "{patches: [{target: {name: coredns}, patch: '[{op: remove, path: /data}]'}]}"),
 ]
 CAN_NOT = [
-    (K8S, "shop/x", "{podSelector: {}, policyTypes: [Ingress]}"),
-    (K8S, "kube-system/x", "{podSelector: {matchLabels: {app: metrics}}}"),
-    (K8S, "flux-system/x", "{podSelector: {}, egress: [{}], policyTypes: [Ingress, Egress]}"),
-    (K8S, "shop/x", "{podSelector: {}, egress: [{ports: [{port: 53, protocol: UDP}]}]}"),
     (CILIUM, "shop/x", "{endpointSelector: {}, ingress: [{toPorts: [{rules: {http: [{headers: [SECRET-a]}]}}]}]}"),
     (CLUSTERWIDE, "x", "{endpointSelector: {matchLabels: {io.kubernetes.pod.namespace: shop}}, ingress: [{}]}"),
     (ADMIN, "x", f"{{subject: {{namespaces: {IN_SHOP}}}, ingress: [{{action: Deny}}]}}"),
@@ -99,7 +88,7 @@ def test_an_object_counts_only_if_it_can_touch_dns(tmp_path, row):
 
 
 def test_the_operator_accepts_one_by_its_id_or_all_of_a_kind(tmp_path):
-    policies = [made(K8S, key, "{podSelector: {}, policyTypes: [Egress]}") for key in ("a/x", "b/x")]
+    policies = [made("projectcalico.org/v3 NetworkPolicy", key, "{types: [Egress]}") for key in ("a/x", "b/x")]
     first, _ = audit(tmp_path / "a", *policies)["findings"]
     assert first["locations"]
     assert audit(tmp_path / "b", *policies, noloop_accept=[first["id"]])["verdict"] == "incomplete"
@@ -110,14 +99,6 @@ def test_the_operator_accepts_one_by_its_id_or_all_of_a_kind(tmp_path):
 def test_a_harmless_namesake_hides_no_policy(tmp_path):
     policies = made(K8S, "x", "{policyTypes: [Egress]}"), made(K8S, "x", "{ingress: [{}], egress: [{}]}")
     assert audit(tmp_path, *policies)["verdict"] == "incomplete"
-
-
-@pytest.mark.parametrize(("source", "verdict"), [("{}", "clean"), ("{from: [{podSelector: {}}]}", "incomplete")])
-def test_a_second_policy_may_open_coredns_to_all(tmp_path, source, verdict):
-    allow = made(
-        K8S, "kube-system/dns", f"{{podSelector: {{matchLabels: {{k8s-app: kube-dns}}}}, ingress: [{source}]}}"
-    )
-    assert audit(tmp_path, made(K8S, "kube-system/deny", "{podSelector: {}}"), allow)["verdict"] == verdict
 
 
 @pytest.mark.parametrize(

@@ -49,16 +49,17 @@ _OVN, _KUBE_OVN, _GATEKEEPER = ("k8s.ovn.org",), ("kubeovn.io",), ("mutations.ga
 _KYVERNO_RULES = ("mutate", "generate")
 
 KINDS = (
-    Kind("Kubernetes", POLICY, ("networking.k8s.io",), "NetworkPolicy", "networkpolicies"),
+    Kind("Kubernetes", POLICY, ("networking.k8s.io",), "NetworkPolicy", "networkpolicies", traced=True),
     Kind("Kubernetes", POLICY, _ADMIN, "AdminNetworkPolicy", "adminnetworkpolicies"),
     Kind("Kubernetes", POLICY, _ADMIN, "BaselineAdminNetworkPolicy", "baselineadminnetworkpolicies"),
     Kind("Kubernetes", POLICY, _ADMIN, "ClusterNetworkPolicy", "clusternetworkpolicies"),
     Kind("Calico", POLICY, _CALICO, "NetworkPolicy", "networkpolicies"),
     Kind("Calico", POLICY, _CALICO, "GlobalNetworkPolicy", "globalnetworkpolicies"),
     Kind("Calico", POLICY, _CALICO, "HostEndpoint", "hostendpoints", sign=r"^(?!.*projectcalico-default-allow)"),
-    Kind("Cilium", POLICY, _CILIUM, "CiliumNetworkPolicy", "ciliumnetworkpolicies"),
-    Kind("Cilium", POLICY, _CILIUM, "CiliumClusterwideNetworkPolicy", "ciliumclusterwidenetworkpolicies"),
-    Kind("Cilium", REDIRECT, _CILIUM, "CiliumLocalRedirectPolicy", "ciliumlocalredirectpolicies", sign=_PORT_53),
+    Kind("Cilium", POLICY, _CILIUM, "CiliumNetworkPolicy", "ciliumnetworkpolicies", traced=True),
+    Kind("Cilium", POLICY, _CILIUM, "CiliumClusterwideNetworkPolicy", "ciliumclusterwidenetworkpolicies", traced=True),
+    Kind("Cilium", REDIRECT, _CILIUM, "CiliumLocalRedirectPolicy", "ciliumlocalredirectpolicies", sign=_PORT_53,
+         traced=True),
     Kind("Cilium", REDIRECT, _CILIUM, "CiliumEgressGatewayPolicy", "ciliumegressgatewaypolicies"),
     Kind("Antrea", POLICY, _ANTREA, "NetworkPolicy", "networkpolicies"),
     Kind("Antrea", POLICY, _ANTREA, "ClusterNetworkPolicy", "clusternetworkpolicies"),

@@ -41,7 +41,7 @@ def found_in(item: Object) -> Iterator[Object]:
     """What may leave the cluster of an object, if it is in the table."""
     metadata = {key: item["metadata"][key] for key in ("name", "namespace") if key in item["metadata"]}
     row = kind_of(item, metadata["name"])
-    if row and row.effect == POLICY and not row.sign:
+    if row and (row.traced or (row.effect == POLICY and not row.sign)):
         rules: Object = {key: _without_requests(item[key]) for key in ("spec", "specs") if key in item}
         yield {"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": metadata, **rules}
     elif row:
@@ -86,5 +86,6 @@ def _without_requests(value: Any) -> Any:
     if isinstance(value, list):
         return [_without_requests(item) for item in value]
     if isinstance(value, dict):
-        return {key: None if key in _SECRET_KEYS else _without_requests(inner) for key, inner in value.items()}
+        kept = ((key, inner) for key, inner in value.items() if key not in _SECRET_KEYS)
+        return {key: inner if key == "matchLabels" else _without_requests(inner) for key, inner in kept}
     return value

@@ -6,7 +6,7 @@ import re
 from contextlib import contextmanager
 from typing import Callable, Collection, Iterator, TypedDict
 
-from . import idle, interceptors, kubelets, records, scrub, symptoms
+from . import clients, idle, interceptors, kubelets, records, scrub, symptoms
 from .client import ApiError, Client
 from .config import KubeconfigError
 from .objects import (
@@ -27,7 +27,7 @@ from .objects import (
 )
 
 _CONFIG_MAPS = re.compile(
-    r"coredns-custom|kube-dns|kubelet-config(-[0-9.]+)?|kubeadm-config|kubernetes-services-endpoint"
+    r"coredns-custom|kube-dns|kubelet-config(-[0-9.]+)?|kubeadm-config|kubernetes-services-endpoint|cilium-config"
 )
 _DNS_IMAGE = re.compile(r"(^|/)[^/]*(coredns|node-cache)[^/]*$")
 _DNS_APPS = ("kube-dns", "coredns", "node-local-dns", "nodelocaldns")
@@ -93,8 +93,9 @@ class _Reader:
                 if _serves_dns(item) or _may_be_awaited(item) or _takes_port_53(item):
                     workloads.append(scrub.workload(item))
                 else:
-                    yield scrub.asker(item)
+                    yield clients.client(item)
         yield from workloads
+        yield from clients.listed(self._each)
         servers = list(filter(_serves_dns, workloads))
         yield from self._config_maps(servers, workloads)
         yield from records.listed(servers, lambda target, purpose: self._each(target, purpose=purpose))

@@ -25,7 +25,7 @@ _HOST_NAME = re.compile(
 )
 _DNS_FLAGS = re.compile(
     r"conf|basecorefile|corefile|dns\.port|p|localip|upstreamsvc|kubednscm|cloud-config|cloud-provider|resolv-conf"
-    r"|service-cluster-ip-range|cluster-cidr"
+    r"|service-cluster-ip-range|cluster-cidr|run-firewall|enable-network-policy"
 )
 _URL = re.compile(r"([a-z][a-z0-9+.-]*://)(?:[^/\s]*@)?([A-Za-z0-9_.:\[\]$()-]+)(?:[/?#]\S*)?")
 _HOST = re.compile(r"([A-Za-z0-9][A-Za-z0-9.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?|\$\(\w+\)")
@@ -60,6 +60,10 @@ _COUNTS = (
 _NODE_INFO = ("machineID", "kubeletVersion", "osImage", "operatingSystem", "architecture", "containerRuntimeVersion")
 _INSTALLER_MARK = re.compile(r"(.*\.)?(kubeadm\.alpha\.kubernetes|k3s|rke2|cluster\.x-k8s)\.io/|(.*\.)?talos\.dev/")
 _VOLUME_KEYS = ("name", "configMap", "secret", "hostPath", "projected", "emptyDir")
+_CILIUM_KEYS = (
+    "enable-policy", "enable-k8s-networkpolicy", "policy-audit-mode", "policy-cidr-match-mode",
+    "tofqdns-dns-reject-response-code",
+)  # fmt: skip
 _KUBEADM_KEYS = ("apiVersion", "kind", "networking", "controlPlaneEndpoint", "imageRepository", "kubernetesVersion")
 
 
@@ -112,13 +116,6 @@ def event(item: Object) -> Object:
     }
 
 
-def asker(item: Object) -> Object:
-    """Of an application, only what its pods' look-ups depend on."""
-    spec = _only(item["spec"]["template"]["spec"], "hostNetwork", "dnsPolicy", "dnsConfig", "hostAliases")
-    metadata = _only(item["metadata"], "name", "namespace")
-    return {**_only(item, "apiVersion", "kind"), "metadata": metadata, "spec": {"template": {"spec": spec}}}
-
-
 def workload(item: Object) -> Object:
     template = item["spec"]["template"]
     spec = _only(template["spec"], *_POD_KEYS)
@@ -136,6 +133,8 @@ def config_map(item: Object) -> Object:
     data = item.get("data") or {}
     if item["metadata"]["name"] == "kubeadm-config":
         data = {"ClusterConfiguration": _cluster_configuration(data.get("ClusterConfiguration", ""))}
+    elif item["metadata"]["name"] == "cilium-config":
+        data = _only(data, *_CILIUM_KEYS)
     elif item["metadata"]["name"] == "kubernetes-services-endpoint":
         data = {name: _value(name, text) for name, text in data.items() if _value(name, text)}
     return {**_head(item), "data": data}

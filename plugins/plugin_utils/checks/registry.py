@@ -22,6 +22,7 @@ from .invariants.ports import check_ports
 from .invariants.server_pod import check_server_pods
 from .invariants.shadow import check_shadow
 from .invariants.start import check_start
+from .invariants.workload_names import check_workload_names
 from .lints.bypass import check_bypass
 from .lints.drift import check_drift
 from .lints.idle import check_idle
@@ -31,9 +32,11 @@ from .lints.mixed import check_mixed
 from .lints.no_effect import check_no_effect
 from .lints.replies import check_replies
 from .lints.rights import check_rights
+from .lints.sidecars import check_sidecars
 from .lints.split import check_split
 from .lints.stale import check_stale_pods
 from .lints.wishes import check_dropped_search
+from .policies.blocked import check_blocked
 
 AT_EACH_MOMENT: tuple[Callable[[Topology], Iterable[Finding]], ...] = (
     check_start,
@@ -45,6 +48,8 @@ AT_EACH_MOMENT: tuple[Callable[[Topology], Iterable[Finding]], ...] = (
     check_forwards,
     check_pods,
     check_expected,
+    check_blocked,
+    check_workload_names,
     check_libraries,
     check_bootstrap,
     check_nodes,
@@ -66,6 +71,7 @@ ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_replies,
     check_rights,
     check_interceptors,
+    check_sidecars,
 )
 _FOUND: WeakKeyDictionary[Topology, list[Finding]] = WeakKeyDictionary()
 

@@ -61,6 +61,13 @@ class ReplaceWord:
 Edit = SetDnsPolicy | PinName | SetKubelets | AddZones | AddLine | ReplaceWord
 
 
+class Proposal(NamedTuple):
+    """A new object for the operator to commit. The check that proposes it has traced it."""
+
+    file: str  # in the output folder
+    body: str  # as JSON
+
+
 class Advice(NamedTuple):
     text: Message
     edit: Edit

@@ -11,6 +11,7 @@ import yaml
 
 from ...module_utils.kube.objects import dig as dig
 from .errors import InvalidInput
+from .field_lines import field_lines
 from .messages import Location, Message, message
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -105,7 +106,7 @@ class Located(dict[str, Any]):
     """A manifest's document, or an item of its list."""
 
     line = 0
-    blocks: Mapping[tuple[str, str], int] = {}  # the first line of each literal block, by its two keys
+    blocks: Mapping[tuple[str, str], int] = {}  # the first line of each literal block by its two keys, and field_lines
 
 
 class _Manifests(_Lenient):
@@ -141,7 +142,7 @@ class _Manifests(_Lenient):
             for outer, section in _pairs(root)
             for key, node in _pairs(section)
             if getattr(node, "style", "") == "|"
-        }
+        } | field_lines(root, text_at(built, "kind"))
         return found
 
 

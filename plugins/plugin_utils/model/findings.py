@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from .advice import Advice
+from .advice import Advice, Proposal
 from .hops import Link, Witness
 from .messages import Location, Message, Value, leaves, message, names_in
 
@@ -19,6 +19,7 @@ CODES = (
     "corefile-broken",
     "port-conflict",
     "dns-down",
+    "dns-blocked",
     "forward-loop",
     "bootstrap-deadlock",
     "cloud-controller-idle",
@@ -84,6 +85,7 @@ class Finding:
     path: Witness | None = None  # of a query that shows it
     blames: tuple[Blame, ...] = ()
     advice: tuple[Advice, ...] = ()  # if `fix` names an edit: that, then others. The first that works is printed
+    proposals: tuple[Proposal, ...] = ()
     subject: tuple[str, ...] = field(kw_only=True)  # what it is about, with no wording and no line number
     evidence: Literal["inferred", "probed"] = "inferred"
     accepted: str | None = None  # the operator's reason, which may be empty
@@ -147,6 +149,7 @@ def _widened(first: Finding, group: list[Finding]) -> Finding:
         hosts=_hosts_of(group),
         moments=tuple(moment for moment in MOMENTS if moment in moments),
         blames=(),
+        proposals=tuple(dict.fromkeys(proposal for finding in group for proposal in finding.proposals)),
         fixed_by_plan=all(finding.fixed_by_plan for finding in group),
     )
 

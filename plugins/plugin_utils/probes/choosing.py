@@ -145,7 +145,7 @@ class Chooser:
             return None
         if client.workload is None:
             return self.stand_in(client, node)
-        if client is not POD:
+        if client.name != POD.name:
             pods = pods_of_client(client, node)
             return Sender("client", node.name, pods, client.name) if pods else None
         pods = ordinary_pods(self.state, node, self.restricted)

@@ -8,6 +8,7 @@ from ..model.cluster import Node, State
 from ..model.measurements import LOOKUP, Measurement, Probe, Sender
 from ..model.pod_names import namespace_of, workload_of
 from ..trace.clients.client import POD
+from ..trace.topology import Topology
 from .hops import Hops, Question
 from .pods import running_on
 from .symptoms import succeeded
@@ -18,7 +19,7 @@ _EVERY_NAMESPACE = "*"
 
 def restricted_namespaces(state: State) -> set[str]:
     """Those with a policy of their own that may keep a pod from DNS by design."""
-    return {_scope(found) for found in in_objects(state) if found.effect == POLICY and found.fix} - {_EVERY_NAMESPACE}
+    return {_scope(found) for found in in_objects(Topology(state)) if found.restricts} - {_EVERY_NAMESPACE}
 
 
 def _scope(found: Interceptor) -> str:
@@ -38,7 +39,7 @@ def _clients(nodes: Iterable[Node]) -> dict[str, tuple[Node, str, list[str]]]:
 
 def probes(hops: Hops, nodes: Sequence[Node], inside: Question, outside: list[Question]) -> Iterator[Probe]:
     state = hops.topology.state
-    scopes = {_scope(found) for found in in_objects(state) if found.effect in _ON_THE_WIRE and found.fix}
+    scopes = {_scope(found) for found in in_objects(hops.topology) if found.effect in _ON_THE_WIRE and found.fix}
     for workload, (node, pod, nameservers) in _clients(nodes).items() if scopes else ():
         if not scopes.isdisjoint((namespace_of(pod), _EVERY_NAMESPACE)):
             sender = Sender("client", node.name, (pod,), workload, restricted=True)

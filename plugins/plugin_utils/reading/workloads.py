@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ...module_utils.formats.resolv_conf import ResolvConf
+from ...module_utils.kube.clients import HOST_NAMES, TEMPLATES
 from ...module_utils.kube.host_names import in_container
 from ...module_utils.kube.scrub import AUTH_URL
 from ..model.cluster import Need, Node, Role, Workload
@@ -23,7 +24,6 @@ from ..model.variables import Variables
 
 KINDS = ("DaemonSet", "Deployment", "StatefulSet", "Pod")
 CLIENT_KINDS = (*KINDS, "Job", "CronJob")
-_TEMPLATES = {"Pod": (), "CronJob": ("spec", "jobTemplate", "spec", "template")}
 Spec = Mapping[str, Any]
 API_SERVER = f"{SYSTEM}/kube-apiserver"
 OCCM = f"{SYSTEM}/openstack-cloud-controller-manager"
@@ -94,12 +94,12 @@ def every_workload(objects: Objects) -> list[Workload]:
 
 
 def _as_client(workload: Workload, found: KubeObject, objects: Objects) -> Workload:
-    spec, template = found.pod_spec, _TEMPLATES.get(found.kind, ("spec", "template"))
+    spec, template = found.pod_spec, TEMPLATES.get(found.kind, ("spec", "template"))
     containers, labels = records_at(spec, "containers"), mapping_at(found.body, *template, "metadata", "labels")
     named = (
         Need(host, setting)
         for container in records_at(spec, "initContainers") + containers
-        for setting, host in in_container(_environment(container, found.namespace, objects), _words(container))
+        for setting, host in _host_names(container, found.namespace, objects)
     )
     has_labels = labels or found.kind in ("Pod", "Job", "CronJob")  # the API server refuses any other without them
     workload = replace(
@@ -109,6 +109,13 @@ def _as_client(workload: Workload, found: KubeObject, objects: Objects) -> Workl
         host_names=tuple(dict.fromkeys(named)),
     )
     return with_dns_of(workload, spec, found.source)
+
+
+def _host_names(container: Spec, namespace: str, objects: Objects) -> list[tuple[str, str]]:
+    """A live read keeps them in the place of the settings that hold them."""
+    if kept := mapping_at(container, HOST_NAMES):
+        return [(str(setting), host) for setting in kept for host in texts_at(kept, setting)]
+    return in_container(_environment(container, namespace, objects), _words(container))
 
 
 def is_awaited(found: KubeObject) -> bool:

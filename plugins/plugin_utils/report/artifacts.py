@@ -1,6 +1,10 @@
 """The outputs beside the report."""
 
+import json
+from collections.abc import Iterable
+
 from ..model import stock
+from ..model.advice import Proposal
 from ..model.installer import WrittenChange
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
@@ -37,7 +41,16 @@ def files(planning: Planning) -> dict[str, str]:
         head = {"apiVersion": change.api_version, "kind": change.kind, "metadata": metadata}
         note = "Merge it into the object's source, whose other settings it doesn't show, or run:"
         found[patch_file(change)] = f"# Planned by noloop.dns. {note}\n# {command}\n{dump({**head, **change.patch})}"
-    return found
+    return found | _proposed(planning.proposals)
+
+
+def _proposed(proposals: Iterable[Proposal]) -> dict[str, str]:
+    """The new objects that the findings' fixes name, as text by name."""
+    bodies: dict[str, dict[str, None]] = {}
+    for proposal in proposals:
+        bodies.setdefault(proposal.file, {})[proposal.body] = None
+    head = "# Proposed by noloop.dns, which never applies it. Review it, and commit it beside your other policies.\n"
+    return {file: head + "---\n".join(dump(json.loads(body)) for body in sorted(own)) for file, own in bodies.items()}
 
 
 def _values_to_set(change: ValuesChange) -> str:

@@ -14,6 +14,7 @@ from .dns_service import services_of, unserved_ports
 from .locations import line_in, line_of_server, setting_of
 from .network import DNS_SERVICE, Network, Sender, Service, handing_over
 from .paths import Cause, Path, ends, on_hosts
+from .policies.verdicts import Filter
 from .ports import described
 from .processes import with_aliases
 
@@ -95,7 +96,7 @@ def _paths_of(network: Network, query: Query, outcome: Outcome) -> Iterator[Path
     server, actor = network.state.servers[query.place.number], network.actor(query.place)
     *_, last = lookups = list(with_aliases(outcome))
     hops = [_hop_of(actor, server, step) for lookup in lookups for step in lookup.steps]
-    for path in _concluded(network, query, last):
+    for path in _with_the_api(network, query, last):
         aliased = path.aliased or len(lookups) > 1
         if (rule := outcome.astray) and path.end not in ("loop", "timeout", "servfail"):
             step = step_of(rule, RewriteDecision.ASTRAY)
@@ -108,6 +109,14 @@ def _paths_of(network: Network, query: Query, outcome: Outcome) -> Iterator[Path
             target=outcome.target or path.target,
             programs=path.programs | {server.program},
         )
+
+
+def _with_the_api(network: Network, query: Query, outcome: Outcome) -> list[Path]:
+    """The kubernetes plugin knows no Service while a policy keeps it from the API server."""
+    gates = network.topology.gates
+    verdicts = gates.to_api(query.place.number) if gates.any and outcome.plugin == "kubernetes" else []
+    troubled = [verdict for verdict in verdicts if verdict.decision is not Filter.ALLOWS]
+    return network.guarded(troubled, lambda: list(_concluded(network, query, outcome)))
 
 
 def _hop_of(actor: Actor, server: DnsServer, step: Step) -> Hop:
@@ -152,7 +161,9 @@ def _forwarded(network: Network, query: Query, outcome: Outcome, attempt: Attemp
         source = _source(server, node, address, origin)
         send = Send(query, target, address, port, origin, source, forward, word, name=outcome.name)
         choices.append(choice(network, sender, send))
-    choices += _without_address(sender, attempt, has_addresses=bool(choices))
+    for unknown in list(_without_address(sender, attempt, has_addresses=bool(choices))):
+        verdicts = topology.gates.to_unknown_upstream(number, forward) if topology.gates.any else []
+        choices.append(unknown._replace(paths=network.guarded(verdicts, unknown.paths.copy)))
     if not choices:
         return [ends("timeout", hop(sender.actor, DnsPod.NO_UPSTREAM), Cause("stopped", server=server))]
     return chosen(sender.actor, choices, attempt.policy == "sequential", attempt.fails_over)

@@ -1,6 +1,7 @@
 """The Services in front of a DNS server, and the ports of its pods that they aim at."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..model.addresses import subnet_of
 from ..model.cluster import DnsServer, State
@@ -24,9 +25,13 @@ def is_gone(state: State, address: str) -> bool:
 
 
 def services_of(state: State, server: DnsServer) -> list[KubeObject]:
-    objects = state.facts.objects
-    asked = set(objects.dns_addresses) & set(server.addresses[:1]) if state.nodes else set()
-    return [one for one in objects.of_kind("Service") if asked.intersection(one.cluster_ips())]
+    return _services_at(state.facts.objects, server.addresses[0]) if state.nodes and server.addresses else []
+
+
+@lru_cache(maxsize=16)
+def _services_at(objects: Objects, address: str) -> list[KubeObject]:
+    services = objects.of_kind("Service") if address in objects.dns_addresses else []
+    return [service for service in services if address in service.cluster_ips()]
 
 
 def unserved_ports(server: DnsServer, service: KubeObject) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ from ..model.cluster import Node, Workload
 from ..model.hops import Actor, Hop, Origin, Place, Query, Send, hop
 from ..model.messages import Decision, Location, message
 from .paths import Cause, Path, ends, thinned
+from .policies.verdicts import Filter, Verdict
 from .topology import Topology
 
 _MOST_SERVERS = 40  # on one path
@@ -67,6 +68,29 @@ class Network:
 
     def arriving(self, sender: Sender, send: Send) -> list[Path]:
         """The paths from where the query arrives. One that leaves for an outside server has no hop."""
+        gates, place = self.topology.gates, send.target and send.target.place
+        if not (gates.any or gates.redirects) or (self.cold and place and place.kind != "resolver"):
+            return self._delivered(sender, send)
+        verdicts = gates.on(sender.workload, sender.node, send, self.topology.owner(send.address))
+        paths = self.guarded(verdicts, lambda: self._delivered(sender, send))
+        redirect = gates.redirect(canonical(send.address), send.port, gates.number_of(sender.workload))
+        return [path.after(redirect.hop) for path in paths] if redirect and place and place.kind == "pod" else paths
+
+    def guarded(self, verdicts: list[Verdict], onward: Callable[[], list[Path]]) -> list[Path]:
+        """The paths through network policies. One that may stop the query only says so, and hides nothing."""
+        if self.once_started or not verdicts:
+            return onward()
+        hops, last = tuple(verdict.hop for verdict in verdicts), verdicts[-1]
+        if last.decision is Filter.REFUSES and self.topology.gates.enforcement.refuses_with_nxdomain:
+            return [Path(hops, "nxdomain", causes=(Cause("blocked", verdict=last),))]
+        if last.decision is Filter.REFUSES:
+            return [Path(hops, "servfail", causes=(Cause("refused", verdict=last),))]
+        if last.stops:
+            return [Path(hops, "timeout", causes=(Cause("blocked", verdict=last),))]
+        is_doubted = any(verdict.decision is Filter.MAY_BLOCK for verdict in verdicts)
+        return [path.after(*hops) if path.hops or is_doubted else path for path in onward()]
+
+    def _delivered(self, sender: Sender, send: Send) -> list[Path]:
         topology, address, place = self.topology, canonical(send.address), send.target and send.target.place
         is_nodes = bool(topology.owner(address)) or (is_local(address) and not sender.on_pod_network)
         is_clusters = place.kind != "resolver" if place else topology.network.serves_dns(address)

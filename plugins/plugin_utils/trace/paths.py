@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from ..model.cluster import DnsServer
 from ..model.hops import End, Hop, Send, Witness
 from .coredns.outcomes import Outcome
+from .policies.verdicts import Verdict
 
 ANSWERED: frozenset[End] = frozenset(("service", "static", "upstream"))
 # Of the paths that leave one server, this many are kept for each end.
@@ -21,7 +22,7 @@ class Cause(NamedTuple):
     plugin: a DNS server's own reply, or its forward to the outside. stopped: a DNS server that has no working pod.
     cold: an address that only pods serve, before any runs. hosted: such an address, with a server that wasn't read.
     nobody: an address that the kubelet takes for cluster DNS, and isn't. kept: a node resolver's own reply.
-    unread: the servers are in a `resolvConf` file that wasn't read. blocked: a network policy drops the query, or may.
+    unread: the servers are in a `resolvConf` file that wasn't read. blocked: a network policy stops the query.
     refused: a policy's DNS rule replies REFUSED. other: all that the last hop tells well enough.
     """
 
@@ -30,6 +31,7 @@ class Cause(NamedTuple):
     server: DnsServer | None = None
     outcome: Outcome | None = None
     holder: str = ""  # the Service or workload that has the address, if it is not the cluster's DNS
+    verdict: Verdict | None = None  # of the network policies that stop it
 
 
 class Asked(NamedTuple):

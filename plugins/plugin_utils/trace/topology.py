@@ -15,6 +15,7 @@ from ..model.pod_dns import pod_resolv_conf, uses_cluster_dns
 from ..model.routing import Forward
 from .coredns.examples import example_names
 from .hosted import Hosted
+from .policies.gates import Gates
 from .ports import Ports
 from .processes import Process
 
@@ -26,7 +27,7 @@ class Topology:
         self.state = state
         self.network = state.facts.network
         self.processes = [Process(server, state) for server in state.servers]
-        self.hosted = Hosted(state)
+        self.hosted, self.gates = Hosted(state), Gates(state)
         self.ports = Ports(state)
         self.hosts = {node.name: node for node in state.hosts}
         self._listening = {node.name: _listen_addresses(node) for node in state.hosts}
@@ -51,8 +52,9 @@ class Topology:
 
     @cached_property
     def has_stopped_pods(self) -> bool:
+        """Or network policies, which may hide what lies behind them as well."""
         files = (node.file(node.kubelet.path) for node, _ in self.alike if node.kubelet and node.kubelet.path)
-        is_broken = any(process.is_stopped or process.server.down_on for process in self.processes)
+        is_broken = self.gates.any or any(process.is_stopped or process.server.down_on for process in self.processes)
         is_broken = is_broken or any(self.ports.likeness(node) for node, _ in self.alike)
         return is_broken or any(file.stops_pods for file in files)
 
@@ -114,6 +116,8 @@ class Topology:
             if pod is not None and server and server.router.listens(address, port):
                 return Place("pod", pod, node.name, port)
             return None if server and not server.workload.host_network else _resolver_at(node, address, port)
+        if redirect := self.gates.redirect(address, port, pod):
+            return Place("pod", redirect.server, node.name, redirect.port)
         for number, server in reversed(list(enumerate(self.state.servers))):  # the cache may bind CoreDNS's address
             if server.program == "coredns" and address in server.addresses and port == 53:
                 is_alone = node.name in server.down_on
@@ -121,6 +125,7 @@ class Topology:
                     Place("pod", number, node.name, server.router.main_port) if is_alone else Place("service", number)
                 )
             bound = server.router.binds - {"0.0.0.0", "::"} or server.addresses
+            bound = () if any(found.server == number for found in self.gates.redirects) else bound
             if server.program == "node-cache" and address in bound and node.kubelet and port in server.router.ports:
                 return Place("pod", number, node.name, port)
         on_pod_network = pod is not None and not self.state.servers[pod].workload.host_network

@@ -33,7 +33,8 @@ def trace(
 
     The default `record_type` asks for addresses as getaddrinfo does, and follows those of the cluster's first family.
     With `cold`, no DNS pod runs yet.
-    With `once_started`, a pod that can't start is taken to run all the same, which shows the faults behind that one.
+    With `once_started`, a pod that can't start is taken to run all the same, and no network policy stops a query.
+    That shows the faults behind those.
     """
     is_typed, record_type = bool(record_type), record_type or ("A" if 4 in topology.network.families else "AAAA")
     network = _network(topology, cold, once_started and topology.has_stopped_pods)

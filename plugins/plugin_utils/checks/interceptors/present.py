@@ -6,15 +6,18 @@ from ipaddress import ip_network
 from typing import NamedTuple
 
 from ....module_utils.dns.addresses import endpoint, parse_address, unscoped
-from ....module_utils.dns.interceptors import DAEMONS, KINDS, PARTIAL, POLICY, Kind, kind_of
-from ....module_utils.kube.interceptors import INTERCEPTOR, UNLISTED
+from ....module_utils.dns.interceptors import DAEMONS, PARTIAL, POLICY
+from ....module_utils.kube.interceptors import UNLISTED
 from ....module_utils.kube.objects import NOT_READ
-from ...model.cluster import Node, State
+from ...model.cluster import Node
 from ...model.documents import text_at
 from ...model.findings import Finding
 from ...model.messages import Location, Message, Value, message
-from ...model.objects import KubeObject, Objects
+from ...model.objects import Objects
 from ...trace.forecast import Forecast
+from ...trace.policies.catalog import in_table
+from ...trace.topology import Topology
+from ..policies.coverage import Standings
 from .policies import dns_pods, is_harmless
 
 RESOLVER = "resolver"
@@ -28,6 +31,7 @@ class Interceptor(NamedTuple):
     fix: Message | None = None  # None if it was evaluated
     path: str = ""  # the manifest that holds it
     host: str = ""
+    restricts: bool = False  # it may keep pods from DNS by design
 
 
 def check_interceptors(forecast: Forecast) -> Iterator[Finding]:
@@ -39,46 +43,29 @@ def check_interceptors(forecast: Forecast) -> Iterator[Finding]:
 
 def interceptors(forecast: Forecast) -> Iterator[Interceptor]:
     state = forecast.now.state
-    yield from in_objects(state)
+    yield from in_objects(forecast.now)
     yield from _unlisted(state.facts.objects)
     for node in forecast.cluster.nodes.values():
         yield from _resolvers(node)
 
 
-@lru_cache(maxsize=2)
-def _in_table(objects: Objects) -> list[tuple[KubeObject, Kind]]:
-    """Every copy counts: manifests that leave the namespace to Kustomize may share a name."""
-    return [(found, row) for found in objects.every_copy if (row := _row(found))]
-
-
-def _row(found: KubeObject) -> Kind | None:
-    if (found.kind, found.body.get("apiVersion")) == (INTERCEPTOR, "noloop.dns/v1"):
-        return next((row for number, row in enumerate(KINDS) if number == found.body.get("row")), None)
-    return kind_of(found.body, found.name)
-
-
-def in_objects(state: State) -> Iterator[Interceptor]:
-    present = _in_table(state.facts.objects)
-    servers = dns_pods(state) if present else []
-    neighbours: dict[tuple[Kind, str], list[KubeObject]] = {}
-    for found, row in present:
-        if found.given_namespace:
-            neighbours.setdefault((row, found.namespace), []).append(found)
+def in_objects(topology: Topology) -> Iterator[Interceptor]:
+    present = in_table(topology.state.facts.objects)
+    standings = Standings(topology)
+    servers = dns_pods(topology.state) if any(row.effect == POLICY and not row.traced for _, row in present) else []
     for found, row in present:
         kind = text_at(found.body, "part_of") if row.kind == PARTIAL else row.kind
         name = found.key if found.given_namespace else found.name
         named = message("interceptors.object", kind=kind, name=name, at=Location(found.path, line=found.line))
         values: dict[str, Value] = {"object": named, "product": row.product}
-        # A manifest that is not applied yet opens nothing for a policy that is.
-        others = [other for other in neighbours.get((row, found.given_namespace), ()) if other.live or not found.live]
         if row.traced:
-            says, fix = message("interceptors.traced", **values), None
-        elif row.effect == POLICY and is_harmless(found, row, others, servers):
-            says, fix = message("interceptors.harmless", **values), None
+            says, fix, restricts = standings.of(found, row, named)
+        elif row.effect == POLICY and is_harmless(found, row, servers):
+            says, fix, restricts = message("interceptors.harmless", **values), None, False
         else:
-            key = "partial" if row.kind == PARTIAL else row.effect
+            key, restricts = "partial" if row.kind == PARTIAL else row.effect, row.effect == POLICY
             says, fix = message(f"interceptors.{key}", **values), message(f"interceptors.{key}-fix")
-        yield Interceptor(row.effect, kind, name, says, fix, found.path)
+        yield Interceptor(row.effect, kind, name, says, fix, found.path, restricts=restricts)
 
 
 def _unlisted(objects: Objects) -> Iterator[Interceptor]:

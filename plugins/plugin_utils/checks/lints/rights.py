@@ -11,6 +11,7 @@ from ...trace.forecast import Forecast
 _LOST = {
     "cloud": message("rights.cloud"),
     "values": message("rights.values"),
+    "namespaces": message("rights.namespaces"),
     "workloads": message("rights.workloads"),
     "endpoints": message("rights.endpoints"),
     "role": message("rights.role"),

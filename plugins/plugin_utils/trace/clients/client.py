@@ -61,6 +61,8 @@ class Client:
 
 
 POD = Client("pod", Workload("default/pod", "", "an ordinary pod"))
+# POD has no labels that a network policy could see, so it shows the servers' faults. This one has none at all.
+ORDINARY_POD = Client("pod", Workload("default/pod", "", "an ordinary pod", labels=()))
 NODE = Client("node")
 
 
@@ -81,10 +83,10 @@ def clients_named(text: str, state: State, variable: str) -> list[Client]:
     A static pod has a copy of its own on each node.
     """
     direct = [asking(server, port) for server in state.servers for port in sorted(server.router.ports)]
-    if found := [client for client in (POD, NODE, *direct) if client.name == text]:
+    if found := [client for client in (ORDINARY_POD, NODE, *direct) if client.name == text]:
         return found
     if re.fullmatch(r"[a-z0-9-]+/", text) and text != "node/":
-        return [Client(text, Workload(f"{text}pod", "", f"a pod in {text[:-1]}"))]
+        return [Client(text, Workload(f"{text}pod", "", f"a pod in {text[:-1]}", labels=()))]
     hosts = {name: node.name for node in state.hosts for name in (node.snapshot["hostname"], node.setup.node_name)}
     hosts |= {node.name: node.name for node in state.hosts}
     if text.startswith("node/") and (host := hosts.get(text.removeprefix("node/") or "/")):

@@ -1,0 +1,77 @@
+"""The workloads and namespaces of a live cluster, cut down to what their pods' look-ups depend on."""
+
+from __future__ import annotations
+
+from typing import Callable, Iterable, Iterator
+
+from .host_names import in_container
+from .objects import Object, Ref, dig, ref
+
+HOST_NAMES = "noloop.dns/hostNames"  # in a container, in the place of its environment and arguments
+TEMPLATES = {"Pod": (), "CronJob": ("spec", "jobTemplate", "spec", "template")}
+INJECTION = (
+    "sidecar.istio.io/inject", "sidecar.istio.io/nativeSidecar", "kuma.io/sidecar-injection",
+    "consul.hashicorp.com/connect-inject",
+)  # fmt: skip
+_POD_KEYS = ("hostNetwork", "dnsPolicy", "dnsConfig", "hostAliases", "serviceAccountName", "hostname", "subdomain")
+# The API server leaves out the pods of Deployments, DaemonSets, StatefulSets and Jobs, and those that have ended.
+_WITHOUT_WORKLOAD = "!pod-template-hash,!controller-revision-hash,!job-name"
+_NOT_ENDED = "status.phase!=Succeeded,status.phase!=Failed"
+
+
+def listed(each: Callable[[Ref, str, str, str], Iterable[Object]]) -> Iterator[Object]:
+    """Beside the kinds that may serve DNS. `each` lists a kind by labels and fields, for a purpose."""
+    for item in each(ref("v1", "Namespace"), "", "", "namespaces"):
+        yield {**_only(item, "apiVersion", "kind"), "metadata": _only(item["metadata"], "name", "labels")}
+    yield from map(client, each(ref("batch/v1", "CronJob"), "", "", "workloads"))
+    for job in each(ref("batch/v1", "Job"), "", "", "workloads"):
+        ends = (entry for entry in dig(job, "status", "conditions") or [] if entry["type"] in ("Complete", "Failed"))
+        if _owner(job)[0] != "CronJob" and not any(entry["status"] == "True" for entry in ends):
+            yield client(job)
+    owners = set()
+    for pod in each(ref("v1", "Pod"), _WITHOUT_WORKLOAD, _NOT_ENDED, "workloads"):
+        owner = (pod["metadata"]["namespace"], *_owner(pod))
+        if owner[1] != "Node" and owner not in owners:
+            owners.add(owner)
+            yield client(pod)
+
+
+def client(item: Object) -> Object:
+    keys = TEMPLATES.get(item["kind"], ("spec", "template"))
+    template = dig(item, *keys)
+    spec = _only(template["spec"], *_POD_KEYS)
+    for key in ("containers", "initContainers"):
+        if template["spec"].get(key):
+            spec[key] = [_container(container) for container in template["spec"][key]]
+    kept: Object = {"metadata": _pod_metadata(template), "spec": spec}
+    for key in reversed(keys):
+        kept = {key: kept}
+    if keys:
+        kept["spec"].update(_only(item["spec"], "selector", "replicas", "serviceName", "ordinals"))
+    metadata = {**kept.get("metadata", {}), **_only(item["metadata"], "name", "namespace")}
+    return {**_only(item, "apiVersion", "kind"), **kept, "metadata": metadata}
+
+
+def _pod_metadata(template: Object) -> Object:
+    annotations = _only(dig(template, "metadata", "annotations"), *INJECTION)
+    return {**_only(template.get("metadata"), "labels"), **({"annotations": annotations} if annotations else {})}
+
+
+def _container(container: Object) -> Object:
+    env = {variable["name"]: variable.get("value", "") for variable in container.get("env") or []}
+    named: dict[str, list[str]] = {}
+    for setting, host in in_container(env, [*(container.get("command") or []), *(container.get("args") or [])]):
+        named.setdefault(setting, []).append(host)
+    kept = _only(container, "name", "image", "restartPolicy")
+    user = _only(container.get("securityContext"), "runAsUser")
+    return {**kept, HOST_NAMES: named, **({"securityContext": user} if user else {})}
+
+
+def _owner(item: Object) -> tuple[str, str]:
+    """Its own name if it has none."""
+    owners = item["metadata"].get("ownerReferences") or []
+    return (owners[0]["kind"], owners[0]["name"]) if owners else ("", item["metadata"]["name"])
+
+
+def _only(mapping: Object | None, *keys: str) -> Object:
+    return {key: mapping[key] for key in keys if mapping and key in mapping}

@@ -1,0 +1,25 @@
+---
+# dns-blocked.
+traffic: "{protocol} port {port} to {targets}"
+no-rule: "Nothing at {where} allows {traffic}.{hint}"
+nor-others: "{why} Nor does a rule of {others:or}."
+denies: "The rule at {where} denies {traffic}."
+refuses: "The DNS rules at {where} refuse {name}."
+cache-hint: " The node cache is on the host's network, where no pod selector finds it."
+translated-hint: " Policies see the port and address behind a Service, not the Service's own."
+needs: "{why} So {who} can't look up {name}, which it needs ({where})."
+only-with: "{summary} That holds if its image resolves names with {libraries:or}."
+no-name: "{why} So {who} can look up no name. It is not known to need one."
+no-workload: "{why} So the pods that {who} selects can look up no name, unless they have labels that another policy allows."
+from-clients: "{why} So {server} gets no query from {sender}."
+from-upstreams: "{why} So {server} can't forward queries."
+from-api: "{why} So {server} can't read the cluster's Services, and answers for none."
+one-node: "Nothing at {where} allows {traffic}. That works only as long as the cluster has a single node."
+one-node-fix: Before you add a node, allow that port in a rule with no `from`.
+proposed-fix: >-
+  Review and commit {file} from the output folder. It has the smallest policy that lets DNS through, and was tried on a
+  copy of the cluster. noloop.dns never applies it.
+deny-fix: "Take DNS out of the rule at {where}: no policy can allow what another denies."
+no-proposal-fix: >-
+  An allowing policy was tried on a copy of the cluster, and the query still didn't get through. Follow it with
+  noloop.dns.explain.

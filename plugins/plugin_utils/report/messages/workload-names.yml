@@ -1,0 +1,15 @@
+---
+# A cluster name in a workload's own settings.
+summary: "{name} can't resolve for the pods that need it ({where}). {why}"
+domain: "The cluster domain is {domain} ({source})."
+no-svc: A Service's full name has `svc` after the namespace.
+host-network: They are on the host's network (hostNetwork), where dnsPolicy ClusterFirst means the node's DNS.
+default-policy: With dnsPolicy Default they ask the node's DNS, not the cluster's.
+missing: "The namespace {namespace} has no Service {service}"
+not-given: "The input has no Service {service} in the namespace {namespace}"
+typo: "{missing}, but one named {near}."
+namespace: "{missing}, but {homes} {homes:has|have} one."
+absent: "{missing}."
+name-fix: "Use {name}."
+address-fix: Give the name a fixed address with hostAliases, or use the Service's address.
+fix: Correct the name, or create its Service. noloop.dns.explain shows where the query goes.
