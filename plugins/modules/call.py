@@ -77,6 +77,8 @@ class Importer:
 
 
 def main() -> None:
+    if not _REQUEST.startswith("{"):  # only Ansible fills it in, and a tool may run the file without
+        return
     if sys.version_info < (3, 8):  # noqa: UP036
         reason = f"noloop.dns needs Python 3.8 or later, and {sys.executable} is {sys.version.split()[0]}"
         json.dump({"failed": True, "msg": reason}, sys.stdout)

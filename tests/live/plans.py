@@ -52,7 +52,7 @@ class Plan:
     def __init__(self, world):
         self.world = world
         idle = {"root": "", "edits": [], "static_pod_edits": [], "service": "kubelet", "restart": False}
-        idle.update(own_nameservers=[HUB_ADDRESS], nameservers=[], pods=[])
+        idle.update(own_nameservers=[HUB_ADDRESS], nameservers=[], pods=[], trials=[])
         self.work = {
             "api_host": "cp",
             "kubeconfig": ADMIN_KUBECONFIG,
@@ -63,6 +63,8 @@ class Plan:
             "dns_servers": [dns_server()],
             "idle": [],
             "unchecked_nodes": [],
+            "new_resolvers": [],
+            "corefiles_first": False,
             "cluster_dns": [CLUSTER_DNS],
             "inside_name": INSIDE_NAME,
             "outside_name": "",

@@ -27,7 +27,7 @@ def test_explain_sets_the_real_answer_beside_the_predicted_one(world):
 def test_only_an_expected_name_that_resolved_before_undoes_a_change(world):
     world.install_dns()
     before = world.state()
-    moved = {"upstream_dns_servers": [FORMER_UPSTREAM], "noloop_timeout": 10, "passes": False}
+    moved = {"upstream_dns_servers": [FORMER_UPSTREAM], "noloop_probe": False, "noloop_timeout": 10, "passes": False}
     output = world.play("cluster", noloop_expect=[f"{ONLY_AT_THE_HUB}."], **moved).output
     assert f"{CLUSTER_DNS} says that there is no {ONLY_AT_THE_HUB}" in output and "The change was undone" in output
     assert world.state() == before

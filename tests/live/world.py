@@ -252,16 +252,16 @@ class World:
     def restarts(self):
         return {host.name: len(restarts_of(host)) for host in self.hosts if host.running}
 
-    def resolves(self, name=OUTSIDE_NAME):
-        return ask_all([CLUSTER_DNS], [(name, "A")], timeout=5, attempts=1)[0]["status"] == "answer"
+    def resolves(self, name=OUTSIDE_NAME, server=CLUSTER_DNS):
+        return ask_all([server], [(name, "A")], timeout=5, attempts=1)[0]["status"] == "answer"
 
     @contextlib.contextmanager
-    def no_query_lost(self):
+    def no_query_lost(self, server=CLUSTER_DNS):
         answers, done = [], threading.Event()
 
         def ask():
             while not done.wait(0.05):
-                answers.append(self.resolves())
+                answers.append(self.resolves(server=server))
 
         thread = threading.Thread(target=ask)
         thread.start()

@@ -7,6 +7,7 @@ from typing import Any, TypedDict, Union
 from ..kube.objects import Object, Ref
 from ..node.snapshot import MayBeMarked
 
+FIRST, STATIC_POD, LAST = "first", "static-pod", "last"  # the stages of a node's writes
 HIDDEN = "<hidden>"  # in a diff, what could be a secret
 
 
@@ -73,6 +74,11 @@ class Stop(Exception):
         self.reply: Stopped = {"stopped": message, **(cause or Cause())}
 
 
+def edited_meanwhile(path: str) -> Stop:
+    message = f"{path} has been changed since it was read; run again to plan with that change"
+    return Stop(message, Cause(changed_file=path))
+
+
 def claim(found: LockOwner | None, seconds_left: float, terms: Terms, what: str) -> None:
     """Raises Stop if the lock is another's who may still be at work."""
     if found and found != terms["holder"] and found not in terms["dead"] and seconds_left > 0:
@@ -113,6 +119,7 @@ class NodeRequest(TypedDict):
 
 
 class NodeCloseRequest(NodeRequest):
+    rechecks: bool  # the journal stays open if something has put the old files back
     finished: bool  # nothing more is to be done
     verified: bool  # and no failed verification may undo it later
 

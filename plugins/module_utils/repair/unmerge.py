@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
-from difflib import SequenceMatcher
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from difflib import SequenceMatcher
 
 
 class Conflict(Exception):
@@ -43,6 +46,8 @@ def _lines(text: str) -> list[str]:
 
 
 def _compare(old: list[str], new: list[str]) -> SequenceMatcher[str]:
+    from difflib import SequenceMatcher  # every step imports this file, and few compare
+
     return SequenceMatcher(None, [line.rstrip() for line in old], [line.rstrip() for line in new], autojunk=False)
 
 

@@ -1,6 +1,8 @@
 """What a repair or an undo asks of the cluster, when it holds the DNS endpoints, and what the replies mean."""
 
+from ...module_utils.kube.objects import describe
 from ...module_utils.repair.cluster.change import ROLES
+from ...module_utils.repair.cluster.outdated_pods import workload_of
 from ...module_utils.repair.protocol import ClusterInspection, ClusterWanted, Done, Recreated, Stopped
 from .lines import line
 from .orders import Orders
@@ -61,9 +63,23 @@ def inspected(repair: Repair, hosts: list[HostProgress], reply: ClusterInspectio
 
 def due_change(repair: Repair) -> ClusterInspection | None:
     """The cluster's inspection, if its objects or pods are to change in this pass."""
-    if repair.stop or not (repair.schedule.acts and (found := repair.reachable)):
+    if repair.stop or repair.cluster.stays or not (repair.schedule.acts and (found := repair.reachable)):
         return None
     return found if (found["has_journal"] if repair.undo else repair.scope.changes and found["has_steps"]) else None
+
+
+def goes_first(repair: Repair, hosts: list[HostProgress], orders: Orders | None) -> bool:
+    """In a move, pods reach the new resolvers before any node is touched. An undo takes the usual order."""
+    has_both = "coredns" in repair.scope.parts and any(host.takes_part and host.has_steps for host in hosts)
+    return bool(orders and orders["corefiles_first"] and has_both and not repair.undo and due_change(repair))
+
+
+def share(found: ClusterInspection, orders: Orders, of_dns: bool) -> ClusterInspection:
+    """The DNS servers' part of the change, or the rest."""
+    servers = {describe(workload_of(server)) for server in orders["dns_servers"]}
+    patches = [patch for patch in found["patches"] if (patch["role"] == "coredns") == of_dns]
+    pods = {workload: names for workload, names in found["pods"].items() if (workload in servers) == of_dns}
+    return {**found, "patches": patches, "pods": pods}
 
 
 def hold(repair: Repair, for_canary: bool) -> bool | None:

@@ -45,7 +45,7 @@ def expectations(result: Result, planning: Planning, api_host: str) -> Iterator[
         if isinstance(old, Lookup) and isinstance(new, Lookup) and old.stand_in != new.stand_in:
             new = new._replace(probe=new.probe._replace(sender=new.stand_in))  # a running pod keeps its resolv.conf
         first = old if isinstance(old, Lookup) else None
-        yield Expectation(f"{name} from {whose}", host, first, _excuse(result, (name, whose)) or new)
+        yield Expectation(f"{name} from {whose}", host, first, excuse(result, (name, whose)) or new)
 
 
 def _rank(lookup: Lookup | Message) -> int:
@@ -66,7 +66,7 @@ def _lookups(chooser: Chooser, name: str, whose: str) -> dict[str, Lookup | Mess
     return found
 
 
-def _excuse(result: Result, subject: Sequence[str]) -> Message | None:
+def excuse(result: Result, subject: Sequence[str]) -> Message | None:
     if any(finding.subject == subject and finding.accepted is not None for finding in result.findings):
         return message("verification.accepted")
     is_left = any(finding.subject == subject for finding in result.remaining)

@@ -18,6 +18,7 @@ from ..reading.node_objects import unmatched
 from ..report.report_json import planned_file
 from ..report.sentences import render
 from ..trace.names_in_use import names_in_use
+from . import moves
 from .approval import Approval, marks_to_leave
 from .orders import NodeOrders, Orders
 
@@ -47,6 +48,11 @@ def work(
     for host, mark in marks_to_leave(approval, planning).items():
         if host in nodes:
             nodes[host]["plan"] = mark
+    outside_name = "" if facts.settings.air_gapped else _outside_name(planning)
+    move = moves.planned(result, planning, outside_name)
+    for host in nodes.keys() & move.trials.keys():
+        nodes[host]["trials"] = move.trials[host]
+    servers = list(_dns_servers(planning, any(order["role"] == "coredns" for order in objects)))
     return Orders(
         api_host=api_host,
         kubeconfig=kubeconfig,
@@ -54,12 +60,14 @@ def work(
         api_error=live.error if live else "",
         nodes=nodes,
         objects=objects,
-        dns_servers=list(_dns_servers(planning, any(order["role"] == "coredns" for order in objects))),
+        dns_servers=servers,
         idle=list(planning.draft.idle.values()),
         unchecked_nodes=_unchecked_nodes(result, planning, nodes),
+        new_resolvers=move.servers,
+        corefiles_first=bool(move.servers) and _need_no_node(servers, result),
         cluster_dns=list(facts.network.cluster_dns[:1]),
         inside_name=f"kubernetes.default.svc.{facts.domain}",
-        outside_name="" if facts.settings.air_gapped else _outside_name(planning),
+        outside_name=outside_name,
         air_gapped=facts.settings.air_gapped,
         broken_before=any("now" in finding.moments for finding in faults),
         cured=[f"{finding.code}: {render(finding.summary)}" for finding in faults if finding.id not in left],
@@ -67,6 +75,13 @@ def work(
         kubespray=planning.found.installer.planned_variables(planning.found.cluster, planning.draft.plan),
         output_dir=output_dir,
     )
+
+
+def _need_no_node(servers: list[DnsServerOrder], result: Result) -> bool:
+    """A new DNS pod must not forward to its kubelet's resolvConf file, and none starts if that file is unusable."""
+    stops_pods = any(finding.code == "resolv-conf-unusable" and "now" in finding.moments for finding in result.errors)
+    changes = any(server["corefile_changes"] for server in servers)
+    return changes and not (stops_pods or any(server["reads_resolv_conf"] for server in servers))
 
 
 def _node_names(planning: Planning) -> dict[str, str]:
@@ -106,6 +121,7 @@ def _node(planning: Planning, node: Node, node_names: dict[str, str], restricted
         nameservers=servers,
         own_nameservers=list(node.file(ETC_RESOLV_CONF).conf.nameservers),
         pods=[pod for pod in ordinary_pods(state, node, restricted) if namespace_of(pod) not in restricted],
+        trials=[],
         unfinished=node.snapshot["unfinished"],
     )
 

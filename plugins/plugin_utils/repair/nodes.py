@@ -3,8 +3,17 @@
 from typing import Literal
 
 from ...module_utils.paths import KUBEADM_PATCHES
-from ...module_utils.repair.node.change import LAST, STATIC_POD
-from ...module_utils.repair.protocol import Done, FileChange, NodeInspection, NodeReply, NodeWanted, Restarted, Stopped
+from ...module_utils.repair.protocol import (
+    LAST,
+    STATIC_POD,
+    Done,
+    FileChange,
+    NodeInspection,
+    NodeReply,
+    NodeWanted,
+    Restarted,
+    Stopped,
+)
 from .lines import line
 from .orders import NodeOrders
 from .state import HostProgress, Repair, is_stopped
@@ -53,6 +62,15 @@ def inspected(repair: Repair, host: HostProgress, reply: NodeInspection | Stoppe
         take(repair, host, reply)
 
 
+def must_try_resolvers(repair: Repair, host: HostProgress) -> bool:
+    return bool(host.found and not repair.undo and {"kubelet", "coredns"} & set(repair.scope.parts))
+
+
+def tried_resolvers(repair: Repair, host: HostProgress, faults: list[str], notes: list[str]) -> None:
+    host.refuses_move = bool(faults)
+    take(repair, host, Stopped(stopped=line("move.refused", faults="; ".join(faults))) if faults else Done(notes=notes))
+
+
 def must_lock(repair: Repair, host: HostProgress) -> bool:
     return repair.schedule.acts and host.takes_part and not (repair.stop or host.root or repair.scope.check_mode)
 
@@ -74,6 +92,17 @@ def turn_of(repair: Repair, host: HostProgress) -> Turn | None:
     has_files = host.written or (repair.scope.check_mode and repair.scope.changes)
     if repair.stop or not (host.takes_part and host.has_restarts and has_files):
         return None
+    return _place_in_line(repair, host)
+
+
+def turns(repair: Repair, hosts: list[HostProgress]) -> dict[Turn, list[str]]:
+    """The hosts that restart one at a time, if the repair gets that far."""
+    due = [(host.name, _place_in_line(repair, host)) for host in hosts if host.takes_part and host.has_restarts]
+    serial: tuple[Turn, ...] = ("canary", "dns_worker", "control_plane")
+    return {turn: [name for name, place in due if place == turn] for turn in serial}
+
+
+def _place_in_line(repair: Repair, host: HostProgress) -> Turn:
     if host.name == repair.schedule.canary:
         return "canary"
     return "control_plane" if host.goes_alone else "dns_worker" if host.name in repair.schedule.dns_hosts else "worker"
@@ -86,13 +115,16 @@ def restarted(repair: Repair, host: HostProgress, reply: Restarted | Stopped) ->
         _arrive(repair, host)
 
 
-def rechecked(repair: Repair, host: HostProgress, reply: NodeInspection | Stopped) -> None:
+def must_recheck(repair: Repair, host: HostProgress) -> bool:
+    return not repair.stop and repair.undo != "latest" and host.written and bool(host.files)
+
+
+def closed(repair: Repair, host: HostProgress, reply: Done | Stopped) -> None:
     """Something that manages the node's files may have put the old ones back."""
-    paths = reply.get("changed_file") if is_stopped(reply) else ", ".join(file["path"] for file in reply["files"])
-    if paths:
+    if is_stopped(reply) and (paths := reply.get("changed_file")):
         reply = Stopped(stopped=line("repair.files-reverted", paths=paths))
         host.status = "reverted"
-    take(repair, host, reply)
+    host.locked = not take(repair, host, reply)
 
 
 def restarts_of(host: HostProgress) -> list[str]:

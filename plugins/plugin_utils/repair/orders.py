@@ -4,6 +4,7 @@ from typing import Any, TypedDict
 
 from ...module_utils.node.snapshot import MayBeMarked
 from ...module_utils.repair.protocol import DnsServerOrder, Edit, IdleOrder, ObjectOrder, Reroute
+from .trials import Trial
 
 
 class NodeOrders(MayBeMarked):
@@ -19,6 +20,7 @@ class NodeOrders(MayBeMarked):
     nameservers: list[str]  # what the kubelet's file gives to pods under the plan
     own_nameservers: list[str]  # those that the node itself asks
     pods: list[str]  # NAMESPACE/NAME of running pods that the verification can ask from
+    trials: list[Trial]  # of newly declared resolvers
     unfinished: bool  # an earlier run left steps in its journal
 
 
@@ -32,6 +34,8 @@ class Orders(TypedDict):
     dns_servers: list[DnsServerOrder]
     idle: list[IdleOrder]
     unchecked_nodes: list[str]  # the Nodes whose running kubelet may hand a new pod a resolv.conf that loops
+    new_resolvers: list[str]  # newly declared ones that pods move to
+    corefiles_first: bool  # the DNS servers' change needs nothing of the nodes'
     cluster_dns: list[str]
     inside_name: str
     outside_name: str  # one that the cluster needs; "" if none is known, and in an air gap

@@ -51,6 +51,8 @@ def decide(
     if repair.stop:
         return
     _schedule(repair, hosts)
+    if orders and orders["new_resolvers"] and not repair.undo and "coredns" in repair.scope.parts:
+        repair.notes += _of_the_move(repair, orders, nodes)
     refusal = _lacks_consent(repair, hosts, nodes) or _comes_too_early(repair, orders, nodes, done)
     if refusal and repair.undo != "latest" and repair.scope.changes:
         repair.failures.append(refusal if repair.scope.check_mode else repair.halt("preflight", refusal))
@@ -65,12 +67,27 @@ def _schedule(repair: Repair, hosts: list[HostProgress]) -> None:
     earlier = [journal for journal in journals(cluster, hosts) if journal["unverified"]]
     if earlier and not repair.undo:  # what an undo would restore is the state before that change
         repair.health.broken_before = any(found["broken_before"] for found in earlier)
+    repair.schedule = Schedule(acts)
+    order_restarts(repair, hosts)
 
+
+def order_restarts(repair: Repair, hosts: list[HostProgress]) -> None:
+    scope, cluster, acts = repair.scope, repair.reachable, repair.schedule.acts
     due = [host for host in hosts if host.takes_part and host.has_restarts]
     dns_nodes = {name for names in cluster["at_risk"].values() for name in names} if cluster else set()
     dns_hosts = [host.name for host in due if host.node_name in dns_nodes]
     turns = sum(host.goes_alone for host in due) + math.ceil(len(due) / scope.settings.batch_size)
     repair.schedule = Schedule(acts, _canary(due, dns_hosts), dns_hosts, max(turns - 10, 0) * _SECONDS_PER_RESTART)
+
+
+def _of_the_move(repair: Repair, orders: Orders, nodes: Mapping[str, NodeOrders]) -> list[str]:
+    asked = {trial.server for host in repair.scope.hosts for trial in nodes[host]["trials"]}
+    unasked = [server for server in orders["new_resolvers"] if server not in asked]
+    notes = [line("move.not-asked", servers=unasked)] if unasked else []
+    caches = [server for server in orders["dns_servers"] if server["program"] == "node-cache"]
+    if any(cache["corefile_changes"] and cache["reloads"] for cache in caches):
+        notes.append(line("move.cache-reloads"))
+    return notes
 
 
 def _canary(due: list[HostProgress], dns_hosts: list[str]) -> str:

@@ -113,6 +113,8 @@ class ClusterProgress:
     found: ClusterInspection | None = None
     locked: bool = False
     recorded: bool = False  # its journal has this run
+    went_first: bool = False  # the DNS servers were changed before the nodes
+    stays: bool = False  # and an undo leaves them so
     may_hold: bool = False  # the DNS Service may have the repair's setting, to be taken back
     status: Status = ""
 
@@ -149,6 +151,7 @@ class HostProgress:
     status: Status = ""
     failed_gate: bool = False
     lost: bool = False
+    refuses_move: bool = False  # a newly declared resolver has failed its queries
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

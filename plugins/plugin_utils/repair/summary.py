@@ -80,6 +80,8 @@ def verdict(repair: Repair, hosts: list[HostProgress]) -> str:
     if repair.undo == "latest":
         if repair.stop or "unknown" in reached or any(host.takes_part and not host.written for host in hosts):
             return line("repair.undo-unfinished")
+        if repair.cluster.stays:
+            return line("move.undone-on-nodes")
         if "applied" in reached:
             return line("repair.undone-in-part")
         return line("repair.undone")
@@ -116,13 +118,14 @@ def section(
             "pods": before["pods"] + pods_of(repair.cluster.found),
         }
     whole["notes"] = list(dict.fromkeys(whole["notes"] + notes))
-    verified = repair.health.answered and repair.health.verified
+    verified = repair.health.answered and repair.health.verified and not repair.stop
     return {**whole, "check_mode": repair.scope.check_mode, "verified": verified, "failures": failures}
 
 
-def finding(repair: Repair, failures: list[str]) -> Finding:
+def finding(repair: Repair, hosts: list[HostProgress], failures: list[str]) -> Finding:
     """The plan saw no error, but the run must not pass for clean."""
     code = "verification-failed" if repair.health.found_wanting else "not-inspected"
+    code = "upstream-unreachable" if any(host.refuses_move for host in hosts) else code
     summary = message("repair.failed", failures="; ".join(failures).rstrip("."))
     return Finding(code, summary, message("repair.failed-fix"), moments=("now",), subject=("run",))
 

@@ -218,6 +218,7 @@ def start_undo(repair: Repair, hosts: list[HostProgress]) -> bool:
     if any(host.failed_gate for host in hosts):
         # Nodes that came back well stay. Those still waiting must not meet the change at their next boot.
         going = {host.name for host in hosts if host.written and (host.failed_gate or host.status == "pending")}
+        repair.cluster.stays = repair.cluster.went_first  # its new pods may hold a file that the old Corefile loops on
     elif not repair.schedule.acts:
         return False
     elif health.broken_before:

@@ -121,7 +121,7 @@ def _hand_over(work: orders.Orders, cluster: gathering.ClusterReading, speaker: 
         slots.KUBESPRAY_VARIABLES[host].put(settings)
     slots.ALL_NODE_ORDERS.put(nodes)
     slots.ORDERS.put({**work, "nodes": {}, "kubespray": {}})
-    busy = [host for host, node in nodes.items() if orders.has_work(node) or node["unfinished"]]
+    busy = [host for host, node in nodes.items() if orders.has_work(node) or node["unfinished"] or node["trials"]]
     recreates = work["idle"] or any(server["stale_pods"] for server in work["dns_servers"])
     is_read_in_part = cluster.live.error and cluster.live.objects  # the repair must not pass over that
     if work["objects"] or cluster.live.unfinished or recreates or is_read_in_part:

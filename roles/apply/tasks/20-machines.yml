@@ -33,10 +33,6 @@
 - name: Make the change
   ansible.builtin.import_tasks: 21-change.yml
 
-- name: Verify the files
-  noloop.dns.apply_step:
-    step: recheck_node
-
 - name: Verify the objects and pods
   noloop.dns.apply_step:
     step: read_after
@@ -68,7 +64,7 @@
   ansible.builtin.include_tasks: 22-undo.yml
   when: _noloop_apply.next.sequence == "undo"
 
-- name: Close each node's journal, and unlock it
+- name: Verify each node's files, close its journal, and unlock it
   noloop.dns.apply_step:
     step: close_node
 

@@ -1,10 +1,17 @@
 ---
-# The same order serves a repair, its undo and a rollback.
+# The same order serves a repair, its undo and a rollback. In check mode the steps only tell what they would do.
 - name: Record the cluster's steps
   noloop.dns.apply_step:
     step: record
   run_once: true
   delegate_to: "{{ _noloop_apply.next.api_host }}"
+
+- name: Change the Corefiles first, in a move to new resolvers
+  noloop.dns.apply_step:
+    step: go_first
+  run_once: true
+  delegate_to: "{{ _noloop_apply.next.api_host }}"
+  register: _noloop_first
 
 - name: Write files
   noloop.dns.apply_step:
@@ -17,8 +24,7 @@
   delegate_to: "{{ _noloop_apply.next.api_host }}"
 
 - name: Restart kubelets and control plane components
-  ansible.builtin.include_tasks: 23-restart.yml
-  when: _noloop_apply.next.restarts
+  ansible.builtin.import_tasks: 23-restart.yml
 
 - name: Wait for an API server that was down
   noloop.dns.apply_step:

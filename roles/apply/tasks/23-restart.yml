@@ -1,7 +1,13 @@
 ---
+# Hosts that go one at a time are items of a loop, since a task costs time on every host that it skips.
 - name: Restart the canary's kubelet
   noloop.dns.apply_step:
     step: restart_canary
+  loop: "{{ _noloop_first.turns.canary }}"
+  loop_control:
+    loop_var: _noloop_host
+  run_once: true
+  delegate_to: "{{ _noloop_host | default(inventory_hostname) }}"
 
 - name: Wait until the cluster hears from the canary
   noloop.dns.apply_step:
@@ -23,7 +29,11 @@
 - name: Restart the kubelets of the workers that run all DNS pods
   noloop.dns.apply_step:
     step: restart_dns_worker
-  throttle: "{{ _noloop_apply.next.batch_size }}"
+  loop: "{{ _noloop_first.turns.dns_worker }}"
+  loop_control:
+    loop_var: _noloop_host
+  run_once: true
+  delegate_to: "{{ _noloop_host | default(inventory_hostname) }}"
 
 - name: Wait until the cluster hears from the workers
   noloop.dns.apply_step:
@@ -34,7 +44,11 @@
 - name: Restart the control plane, one node at a time
   noloop.dns.apply_step:
     step: restart_control_plane
-  throttle: 1
+  loop: "{{ _noloop_first.turns.control_plane }}"
+  loop_control:
+    loop_var: _noloop_host
+  run_once: true
+  delegate_to: "{{ _noloop_host | default(inventory_hostname) }}"
 
 - name: Wait until the cluster hears from the control plane
   noloop.dns.apply_step:

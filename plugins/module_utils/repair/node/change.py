@@ -11,13 +11,11 @@ from ...node.sosreport import is_sosreport
 from ...paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
 from .. import journal
 from ..journal import About, Entry
-from ..protocol import Cause, Edit, NodeWanted, Stop, Terms, Write
+from ..protocol import FIRST, LAST, STATIC_POD, Cause, Edit, NodeWanted, Stop, Terms, Write, edited_meanwhile
 from ..unmerge import Conflict, without_change
 from . import health
 from .edits.render import render_edit
 from .journal import COPIES, NodeJournal, content_of, digest, holds
-
-FIRST, STATIC_POD, LAST = "first", "static-pod", "last"
 
 
 @dataclass
@@ -34,11 +32,6 @@ class Change:
     def add(self, path: str, old: bytes | None, new: bytes | None, stage: str) -> None:
         self.contents.update({digest(old): old, digest(new): new})
         self.writes.append(Write(path=path, old=digest(old), new=digest(new), stage=stage))
-
-
-def edited_meanwhile(path: str) -> Stop:
-    message = f"{path} has been changed since it was read; run again to plan with that change"
-    return Stop(message, Cause(changed_file=path))
 
 
 def forward(root: Root, log: NodeJournal, wanted: NodeWanted) -> Change:

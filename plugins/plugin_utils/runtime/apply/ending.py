@@ -103,7 +103,7 @@ def add_to_report(step: Step, failures: list[str], notes: list[str]) -> Json | N
         written = revisions.with_remaining(written, planned.left)
     slots.APPLY_REPORTS.put(sections)
     if failures and written["verdict"] != "errors":
-        failed = revisions.only(summary.finding(repair, failures))
+        failed = revisions.only(summary.finding(repair, step.hosts, failures))
         written = revisions.joined(written, failed)
         written = revisions.with_remaining(written, written["remaining_findings"] + failed["findings"])
     output_folder.write_report(Path(folder), written)

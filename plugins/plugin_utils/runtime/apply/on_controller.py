@@ -103,7 +103,7 @@ def decide(step: Step) -> TaskResult:
     preflight.decide(repair, step.hosts, step.orders, slots.ALL_NODE_ORDERS.get() or {}, done)
     for text in runs.consequences(repair, step.hosts):
         show(text, "bright purple")
-    return _next(step.task, repair, restarts=any(host.takes_part and host.has_restarts for host in step.hosts))
+    return _next(step.task, repair)
 
 
 def keep_or_undo(step: Step) -> TaskResult:
@@ -124,4 +124,4 @@ def _sequence(repair: Repair) -> str:
         return ""
     if not repair.access.live:
         return "30-folders.yml"
-    return "40-preview.yml" if repair.scope.check_mode and repair.scope.changes else "20-machines.yml"
+    return "21-change.yml" if repair.scope.check_mode and repair.scope.changes else "20-machines.yml"

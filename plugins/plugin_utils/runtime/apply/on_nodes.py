@@ -4,10 +4,10 @@ import time
 
 from ....module_utils.repair.protocol import Done, FileChange, NodeCloseRequest, NodeInspection, NodeRequest, Restarted
 from ...model.errors import InvalidInput
-from ...repair import nodes, runs
+from ...repair import nodes, runs, trials
 from ...repair.state import HostProgress, is_stopped
 from ...report.sentences import render
-from .. import inventory, slots
+from .. import inventory, probing, slots
 from .step import API_RESTART, DONE_HOSTS, SKIPPED, Step, TaskResult, read_settings
 
 
@@ -25,6 +25,8 @@ def inspect(step: Step, host: HostProgress) -> TaskResult:
             nodes.take(step.repair, host, {"stopped": f"invalid-input: {render(error.summary)}"})
             return {}
     nodes.inspected(step.repair, host, step.on_node("inspect", NodeInspection, _as_planned(step, host)))
+    if nodes.must_try_resolvers(step.repair, host) and (own := slots.NODE_ORDERS[host.name].require()["trials"]):
+        nodes.tried_resolvers(step.repair, host, *trials.run(own, probing.sender(step.task), host.name))
     return {}
 
 
@@ -41,13 +43,7 @@ def write(step: Step, host: HostProgress) -> TaskResult:
     if not step.task.check_mode:
         nodes.wrote(step.repair, host, step.on_node("write", Done, _as_planned(step, host)))
     files = [file for file in host.files if not nodes.waits_for_turn(host, file)]
-    return _shown(step, files, []) if host.written or step.task.check_mode else {}
-
-
-def preview_restart(step: Step, host: HostProgress) -> TaskResult:
-    """Check mode needs no turns."""
-    turn = nodes.turn_of(step.repair, host)
-    return restart(turn, step, host) if turn and step.task.check_mode else SKIPPED
+    return _shown(step, host, files, []) if host.written or step.task.check_mode else {}
 
 
 def restart(turn: nodes.Turn, step: Step, host: HostProgress) -> TaskResult:
@@ -60,23 +56,21 @@ def restart(turn: nodes.Turn, step: Step, host: HostProgress) -> TaskResult:
         nodes.restarted(step.repair, host, reply)
         if is_stopped(reply) and not reply.get("gate"):
             return {}
-    return _shown(step, [file for file in host.files if nodes.waits_for_turn(host, file)], nodes.restarts_of(host))
-
-
-def recheck(step: Step, host: HostProgress) -> TaskResult:
-    if step.repair.stop or not (host.written and host.files) or host.root:
-        return SKIPPED
-    reply = step.on_node("inspect", NodeInspection, _as_planned(step, host, may_restart=False))
-    nodes.rechecked(step.repair, host, reply)
-    return {}
+    files = [file for file in host.files if nodes.waits_for_turn(host, file)]
+    return _shown(step, host, files, nodes.restarts_of(host))
 
 
 def close(step: Step, host: HostProgress) -> TaskResult:
     if not host.locked or host.lost:
         return SKIPPED
     finished = host.written if step.repair.undo else step.repair.is_finished
-    request = NodeCloseRequest(**step.node_request(host), finished=finished, verified=step.repair.health.verified)
-    host.locked = not nodes.take(step.repair, host, step.on_node("close", Done, request))
+    request = NodeCloseRequest(
+        **_as_planned(step, host, may_restart=False),
+        rechecks=nodes.must_recheck(step.repair, host),
+        finished=finished,
+        verified=step.repair.health.verified,
+    )
+    nodes.closed(step.repair, host, step.on_node("close", Done, request))
     return {}
 
 
@@ -85,7 +79,7 @@ def _as_planned(step: Step, host: HostProgress, may_restart: bool = True) -> Nod
     return step.node_request(host, nodes.wanted(step.repair, slots.NODE_ORDERS[host.name].get(), may_restart))
 
 
-def _shown(step: Step, files: list[FileChange], restarts: list[str]) -> TaskResult:
+def _shown(step: Step, host: HostProgress, files: list[FileChange], restarts: list[str]) -> TaskResult:
     diffs = [
         {
             "before_header": file["path"] if file["old"] else "/dev/null",
@@ -96,6 +90,6 @@ def _shown(step: Step, files: list[FileChange], restarts: list[str]) -> TaskResu
         for file in files
         for before, after in file["diff"]
     ]
-    diffs += [{"prepared": f"restart {name} on {step.task.host}\n"} for name in restarts]
+    diffs += [{"prepared": f"restart {name} on {host.name}\n"} for name in restarts]
     result = {"changed": bool(files or restarts), "files": [file["path"] for file in files], "restarts": restarts}
     return {**result, "diff": diffs} if step.task.diff else result

@@ -116,13 +116,13 @@ def once(function: Callable[[Step], TaskResult]) -> Callable[[AnsibleTask], Task
 
 
 def per_host(function: Callable[[Step, HostProgress], TaskResult]) -> Callable[[AnsibleTask], TaskResult]:
-    """A step that runs on each host may change that host's progress, and halt the repair."""
+    """A step that runs on each host, or is delegated to one, may change that host's progress, and halt the repair."""
 
     def run(task: AnsibleTask) -> TaskResult:
         with _loaded(task) as step:
-            if task.host not in step.repair.scope.hosts:
+            if (name := task.delegate or task.host) not in step.repair.scope.hosts:
                 return SKIPPED
-            result = function(step, host := HOSTS[task.host].require())
+            result = function(step, host := HOSTS[name].require())
         _save_host(host)
         return result
 

@@ -47,6 +47,8 @@ def orders(**fields):
         "idle": [],
         "unchecked_nodes": [],
         "reroutes": [],
+        "new_resolvers": [],
+        "corefiles_first": False,
         "air_gapped": False,
         "broken_before": False,
         **fields,
@@ -54,7 +56,7 @@ def orders(**fields):
 
 
 def node_orders(**fields):
-    lists = {name: [] for name in ("edits", "static_pod_edits", "nameservers", "own_nameservers", "pods")}
+    lists = {name: [] for name in ("edits", "static_pod_edits", "nameservers", "own_nameservers", "pods", "trials")}
     return {**lists, "restart": False, "control_plane": False, "service": "kubelet", **fields}
 
 

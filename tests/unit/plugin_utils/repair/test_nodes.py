@@ -47,8 +47,7 @@ def test_a_change_is_applied_only_once_its_kubelet_has_restarted():
     assert (one.status, one.restarted) == ("applied", 7)
 
 
-@pytest.mark.parametrize("reply", [node_found(files=[FILE]), {"stopped": "changed", "changed_file": FILE["path"]}])
-def test_a_file_that_was_put_back_is_named(reply):
+def test_a_file_that_was_put_back_is_named():
     one = host("w1", status="applied")
-    nodes.rechecked(repair(), one, reply)
+    nodes.closed(repair(), one, {"stopped": "changed", "changed_file": FILE["path"]})
     assert one.status == "reverted" and one.errors[0].endswith(f"reverted or rewritten {FILE['path']}")

@@ -45,7 +45,7 @@ def begin(state, statuses=()):
 
     step.save(state, [HostProgress("cp")])
     step.STOP.put("")
-    return SimpleNamespace(run_module=run_module, host="cp", variables={})
+    return SimpleNamespace(run_module=run_module, host="cp", delegate="", variables={})
 
 
 @pytest.mark.parametrize(
