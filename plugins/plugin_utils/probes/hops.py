@@ -12,6 +12,7 @@ from ..model.hops import Origin, Send
 from ..model.measurements import Hop, Prediction, Probe, Purpose, Sender, Server
 from ..trace.clients.client import Client
 from ..trace.clients.library import Lookup
+from ..trace.loops import sender_of
 from ..trace.paths import Path, by_host, failing, works
 from ..trace.topology import Topology
 from ..trace.trace import trace
@@ -74,8 +75,8 @@ class Hops:
                 yield from self._probes(send, self._sender(send, sender), question, prediction, path)
 
     def _sender(self, send: Send, first: Sender) -> Sender:
-        assert send.sender
-        place, host = send.sender.place, self._host(send.sender.place.host, first.node)
+        place = sender_of(send).place
+        host = self._host(place.host, first.node)
         if place.kind == "resolver":
             return Sender("node", host)
         return first if first.kind == "dns-pod" else Sender("node-cache", host)
