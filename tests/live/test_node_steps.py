@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from plugins.module_utils.paths import OUR_RESOLV_CONF
+from plugins.module_utils.paths import OUR_RESOLV_CONF, UNFINISHED_MARK
 from tests.live.doubles import on
 from tests.live.plans import edit, kubelet_edits
 from tests.live.world import CONFIG, files_of, restarts_of
@@ -90,3 +90,11 @@ def test_a_write_that_fails_after_the_preflight_is_finished_later(node):
 
     node.on_node(wanted(node.host, edits=[], restart=False))
     assert node.host.read("/run/double/resolv_conf") == f"{OUR_RESOLV_CONF}\n"
+
+
+def test_a_file_that_was_put_back_keeps_the_journal_open_and_frees_the_lock(node):
+    work, found = wanted(node.host), node.host.read(CONFIG)
+    node.on_node(work, steps=["lock", "write", "restart"])
+    node.host.write(CONFIG, found)
+    assert node.on_node(work, steps=["close"], rechecks=True, stops=True)["close"]["changed_file"] == CONFIG
+    assert node.host.exists(UNFINISHED_MARK) and not node.host.exists("/run/noloop-dns.lock")
