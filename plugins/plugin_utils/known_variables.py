@@ -20,7 +20,19 @@ OWN = tuple(
         *("installer", "root", "manifests", "manifests_exclude", "kubeconfig", "kube_context", "output_dir", "exclude"),
         *("accept", "repair", "unshadow", "air_gapped", "drop_search", "probe", "expect", "name", "from", "type"),
         *("approved", "patch_owned", "restart_api_server", "batch_size", "timeout", "settle_seconds", "lock_seconds"),
-        *("fail_on", "verify", "verify_name", "keep_edits", "base", "undo", "reconnect_seconds"),
+        *(
+            "fail_on",
+            "verify",
+            "verify_name",
+            "keep_edits",
+            "base",
+            "undo",
+            "reconnect_seconds",
+            "cluster",
+            "charts",
+            "download",
+            "render_seconds",
+        ),
     )
 )
 RUN_WIDE = tuple(name for name in OWN if name not in ("noloop_root", "noloop_drop_search"))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePath
 
 from ..model.errors import InvalidInput
@@ -95,15 +96,18 @@ def _file_gaps(inputs: Inputs) -> Iterator[Finding]:
         for file in unread
         if file.warns or (file.fix and any(PurePath(file.path).parts[-len(parts) :] == parts for parts in named))
     ]
-    is_nothing_read = len(unread) == len(files) and all(
-        found.kind == ENCRYPTED for file in files for found in file.objects
+    is_nothing_read = (
+        len(unread) == len(files)
+        and not any(file.fatal for file in files)
+        and all(found.kind == ENCRYPTED for file in files for found in file.objects)
     )
     if not gaps and is_nothing_read:
         usual = Counter(file.fix for file in unread if file.fix)
         gaps = sorted(unread, key=lambda file: -usual[file.fix] if file.fix else 0)[:1]
     for file in gaps:
         summary = message("gaps.manifest", file=Location(file.path), gap=file.gap or "")
-        yield _gap(("manifest", file.path), summary, file.fix or message("gaps.manifest-fix"))
+        finding = _gap(("manifest", file.path), summary, file.fix or message("gaps.manifest-fix"), fatal=file.fatal)
+        yield replace(finding, cause=file.cause, aspect=Location(file.path)) if file.cause else finding
     if files and is_nothing_read and not (inputs.hosts or inputs.live):  # a gate must not pass on nothing
         summary = message("settings.nothing-read", where=Location("noloop_manifests"))
         yield InvalidInput(summary, message("settings.nothing-read-fix")).finding()

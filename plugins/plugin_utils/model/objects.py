@@ -9,6 +9,7 @@ from typing import Any
 from ...module_utils.kube.owners import owner_of
 from .addresses import canonical, parse_address
 from .documents import mapping_at, records_at, text_at, texts_at
+from .origins import Origin, Spot
 
 SYSTEM = "kube-system"
 _POD_SPECS = {"Pod": ("spec",), "CronJob": ("spec", "jobTemplate", "spec", "template", "spec")}
@@ -25,11 +26,16 @@ class KubeObject:
     path: str = ""  # the manifest; "" for a live object
     line: int = 0  # where it starts in the manifest; 0 if that is not known
     blocks: Mapping[tuple[str, str], int] = field(default_factory=dict)  # as in documents.Located
+    origin: Origin | None = field(default=None, kw_only=True)  # if a program has rendered it
 
     def line_of(self, key: str, line: int) -> int:
         """The manifest's line for a line of `data[key]`. The object's own line, unless that text is a literal block."""
         first = self.blocks.get(("data", key))
         return first + line - 1 if first and line > 0 else self.line
+
+    @property
+    def made_from(self) -> Origin:
+        return self.origin or Origin((Spot(self.path, self.line),))
 
     @property
     def kind(self) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from .charts import CHARTS, Version
 from .documents import dig, mapping_at
 from .messages import Location, Message
 from .objects import KubeObject
+from .origins import Origin
 from .values import merged, without
 
 _ANY_NUMBER = 10**6
@@ -33,6 +34,15 @@ def combined(layers: Iterable[Layer]) -> Mapping[str, Any]:
     return values
 
 
+class Address(NamedTuple):
+    """Where a release's chart is."""
+
+    paths: tuple[str, ...] = ()  # absolute, or from the top of the repository
+    name: str = ""  # for one in a chart repository
+    version: str = ""
+    url: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Release:
     object: KubeObject
@@ -45,6 +55,17 @@ class Release:
     missing: tuple[Message, ...] = ()  # the sources of values that were not given, or not understood
     prefix: tuple[str, ...] = ()  # the key of a subchart's values
     selector: tuple[tuple[str, str], ...] = ()  # the labels of the clusters that get it
+    address: Address = field(default_factory=Address)  # for a subchart, its parent's
+    is_rendered: bool = False  # by Helm itself
+
+    @cached_property
+    def origin(self) -> Origin:
+        holders = [holder.made_from for holder in (*(layer.holder for layer in reversed(self.layers)), self.object)]
+        return Origin(
+            tuple(dict.fromkeys(spot for holder in holders for spot in holder.sources)),
+            tuple(dict.fromkeys(spot for holder in holders for spot in holder.patches)),
+            variables={name: value for holder in holders for name, value in holder.variables.items()},
+        )
 
     @cached_property
     def given(self) -> Mapping[str, Any]:
@@ -88,6 +109,27 @@ class Release:
         return Location(self.object.source)
 
 
+def allows(constraint: str, version: str) -> bool:
+    if constraint.lstrip("=v") == version.lstrip("v"):
+        return True
+    if not (given := re.fullmatch(r"v?(\d+)\.(\d+)\.(\d+)", version)):
+        return False
+    numbers = tuple(map(int, given.groups()))
+    return any(_lowest(terms) <= numbers <= _highest(terms) for terms in constraint.split("||"))
+
+
+def _lowest(constraint: str) -> Version:
+    terms = re.findall(rf"([<>!=~^]*)\s*{_NUMBERS}[\w.*+-]*", constraint.partition(" - ")[0])
+    return max(
+        (
+            (*(int(part or 0) for part in parts), *([1] if operator == ">" else []))
+            for operator, *parts in terms
+            if not operator.startswith(("<", "!"))
+        ),
+        default=(),
+    )
+
+
 def _highest(constraint: str) -> Version:
     """Of terms that must all hold, such as `>=3.30 <3.32`, `~3.31.0`, `^2.1` or `2.x`."""
     limits: list[Version] = [(_ANY_NUMBER,) * 3]
@@ -113,6 +155,10 @@ class Rendered(KubeObject):
 
     release: Release = field(kw_only=True)
     default_policy: Message | None = None  # names the release, if its chart's default asks cluster DNS
+
+    @property
+    def made_from(self) -> Origin:
+        return self.origin or self.release.origin
 
     @property
     def source(self) -> str:

@@ -62,6 +62,10 @@ def is_open(value: Any) -> bool:
     return any(mark in str(value) for mark in (_FILLED_LATER, "${", "ENC["))
 
 
+def awaits_template(value: Any) -> bool:
+    return _FILLED_LATER in str(value)
+
+
 def read_values(text: str, is_template: bool) -> Mapping[str, Any]:
     """Raises InvalidInput. A key that a template gives in two branches is open."""
     if not is_template:

@@ -11,6 +11,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import Unread
 from ..model.messages import Location, message
 from ..model.variables import Variables
+from .deploy.programs import Options
 from .manifests import Manifests
 from .paths import absolute, output_dir
 
@@ -34,7 +35,8 @@ def read_manifests(variables: Variables) -> Manifests:
         largest = str(max(sizes, key=sizes.__getitem__))
         summary = message("manifests.too-much", where=_VARIABLE, mib=_MAX_TOTAL_BYTES >> 20, largest=largest)
         raise InvalidInput(summary, message("manifests.too-many-fix"))
-    return Manifests((str(file), _read(file) if unread is None else unread) for file, unread in files.items())
+    contents = [(str(file), _read(file) if unread is None else unread) for file, unread in files.items()]
+    return Manifests(contents, Options.of(variables))
 
 
 def _manifests_in(path: Path, outputs: Path, patterns: list[str]) -> list[tuple[Path, Unread | None]]:
@@ -70,7 +72,7 @@ def _walk(top: Path, passed: set[Path], patterns: list[str]) -> Iterator[tuple[P
         subfolders[:] = [child for child in entered if left_out[child] is None]
         for file in (folder / child for child in sorted(names)):
             unread = _excluded(file, top, patterns)
-            if file.suffix.lower() in _MANIFEST_SUFFIXES:
+            if file.suffix.lower() in _MANIFEST_SUFFIXES or file.name == "Kustomization":
                 is_hidden = any(part[0] == "." for part in file.relative_to(top).parts)
                 yield (
                     file,

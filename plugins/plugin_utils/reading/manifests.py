@@ -1,58 +1,39 @@
-"""What each file of noloop_manifests holds, and whether it was understood."""
+"""The files of noloop_manifests, and what they deploy."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
 
-from ..model.documents import decode, mapping_at, text_at
-from ..model.errors import InvalidInput
-from ..model.inputs import Inputs, Unread
-from ..model.messages import Message, message
-from ..model.objects import SYSTEM, KubeObject
-from ..model.releases import Release
-from .faulty_files import contents_of, salvage
-from .kinds import EDITABLE, is_unknown
-from .other_files import Gap, Layout, without_objects
-from .partial_objects import set_aside_if_partial
-from .releases.kinds import releases_in
-from .releases.rendering import matters, render
-from .unfinished_objects import finished
-
-_AGAIN = message("manifests.export-again")
-# "Error: ..." is valid YAML. These match what comes before the colon.
-_ERROR = re.compile(r"(error|fatal)( from server.*| \w+ing .*)?|unable to .*|E\d{4} .*", re.IGNORECASE)
-_REMARK = re.compile(r"warning|usage|[IW]\d{4} .*", re.IGNORECASE)
-_SERVER = re.compile(r"coredns|rke2-coredns-rke2-coredns|node-?local-?dns")
-
-
-@dataclass(frozen=True)
-class ManifestFile:
-    path: str
-    objects: Sequence[KubeObject] = ()  # with what its releases would render
-    gap: Message | None = None  # why some or all of it was not read, to follow its path in a sentence
-    fix: Message | None = _AGAIN  # None if nothing is amiss
-    warns: bool = False  # what was not read may bear on DNS
-    error: InvalidInput | None = None  # why it is refused
-
-
-@dataclass(frozen=True)
-class Repository:
-    files: Sequence[ManifestFile]
-    releases: Sequence[Release]  # those that bear on DNS
-
-    @property
-    def objects(self) -> list[KubeObject]:
-        return [found for file in self.files for found in file.objects]
+from ..model.inputs import Inputs
+from .contents import ManifestFile
+from .deploy.programs import Options
+from .deploy.repository import Repository as Repository
+from .deploy.repository import deployed
 
 
 class Manifests(tuple[tuple[str, bytes], ...]):
-    """Each file's path and content. What is parsed of them goes with them, also to another task's process."""
+    """Each file's path and content. What is rendered of them goes with them, also to another task's process."""
+
+    options: Options
+
+    def __new__(cls, files: Iterable[tuple[str, bytes]] = (), options: Options | None = None) -> "Manifests":
+        made = super().__new__(cls, files)
+        made.options = options or Options()
+        return made
 
     @cached_property
     def repository(self) -> Repository:
-        return _read(self)
+        return deployed(dict(self), self.options)
+
+    def clusters(self) -> dict[str, "Manifests"]:
+        """The same files as each cluster gets them. Empty unless there are several."""
+        each = {name: Manifests(self, self.options) for name in self.repository.clusters}
+        for name, own in each.items():
+            own.repository = self.repository.clusters[name]
+        return each
+
+
+def as_manifests(files: Sequence[tuple[str, bytes]]) -> Manifests:
+    return files if isinstance(files, Manifests) else Manifests(files)
 
 
 def files_of(inputs: Inputs) -> Sequence[ManifestFile]:
@@ -60,82 +41,4 @@ def files_of(inputs: Inputs) -> Sequence[ManifestFile]:
 
 
 def read_repository(manifests: Sequence[tuple[str, bytes]]) -> Repository:
-    return (manifests if isinstance(manifests, Manifests) else Manifests(manifests)).repository
-
-
-def _read(manifests: Manifests) -> Repository:
-    contents = dict(manifests)
-    layout = Layout(contents)
-    files = [_read_file(path, content, layout, is_alone=len(manifests) == 1) for path, content in manifests]
-    given = [found for file in files for found in file.objects]
-    releases = list(filter(matters, releases_in([*given, *layout.generators], contents)))
-    used = {layer.holder.path for release in releases for layer in release.layers if not layer.keys}
-    real = {(found.kind, found.key) for found in given}  # Helm's own output is surer than a prediction
-    made: dict[str, list[KubeObject]] = {}
-    for found in (found for release in releases for found in render(release)):
-        if (found.kind, found.key) not in real:
-            made.setdefault(found.path, []).append(found)
-
-    def completed(file: ManifestFile) -> ManifestFile:
-        objects = [*file.objects, *made.get(file.path, ())]
-        return ManifestFile(file.path) if file.path in used else replace(file, objects=objects)
-
-    return Repository(list(map(completed, files)), releases)
-
-
-def _read_file(path: str, content: bytes, layout: Layout, is_alone: bool) -> ManifestFile:
-    if isinstance(content, Unread):
-        return ManifestFile(path, gap=content.reason, fix=content.fix, warns=bool(content.fix))
-    try:
-        given, gaps = _contents(path, decode(content, path), layout, is_alone)
-        objects, unfinished = finished(given)
-    except InvalidInput as error:
-        return ManifestFile(path, gap=message("manifests.not-understood"), error=error)
-    gaps += [*(Gap(fault, _AGAIN, warns=True) for fault in map(_fault, objects) if fault), *unfinished]
-    objects = list(map(set_aside_if_partial, objects))
-    if not gaps:
-        return ManifestFile(path, objects)
-    return ManifestFile(path, objects, *max(gaps, key=lambda gap: gap.warns))
-
-
-def _contents(path: str, text: str, layout: Layout, is_alone: bool) -> tuple[list[KubeObject], list[Gap]]:
-    if gap := layout.gap(path, text):
-        return [], [gap]
-    try:
-        documents, objects = contents_of(text, path)
-    except InvalidInput as error:
-        objects, gaps = salvage(text, path, error)
-        if is_alone and not objects:  # there is nothing else to check
-            raise
-        return objects, gaps
-    if not documents and text.strip(" \r\n-"):  # a failed export leaves no comment
-        return [], [] if "# Source: " in text else [Gap(message("manifests.comments"), _AGAIN)]
-    if not documents:
-        return [], [Gap(message("manifests.empty"), _AGAIN, warns=True)]
-    if not text.lstrip().startswith("{") and any(map(_is_error_message, documents)):
-        return objects, [Gap(message("manifests.error-message"), _AGAIN, warns=True)]
-    if not (objects or any(text_at(document, "kind") for document in documents)):
-        return [], [without_objects(message("manifests.no-object"), path, text)]
-    return objects, []
-
-
-def _is_error_message(document: Any) -> bool:
-    """A command prints one alone, or after an object. A translation or a program's settings have other keys too."""
-    keys = [str(key) for key in document if not _REMARK.fullmatch(str(key))] if isinstance(document, dict) else []
-    errors = [key for key in keys if _ERROR.fullmatch(key) and text_at(document, key)]
-    return bool(errors) and (errors == keys or "kind" in keys)
-
-
-def _fault(found: KubeObject) -> Message | None:
-    if found.kind == "Status":
-        return message("manifests.error-message")
-    if is_unknown(found.kind, version := text_at(found.body, "apiVersion")):
-        return message("manifests.unknown-kind", value=found.kind, version=version)
-    if found.kind in EDITABLE and not (found.name or text_at(found.body, "metadata", "generateName")):
-        return message("manifests.nameless", kind=found.kind)
-    return message("manifests.no-corefile", object=found.source) if _lacks_corefile(found) else None
-
-
-def _lacks_corefile(found: KubeObject) -> bool:
-    is_servers = found.kind == "ConfigMap" and found.namespace == SYSTEM and _SERVER.fullmatch(found.name)
-    return bool(is_servers) and "Corefile" not in mapping_at(found.body, "data")
+    return as_manifests(manifests).repository

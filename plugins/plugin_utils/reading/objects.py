@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
 from typing import Any
 
 from ..model.documents import mapping_at
 from ..model.installer import Installer
 from ..model.objects import KubeObject
+from .deploy.subjects import is_dns_object
 from .kinds import READ
 from .manifests import Repository
 from .workloads import KINDS, is_awaited
 
 _SETTINGS = re.compile(r"coredns|kube-dns|kubelet-config|kubeadm-config")
-_CLUSTER_FOLDERS = ("clusters", "environments", "envs", "overlays", "sites")
-_STAGES = ("prod", "production", "staging", "stage", "dev", "development", "qa")
 
 
 def rival_versions(repository: Repository, installers: Sequence[Installer]) -> Iterator[list[KubeObject]]:
@@ -31,17 +29,15 @@ def rival_versions(repository: Repository, installers: Sequence[Installer]) -> I
 
 
 def clusters_in(repository: Repository) -> list[str]:
-    """Those that the releases name, or else the folders that each seem to hold one cluster's DNS."""
+    """Those that are checked as one: of a repository that comes with nodes, or that its releases name."""
+    if repository.clusters:
+        has_dns = any(map(is_dns_object, repository.objects))
+        return list(repository.clusters) if has_dns else []
     named = {release.cluster for release in repository.releases if release.cluster}
     labels = {label for release in repository.releases for label in release.selector}
     keys = [key for key, _ in labels]
     named |= {f"{key}={value}" for key, value in labels if keys.count(key) > 1}
-    paths = {PurePath(found.path) for found in _bearing_on_dns(repository)}
-    above = {folder for path in paths for folder in path.parents}
-    folders = {str(folder) for folder in above if folder.parent.name in _CLUSTER_FOLDERS or folder.name in _STAGES}
-    shared = {folder for folder in folders if all(path.is_relative_to(folder) for path in paths)}
-    own = {folder for folder in folders - shared if PurePath(folder).name not in ("base", "common", "shared")}
-    return sorted(named if len(named) > 1 else own)
+    return sorted(named)
 
 
 def _bearing_on_dns(repository: Repository) -> list[KubeObject]:

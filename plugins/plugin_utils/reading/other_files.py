@@ -1,19 +1,13 @@
-"""The YAML of a repository that gives no objects as it stands: a chart's source, patches, CI files."""
+"""The YAML of a repository that gives no objects as it stands: a chart's source, values, CI files."""
 
-import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..model.documents import decode, load_one, records_at, text_at, texts_at
-from ..model.errors import InvalidInput
 from ..model.messages import Message, message
-from ..model.objects import KubeObject
 
 RENDER = message("manifests.render")
-_KUSTOMIZE = message("manifests.render-kustomize")
 _CLUSTER_SETTING = re.compile(
     r"Corefile|ClusterFirstWithHostNet|resolv-?[cC]onf|clusterDNS"
     r"|(?<![\w-])forward[ \t]+\S+[ \t]+([\d/\[{$]|\w+://)|name: *[\"']?forward\b"
@@ -29,7 +23,6 @@ _DNS_OBJECT = re.compile(
 _DNS_RISK = re.compile(r"Corefile|ClusterFirstWithHostNet")
 _DEFAULT_POLICY = re.compile(r"dnsPolicy\W{1,4}ClusterFirst\b")  # each exported workload has it
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_KUSTOMIZATION = re.compile(r"kustomization\.ya?ml", re.IGNORECASE)
 _CI = re.compile(r"(azure-pipelines|bitbucket-pipelines|cloudbuild|buildspec|(docker-)?compose|.*-ci)\.ya?ml")
 _VALUES = re.compile(r"(.*[.-])?values([.-].*)?\.(ya?ml|json)")
 
@@ -49,6 +42,19 @@ def bears_on_dns(text: str) -> bool:
     return _has(_DNS_SETTING, _DEFAULT_POLICY.sub("", text)) or _has(_DNS_OBJECT, text)
 
 
+def has_dns_setting(text: str) -> bool:
+    return _has(_DNS_SETTING, _DEFAULT_POLICY.sub("", text))
+
+
+def names_dns_object(text: str) -> bool:
+    return _has(_DNS_OBJECT, text)
+
+
+def is_risky_chart(text: str) -> bool:
+    """An application's chart offers dnsPolicy and its like as a matter of course."""
+    return _has(_DNS_RISK, text)
+
+
 def without_objects(reason: Message, path: str, text: str) -> Gap:
     """For YAML that may be a chart's values. An application's own dnsConfig and its like concern nobody else."""
     is_awaited = _has(_DNS_OBJECT, "\n".join([*PurePath(path).parts[-3:], text]))
@@ -61,31 +67,12 @@ class Layout:
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._charts = {PurePath(path).parent for path in files if PurePath(path).name == "Chart.yaml"}
-        self._patches: set[str] = set()
-        self.generators: list[KubeObject] = []  # of the kinds ConfigMapGenerator and SecretGenerator
-        for path, content in files.items():
-            if _KUSTOMIZATION.fullmatch(PurePath(path).name):
-                with suppress(InvalidInput):  # it is listed as not read anyway
-                    self._add(path, load_one(decode(content, path), path))
-
-    def _add(self, path: str, settings: Mapping[str, Any]) -> None:
-        self._patches |= {os.path.normpath(PurePath(path).parent / name) for name in _patch_files(settings)}
-        for key, kind in (("configMapGenerator", "ConfigMapGenerator"), ("secretGenerator", "SecretGenerator")):
-            self.generators += [
-                KubeObject({"kind": kind, "metadata": {"name": entry.get("name")}, "files": entry.get("files")}, path)
-                for entry in records_at(settings, key)
-            ]
 
     def gap(self, path: str, text: str) -> Gap | None:
         """None for a file that is to be read."""
         file = PurePath(path)
-        if os.path.normpath(path) in self._patches:
-            return Gap(message("manifests.kustomize-patch"), _KUSTOMIZE, _has(_DNS_SETTING, text))
-        if _KUSTOMIZATION.fullmatch(file.name) and "toolkit.fluxcd.io" not in text.partition("kind:")[0]:
-            return Gap(message("manifests.kustomization"), _KUSTOMIZE, _has(_DNS_SETTING, text))
         if self._charts.intersection(file.parents) and ("{{" in text or not _has_objects(text)):
-            # An application's chart offers dnsPolicy and its like as a matter of course.
-            return Gap(message("manifests.chart-source"), message("manifests.render-chart"), _has(_DNS_RISK, text))
+            return Gap(message("manifests.chart-source"), message("manifests.render-chart"), is_risky_chart(text))
         if _has_objects(text):
             return None
         if _CI.fullmatch(file.name):
@@ -100,10 +87,3 @@ def _has(signs: re.Pattern[str], text: str) -> bool:
 def _has_objects(text: str) -> bool:
     """Whether it looks so, even if it can't be parsed."""
     return all(re.search(rf"(?m)^[^#\n]*?\b{key}[\"']?\s*:", text) for key in ("kind", "apiVersion"))
-
-
-def _patch_files(settings: Mapping[str, Any]) -> Iterator[str]:
-    for key in ("patches", "patchesStrategicMerge", "patchesJson6902", "replacements"):
-        yield from texts_at(settings, key)
-        yield from (text_at(entry, "path") for entry in records_at(settings, key))
-    yield from texts_at(settings, "configurations") + texts_at(settings, "transformers")

@@ -26,7 +26,8 @@ def finished(objects: Iterable[KubeObject]) -> Salvage:
     kept, gaps = [], []
     for found in objects:
         if _is_encrypted(found):
-            kept.append(replace(found, body={"kind": ENCRYPTED, "metadata": found.body.get("metadata")}))
+            keys = [*mapping_at(found.body, "data"), *mapping_at(found.body, "stringData")]
+            kept.append(replace(found, body={"kind": ENCRYPTED, "metadata": found.body.get("metadata"), "keys": keys}))
             gaps.append(_encrypted(found))
         elif gap := _bad_name(found) or _open_setting(found):
             gaps.append(gap)

@@ -11,35 +11,49 @@ from ....module_utils.formats.corefile.secrets import without_secrets
 from ...model.documents import dig, mapping_at, records_at, text_at, texts_at
 from ...model.messages import message
 from ...model.objects import KubeObject
-from ...model.releases import Release
+from ...model.releases import Address, Layer, Release
 from .nearby import Nearby
-from .sources import Sources
+from .sources import FILE, Sources
 
 Spec = Mapping[str, Any]
+INFLATION = ("kustomize.config.k8s.io", "KustomizeHelmChart")  # stands for an item of a kustomization's helmCharts
+WRAPPER = ("helm.sh", "Chart")  # stands for a chart in the repository that is installed as it is
 _CHART = re.compile(r"(?P<name>.*?)(?:[-:](?P<version>v?\d+\.\d+\.\d+[\w.+-]*?))?(?:\.tgz)?")
 
 
 def releases_in(objects: Sequence[KubeObject], files: Mapping[str, bytes]) -> Iterator[Release]:
-    holders = ("ConfigMap", "Secret", "Generator", *_CHART_SOURCES)
+    holders = ("ConfigMap", "Secret", *_CHART_SOURCES)
     nearby = Nearby([found for found in objects if found.kind.endswith(holders)], files)
     for found in objects:
         if reader := _READERS.get((text_at(found.body, "apiVersion").partition("/")[0], found.kind)):
             yield from reader(mapping_at(found.body, "spec"), partial(Sources, found, nearby))
 
 
-def _release(sources: Sources, chart: str, version: str, name: str, namespace: str, cluster: str = "") -> Release:
-    """`chart` may be a path, a URL or an archive."""
+def _release(
+    sources: Sources,
+    chart: str,
+    version: str,
+    name: str,
+    namespace: str,
+    cluster: str = "",
+    url: str = "",
+    paths: tuple[str, ...] = (),
+) -> Release:
+    """`chart` may be a path, a URL or an archive. `url` is its repository's, and `paths` are where it may lie."""
+    url = chart if "://" in chart else url
     chart = re.split("[?#]", chart)[0]  # a signed URL has its token there
     found, named = sources.release, _CHART.fullmatch(chart.strip().rstrip("/").rpartition("/")[2])
+    chart, version = named["name"] if named else chart, version or (named and named["version"]) or ""
     return Release(
         found,
-        named["name"] if named else chart,
-        version or (named and named["version"]) or "",
+        chart,
+        version,
         without_secrets(name) or found.name,
         without_secrets(namespace) or found.namespace,
         tuple(sources.layers),
         cluster,
         tuple(sources.missing),
+        address=Address(paths, chart if url or not paths else "", version, url),
     )
 
 
@@ -47,8 +61,12 @@ def _flux(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
     sources, chart = start(), mapping_at(spec, "chart", "spec")
     if reference := sources.beside(*(text_at(spec, "chartRef", key) for key in ("kind", "name", "namespace"))):
         chart = mapping_at(reference.body, "spec")
+    source = [text_at(chart, "sourceRef", key) for key in ("kind", "name", "namespace")]
+    is_local, repository = source[0] in ("GitRepository", "Bucket"), sources.beside(*source)
     for name in texts_at(chart, "valuesFiles"):
-        if posixpath.basename(name) != "values.yaml":  # which holds the chart's defaults
+        if is_local:
+            sources.file(name, chart.get("ignoreMissingValuesFiles") is True or name.endswith("/values.yaml"))
+        elif posixpath.basename(name) != "values.yaml":  # which holds the chart's defaults
             sources.missing.append(message("releases.missing-chart-file", name=name))
     for entry in records_at(spec, "valuesFrom"):  # in order, also with a targetPath, whatever Flux's manual says
         kind, name, target = (text_at(entry, key) for key in ("kind", "name", "targetPath"))
@@ -62,6 +80,8 @@ def _flux(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
         text_at(spec, "releaseName") or f"{namespace}-{sources.release.name}".lstrip("-"),
         namespace,
         text_at(spec, "kubeConfig", "secretRef", "name"),
+        text_at(repository.body, "spec", "url") if repository and not is_local else "",
+        (text_at(chart, "chart"),) if is_local else (),
     )
 
 
@@ -82,16 +102,45 @@ def _argo(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
         sources.inline(*keys, "values" if is_text else "valuesObject", is_template=len(top) > 1)
         for entry in records_at(helm, "parameters"):
             sources.setting((*keys, "parameters"), text_at(entry, "name"), entry.get("value"))
-        cluster = text_at(spec, "destination", "name") or text_at(spec, "destination", "server")
         release = _release(
             sources,
             packaged or (folder if helm else ""),
             text_at(source, "targetRevision") if packaged else "",
             text_at(helm, "releaseName"),
             text_at(spec, "destination", "namespace"),
-            "" if cluster == "in-cluster" or "kubernetes.default.svc" in cluster else without_secrets(cluster),
+            argo_cluster(spec),
+            (url if "://" in url else f"oci://{url}") if packaged else "",
+            (folder,) if folder else (),
         )
         yield from _with_subcharts(release, sources.dependencies(folder) if folder else ())
+
+
+def argo_cluster(spec: Spec) -> str:
+    """Empty for the one in which Argo CD runs."""
+    cluster = text_at(spec, "destination", "name") or text_at(spec, "destination", "server")
+    return "" if cluster == "in-cluster" or "kubernetes.default.svc" in cluster else without_secrets(cluster)
+
+
+def _inflation(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
+    sources, merge = start(), text_at(spec, "valuesMerge")
+    found, folder = sources.release, posixpath.dirname(sources.release.path)
+    inline = [Layer(KubeObject({"kind": FILE}, found.path, 1), (), mapping_at(spec, "valuesInline"))]
+    sources.layers += inline if merge == "merge" else []
+    for name in texts_at(spec, "valuesFile") if merge != "replace" or not spec.get("valuesInline") else ():
+        sources.file(posixpath.normpath(posixpath.join(folder, name)))
+    sources.layers += inline if merge != "merge" and (spec.get("valuesInline") or not sources.layers) else []
+    for name in texts_at(spec, "additionalValuesFiles"):
+        sources.file(posixpath.normpath(posixpath.join(folder, name)))
+    chart, version, home = text_at(spec, "name"), text_at(spec, "version"), text_at(spec, "chartHome") or "charts"
+    paths = (posixpath.join(folder, home, f"{chart}-{version}", chart), posixpath.join(folder, home, chart))
+    yield _release(sources, chart, version, "", "", "", text_at(spec, "repo"), tuple(map(posixpath.normpath, paths)))
+
+
+def _wrapper(_: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
+    sources = start()
+    folder = posixpath.dirname(sources.release.path)
+    sources.file(f"{folder}/values.yaml", optional=True)
+    yield from _with_subcharts(_release(sources, "", "", "", "", paths=(folder,)), sources.dependencies(folder))
 
 
 def _argo_files(sources: Sources, helm: Spec, folder: str) -> None:
@@ -125,7 +174,10 @@ def _proxy(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
     sources.inline("spec", "valuesTemplate", is_template=True)
     chart, version, name = (text_at(spec, key) for key in ("chartName", "version", "releaseName"))
     labels = tuple((str(key), str(value)) for key, value in mapping_at(spec, "clusterSelector", "matchLabels").items())
-    yield replace(_release(sources, chart, version, name, text_at(spec, "namespace") or "default"), selector=labels)
+    yield replace(
+        _release(sources, chart, version, name, text_at(spec, "namespace") or "default", url=text_at(spec, "repoURL")),
+        selector=labels,
+    )
 
 
 def _k3s(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
@@ -140,7 +192,14 @@ def _k3s(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
                 sources.stored("Secret", text_at(entry, "name"), key, entry.get("ignoreUpdates") is True)
     for path, value in mapping_at(spec, "set").items():
         sources.setting(("spec", "set"), str(path), value)
-    yield _release(sources, text_at(spec, "chart"), text_at(spec, "version"), "", text_at(spec, "targetNamespace"))
+    yield _release(
+        sources,
+        text_at(spec, "chart"),
+        text_at(spec, "version"),
+        "",
+        text_at(spec, "targetNamespace"),
+        url=text_at(spec, "repo"),
+    )
 
 
 def _azimuth(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
@@ -156,12 +215,14 @@ def _azimuth(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
     yield _release(sources, text_at(spec, "chart", "name"), text_at(spec, "chart", "version"), name, namespace, cluster)
 
 
-_CHART_SOURCES = ("OCIRepository", "HelmChart", "HelmChartConfig")
+_CHART_SOURCES = ("OCIRepository", "HelmChart", "HelmChartConfig", "HelmRepository")
 _READERS: dict[tuple[str, str], Callable[[Spec, Callable[[], Sources]], Iterator[Release]]] = {
     ("helm.toolkit.fluxcd.io", "HelmRelease"): _flux,
     ("argoproj.io", "Application"): _argo,
     ("argoproj.io", "ApplicationSet"): _argo,
     ("addons.cluster.x-k8s.io", "HelmChartProxy"): _proxy,
+    INFLATION: _inflation,
+    WRAPPER: _wrapper,
     ("helm.cattle.io", "HelmChart"): _k3s,
     ("addons.stackhpc.com", "HelmRelease"): _azimuth,
 }

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePath
 
 from ...model.objects import KubeObject
+from ...model.origins import without_hash
 
 
 class Nearby:
@@ -15,7 +16,8 @@ class Nearby:
         self._object_index = _Index()
         for number, found in enumerate(objects):
             for namespace in (found.given_namespace, None):  # None stands for any
-                self._object_index.add((found.kind, found.name, namespace), found.path, number)
+                for name in {found.name, without_hash(found.name) if found.made_from.files else found.name}:
+                    self._object_index.add((found.kind, name, namespace), found.path, number)
         self._paths = [path for path, content in reversed(list(files.items())) if content]
         self._file_indexes: dict[int, _Index] = {}  # by how many of a path's last parts are its key
 

@@ -82,6 +82,9 @@ def doubts(release: Release) -> Iterator[Finding]:
             "not-inspected", release, key, message(f"releases.{key}", release=release.location, **values), fix
         )
 
+    if release.is_rendered and not chart_of(release):
+        yield from [gap("missing", message("releases.missing-fix"), missing=release.missing)] if release.missing else []
+        return
     if not (chart := chart_of(release)):
         yield gap("unknown-chart", _RENDER, chart=release.chart)
         return
@@ -93,6 +96,8 @@ def doubts(release: Release) -> Iterator[Finding]:
     if left:
         yield gap("open", _RENDER, values=tuple(left))
     yield from _ignored_values(release, chart)
+    if release.is_rendered:
+        return
     if chart.default_known_to and release.newest > chart.default_known_to and not release.value(chart.policy):
         version = message("releases.version" if release.version else "releases.newest-version", version=release.version)
         fix, unsafe = (

@@ -1,17 +1,18 @@
 """Find the ConfigMaps, Secrets and files from which a release takes values."""
 
 import base64
-import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from ...model.documents import decode, dig, load_one, mapping_at, records_at, text_at, texts_at
+from ...model.documents import decode, dig, load_one, mapping_at, records_at, text_at
 from ...model.errors import InvalidInput
 from ...model.messages import Location, Message, message
 from ...model.objects import KubeObject
+from ...model.origins import Spot
 from ...model.releases import Layer, combined
 from ...model.values import read_values, set_by_path
 from .nearby import Nearby
@@ -57,7 +58,7 @@ class Sources:
         holder, absent = self.beside(kind, name), message("releases.missing-key", key=key, kind=kind, name=name)
         section = "stringData" if holder and key in mapping_at(holder.body, "stringData") else "data"
         if not holder or key not in mapping_at(holder.body, section):
-            if not self._generated(kind, name, key) and (not optional or self._is_sealed(name)):
+            if not optional or self._is_sealed(name):
                 self.missing.append(absent)
             return
         text = text_at(holder.body, section, key)
@@ -68,6 +69,9 @@ class Sources:
             return
         if target:
             self.setting((section, key), target, text.strip().strip("\"'"), holder)
+        elif path := holder.made_from.files.get(key):  # a generator has made the object from that file
+            origin = replace(holder.made_from, sources=(Spot(path),))
+            self._text(KubeObject({"kind": FILE}, path, 1, origin=origin), (), text, is_template)
         else:
             self._text(holder, (section, key), text, is_template)
 
@@ -99,16 +103,6 @@ class Sources:
     def _find(self, name: str) -> str:
         """`name` is the end of its path."""
         return self._nearby.file(_ending(name), self.release.path)
-
-    def _generated(self, kind: str, name: str, key: str) -> bool:
-        """Kustomize makes the object from a file."""
-        generator = self.beside(f"{kind}Generator", name)
-        for entry in texts_at(generator.body, "files") if generator else ():
-            given, _, file = entry.rpartition("=")
-            if generator and (given or PurePath(file).name) == key:
-                self.file(os.path.normpath(PurePath(generator.path).parent / file))
-                return True
-        return False
 
     def _is_sealed(self, name: str) -> bool:
         return any(self.beside(kind, name) for kind in ("EncryptedSecret", "SealedSecret", "ExternalSecret"))

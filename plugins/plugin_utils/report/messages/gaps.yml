@@ -19,11 +19,10 @@ manifest: "{file} (from noloop_manifests) {gap}."
 manifest-fix: "Give a file with objects."
 several-clusters: "noloop_manifests seems to hold several clusters, which were checked as one: {clusters:10}."
 several-clusters-fix: >-
-  Audit each on its own: name its folders, or leave the others out with noloop_manifests_exclude.
+  Choose one with noloop_cluster, name its folders, or leave the others out with noloop_manifests_exclude.
 versions: "{object} is given in differing versions, in {files}. Only the last is checked."
 versions-fix: >-
-  Give only the version that the cluster gets, and audit each cluster on its own. Render overlays first, as with
-  `kubectl kustomize`.
+  Give only the version that the cluster gets, or choose the cluster with noloop_cluster.
 nodes-without-host: "The cluster has Nodes that match no host of the inventory, and so were not read: {nodes:20}."
 unread-hosts: "{summary} Hosts that were not read may account for {count} of them."
 nodes-without-host-fix: "Add them to the inventory, or delete the Nodes that are gone."

@@ -1,0 +1,86 @@
+"""Which parts of a repository make up each cluster."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from ...model.documents import mapping_at
+from .parts import Part
+from .subjects import is_dns_object
+
+_CLUSTER_FOLDERS = ("clusters", "environments", "envs", "overlays", "sites")
+_STAGES = ("prod", "production", "staging", "stage", "dev", "development", "qa")
+_SHARED = ("base", "bases", "common", "shared", "components", "_base")
+
+
+def named_by_folder(folder: str, top: str) -> str:
+    """The cluster that a folder is for, or "". The folders above the given ones say nothing."""
+    names = _below(folder, top)
+    pairs = zip([os.path.basename(top), *names], names, strict=False)
+    inner = (name for outer, name in pairs if outer in _CLUSTER_FOLDERS and name not in _SHARED)
+    return next(inner, "") or next((name for name in names if name in _STAGES), "")
+
+
+def _below(path: str, top: str) -> list[str]:
+    return [name for name in PurePath(os.path.relpath(path or ".", top)).parts if name != ".."]
+
+
+def clusters_of(parts: Sequence[Part], top: str) -> dict[str, list[Part]]:
+    """A part that is for no one cluster goes to each."""
+    names = sorted({part.cluster for part in parts if part.cluster and part.objects})
+
+    def cluster(part: Part) -> str:
+        if part.cluster in names or len(names) < 2:
+            return part.cluster if part.cluster in names else ""
+        return next((name for name in _below(part.root or part.path, top) if name in names), "")
+
+    owners = {part: cluster(part) for part in parts}
+    return {
+        variant: chosen
+        for name in names or [""]
+        for variant, chosen in _variants(name, [part for part in parts if owners[part] in ("", name)], top)
+    }
+
+
+def _variants(name: str, parts: list[Part], top: str) -> Iterator[tuple[str, list[Part]]]:
+    """Builds that give the same DNS object can't be for the same cluster, as two overlays of one base."""
+    givers: dict[tuple[str, ...], list[Part]] = {}
+    for part in parts:
+        for identity in set(_identities(part)):
+            givers.setdefault(identity, []).append(part)
+    rivals: dict[Part, set[Part]] = {}
+    for group in givers.values():
+        for part in group:
+            if others := {other for other in group if (part.root or other.root) and _differ(part, other)}:
+                rivals.setdefault(part, set()).update(others)
+    if not rivals:
+        yield name, parts
+    covered: set[Part] = set()
+    taken: set[str] = set()
+    for first in sorted(rivals, key=lambda part: (not part.cluster, not part.root, part.path)):
+        if first in covered:
+            continue
+        chosen = {first}
+        for other in sorted(rivals, key=lambda part: (part.root != first.root, part in covered, not part.cluster)):
+            chosen |= {other} if rivals[other].isdisjoint(chosen) else set()
+        is_main = bool(name) and first.cluster == name and not covered
+        place = "/".join(_below(first.path, top)) or os.path.basename(first.path)
+        if place in taken or any(other.path == first.path for other in rivals[first]):
+            place = f"{place} ({'/'.join(_below(first.root, top))})"
+        while place in taken:
+            place += "+"
+        covered |= chosen
+        taken.add(place)
+        title = name if is_main else f"{name} with {place}" if name else place
+        yield title, [part for part in parts if part in chosen or part not in rivals]
+
+
+def _identities(part: Part) -> Iterator[tuple[str, ...]]:
+    for found in filter(is_dns_object, part.objects):
+        yield found.kind, found.key
+        if "Corefile" in mapping_at(found.body, "data"):  # under another name or in another namespace
+            yield found.path, str(found.line)
+
+
+def _differ(part: Part, other: Part) -> bool:
+    return [found.body for found in part.objects] != [found.body for found in other.objects]
