@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -19,6 +20,7 @@ def pytest_configure(config):
     folder.chmod(0o755)
     (folder / "bytecode").mkdir()
     shutil.copy(CACHES / "sitecustomize.py", folder)
+    patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)  # for Kustomize and Helm
     patch.setenv("NOLOOP_TEST_CACHES", str(folder))
     patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
     patch.setenv("ANSIBLE_CALLBACK_PLUGINS", str(CACHES / "callback"), prepend=os.pathsep)

@@ -6,7 +6,7 @@ Settings are the variables of docs/variables.md, by name. Files are written only
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +18,14 @@ from .model.measurements import Probe
 from .model.messages import message
 from .model.variables import Variables
 from .reading import kubeconfig, manifest_files
-from .reading.manifests import Manifests
+from .reading.manifests import Manifests, as_manifests, by_cluster
 from .reading.paths import output_dir
 from .reading.sides import sides
 from .repair import reviewed
 from .repair.approval import Approval, held_to
 from .report import (
     artifacts,
+    clusters,
     difference,
     explanation,
     explanation_text,
@@ -48,6 +49,7 @@ class Audit:
     fail_on: str
     result: pipeline.Result  # the model behind the report, which may change in any release
     warnings: Sequence[str] = ()  # about files in the output folder
+    clusters: Mapping[str, "Audit"] = field(default_factory=dict)  # if there are several; `result` is the first one's
 
     @property
     def passed(self) -> bool:
@@ -56,6 +58,9 @@ class Audit:
     @property
     def files(self) -> dict[str, str]:
         """The planned Corefiles and patches, by their path in the output folder."""
+        if self.clusters:
+            own = ((name, *file) for name, found in self.clusters.items() for file in found.files.items())
+            return {clusters.output_path(name, path): text for name, path, text in own}
         return artifacts.files(self.result.planning) if self.result.planning else {}
 
 
@@ -95,7 +100,8 @@ def _folder(variables: Variables) -> Path | None:
 
 def _read(variables: Variables, documents: Documents) -> Inputs:
     inputs = gather(variables, live=read_cluster(variables))
-    return replace(inputs, manifests=Manifests([*inputs.manifests, *documents])) if documents else inputs
+    options = as_manifests(inputs.manifests).options
+    return replace(inputs, manifests=Manifests([*inputs.manifests, *documents], options)) if documents else inputs
 
 
 def read_cluster(variables: Variables, known_nodes: Collection[str] = ()) -> LiveInput | None:
@@ -133,6 +139,15 @@ def gather(
 
 def check(inputs: Inputs, approval: Approval | InvalidInput | None = None) -> Audit:
     """Find the faults and plan their fix. Nothing is read or written, and `remaining` is what the plan would leave."""
+    each = {name: _check_one(own, approval) for name, own in by_cluster(inputs).items()}
+    first = next(iter(each.values()))
+    if len(each) == 1:
+        return first
+    report = clusters.one_report({name: found.report for name, found in each.items()})
+    return replace(first, report=revisions.with_checksum(report), clusters=each)
+
+
+def _check_one(inputs: Inputs, approval: Approval | InvalidInput | None) -> Audit:
     problems, fail_on = list(inputs.problems), "error"
     if isinstance(approval, InvalidInput):
         problems, approval = [*problems, approval], None
@@ -157,7 +172,7 @@ def write_plan(found: Audit, folder: Path, inventories: Sequence[str] = ()) -> A
     planning = found.result.planning
     try:
         warnings = output_folder.write_artifacts(folder, found.files)
-        if planning and not found.result.refused:
+        if planning and not (found.result.refused or found.clusters):
             warnings += inventory_files.write(folder / "inventory", planning, inventories)
     except (InvalidInput, OSError) as error:
         unwritten = InvalidInput(message("input.outputs-not-written", why=str(error)))
@@ -180,6 +195,8 @@ def probes_for_question(inputs: Inputs) -> dict[str, list[Probe]]:
 
 def follow(inputs: Inputs) -> explanation.Explanation:
     """The paths of the name, with the measurements that the inputs hold. Raises InvalidInput."""
+    if len(each := by_cluster(inputs)) > 1:
+        raise InvalidInput(message("deploy.choose-cluster"), message("deploy.choose-cluster-fix", names=each))
     return explanation.explain(
         pipeline.run(inputs), *explanation.question(inputs.variables), explanation.record_type(inputs.variables)
     )
@@ -195,7 +212,10 @@ def write_explanation(folder: Path | None, found: explanation.Explanation) -> Js
 def compare(inputs: Inputs, folder: Path | None) -> Json:
     """Raises InvalidInput if either state was not understood."""
     _remove(folder, DIFFERENCE, DIFFERENCE_SUMMARY)
-    document = difference.document(*map(pipeline.run, sides(inputs)))
+    old, new = ({name: pipeline.run(own) for name, own in by_cluster(side).items()} for side in sides(inputs))
+    names = [name for name in {**new, **old} if name] or [""]
+    each = {name: difference.document(old.get(name, old.get("")), new.get(name, new.get(""))) for name in names}
+    document = each[""] if "" in each else clusters.one_difference(each)
     if folder:
         texts = {
             DIFFERENCE: json.dumps(document, indent=2) + "\n",

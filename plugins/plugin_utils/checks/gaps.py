@@ -13,12 +13,22 @@ from ..model.installer import Installer
 from ..model.messages import Location, Message, message
 from ..model.objects import KubeObject
 from ..model.releases import Rendered
+from ..reading.deploy.subjects import says_something_of_dns
 from ..reading.manifests import Repository, files_of, read_repository
 from ..reading.node_objects import unmatched
 from ..reading.nodes import installer_on
 from ..reading.objects import clusters_in, corefile_words, rival_versions
 from ..reading.releases.rendering import doubts
 from ..reading.unfinished_objects import ENCRYPTED
+
+NOTHING_ABOUT_DNS = Finding(
+    "not-inspected",
+    message("deploy.nothing"),
+    message("deploy.nothing-fix"),
+    severity="warning",
+    moments=("now",),
+    subject=("nothing-about-dns",),
+)
 
 
 def gaps_in(inputs: Inputs, installers: Sequence[Installer]) -> list[Finding]:
@@ -32,6 +42,7 @@ def gaps_in(inputs: Inputs, installers: Sequence[Installer]) -> list[Finding]:
         *_cluster_gaps(inputs),
         *_file_gaps(inputs),
         *(finding for release in repository.releases for finding in doubts(release)),
+        *([] if inputs.hosts or inputs.live or not _is_about_other_things(repository) else [NOTHING_ABOUT_DNS]),
         *_several_clusters(repository),
         *_hidden_versions(repository, served, installers),
         *_nodes_without_a_host(inputs, nodes if inputs.hosts else [], installers),
@@ -117,6 +128,12 @@ def _named(inputs: Inputs) -> list[str]:
     with suppress(InvalidInput):  # it was reported when the files were looked for
         return [str(item).lstrip("~./") for item in inputs.variables.items("noloop_manifests", ",")]
     return []
+
+
+def _is_about_other_things(repository: Repository) -> bool:
+    objects = repository.objects
+    is_understood = not any(file.warns or file.error for file in repository.files)
+    return bool(objects) and is_understood and not (repository.releases or any(map(says_something_of_dns, objects)))
 
 
 def _several_clusters(repository: Repository) -> Iterator[Finding]:

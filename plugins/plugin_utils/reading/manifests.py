@@ -1,6 +1,7 @@
 """The files of noloop_manifests, and what they deploy."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from ..model.inputs import Inputs
@@ -34,6 +35,13 @@ class Manifests(tuple[tuple[str, bytes], ...]):
 
 def as_manifests(files: Sequence[tuple[str, bytes]]) -> Manifests:
     return files if isinstance(files, Manifests) else Manifests(files)
+
+
+def by_cluster(inputs: Inputs) -> dict[str, Inputs]:
+    """By name, or under "" if there is one. Nodes and a live cluster are of one cluster, so nothing is split then."""
+    manifests = as_manifests(inputs.manifests)
+    each = {} if inputs.hosts or inputs.live or inputs.problems else manifests.clusters()
+    return {name: replace(inputs, manifests=own) for name, own in (each or {"": manifests}).items()}
 
 
 def files_of(inputs: Inputs) -> Sequence[ManifestFile]:

@@ -14,20 +14,20 @@ FORMAT = 1
 _MOST_LINES = 50
 
 
-def document(before: Result, after: Result) -> Json:
-    """Raises InvalidInput if either state was not understood."""
-    if not (before.planning and after.planning):
-        stopped = after if before.planning else before
+def document(before: Result | None, after: Result | None) -> Json:
+    """None stands for a cluster that only the other state has. Raises InvalidInput if either was not understood."""
+    if stopped := next((state for state in (before, after) if state and not state.planning), None):
         reasons = [part for finding in stopped.errors or stopped.findings for part in (finding.summary, finding.fix)]
-        side = message("diff.head") if before.planning else message("diff.base")
+        side = message("diff.base") if stopped is before else message("diff.head")
         raise InvalidInput(message("diff.not-understood", side=side, reasons=reasons))
-    old, new = findings_of(before), findings_of(after)
+    old, new = (findings_of(state) if state else [] for state in (before, after))
+    was, becomes = (state and state.planning for state in (before, after))
     return {
         "format": FORMAT,
-        "reroutes": between(before.planning.found, after.planning.found),
+        "reroutes": between(was.found, becomes.found) if was and becomes else [],
         "new_findings": _only_in(new, old),
         "gone_findings": _only_in(old, new),
-        "nodes": sorted(after.planning.found.cluster.nodes),
+        "nodes": sorted(becomes.found.cluster.nodes) if becomes else [],
     }
 
 

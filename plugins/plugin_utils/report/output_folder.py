@@ -23,7 +23,8 @@ from .sentences import render
 RECORD = ".noloop-outputs"
 Digests = dict[str, list[str]]  # by path in the folder
 
-_ARTIFACTS = (*artifacts.COREFILES.values(), artifacts.OCCM_VALUES, "changes/*.yaml")
+_ARTIFACTS: tuple[str, ...] = (*artifacts.COREFILES.values(), artifacts.OCCM_VALUES, "changes/*.yaml")
+_ARTIFACTS += tuple(f"clusters/*/{pattern}" for pattern in _ARTIFACTS)
 _MOVE_IT = message("input.move-it")
 
 

@@ -117,7 +117,7 @@ def _finding(finding: Finding, locator: Locator) -> Json:
         "also": list(map(render, finding.also)),
         "path": list(map(hop_json, path.hops)) if path else [],
         "explain": path and {"name": path.name, "from": path.client, "type": path.type},
-        "locations": [place._asdict() for place in places],
+        "locations": [place._asdict() for place in places] + [place._asdict() for place in locator.on_nodes(finding)],
         "message": full_text(finding) + (f" See {listing(unsaid)}." if unsaid else ""),
         "fix": render(finding.fix),
         "manual": f"docs/findings.md#{finding.code}",

@@ -61,7 +61,9 @@ def where(finding: Json) -> str:
 
 
 def places(finding: Json) -> list[str]:
-    return [f"{near(one['path'])}:{one['line']}".removesuffix(":0") for one in finding["locations"]]
+    """In the manifests. A node's files are in the finding's own words."""
+    own = (place for place in finding["locations"] if "host" not in place)
+    return [f"{near(place['path'])}:{place['line']}".removesuffix(":0") for place in own]
 
 
 def near(path: str) -> Path:
@@ -144,8 +146,9 @@ def route_changes(report: Json, detours: bool = False) -> list[Reroute]:
         before, after = (" or ".join(dict.fromkeys(map(end_of, entry[side]))) for side in ("before", "after"))
         who = "pods" if entry["from"] == "pod" else entry["from"]
         hosts = where(entry) if len(entry["hosts"]) < len(report["nodes"]) else ""
+        cluster = f" in {entry['cluster']}" if "cluster" in entry else ""
         when = "" if "now" in entry["moments"] else ", once installed"
-        names = f"{listing(entry['names'], 4)}, from {who}{hosts}{when}"
+        names = f"{listing(entry['names'], 4)}, from {who}{hosts}{cluster}{when}"
         if detours and before == after:
             before, after = (" or ".join(dict.fromkeys(map(_whole_way, entry[side]))) for side in ("before", "after"))
         if before != after:

@@ -2,6 +2,7 @@
 
 import re
 
+from ....module_utils.dns.interceptors import kind_of
 from ...model.documents import mapping_at, text_at
 from ...model.objects import DNS_NAME, KubeObject
 from ..other_files import has_dns_setting
@@ -9,6 +10,7 @@ from ..servers import names_cache
 from ..workloads import KINDS, is_awaited, is_awaited_name
 
 _RELEASES = ("HelmRelease", "HelmChart", "HelmChartConfig", "HelmChartProxy", "Application", "KustomizeHelmChart")
+_DESCRIBES_NODES = re.compile(r"Talos.*|\w+Configuration|Kubeadm\w+|\w*Cluster|\w*Machine\w*|Node|HelmChartConfig")
 _POLICY = re.compile(r"Network(Policy|Policies)$")
 
 
@@ -30,3 +32,9 @@ def touches_dns(found: KubeObject) -> bool:
     """Those, and whatever else can decide where a query goes."""
     has_setting = found.kind in KINDS and has_dns_setting(str(found.pod_spec))
     return is_dns_object(found) or has_setting or bool(_POLICY.search(found.kind))
+
+
+def says_something_of_dns(found: KubeObject) -> bool:
+    """Those, and what describes the nodes or can intercept a query."""
+    describes_nodes = _DESCRIBES_NODES.fullmatch(found.kind) or found.name.startswith(("kubeadm-", "kubelet-"))
+    return bool(touches_dns(found) or describes_nodes or kind_of(found.body, found.name))

@@ -38,8 +38,8 @@ left-out: "is not named by the kustomization beside it, so it is not deployed"
 left-out-fix: "Add it to a kustomization, or leave it out with noloop_manifests_exclude."
 nothing: >-
   noloop_manifests holds nothing about DNS: no Corefile, DNS server, CNI, cloud controller, network policy or node
-  configuration, and no release of one. So nothing was checked.
+  configuration, and no release of one.
 nothing-fix: "Give the manifests that set up cluster DNS, an inventory or noloop_kubeconfig."
-in-clusters: "In {names:the cluster|the clusters} {names}: {text}"
+in-clusters: "In {names:the cluster|the clusters} {names}:"
 choose-cluster: "noloop_manifests holds several clusters."
 choose-cluster-fix: "Set noloop_cluster to {names:or}."
