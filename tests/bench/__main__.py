@@ -8,7 +8,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.bench import manifests, over_ssh, planning, policies, probed, releases, repair, whole
+from tests.bench import manifests, over_ssh, planning, policies, probed, releases, repair, repository, whole
 
 LIMITS_AND_GOALS = {
     "audit_vs_ping": (1.3, 1.1),
@@ -22,6 +22,7 @@ LIMITS_AND_GOALS = {
     "policies_5000_vs_500": (11, 6),
     "dump_peak_mib": (400, 100),
     "manifests_vs_empty": (2.5, 1.5),
+    "repo_vs_render": (1.5, 1.1),
     "whole_peak_mib": (1024, 1024),
 }
 PARTS = {
@@ -31,6 +32,7 @@ PARTS = {
     "policies": lambda options: policies.measure(options.workloads, options.rounds),
     "dump": lambda options: manifests.measure_dump(options.dump_pods),
     "chart": lambda options: manifests.measure_chart(options.rounds),
+    "repo": lambda options: repository.measure(options.repo_files, options.rounds),
     "repair": lambda options: repair.measure(options.repair_hosts, options.rounds),
     "ssh": lambda options: over_ssh.measure(options.ssh_hosts, options.ssh_rounds),
     "probed": lambda options: probed.measure(options.ssh_hosts, options.rounds),
@@ -49,6 +51,7 @@ def main() -> int:
     parser.add_argument("--zones", type=int, default=500)
     parser.add_argument("--releases", type=int, default=2000)
     parser.add_argument("--workloads", type=int, default=5000)
+    parser.add_argument("--repo-files", type=int, default=1500)
     parser.add_argument("--dump-pods", type=int, default=5000)
     parser.add_argument("--repair-hosts", type=int, default=100)
     parser.add_argument("--root-hosts", type=int, default=1000)

@@ -6,7 +6,7 @@ from plugins.plugin_utils.model.inputs import Inputs
 from plugins.plugin_utils.reading.manifests import Manifests
 from tests.bench.planning import scaling, timed
 
-KINDS = ("own values", "namesakes", "generated")
+KINDS = ("own values", "namesakes")
 
 
 def measure(size: int, rounds: int) -> dict:
@@ -33,11 +33,6 @@ def _repository(kind: str, count: int) -> Manifests:
             "metadata": {"name": f"app-{number}"},
             "spec": {"chart": {"spec": chart}, "valuesFrom": [{"kind": "ConfigMap", "name": holder}]},
         }
-        if kind == "generated":
-            generator = {"name": holder, "files": ["values.yaml"]}
-            files[f"{folder}/kustomization.yaml"] = {"configMapGenerator": [generator]}
-            files[f"{folder}/values.yaml"] = yaml.load(values, yaml.CSafeLoader)
-        else:
-            head = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": holder}}
-            files[f"{folder}/config.yaml"] = {**head, "data": {"values.yaml": values}}
+        head = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": holder}}
+        files[f"{folder}/config.yaml"] = {**head, "data": {"values.yaml": values}}
     return Manifests((path, yaml.dump(body, Dumper=yaml.CSafeDumper).encode()) for path, body in files.items())

@@ -18,7 +18,7 @@ _OWN_IN_A_REPOSITORY = frozenset(
     f"noloop_{name}"
     for name in (
         *("manifests", "manifests_exclude", "charts", "installer", "accept", "repair", "expect", "fail_on"),
-        *("unshadow", "air_gapped", "drop_search"),
+        *("unshadow", "air_gapped", "drop_search", "cluster"),
     )
 )
 

@@ -2,6 +2,9 @@
 noloop_installer: auto
 noloop_manifests: []
 noloop_manifests_exclude: []
+noloop_charts: []
+noloop_download: false
+noloop_render_seconds: 60
 noloop_accept: []
 noloop_repair: []
 noloop_drop_search: []

@@ -36,6 +36,26 @@ argument_specs:
         type: list
         elements: str
         default: []
+      noloop_cluster:
+        description:
+          - The one to check of the clusters in O(noloop_manifests). By default, each is checked.
+        type: str
+      noloop_charts:
+        description:
+          - Folders on the controller with Helm charts, unpacked or as archives, for the releases in O(noloop_manifests).
+        type: list
+        elements: str
+        default: []
+      noloop_download:
+        description:
+          - Download the charts that bear on DNS, and Kustomize's remote bases.
+        type: bool
+        default: false
+      noloop_render_seconds:
+        description:
+          - How long each run of Kustomize or Helm may take.
+        type: float
+        default: 60
       noloop_accept:
         description:
           - Findings that are still reported, but neither cured nor fatal. Each is a code, a finding's id, or a

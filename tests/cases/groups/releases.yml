@@ -227,8 +227,8 @@ post-renderer-with-a-dns-setting:
     - <<: *flux
       spec:
         chart: *pinned
-        postRenderers: [{kustomize: {patches: [{patch: "[{op: add, path: /spec/template/spec/dnsPolicy, value: None}]"}]}}]
-  steps: [{play: audit, finds: [{code: not-inspected, says: [patches, not applied]}]}]
+        postRenderers: [{kustomize: {patches: [{target: {kind: DaemonSet}, patch: "[{op: add, path: /spec/template/spec/dnsPolicy, value: None}]"}]}}]
+  steps: [{play: audit, finds: [{code: bootstrap-deadlock}]}]
 
 release-whose-namespace-is-set-elsewhere:
   manifests:

@@ -113,7 +113,7 @@ other-yaml-is-listed-and-stops-nothing:
   covers:
     {shop.yaml: judged, anchors.yaml: judged, gotk-sync.yaml: not-read,
      .gitlab-ci.yml: not-read, lint.yml: not-read, mkdocs.yml: not-read, service.yaml: not-read,
-     size.yaml: not-read, login.yaml: not-read, site/old: not-read, dns.bak.yaml: not-read}
+     login.yaml: not-read, site/old: not-read, dns.bak.yaml: not-read}
 
 patch-that-sets-a-dns-policy:
   vars: *site
@@ -121,16 +121,16 @@ patch-that-sets-a-dns-policy:
     site/shop.yaml: *shop
     site/kustomization.yaml: {patchesStrategicMerge: [occm.yaml]}
     site/occm.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: occm}, spec: {template: {spec: {dnsPolicy: None}}}}
-  outcome: unchanged
-  finds: [{code: not-inspected, says: [occm.yaml, kubectl kustomize]}]
+  steps: [{play: audit, passes: false, finds: [{code: not-inspected, says: [kustomization.yaml, DaemonSet occm]}]}]
 
 bare-values-file:
   vars: {noloop_manifests: [occm.yaml]}
   files: {occm.yaml: "dnsPolicy: ClusterFirstWithHostNet\n"}
   steps: [{play: audit, verdict: incomplete, finds: [{code: not-inspected, says: [occm.yaml, helm template]}]}]
 
-two-clusters-in-one-repository:
+nodes-with-two-clusters-in-one-repository:
   vars: *site
+  hosts: *healthy
   files: &two
     site/clusters/prod/cni.yaml:
       apiVersion: apps/v1
@@ -139,7 +139,7 @@ two-clusters-in-one-repository:
       spec: &cni {template: {spec: {hostNetwork: true, containers: [{name: agent, image: agent}]}}}
     site/clusters/test/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: calico-node}, spec: *cni}
   outcome: unchanged
-  finds: [{code: not-inspected, says: [several clusters, clusters/prod, clusters/test]}]
+  finds: [{code: not-inspected, says: [several clusters, prod and test, noloop_cluster]}]
 
 one-of-two-clusters:
   vars: {noloop_manifests: [site], noloop_manifests_exclude: [clusters/test]}
@@ -165,8 +165,9 @@ other-yaml-with-tags-of-its-own:
 
 stages-at-the-top-of-a-repository:
   vars: *site
+  hosts: *healthy
   files:
     site/prod/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: cilium}, spec: *cni}
     site/staging/cni.yaml: {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: calico-node}, spec: *cni}
   outcome: unchanged
-  finds: [{code: not-inspected, says: [several clusters, site/prod, site/staging]}]
+  finds: [{code: not-inspected, says: [several clusters, prod and staging]}]

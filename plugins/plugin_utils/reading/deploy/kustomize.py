@@ -110,7 +110,7 @@ class Build:
     def lost_patches(self, objects: Sequence[KubeObject]) -> Iterator[tuple[Overlay, str]]:
         """Those with a DNS setting that find no object, where objects are missing. Each with what it is for."""
         for part in self.overlay.closure:
-            lacks = self.stage.is_incomplete(self.overlay if part.is_component else part)
+            lacks = not objects or self.stage.is_incomplete(self.overlay if part.is_component else part)
             for text, record in patches_of(part, self.tree) if lacks else ():
                 for kind, name in targets_of(text, record) if has_dns_setting(text) else ():
                     if not any(is_target(kind, name, found) for found in objects):

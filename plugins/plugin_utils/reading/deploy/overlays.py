@@ -1,8 +1,10 @@
 """What a kustomization names. Each name is resolved here, so that Kustomize gets to see no other file and no URL."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -164,10 +166,23 @@ class Overlays:
                 named = ((first if file else os.path.basename(first), file or first) for first, _, file in pairs)
                 files = ((name, self._file(overlay, file, is_secret=is_secret)) for name, file in named)
                 value = [KeyedFile(name, file) for name, file in files if file]
+            elif key == "patch" and str(value).startswith("["):
+                value = self._as_json(overlay, str(value))
             elif key == "replacements":
                 value = list(filter(None, (self._record(overlay, item) for item in items)))
             resolved[given] = value
         return resolved
+
+    def _as_json(self, overlay: Overlay, patch: str) -> str:
+        """Kustomize takes a patch in brackets for JSON, and refuses YAML there. What it means is clear all the same."""
+        try:
+            json.loads(patch)
+        except (ValueError, RecursionError):
+            with suppress(InvalidInput):
+                patch = json.dumps(load_all(patch, overlay.file)[0], default=str)
+                gap = Gap(message("deploy.no-json"), message("deploy.no-json-fix"), warns=True)
+                overlay.omissions.append(Omission(gap))
+        return patch
 
     def _plugins(self, overlay: Overlay, item: str, key: str) -> Iterator["Builtin"]:
         """Only Kustomize's own. Any other is a program."""

@@ -19,7 +19,7 @@ def test_too_much_in_all_is_refused_before_a_file_is_opened(tmp_path, monkeypatc
     for number in range(75):
         (tmp_path / f"{number}.yaml").touch()
         os.truncate(tmp_path / f"{number}.yaml", 60 << 20)  # it takes no room on the disk
-    monkeypatch.setattr(manifest_files, "_read", pytest.fail)
+    monkeypatch.setattr(manifest_files, "deployed", pytest.fail)
     with refused("more than 256 MiB in all"):
         read(tmp_path)
 

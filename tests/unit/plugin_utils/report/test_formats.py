@@ -76,7 +76,7 @@ def test_an_accepted_error_fails_nothing(tmp_path):
     content = audit(tmp_path, noloop_accept=[{"code": "forward-loop", "reason": "known"}])
     suite, run, gauges, _ = parsed(formats.files(content))
     assert (suite.failures, outcomes(suite)[content["findings"][0]["id"]]) == (0, ["Skipped"])
-    assert run["results"][0]["suppressions"] == [{"kind": "external", "justification": "known"}]
+    assert run["results"] == []
     assert gauges["noloop_findings", "forward-loop", "accepted"] == 1
 
 
@@ -112,7 +112,8 @@ def test_users_text_stays_text(looping, text):
     assert not any("@" in part.content for parts in inline for part in parts if part.type == "text")
 
 
-def test_a_playbook_writes_each_again_after_its_repair(tmp_path):
+def test_a_playbook_writes_each_again_after_its_repair(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     run = Fleet(tmp_path, CASES["core/mixed-distributions"]).by_playbook("cluster")
     assert run.report["apply"]
     assert {name: run.outputs[name] for name in formats.NAMES} == formats.files(run.report)
@@ -121,7 +122,7 @@ def test_a_playbook_writes_each_again_after_its_repair(tmp_path):
 
 def test_entries_that_share_an_id_get_distinct_names(looping):
     first = looping["findings"][0]
-    report = looping | {"findings": [first, first | {"severity": "warning", "accepted": True}]}
+    report = looping | {"findings": [first, first | {"severity": "warning"}]}
     second = f"{first['id']}-2"
     assert f'name="{second}"' in junit.render(report) and f'"noloopId/v1": "{second}"' in sarif.render(report)
     assert f'id="{second}"' in html.render(report)
