@@ -89,7 +89,6 @@ FAULTS = {
 }
 HEALTHY = {
     "stock": cluster(),
-    "no name servers": cluster(servers=()),
     "variables": cluster(servers=("${DNS}",), pods="${POD_CIDR}"),
     "own file": cluster({"resolv-conf": OWN}, shipped(f"nameserver {GOOD}\n")),
     "the image's file": cluster({"resolv-conf": OWN}),

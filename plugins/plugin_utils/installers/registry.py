@@ -11,11 +11,12 @@ from .cluster_api.installer import ClusterApi
 from .kubeadm.installer import Kubeadm
 from .kubespray.installer import Kubespray
 from .rancher.installer import K3s, Rke2
+from .talos.installer import Talos
 from .unknown.installer import Unknown
 
 # The first stands for fresh nodes. Of those that recognise a node, the last reads it.
 # Where no node was read, the first that can tell the installer from the objects decides.
-INSTALLERS: list[Installer] = [Kubespray(), Kubeadm(), Rke2(), K3s(), ClusterApi(), Unknown()]
+INSTALLERS: list[Installer] = [Kubespray(), Kubeadm(), Rke2(), K3s(), ClusterApi(), Talos(), Unknown()]
 
 
 def named(name: str) -> Installer | None:

@@ -1,12 +1,16 @@
 """What checks and the planner ask about an installer, in the place of its name."""
 
+from collections.abc import Iterable
+
 from .messages import Message, Source, message
+from .objects import Objects
 
 
 class Traits:
     name = ""
     title = ""
     reads_nodes = True  # so noloop_installer can name it. The others are known only by their objects
+    telling_variables: tuple[str, ...] = ()  # those of the roles that install it, which show what fresh nodes are for
     configures_machines = False  # objects hold all of a node's set-up, so a node that wasn't read can be fixed
     bundles_kubelet = False  # so it reads none of the files that other installers give a kubelet
     needs_inventory = False  # its next run can't be predicted from the cluster's objects alone
@@ -35,3 +39,7 @@ class Traits:
     def port_fix(self, plugin: str) -> Message:
         """For a plugin of a DNS server on the host's network, whose port another program has."""
         return message("ports.plugin-fix", plugin=plugin)
+
+    def kubelet_place(self, objects: Objects, nodes: Iterable[str]) -> Message:
+        """Where these nodes' kubelets get clusterDNS and clusterDomain, to follow a setting in a sentence."""
+        return message("kubelet_dns.in-installer")

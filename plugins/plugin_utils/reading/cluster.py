@@ -175,13 +175,16 @@ def _installer(settings: Settings, nodes: list[Node], objects: Objects, installe
         return next(filter(None, (installer.shown_by(objects, installers) for installer in installers)))
     found = Counter(node.setup.installer for node in nodes if node.deployed)
     found = found or Counter(node.setup.installer for node in nodes if node.setup.installer)
+    if not found:
+        given = {name for node in nodes for name in (*node.variables.values, *node.variables.broken)}
+        return next((own for own in installers if given.intersection(own.telling_variables)), installers[0])
     if len(found) > 1:
         examples = {node.setup.installer: node.name for node in reversed(nodes)}
         which = [f"{name} ({examples[name]})" for name in sorted(found)]
         raise InvalidInput(
             message("input.several-installers", installers=which), message("input.several-installers-fix")
         )
-    return known[next(iter(found or known))]
+    return known[next(iter(found))]
 
 
 def _domains(

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..model.documents import PastLimit, load_all
+from ..model.documents import PastLimit, load_all, text_at
 from ..model.errors import InvalidInput
 from ..model.messages import message
 from ..model.objects import KubeObject
 from .kinds import objects_in
 from .other_files import RENDER, Gap, bears_on_dns
+from .talos_files import machine_configs
 
 _DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 _TEMPLATE = re.compile(r"^[ \t]*(- |[\w./-]+: +)?\{[{%]", re.MULTILINE)
@@ -33,6 +34,9 @@ class Salvage(NamedTuple):
 
 def contents_of(text: str, path: str) -> Contents:
     documents = load_all(text, path, refuse_joined=True)
+    if talos := machine_configs(documents, text, path):
+        others = (document for document in documents if text_at(document, "metadata", "name"))
+        return Contents(documents, [*talos, *(found for document in others for found in objects_in(document, path))])
     return Contents(documents, [found for document in documents for found in objects_in(document, path)])
 
 

@@ -26,13 +26,10 @@ class _Fault(NamedTuple):
 
 
 def _where(state: State, node: Node) -> Message:
-    """Nodes with equal settings share a finding, so each one's fix names them all. A pool has its object's name."""
-    if not state.facts.installer.configures_machines:
-        return message("kubelet_dns.in-installer")
+    """Nodes with equal settings share a finding, so each one's fix names them all."""
     settings = node.setup.cluster_dns, node.setup.domain
     alike = (name for name, other in state.nodes.items() if (other.setup.cluster_dns, other.setup.domain) == settings)
-    pools = [name for name in alike if "/" in name]
-    return message("kubelet_dns.in-pools", objects=pools or [message("kubelet_dns.machine-objects")])
+    return state.facts.installer.kubelet_place(state.facts.objects, alike)
 
 
 def _set(state: State, node: Node, setting: KubeletSetting, value: Value) -> Message:

@@ -80,7 +80,9 @@ def _unanswered(topology: Topology, node: Node, need: _Needed, is_lost: bool) ->
     if not paths or not all(_is_in_doubt(path, is_lost) for path in paths):
         return
     path = paths[0]
-    why = last_word(path) if path.hops[-1].decision in (*Special, *Kept) else message("special-names.only-outside")
+    last = path.hops[-1]
+    why = last.says if isinstance(last.decision, Special) else message("special-names.only-outside")
+    why = last_word(path) if isinstance(last.decision, Kept) else why
     summary, fix = message("special-names.summary", who=need.who, why=why), message("special-names.fix", name=need.name)
     if is_lost and boot:
         setting, template = Location(boot["setting"], field="manage_etc_hosts"), Location(boot["template"])

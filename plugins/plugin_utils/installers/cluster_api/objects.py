@@ -131,6 +131,17 @@ def _name_servers(cloud: KubeObject, objects: Objects) -> NameServers | None:
     return NameServers(cloud, (*keys, "dnsNameservers"), addresses, _can_change(cloud, objects)) if is_known else None
 
 
+def without_name_servers(objects: Objects) -> list[KubeObject]:
+    """The clouds whose subnet the provider makes, and gives no servers to hand out."""
+    specs = ((cloud, mapping_at(cloud.body, *_CLOUDS[cloud.kind])) for cloud in of_kind(objects, *_CLOUDS))
+    return [
+        cloud
+        for cloud, spec in specs
+        for subnet in records_at(spec, "managedSubnets")[:1] or ([spec] if spec.get("nodeCidr") else [])
+        if not subnet.get("dnsNameservers")
+    ]
+
+
 def _can_change(cloud: KubeObject, objects: Objects) -> bool | None:
     """By the version of the provider's image or of clusterctl's record of it, else by the object's API."""
     containers = (records_at(found.pod_spec, "containers") for found in objects.of_kind("Deployment"))

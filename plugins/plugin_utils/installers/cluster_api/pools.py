@@ -114,8 +114,18 @@ class Pool:
     @property
     def by_dhcp(self) -> NameServers | None:
         """The subnet's servers, unless the pool's set-up seems to name others."""
-        is_overridden = "resolv" in self.commands or any("netplan" in path for path in self.shipped)
-        return None if is_overridden else self.config.name_servers
+        return None if self._sets_up_dns else self.config.name_servers
+
+    @property
+    def _sets_up_dns(self) -> bool:
+        return "resolv" in self.commands or any("netplan" in path for path in self.shipped)
+
+    @property
+    def names_own_servers(self) -> bool:
+        """Whether its machines seem to need none from DHCP."""
+        return self._sets_up_dns or any(
+            re.match(r"/etc/(resolv\.conf|systemd/resolved)", path) for path in self.shipped
+        )
 
     @cached_property
     def files(self) -> dict[str, File]:

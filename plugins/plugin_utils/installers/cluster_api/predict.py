@@ -8,12 +8,12 @@ from ...model.cluster import Cluster, Facts, Node, Workload
 from ...model.documents import dig, records_at, text_at, texts_at
 from ...model.findings import Finding
 from ...model.installer import Prediction, not_read
-from ...model.messages import Value, message
+from ...model.messages import Location, Value, message
 from ...model.objects import Objects
 from ...reading.workloads import api_server
 from ..kubeadm.detect import arguments
 from .detect import cluster_configuration
-from .objects import PLACEHOLDER, of_kind, title, unused_templates
+from .objects import PLACEHOLDER, of_kind, title, unused_templates, without_name_servers
 from .pools import Pool, pools
 
 _DECIDING = ("resolv", "kubeletconfiguration", "dnsNameservers", "cluster-dns", "cluster-domain")
@@ -35,6 +35,7 @@ class ClusterApiPrediction(Prediction):
         if unused := unused_templates(objects):
             yield _not_read("unused-templates", (), templates=tuple(map(title, unused)))
         yield from _several_clusters(objects)
+        yield from _subnets_without_servers(objects)
         for found in of_kind(objects, "ClusterClass"):
             patches = records_at(found.body, "spec", "patches")
             if names := [
@@ -78,3 +79,13 @@ def _several_clusters(objects: Objects) -> Iterator[Finding]:
     found = max((of_kind(objects, kind) for kind in ("Cluster", "KubeadmControlPlane")), key=len)
     if len(found) > 1:
         yield _not_read("several-clusters", (), clusters=tuple(map(title, found)))
+
+
+def _subnets_without_servers(objects: Objects) -> Iterator[Finding]:
+    """Only a warning: Neutron may hand out a resolver of its own, and an image may name one."""
+    own = pools(objects)
+    for cloud in without_name_servers(objects) if not all(pool.names_own_servers for pool in own) else ():
+        subnet = Location(cloud.source, field="managedSubnets" if "managedSubnets" in str(cloud.body) else "nodeCidr")
+        summary = message("installers.no-name-servers", subnet=subnet)
+        fix = message("installers.no-name-servers-fix")
+        yield Finding("no-upstream", summary, fix, severity="warning", moments=("installed",), subject=(title(cloud),))

@@ -1,11 +1,13 @@
 """What makes clusters, and the signs by which its objects give it away."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...model.documents import mapping_at, records_at, text_at
 from ...model.messages import Message, message
 from ...model.objects import KubeObject, Objects
+from ...reading.servers import corefile_maps
 
 _POOL = message("products.pool-fix")
 
@@ -35,7 +37,7 @@ PRODUCTS = (
     Product(
         "aks",
         "AKS",
-        r"label kubernetes\.azure\.com/(cluster|agentpool)",
+        r"label kubernetes\.azure\.com/(cluster|agentpool)|of aks",
         _POOL,
         r"addonmanager\..*=Reconcile|kubernetes\.azure\.com/managedby=aks",
         hosted=True,
@@ -61,8 +63,8 @@ PRODUCTS = (
         message("products.microk8s-fix"),
         corefile=message("products.microk8s-corefile"),
     ),
-    Product("rke2", "RKE2", r"version .*\+rke2.*|annotation rke2\.io/.*"),
-    Product("k3s", "k3s", r"version .*\+k3s.*|annotation k3s\.io/.*"),
+    Product("rke2", "RKE2", r"version .*\+rke2.*|annotation rke2\.io/.*|of rke2"),
+    Product("k3s", "k3s", r"version .*\+k3s.*|annotation k3s\.io/.*|of k3s"),
     Product(
         "cluster-api",
         "Cluster API",
@@ -99,7 +101,19 @@ def signs(objects: Objects) -> set[str]:
             objects.get("Service", "coredns") and objects.get("Deployment", "dns-autoscaler")
         ):
             found.add("kubeadm-with-kubespray-addons")
-    return found
+    return found or set(_in_dns_objects(objects))
+
+
+def _in_dns_objects(objects: Objects) -> Iterator[str]:
+    """For a repository, which has no Nodes. k3s and AKS both import coredns-custom, and AKS labels its own."""
+    corefile, custom = corefile_maps(objects).get("coredns"), objects.get("ConfigMap", "coredns-custom")
+    if any(found.name.startswith("rke2-") for found in objects.of_kind("HelmChartConfig")):
+        yield "of rke2"
+    elif corefile:
+        yield from ["of k3s"] if "NodeHosts" in mapping_at(corefile.body, "data") else []
+    elif custom:
+        labels = " ".join(map(str, mapping_at(custom.body, "metadata", "labels")))
+        yield "of aks" if re.search(r"addonmanager\.|\.azure\.com/", labels) else "of k3s"
 
 
 def is_owned(product: Product, found: KubeObject) -> bool:

@@ -1,6 +1,6 @@
 ---
 # What CoreDNS's Corefile says about names that the node cache sends past it.
-names: "What CoreDNS says for {parts:; } has no effect: the node cache sends those queries past CoreDNS."
+names: "The node cache sends some queries past CoreDNS, so what that says for them has no effect: {parts:; }."
 part: "{names} ({line})"
 upstreams: "Pods' outside names don't go to {upstreams} ({line}): the node cache sends them past CoreDNS, to {others}."
 file-servers: "the servers in the kubelet's resolvConf file"

@@ -10,6 +10,10 @@ cluster-api-file-fix: >-
   A file on a Machine dies with it, so correct the objects that make the pool. Where the fix is known, changes/ has
   it. That rolls the machines, and a worker template needs a new name.
 cluster-api-host-fix: " Under Cluster API, correct the subnet's dnsNameservers."
+no-name-servers: >-
+  {subnet} has no dnsNameservers. Unless Neutron hands out a resolver by default, its machines get none, and can't
+  pull an image or find Keystone.
+no-name-servers-fix: "Name the site's resolvers in dnsNameservers. Before the provider's v0.12.6, that can't be done later."
 unused-templates: "Nothing that was given uses {templates}, so that is not checked."
 unused-templates-fix: "Add the MachineDeployment that uses it, or delete it."
 class-patches: "The patches of {owner} are not applied, and these may bear on DNS: {names}."
