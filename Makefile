@@ -70,8 +70,8 @@ bench: namespaces ## Speed and memory, into build/bench.json (root; not in CI)
 test-hosts: namespaces ## Molecule on hosts with systemd and real resolver daemons (root; not in CI)
 	timeout --foreground 1h $(PYTEST) tests/scenarios/test_systemd_hosts.py
 
-test-cluster: namespaces ## Each failure and its repair on a real kubeadm cluster (root; not in CI)
-	timeout --foreground 3h $(PYTEST) -v tests/cluster
+test-cluster: namespaces ## Each failure and its repair on a real kubeadm cluster; also SCENARIO (root; not in CI)
+	@$(BIN)/python -m tests.cluster $(SCENARIO) --pytest $(PYTEST_ARGS)
 
 namespaces: venv
 	@$(BIN)/python -m tests.lab

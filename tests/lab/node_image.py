@@ -15,6 +15,7 @@ from tests.lab.tools import CACHE, COREDNS_VERSION, KUBERNETES_VERSION, PROGRAMS
 REGISTRY = "images.lab.test"  # only a name: images are imported, never pulled
 PAUSE_IMAGE = f"{REGISTRY}/pause:3.10.1"
 CLIENT_IMAGE = f"{REGISTRY}/client:1"
+PYTHON_IMAGE = f"{REGISTRY}/python:3"
 CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 
 _PACKAGES = (
@@ -47,6 +48,19 @@ def node_rootfs() -> Path:
 def images() -> Path:
     """A folder with NAME.tar for each image, which hosts see under the same path."""
     return cached(PROGRAMS, "images", (KUBERNETES_VERSION, COREDNS_VERSION, node_rootfs().name), _build_images)
+
+
+def python_image() -> Path:
+    """The archive of an image for probe pods, which hosts see under the same path."""
+
+    def build(folder: Path) -> None:
+        folder.mkdir()
+        root = node_rootfs()
+        library = (path for kind in ("py", "so") for path in root.glob(f"usr/lib/python3.*/**/*.{kind}"))
+        files = [f"/{path.relative_to(root)}" for path in library if not path.is_symlink()]
+        _image(folder, PYTHON_IMAGE, [], ["/usr/bin/python3", *files])
+
+    return cached(PROGRAMS, "python-image", node_rootfs().name, build) / "python.tar"
 
 
 def _build_images(folder: Path) -> None:
