@@ -17,6 +17,8 @@ from .model.inputs import HostInput, Inputs, LiveInput
 from .model.measurements import Probe
 from .model.messages import message
 from .model.variables import Variables
+from .probes.remote import survey
+from .probes.remote.settings import IGNORED, pod_settings
 from .reading import kubeconfig, manifest_files
 from .reading.manifests import Manifests, as_manifests, by_cluster
 from .reading.paths import output_dir
@@ -70,7 +72,7 @@ def audit(settings: Mapping[str, Any], documents: Documents = ()) -> Audit:
     folder, approval = _folder(variables), reviewed.read(variables, output_dir(variables))
     if folder:
         begin_report(folder, approval)
-    found = check(_read(variables, documents), approval)
+    found = check(probed(_read(variables, documents)), approval)
     found = write_plan(found, folder) if folder else found
     report = revisions.with_remaining(found.report, revisions.errors_now(found.report))  # no plan is applied
     if folder:
@@ -82,7 +84,9 @@ def explain(settings: Mapping[str, Any], documents: Documents = ()) -> Json:
     """Follow noloop_name from noloop_from, and return the content of explain.json. Raises InvalidInput or OSError."""
     variables = Variables(settings)
     begin_explanation(variables, _folder(variables))
-    return write_explanation(_folder(variables), follow(_read(variables, documents)))
+    return write_explanation(
+        _folder(variables), follow(probed(_read(variables, documents), explanation.question(variables)))
+    )
 
 
 def diff(settings: Mapping[str, Any], documents: Documents = ()) -> Json:
@@ -130,11 +134,21 @@ def gather(
         kubeconfig.chosen(variables)
     except InvalidInput as error:
         problems.append(error)
+    notices = known_variables.unknown(spelt)
+    try:
+        notices += [IGNORED] if pod_settings(variables) and (hosts or not live) else []
+    except InvalidInput as error:
+        problems.append(error)
     if live and live.error and not (live.objects or hosts):  # with nodes there is still something to check and fix
         summary = message("input.cluster-not-read", why=live.error)
         problems.append(InvalidInput(summary, message("input.cluster-not-read-fix")))
     problems = [*known_variables.misspellings(spelt), *problems]
-    return Inputs(hosts, variables, True, manifests, live, problems, known_variables.unknown(spelt))
+    return Inputs(hosts, variables, True, manifests, live, problems, notices)
+
+
+def probed(inputs: Inputs, question: tuple[str, str] | None = None, may_create: bool = True) -> Inputs:
+    """With what port-forwards and probe pods show of a cluster that has a kubeconfig and no inventory."""
+    return survey.probed(inputs, pipeline.observed, question, may_create)
 
 
 def check(inputs: Inputs, approval: Approval | InvalidInput | None = None) -> Audit:

@@ -153,15 +153,10 @@ def probes_for(inputs: Inputs, question: tuple[str, str] | None = None) -> dict[
     None for input that is not understood, which `run` reports.
     """
     try:
-        nodes = [
-            read_node(host, host.snapshot, INSTALLERS)
-            for host in inputs.hosts
-            if host.snapshot and _is_whole(host.snapshot)
-        ]
-        if inputs.problems or not any(node.member for node in nodes):
+        found = _as_found(inputs) if inputs.hosts else None
+        if found is None:
             return {}
-        cluster = read_cluster(inputs, nodes, read_objects(inputs, nodes), INSTALLERS)
-        topology = down.observed(Forecast(cluster, cast(Installer, cluster.facts.installer)).now)
+        cluster, topology = found.cluster, down.observed(found.now)
         if question is None:
             return choosing.for_audit(cluster, topology)
         return choosing.for_name(
@@ -169,6 +164,25 @@ def probes_for(inputs: Inputs, question: tuple[str, str] | None = None) -> dict[
         )
     except InvalidInput:
         return {}
+
+
+@collector_paused()
+def observed(inputs: Inputs) -> Topology | None:
+    """The cluster as it is now. None, or InvalidInput, for input that is not understood."""
+    found = _as_found(inputs)
+    return down.observed(found.now) if found else None
+
+
+def _as_found(inputs: Inputs) -> Forecast | None:
+    nodes = [
+        read_node(host, host.snapshot, INSTALLERS)
+        for host in inputs.hosts
+        if host.snapshot and _is_whole(host.snapshot)
+    ]
+    if inputs.problems or (inputs.hosts and not any(node.member for node in nodes)):
+        return None
+    cluster = read_cluster(inputs, nodes, read_objects(inputs, nodes), INSTALLERS)
+    return Forecast(cluster, cast(Installer, cluster.facts.installer))
 
 
 def _is_whole(snapshot: Snapshot) -> bool:
@@ -202,6 +216,7 @@ def run(inputs: Inputs) -> Result:
 def _planned(inputs: Inputs, nodes: list[Node], gaps: list[Finding]) -> Result:
     objects = read_objects(inputs, nodes)
     cluster = read_cluster(inputs, nodes, objects, INSTALLERS)
+    gaps = [gap for gap in gaps if not (gap is NO_NODE and cluster.shown)]
     installer = cast(Installer, cluster.facts.installer)  # the model knows only its traits
     own = [replace(node, variables=node.variables.without_exported()) for node in nodes]
     if all(mine.variables is node.variables for mine, node in zip(own, nodes, strict=True)):

@@ -52,7 +52,7 @@ def pem(pair):
 class ControlPlane:
     """Its methods work in threads that are on the lab's network."""
 
-    def __init__(self, lab, host):
+    def __init__(self, lab, host, controllers="deployment,replicaset,daemonset,disruption"):
         self.lab, self.host = lab, host
         self.server = f"https://{host.address}:6443"
         authority = issue("CN=lab")
@@ -71,7 +71,7 @@ class ControlPlane:
         )
         self.start_api_server()
         self.wait_until_ready()
-        controllers = "--controllers=deployment,replicaset,daemonset,disruption"
+        controllers = f"--controllers={controllers}"
         options = ("--leader-elect=false", "--secure-port=0", "--kube-api-qps=200", "--kube-api-burst=200")
         lab.hub.spawn(tool("kube-controller-manager"), f"--kubeconfig={self.kubeconfig}", controllers, *options)
 

@@ -46,7 +46,7 @@ def sample(server: Endpoint, asked: Question, effort: str, deadline: float) -> d
         heard += _round(server, asked, [way for way, size in sizes.items() for _ in range(size)])
         if all(reply.status in (*WORKING, "truncated") and reply.ms < SLOW_MS for _, reply in heard):
             break
-    return {way: _tally([reply for own, reply in heard if own == way]) for way in ROUNDS[effort][0]}
+    return {way: tally([reply for own, reply in heard if own == way]) for way in ROUNDS[effort][0]}
 
 
 def _round(server: Endpoint, asked: Question, ways: list[str]) -> list[tuple[str, Heard]]:
@@ -60,7 +60,7 @@ def _round(server: Endpoint, asked: Question, ways: list[str]) -> list[tuple[str
     return [*zip(over_udp, heard), *(("tcp", future.result()) for future in over_tcp)]
 
 
-def _tally(heard: list[Heard]) -> Tally:
+def tally(heard: list[Heard]) -> Tally:
     times = sorted(reply.ms for reply in heard if reply.status not in ("timeout", "unreachable"))
     return Tally(
         statuses=dict(Counter(reply.status for reply in heard)),

@@ -76,19 +76,22 @@ class Client:
         """A page that is not an object, such as the server's metrics."""
         return str(self._request("GET", path, plain=True)["text"])
 
-    def from_kubelet(self, target: Ref, page: str) -> str:
-        """A page that the API server relays. It is asked for once and briefly, since a dead kubelet is common."""
+    def from_kubelet(self, target: Ref, page: str, patient: bool = False) -> str:
+        """A page that the API server relays. It is asked for once and briefly, since a dead kubelet is common.
+
+        All such requests share a time limit. With `patient`, one that succeeds uses none of it.
+        """
         if self._kubelet_patience <= 0:
             raise ApiDown(0, "the kubelets have taken too long to answer")
         brief, started = copy.copy(self), time.monotonic()
-        brief._connection = Connection(self._access)
+        brief._connection, status = Connection(self._access), 0
         try:
             status, content, _ = brief._exchange("GET", f"{_path(target)}/{page}", None, _KUBELET_SECONDS)
         except _NO_ANSWER:
             raise ApiDown(0, "the kubelet does not answer") from None
         finally:
             brief._connection.close()
-            self._kubelet_patience -= time.monotonic() - started
+            self._kubelet_patience -= 0 if patient and status == 200 else time.monotonic() - started
         if status != 200:
             raise ApiError(status, f"the API server got no page from the kubelet (HTTP {status})")
         return content.decode("utf-8", "replace")
@@ -132,7 +135,8 @@ class Client:
     def delete(self, target: Ref, **preconditions: str) -> None:
         """Give `uid` or `resourceVersion`. An object that is gone already is no error."""
         with tolerating(404):
-            self._request("DELETE", _path(target), {"preconditions": preconditions})
+            options = {"preconditions": preconditions, "propagationPolicy": "Background"}  # a Job would leave its pods
+            self._request("DELETE", _path(target), options)
 
     def evict(self, pod: Ref, uid: str, dry_run: bool = False) -> None:
         """Delete a pod if its disruption budget allows that now. Raises ApiDown if it doesn't."""

@@ -54,6 +54,7 @@ def note(kind: str, name: str, **fields: Any) -> Object:
 
 NOT_READ = "NotRead"  # the kind of the note on an optional request that was forbidden
 RUNNING_KUBELET = "RunningKubelet"  # and of that on the kubelets of Nodes that are alike
+SHOWN_NODE = "ShownNode"  # and of that on the resolv.conf files of a Node's probe pods, by dnsPolicy
 SYSTEM = "kube-system"
 JOURNAL = ref("v1", "ConfigMap", SYSTEM, "noloop-dns-journal")
 LOCK = ref("coordination.k8s.io/v1", "Lease", SYSTEM, "noloop-dns")

@@ -166,6 +166,7 @@ class Node:
     member: bool = True  # false for a host that is only read, in case it is somebody's resolver
     read: bool = True  # false for one that is known only from objects, or that stands in for unknown ones
     basis: Message | None = None  # for one that is known only from objects: a sentence on what they show
+    shown: bool = False  # for such a one: probe pods have shown what its kubelet gives to pods
     probes: Replies = field(default_factory=Replies)  # only with noloop_probe: true
 
     @property
@@ -349,6 +350,11 @@ class Cluster:
     @cached_property
     def nodes(self) -> dict[str, Node]:
         return {node.name: node for node in self.hosts if node.member and node.read}
+
+    @cached_property
+    def shown(self) -> bool:
+        """Whether probe pods stand in for reading the nodes."""
+        return all(node.shown for node in self.hosts)
 
     @cached_property
     def deployed(self) -> bool:

@@ -41,11 +41,12 @@ def probe_mode(variables: Variables) -> Literal["auto", "true", "false"]:
 class Sender(NamedTuple):
     """The network that a query leaves from."""
 
-    kind: Literal["client", "dns-pod", "node-cache", "node"]
+    # "tunnel" is a port-forward into a DNS pod, and "stand-in" a probe pod that asks in the place of a DNS server.
+    kind: Literal["client", "dns-pod", "node-cache", "node", "tunnel", "stand-in"]
     node: str
     pods: tuple[str, ...] = ()  # NAMESPACE/NAME of those that could send it, best first; none for the node's network
     client: str = ""  # as in noloop_from, if `kind` is "client"
-    resolv_conf: str = ""  # for a lookup from the node's network
+    resolv_conf: str = ""  # for a lookup from the node's network, or from a probe pod
     restricted: bool = False  # a network policy may stop it by design, so only its successes count
 
 
@@ -91,7 +92,7 @@ class Measurement:
     lookup: Transcript | None = None
     not_run: str = ""  # a key in report/messages/not_run.yml
     pod: str = ""  # the one that sent it
-    detail: str = ""  # what Ansible said, if the node could not be made to send it
+    detail: str = ""  # what Ansible or the cluster said, if it could not be sent
 
     @property
     def why_not_run(self) -> Message:

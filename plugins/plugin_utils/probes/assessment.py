@@ -88,7 +88,8 @@ def _is_told_by_checks(cause: Cause, forecast: Forecast) -> bool:
     probes = [failure.probe for failure in cause.failures if failure.probe.sender.kind != "node"]
     nodes = forecast.now.hosts
     return bool(probes) and all(
-        nodes[probe.sender.node].probes.why_dead(probe.server.address, probe.server.port) for probe in probes
+        (node := nodes.get(probe.sender.node)) and node.probes.why_dead(probe.server.address, probe.server.port)
+        for probe in probes
     )
 
 

@@ -13,7 +13,6 @@ from ..model.pod_names import namespace_of
 from ..trace.clients.client import NODE, POD, Client, asking, clients_named
 from ..trace.cluster_names import cluster_name
 from ..trace.topology import Topology
-from ..trace.trace import trace
 from . import site, vouching
 from .hops import Hops, Question, prediction_for
 from .pods import ordinary_pods, pods_of_client, running_on
@@ -40,16 +39,8 @@ def for_name(cluster: Cluster, topology: Topology, name: str, clients: Sequence[
     """For `explain`. With noloop_probe: true, every node looks the name up, be it for want of a pod or in a loop."""
     chooser, probes = Chooser(topology), list[Probe]()
     nodes = [node for node in topology.state.hosts if may_send(node)]
-    is_by_cluster = any(path.programs for client in clients for path in trace(topology, client, name))
     for node in nodes:
-        for client in (client for client in clients if client.runs_on(node) and not client.asks):
-            sender = chooser.sender(client, node)
-            if sender and is_by_cluster and chooser.hops.predicted(client, node.name, chooser.inside) == "works":
-                probes += chooser.hops.along(client, sender, chooser.inside)
-            if probe_mode(node.variables) == "true" and (sender := sender or chooser.stand_in(client, node)):
-                probes += filter(None, [chooser.lookup(client, sender, name, even_in_a_loop=True)])
-        probes += chooser.of_dns_pods(node, [chooser.inside] if is_by_cluster else [])
-        probes += chooser.of_name(node, name, clients, "zone")
+        probes += chooser.of_question(node, name, clients)
     probes += site.probes(cluster, nodes, probes, chooser.outside_name)
     return by_sending_host(topology, probes)
 
@@ -90,6 +81,18 @@ class Chooser:
             yield from self.hops.along(NODE, Sender("node", node.name), question._replace(thorough=()))
         for name, clients in self._expectations:
             yield from self.of_name(node, name, clients, "control")
+
+    def of_question(self, node: Node, name: str, clients: Sequence[Client]) -> Iterator[Probe]:
+        traced = (paths for client in clients for paths in self.hops.traced(client, name)[0].values())
+        is_by_cluster = any(path.programs for paths in traced for path in paths)
+        for client in (client for client in clients if client.runs_on(node) and not client.asks):
+            sender = self.sender(client, node)
+            if sender and is_by_cluster and self.hops.predicted(client, node.name, self.inside) == "works":
+                yield from self.hops.along(client, sender, self.inside)
+            if probe_mode(node.variables) == "true" and (sender := sender or self.stand_in(client, node)):
+                yield from filter(None, [self.lookup(client, sender, name, even_in_a_loop=True)])
+        yield from self.of_dns_pods(node, [self.inside] if is_by_cluster else [])
+        yield from self.of_name(node, name, clients, "zone")
 
     def _of_questions(self, node: Node, questions: list[Question]) -> Iterator[Probe]:
         """From an ordinary pod, and from each DNS pod of the node."""

@@ -20,6 +20,8 @@ def finding(cause: Cause) -> Finding:
     has_own_fix = cause.kind in ("server", "route") and cause.symptom in ("tcp", "udp", "pair", "loss", "slow", "error")
     has_own_fix |= cause.kind == "kube-proxy" and cause.symptom == "pair"
     fix = f"probes.{cause.kind if cause.kind == 'kube-proxy' else 'server'}-{cause.symptom}-fix"
+    if cause.kind == "name" and all(failure.probe.sender.kind == "tunnel" for failure in cause.failures):
+        fix, has_own_fix = "probes.tunnel-fix", True
     return Finding(
         CODE,
         message(f"probes.{cause.kind}", **values),

@@ -10,6 +10,7 @@ from ..model.addresses import canonical, is_local, parse_address
 from ..model.cluster import Node
 from ..model.hops import Origin, Send
 from ..model.measurements import Hop, Prediction, Probe, Purpose, Sender, Server
+from ..reading.stand_ins import ANY_NODE
 from ..trace.clients.client import Client
 from ..trace.clients.library import Lookup
 from ..trace.loops import sender_of
@@ -133,6 +134,9 @@ class Hops:
     def dns_pods_on(self, node: Node) -> list[Server]:
         """Those whose network this node can enter, each with one of its addresses."""
         keys = {pod["key"] for pod in running_on(node) if pod["program"]}
+        if not node.read:  # only a tunnel leads to these
+            hosts = self.topology.hosts
+            keys = {pod.pod for pod in self.dns_pods if (pod.node if pod.node in hosts else ANY_NODE) == node.name}
         return list({pod.pod: pod for pod in reversed(self.dns_pods) if pod.pod in keys}.values()) if keys else []
 
 

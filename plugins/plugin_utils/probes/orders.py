@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from ...module_utils.node.probing import Measured, Order, Query
+from ...module_utils.node.sending import Measured, Order, Query
 from ..model.measurements import Measurement, Probe, Sender
 
 Send = Callable[[list[Order]], Measured]  # on one node; raises NotSent

@@ -16,12 +16,21 @@ _MOST_SEARCH_DOMAINS = 6
 
 
 def probes(cluster: Cluster, nodes: Sequence[Node], traced: Sequence[Probe], outside_name: str) -> list[Probe]:
-    """From the nodes' own networks, so that they also tell a dead upstream from one that only pods can't reach."""
+    """From the nodes' own networks, so that they also tell a dead upstream from one that only pods can't reach.
+
+    What a DNS pod asks, another node asks too. That tells a dead upstream from one that shuts out the pod's node.
+    """
     asked: dict[str, dict[Server, None]] = {}
     compared = []
+    senders = list(dict.fromkeys(probe.sender.node for probe in traced))
+    following = dict(zip(senders, [*senders[1:], *senders[:1]], strict=True))
     for probe in traced:
         if probe.sender.kind == "dns-pod" and probe.server.hop == "upstream" and probe.purpose in ("outside", "zone"):
-            compared.append(probe._replace(sender=Sender("node", probe.sender.node), purpose="control", effort="brief"))
+            control = probe._replace(purpose="control", effort="brief")
+            compared += [
+                control._replace(sender=Sender("node", host))
+                for host in (probe.sender.node, following[probe.sender.node])
+            ]
             if probe.purpose == "outside":
                 asked.setdefault(probe.sender.node, {})[probe.server] = None
     for node in (node for node in nodes if probe_mode(node.variables) == "true"):

@@ -1,6 +1,6 @@
 """Judge whether the cluster is as planned and its DNS answers, and decide what a failure undoes."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from ...module_utils.dns.client import SILENT
@@ -8,7 +8,8 @@ from ...module_utils.repair.protocol import JournalState, ServerState
 from ..model.addresses import parse_address
 from ..model.findings import listing
 from ..model.measurements import Measurement, Probe, Sender, Server
-from ..probes.orders import Send, measure_from_anywhere
+from ..probes.orders import Send, measure, measure_from_anywhere
+from ..probes.remote.choosing import BY_SOURCE
 from ..report.sentences import render
 from .lines import line
 from .orders import NodeOrders, Orders
@@ -75,24 +76,28 @@ def pod_faults(repair: Repair, orders: Orders, servers: list[ServerState]) -> li
 
 
 def ask(repair: Repair, orders: Orders, send: Send, node: NodeOrders | None, may_excuse: bool) -> Answers:
+    """With no node to ask from, `send` is that of the tunnels."""
     seen, names, host = repair.health.seen["servers"], names_to_resolve(repair, orders), repair.access.query_host
     troubles = pod_faults(repair, orders, seen)
     pods_unwell: Faults = {"pods": troubles} if troubles else {}
     if _cannot_start(repair, orders, seen):
         return Answers(notes=[_TOO_EARLY])
-    if not host:
-        return Answers(pods_unwell, [_NO_ASKER])
     pods = [
         Server("dns-pod", address, pod=name)
         for server in seen
         for name, address in server["addresses"].items()
         if address
-    ]
-    servers = [*(Server("service", address) for address in orders["cluster_dns"]), *pods[:_PODS_ASKED]]
-    if not servers:
+    ][:_PODS_ASKED]
+    servers = [*(Server("service", address) for address in orders["cluster_dns"] if host), *pods]
+    if not host:
+        replies = [] if repair.scope.hosts else _through_tunnels(send, orders, pods, names.values())
+        if not replies or any(reply.not_run for reply in replies):
+            return Answers(pods_unwell, [_NO_ASKER])
+    elif not servers:
         return Answers({**pods_unwell, "inside": ["there is no DNS server to ask"]})
-    sender = Sender("client", host, tuple(node["pods"])) if node and node["pods"] else Sender("node", host)
-    replies = _measure(send, sender, servers, names.values())
+    else:
+        sender = Sender("client", host, tuple(node["pods"])) if node and node["pods"] else Sender("node", host)
+        replies = _measure(send, sender, servers, names.values())
     for unsent in (reply for reply in replies if reply.not_run not in ("", "bad-name")):
         repair.stop = repair.stop or "error"
         return Answers({**pods_unwell, "inside": [f"no query could be sent from {host}: {render(unsent.why_not_run)}"]})
@@ -113,16 +118,29 @@ def ask(repair: Repair, orders: Orders, send: Send, node: NodeOrders | None, may
     if not answers.faults:
         answers.resolved = True
         origin = f"{host}, in the pod {replies[0].pod}" if replies[0].pod else host
-        answers.notes.append(f"cluster DNS resolves {' and '.join(names.values())}, asked from {origin}")
+        resolved = " and ".join(names.values())
+        by_node = f"cluster DNS resolves {resolved}, asked from {origin}"
+        answers.notes.append(by_node if host else line("verification.tunnelled", names=resolved))
         if "outside" not in names and not orders["air_gapped"]:
             answers.notes.append("no outside name was checked; give one in noloop_verify_name")
     return replace(answers, faults=pods_unwell | answers.faults)
 
 
-def _measure(send: Send, sender: Sender, servers: Iterable[Server], names: Iterable[str]) -> list[Measurement]:
+def _probes(sender: Sender, servers: Iterable[Server], names: Iterable[str]) -> list[Probe]:
     questions = [(name, record_type) for name in names for record_type in ("A", "AAAA")]
-    probes = [Probe(sender, server, name, "expect", (kind,)) for server in servers for name, kind in questions]
-    return measure_from_anywhere(probes, send, Sender("node", sender.node))
+    return [Probe(sender, server, name, "expect", (kind,)) for server in servers for name, kind in questions]
+
+
+def _measure(send: Send, sender: Sender, servers: Iterable[Server], names: Iterable[str]) -> list[Measurement]:
+    return measure_from_anywhere(_probes(sender, servers, names), send, Sender("node", sender.node))
+
+
+def _through_tunnels(send: Send, orders: Orders, pods: list[Server], names: Collection[str]) -> list[Measurement]:
+    coredns = next((server for server in orders["dns_servers"] if server["program"] == "coredns"), None)
+    if coredns is None or set(BY_SOURCE).intersection(coredns["corefile"].split()):
+        return []
+    tunnels = {pod: Sender("tunnel", "", (f"{coredns['namespace']}/{pod.pod}",)) for pod in pods}
+    return measure((probe for pod, tunnel in tunnels.items() for probe in _probes(tunnel, [pod], names)), send)
 
 
 def _is_bad_guess(

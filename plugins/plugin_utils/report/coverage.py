@@ -53,7 +53,8 @@ def lacks_essentials(result: Result) -> bool:
     if result.planning is None:
         return False
     cluster = result.planning.found.cluster
-    return not cluster.nodes or (cluster.deployed and any(server.config_map is None for server in cluster.servers))
+    lacks_a_corefile = cluster.deployed and any(server.config_map is None for server in cluster.servers)
+    return not (cluster.nodes or cluster.shown) or lacks_a_corefile
 
 
 def _entry(kind: str, subject: str, state: State, source: Value) -> Entry:
@@ -83,8 +84,9 @@ def _nodes(result: Result) -> Iterator[Entry]:
             evidence = "coverage.files-and-probes" if host.name in probed else "coverage.files"
             yield _entry("node", host.name, "judged", message(evidence))
     described = {node.name: node.basis for node in read.values() if node.basis}
-    yield from (_entry("node", name, "assumed", basis) for name, basis in described.items())
-    if cluster and not cluster.nodes:
+    for name, basis in described.items():
+        yield _entry("node", name, "judged" if read[name].shown else "assumed", basis)
+    if cluster and not (cluster.nodes or cluster.shown):
         yield _entry("node", "the nodes", "not-read", message("coverage.no-host"))
     elif cluster:
         for name in unmatched(result.inputs.hosts, cluster.facts.objects.of_kind("Node"), INSTALLERS)[0]:

@@ -24,7 +24,12 @@ _FITS = {
     "nxdomain": ("nodata", "nxdomain"),
     **dict.fromkeys(("servfail", "timeout", "loop"), _FAILURES),
 }
-_SENDERS = {"client": ("client", "node"), "coredns": ("dns-pod",), "node-cache": ("node-cache",), "resolver": ("node",)}
+_SENDERS = {
+    "client": ("client", "node"),
+    "coredns": ("dns-pod", "stand-in"),
+    "node-cache": ("node-cache", "stand-in"),
+    "resolver": ("node",),
+}
 
 
 class Reply(NamedTuple):
@@ -74,9 +79,9 @@ def lookups(
 
 
 def _why_not_sent(node: Node, own: Sequence[Path], paths: Sequence[Path]) -> Message:
-    if not node.read:
+    if not (node.read or node.shown):
         return message("not_run.no-node")
-    if "pods" not in node.snapshot or probe_mode(node.variables) == "false":
+    if (node.read and "pods" not in node.snapshot) or probe_mode(node.variables) == "false":
         return why_silent(node)
     if any(path.end == "loop" for path in paths):
         return message("not_run.loops")
@@ -116,6 +121,6 @@ def _tests(found: Measurement, hop: Hop, send: Send, path: Path) -> bool:
         return False
     if send.origin is Origin.SERVICE:
         return probe.server.hop == "dns-pod"
-    is_from_its_node = probe.sender.kind == "dns-pod" or hop.actor.kind == "resolver" or probe.sender.node in path.hosts
+    is_from_its_node = hop.actor.kind in ("coredns", "resolver") or probe.sender.node in path.hosts
     is_its_sender = probe.sender.kind in _SENDERS.get(hop.actor.kind, ()) and is_from_its_node
     return is_its_sender and (probe.server.address, probe.server.port) == (canonical(send.address), send.port)

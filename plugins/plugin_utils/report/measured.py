@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ..model.cluster import Node
+from ..model.cluster import Cluster, Node
 from ..model.measurements import HOPS, Measurement, Server, probe_mode
 from ..model.messages import Message, message
 from ..pipeline import Result
@@ -19,16 +19,15 @@ STATES = ("failed", "behind", "predicted", "inconclusive", "ok", "not-run")  # o
 
 def section(result: Result) -> Json:
     measurements, causes = result.inputs.measurements, result.assessment.causes
-    nodes = list(result.planning.found.cluster.nodes.values()) if result.planning else []
+    nodes = _nodes(result.planning.found.cluster, measurements) if result.planning else []
     sent = [measured for measured in measurements if measured.sent()]
     from_pods = {measured.probe.sender.node for measured in sent if _speaks_for_pods(measured)}
     not_run = list(_not_run(nodes, measurements, from_pods))
     queries = sum(sum(map(measured.sent, measured.tallies)) or 1 for measured in sent)
     key = "measured.measured" if from_pods else "measured.no-pod" if sent else "measured.predicted"
     reasons = dict.fromkeys(entry["why"] for entry in not_run)
-    summary = message(
-        key, queries=queries, nodes=len(from_pods), all=len(nodes), why=reasons or message("not_run.no-node")
-    )
+    why = reasons or message("not_run.no-probe-pod" if sent else "not_run.no-node")
+    summary = message(key, queries=queries, nodes=len(from_pods), all=len(nodes), why=why)
     first_hops = {failure.probe for cause in causes for failure in cause.failures}
     return {
         "basis": "measured" if from_pods else "predicted",
@@ -40,6 +39,12 @@ def section(result: Result) -> Json:
     }
 
 
+def _nodes(cluster: Cluster, measurements: Sequence[Measurement]) -> list[Node]:
+    """Those that could have sent probes. With no inventory, they are the Nodes that the API server lists."""
+    described = [node for node in cluster.hosts if node.basis and (measurements or node.shown)]
+    return list(cluster.nodes.values()) or described
+
+
 def _speaks_for_pods(measured: Measurement) -> bool:
     sender = measured.probe.sender
     return sender.kind == "client" and (succeeded(measured) or not sender.restricted)
@@ -49,6 +54,8 @@ def why_silent(node: Node) -> Message:
     """Why a node sends nothing from a pod."""
     if probe_mode(node.variables) == "false":
         return message("not_run.off")
+    if not node.read:
+        return message("not_run.no-query" if node.shown else "not_run.no-probe-pod")
     if "pods" not in node.snapshot:
         return message("not_run.folder")
     return message("not_run.no-client" if running_on(node) else "not_run.no-pod")

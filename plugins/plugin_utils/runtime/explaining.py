@@ -7,7 +7,7 @@ from ansible.errors import AnsibleActionFail
 from .. import api
 from ..model.errors import InvalidInput
 from ..reading.paths import output_dir
-from ..report import difference, explanation_text, revisions
+from ..report import difference, explanation, explanation_text, revisions
 from . import gathering, planning, probing, run_settings
 from .adapter import AnsibleTask
 
@@ -22,7 +22,9 @@ def check_question(task: AnsibleTask) -> dict[str, Any]:
 
 
 def look_up(task: AnsibleTask) -> dict[str, Any]:
-    return probing.send_chosen(task, api.probes_for_question)
+    if probing.has_nodes(task):
+        return probing.send_chosen(task, api.probes_for_question)
+    return probing.through_the_api(task, explanation.question(gathering.SURVEY.require().settings.variables))
 
 
 def explain(task: AnsibleTask) -> dict[str, Any]:

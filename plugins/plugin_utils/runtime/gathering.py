@@ -243,6 +243,11 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
     live, manifests = cluster.live if cluster else None, slots.MANIFESTS.get() or ()
     inputs = api.gather(_lead_variables(names), hosts, live, spelt - refused, manifests)
     problems = [*dry_runs(refused), *problems, *inputs.problems]
+    if probed := slots.PROBED.get():
+        problems += probed.problems
+        return replace(
+            inputs, live=probed.live, notices=probed.notices, problems=problems, measurements=probed.measurements
+        )
     senders = names if slots.MAY_PROBE.get() else ()
     measurements = [measured for name in senders for measured in slots.MEASUREMENTS[name].get() or ()]
     return replace(inputs, grouped=inventory.is_grouped(groups), problems=problems, measurements=measurements)

@@ -1,16 +1,17 @@
 """The step in which each node sends its probes, within the time that the whole fleet has."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from ...module_utils.node.probing import Measured, Order
-from .. import pipeline
+from ...module_utils.node.sending import Measured, Order
+from .. import api, pipeline
 from ..model.inputs import Inputs
 from ..model.measurements import Measurement, Probe
 from ..probes import budget
 from ..probes.orders import NotSent, Send, measure
 from ..report import output_folder
-from . import gathering, slots
+from . import gathering, inventory, slots
 from .adapter import AnsibleTask
 from .store import Lifetime, Slot
 
@@ -31,7 +32,23 @@ def sender(task: AnsibleTask) -> Send:
 
 
 def probe(task: AnsibleTask) -> dict[str, Any]:
-    return {"skipped": True} if slots.PLANNED.get() else send_chosen(task, pipeline.probes_for)
+    if slots.PLANNED.get():
+        return {"skipped": True}
+    return send_chosen(task, pipeline.probes_for) if has_nodes(task) else through_the_api(task)
+
+
+def has_nodes(task: AnsibleTask) -> bool:
+    return bool(inventory.node_hosts(task.variables["groups"]))
+
+
+def through_the_api(task: AnsibleTask, question: tuple[str, str] | None = None) -> dict[str, Any]:
+    if not slots.KUBECONFIG.get():
+        return {"skipped": True}
+    slots.PROBED.forget()
+    inputs = gathering.gathered(task.variables, may_write=False)
+    if not inputs.problems:
+        slots.PROBED.put(replace(api.probed(inputs, question, may_create=not task.check_mode), manifests=()))
+    return {}
 
 
 def send_chosen(task: AnsibleTask, choose: Choose) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..model.inputs import Inputs
 from ..model.measurements import Measurement
 from ..reading.manifests import Manifests
 from ..repair.expected import Expectation
@@ -44,3 +45,4 @@ APPLY_REPORTS = Slot[dict[str, Json]]("apply reports", Lifetime.PROCESS)  # the 
 MANIFESTS = Slot[Manifests]("manifests", Lifetime.SURVEY)  # parsed once, when the survey begins
 MAY_PROBE = Slot[bool]("may probe", Lifetime.SURVEY)  # some node could send probes
 MEASUREMENTS = PerHost[list[Measurement]]("measurements", Lifetime.SURVEY)
+PROBED = Slot[Inputs]("probed", Lifetime.SURVEY)  # with no inventory: all that was gathered, with the probes' results

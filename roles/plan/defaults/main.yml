@@ -12,6 +12,9 @@ noloop_expect: []
 noloop_unshadow: false
 noloop_air_gapped: false
 noloop_probe: auto
+noloop_probe_pods: false
+noloop_probe_image: python:3.13-alpine
+noloop_probe_namespace: default
 noloop_patch_owned: false
 noloop_fail_on: error
 

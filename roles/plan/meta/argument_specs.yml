@@ -98,6 +98,21 @@ argument_specs:
           - V(true) lets them change the plan too, and V(false) sends none.
         type: raw
         default: auto
+      noloop_probe_pods:
+        description:
+          - With a kubeconfig and no inventory, start short-lived pods that show each kubelet's C(resolvConf) file and send the probes.
+        type: bool
+        default: false
+      noloop_probe_image:
+        description:
+          - The image of probe pods. It needs C(python3), 3.8 or later, on its C(PATH).
+        type: str
+        default: python:3.13-alpine
+      noloop_probe_namespace:
+        description:
+          - The namespace of probe pods.
+        type: str
+        default: default
       noloop_approved:
         description:
           - The path of a reviewed C(report.json) on the controller, or its C(plan.id). Any other plan is refused.

@@ -5,9 +5,11 @@ from __future__ import annotations
 import time
 from typing import Callable
 
-from ...dns.client import ask_all
+from ...dns.client import SILENT
+from ...formats.resolv_conf import ResolvConf
 from ...kube.client import ApiError, Client, tolerating
 from ...kube.objects import Object, Ref, describe, dig, ref
+from ...node.sending import SECONDS, Query, send_all, stay
 from ...waiting import wait_until
 from ..protocol import Cause, Stop, Terms
 from .gates import await_cluster
@@ -229,10 +231,21 @@ class PodReplacer:
 def _resolved_by(pod: Object, names: list[str]) -> set[str] | None:
     """None if nothing comes back at all, as when a network policy keeps this node from the pod."""
     address = dig(pod, "status", "podIP")
-    replies = ask_all([address], [(name, kind) for name in names for kind in ("A", "AAAA")]) if address else []
-    if all(reply["status"] in ("timeout", "unreachable") for reply in replies):
+    if not (address and names):
         return None
-    return {reply["name"] for reply in replies if reply["status"] == "answer"}
+    queries = [
+        Query(server=address, name=name, types=[kind], effort="brief") for name in names for kind in ("A", "AAAA")
+    ]
+    results = send_all(queries, ResolvConf(), time.monotonic() + SECONDS, stay)
+    heard = [
+        (query["name"], status)
+        for query, result in zip(queries, results)
+        for tally in result.get("tallies", {}).values()
+        for status in tally["statuses"]
+    ]
+    if all(status in SILENT for _, status in heard):
+        return None
+    return {name for name, status in heard if status in ("answer", "truncated")}
 
 
 def _restarts(pod: Object) -> int:

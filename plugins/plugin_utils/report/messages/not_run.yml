@@ -16,3 +16,13 @@ restricted: the node's only pods are under network policies, and got no reply
 loops: the name can loop, and each query for it would load the servers
 no-query: the client sends no query for it
 no-client-pod: the client has no running pod there
+no-probe-pod: no probe pod ran (noloop_probe_pods)
+no-kubectl: kubectl was not found, so the DNS pods could not be asked through a port-forward
+no-forward-right: the kubeconfig may not port-forward to the DNS pods (see deploy/probe-role.yaml)
+no-tunnel: no reply came through `kubectl port-forward`, for which the tunnel may be to blame
+not-ready: the node is not ready
+pod-refused: "the probe pod could not be run: {detail}"
+pod-failed: "the probe pod failed ({detail})"
+pod-late: "the probe pod did not finish in time ({detail})"
+no-log: "the probe pod's log could not be read: {detail}"
+bad-log: the probe pod printed something else than its result

@@ -66,6 +66,10 @@ name: "Real queries for {names} fail at {servers}, asked by {senders} on {nodes}
 name-fix: >-
   Run noloop.dns.explain for that name. If an upstream fails, add or repair the record there. If a server of the
   cluster does, read its log, and recreate its pods in case they run on an old Corefile or resolv.conf.
+tunnel-fix: >-
+  Read the log of {servers}, which names the upstream that fails. A query that arrives over TCP also leaves over TCP, so
+  check that the upstreams allow it. noloop_probe_pods=true asks each upstream by itself. If this site resolves no
+  public name by design, give an outside name that pods do need in noloop_verify_name.
 
 suspects: Every link that fails has {nodes} at {nodes:one end|its ends}.
 no-suspects: No single node is common to the links that fail.
@@ -102,3 +106,5 @@ from-client: pods
 from-dns-pod: DNS pods
 from-node-cache: node caches
 from-node: the nodes' own programs
+from-tunnel: a port-forward to the pods
+from-stand-in: probe pods

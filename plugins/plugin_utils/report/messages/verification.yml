@@ -13,3 +13,6 @@ unhealthy: Cluster DNS is not healthy.
 not-asked: Cluster DNS could not be asked.
 not-in-place: The fix is not in place.
 answers-but-not-in-place: Cluster DNS answers, but the fix is not in place.
+tunnelled: >-
+  each DNS pod resolves {names}, asked through a port-forward. The way from pods to them, and the names in noloop_expect,
+  were not checked: noloop.dns.verify with noloop_probe_pods or an inventory does that

@@ -1,9 +1,11 @@
 """The steps that read the DNS pods and query them, before and after a change."""
 
 from collections.abc import Callable
+from functools import partial
 
 from ....module_utils.repair.protocol import Checked, Stopped
 from ....module_utils.waiting import wait_until
+from ...probes.remote import tunnels
 from ...repair import cluster, expected, verification
 from ...repair.state import is_stopped
 from ...report.explanation_measured import Outcome
@@ -103,8 +105,10 @@ def _read(step: Step, patience: int) -> TaskResult:
 
 def _ask(step: Step, patience: int, may_excuse: bool) -> verification.Answers:
     orders, node = slots.ORDERS.require(), slots.NODE_ORDERS[step.repair.access.query_host].get()
+    access = step.repair.access
+    send = probing.sender(step.task) if access.query_host else partial(tunnels.send, access.kubeconfig, access.context)
     return _polled(
-        lambda: verification.ask(step.repair, orders, probing.sender(step.task), node, may_excuse),
+        lambda: verification.ask(step.repair, orders, send, node, may_excuse),
         lambda answers: bool(answers.faults) and "pods" not in answers.faults,  # the pods have had their time
         patience,
     )

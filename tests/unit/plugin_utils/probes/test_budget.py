@@ -5,7 +5,7 @@ import heapq
 import pytest
 
 from plugins.module_utils.dns import sampling
-from plugins.module_utils.node import probing
+from plugins.module_utils.node import sending
 from plugins.plugin_utils.probes import budget
 
 
@@ -25,7 +25,7 @@ def probe_fleet(hosts, forks, seconds):
 
 @pytest.mark.parametrize("forks", [1, 5, 20, 500])
 @pytest.mark.parametrize("hosts", [1, 3, 100, 5000])
-@pytest.mark.parametrize("seconds", [2 * sampling.WAIT_SECONDS, probing.SECONDS])
+@pytest.mark.parametrize("seconds", [2 * sampling.WAIT_SECONDS, sending.SECONDS])
 def test_a_silent_fleet_adds_less_than_30_seconds(hosts, forks, seconds):
     end, probed = probe_fleet(hosts, forks, seconds)
     assert end <= 25 and probed >= min(hosts, 3 * forks)  # the rest of the 30 is for Ansible
@@ -36,7 +36,7 @@ def test_a_healthy_fleet_is_probed_whole():
 
 
 def test_a_node_has_time_to_choose_a_pod_and_to_repeat():
-    assert probing.CHOICE_SECONDS + 2 * sampling.ROUND_SECONDS < probing.SECONDS
+    assert sending.CHOICE_SECONDS + 2 * sampling.ROUND_SECONDS < sending.SECONDS
 
 
 def test_no_round_begins_that_could_outlast_the_deadline(monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from plugins.plugin_utils.probes.orders import NotSent
 from plugins.plugin_utils.repair import verification
-from plugins.plugin_utils.repair.state import Health, Schedule
+from plugins.plugin_utils.repair.state import Access, Health, Schedule
 from plugins.plugin_utils.repair.verification import Answers
 from tests.unit.plugin_utils.repair.builders import CLUSTER_DNS, answers, host, node_orders, orders, repair
 
@@ -41,6 +41,28 @@ def test_the_queries_leave_from_a_pod_and_else_from_the_node(is_gone, origin):
 
     found = verification.ask(repair(), orders(), send, node_orders(pods=["shop/api-0"]), True)
     assert found.resolved and found.notes[0].partition("asked from ")[2].partition(", ")[2] == origin
+
+
+@pytest.mark.parametrize(
+    ("status", "corefile", "faults", "note"),
+    [
+        ("answer", "", [], "through a port-forward"),
+        ("servfail", "", ["outside"], ""),
+        ("refused", "acl", [], "not verified"),
+        ("", "", [], "not verified"),
+    ],
+)
+def test_with_no_node_the_pods_are_asked_through_tunnels(status, corefile, faults, note):
+    def send(sent):
+        assert [order["pods"] for order in sent] == [["dns/coredns-0"]]
+        closed = {"orders": [{"pod": "", "results": [{"not_run": "no-tunnel"}] * len(sent[0]["queries"])}]}
+        return answers({"10.244.0.2": status}, sent) if status else closed
+
+    state = repair(hosts=(), access=Access("admin.conf"))
+    state.health.seen["servers"] = [{"name": "", "addresses": {"coredns-0": "10.244.0.2"}, "troubles": []}]
+    given = orders(dns_servers=[{"program": "coredns", "namespace": "dns", "corefile": corefile}])
+    found = verification.ask(state, given, send, None, True)
+    assert (list(found.faults), found.resolved) == (faults, status == "answer") and note in "".join(found.notes)
 
 
 def test_a_query_that_cannot_be_sent_says_nothing_about_dns():
