@@ -8,6 +8,7 @@ import yaml
 from plugins.module_utils.kube import clients
 from plugins.module_utils.kube.interceptors import found_in
 from tests.cases import product
+from tests.cases.fleet import Fleet
 from tests.cases.workloads import COREFILE, app, audit, coredns, daemon, inputs, made, service, told, workload
 
 DNS = "ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]"
@@ -223,6 +224,28 @@ def test_a_refused_search_candidate_stops_only_musl(tmp_path, image, severities)
     run = audit(tmp_path, [*coredns(), app(url="https://api.example.org", image=image), names("*.example.org")])
     assert [finding["severity"] for finding in run.report["findings"]] == severities, run.log
     assert ("musl" in told(run, "dns-blocked")[1]) == (image == "web:1")
+
+
+@pytest.mark.parametrize(
+    ("files", "severities"),
+    [
+        ({}, ["error"]),
+        ({"/etc/rancher/k3s/config.yaml": "disable-network-policy: true\n"}, []),
+        ({"/etc/systemd/system/k3s.service": "[Service]\nExecStart=/bin/k3s server --disable-network-policy\n"}, []),
+    ],
+)
+def test_k3s_enforces_policies_itself_unless_that_is_switched_off(tmp_path, files, severities):
+    manifests = [{"text": yaml.safe_dump_all([app(url="https://example.org"), egress()])}]
+    fleet = Fleet(
+        tmp_path, {"hosts": {"cp1": {"is": ["debian", "plain", "k3s"], "files": files}}, "manifests": manifests}
+    )
+    assert told(product.audit(fleet.inputs()), "dns-blocked")[0] == severities
+
+
+def test_an_api_server_elsewhere_is_not_taken_for_the_clusters(tmp_path):
+    elsewhere = coredns(COREFILE.replace("local", "local {\n endpoint http://192.0.2.9:80\n }"))
+    run = audit(tmp_path, [*elsewhere, egress(f"{{{DNS}}}", SERVER)])
+    assert run.passed and "where that traffic arrives" in told(run, "not-inspected")[1]
 
 
 def test_a_denying_rule_gets_no_proposal(tmp_path):

@@ -12,7 +12,7 @@ from plugins.module_utils.kube.objects import ref
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.model.inputs import Inputs, LiveInput
 from plugins.plugin_utils.report.sentences import render
-from tests.cases import product
+from tests.cases import product, workloads
 from tests.cases.fleet import Fleet
 from tests.lab.process import wait_for
 from tests.live import objects
@@ -103,13 +103,50 @@ def test_policies_are_listed_where_the_api_has_their_kind(world, kubeconfig, tmp
         states = {entry["subject"]: entry["state"] for entry in report["coverage"] if entry["kind"] == "policy"}
         return {} if facts["forbidden"] else states
 
-    found = {"drop": "not-judged", "default/no-egress": "not-judged", "default/no-ingress": "judged"}
+    found = {"drop": "not-judged", "default/no-egress": "judged", "default/no-ingress": "judged"}
     wait_for(lambda: policies() == found, "the role to take effect", 5)
     role = ref("rbac.authorization.k8s.io/v1", "ClusterRole", "", "noloop-dns-audit")
     world.plane.edit(role, {"rules": [rule for rule in client.get(role)["rules"] if "antrea" not in str(rule)]})
     del found["drop"]
     found["clusternetworkpolicies.crd.antrea.io"] = "not-judged"
     wait_for(lambda: policies() == found, "the right to be gone", 5)
+
+
+def test_every_kind_of_workload_is_traced_and_the_api_takes_the_proposed_policies(world, kubeconfig):
+    world.install_dns(objects.COREFILE, replicas=1)
+    client, url = world.plane.client, "postgres://web:SECRET-db@db.example.org/shop"
+    world.plane.put(workloads.made("v1", "Namespace", "guarded"))
+    world.plane.put(workloads.made("v1", "ServiceAccount", "guarded/default"))
+    pod = workloads.app(url=url, restartPolicy="Never", automountServiceAccountToken=False)["spec"]["template"]
+    job = {"spec": {"template": pod}}
+    world.plane.put(workloads.app("guarded/deployment", url))
+    client.create(ref("v1", "Pod", "guarded", "pod"), pod)
+    client.create(ref("batch/v1", "Job", "guarded", "job"), job)
+    client.create(
+        ref("batch/v1", "CronJob", "guarded", "cron"), {"spec": {"schedule": "0 0 1 1 *", "jobTemplate": job}}
+    )
+
+    def add_policy(name, spec):
+        policy = {**ref("networking.k8s.io/v1", "NetworkPolicy", "guarded", name), "resource": "networkpolicies"}
+        client.create(policy, {"spec": spec})
+
+    def audit():
+        facts = reading.read(kubeconfig, "audit")
+        assert facts["error"] == "" and "SECRET-db" not in json.dumps(facts)
+        return product.audit(Inputs([], live=LiveInput.of(facts)))
+
+    to_system = [{"namespaceSelector": {"matchLabels": {"name": "kube-system"}}}]  # a label that it doesn't have
+    add_policy("guard", {"podSelector": {}, "egress": [{"to": to_system}]})
+    wait_for(lambda: not reading.read(kubeconfig, "audit")["forbidden"], "the role to take effect", 5)
+    proposed = list(yaml.safe_load_all(audit().outputs["changes/allow-dns-guarded-guard.yaml"]))
+    assert [one["metadata"]["name"].split("-")[2] for one in proposed] == ["cron", "deployment", "job", "pod"]
+    for one in proposed:
+        add_policy(one["metadata"]["name"], one["spec"])
+    assert "dns-blocked" not in audit().codes()
+
+    role = ref("rbac.authorization.k8s.io/v1", "ClusterRole", "", "noloop-dns-audit")
+    world.plane.edit(role, {"rules": [rule for rule in client.get(role)["rules"] if "batch" not in rule["apiGroups"]]})
+    wait_for(lambda: "may not list cronjobs" in workloads.told(audit(), "not-inspected")[1], "the right to be gone", 5)
 
 
 def test_one_kubelet_of_each_kind_tells_its_settings(world, kubelet, kubeconfig):

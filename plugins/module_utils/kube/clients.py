@@ -8,6 +8,7 @@ from .host_names import in_container
 from .objects import Object, Ref, dig, ref
 
 HOST_NAMES = "noloop.dns/hostNames"  # in a container, in the place of its environment and arguments
+NATIVE_SIDECARS = "ENABLE_NATIVE_SIDECARS"  # a variable of Istio's control plane
 TEMPLATES = {"Pod": (), "CronJob": ("spec", "jobTemplate", "spec", "template")}
 INJECTION = (
     "sidecar.istio.io/inject", "sidecar.istio.io/nativeSidecar", "kuma.io/sidecar-injection",
@@ -63,6 +64,8 @@ def _container(container: Object) -> Object:
     for setting, host in in_container(env, [*(container.get("command") or []), *(container.get("args") or [])]):
         named.setdefault(setting, []).append(host)
     kept = _only(container, "name", "image", "restartPolicy")
+    if env.get(NATIVE_SIDECARS) in ("true", "false"):
+        kept["env"] = [{"name": NATIVE_SIDECARS, "value": env[NATIVE_SIDECARS]}]
     user = _only(container.get("securityContext"), "runAsUser")
     return {**kept, HOST_NAMES: named, **({"securityContext": user} if user else {})}
 

@@ -207,6 +207,8 @@ class _Reader:
     def _config_maps(self, servers: list[Object], workloads: list[Object]) -> Iterator[Object]:
         wanted = {name for server in servers for name in _mounted(server, "configMap")}
         wanted |= {name for item in workloads for name in _sourced(item) if _CONFIG_MAPS.fullmatch(name[1])}
+        agents = (item["metadata"] for item in workloads if item["metadata"]["name"] == "cilium")
+        wanted |= {(agent["namespace"], "cilium-config") for agent in agents}
         for item in self._each(ref("v1", "ConfigMap", SYSTEM)):
             name = item["metadata"]["name"]
             if (SYSTEM, name) in wanted or _CONFIG_MAPS.fullmatch(name) or "Corefile" in (item.get("data") or {}):

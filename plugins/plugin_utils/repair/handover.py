@@ -6,6 +6,7 @@ from ...module_utils.dns.addresses import is_within
 from ...module_utils.paths import ETC_RESOLV_CONF, RESOLVED_UPLINK
 from ...module_utils.repair.protocol import DnsServerOrder, ObjectOrder, Reroute
 from ..checks.lints.stale import stale_pods
+from ..checks.policies.blocked import is_a_workloads_own
 from ..installers.registry import INSTALLERS
 from ..model.cluster import Node
 from ..model.documents import dig, records_at, text_at
@@ -39,9 +40,8 @@ def work(
     cluster, live = planning.draft.cluster, result.inputs.live
     facts, objects = cluster.facts, list(_objects(planning))
     node_names = _node_names(planning)
-    faults = [
-        finding for finding in result.errors if finding.code != "dns-down"
-    ]  # the verification reads the pods itself
+    # The verification reads the pods itself, and a policy on one workload says nothing of the cluster's DNS.
+    faults = [finding for finding in result.errors if finding.code != "dns-down" and not is_a_workloads_own(finding)]
     left = {finding.id for finding in result.remaining}
     restricted = restricted_namespaces(planning.found.now.state)
     nodes = {host: _node(planning, node, node_names, restricted) for host, node in cluster.nodes.items() if node.read}

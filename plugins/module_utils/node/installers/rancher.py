@@ -20,7 +20,16 @@ from . import kubelet, kubelet_config, rancher_manifests
 from .arguments import followed_flags, public_flag
 from .rancher_signs import UNITS, config_paths, is_enabled
 
-_SERVER_KEYS = ("tls-san", "cluster-domain", "cluster-dns", "service-cidr", "cluster-cidr", "disable")
+_SERVER_KEYS = (
+    "tls-san",
+    "cluster-domain",
+    "cluster-dns",
+    "service-cidr",
+    "cluster-cidr",
+    "disable",
+    "https-listen-port",
+)
+_SWITCHES = ("disable-network-policy",)  # as flags they take no value
 _NODE_KEYS = ("resolv-conf", "node-name", "node-ip", "node-taint", "cloud-provider-name", "system-default-registry")
 _FILTERED_KEYS = ("server", "kubelet-arg", "kube-apiserver-arg")
 _VARIABLES = {
@@ -70,6 +79,9 @@ def read(reader: NodeReader, product: str) -> Bundle:
     ]
     environment = _public_flags(reader, [flag for flag in named if flag["value"]])
     flags = _public_flags(reader, flags_in(command, _SERVER_KEYS + _NODE_KEYS + _FILTERED_KEYS))
+    for each in command:
+        name, _, value = each.text.lstrip("-").partition("=")
+        flags += [Flag(name=name, value=value or "true", source=each.source)] if name in _SWITCHES else []
     settings = _settings(configs) + [(flag["name"], flag["value"]) for flag in environment + flags]
     roles = [each.text for each in command if each.text in ("server", "agent")]
     is_server = roles[0] == "server" if roles else unit == UNITS[product][0]
@@ -153,7 +165,7 @@ def _config_rule(reader: NodeReader) -> Rule:
             kept.items += [Scalar(text, item.start, item.end, '"') for text in _public(reader, key, item.text.strip())]
         return kept
 
-    rules: dict[str, Rule] = dict.fromkeys(_SERVER_KEYS + _NODE_KEYS, words)
+    rules: dict[str, Rule] = dict.fromkeys(_SERVER_KEYS + _NODE_KEYS + _SWITCHES, words)
     rules.update({key: partial(filtered, key) for key in _FILTERED_KEYS})
     return keys({key + suffix: rule for key, rule in rules.items() for suffix in ("", "+")})
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ....module_utils.dns.interceptors import MESH
-from ....module_utils.kube.clients import TEMPLATES
+from ....module_utils.kube.clients import NATIVE_SIDECARS, TEMPLATES
 from ...model.addresses import is_local
 from ...model.cluster import Workload
 from ...model.documents import mapping_at, records_at, text_at
@@ -113,5 +113,5 @@ def _injects_native_sidecars(objects: Objects) -> bool:
         env = {text_at(variable, "name"): text_at(variable, "value") for variable in records_at(container, "env")}
         release = re.search(r":v?(\d+)\.(\d+)", text_at(container, "image").rpartition("/")[2])
         by_default = bool(release and (int(release[1]), int(release[2])) >= _ISTIO_STARTS_FIRST)
-        return {"true": True, "false": False}.get(env.get("ENABLE_NATIVE_SIDECARS", "").lower(), by_default)
+        return {"true": True, "false": False}.get(env.get(NATIVE_SIDECARS, "").lower(), by_default)
     return False

@@ -50,7 +50,8 @@ def enforcement(state: State) -> Enforcement:
         return _of_cilium(_cilium_settings(objects))
     k3s = [node.setup.options for node in state.hosts if node.setup.installer == "k3s" and node.control_plane]
     if k3s:  # it has a controller of its own
-        seen["k3s"] = not all(options.get("disable-network-policy", ("false",))[-1:] != ("false",) for options in k3s)
+        switches = (options.get("disable-network-policy") or ("false",) for options in k3s)
+        seen["k3s"] = any(values[-1].lower() != "true" for values in switches)
     if seen and not any(seen.values()):
         return Enforcement(message("policies.not-enforced", plugins=list(seen)))
     without_cilium = ((_CILIUM, message("policies.no-cilium")),)

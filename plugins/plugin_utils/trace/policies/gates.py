@@ -58,8 +58,15 @@ class Gates:
         return self._through([Flow(source, upstream, protocol, port) for protocol, port in ways])
 
     def to_api(self, number: int) -> list[Verdict]:
-        api, ports = self.peers.api
-        return self._through([Flow(self.peers.server(number), api, "TCP", port) for port in ports])
+        (api, ports), server = self.peers.api, self.state.servers[number]
+        if not (verdicts := self._through([Flow(self.peers.server(number), api, "TCP", port) for port in ports])):
+            return []
+        lines = (
+            line for block in server.router.blocks for plugin in block.named("kubernetes") for line in plugin.children
+        )
+        if "KUBERNETES_SERVICE_HOST" in server.env or any(line.name in ("endpoint", "kubeconfig") for line in lines):
+            return [_doubted(each, message("policies.target-unknown")) if each.stops else each for each in verdicts]
+        return verdicts
 
     def _sender(self, workload: Workload | None, peers: Peers) -> Peer | None:
         """None for a pod that is only imagined, in order to check the servers."""

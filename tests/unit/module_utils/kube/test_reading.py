@@ -134,11 +134,13 @@ def workload(name, container, **pod):
 def test_applications_keep_only_what_bears_on_dns(api):
     dns = {"dnsPolicy": "None", "dnsConfig": {"options": [{"name": "ndots", "value": "2"}]}}
     resolver = {"image": "pihole", "ports": [{"containerPort": 53, "hostPort": 53, "protocol": "UDP"}], "env": []}
+    db = {"image": "db", "args": ["--peer-url=https://admin:SECRET-@peer.shop:1/SECRET-", "--mode=SECRET-"]}
     vip = {"image": "kube-vip", "env": [{"name": "address", "value": "api.example"}]}
-    served(api, "/apis/apps/v1/statefulsets", workload("db", {"image": "db"}, **dns), workload("pihole", resolver))
+    served(api, "/apis/apps/v1/statefulsets", workload("db", db, **dns), workload("pihole", resolver))
     served(api, "/apis/apps/v1/daemonsets", workload("kube-vip", vip, hostNetwork=True))
     found = {one["metadata"]["name"]: one.get("spec") for one in reading.read(api.kubeconfig)["objects"]}
-    assert found["db"] == {"template": {"spec": dns}}
+    kept = {"image": "db", "noloop.dns/hostNames": {"--peer-url": ["peer.shop"]}}
+    assert found["db"]["template"]["spec"] == {**dns, "containers": [kept]}
     assert [found[name]["template"]["spec"]["containers"] for name in ("pihole", "kube-vip")] == [[resolver], [vip]]
 
 
