@@ -48,7 +48,7 @@ def test_bad_variables_are_named_and_nothing_is_written(tmp_path):
     messages = " ".join(one["message"] for one in run.report["findings"] if one["code"] == "invalid-input")
     assert not run.passed
     assert fleet.contents() == before
-    for words in ("Did you mean noloop_air_gapped?", "gone (from noloop_manifests) does not exist", "(noloop_root)"):
+    for words in ("Did you mean noloop_air_gapped?", "gone' (from noloop_manifests) does not exist", "(noloop_root)"):
         assert words in messages
 
 
