@@ -14,6 +14,7 @@ from .faulty_files import contents_of, salvage
 from .kinds import EDITABLE, is_unknown
 from .other_files import Gap, Layout, without_objects
 from .partial_objects import set_aside_if_partial
+from .talos_templates import from_template, is_talos_template
 from .unfinished_objects import finished
 
 _AGAIN = message("manifests.export-again")
@@ -59,6 +60,8 @@ def settled(path: str, given: Sequence[KubeObject], gaps: Sequence[Gap] = ()) ->
 
 
 def _contents(path: str, text: str, layout: Layout, is_alone: bool) -> tuple[list[KubeObject], list[Gap]]:
+    if is_talos_template(path):
+        return from_template(text, path)
     if gap := layout.gap(path, text):
         return [], [gap]
     try:

@@ -14,6 +14,7 @@ from ..model.variables import Variables
 from .deploy.programs import Options
 from .manifests import Manifests
 from .paths import absolute, output_dir
+from .talos_templates import is_talos_template
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 _VARIABLE = Location("noloop_manifests")
@@ -72,7 +73,11 @@ def _walk(top: Path, passed: set[Path], patterns: list[str]) -> Iterator[tuple[P
         subfolders[:] = [child for child in entered if left_out[child] is None]
         for file in (folder / child for child in sorted(names)):
             unread = _excluded(file, top, patterns)
-            if file.suffix.lower() in _MANIFEST_SUFFIXES or file.name == "Kustomization":
+            if (
+                file.suffix.lower() in _MANIFEST_SUFFIXES
+                or file.name == "Kustomization"
+                or is_talos_template(str(file))
+            ):
                 is_hidden = any(part[0] == "." for part in file.relative_to(top).parts)
                 yield (
                     file,

@@ -37,7 +37,7 @@ _TALHELPER = {
     Key.PODS: "clusterPodNets",
     Key.ENDPOINT: "endpoint",
 }
-_OPEN = re.compile(r"\$\{|\{\{|ENC\[|^\$\w")
+_OPEN = re.compile(r"\$\{|\{\{|ENC\[|\$open\b|^\$\w")
 _ROLES = {"controlplane": re.compile(r"control[-_]?(plane|ler)|^cp\b"), "worker": re.compile("worker")}
 _OMNI_ROLES = {"ControlPlane": "controlplane", "Workers": "worker", "Machine": "worker"}
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -65,6 +65,7 @@ def machine_configs(documents: Sequence[Any], text: str, path: str) -> list[Mach
     settings = _settings(documents, path, lines)
     main: Any = next((document for document in documents if _kind(document) == ""), {})
     role = text_at(main, "machine", "type").replace("init", "controlplane")
+    role = "controlplane" if _OPEN.search(role) else role  # one template for all machines
     if role and (dig(main, "machine", "token") or dig(main, "machine", "ca")):
         return [_config(path, "", settings, machine=PurePath(path).stem, role=role)]
     names = [name.lower() for name in PurePath(path).parts[-2:]]

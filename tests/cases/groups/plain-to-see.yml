@@ -37,3 +37,41 @@ subnet-is-not-the-providers:
   manifests: [{<<: *cloud, spec: {subnets: [{filter: {name: given}}]}}]
   outcome: unchanged
   lacks: [no-upstream]
+
+azimuths-cloud-controller-asks-cluster-dns:
+  manifests:
+    - &azimuth
+      apiVersion: helm.toolkit.fluxcd.io/v2
+      kind: HelmRelease
+      metadata: {name: tenant, namespace: fleet}
+      spec:
+        chart: &chart {spec: {chart: openstack-cluster, version: 0.14.1, sourceRef: {kind: HelmRepository, name: capi}}}
+        values:
+          clusterNetworking: &named {internalNetwork: {dnsNameservers: [198.51.100.53]}}
+          addons: {openstack: {ccm: {values: &deadlock {dnsPolicy: ClusterFirstWithHostNet}}}}
+  outcome: fixed
+  finds: [{code: bootstrap-deadlock, says: [fleet/tenant]}]
+  outputs: {changes/helmrelease*: "      openstack:\n        ccm:\n          values:\n            dnsPolicy: Default"}
+
+azimuths-cloud-controller-is-off:
+  manifests:
+    - <<: *azimuth
+      spec:
+        chart: *chart
+        values: {clusterNetworking: *named, addons: {openstack: {ccm: {enabled: false, values: *deadlock}}}}
+  outcome: unchanged
+  lacks: [bootstrap-deadlock, no-upstream]
+
+azimuths-node-group-gets-the-stub:
+  manifests:
+    - <<: *azimuth
+      spec:
+        chart: *chart
+        values:
+          nodeGroups:
+            - name: md-0
+              kubeadmConfigSpec:
+                joinConfiguration: {nodeRegistration: {kubeletExtraArgs: {resolv-conf: /run/systemd/resolve/stub-resolv.conf}}}
+  outcome: fixed
+  finds: [{code: forward-loop}, {code: no-upstream, severity: warning}]
+  outputs: {changes/values*: "resolv-conf: /run/systemd/resolve/resolv.conf"}

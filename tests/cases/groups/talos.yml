@@ -143,3 +143,21 @@ encrypted-with-sops:
   outcome: unchanged
   finds: [{code: not-inspected, says: [nameservers, encrypted]}]
   explain: [{name: kubernetes.default.svc.k8s.example., end: service}]
+
+configuration-is-a-template:
+  vars: {noloop_manifests: [talos]}
+  files:
+    talos/machineconfig.yaml.j2: |
+      machine:
+        type: {{ ENV.TYPE }}
+        token: op://home/talos/SECRET-token
+        network:
+          nameservers: [{{ ENV.DNS }}]
+        kubelet:
+          {% if ENV.CONTROLLER %}
+          clusterDNS: [10.96.0.11]
+          {% else %}
+          clusterDNS: [10.96.0.10]
+          {% endif %}
+  outcome: refused
+  finds: [{code: cluster-dns-mismatch, says: [line 8 of]}, {code: not-inspected, says: [nameservers, not filled in]}]

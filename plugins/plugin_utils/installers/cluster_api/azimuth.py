@@ -6,11 +6,12 @@ from typing import Any
 from ...model.cluster import Cluster
 from ...model.installer import WrittenChange
 from ...model.plan import Plan
+from ...model.releases import Rendered
 from ...model.yaml_writer import dump
+from ...reading.releases.azimuth import CLUSTER_LABEL, GROUP_LABEL
 from .edits import FLAG, NEEDS_PROVIDER, Edits
-from .objects import AZIMUTH_CLUSTER, label
+from .objects import label
 
-_GROUP = "capi.stackhpc.com/node-group"
 _HEAD = "# Planned by noloop.dns: values for the release {name} of Azimuth's chart openstack-cluster.\n"
 _MERGE = "# Merge them into its own values. Helm replaces a list whole, so keep your other `files` and `nodeGroups`.\n"
 _ROLLS = "# A change to a kubeadmConfigSpec rolls those machines. The chart gives a worker template its new name.\n"
@@ -22,7 +23,7 @@ def values_changes(edits: Sequence[Edits], cluster: Cluster, plan: Plan) -> Iter
     releases: dict[str, list[Edits]] = {}
     for pool in edits:
         found = pool.config.object
-        releases.setdefault(f"{found.given_namespace or 'default'}/{label(found, AZIMUTH_CLUSTER)}", []).append(pool)
+        releases.setdefault(f"{found.given_namespace or 'default'}/{label(found, CLUSTER_LABEL)}", []).append(pool)
     for key, own in releases.items():
         values = _machines(own)
         notes = (_ROLLS if values else "") + (_OWN if "nodeGroupDefaults" in values else "")
@@ -41,7 +42,7 @@ def _machines(edits: Sequence[Edits]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     if control_plane := next((_spec(pool) for pool in edits if pool.config.control_plane), None):
         values["controlPlane"] = control_plane
-    groups = {label(pool.config.object, _GROUP): _spec(pool) for pool in edits if not pool.config.control_plane}
+    groups = {label(pool.config.object, GROUP_LABEL): _spec(pool) for pool in edits if not pool.config.control_plane}
     changed = {name: spec for name, spec in groups.items() if spec}
     if changed and all(spec == next(iter(changed.values())) for spec in groups.values()):
         values["nodeGroupDefaults"] = next(iter(changed.values()))
@@ -62,7 +63,8 @@ def _spec(edits: Edits) -> dict[str, Any]:
 
 def _cloud_controller(cluster: Cluster, plan: Plan) -> dict[str, Any]:
     for old in cluster.workloads:
-        if old.openstack and (new := plan.applied_to(old)) != old:
+        has_own_patch = isinstance(old.object, Rendered) and bool(old.object.release.prefix)
+        if old.openstack and not has_own_patch and (new := plan.applied_to(old)) != old:
             values = {"dnsPolicy": new.dns_policy, **({"hostAliases": new.alias_specs} if new.host_aliases else {})}
             return {"addons": {"openstack": {"ccm": {"values": values}}}}
     return {}

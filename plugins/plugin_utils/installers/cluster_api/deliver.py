@@ -14,12 +14,13 @@ from ...model.plan import FileChoice, ObjectChange, Plan
 from ...model.yaml_writer import dump
 from ...planner.draft import Draft
 from ...planner.own_steps import OwnSteps
+from ...reading.releases.azimuth import CLUSTER_LABEL
 from ...reading.settings import plain_servers
 from ...reading.stand_ins import STUB_FILES, UNKNOWN_KUBELET
 from ..kubeadm.deliver import pod_patch
 from .azimuth import values_changes
 from .edits import Edits, json_patch
-from .objects import AZIMUTH_CLUSTER, label, title
+from .objects import label, title
 from .pools import Pool, pools
 
 
@@ -45,7 +46,7 @@ class ClusterApiFixes(Fixes, OwnSteps):
 
     def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
         edits = list(_edits(cluster, plan))
-        by_chart = [own for own in edits if label(own.config.object, AZIMUTH_CLUSTER)]
+        by_chart = [own for own in edits if label(own.config.object, CLUSTER_LABEL)]
         patches = (change for own in edits if own not in by_chart for change in json_patch(own))
         return [
             *{(patch.kind, patch.key): patch for patch in patches}.values(),

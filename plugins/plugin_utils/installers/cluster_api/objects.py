@@ -10,7 +10,6 @@ from ...model.documents import mapping_at, records_at, text_at, texts_at
 from ...model.messages import Location
 from ...model.objects import KubeObject, Objects
 
-AZIMUTH_CLUSTER = "capi.stackhpc.com/cluster"
 PLACEHOLDER = re.compile(r"\$\{|\{\{")  # what clusterctl, Flux or cloud-init has yet to fill in
 _CONFIGS = {  # where each kind has its KubeadmConfigSpec
     "KubeadmControlPlane": ("spec", "kubeadmConfigSpec"),

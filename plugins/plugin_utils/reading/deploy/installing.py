@@ -11,6 +11,7 @@ from ...model.releases import Release, Rendered
 from ...model.yaml_writer import dump
 from ..contents import ManifestFile
 from ..other_files import Gap, has_dns_setting, is_risky_chart
+from ..releases import azimuth
 from ..releases.kinds import releases_in
 from ..releases.rendering import chart_of, matters, render
 from . import programs
@@ -54,7 +55,12 @@ class Releases:
             if matters(release):
                 kept.append(replace(release, is_rendered=is_exact))
                 added += [] if is_exact else self._post_rendered(release, list(render(release)), is_exact=False)
-            if matters(release) or done:
+            if occm := azimuth.cloud_controller(release):
+                kept.append(occm)
+                added.append(ManifestFile(release.object.path, list(render(occm))))
+            if machines := [] if done else list(azimuth.machine_objects(release)):
+                added.append(ManifestFile(release.object.path, machines))
+            if matters(release) or done or occm or machines:
                 used.update(layer.holder.path for layer in release.layers if not layer.keys)
         real = {(found.kind, found.key) for found in given}  # Helm's own output is surer than a prediction
         added = [
