@@ -6,6 +6,10 @@ major_changes:
     pods, node caches and upstreams. Nothing is created in the cluster.
 minor_changes:
   - >-
+    With only a kubeconfig, the audit, ``explain`` and a repair's verification ask each DNS pod through
+    ``kubectl port-forward``. ``noloop_probe_pods`` starts short-lived pods that send all probes and show each kubelet's
+    ``resolvConf`` file, so such a cluster can be ``clean``. ``deploy/probe-role.yaml`` has the rights.
+  - >-
     The report says whether its verdict was measured or only predicted. ``report.json`` has the key ``measured``,
     ``report.html`` a grid of nodes against hops, and ``report.prom`` loss and latency.
   - >-

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils.kube.client import Client
+from plugins.module_utils.kube.objects import ref
 from plugins.plugin_utils import api
 from plugins.plugin_utils.probes.remote import jobs
 from plugins.plugin_utils.probes.remote.settings import PodSettings
@@ -117,6 +118,17 @@ def probe_pods_show_a_healthy_cluster_clean(cluster, patch):
     wait_for(lambda: not cluster.left_over(), "the probe pods to go", 30)
 
 
+def a_policy_that_stops_only_probe_pods_is_no_fault(cluster, patch):
+    target = ref("networking.k8s.io/v1", "NetworkPolicy", NAMESPACE, "deny") | {"resource": "networkpolicies"}
+    cluster.plane.client.create(target, {"spec": {"podSelector": {}, "policyTypes": ["Egress"]}})
+    for node in cluster.cluster.nodes:
+        cluster.stage.rule(cluster.stage.sandboxes[c.client_pods(node)[0]], "output", "ip daddr 10.0.0.0/8 reject")
+    report = audit(cluster, **PODS)
+    cluster.plane.client.delete(target)
+    assert (errors(report), report["measured"]["basis"]) == ([], "predicted")
+    assert "under network policies" in why_not_run(report)
+
+
 def probe_pods_name_the_hop(cluster, patch):
     fail_upstreams(cluster)
     cluster.stage.rule(
@@ -152,6 +164,7 @@ STEPS = (
     tunnels_find_failing_upstreams_and_create_nothing,
     a_tunnel_ends_with_a_killed_run,
     probe_pods_show_a_healthy_cluster_clean,
+    a_policy_that_stops_only_probe_pods_is_no_fault,
     probe_pods_name_the_hop,
     the_playbook_finds_a_looping_file_by_probe_pods,
     the_cluster_removes_what_a_killed_run_leaves,

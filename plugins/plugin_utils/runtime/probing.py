@@ -23,10 +23,10 @@ def sender(task: AnsibleTask) -> Send:
     """From the task's host."""
 
     def send(orders: list[Order]) -> Measured:
-        reply = task.run_module("probe_step", {"orders": orders})
-        if "measured" not in reply.values:
+        reply = task.call("node.probing.run", orders)
+        if "outcome" not in reply.values:
             raise NotSent(reply.failure or str(reply.values.get("msg", "")))
-        return Measured(orders=reply.values["measured"]["orders"], seconds=reply.values["measured"]["seconds"])
+        return Measured(orders=reply.values["outcome"]["orders"], seconds=reply.values["outcome"]["seconds"])
 
     return send
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...model.addresses import is_local
-from ...model.cluster import Node
+from ...model.cluster import Node, Workload
 from ...model.measurements import Measurement, Probe, Sender
-from ...trace.clients.client import POD, Client
+from ...trace.clients.client import POD, Client, pods_of
 from ...trace.topology import Topology
 from ..choosing import Chooser
 from ..diagnosis import is_fault
+from .jobs import LABEL
 
 BY_SOURCE = ("acl", "view")  # these plugins may treat a tunnel's 127.0.0.1 in another way than a pod's address
 
@@ -38,13 +39,15 @@ def trusted(measurements: Sequence[Measurement]) -> list[Measurement]:
 class _ThroughTheApi(Chooser):
     def __init__(self, topology: Topology, namespace: str) -> None:
         super().__init__(topology)
-        self._namespace = namespace
+        self._pod = Workload(f"{namespace}/noloop-probe", "", "a probe pod", labels=((LABEL, ""),))
 
     def sender(self, client: Client, node: Node) -> Sender | None:
-        """A probe pod speaks only for an ordinary pod."""
-        own = self.stand_in(POD, node) if client is POD and node.shown else None
-        pods, is_restricted = (f"{self._namespace}/noloop-probe-{node.name}",), self._namespace in self.restricted
-        return own and own._replace(kind="client", pods=pods, restricted=is_restricted)
+        """A probe pod speaks only for an ordinary pod. A policy that stops it is no fault of the cluster."""
+        if not (own := self.stand_in(POD, node) if client is POD and node.shown else None):
+            return None
+        is_free = self.hops.predicted(pods_of(self._pod), node.name, self.inside) == "works"
+        is_restricted = self._pod.namespace in self.restricted or not is_free
+        return own._replace(kind="client", pods=(f"{self._pod.key}-{node.name}",), restricted=is_restricted)
 
     def rerouted(self, node: Node, wanted: list[Probe]) -> Iterator[Probe]:
         pod, server = self.sender(POD, node), self.state.coredns

@@ -23,8 +23,8 @@ DENY_ALL = {
     "metadata": {"name": "deny", "namespace": "shop"},
     "spec": {"podSelector": {}, "policyTypes": ["Egress"]},
 }
-CILIUM = {**DENY_ALL, "apiVersion": "cilium.io/v2", "kind": "CiliumNetworkPolicy"}
-CILIUM["spec"] = {"endpointSelector": {}, "egress": [{"toFQDNs": [{"matchName": "example.com"}]}]}
+UNTRACED = {**DENY_ALL, "apiVersion": "crd.antrea.io/v1beta1"}
+UNTRACED["spec"] = {"appliedTo": [{"podSelector": {}}], "egress": [{"action": "Drop"}]}
 
 
 def pod(key, address="", nameserver=SERVICE):
@@ -194,7 +194,7 @@ def test_a_probe_that_was_not_run_is_no_pass(tmp_path):
     ],
 )
 def test_probes_vouch_for_a_policy_only_if_each_workload_under_it_resolves(tmp_path, pods, silent, state):
-    inputs = running(tmp_path, more=list(map(pod, pods)), objects=[CILIUM])
+    inputs = running(tmp_path, more=list(map(pod, pods)), objects=[UNTRACED])
     report = product.audit(measured(inputs, lambda probe: "timeout" * (silent in probe.sender.pods))).report
     assert [entry["state"] for entry in report["coverage"] if entry["subject"] == "shop/deny"] == [state]
     assert report["verdict"] == ("clean" if state == "judged" else "incomplete")
