@@ -11,6 +11,7 @@ from plugins.plugin_utils.report import html
 from tests.cases.corefile_cures import AIR_GAP, K3S, audit, custom_after, fleet, zones
 
 THEIRS = {"theirs.server": "theirs.example:53 {\n    forward . 203.0.113.9\n}\n"}
+NO_ZONES = {"coredns_external_zones": []}
 # As the first release wrote them.
 OLD_ZONE = "lab.example:53 {\n    errors\n    forward . 203.0.113.53\n}\n"
 OLD_AIR_GAP = {
@@ -89,7 +90,8 @@ def test_no_cure_names_a_zone_twice(tmp_path, installer, variables, text):
 
 def test_our_k3s_keys_follow_the_settings(tmp_path):
     custom = THEIRS
-    for variables in (zones("a.example"), zones("a.example", server="203.0.113.54"), zones("b.example"), AIR_GAP, {}):
+    moved = zones("a.example", server="203.0.113.54")
+    for variables in (zones("a.example"), moved, zones("b.example"), AIR_GAP | NO_ZONES, {}):
         fresh = custom_after(audit(tmp_path, "k3s", variables, K3S, THEIRS), THEIRS)
         run = audit(tmp_path, "k3s", variables, K3S, custom)
         assert custom != fresh
@@ -101,7 +103,7 @@ def test_our_k3s_keys_follow_the_settings(tmp_path):
 
 
 @pytest.mark.parametrize("old", [{"noloop.server": OLD_ZONE}, OLD_AIR_GAP])
-@pytest.mark.parametrize("variables", [{}, AIR_GAP])
+@pytest.mark.parametrize("variables", [NO_ZONES, AIR_GAP | NO_ZONES])
 def test_older_k3s_keys_are_derived_again(tmp_path, old, variables):
     fresh = custom_after(audit(tmp_path, "k3s", variables, K3S, {}), {})
     assert custom_after(audit(tmp_path, "k3s", variables, K3S, old), old) == fresh

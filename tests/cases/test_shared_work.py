@@ -30,7 +30,7 @@ def test_forwards_are_edited_in_the_order_of_the_file_and_a_snippets_only_once(t
 def test_added_zones_keep_their_order_and_their_own_servers(tmp_path):
     zones = [{"zones": [f"z{number}.example"], "nameservers": [f"203.0.113.{number}"]} for number in (2, 1, 3)]
     blocks = planned(tmp_path, STOCK, coredns_external_zones=zones).removeprefix(STOCK).split("}\n")[:-1]
-    assert [(block.split()[0], block.split()[5]) for block in blocks] == [
+    assert [(block.split()[0], block.partition("forward . ")[2].split()[0]) for block in blocks] == [
         (zone["zones"][0], zone["nameservers"][0]) for zone in zones
     ]
 

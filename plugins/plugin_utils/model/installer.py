@@ -173,6 +173,8 @@ class Fixes(Traits):
         return "kubelet" if node.deployed else ""
 
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
+        if text == server.text:
+            return []
         found, patch = server.config_map, {"data": {"Corefile": text}}
         return [ObjectChange("coredns", "v1", "ConfigMap", server.key, patch, found, found.owner if found else "")]
 

@@ -46,6 +46,7 @@ class ObjectChange:
 class Plan:
     files: dict[str, FileChoice] = field(default_factory=dict)  # by host
     corefiles: dict[str, str] = field(default_factory=dict)  # by DnsServer.key
+    hosts_files: dict[str, str] = field(default_factory=dict)  # the same, where the records are a file of their own
     workloads: dict[str, WorkloadChange] = field(default_factory=dict)  # by namespace/name
     settings: dict[str, Setting] = field(default_factory=dict)  # the installer's, for every host
     host_settings: dict[str, dict[str, Setting]] = field(default_factory=dict)

@@ -51,6 +51,7 @@ class Variables:
     broken: Mapping[str, str] = field(default_factory=dict)  # name -> why it can't be evaluated
     forced: frozenset[str] = frozenset()  # extra vars, which nothing overrides
     later: Mapping[str, Sequence[LaterValue]] = field(default_factory=dict)  # a plan's variables would override them
+    beneath: Mapping[str, Any] = field(default_factory=dict)  # the operator's values that an exported inventory hides
 
     def raw(self, name: str, default: Any = None) -> Any:
         if name in self.broken:
@@ -134,27 +135,48 @@ class Variables:
     def is_exported(self, name: str) -> bool:
         return name in self.values and self.values.get(EXPORTED + name) == self.values[name]
 
+    @property
+    def outdated_exports(self) -> list[str]:
+        """The variables that the operator has changed since an export that still overrides them."""
+        return [
+            name
+            for name, own in self.beneath.items()
+            if _own_part(name, own, added := self.values[EXPORTED + name]) != _own_part(name, self.values[name], added)
+        ]
+
     def without_exported(self) -> Variables:
         """The operator's own values: what an earlier plan added is not evidence."""
-        values = dict(self.values)
-        for marker in [name for name in values if name.startswith(EXPORTED)]:
-            name, added = marker.removeprefix(EXPORTED), values.pop(marker)
-            value = values.get(name)
-            if value == added:
+        markers = [name for name in self.values if name.startswith(EXPORTED)]
+        values = {name: value for name, value in self.values.items() if name not in markers}
+        for name, added in ((marker.removeprefix(EXPORTED), self.values[marker]) for marker in markers):
+            if values.get(name) == added:
                 values.pop(name, None)
-            elif isinstance(value, list) and isinstance(added, list) and name != "upstream_dns_servers":
-                values[name] = [item for item in value if item not in added]
-            elif isinstance(value, str) and isinstance(added, str) and "\n" in added:
-                values[name] = value.replace(added, "").rstrip("\n")
-            elif isinstance(value, dict) and isinstance(added, dict):
-                values[name] = {key: item for key, item in value.items() if key not in added}
-        return self if len(values) == len(self.values) else replace(self, values=values)
+            elif name in values:
+                values[name] = _without(name, values[name], added)
+        values |= {name: self.beneath[name] for name in self.outdated_exports}
+        return replace(self, values=values, beneath={}) if markers else self
 
     def _unquoted(self, name: str) -> Any:
         value = self.raw(name)
         if isinstance(value, str) and re.fullmatch(r"\s*(\[.*\]|\{.*\})\s*", value, re.DOTALL):
             return load_all(value.strip(), name)[0]
         return value
+
+
+def _without(name: str, value: Any, added: Any) -> Any:
+    if isinstance(value, list) and isinstance(added, list) and name != "upstream_dns_servers":
+        return [item for item in value if item not in added]
+    if isinstance(value, str) and isinstance(added, str) and "\n" in added:
+        return value.replace(added, "").rstrip("\n")
+    if isinstance(value, dict) and isinstance(added, dict):
+        return {key: item for key, item in value.items() if key not in added}
+    return value
+
+
+def _own_part(name: str, value: Any, added: Any) -> Any:
+    """None for all that is empty."""
+    own = None if value == added else _without(name, value, added)
+    return (own.strip() if isinstance(own, str) else own) or None
 
 
 def parse_subnets(words: Sequence[str], source: Source, field: str = "") -> tuple[Subnet, ...]:

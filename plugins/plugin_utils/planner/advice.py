@@ -14,9 +14,10 @@ from ..model.errors import InvalidInput
 from ..model.findings import Finding
 from ..model.messages import message
 from ..model.plan import with_alias
+from ..reading.settings import ZONE_VARIABLES
 from ..trace.clients.client import clients_named
 from ..trace.topology import Topology
-from .forward_edits import add_zones
+from .declared import differences, zones
 
 _Item = TypeVar("_Item", Server, Directive)
 
@@ -86,7 +87,10 @@ def _with_spec(workload: Workload, edit: SetDnsPolicy | PinName) -> Workload:
 
 def _with_corefile(server: DnsServer, edit: AddZones | AddLine | ReplaceWord) -> DnsServer:
     if isinstance(edit, AddZones):
-        return add_zones(server, [Zone(*entry) for entry in edit.entries]) if server.key in edit.servers else server
+        wanted = [zones.Wanted(Zone(*entry), ZONE_VARIABLES[server.program]) for entry in edit.entries]
+        return differences.applied(
+            server, list(zones.differences(server, wanted if server.key in edit.servers else ()))
+        )
     if server.key != edit.server:
         return server
     file = (edit.directive if isinstance(edit, ReplaceWord) else edit.parent).origin

@@ -6,81 +6,42 @@ from dataclasses import replace
 from ...module_utils.dns.addresses import is_within
 from ...module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ...module_utils.paths import ETC_RESOLV_CONF
-from ..checks.common import kubelet_file
 from ..checks.invariants.diverted import cluster_block
-from ..checks.lints.drift import is_pinned
-from ..model.addresses import is_local, why_unusable
+from ..checks.lints.drift import PIN_MARK, is_pinned
+from ..model.addresses import is_local
 from ..model.cluster import DnsServer
 from ..model.findings import Blame
-from ..model.messages import message
 from ..model.names import any_name_in
 from ..model.routing import Forward
 from ..model.stock import REVERSE_ZONES
-from ..reading.settings import ZONE_VARIABLES
-from ..trace.processes import Process
 from . import forward_edits
+from .declared.upstreams import outward
 from .draft import Draft
 from .forward_edits import Targets
 from .own_steps import own_steps
 
 
-def follow_settings(draft: Draft) -> None:
-    """The operator's upstreams, zones and air gap."""
+def follow_air_gap(draft: Draft) -> None:
     facts, installer = draft.cluster.facts, draft.forecast.installer
-    settings = facts.settings
-    if own_steps(installer).leaves_settings_to_next_run(draft):
+    if not facts.settings.air_gapped or own_steps(installer).leaves_air_gap_to_next_run(draft):
         return
-    if settings.upstreams and own_steps(installer).has_shared_upstreams(draft) and not installer.forwards_are_fixed:
-        point_default_forwards(draft, settings.upstreams)
     for server in editable(draft):
-        server = _with_zones(draft, server)
-        if settings.air_gapped and installer.forwards_are_fixed and server.program == "coredns":
-            server = forward_edits.answer_at_once(server)
-        elif settings.air_gapped:
+        if installer.forwards_are_fixed and server.program == "coredns":
+            keep(draft, forward_edits.answer_at_once(server))
+        else:
             inside = facts.network.cluster_dns if server.program == "node-cache" else ()
-            server = forward_edits.forward_nothing(server, inside)
-        keep(draft, server)
-
-
-def _with_zones(draft: Draft, server: DnsServer) -> DnsServer:
-    """A line that the server would refuse is a fault of the variable, and none of the running Corefile."""
-    edited = forward_edits.add_zones(server, draft.cluster.facts.settings.zones[server.program])
-    if edited.text == server.text:
-        return server
-    known = {problem.subject for problem in Process(server).start_errors}
-    problems = [problem for problem in Process(edited).start_errors if problem.subject not in known]
-    variable = ZONE_VARIABLES[server.program]
-    for problem in problems:
-        draft.block(
-            message("declared-zones.unstartable", server=server.title, variable=variable, problem=problem.says),
-            message("declared-zones.unstartable-fix", variable=variable, fix=problem.fix),
-            subject=(variable, *problem.subject),
-        )
-    return server if problems else edited
+            keep(draft, forward_edits.forward_nothing(server, inside))
 
 
 def point_default_forwards(draft: Draft, servers: Sequence[str], keep_named: bool = False) -> None:
     """With `keep_named`, only those that read the kubelet's resolvConf file."""
-    network = draft.cluster.facts.network
     for server in editable(draft):
-        changes = {}
-        for index, forward in enumerate(server.router.forwards):
-            hosts = {target.host for target in forward.targets.values()}
-            is_cache_to_coredns = server.program == "node-cache" and hosts <= set(network.cluster_dns)
-            by_files = server.config_map and forward.reads_resolv_conf and _files_give(draft, servers)
-            is_kept = keep_named and not forward.reads_resolv_conf
-            has_them = by_files or is_kept or set(forward.targets) == set(servers)
-            if (forward.is_default or is_pinned(server, forward)) and not is_cache_to_coredns and not has_them:
-                changes[index] = Targets(servers)
-        keep(draft, forward_edits.set_targets(server, changes, draft.forecast.installer.resets_stock_corefile))
-
-
-def _files_give(draft: Draft, servers: Sequence[str]) -> bool:
-    """Whether each kubelet's resolvConf file holds just these once it is safe, so that the Corefile can stay."""
-    forecast, network = draft.forecast, draft.cluster.facts.network
-    files = (node.file(kubelet_file(node).path) for node in forecast.now.state.nodes.values())
-    in_files = {address for file in files for address in file.servers if not why_unusable(address, network)}
-    return forecast.installer.keeps_corefile_edits and in_files <= set(servers) == set(forecast.agreed_upstreams)
+        changes = {
+            server.router.forwards.index(forward): Targets(servers)
+            for forward in outward(server, draft.cluster.facts)
+            if set(forward.targets) != set(servers) and (forward.reads_resolv_conf or not keep_named)
+        }
+        keep(draft, forward_edits.set_targets(server, changes))
 
 
 def fix_forwards(draft: Draft) -> None:
@@ -153,7 +114,7 @@ def _better_targets(
         if any(forecast.sends_back(address, draft.cluster.lead.name, names) for address in pins):
             pins = ()  # they were checked for other zones than this forward's
         targets = list(facts.settings.upstreams or pins or [ETC_RESOLV_CONF])
-    return Targets(targets[:MAX_UPSTREAMS], pinned=bool(pins) and facts.installer.keeps_corefile_edits)
+    return Targets(targets[:MAX_UPSTREAMS], PIN_MARK if pins and facts.installer.keeps_corefile_edits else "")
 
 
 def _is_clusters(zone: str, domain: str) -> bool:
@@ -169,5 +130,5 @@ def editable(draft: Draft) -> Iterator[DnsServer]:
 
 def keep(draft: Draft, server: DnsServer) -> None:
     found = next(original for original in draft.cluster.servers if original.key == server.key)
-    if server.text != found.text:
+    if server.text != found.text or server.key in draft.plan.corefiles:
         draft.plan.corefiles[server.key] = server.text

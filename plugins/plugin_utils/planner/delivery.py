@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...module_utils.repair.protocol import Edit
@@ -43,13 +43,28 @@ def deliver(draft: Draft) -> Delivery:
     ]
     objects += [_workload_change(old, new, old.object) for old, new in changed if old.object and not old.static]
     objects += installer.other_changes(cluster, draft.plan)
-    objects = list(for_releases(draft, objects))
+    objects = list(for_releases(draft, _joined(objects)))
     for change in objects:
         _check_owner(draft, change)
     if cluster.left_out and any(draft.blames(kind) for kind in ("forward", "pin", "policy")):
         draft.block(message("delivery.partial"), message("delivery.partial-fix"), subject=("left-out",))
     static = [(old, new) for old, new in changed if old.static]
     return Delivery({host: _node_change(draft, node, static) for host, node in cluster.nodes.items()}, objects)
+
+
+def _joined(changes: list[ObjectChange]) -> list[ObjectChange]:
+    """One patch for each object."""
+    found: dict[tuple[str, str], ObjectChange] = {}
+    for change in changes:
+        first = found.get((change.kind, change.key))
+        found[change.kind, change.key] = replace(first, patch=_both(first.patch, change.patch)) if first else change
+    return list(found.values())
+
+
+def _both(first: Any, second: Any) -> Any:
+    if not (isinstance(first, dict) and isinstance(second, dict)):
+        return second
+    return first | {key: _both(first.get(key), value) for key, value in second.items()}
 
 
 def _node_change(draft: Draft, node: Node, static: list[tuple[Workload, Workload]]) -> NodeChange:

@@ -81,7 +81,8 @@ class Draft:
     def _is_wanted(self, finding: Finding, kind: str) -> bool:
         if finding.fatal or finding.accepted is not None:
             return finding.fatal
-        return kind == "search" or selected(finding, self.cluster.facts.settings.repairs) is not None
+        is_asked_for = kind == "search" or finding.code == "config-drift"
+        return is_asked_for or selected(finding, self.cluster.facts.settings.repairs) is not None
 
     def refuse(self, finding: Finding) -> None:
         self.obstacles.append(accept(finding, self.cluster.facts.settings.acceptances))

@@ -9,9 +9,9 @@ from ...module_utils.formats.corefile import edits
 from ...module_utils.formats.corefile.parser import Directive
 from ...module_utils.formats.corefile.words import parse_key, zones_of
 from ..checks.invariants.diverted import cluster_block
-from ..checks.lints.drift import PIN_MARK, is_pinned
+from ..checks.lints.drift import PIN_MARK
 from ..model import stock
-from ..model.cluster import DnsServer, Zone
+from ..model.cluster import DnsServer
 from ..model.names import ANY, ROOT, any_name_in, longest_match
 from ..model.routing import FORWARDERS, Block, Forward
 from ..trace.coredns.examples import example_names
@@ -20,6 +20,8 @@ from ..trace.coredns.plugins.rewrite import read_rule
 from ..trace.coredns.registry import has
 from ..trace.processes import Process
 
+DECLARED_MARK = "noloop.dns declared:"
+_MARKS = (PIN_MARK, DECLARED_MARK)
 _BEFORE_KUBERNETES = ("acl", "rewrite", "template", "hosts", "k8s_external")
 _AFTER_FILE = ("auto", "secondary", "etcd")
 _ANSWERING = ("rewrite", "hosts", "template", "k8s_external", "file", *_AFTER_FILE)
@@ -27,7 +29,7 @@ _ANSWERING = ("rewrite", "hosts", "template", "k8s_external", "file", *_AFTER_FI
 
 class Targets(NamedTuple):
     words: Sequence[str]
-    pinned: bool = False  # marked as written by noloop.dns
+    mark: str = ""  # starts a comment above the line, which says that noloop.dns wrote it
 
 
 def set_targets(server: DnsServer, changes: Mapping[int, Targets], keep: bool = False) -> DnsServer:
@@ -60,8 +62,12 @@ def _with_policy(text: str, forward: Forward, targets: Targets) -> str:
 
 
 def _with_pin(text: str, forward: Forward, targets: Targets) -> str:
-    comment = " ".join([PIN_MARK, *targets.words]) if targets.pinned else ""
-    return edits.set_comment_above(text, forward.directive, comment, PIN_MARK)
+    comment = " ".join([targets.mark, *targets.words]) if targets.mark else ""
+    return edits.set_comment_above(text, forward.directive, comment, _mark_above(text, forward))
+
+
+def _mark_above(text: str, forward: Forward) -> str:
+    return DECLARED_MARK if edits.comment_above(text, forward.directive).startswith(DECLARED_MARK) else PIN_MARK
 
 
 def answer_rewritten(server: DnsServer, index: int, domain: str) -> DnsServer:
@@ -70,51 +76,8 @@ def answer_rewritten(server: DnsServer, index: int, domain: str) -> DnsServer:
     main = cluster_block(server, domain)
     if not (main and block.named("rewrite")) or block.named("kubernetes") or block.server.origin:
         return server
-    lines = [line for directive in main.named("kubernetes") for line in _source(server, directive)]
+    lines = [line for directive in main.named("kubernetes") for line in source_lines(server, directive)]
     return replace(server, text=edits.add_directive(server.text, block.server, lines)) if lines else server
-
-
-def add_zones(server: DnsServer, entries: Sequence[Zone]) -> DnsServer:
-    """Give each zone that has none a server block, and each that has one its servers."""
-    batch: list[Zone] = []
-    named: set[str] = set()
-    for entry in entries:
-        if not named.isdisjoint(_zones_in(entry)):  # it must see what an earlier entry has made
-            server, batch, named = _add_distinct(server, batch), [], set()
-        batch.append(entry)
-        named |= _zones_in(entry)
-    return _add_distinct(server, batch) if batch else server
-
-
-def _add_distinct(server: DnsServer, entries: Sequence[Zone]) -> DnsServer:
-    """No two of the entries share a zone."""
-    router, common = server.router, _common(_root(server))
-    served = {zone for block in router.blocks for zone in block.zones}
-    forwarding: dict[str, set[int]] = {}
-    for index, forward in enumerate(router.forwards):
-        for zone in forward.zones:
-            forwarding.setdefault(zone, set()).add(index)
-    changes, blocks = {}, []
-    for entry in entries:
-        missing = []
-        for key in entry.zones:
-            indexes = set.intersection(*(forwarding.get(zone, set()) for zone in zones_of(key)))
-            if not indexes and served.isdisjoint(zones_of(key)):
-                missing.append(key if ":" in key or router.main_port == 53 else f"{key}:{router.main_port}")
-            for index in indexes:
-                forward = router.forwards[index]
-                if set(forward.zones) <= _zones_in(entry) and set(forward.targets) != set(entry.nameservers):
-                    changes[index] = Targets(entry.nameservers)
-        if keys := _untaken(missing, set()):
-            body = [*common, *(f"rewrite {rule}" for rule in entry.rewrite), f"forward . {' '.join(entry.nameservers)}"]
-            cache = [] if entry.cache == "0" else [f"cache {entry.cache or 30}"]  # CoreDNS refuses `cache 0`
-            blocks.append(stock.server(keys, [*body, *cache]))
-    server = set_targets(server, changes)
-    return replace(server, text=edits.append_server(server.text, "".join(blocks))) if blocks else server
-
-
-def _zones_in(entry: Zone) -> set[str]:
-    return {zone for key in entry.zones for zone in zones_of(key)}
 
 
 def add_key(server: DnsServer, block: Block, zone: str) -> DnsServer:
@@ -125,10 +88,10 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
     """Outside names get NXDOMAIN where the block allows it: on SERVFAIL, musl gives up the rest of its search list."""
     removed = False
     while forward := next((forward for forward in server.router.forwards if _leaves(forward, cluster_dns)), None):
-        text = edits.set_comment_above(server.text, forward.directive, "", PIN_MARK)
+        text = edits.set_comment_above(server.text, forward.directive, "", _mark_above(server.text, forward))
         directive = replace(server, text=text).router.forwards[server.router.forwards.index(forward)].directive
         server, removed = replace(server, text=edits.remove_directive(text, directive)), True
-    root = _root(server)
+    root = root_block(server)
     if not removed or root is None or root.named(*_ANSWERING) or root.forwards or len(root.keys) > 1:
         return server
     if not has(Process(server).build, "template"):
@@ -140,12 +103,12 @@ def forward_nothing(server: DnsServer, cluster_dns: Sequence[str]) -> DnsServer:
         return server
     port = root.keys[0][1]
     server = _set_keys(server, root, [f"{zone}:{port}" for zone in zones])
-    return _append(server, [f".:{port}"], [*_common(root), *stock.NO_SUCH_NAME])
+    return _append(server, [f".:{port}"], [*common_lines(root), *stock.NO_SUCH_NAME])
 
 
 def answer_at_once(server: DnsServer) -> DnsServer:
     """The same by additions alone: an empty root zone takes what would have reached a fixed default forward."""
-    root = _root(server)
+    root = root_block(server)
     if root is None or not _outcome(server, any_name_in(ROOT)).forwards:
         return server
     if f"{stock.CUSTOM}/*.override" not in server.router.corefile.import_paths:
@@ -162,11 +125,11 @@ def answer_at_once(server: DnsServer) -> DnsServer:
         line
         for directive in root.named(*_ANSWERING, *FORWARDERS, "kubernetes", "cache", "acl")
         if not any(forward.directive is directive and forward.is_default for forward in root.forwards)
-        for line in _source(server, directive)
+        for line in source_lines(server, directive)
     ]
     keys = [f"{zone}:{server.router.main_port}" for zone in later]
     server = replace(server, text=edits.add_directive(server.text, root.server, [stock.SERVE_EMPTY_ROOT]))
-    return _append(server, keys, [*_common(root), *body])
+    return _append(server, keys, [*common_lines(root), *body])
 
 
 def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsServer:
@@ -175,27 +138,29 @@ def unshadow(server: DnsServer, domain: str, names: Sequence[str] = ()) -> DnsSe
     block, outside = router.block_for(domain, port), _outcome(server, any_name_in(ROOT)).forwards[:1]
     if block is None or block.server.origin or not block.named("kubernetes"):
         return server
-    forward = _source(server, outside[0].directive) if outside else []
-    if outside and is_pinned(server, outside[0]):
-        forward.insert(0, f"# {PIN_MARK} {' '.join(outside[0].targets)}")
+    forward = source_lines(server, outside[0].directive) if outside else []
+    if outside and (above := edits.comment_above(server.text, outside[0].directive)).startswith(_MARKS):
+        forward.insert(0, f"# {above}")
     # What the operator wrote for names under the domain must go on working.
-    rules = [line for directive in block.named(*_BEFORE_KUBERNETES) for line in _source(server, directive)]
+    rules = [line for directive in block.named(*_BEFORE_KUBERNETES) for line in source_lines(server, directive)]
     # A template would hide the plugins that run after it.
     ending = forward or (() if block.named(*_ANSWERING) else stock.NO_SUCH_NAME)
-    outside_body = [*_common(block), *rules, *_services_only(block), *ending, "cache 30"]
+    outside_body = [*common_lines(block), *rules, *_services_only(block), *ending, "cache 30"]
     if names:
         return _append(server, [f"{name}:{port}" for name in names], outside_body)
     own = [f"{zone}.{domain}:{port}" for zone in ("svc", "pod", "dns-version")]
     cluster = [
         line
         for directive in block.named("kubernetes", "ready", "cache", "loadbalance")
-        for line in _source(server, directive)
+        for line in source_lines(server, directive)
     ]
     if domain in block.zones:
         keys = [key for key in block.server.keys if zones_of(key) != (domain,)]
         server = _set_keys(server, block, [*own, *keys])
     else:
-        server = _append(server, own, [*_common(block), *rules, *cluster, *(forward if block.named("rewrite") else ())])
+        server = _append(
+            server, own, [*common_lines(block), *rules, *cluster, *(forward if block.named("rewrite") else ())]
+        )
     return _append(server, [f"{domain}:{port}"], outside_body)
 
 
@@ -219,17 +184,17 @@ def _outcome(server: DnsServer, name: str) -> Outcome:
     return max(Process(server).outcomes(name), key=lambda outcome: bool(outcome.attempts))
 
 
-def _root(server: DnsServer) -> Block | None:
+def root_block(server: DnsServer) -> Block | None:
     return server.router.block_for(any_name_in(ROOT), server.router.main_port)
 
 
-def _common(block: Block | None) -> list[str]:
+def common_lines(block: Block | None) -> list[str]:
     """A new block must listen and report where its neighbour does."""
     shared = block.named("bind", "prometheus") if block else []
     return ["errors", *(" ".join([directive.name, *directive.args]) for directive in shared)]
 
 
-def _source(server: DnsServer, directive: Directive) -> list[str]:
+def source_lines(server: DnsServer, directive: Directive) -> list[str]:
     text = server.imports[directive.origin] if directive.origin else server.text
     first, _, rest = text[directive.span.start : directive.span.end].partition("\n")
     return [first.rstrip(), *textwrap.dedent(rest.replace("\r", "")).splitlines()]

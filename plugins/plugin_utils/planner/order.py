@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...module_utils.formats.corefile import edits
 from ..checks.common import kubelet_file
+from ..checks.lints.drift import PIN_MARK
 from ..model.addresses import is_public
 from ..model.cluster import DnsServer
 from ..model.routing import Forward
@@ -20,7 +21,7 @@ def fix_order(draft: Draft) -> None:
             forward = server.router.forwards[index]
             if (targets := site_first(draft, forward)) and not forward.directive.origin:
                 if targets != list(forward.targets):
-                    ordered = forward_edits.Targets(targets, pinned=forward.reads_resolv_conf)
+                    ordered = forward_edits.Targets(targets, PIN_MARK if forward.reads_resolv_conf else "")
                     server = forward_edits.set_targets(server, {index: ordered})
                 server = _in_sequence(server, server.router.forwards[index])
         keep(draft, server)

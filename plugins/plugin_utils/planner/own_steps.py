@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..model.cluster import DnsServer
 from ..model.exported import Own, Render
 from ..model.installer import Installer
 from ..model.plan import Setting
-from ..reading.settings import read_upstreams
 from .draft import Draft
 
 
@@ -15,13 +15,13 @@ class OwnSteps:
     def start(self, draft: Draft) -> None:
         """Set aside what an earlier run left, so that it is derived again."""
 
-    def leaves_settings_to_next_run(self, draft: Draft) -> bool:
-        """Whether the operator's upstreams, zones and air gap can wait until the installer renders them."""
-        return False
+    def as_declared(self, draft: Draft, server: DnsServer) -> DnsServer | None:
+        """With the operator's upstreams, zones and records, if it has a form of its own for those."""
+        return None
 
-    def has_shared_upstreams(self, draft: Draft) -> bool:
-        """Whether one list of the operator's upstreams holds for the Corefiles."""
-        return len({read_upstreams(node.variables) for node in draft.cluster.nodes.values()}) == 1
+    def leaves_air_gap_to_next_run(self, draft: Draft) -> bool:
+        """Whether it can wait until the installer renders it."""
+        return False
 
     def names_to_unshadow(self, draft: Draft, hidden: Sequence[str]) -> Sequence[str] | None:
         """Those of the hidden names that get a server block each. None frees the whole domain instead."""

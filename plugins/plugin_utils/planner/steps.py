@@ -1,6 +1,7 @@
 """The order of fixes: what serves the whole cluster comes before what restarts a node."""
 
 from . import corefiles, file_servers, files, order, plugins, workloads
+from .converge import converge
 from .draft import Draft
 from .own_steps import own_steps
 
@@ -10,7 +11,8 @@ def complete(draft: Draft) -> None:
     steps = (
         installer.start,
         plugins.fix_plugins,
-        corefiles.follow_settings,
+        converge,
+        corefiles.follow_air_gap,
         workloads.fix_policies,
         corefiles.fix_diversion,
         corefiles.fix_forwards,

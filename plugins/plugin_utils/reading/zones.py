@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
+from ..model.addresses import canonical, parse_address
 from ..model.cluster import Zone
 from ..model.errors import InvalidInput
 from ..model.messages import Location, message
+from ..model.names import is_name, zone_name
 from ..model.variables import Variables
 
 _WORD = re.compile(r'[^\s{}"#]+')
@@ -31,6 +34,26 @@ def hosts_file(variables: Variables) -> str | None:
         return None
     text = variables.text(RECORDS) if variables.has(RECORDS) else ""
     return text and f"{text}\n"
+
+
+class Record(NamedTuple):
+    address: str
+    name: str
+
+
+def read_records(variables: Variables) -> list[Record] | None:
+    """None if the variable is not set."""
+    if variables.raw(RECORDS) is None:
+        return None
+    records = []
+    for line in (hosts_file(variables) or "").lstrip("\ufeff").splitlines():
+        if words := line.partition("#")[0].split():
+            names = [zone_name(word) for word in words[1:]]
+            is_plain = parse_address(words[0]) and "%" not in words[0]
+            if not (is_plain and names and all(is_name(name.removeprefix("*.")) for name in names)):
+                raise InvalidInput(message("declared.not-a-record", where=Location(RECORDS), value=line.strip()))
+            records += [Record(canonical(words[0]), name) for name in names]
+    return list(dict.fromkeys(records))
 
 
 def safe_words(variables: Variables, name: str) -> tuple[str, ...]:

@@ -20,12 +20,12 @@ from .sentences import render
 def write(folder: Path, planning: Planning, inventories: Sequence[str]) -> list[str]:
     """`folder` lies in the output folder, and may be the operator's own inventory."""
     cluster = planning.draft.cluster
-    old = [path for path in (*folder.glob("*_vars/*"), *folder.glob("*_vars/*/*noloop*")) if _is_ours(path)]
+    old = [path for path in (*folder.glob("*_vars/*"), *folder.glob("*_vars/*/*noloop*")) if is_exported_file(path)]
     own_files = [
         str(path.relative_to(source))
         for source in inventory_folders(inventories)
         for path in source.glob("*_vars/*")
-        if path.is_file() and not _is_ours(path)
+        if path.is_file() and not is_exported_file(path)
     ]
     kept = _earlier_upstreams(old) if cluster.absent and not cluster.facts.settings.upstreams else {}
     own = Own(own_files, _stands_in_clear(inventories))
@@ -34,7 +34,7 @@ def write(folder: Path, planning: Planning, inventories: Sequence[str]) -> list[
     return replace_files(folder.parent, {f"{folder.name}/{name}": text for name, text in files.items()}, outdated)
 
 
-def _is_ours(path: Path) -> bool:
+def is_exported_file(path: Path) -> bool:
     return path.is_file() and HEADER.encode() in path.read_bytes()[:200]
 
 

@@ -78,6 +78,17 @@ class AnsibleTask:
         finally:
             loader.set_basedir(own)
 
+    @contextmanager
+    def without_files(self, is_hidden: Callable[[Path], bool]) -> Iterator[None]:
+        """Meanwhile, `variables_of` takes those of the group_vars and host_vars for empty."""
+        loader = self._action._task.get_variable_manager()._loader
+        load = loader.load_from_file
+        loader.load_from_file = lambda name, *rest, **more: {} if is_hidden(Path(name)) else load(name, *rest, **more)
+        try:
+            yield
+        finally:
+            del loader.load_from_file
+
     def load_yaml(self, file: Path) -> Any:
         """As Ansible loads a playbook. From ansible-core 2.19 on, its templates work only if they are trusted."""
         load = self._action._loader.load_from_file

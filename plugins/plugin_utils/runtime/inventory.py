@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from ..model.messages import Location, message
 from ..model.variables import EXPORTED, Variables
 from ..reading.paths import absolute, inventory_folders
 from ..report.commands import Command, repeating
+from ..report.inventory_files import is_exported_file
 from . import slots
 from .adapter import AnsibleTask
 
@@ -111,7 +112,9 @@ def read_variables(
     task_vars = task.variables if task_vars is None else task_vars
     present = task_vars if only is None else only
     ours = [name for name in present if is_meant_for_noloop(name)]
-    names = {name for name in READ if name in present} | {name for name in ours if name.startswith(EXPORTED)}
+    names = {name for name in READ if name in present and name in task_vars} | {
+        name for name in ours if name.startswith(EXPORTED)
+    }
     values, broken, scope = {}, {}, _Scope(task, task_vars)
     for name in sorted(name for name in names if dialect.is_read(name, task_vars[name], task_vars["group_names"])):
         try:
@@ -123,6 +126,11 @@ def read_variables(
             with suppress(*_FAILURES):
                 values[name] = scope.evaluate(without_foreign_items(name, task_vars[name], scope.fails))
     variables = Variables(values, broken, READ.intersection(task.extra_vars()))
+    exported = [name for name in values if EXPORTED + name in values]
+    if exported and only is None:
+        with task.without_files(is_exported_file):
+            others = task.variables_of(task_vars["inventory_hostname"], dialect.late_groups)
+        variables = replace(variables, beneath=read_variables(task, others, only=exported).variables.values)
     return HostVariables(variables, ours, [name for name in ours if forbids_writing(name, scope.value_or_none)])
 
 

@@ -67,6 +67,42 @@ def remove_directive(text: str, directive: Directive) -> str:
     return text[: span.start] + text[span.end :].lstrip(" \t")
 
 
+def remove_line(text: str, directive: Directive) -> str:
+    """Remove a directive with the comment that follows it."""
+    end = _own_span(text, directive).end
+    rest = text[end : _line_end(text, end)].rstrip("\r\n")
+    return remove_directive(text if tokenize(rest) else text[:end] + text[end + len(rest) :], directive)
+
+
+def block_source(text: str, server: Server) -> str:
+    """Return a server block as it is written. One without braces runs to the end."""
+    span = _own_span(text, server)
+    return text[span.start : span.end if span.closing else len(text)]
+
+
+def replace_block(text: str, server: Server, new: str) -> str:
+    """Put trusted text in the place of a server block. With "", its last line goes too."""
+    start = server.span.start
+    end = start + len(block_source(text, server))
+    if not new and not text[end : _line_end(text, end)].strip():
+        start, end = len(text[:start].rstrip(" \t")), _line_end(text, end)
+    return text[:start] + new + text[end:]
+
+
+def add_first(text: str, item: Directive | Server, lines: Sequence[str]) -> str:
+    """Add trusted lines at the start of a block, and open one if a directive has none."""
+    span = _own_span(text, item)
+    indent = _inner_indent(text, span)
+    if not span.opening:
+        block = _newline(text) + _rows(text, indent, lines) + _indent_at(text, span.start) + "}"
+        return text[: span.end] + " {" + block + text[span.end :]
+    end = _line_end(text, span.opening.end)
+    if tokenize(text[span.opening.end : end]):
+        rest = text[span.opening.end :].lstrip(" \t")
+        return text[: span.opening.end] + _newline(text) + _rows(text, indent, lines) + indent + rest
+    return text[:end] + _rows(text, indent, lines) + text[end:]
+
+
 def add_child(text: str, directive: Directive, words: Sequence[str]) -> str:
     """Add an option as the last line of a directive's block, and open a block if there is none."""
     span = _own_span(text, directive)

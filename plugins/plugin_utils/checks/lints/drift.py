@@ -1,10 +1,10 @@
-"""upstream-drift: pinned addresses that are no longer a node's upstreams."""
+"""upstream-drift: pinned addresses that are no longer a node's upstreams, or not those that are declared."""
 
 from collections.abc import Iterator, Sequence
 
 from ....module_utils.formats.corefile.edits import comment_above
 from ...model.addresses import canonical, why_unusable
-from ...model.cluster import DnsServer
+from ...model.cluster import MAX_NAMESERVERS, DnsServer
 from ...model.findings import Blame, Finding, Severity
 from ...model.messages import Location, Message, message, names_in
 from ...model.routing import Forward
@@ -29,6 +29,7 @@ def check_drift(forecast: Forecast) -> Iterator[Finding]:
         node = forecast.now.hosts[host]
         given = () if exported else plain_servers(read_upstreams(node.variables))
         wanted = given or forecast.upstreams(host)
+        yield from _against_the_variable(forecast, host, given)
         for path in forecast.our_files(host):
             spare = forecast.installer.air_gap_servers(facts) if facts.settings.air_gapped else ()
             yield from _drift(
@@ -55,6 +56,32 @@ def check_drift(forecast: Forecast) -> Iterator[Finding]:
                     )
             elif forward.is_default and server.config_map:
                 yield from _operators_pin(forecast, server, forward)
+
+
+def _against_the_variable(forecast: Forecast, host: str, declared: Sequence[str]) -> Iterator[Finding]:
+    """config-drift, where only the kubelet's resolvConf file can take the declared upstreams to CoreDNS."""
+    installer, node, coredns = forecast.installer, forecast.now.hosts[host], forecast.now.state.coredns
+    if not (declared and node.kubelet and coredns and installer.keeps_corefile_edits):
+        return
+    file = node.file(node.kubelet.path)
+    found = [canonical(address) for address in file.servers if not why_unusable(address, forecast.now.network)]
+    if not found or set(found) == set(declared[:MAX_NAMESERVERS]):
+        return  # a file without a usable server has its own finding
+    default = next((forward for forward in coredns.router.forwards if forward.is_default), None)
+    shared = read_upstreams(node.variables)
+    is_shared = all(read_upstreams(other.variables) == shared for other in forecast.cluster.nodes.values())
+    if default and default.reads_resolv_conf and (installer.forwards_are_fixed or not is_shared):
+        where, variable = Location(node.kubelet.path), Location(UPSTREAMS)
+        yield Finding(
+            code="config-drift",
+            summary=message("declared.node-file", file=where, found=found, variable=variable, servers=declared),
+            fix=message("declared.apply-fix"),
+            hosts=(host,),
+            severity="warning",
+            moments=("now",),
+            blames=(Blame("file", host),),
+            subject=("resolvConf", UPSTREAMS),
+        )
 
 
 def _operators_pin(forecast: Forecast, server: DnsServer, forward: Forward) -> Iterator[Finding]:

@@ -39,17 +39,14 @@ VARIABLES: tuple[str, ...] = (
     *_SECOND_PORTS,
 )
 _narrow_block = partial(block, indent=2)
+HOSTS = _narrow_block("hosts /etc/coredns/hosts", ["fallthrough"])
 
 
 def coredns(variables: Variables, domain: str, upstreams: Sequence[str], forward_options: Mapping[str, object]) -> str:
-    errors = _narrow_block("errors", _snippet(variables, "coredns_additional_error_config"))
-    text = ""
-    for zone in external_zones(variables, "coredns_external_zones"):
-        body = ["log", *errors, *_rewrites(zone), _forward(zone.nameservers), "loadbalance"]
-        text += server(zone.zones, [*body, f"cache {zone.cache or 5}", "reload", *_hosts(variables)])
+    text = "".join(coredns_zone(variables, zone) for zone in external_zones(variables, "coredns_external_zones"))
     root = [
         *_snippet(variables, "coredns_additional_configs"),
-        *errors,
+        *_errors(variables),
         *block("health", ["lameduck 5s"]),
         *_snippet(variables, "coredns_rewrite_block"),
         *(f"rewrite name suffix {old} {domain} answer auto" for old in safe_words(variables, "old_dns_domains")),
@@ -67,6 +64,17 @@ def coredns(variables: Variables, domain: str, upstreams: Sequence[str], forward
     return text + server([".:53"], root)
 
 
+def coredns_zone(variables: Variables, zone: Zone) -> str:
+    body = ["log", *_errors(variables), *_rewrites(zone), _forward(zone.nameservers), "loadbalance"]
+    return server(zone.zones, [*body, f"cache {zone.cache or 5}", "reload", *_hosts(variables)])
+
+
+def cache_zone(variables: Variables, zone: Zone, address: str, secondary: bool = False) -> str:
+    body = ["errors", f"cache {zone.cache or 30}", "reload", *([] if secondary else _rewrites(zone))]
+    body += ["loop", f"bind {address}", _forward(zone.nameservers), _metrics(variables, secondary), "log"]
+    return server(zone.zones, [*body, *_hosts(variables)])
+
+
 def node_cache(
     variables: Variables,
     domain: str,
@@ -78,20 +86,13 @@ def node_cache(
 ) -> str:
     """The secondary cache has ports of its own, and gets neither rewrites nor old domains."""
     hosts, bind = _hosts(variables), ["loop", f"bind {address}"]
-    metrics_host = "{$MY_HOST_IP}" if variables.boolean("nodelocaldns_bind_metrics_host_ip") else ""
-    metrics_port, health_port = (
-        _setting(variables, *port) for port in (_SECOND_PORTS if secondary else _PORTS).items()
-    )
-    metrics = f"prometheus {metrics_host}:{metrics_port}"
+    metrics, health_port = _metrics(variables, secondary), _ports(variables, secondary)[1]
     health_host = f"[{address}]" if ":" in address else address
     health = f"health {health_host}:{health_port}"
     to_cluster = ["reload", *bind, *block(f"forward . {' '.join(cluster_dns)}", ["force_tcp"]), metrics]
 
-    text = ""
-    for zone in external_zones(variables, "nodelocaldns_external_zones"):
-        rewrites = [] if secondary else _rewrites(zone)
-        body = ["errors", f"cache {zone.cache or 30}", "reload", *rewrites, *bind, _forward(zone.nameservers)]
-        text += server(zone.zones, [*body, metrics, "log", *hosts])
+    zones = external_zones(variables, "nodelocaldns_external_zones")
+    text = "".join(cache_zone(variables, zone, address, secondary) for zone in zones)
     cache = block("cache", ["success 9984 30", "denial 9984 5"])
     *others, last = (domain, *(() if secondary else safe_words(variables, "old_dns_domains")))
     text += server([*others, f"{last}:53"], ["errors", *cache, *to_cluster, health, *hosts])
@@ -101,6 +102,19 @@ def node_cache(
     forward = _narrow_block(_forward(upstreams), options) if options else [_forward(upstreams)]
     root = [*_snippet(variables, "nodelocaldns_additional_configs"), "errors", "cache 30", "reload", *bind]
     return text + server([".:53"], [*root, *forward, metrics, *hosts])
+
+
+def _errors(variables: Variables) -> list[str]:
+    return _narrow_block("errors", _snippet(variables, "coredns_additional_error_config"))
+
+
+def _metrics(variables: Variables, secondary: bool) -> str:
+    host = "{$MY_HOST_IP}" if variables.boolean("nodelocaldns_bind_metrics_host_ip") else ""
+    return f"prometheus {host}:{_ports(variables, secondary)[0]}"
+
+
+def _ports(variables: Variables, secondary: bool) -> list[str]:
+    return [_setting(variables, *port) for port in (_SECOND_PORTS if secondary else _PORTS).items()]
 
 
 def _setting(variables: Variables, name: str, default: str) -> str:
@@ -136,7 +150,7 @@ def _k8s_external(variables: Variables) -> list[str]:
 
 def _hosts(variables: Variables) -> list[str]:
     is_set = "dns_etchosts" in variables.broken or variables.has("dns_etchosts")  # often built from facts
-    return _narrow_block("hosts /etc/coredns/hosts", ["fallthrough"]) if is_set else []
+    return HOSTS if is_set else []
 
 
 def _rewrites(zone: Zone) -> list[str]:

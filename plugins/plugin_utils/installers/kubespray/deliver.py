@@ -24,7 +24,7 @@ from ...trace.coredns.registry import has
 from ...trace.coredns.versions import build_of
 from ..kubeadm.deliver import flag_edit, pod_patch
 from ..kubeadm.upgrade import PATCH_TARGETS
-from . import export, handover, secondary
+from . import converge, export, handover, hosts_key, secondary
 from .corefile import ADDITIONAL_LINES, FORWARD_OPTIONS
 from .detect import pinned_image
 from .dropped import dropped_routing
@@ -50,16 +50,15 @@ class KubesprayFixes(Fixes, OwnSteps):
         for node in draft.cluster.nodes.values():
             check_shapes(node)
 
-    def leaves_settings_to_next_run(self, draft: Draft) -> bool:
+    def as_declared(self, draft: Draft, server: DnsServer) -> DnsServer:
+        return converge.as_declared(draft, server)
+
+    def leaves_air_gap_to_next_run(self, draft: Draft) -> bool:
         """Unless a fault needs the Corefile. One that a node's file fixes at once would be gone by the next plan."""
         kubelets = (draft.forecast.installed.hosts[blame.subject].kubelet for blame in draft.blames("file"))
         is_live = any(server.live for server in draft.cluster.servers)
         lasting = draft.blames("forward") or draft.blames("file", "installed")
         return not (lasting or any(is_live or (kubelet and kubelet.variable) for kubelet in kubelets))
-
-    def has_shared_upstreams(self, draft: Draft) -> bool:
-        """Kubespray renders both Corefiles with the first control plane node's list."""
-        return True
 
     def names_to_unshadow(self, draft: Draft, hidden: Sequence[str]) -> Sequence[str]:
         return [name for name in hidden if name != draft.cluster.facts.domain]
@@ -73,6 +72,7 @@ class KubesprayFixes(Fixes, OwnSteps):
             _name_upstreams(draft)
             draft.check_again()
             _ask_site_first(draft)
+            converge.follow_empty_upstreams(draft)
         _unshadow(draft)
 
     def finish(self, draft: Draft) -> None:
@@ -112,10 +112,13 @@ class KubesprayFixes(Fixes, OwnSteps):
         return edits
 
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
-        (change,) = super().corefile_changes(cluster, server, text)
-        if second := secondary.planned_text(server, text):
-            change.patch["data"][secondary.KEY] = second
-        return [change]
+        changes = super().corefile_changes(cluster, server, text)
+        if changes and (second := secondary.planned_text(server, text)):
+            changes[0].patch["data"][secondary.KEY] = second
+        return changes
+
+    def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
+        return list(hosts_key.changes(cluster, plan))
 
     def planned_variables(self, cluster: Cluster, plan: Plan) -> dict[str, dict[str, Any]]:
         """The marks let a later play know that a plan set the values."""

@@ -9,6 +9,7 @@ from ...model.findings import Finding
 from ...model.messages import Location, Message, message
 from ...model.names import ROOT, longest_match
 from ...model.routing import Block, Forward
+from ...planner.declared.upstreams import is_encrypted
 from ...planner.draft import Draft
 from ...reading.settings import UPSTREAMS, ZONE_VARIABLES
 from .corefile import ADDITIONAL_LINES
@@ -65,14 +66,10 @@ def _may_be_planned(facts: Facts, directive: Directive) -> bool:
 
 def _is_by_hand(draft: Draft, forward: Forward) -> bool:
     """Not if it is the stock forward, or has the servers of an earlier plan."""
-    if _is_encrypted(forward) or not forward.is_default:
+    if is_encrypted(forward) or not forward.is_default:
         return True
     is_planned = draft.forecast.installer.rendered_from_plan(draft.cluster.facts, draft.cluster.servers)
     return not (forward.reads_resolv_conf or is_planned)
-
-
-def _is_encrypted(forward: Forward) -> bool:
-    return forward.directive.name == "grpc" or any(target.scheme != "dns" for target in forward.targets.values())
 
 
 def _dropped_forward(facts: Facts, server: DnsServer, forward: Forward, coming: DnsServer) -> Iterator[Finding]:
@@ -83,7 +80,7 @@ def _dropped_forward(facts: Facts, server: DnsServer, forward: Forward, coming: 
         if match is None or set(by_zone[match].targets.values()) == set(forward.targets.values()):
             continue
         successor = by_zone[match]
-        becomes_plain = _is_encrypted(forward) and not _is_encrypted(successor)
+        becomes_plain = is_encrypted(forward) and not is_encrypted(successor)
         is_declared = bool(facts.settings.upstreams) and not is_inside if zone == ROOT else match == zone
         if is_declared and not becomes_plain:
             continue  # the operator's variables ask for that change

@@ -6,6 +6,7 @@ from ....module_utils.paths import RESOLVED_UPLINK
 from ...model.cluster import Cluster, Facts, Node
 from ...model.findings import Finding
 from ...model.installer import setting_ignored
+from ...model.messages import Location, message
 from ...model.variables import Variables
 from ...reading.settings import UPSTREAMS, read_upstreams
 from . import secondary
@@ -17,6 +18,7 @@ def ignored_settings(cluster: Cluster) -> Iterator[Finding]:
     variables = cluster.facts.variables
     for node in cluster.nodes.values():
         yield from _on_node(node, variables)
+        yield from (_overridden_by_export(node, name) for name in node.variables.outdated_exports)
     if has_cache(variables):
         yield from _with_node_cache(cluster.facts)
     elif variables.has("nodelocaldns_external_zones"):
@@ -25,6 +27,19 @@ def ignored_settings(cluster: Cluster) -> Iterator[Finding]:
         yield setting_ignored("kubespray.not-manual", "manual_dns_server")
     if variables.has("external_cloud_provider") and variables.text("cloud_provider").lower() != "external":
         yield setting_ignored("kubespray.not-external", "external_cloud_provider")
+
+
+def _overridden_by_export(node: Node, name: str) -> Finding:
+    """Upstreams that the operator has replaced may be retired, so those are an error."""
+    variable, fix = Location(name), message("declared.export-wins-fix")
+    if name != UPSTREAMS:
+        summary = message("declared.export-wins-whole", variable=variable)
+        return Finding(
+            "setting-ignored", summary, fix, (node.name,), "warning", ("installed",), subject=(name, "export")
+        )
+    own, exported = read_upstreams(node.variables.without_exported()), read_upstreams(node.variables)
+    summary = message("declared.export-wins", variable=variable, own=own or [message("drift.none")], exported=exported)
+    return Finding("upstream-drift", summary, fix, (node.name,), moments=("installed",), subject=(name, "export"))
 
 
 def _with_node_cache(facts: Facts) -> Iterator[Finding]:

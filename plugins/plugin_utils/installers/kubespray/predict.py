@@ -18,6 +18,7 @@ from ...reading.settings import UPSTREAMS, read_upstreams
 from . import corefile, hosts, secondary, workloads
 from .corefile import FORWARD_OPTIONS
 from .detect import cache_address, coredns_addresses, dns_mode, has_cache, pinned_image
+from .hosts_key import with_records
 from .ignored import ignored_settings
 from .pins import named_policy, named_upstreams
 
@@ -38,7 +39,9 @@ class KubesprayPrediction(Prediction):
     def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
         rendered = {server.program: server for server in self._rendered(cluster, plan)}
         return [
-            _with_kubesprays_tolerations(server, cluster.facts.variables)
+            with_records(
+                _with_kubesprays_tolerations(server, cluster.facts.variables), plan.hosts_files.get(server.key)
+            )
             if server.config_map
             else rendered[server.program]
             for server in super().servers(cluster, plan)
@@ -97,7 +100,7 @@ class KubesprayPrediction(Prediction):
         facts, servers = cluster.facts, []
         for program, text in self.stock_corefiles(facts, plan).items():
             server = dns_server(program, facts, (), text, message("kubespray.rendering"))
-            server = _with_pinned_image(server, facts.variables)
+            server = _with_pinned_image(with_records(server, facts.settings.hosts_file), facts.variables)
             servers.append(replace(_with_kubesprays_tolerations(server, facts.variables), editable=False))
         return servers
 

@@ -18,8 +18,8 @@ def planned_text(cache: DnsServer, text: str) -> str:
     """Its Corefile as it was read, with each change that makes `text` of the first one's. "" if it has none."""
     if not cache.config_map or cache.program != "node-cache":
         return ""
-    old, second = (cache.config_map.data(key).splitlines(keepends=True) for key in ("Corefile", KEY))
-    new = text.splitlines(keepends=True)
+    second = cache.config_map.data(KEY).splitlines(keepends=True)
+    old, new = (_as_second(first, second) for first in (cache.config_map.data("Corefile"), text))
     twins = SequenceMatcher(None, [*map(_gist, old)], [*map(_gist, second)], autojunk=False).get_matching_blocks()
     places = {start + step: other + step for start, other, size in twins for step in range(size)}
     places[len(old)] = len(second)
@@ -33,6 +33,13 @@ def planned_text(cache: DnsServer, text: str) -> str:
         ):
             second[at : at + end - first] = new[new_first:new_end]
     return "".join(second)
+
+
+def _as_second(text: str, second: list[str]) -> list[str]:
+    """The first one's lines, with the port for the second's metrics, and without the zones' rewrites."""
+    metrics = next((line for line in second if _gist(line) == ("prometheus",)), "")
+    lines = (metrics if metrics and _gist(line) == ("prometheus",) else line for line in text.splitlines(keepends=True))
+    return [line for line in lines if _gist(line)[:1] != ("rewrite",) or line in second]
 
 
 def states(state: State, rendered: str) -> Iterator[State]:

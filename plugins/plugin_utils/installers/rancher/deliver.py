@@ -21,6 +21,7 @@ from ...planner.own_steps import OwnSteps
 from . import addons, rke2_values
 from .chart_config import CHART, chart_spec, secret_values
 from .detect import rancher_on
+from .k3s_custom import declared_blocks, is_same
 from .predict import ADDED_KEYS, is_packaged, without_added_keys
 
 _CUSTOM = "coredns-custom"
@@ -68,7 +69,7 @@ class Rke2Fixes(RancherFixes):
                 draft.block(why, message("rancher.secret-wins-fix"), subject=tuple(names_in(place)))
 
     def corefile_changes(self, cluster: Cluster, server: DnsServer, text: str) -> list[ObjectChange]:
-        if server.program != "coredns":
+        if server.program != "coredns" or text == server.text:
             return super().corefile_changes(cluster, server, text)
         kind, key = "HelmChartConfig", f"{SYSTEM}/{CHART}"
         config = cluster.facts.objects.get(kind, CHART)
@@ -85,10 +86,15 @@ class Rke2Fixes(RancherFixes):
 
 class K3sFixes(RancherFixes):
     def start(self, draft: Draft) -> None:
-        """The keys that noloop.dns added to coredns-custom are derived again, unless the Corefile must stay."""
+        """The keys that noloop.dns added to coredns-custom are derived again, unless the Corefile must stay.
+
+        What was written for a variable joins the Corefile's text, where it converges as under any installer.
+        """
         server = draft.forecast.now.state.coredns
         if server and without_added_keys(server) != server.imports and not draft.cluster.left_out:
-            draft.plan.corefiles[server.key] = server.text
+            blocks = "".join(declared_blocks(server, draft.cluster.facts.domain))
+            gap = "\n" if blocks and not server.text.endswith("\n") else ""
+            draft.plan.corefiles[server.key] = server.text + gap + blocks
 
     def finish(self, draft: Draft) -> None:
         planned = draft.plan.corefiles
@@ -113,15 +119,10 @@ class K3sFixes(RancherFixes):
         data = {
             key: value or None
             for key, value in zip(ADDED_KEYS, wanted, strict=True)
-            if _blocks(value) != _blocks(custom.data(key) if custom else "")
+            if not is_same(custom.data(key) if custom else "", value)
         }
         change = ObjectChange("coredns", "v1", "ConfigMap", f"{SYSTEM}/{_CUSTOM}", {"data": data}, custom)
         return [_with_owner(change, cluster), *changes] if data else changes
-
-
-def _blocks(text: str) -> list[str]:
-    """Their order means nothing to CoreDNS."""
-    return sorted(filter(None, map(str.strip, f"{text}\n".split("\n}\n"))))
 
 
 def _forwards_as_stock(server: DnsServer) -> bool:

@@ -1,0 +1,70 @@
+"""config-drift: one way in which a Corefile is not what the variables declare, and the edit that ends it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from ....module_utils.formats.corefile import edits
+from ....module_utils.formats.corefile.parser import Server
+from ...model.cluster import DnsServer
+from ...model.findings import Finding
+from ...model.messages import Location, Message, Value, message
+from ...model.selectors import accept
+from ..draft import Draft
+
+BlockEdit = tuple[Server, Callable[[str], str]]  # from the block's own text to what takes its place
+
+
+@dataclass(frozen=True)
+class Difference:
+    variable: str
+    about: tuple[str, ...]  # the zones, if the variable has several items
+    detail: Message  # to follow "CoreDNS differs from VARIABLE:"
+    edits: tuple[BlockEdit, ...] = ()
+    appended: str = ""  # server blocks
+    by_hand: Message | None = None  # the fix, if no edit is safe
+    refuses: bool = False  # for want of an edit, something that is declared would not hold
+
+
+def admit(draft: Draft, server: DnsServer, difference: Difference) -> bool:
+    """Report it, if the Corefile was read. True if the plan is to end it."""
+    where: dict[str, Value] = {"server": server.title, "source": Location(server.source)}
+    finding = Finding(
+        code="config-drift",
+        summary=message("declared.differs", variable=Location(difference.variable), detail=difference.detail, **where),
+        fix=difference.by_hand or message("declared.apply-fix"),
+        severity="warning",
+        moments=("now",),
+        subject=(server.key, difference.variable, *difference.about),
+    )
+    if accept(finding, draft.cluster.facts.settings.acceptances).accepted is not None:
+        draft.notices += [finding] if server.config_map else []
+        return False
+    if server.config_map and draft.cluster.left_out:
+        draft.notices.append(replace(finding, fix=message("declared.left-out-fix")))
+        return False
+    if difference.by_hand and difference.refuses:
+        why = message("declared.blocked", variable=difference.variable, server=server.title, detail=difference.detail)
+        draft.block(why, message("declared.blocked-fix", fix=difference.by_hand), subject=finding.subject)
+    if server.config_map:
+        draft.notices.append(replace(finding, fixed_by_plan=not difference.by_hand))
+    return not difference.by_hand
+
+
+def applied(server: DnsServer, differences: Sequence[Difference]) -> DnsServer:
+    server = with_edits(server, [edit for difference in differences for edit in difference.edits])
+    blocks = "".join(difference.appended for difference in differences)
+    return replace(server, text=edits.append_server(server.text, blocks)) if blocks else server
+
+
+def with_edits(server: DnsServer, changes: Sequence[BlockEdit]) -> DnsServer:
+    """From the end of the file, so that one parse serves all."""
+    by_place: dict[int, list[BlockEdit]] = {}
+    for change in changes:
+        by_place.setdefault(change[0].span.start, []).append(change)
+    text = server.text
+    for _, own in sorted(by_place.items(), reverse=True):
+        new = edits.block_source(text, own[0][0])
+        for _, edit in own:
+            new = edit(new)
+        text = edits.replace_block(text, own[0][0], new)
+    return replace(server, text=text) if changes else server

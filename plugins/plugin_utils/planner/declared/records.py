@@ -1,0 +1,165 @@
+"""How a Corefile's static records differ from dns_etchosts. They are entries of the hosts plugin.
+
+A name's entry goes into the block that gets the name. Where that block can't be edited, the name gets a copy of it.
+"""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from ....module_utils.dns.addresses import is_within
+from ....module_utils.formats.corefile import edits
+from ....module_utils.formats.corefile.parser import CONFIG_DIR, Directive
+from ...model import stock
+from ...model.addresses import canonical, parse_address
+from ...model.cluster import DnsServer, Facts
+from ...model.messages import Message, message
+from ...model.names import ROOT, longest_match, zone_name
+from ...model.routing import Block
+from ...reading.zones import RECORDS, Record
+from ...trace.processes import Process
+from ..forward_edits import common_lines, source_lines
+from . import marks
+from .differences import BlockEdit, Difference
+from .upstreams import leads_to_coredns
+
+_COPIED = ("acl", "rewrite", "template", "k8s_external", "file", "auto", "secondary", "etcd", "cache", "loadbalance")
+
+
+def found_records(server: DnsServer) -> list[Record]:
+    """Those that noloop.dns wrote."""
+    return list(dict.fromkeys(record for block in server.router.blocks for record in _ours(server, block)))
+
+
+def difference(
+    server: DnsServer, facts: Facts, records: Sequence[Record], is_fixed: Callable[[Block], bool]
+) -> Difference | None:
+    copies = [block for block in server.router.blocks if marks.owner(server, block) == RECORDS]
+    blocks = [block for block in server.router.blocks if block not in copies]
+    wanted = _by_block(server, facts, blocks, records)
+    changes: list[BlockEdit] = []
+    new_copies = []
+    for block in blocks:
+        own = wanted.get(block, [])
+        if own and (is_fixed(block) or not all(marks.is_inside(block, line) for line in block.named("hosts"))):
+            new_copies.append(_copy(server, facts, block, own))
+            own = []
+        if set(own) != set(_ours(server, block)) and not block.server.origin:
+            changes.append((block.server, partial(_with_records, records=own)))
+    old = {marks.words(marks.source_of(server, block)): block for block in copies}
+    kept = set(map(marks.words, new_copies))
+    changes += [(old[words].server, marks.others_comments) for words in old if words not in kept]
+    changes = [(block, edit) for block, edit in changes if not block.origin]
+    appended = "".join(text for text in new_copies if marks.words(text) not in old)
+    if not (changes or appended):
+        return None
+    needed = [record for own in wanted.values() for record in own]
+    return Difference(RECORDS, (), describe(found_records(server), needed), tuple(changes), appended)
+
+
+def describe(found: Sequence[Record], wanted: Sequence[Record]) -> Message:
+    missing, extra = (
+        [" ".join(record) for record in own if record not in others]
+        for own, others in ((wanted, set(found)), (found, set(wanted)))
+    )
+    details = [message("declared.no-records", records=missing)] if missing else []
+    details += [message("declared.extra-records", records=extra)] if extra else []
+    return message("declared.several", details=details) if details else message("declared.misplaced-records")
+
+
+def overruled(server: DnsServer, facts: Facts, records: Sequence[Record]) -> Difference | None:
+    """For the names that somebody's line answers otherwise, though their entries are there."""
+    process = Process(server)
+    addresses: dict[tuple[str, str], set[str]] = {}
+    for address, name in records:
+        addresses.setdefault((name, "AAAA" if ":" in address else "A"), set()).add(address)
+    names = [
+        name
+        for (name, kind), wanted in addresses.items()
+        if not leads_to_coredns(server, facts, name)
+        and any(
+            set(map(canonical, outcome.addresses)) != wanted and outcome.end != "unknown"
+            for outcome in process.outcomes(name, kind)
+        )
+    ]
+    detail, fix = message("declared.overruled", names=dict.fromkeys(names)), message("declared.overruled-fix")
+    return Difference(RECORDS, ("overruled",), detail, by_hand=fix, refuses=True) if names else None
+
+
+def _by_block(
+    server: DnsServer, facts: Facts, blocks: Sequence[Block], records: Sequence[Record]
+) -> dict[Block, list[Record]]:
+    """Without those that somebody has entered already, or that the node cache leaves to CoreDNS."""
+    by_zone: dict[str, list[Block]] = {}
+    for block in blocks:
+        for zone in (zone for zone, port in block.keys if port == server.router.main_port):
+            by_zone.setdefault(zone, []).append(block)
+    theirs = {block: set(_theirs(server, block)) for block in blocks}
+    wanted: dict[Block, list[Record]] = {}
+    for record in sorted(records, key=lambda record: record.name):
+        for block in by_zone.get(longest_match(record.name, by_zone) or "", ()):
+            if record not in theirs[block] and not leads_to_coredns(server, facts, record.name, block):
+                wanted.setdefault(block, []).append(record)
+    return wanted
+
+
+def _entries(server: DnsServer, block: Block, marked: bool) -> Iterator[Directive]:
+    for line in (line for hosts in block.named("hosts") for line in hosts.children):
+        if marks.has_entry_mark(marks.file_of(server, line), line) == marked:
+            yield line
+
+
+def _ours(server: DnsServer, block: Block) -> list[Record]:
+    return records_in([line.name, *line.args] for line in _entries(server, block, marked=True))
+
+
+def _theirs(server: DnsServer, block: Block) -> list[Record]:
+    files = (posixpath.join(CONFIG_DIR, word) for hosts in block.named("hosts") for word in hosts.args[:1])
+    lines = [line.partition("#")[0].split() for file in files for line in server.imports.get(file, "").splitlines()]
+    return records_in([*lines, *([line.name, *line.args] for line in _entries(server, block, marked=False))])
+
+
+def records_in(lines: Iterable[Sequence[str]]) -> list[Record]:
+    """As the plugin reads them: a line without an address is passed over."""
+    entries = (line for line in lines if line and parse_address(line[0]))
+    return [Record(canonical(address), zone_name(name)) for address, *names in entries for name in names]
+
+
+def _lines(records: Sequence[Record]) -> list[str]:
+    return [f"{address} {name} {marks.ENTRY}" for address, name in records]
+
+
+def _with_records(text: str, records: Sequence[Record]) -> str:
+    """The plugin takes no entry after its options."""
+    if not marks.named(text, "hosts"):
+        lines = [f"# {marks.LINE}", *stock.block("hosts", [*_lines(records), "fallthrough"])]
+        return edits.add_directive(text, marks.only_block(text), lines)
+    for entry in reversed(marks.named(text, "hosts")[0].children):
+        text = edits.remove_line(text, entry) if marks.has_entry_mark(text, entry) else text
+    hosts = marks.named(text, "hosts")[0]
+    if records:
+        return edits.add_first(text, hosts, _lines(records))
+    is_spent = marks.has_line_mark(text, hosts) and [line.name for line in hosts.children] == ["fallthrough"]
+    if is_spent and not marks.others_comments(edits.source_of(text, hosts)):
+        return marks.without_marked(text, hosts)
+    return text
+
+
+def _copy(server: DnsServer, facts: Facts, block: Block, records: Sequence[Record]) -> str:
+    """The block gets the names below these too, so it has the lines that serve those now."""
+    names = list(dict.fromkeys(record.name for record in records))
+
+    def overlaps(zones: Iterable[str]) -> bool:
+        return any(is_within(name, zone) or is_within(zone, name) for zone in zones for name in names)
+
+    lines = block.named(*_COPIED)
+    if overlaps(block.zones_of("kubernetes")) or block.named("rewrite", "k8s_external"):
+        lines += block.named("kubernetes")
+    forwards = (forward for forward in block.forwards if not (facts.settings.air_gapped and ROOT in forward.zones))
+    lines += [forward.directive for forward in forwards if overlaps(forward.zones)]
+    old = block.named("hosts")[:1]
+    head = " ".join(["hosts", *(word for hosts in old for word in hosts.args[:1])])
+    rest = [" ".join([line.name, *line.args]) for line in _entries(server, block, marked=False)]
+    hosts = stock.block(head, [*_lines(records), *(rest if old else ["fallthrough"])])
+    body = [*common_lines(block), *hosts, *(row for line in lines for row in source_lines(server, line))]
+    return stock.server([f"{name}:{server.router.main_port}" for name in names], [f"# {marks.BLOCK} {RECORDS}", *body])

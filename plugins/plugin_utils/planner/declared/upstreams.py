@@ -1,0 +1,108 @@
+"""How a Corefile's default forwards differ from upstream_dns_servers."""
+
+from collections.abc import Sequence
+
+from ....module_utils.formats.corefile.edits import comment_above
+from ....module_utils.paths import ETC_RESOLV_CONF
+from ...checks.common import kubelet_file
+from ...checks.lints.drift import is_pinned
+from ...model.addresses import why_unusable
+from ...model.cluster import DnsServer, Facts
+from ...model.messages import Message, message
+from ...model.names import longest_match
+from ...model.routing import Block, Forward
+from ...reading.settings import UPSTREAMS
+from ..draft import Draft
+from ..forward_edits import DECLARED_MARK, Targets, set_targets
+from .differences import Difference, admit
+from .zones import has_servers
+
+
+def follow_upstreams(draft: Draft, server: DnsServer) -> DnsServer:
+    """An empty list takes back only what an earlier list has set."""
+    facts, installer = draft.cluster.facts, draft.forecast.installer
+    servers = facts.settings.upstreams
+    if not servers:
+        marked = [forward for forward in server.router.forwards if is_declared(server, forward)]
+        is_emptied = UPSTREAMS in facts.settings.lists_set
+        return point(draft, server, marked, Targets([ETC_RESOLV_CONF])) if is_emptied else server
+    astray = [
+        forward
+        for forward in outward(server, facts)
+        if not has_servers(forward, servers) and not (server.config_map and files_give(draft, forward, servers))
+    ]
+    if astray and installer.forwards_are_fixed and server.program == "coredns":
+        if not draft.cluster.nodes:  # else their files get the servers
+            fix = message("declared.fixed-forward-fix", installer=installer.title)
+            admit(draft, server, Difference(UPSTREAMS, (), _detail(astray, servers), by_hand=fix, refuses=True))
+        return server
+    return point(draft, server, astray, Targets(servers, DECLARED_MARK))
+
+
+def point(draft: Draft, server: DnsServer, forwards: Sequence[Forward], targets: Targets) -> DnsServer:
+    if not forwards:
+        return server
+    fix = None
+    if any(forward.directive.origin for forward in forwards):
+        fix = message("declared.imported-forward-fix", file=max(forward.directive.origin for forward in forwards))
+    elif any(map(is_encrypted, forwards)) and not any("://" in word for word in targets.words):
+        fix = message("declared.encrypted-fix", variable=UPSTREAMS)
+    if not admit(draft, server, Difference(UPSTREAMS, (), _detail(forwards, targets.words), by_hand=fix)):
+        return server
+    changes = {server.router.forwards.index(forward): targets for forward in forwards}
+    return set_targets(server, changes, draft.forecast.installer.resets_stock_corefile)
+
+
+def _detail(forwards: Sequence[Forward], servers: Sequence[str]) -> Message:
+    found = dict.fromkeys(word for forward in forwards for word in forward.targets)
+    return message("declared.upstreams", found=found, servers=servers)
+
+
+def outward(server: DnsServer, facts: Facts) -> list[Forward]:
+    """The forwards that take outside names out of the cluster. Of two in one block, the second gets no name."""
+    first = (
+        next((forward for forward in block.forwards if forward.is_default), None) for block in server.router.blocks
+    )
+    found = {forward for forward in first if forward}
+    return [
+        forward
+        for forward in server.router.forwards
+        if (forward in found or is_pinned(server, forward) or is_declared(server, forward))
+        and not _is_to_coredns(server, facts, forward)
+    ]
+
+
+def is_declared(server: DnsServer, forward: Forward) -> bool:
+    """Once somebody edits the line, it is theirs."""
+    return comment_above(server.text, forward.directive).split() == [*DECLARED_MARK.split(), *forward.targets]
+
+
+def is_encrypted(forward: Forward) -> bool:
+    return forward.directive.name == "grpc" or any(target.scheme != "dns" for target in forward.targets.values())
+
+
+def files_give(draft: Draft, forward: Forward, servers: Sequence[str]) -> bool:
+    """Whether each kubelet's resolvConf file holds just these once it is safe, so that the forward can stay."""
+    forecast, network = draft.forecast, draft.cluster.facts.network
+    if not (forward.reads_resolv_conf and forecast.installer.keeps_corefile_edits):
+        return False
+    files = (node.file(kubelet_file(node).path) for node in forecast.now.state.nodes.values())
+    in_files = {address for file in files for address in file.servers if not why_unusable(address, network)}
+    return in_files <= set(servers) == set(forecast.agreed_upstreams)
+
+
+def leads_to_coredns(server: DnsServer, facts: Facts, name: str, block: Block | None = None) -> bool:
+    """Whether this is the node cache, and it leaves the name to CoreDNS."""
+    block = block or server.router.block_for(name, server.router.main_port)
+    forwards = (
+        forward
+        for forward in (block.forwards if block else ())
+        if longest_match(name, forward.zones) and not longest_match(name, forward.excepted)
+    )
+    forward = next(forwards, None)
+    return bool(forward and _is_to_coredns(server, facts, forward))
+
+
+def _is_to_coredns(server: DnsServer, facts: Facts, forward: Forward) -> bool:
+    hosts = {target.host for target in forward.targets.values()}
+    return server.program == "node-cache" and hosts <= set(facts.network.cluster_dns)

@@ -1,0 +1,51 @@
+---
+# Where a Corefile is not what the variables declare.
+differs: "{server:^} ({source}) differs from {variable}: {detail}."
+apply-fix: "Run noloop.dns.cluster, or change the variable."
+left-out-fix: "Run noloop.dns.cluster on all nodes: a Corefile serves those that were left out too."
+blocked: "{variable} can't be applied to {server}: {detail}."
+blocked-fix: "{fix} To leave it as it is, accept config-drift."
+several: "{details:; }"
+unstartable: "{server:^} couldn't start on a Corefile with what {variable} declares, so that is not applied. {problem}"
+unstartable-fix: "Correct {variable}. {fix}"
+
+upstreams: "outside names go to {found}, and not to {servers}"
+imported-forward-fix: "Change the forward in {file}, which the Corefile imports."
+encrypted-fix: "The forward is encrypted, and would become plain DNS. Write tls:// before each server in {variable}, or
+  change the forward by hand."
+fixed-forward-fix: "{installer} restores its forward at each start, so the servers go into each kubelet's resolvConf
+  file. Run with an inventory of the nodes."
+node-file: "{file} gives pods {found}, and not the servers in {variable}: {servers}."
+
+no-zone: "it has no forward of {zones} to {servers}"
+servers: "it sends {zones} to {found}, and not to {servers}"
+cache: "it caches {zones} for {found} s, and not for {seconds} s"
+rules: "it has other rewrite rules for {zones}"
+options: "it has another cache time or other rewrite rules for {zones}"
+other-zones: "its block serves {found}, and not {zones}"
+other-variable: "its block for {zones} was written for {other}"
+extra-zone: "it still has the block for {zones}"
+edited-block-fix: "Somebody has added {plugins} to the block. Take that out, or remove the block by hand."
+unmarked-zone: "it has a block for {zones}, which an earlier release of noloop.dns may have written"
+unmarked-zone-fix: "To have it removed, put the line \"{mark}\" into the block. To keep it, declare it or accept this
+  finding."
+unmarked-rule-fix: "An earlier release of noloop.dns may have written the rule. Remove it by hand, or declare it."
+answered-otherwise: "a block that forwards nothing serves {zones}"
+answered-otherwise-fix: "Remove the zone from that block, or from the variable."
+shared-block-fix: "One forward serves {zones}. Declare them in one item, or give each a block of its own."
+imported-fix: "The line is in a snippet or an imported file. Change it in {place}."
+
+no-records: "it lacks {records}"
+extra-records: "it still has {records}"
+misplaced-records: "its records are not in the blocks that get their names"
+overruled: "another line gives {names} another answer"
+overruled-fix: "Remove that line, or take the name out of the variable. noloop.dns.explain shows the line."
+not-a-record: "{where} has the line {value!r}, which is not an address followed by names."
+other-hosts: "a block has a hosts plugin of its own, and can have only one"
+other-hosts-fix: "Move its entries into dns_etchosts, and remove it."
+no-mount: "its pods don't get the key hosts of their ConfigMap"
+no-mount-fix: "Run Kubespray's cluster.yml with --tags coredns,nodelocaldns."
+
+export-wins: "The exported inventory overrides {variable}: your inventory has {own}, but Kubespray would get {exported}."
+export-wins-whole: "The exported inventory overrides {variable}, which you have changed since the export."
+export-wins-fix: "Run noloop.dns.cluster, and commit the inventory that it exports in the place of the old one."

@@ -1,0 +1,187 @@
+"""A Corefile follows the variables, and keeps what others wrote. The expectations are model-labelled."""
+
+import pytest
+
+from plugins.plugin_utils.report import prometheus
+from tests.cases.running import INSTALLERS, KUBEADM, NODES_OWN, Running, drift, kubesprays
+
+A, B = "203.0.113.53", "203.0.113.54"
+ZONES, CACHE_ZONES = "coredns_external_zones", "nodelocaldns_external_zones"
+# As release 0.1.0 wrote it.
+UNMARKED = f"lab.example {{\n    errors\n    prometheus :9153\n    forward . {A}\n    cache 30\n}}\n"
+
+
+def zone(*names, to=A, **options):
+    return {"zones": list(names), "nameservers": [to], **options}
+
+
+def declared(cluster, *zones):
+    return {ZONES: list(zones), **({CACHE_ZONES: list(zones)} if cluster.installer == "kubespray" else {})}
+
+
+def converge(cluster, **variables):
+    run = cluster.run(**variables)
+    assert run.passed, run.log
+    assert drift(run) and all(finding["fixed_by_plan"] for finding in drift(run))
+    again = cluster.audit(**variables)
+    assert (drift(again), again.report["changes"]) == ([], [])
+    return run
+
+
+@pytest.fixture(params=INSTALLERS)
+def cluster(request, tmp_path):
+    return Running(tmp_path, request.param)
+
+
+@pytest.fixture
+def kubeadm(tmp_path):
+    return Running(tmp_path, "kubeadm")
+
+
+def test_a_zone_is_added_changed_left_and_removed(cluster):
+    before = cluster.texts()
+    converge(cluster, **declared(cluster, zone("lab.example", "old.example")))
+    assert cluster.route("db.old.example") == {A}
+    converge(
+        cluster, **declared(cluster, zone("lab.example", to=B, cache=7, rewrite=["name a.lab.example b.lab.example"]))
+    )
+    assert cluster.route("db.lab.example") == {B}
+    assert "cache 7" in cluster.texts() and "b.lab.example" in cluster.texts() and "old.example" not in cluster.texts()
+    assert cluster.audit().report["changes"] == []
+    converge(cluster, **declared(cluster))
+    assert cluster.texts() == before
+
+
+def test_records_are_added_changed_left_and_removed(cluster):
+    before = cluster.texts()
+    converge(cluster, dns_etchosts="192.0.2.80 nas.lab.example old.example  # storage\n")
+    assert cluster.route("old.example") == {"192.0.2.80"}
+    converge(cluster, dns_etchosts="192.0.2.81 nas.lab.example")
+    assert cluster.audit().report["changes"] == []
+    converge(cluster, **declared(cluster, zone("lab.example")))
+    assert (cluster.route("nas.lab.example"), cluster.route("a.nas.lab.example")) == ({"192.0.2.81"}, {A})
+    converge(cluster, dns_etchosts="", **declared(cluster))
+    assert cluster.texts() == before
+
+
+def test_upstreams_move_stay_and_go(cluster):
+    for server in (A, B):
+        run = cluster.run(upstream_dns_servers=[server])
+        assert run.passed and drift(run)
+        assert cluster.route("example.com") == {server}
+        assert cluster.audit(upstream_dns_servers=[server]).report["changes"] == []
+    assert cluster.run(upstream_dns_servers=[]).passed
+    assert B not in cluster.texts()
+    assert cluster.route("example.com") <= {NODES_OWN}
+
+
+def test_kubespray_gets_the_bytes_that_it_would_render(tmp_path):
+    cluster = Running(tmp_path, "kubespray")
+    cluster.data("nodelocaldns")["Corefile-second"] = kubesprays({}, secondary=True)[1]
+    rewriting = zone("b.example", cache=7, rewrite=["name x.b.example y.b.example"])
+    for zones, hosts, servers in (
+        ([zone("a.example")], "", [A]),
+        ([rewriting, zone("a.example")], "192.0.2.8 n.example", [B, A]),
+        ([], "", [A, B]),
+    ):
+        values = {"upstream_dns_servers": servers, "dns_etchosts": hosts, **declared(cluster, *zones)}
+        converge(cluster, **values)
+        assert (cluster.data("coredns")["Corefile"], cluster.data("nodelocaldns")["Corefile"]) == kubesprays(values)
+        assert cluster.data("nodelocaldns")["Corefile-second"] == kubesprays(values, secondary=True)[1]
+        assert cluster.data("coredns").get("hosts", "").strip() == hosts
+
+
+def test_a_hand_written_block_gets_the_servers_and_stays(kubeadm):
+    block = "lab.example:53 {{\n    log # ticket 7\n    forward . {} {{\n        prefer_udp\n    }}\n}}\n"
+    kubeadm.data("coredns")["Corefile"] += block.format(B)
+    converge(kubeadm, **declared(kubeadm, zone("lab.example")))
+    converge(kubeadm, **declared(kubeadm))  # from the node cache
+    assert kubeadm.data("coredns")["Corefile"] == KUBEADM + block.format(A)
+
+
+def test_a_block_with_somebodys_line_is_changed_but_not_removed(kubeadm):
+    converge(kubeadm, **declared(kubeadm, zone("lab.example")))
+    data = kubeadm.data("coredns")
+    data["Corefile"] = data["Corefile"].replace(f"    forward . {A}", f"    log\n    forward . {A}")
+    converge(kubeadm, **declared(kubeadm, zone("lab.example", to=B)))
+    kubeadm.run(**declared(kubeadm))
+    (finding,) = drift(kubeadm.audit(**declared(kubeadm)))
+    assert "log" in finding["fix"] and not finding["fixed_by_plan"]
+    assert f"log\n    forward . {B}" in kubeadm.texts()
+
+
+@pytest.mark.parametrize(
+    ("lines", "variables"),
+    [
+        ("lab.example b.example {\n forward . 203.0.113.9\n}\n", {ZONES: [zone("lab.example")]}),
+        ("lab.example {\n whoami\n}\n", {ZONES: [zone("lab.example")]}),
+        ("lab.example {\n hosts {\n 192.0.2.9 n.lab.example\n }\n}\n", {"dns_etchosts": "192.0.2.8 n.lab.example"}),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused_until_it_is_accepted(kubeadm, lines, variables):
+    kubeadm.data("coredns")["Corefile"] += lines
+    run = kubeadm.run(**variables)
+    assert not run.passed and run.codes() == ["change-blocked"]
+    assert kubeadm.run(noloop_accept=["config-drift"], **variables).passed
+    assert kubeadm.data("coredns")["Corefile"] == KUBEADM + lines
+
+
+def test_an_encrypted_forward_does_not_become_plain(kubeadm):
+    text = kubeadm.data("coredns")["Corefile"] = KUBEADM.replace("/etc/resolv.conf", "tls://203.0.113.9")
+    assert any("tls://" in finding["fix"] for finding in drift(kubeadm.run(upstream_dns_servers=[A])))
+    assert kubeadm.data("coredns")["Corefile"] == text
+
+
+def test_an_unmarked_block_is_reported_and_stays(kubeadm):
+    kubeadm.data("coredns")["Corefile"] += UNMARKED
+    (finding,) = drift(kubeadm.run(**declared(kubeadm)))
+    assert "lab.example" in finding["message"] and not finding["fixed_by_plan"]
+    assert UNMARKED in kubeadm.texts()
+
+
+def test_an_unmarked_block_that_is_declared_is_marked_with_the_next_change(tmp_path):
+    cluster = Running(tmp_path, "kubeconfig")
+    del cluster.objects["ConfigMap", "node-local-dns"]
+    cluster.data("coredns")["Corefile"] += UNMARKED
+    assert cluster.audit(**declared(cluster, zone("lab.example"))).report["changes"] == []
+    converge(cluster, **declared(cluster, zone("lab.example"), zone("b.example")))
+    converge(cluster, **declared(cluster))
+    assert cluster.texts() == KUBEADM
+
+
+def test_an_unmarked_block_in_our_k3s_key_is_ours(tmp_path):
+    cluster = Running(tmp_path, "k3s")
+    cluster.data("coredns-custom")["noloop.server"] = UNMARKED
+    for variables in ({}, declared(cluster, zone("lab.example"))):
+        assert cluster.audit(**variables).report["changes"] == []
+    converge(cluster, **declared(cluster))
+    assert cluster.data("coredns-custom") == {}
+
+
+def test_the_node_caches_own_list_wins(kubeadm):
+    converge(kubeadm, **{ZONES: [zone("lab.example")], CACHE_ZONES: [zone("lab.example", to=B)]})
+    assert kubeadm.audit(**{ZONES: [zone("lab.example")]}).report["changes"] == []
+    assert kubeadm.route("db.lab.example") == {B}
+    converge(kubeadm, **{ZONES: [zone("lab.example")], CACHE_ZONES: []})
+    assert kubeadm.route("db.lab.example") == {A}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_records_join_somebodys_hosts_block_and_leave_it_as_it_was(kubeadm, newline):
+    theirs = "    hosts {\n        192.0.2.9 mine.example\n        fallthrough\n    }\n    reload"
+    text = kubeadm.data("coredns")["Corefile"] = KUBEADM.replace("    reload", theirs).replace("\n", newline)
+    converge(kubeadm, dns_etchosts="192.0.2.8 n.example", **declared(kubeadm, zone("lab.example")))
+    assert kubeadm.texts().count("hosts") == 2
+    converge(kubeadm, dns_etchosts="", **declared(kubeadm))
+    assert kubeadm.data("coredns")["Corefile"] == text
+
+
+@pytest.mark.parametrize("line", ["nas.example 192.0.2.8", "192.0.2.8", "192.0.2.8 a}", "192.0.2.300 a.example"])
+def test_a_line_that_is_no_record_is_refused(kubeadm, line):
+    (finding,) = kubeadm.audit(dns_etchosts=line).report["findings"]
+    assert finding["code"] == "invalid-input" and "dns_etchosts" in finding["message"]
+
+
+def test_the_gauge_counts_the_differences(kubeadm):
+    report = kubeadm.audit(**declared(kubeadm, zone("lab.example"))).report
+    assert "\nnoloop_config_drift 2\n" in prometheus.render(report)
