@@ -124,7 +124,7 @@ test-helm: venv ## Upstream charts and templates; give CHART_CLONES, OCCM_CHART_
 		$(if $(CHART_CLONES),tests/helm/test_table.py) $(if $(OCCM_CHART_DIR),tests/helm/test_occm_chart.py) \
 		$(if $(AZIMUTH_CHARTS_DIR),tests/helm/test_azimuth_chart.py) $(if $(CAPO_DIR),tests/helm/test_capo_templates.py)
 
-.PHONY: test-wire differential differential-ends differential-answers differential-faults record-coredns
+.PHONY: test-wire differential differential-ends differential-answers differential-faults differential-policies record-coredns
 test-wire: namespaces ## Probes, and a sample of the differential test, against real resolvers (root)
 	$(PYTEST) -n 2 tests/probes tests/differential
 
@@ -139,6 +139,9 @@ differential-answers: namespaces ## Judge the model of one CoreDNS by COUNT gene
 
 differential-faults: namespaces ## Inject a fault that no file shows into COUNT clusters, and probe them; also SEED and OPTIONS (root)
 	@$(BIN)/python -m tests.differential.faults --count $(or $(COUNT),100) --seed $(or $(SEED),1) $(OPTIONS)
+
+differential-policies: venv ## Compare COUNT generated sets of network policies with network-config-analyzer; also SEED (no root)
+	@$(BIN)/python -m tests.differential.policies --count $(or $(COUNT),1000) --seed $(or $(SEED),1)
 
 record-coredns: namespaces ## Record a current CoreDNS's answers for the unit tests; give NOLOOP_COREDNS=... (root)
 	@test -n "$(NOLOOP_COREDNS)" || { echo "NOLOOP_COREDNS must name a current CoreDNS." >&2; exit 2; }

@@ -48,6 +48,20 @@ def kubeconfig(world, tmp_path):
     return str(tmp_path / "config")
 
 
+@pytest.fixture
+def create(world):
+    """The world sweeps only kube-system, and a policy that stayed would block the pods of later tests."""
+    made = []
+
+    def created(target, fields):
+        made.append(target)
+        world.plane.client.create(target, fields)
+
+    yield created
+    for target in made:
+        world.plane.client.delete(target)
+
+
 def of_kind(facts, kind):
     return [item for item in facts["objects"] if item["kind"] == kind]
 
@@ -77,7 +91,7 @@ def test_the_shipped_role_is_enough_to_say_why_dns_is_down(world, kubelet, kubec
     assert "may not get Secret" in render(found["not-inspected"].summary) and not found["not-inspected"].fatal
 
 
-def test_policies_are_listed_where_the_api_has_their_kind(world, kubeconfig, tmp_path):
+def test_policies_are_listed_where_the_api_has_their_kind(world, kubeconfig, create):
     world.install_dns(objects.COREFILE, replicas=1)
     client = world.plane.client
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
@@ -94,7 +108,7 @@ def test_policies_are_listed_where_the_api_has_their_kind(world, kubeconfig, tmp
     client.create(antrea, {"spec": {"egress": [{"action": "Drop"}]}})
     for name, direction in (("no-egress", "Egress"), ("no-ingress", "Ingress")):
         policy = {**ref("networking.k8s.io/v1", "NetworkPolicy", "default", name), "resource": "networkpolicies"}
-        client.create(policy, {"spec": {"podSelector": {}, "policyTypes": [direction]}})
+        create(policy, {"spec": {"podSelector": {}, "policyTypes": [direction]}})
 
     def policies():
         facts = reading.read(kubeconfig, "audit")
@@ -112,23 +126,21 @@ def test_policies_are_listed_where_the_api_has_their_kind(world, kubeconfig, tmp
     wait_for(lambda: policies() == found, "the right to be gone", 5)
 
 
-def test_every_kind_of_workload_is_traced_and_the_api_takes_the_proposed_policies(world, kubeconfig):
+def test_every_kind_of_workload_is_traced_and_the_api_takes_the_proposed_policies(world, kubeconfig, create):
     world.install_dns(objects.COREFILE, replicas=1)
     client, url = world.plane.client, "postgres://web:SECRET-db@db.example.org/shop"
     world.plane.put(workloads.made("v1", "Namespace", "guarded"))
     world.plane.put(workloads.made("v1", "ServiceAccount", "guarded/default"))
     pod = workloads.app(url=url, restartPolicy="Never", automountServiceAccountToken=False)["spec"]["template"]
     job = {"spec": {"template": pod}}
-    world.plane.put(workloads.app("guarded/deployment", url))
-    client.create(ref("v1", "Pod", "guarded", "pod"), pod)
-    client.create(ref("batch/v1", "Job", "guarded", "job"), job)
-    client.create(
-        ref("batch/v1", "CronJob", "guarded", "cron"), {"spec": {"schedule": "0 0 1 1 *", "jobTemplate": job}}
-    )
+    create(ref("apps/v1", "Deployment", "guarded", "deployment"), {"spec": workloads.app(url=url)["spec"]})
+    create(ref("v1", "Pod", "guarded", "pod"), pod)
+    create(ref("batch/v1", "Job", "guarded", "job"), job)
+    create(ref("batch/v1", "CronJob", "guarded", "cron"), {"spec": {"schedule": "0 0 1 1 *", "jobTemplate": job}})
 
     def add_policy(name, spec):
         policy = {**ref("networking.k8s.io/v1", "NetworkPolicy", "guarded", name), "resource": "networkpolicies"}
-        client.create(policy, {"spec": spec})
+        create(policy, {"spec": spec})
 
     def audit():
         facts = reading.read(kubeconfig, "audit")

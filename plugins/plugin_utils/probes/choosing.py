@@ -66,7 +66,7 @@ class Chooser:
     def __init__(self, topology: Topology) -> None:
         self.topology, self.state, self.hops = topology, topology.state, Hops(topology)
         facts = self.state.facts
-        self.restricted = vouching.restricted_namespaces(self.state)
+        self.restricted = vouching.restricted_namespaces(self.topology)
         api = facts.objects.get("Service", "kubernetes", "default")
         addresses = api.cluster_ips() if api and api.live else ()
         thorough: tuple[Hop, ...] = ("node-cache", "service", "dns-pod")

@@ -17,9 +17,9 @@ _ON_THE_WIRE = (POLICY, REDIRECT, MESH)  # the other effects change pods that ha
 _EVERY_NAMESPACE = "*"
 
 
-def restricted_namespaces(state: State) -> set[str]:
+def restricted_namespaces(topology: Topology) -> set[str]:
     """Those with a policy of their own that may keep a pod from DNS by design."""
-    return {_scope(found) for found in in_objects(Topology(state)) if found.restricts} - {_EVERY_NAMESPACE}
+    return {_scope(found) for found in in_objects(topology) if found.restricts} - {_EVERY_NAMESPACE}
 
 
 def _scope(found: Interceptor) -> str:

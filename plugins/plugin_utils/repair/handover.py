@@ -43,7 +43,7 @@ def work(
     # The verification reads the pods itself, and a policy on one workload says nothing of the cluster's DNS.
     faults = [finding for finding in result.errors if finding.code != "dns-down" and not is_a_workloads_own(finding)]
     left = {finding.id for finding in result.remaining}
-    restricted = restricted_namespaces(planning.found.now.state)
+    restricted = restricted_namespaces(planning.found.now)
     nodes = {host: _node(planning, node, node_names, restricted) for host, node in cluster.nodes.items() if node.read}
     for host, mark in marks_to_leave(approval, planning).items():
         if host in nodes:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 POD_SUBNET, UPSTREAM, CACHE, API = "10.244.0.0/16", "198.51.100.53", "169.254.20.10", "192.0.2.11"
 NAMESPACES = ("kube-system", "shop", "lab")
 _NAME = "kubernetes.io/metadata.name"
-_POD_LABELS = {"k8s-app": ("kube-dns", "other"), "tier": ("front", "back"), "team": ("red", "blue")}
+POD_LABELS = {"k8s-app": ("kube-dns", "other"), "tier": ("front", "back"), "team": ("red", "blue")}
 _NAMESPACE_LABELS = {"env": ("prod", "test"), "owner": ("red", "blue")}
 _BLOCKS = (
     ("0.0.0.0/0", ("198.51.100.0/24", "169.254.0.0/16", "192.0.2.0/25", "198.51.100.54/32")),
@@ -36,7 +36,7 @@ def generate(seed: int, number: int) -> Cluster:
         _object("v1", "Namespace", name, "", {_NAME: name, **_labels(chance, _NAMESPACE_LABELS)}) for name in NAMESPACES
     ]
     coredns = _deployment(
-        "coredns", "kube-system", {**_labels(chance, _POD_LABELS), "k8s-app": "kube-dns"}, {"dnsPolicy": "Default"}
+        "coredns", "kube-system", {**_labels(chance, POD_LABELS), "k8s-app": "kube-dns"}, {"dnsPolicy": "Default"}
     )
     coredns["spec"]["template"]["spec"]["containers"][0] |= {
         "image": "coredns/coredns:1.11.3",
@@ -58,7 +58,7 @@ def generate(seed: int, number: int) -> Cluster:
             else {"dnsPolicy": "None", "dnsConfig": {**config, "nameservers": [target]}}
         )
         objects.append(
-            _deployment(f"app-{index}", namespace, {"app": f"app-{index}", **_labels(chance, _POD_LABELS)}, spec)
+            _deployment(f"app-{index}", namespace, {"app": f"app-{index}", **_labels(chance, POD_LABELS)}, spec)
         )
         connections.append(Connection(f"{namespace}/app-{index}", target, protocol, port if target == server else 53))
     objects += [_policy(chance, index) for index in range(chance.randint(1, 7))]
@@ -97,7 +97,7 @@ def _selector(chance: random.Random, choices: dict) -> dict:
 
 
 def _policy(chance: random.Random, index: int) -> dict:
-    spec = {"podSelector": _selector(chance, _POD_LABELS)}
+    spec = {"podSelector": _selector(chance, POD_LABELS)}
     if types := chance.choice(((), ("Egress",), ("Egress",), ("Ingress",), ("Ingress", "Egress"))):
         spec["policyTypes"] = list(types)
     for direction, key in (("egress", "to"), ("ingress", "from")):
@@ -121,7 +121,7 @@ def _peer(chance: random.Random) -> dict:
         cidr, holes = chance.choice(_BLOCKS[:3] + _BLOCKS)
         excepted = [hole for hole in holes if chance.random() < 0.3] + [POD_SUBNET] * (cidr == "0.0.0.0/0")
         return {"ipBlock": {"cidr": cidr, **({"except": excepted} if excepted else {})}}
-    selectors = {"podSelector": _POD_LABELS, "namespaceSelector": {**_NAMESPACE_LABELS, _NAME: NAMESPACES}}
+    selectors = {"podSelector": POD_LABELS, "namespaceSelector": {**_NAMESPACE_LABELS, _NAME: NAMESPACES}}
     return {key: _selector(chance, selectors[key]) for key in chance.sample(sorted(selectors), chance.randint(1, 2))}
 
 

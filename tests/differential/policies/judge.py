@@ -12,7 +12,7 @@ from plugins.plugin_utils.trace.clients.client import POD, clients_named
 from plugins.plugin_utils.trace.forecast import Forecast
 from plugins.plugin_utils.trace.policies.verdicts import Filter
 from plugins.plugin_utils.trace.trace import trace
-from tests.differential.policies.generator import API, CACHE, POD_SUBNET, UPSTREAM, Cluster
+from tests.differential.policies.generator import API, CACHE, POD_LABELS, POD_SUBNET, UPSTREAM, Cluster
 from tests.lab import tools
 
 ANALYZER = "network-config-analyzer==2.1.0"
@@ -27,10 +27,30 @@ def by_analyzer(clusters: list[Cluster]) -> list[list[bool]]:
         tools.call(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--quiet", ANALYZER)
 
     python = tools.cached(tools.PROGRAMS, "network-config-analyzer", (ANALYZER, sys.version), install) / "bin/python"
-    lines = "".join(f"{json.dumps([cluster.objects, cluster.connections])}\n" for cluster in clusters)
+    lines = "".join(f"{json.dumps([_respelt(cluster.objects), cluster.connections])}\n" for cluster in clusters)
     return list(
         map(json.loads, tools.call(python, "-I", Path(__file__).with_name("analyzer.py"), input=lines).splitlines())
     )
+
+
+def _respelt(value):
+    """In a peer's podSelector, the analyzer takes Exists and DoesNotExist to hold only in the policy's own namespace,
+    even beside a namespaceSelector. There it gets the same condition as In or NotIn, with all values of the label.
+    """
+    if isinstance(value, list):
+        return list(map(_respelt, value))
+    if not isinstance(value, dict):
+        return value
+    if "namespaceSelector" in value and (terms := value.get("podSelector", {}).get("matchExpressions")):
+        operators = {"Exists": "In", "DoesNotExist": "NotIn"}
+        terms = [
+            {**term, "operator": operators[term["operator"]], "values": POD_LABELS[term["key"]]}
+            if term["operator"] in operators
+            else term
+            for term in terms
+        ]
+        return {**value, "podSelector": {**value["podSelector"], "matchExpressions": terms}}
+    return {key: _respelt(inner) for key, inner in value.items()}
 
 
 def by_trace(cluster: Cluster) -> list[bool | None]:
