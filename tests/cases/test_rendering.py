@@ -104,7 +104,17 @@ def marked(finding):
 
 LOCAL = {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
 PATCH = {"patch": yaml.safe_dump(coredns(BAD))}
-SERVERS = [{"port": 53, "plugins": [{"name": "health"}, {"name": "ready"}, {"name": "kubernetes", "parameters": "cluster.local"}, {"name": "forward", "parameters": f". {BAD}"}]}]  # fmt: skip
+SERVERS = [
+    {
+        "port": 53,
+        "plugins": [
+            {"name": "health"},
+            {"name": "ready"},
+            {"name": "kubernetes", "parameters": "cluster.local"},
+            {"name": "forward", "parameters": f". {BAD}"},
+        ],
+    }
+]
 FROM_VARIABLES = {"postBuild": {"substituteFrom": [{"kind": "ConfigMap", "name": "site"}]}}
 SET = {
     "generators": [{"git": {"directories": [{"path": "apps/*"}]}}],
@@ -112,35 +122,116 @@ SET = {
 }
 LOOPS = {
     "overlay": ("prod/patch.yaml", base(GOOD) | overlay("prod", BAD)),
-    "utf-16": ("prod/patch.yaml", base(GOOD) | overlay("prod", BAD) | {"prod/patch.yaml": dump(coredns(BAD)).replace("\n", "\r\n").encode("utf-16")}),
-    "base": ("base/dns.yaml", base(BAD) | {"prod/kustomization.yaml": {"resources": ["../base"], "namespace": "kube-system"}}),
-    "component": ("part/patch.yaml", base(GOOD) | {
-        "prod/kustomization.yaml": {"resources": ["../base"], "components": ["../part"]},
-        "part/kustomization.yaml": {"kind": "Component", "apiVersion": "kustomize.config.k8s.io/v1alpha1", "patches": [{"path": "patch.yaml"}]},
-        "part/patch.yaml": coredns(BAD)}),
-    "generator": ("Corefile", {"kustomization.yaml": {"namespace": "kube-system", "configMapGenerator": [{"name": "coredns", "files": ["Corefile"]}]}, "Corefile": corefile(BAD)}),
-    "own transformer": ("patch.yaml", base(GOOD) | {
-        "kustomization.yaml": {"resources": ["base"], "transformers": ["change.yaml"]}, "patch.yaml": coredns(BAD),
-        "change.yaml": thing("builtin", "PatchTransformer", "dns", path="patch.yaml")}),
+    "utf-16": (
+        "prod/patch.yaml",
+        base(GOOD)
+        | overlay("prod", BAD)
+        | {"prod/patch.yaml": dump(coredns(BAD)).replace("\n", "\r\n").encode("utf-16")},
+    ),
+    "base": (
+        "base/dns.yaml",
+        base(BAD) | {"prod/kustomization.yaml": {"resources": ["../base"], "namespace": "kube-system"}},
+    ),
+    "component": (
+        "part/patch.yaml",
+        base(GOOD)
+        | {
+            "prod/kustomization.yaml": {"resources": ["../base"], "components": ["../part"]},
+            "part/kustomization.yaml": {
+                "kind": "Component",
+                "apiVersion": "kustomize.config.k8s.io/v1alpha1",
+                "patches": [{"path": "patch.yaml"}],
+            },
+            "part/patch.yaml": coredns(BAD),
+        },
+    ),
+    "generator": (
+        "Corefile",
+        {
+            "kustomization.yaml": {
+                "namespace": "kube-system",
+                "configMapGenerator": [{"name": "coredns", "files": ["Corefile"]}],
+            },
+            "Corefile": corefile(BAD),
+        },
+    ),
+    "own transformer": (
+        "patch.yaml",
+        base(GOOD)
+        | {
+            "kustomization.yaml": {"resources": ["base"], "transformers": ["change.yaml"]},
+            "patch.yaml": coredns(BAD),
+            "change.yaml": thing("builtin", "PatchTransformer", "dns", path="patch.yaml"),
+        },
+    ),
     "flux patch": ("flux/dns.yaml", base(GOOD) | {"flux/dns.yaml": flux("dns", "./base", patches=[PATCH])}),
-    "flux variable from a later build": ("vars/site.yaml", base("${UP}") | {
-        "flux/a.yaml": flux("dns", "./base", **FROM_VARIABLES), "flux/b.yaml": flux("vars", "./vars"),
-        "vars/site.yaml": thing("v1", "ConfigMap", "site", "flux-system", data={"OTHER": "x", "UP": BAD})}),
-    "flux parent patches its child": ("flux/top.yaml", base("${UP}") | {
-        "flux/top.yaml": flux("top", "./apps", patches=[{"patch": yaml.safe_dump(flux("dns", "./base", postBuild={"substitute": {"UP": BAD}}))}]),
-        "apps/dns.yaml": flux("dns", "./base")}),
+    "flux variable from a later build": (
+        "vars/site.yaml",
+        base("${UP}")
+        | {
+            "flux/a.yaml": flux("dns", "./base", **FROM_VARIABLES),
+            "flux/b.yaml": flux("vars", "./vars"),
+            "vars/site.yaml": thing("v1", "ConfigMap", "site", "flux-system", data={"OTHER": "x", "UP": BAD}),
+        },
+    ),
+    "flux parent patches its child": (
+        "flux/top.yaml",
+        base("${UP}")
+        | {
+            "flux/top.yaml": flux(
+                "top",
+                "./apps",
+                patches=[{"patch": yaml.safe_dump(flux("dns", "./base", postBuild={"substitute": {"UP": BAD}}))}],
+            ),
+            "apps/dns.yaml": flux("dns", "./base"),
+        },
+    ),
     "argo kustomize": ("app.yaml", base(GOOD) | {"app.yaml": argo("dns", path="base", kustomize={"patches": [PATCH]})}),
-    "argo chart": ("chart/prod.yaml", chart("chart") | {"app.yaml": argo("dns", path="chart", helm={"valueFiles": ["prod.yaml"]}), "chart/prod.yaml": {"upstream": BAD}}),
-    "argo set": ("apps/dns/values.yaml", chart("apps/dns", upstream=BAD) | {"set.yaml": thing(ARGO, "ApplicationSet", "all", spec=SET)}),
+    "argo chart": (
+        "chart/prod.yaml",
+        chart("chart")
+        | {
+            "app.yaml": argo("dns", path="chart", helm={"valueFiles": ["prod.yaml"]}),
+            "chart/prod.yaml": {"upstream": BAD},
+        },
+    ),
+    "argo set": (
+        "apps/dns/values.yaml",
+        chart("apps/dns", upstream=BAD) | {"set.yaml": thing(ARGO, "ApplicationSet", "all", spec=SET)},
+    ),
     "flux chart": ("dns.yaml", chart("chart") | {"dns.yaml": release(LOCAL, values={"upstream": BAD})}),
-    "post-renderer": ("dns.yaml", chart("chart") | {"dns.yaml": release(LOCAL, postRenderers=[{"kustomize": {"patches": [PATCH]}}])}),
-    "helmCharts": ("kustomization.yaml", chart("charts/site-dns") | {"kustomization.yaml": {"helmCharts": [{"name": "site-dns", "valuesInline": {"upstream": BAD}}]}}),
-    "patch of helmCharts": ("patch.yaml", chart("charts/site-dns") | {
-        "kustomization.yaml": {"helmCharts": [{"name": "site-dns"}], "patches": [{"path": "patch.yaml", "target": {"name": "coredns"}}]}, "patch.yaml": coredns(BAD)}),
-    "wrapper": ("dns/values.yaml", {
-        "dns/Chart.yaml": {"name": "dns", "version": "1.0.0", "dependencies": [{"name": "coredns", "version": "1.46.2"}]},
-        "dns/values.yaml": {"coredns": {"servers": SERVERS}}}),
-}  # fmt: skip
+    "post-renderer": (
+        "dns.yaml",
+        chart("chart") | {"dns.yaml": release(LOCAL, postRenderers=[{"kustomize": {"patches": [PATCH]}}])},
+    ),
+    "helmCharts": (
+        "kustomization.yaml",
+        chart("charts/site-dns")
+        | {"kustomization.yaml": {"helmCharts": [{"name": "site-dns", "valuesInline": {"upstream": BAD}}]}},
+    ),
+    "patch of helmCharts": (
+        "patch.yaml",
+        chart("charts/site-dns")
+        | {
+            "kustomization.yaml": {
+                "helmCharts": [{"name": "site-dns"}],
+                "patches": [{"path": "patch.yaml", "target": {"name": "coredns"}}],
+            },
+            "patch.yaml": coredns(BAD),
+        },
+    ),
+    "wrapper": (
+        "dns/values.yaml",
+        {
+            "dns/Chart.yaml": {
+                "name": "dns",
+                "version": "1.0.0",
+                "dependencies": [{"name": "coredns", "version": "1.46.2"}],
+            },
+            "dns/values.yaml": {"coredns": {"servers": SERVERS}},
+        },
+    ),
+}
 
 
 @pytest.mark.parametrize("name", LOOPS)
@@ -163,10 +254,18 @@ def test_a_file_that_its_kustomization_leaves_out_is_named_and_not_checked(audit
 
 TWO = {
     "overlays": (base(GOOD) | overlay("east", BAD) | overlay("west", GOOD)),
-    "flux": base("${UP}") | {f"clusters/{name}/dns.yaml": flux("dns", "./base", postBuild={"substitute": {"UP": up}}) for name, up in (("east", BAD), ("west", GOOD))},
-    "argo": chart("chart") | {f"{name}.yaml": argo("dns", name, path="chart", helm={"valuesObject": {"upstream": up}}) for name, up in (("east", BAD), ("west", GOOD))},
+    "flux": base("${UP}")
+    | {
+        f"clusters/{name}/dns.yaml": flux("dns", "./base", postBuild={"substitute": {"UP": up}})
+        for name, up in (("east", BAD), ("west", GOOD))
+    },
+    "argo": chart("chart")
+    | {
+        f"{name}.yaml": argo("dns", name, path="chart", helm={"valuesObject": {"upstream": up}})
+        for name, up in (("east", BAD), ("west", GOOD))
+    },
     "files": {"clusters/east/dns.yaml": coredns(BAD), "clusters/west/dns.yaml": coredns(GOOD)},
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", TWO)

@@ -70,11 +70,17 @@ class Locator:
         if not (host := self._hosts.get(finding.example_host or next(iter(finding.hosts), ""))):
             return []
         root = str(host.variables.values.get("noloop_root") or "").rstrip("/")
+        files = host.snapshot["files"] if host.snapshot else {}
+        named = [leaf for leaf in finding.summary.leaves() if isinstance(leaf, str)]
+        on_path = leaves(tuple(hop.sources for hop in reversed(finding.path.hops))) if finding.path else ()
+        locations = [*finding.locations, *(leaf for leaf in on_path if isinstance(leaf, Location))]
+        locations += [Location(path) for path in named if path in files]
         places: dict[str, NodePlace] = {}
-        for location in (inner for outer in finding.locations for inner in (outer, *_inside(outer))):
+        for location in (inner for outer in locations for inner in (outer, *_inside(outer))):
             path = location.source
             if isinstance(path, str) and re.fullmatch(r"/\S+", path) and path not in self._paths:
                 line = location.line or (_line_under(root, path, location.field) if root and location.field else 0)
+                line = line or (_line_with(files[path]["text"], named) if path in files else 0)
                 if path not in places or (line and not places[path].line):
                     places[path] = NodePlace(host.name, path, line, root and root + path)
         return sorted(places.values(), key=lambda place: not place.line)
@@ -141,6 +147,12 @@ def _text(path: str, content: bytes | None) -> str:
                 content = file.read(MAX_BYTES + 1)
         return decode(content, path)
     return ""
+
+
+def _line_with(text: str, words: Sequence[str]) -> int:
+    """The first line of a resolv.conf that sets one of them."""
+    lines = enumerate(text.split("\n"), 1)
+    return next((number for number, line in lines if not set(line.split()[1:]).isdisjoint(words)), 0)
 
 
 def _line_under(root: str, path: str, field: str) -> int:
