@@ -71,7 +71,8 @@ def pods(kind, name, image, **spec):
 
 def kubesprays(values, secondary=False):
     """The Corefiles of CoreDNS and the node cache. tests/kubespray holds this rendering against the real templates."""
-    common = (Variables(values), "cluster.local", values.get("upstream_dns_servers", []), {})
+    options = values.get("dns_upstream_forward_extra_opts", {})
+    common = (Variables(values), "cluster.local", values.get("upstream_dns_servers", []), options)
     return kubespray.coredns(*common), kubespray.node_cache(*common, "169.254.25.10", ["10.233.0.3"], secondary)
 
 

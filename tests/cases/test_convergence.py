@@ -1,7 +1,11 @@
 """A Corefile follows the variables, and keeps what others wrote. The expectations are model-labelled."""
 
+import json
+
 import pytest
 
+from plugins.module_utils.kube.added_blocks import added_blocks
+from plugins.module_utils.kube.objects import JOURNAL
 from plugins.plugin_utils.report import prometheus
 from tests.cases.running import INSTALLERS, KUBEADM, NODES_OWN, Running, drift, kubesprays
 
@@ -147,6 +151,44 @@ def test_an_unmarked_block_that_is_declared_is_marked_with_the_next_change(tmp_p
     converge(cluster, **declared(cluster, zone("lab.example"), zone("b.example")))
     converge(cluster, **declared(cluster))
     assert cluster.texts() == KUBEADM
+
+
+@pytest.mark.parametrize("runs", [lambda entry: {"settled": [entry]}, lambda entry: {"runs": [{"entries": [entry]}]}])
+def test_an_unmarked_block_that_the_journal_shows_as_added_is_ours(kubeadm, runs):
+    before = KUBEADM + UNMARKED.replace("lab.", "mine.")
+    after = kubeadm.data("coredns")["Corefile"] = before.replace(A, B) + UNMARKED
+    about = {"target": {"namespace": "kube-system", "name": "coredns"}, "field": ["data", "Corefile"]}
+    journal = json.dumps(runs({"before": before, "after": after, "about": about}))
+    kubeadm.data(JOURNAL["name"]).update(added_blocks({"data": {"journal.json": journal}}))
+    assert kubeadm.audit().report["changes"] == []
+    assert kubeadm.run(**declared(kubeadm)).passed
+    assert kubeadm.data("coredns")["Corefile"] == before.replace(A, B)
+
+
+@pytest.mark.parametrize("is_imported_above", [True, False])
+def test_k3s_without_an_inventory_gets_its_upstreams_in_an_override(tmp_path, is_imported_above):
+    cluster = Running(tmp_path, "k3s")
+    cluster.fleet.case["hosts"], data = {}, cluster.data("coredns")
+    info = {"nodeInfo": {"kubeletVersion": "v1.33.1+k3s1"}}
+    cluster.objects["Node", "cp1"] = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "cp1"}, "status": info}
+    if not is_imported_above:
+        data["Corefile"] = data["Corefile"].replace("    import /etc/coredns/custom/*.override\n", "")
+        assert cluster.run(upstream_dns_servers=[A]).codes() == ["change-blocked"]
+        return
+    before, warnings = cluster.texts(), cluster.audit().codes("warning")
+    for server in (A, B):
+        converge(cluster, upstream_dns_servers=[server], **declared(cluster, zone("lab.example", to=A)))
+        assert cluster.routes("example.com", "db.lab.example") == [{server}, {A}]
+    assert (cluster.audit().report["changes"], cluster.audit().codes("warning")) == ([], warnings)
+    converge(cluster, upstream_dns_servers=[], **declared(cluster))
+    assert cluster.texts() == before
+
+
+def test_kubespray_gets_the_forwards_options_with_the_upstreams(tmp_path):
+    cluster, options = Running(tmp_path, "kubespray"), {"tls_servername": "dns.example", "policy": "sequential"}
+    values = {"upstream_dns_servers": [f"tls://{A}"], "dns_upstream_forward_extra_opts": options}
+    converge(cluster, **values)
+    assert (cluster.data("coredns")["Corefile"], cluster.data("nodelocaldns")["Corefile"]) == kubesprays(values)
 
 
 def test_an_unmarked_block_in_our_k3s_key_is_ours(tmp_path):

@@ -40,6 +40,10 @@ EACH = {
     "upstream_dns_servers": ["192.0.2.54", "192.0.2.53"],
 }
 SECOND = {"enable_nodelocaldns_secondary": True}
+BYTE_FOR_BYTE = (
+    *("defaults", "upstream_dns_servers", "dns_upstream_forward_extra_opts", "dns_etchosts"),
+    *("coredns_external_zones", "nodelocaldns_external_zones", "coredns_additional_error_config"),
+)
 TEMPLATES = ("coredns", "nodelocaldns")
 
 
@@ -109,7 +113,7 @@ def test_directive_for_directive(theirs, case, name):
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
-@pytest.mark.parametrize("case", ["defaults", "upstream_dns_servers", "coredns_external_zones"])
+@pytest.mark.parametrize("case", BYTE_FOR_BYTE)
 def test_byte_for_byte(theirs, case, name):
     assert ours(name, inventories()[case]) == theirs(case, name)
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Callable, Collection, Iterator, TypedDict
 
 from . import clients, idle, interceptors, kubelets, records, scrub, symptoms
+from .added_blocks import added_blocks
 from .client import ApiError, Client
 from .config import KubeconfigError
 from .objects import (
@@ -56,12 +57,14 @@ def read(kubeconfig: str, context: str = "", known_nodes: Collection[str] = ()) 
         facts["server"] = client.server
         facts["version"] = client.version()
         reader = _Reader(client)
-        unfinished = dig(reader.get(JOURNAL), "data", "unfinished") == "true"
+        journal = reader.get(JOURNAL)
+        unfinished, added = dig(journal, "data", "unfinished") == "true", added_blocks(journal)
         facts["objects"] = list(reader.objects(set(known_nodes)))
         facts["unfinished"] = unfinished or reader.saw_held_service
-        if facts["unfinished"]:
+        if facts["unfinished"] or added:
             metadata = {"name": JOURNAL["name"], "namespace": SYSTEM}
-            mark = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"unfinished": "true"}}
+            data = {"unfinished": str(facts["unfinished"]).lower(), **added}
+            mark = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}
             facts["objects"].append(mark)
         facts["forbidden"] = reader.forbidden
         facts["error"] = "; ".join(f"{why} (at: {', '.join(requests)})" for why, requests in reader.failed.items())

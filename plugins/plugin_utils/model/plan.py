@@ -46,7 +46,7 @@ class ObjectChange:
 class Plan:
     files: dict[str, FileChoice] = field(default_factory=dict)  # by host
     corefiles: dict[str, str] = field(default_factory=dict)  # by DnsServer.key
-    hosts_files: dict[str, str] = field(default_factory=dict)  # the same, where the records are a file of their own
+    side_files: dict[str, str] = field(default_factory=dict)  # the same: the installer's one file beside a Corefile
     workloads: dict[str, WorkloadChange] = field(default_factory=dict)  # by namespace/name
     settings: dict[str, Setting] = field(default_factory=dict)  # the installer's, for every host
     host_settings: dict[str, dict[str, Setting]] = field(default_factory=dict)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...module_utils.formats.corefile.words import parse_target
+from ...module_utils.kube.objects import JOURNAL
 from ..model.addresses import is_local
 from ..model.cluster import DnsServer, Facts
 from ..model.messages import message
@@ -35,17 +36,23 @@ def _as_declared(draft: Draft, server: DnsServer) -> DnsServer:
     facts, found = draft.cluster.facts, server
     if len({read_upstreams(node.variables) for node in draft.cluster.nodes.values()}) <= 1:
         server = follow_upstreams(draft, server)  # else each node's file gets its own
+    unmarked, server = server, with_edits(server, zones.in_journal(server, _added_blocks(server, facts), facts.domain))
     wanted = list(_wanted(server, facts))
     complete = facts.settings.lists_set & {_OF_COREDNS, ZONE_VARIABLES[server.program]}
     changes = [change for change in zones.differences(server, wanted, complete) if admit(draft, server, change)]
     with_zones = applied(server, changes)
     edited = _with_records(draft, with_zones, found)
     variables = [*(change.variable for change in changes), *[RECORDS] * (edited.text != with_zones.text)]
-    if variables and not starts(draft, server, edited, variables[0]):
-        return server
+    if edited.text == server.text or (variables and not starts(draft, server, edited, variables[0])):
+        edited = unmarked
     if edited.text == found.text:
         return found
     return with_edits(edited, zones.adoptions(edited, wanted))  # a mark alone is not worth a restart
+
+
+def _added_blocks(server: DnsServer, facts: Facts) -> list[str]:
+    journal = facts.objects.get("ConfigMap", JOURNAL["name"])
+    return journal.data(f"added.{server.key.replace('/', '.')}").splitlines() if journal else []
 
 
 def _wanted(server: DnsServer, facts: Facts) -> Iterator[Wanted]:

@@ -51,7 +51,8 @@ def _object_diff(change: ObjectChange) -> str:
     return "".join(
         f"@@ {key}\n{_corefile_diff(old, new or '')}"
         for key, new in change.patch.get("data", {}).items()
-        if key.startswith("noloop.") and change.object and (old := change.object.data(key))
+        if (old := change.object.data(key) if change.object else "") or not key.startswith("noloop.")
+        if not key.startswith("Corefile")
     )
 
 

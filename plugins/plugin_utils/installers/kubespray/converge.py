@@ -35,6 +35,7 @@ def as_declared(draft: Draft, server: DnsServer) -> DnsServer:
     if servers := facts.settings.upstreams:
         astray = [forward for forward in upstreams.outward(server, facts) if tuple(forward.targets) != servers]
         server = upstreams.point(draft, server, astray, Targets(servers))
+    server = _with_options(draft, server)
     if variable in facts.settings.lists_set:
         edited = _with_zones(draft, server, variable)
         server = edited if edited.text == server.text or starts(draft, server, edited, variable) else server
@@ -53,6 +54,30 @@ def follow_empty_upstreams(draft: Draft) -> None:
         for server in (server for server in draft.forecast.now.state.servers if server.editable):
             named = [forward for forward in upstreams.outward(server, facts) if not forward.reads_resolv_conf]
             keep(draft, upstreams.point(draft, server, named, Targets([ETC_RESOLV_CONF])))
+
+
+def _with_options(draft: Draft, server: DnsServer) -> DnsServer:
+    """Those of the default forward, which new upstreams may need. One that is not declared may be anybody's."""
+    facts = draft.cluster.facts
+    declared = corefile.option_lines(facts.variables.mapping(corefile.FORWARD_OPTIONS))
+    forward = next((found for found in upstreams.outward(server, facts) if not found.directive.origin), None)
+    if forward is None or forward.directive.name != "forward":
+        return server
+    found = [edits.source_of(server.text, option) for option in forward.directive.children]
+    missing = [line for line in declared if marks.words(line) not in map(marks.words, found)]
+    if not missing:
+        return server
+    span, named = forward.directive.span, {line.split()[0] for line in declared}
+    difference = Difference(corefile.FORWARD_OPTIONS, (), message("declared.no-options", options=missing))
+    if "#" in edits.source_of(server.text, forward.directive):
+        difference = replace(difference, by_hand=message("declared.by-kubespray-fix"))
+    kept = [
+        line for line in found if line.split()[0] not in named and line not in corefile.STOCK_OPTIONS[server.program]
+    ]
+    lines = corefile.default_forward(server.program, forward.directive.args[1:], [*declared, *kept])
+    edited = replace(server, text=server.text[: span.start] + "\n    ".join(lines) + server.text[span.end :])
+    is_due = admit(draft, server, difference) and starts(draft, server, edited, corefile.FORWARD_OPTIONS)
+    return edited if is_due else server
 
 
 def _with_zones(draft: Draft, server: DnsServer, variable: str) -> DnsServer:
@@ -132,11 +157,11 @@ def _with_records(draft: Draft, server: DnsServer, text: str) -> DnsServer:
         detail, fix = message("declared.other-hosts"), message("declared.other-hosts-fix")
         difference = replace(difference, detail=detail, by_hand=fix)
     elif not all(map(hosts_key.is_patchable, unmounted)):
-        difference = replace(difference, by_hand=message("declared.no-mount-fix"))
+        difference = replace(difference, by_hand=message("declared.by-kubespray-fix"))
     edited = with_edits(server, changes)
     if not (admit(draft, server, difference) and starts(draft, server, edited, RECORDS)):
         return server
-    draft.plan.hosts_files[server.key] = text
+    draft.plan.side_files[server.key] = text
     return edited
 
 

@@ -15,6 +15,7 @@ ADDITIONAL_LINES: dict[Program, str] = {
     "coredns": "coredns_additional_configs",
     "node-cache": "nodelocaldns_additional_configs",
 }
+STOCK_OPTIONS: dict[Program, tuple[str, ...]] = {"coredns": ("prefer_udp", "max_concurrent 1000"), "node-cache": ()}
 _PORTS = {"nodelocaldns_prometheus_port": "9253", "nodelocaldns_health_port": "9254"}
 _SECOND_PORTS = {"nodelocaldns_secondary_prometheus_port": "9255", "nodelocaldns_second_health_port": "9256"}
 VARIABLES: tuple[str, ...] = (
@@ -53,7 +54,7 @@ def coredns(variables: Variables, domain: str, upstreams: Sequence[str], forward
         "ready",
         *_kubernetes(variables, domain),
         "prometheus :9153",
-        *_narrow_block(_forward(upstreams), ["prefer_udp", "max_concurrent 1000", *_options(forward_options)]),
+        *default_forward("coredns", upstreams, option_lines(forward_options)),
         *_k8s_external(variables),
         *_snippet(variables, "coredns_default_zone_cache_block", "cache 30\n"),
         "loop",
@@ -98,10 +99,19 @@ def node_cache(
     text += server([*others, f"{last}:53"], ["errors", *cache, *to_cluster, health, *hosts])
     for reverse in REVERSE_ZONES:
         text += server([f"{reverse}:53"], ["errors", "cache 30", *to_cluster])
-    options = _options(forward_options)
-    forward = _narrow_block(_forward(upstreams), options) if options else [_forward(upstreams)]
+    forward = default_forward("node-cache", upstreams, option_lines(forward_options))
     root = [*_snippet(variables, "nodelocaldns_additional_configs"), "errors", "cache 30", "reload", *bind]
     return text + server([".:53"], [*root, *forward, metrics, *hosts])
+
+
+def default_forward(program: Program, upstreams: Sequence[str], options: Sequence[str]) -> list[str]:
+    """After each option, a comment in the template leaves its indentation to the next line."""
+    own = STOCK_OPTIONS[program]
+    if not (own or options):
+        return [_forward(upstreams)]
+    lines = _narrow_block(_forward(upstreams), [*own, *options])
+    shifted = len(own) + 2
+    return [*lines[:shifted], *(" " * 10 + line for line in lines[shifted:])]
 
 
 def _errors(variables: Variables) -> list[str]:
@@ -161,6 +171,6 @@ def _forward(targets: Sequence[str]) -> str:
     return f"forward . {' '.join(targets) or '/etc/resolv.conf'}"
 
 
-def _options(options: Mapping[str, object]) -> list[str]:
+def option_lines(options: Mapping[str, object]) -> list[str]:
     lines = (f"{name} {'' if value is None else value}".strip() for name, value in options.items())
     return [safe_line(line, FORWARD_OPTIONS) for line in lines]

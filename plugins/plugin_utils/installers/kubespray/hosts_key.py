@@ -41,7 +41,7 @@ def with_records(server: DnsServer, text: str | None) -> DnsServer:
 def changes(cluster: Cluster, plan: Plan) -> Iterator[ObjectChange]:
     """The key of records that are gone is emptied: no pod starts if a key that its volume lists is missing."""
     for server in cluster.servers:
-        if (text := plan.hosts_files.get(server.key)) is None or not server.config_map:
+        if (text := plan.side_files.get(server.key)) is None or not server.config_map:
             continue
         found = server.config_map
         if text != found.data(KEY):

@@ -39,9 +39,7 @@ class KubesprayPrediction(Prediction):
     def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
         rendered = {server.program: server for server in self._rendered(cluster, plan)}
         return [
-            with_records(
-                _with_kubesprays_tolerations(server, cluster.facts.variables), plan.hosts_files.get(server.key)
-            )
+            with_records(_with_kubesprays_tolerations(server, cluster.facts.variables), plan.side_files.get(server.key))
             if server.config_map
             else rendered[server.program]
             for server in super().servers(cluster, plan)

@@ -18,7 +18,7 @@ from ...model.plan import ObjectChange, Plan
 from ...model.yaml_writer import dump
 from ...planner.draft import Draft
 from ...planner.own_steps import OwnSteps
-from . import addons, rke2_values
+from . import addons, k3s_upstreams, rke2_values
 from .chart_config import CHART, chart_spec, secret_values
 from .detect import rancher_on
 from .k3s_custom import declared_blocks, is_same
@@ -95,6 +95,8 @@ class K3sFixes(RancherFixes):
             blocks = "".join(declared_blocks(server, draft.cluster.facts.domain))
             gap = "\n" if blocks and not server.text.endswith("\n") else ""
             draft.plan.corefiles[server.key] = server.text + gap + blocks
+        if server:
+            k3s_upstreams.follow_upstreams(draft, server)
 
     def finish(self, draft: Draft) -> None:
         planned = draft.plan.corefiles
@@ -121,8 +123,16 @@ class K3sFixes(RancherFixes):
             for key, value in zip(ADDED_KEYS, wanted, strict=True)
             if not is_same(custom.data(key) if custom else "", value)
         }
-        change = ObjectChange("coredns", "v1", "ConfigMap", f"{SYSTEM}/{_CUSTOM}", {"data": data}, custom)
-        return [_with_owner(change, cluster), *changes] if data else changes
+        return [_custom_change(cluster, data), *changes] if data else changes
+
+    def other_changes(self, cluster: Cluster, plan: Plan) -> list[ObjectChange]:
+        return [_custom_change(cluster, {k3s_upstreams.KEY: text or None}) for text in plan.side_files.values()]
+
+
+def _custom_change(cluster: Cluster, data: dict[str, str | None]) -> ObjectChange:
+    custom = cluster.facts.objects.get("ConfigMap", _CUSTOM)
+    change = ObjectChange("coredns", "v1", "ConfigMap", f"{SYSTEM}/{_CUSTOM}", {"data": data}, custom)
+    return _with_owner(change, cluster)
 
 
 def _forwards_as_stock(server: DnsServer) -> bool:

@@ -21,6 +21,7 @@ from ...reading.workloads import api_server
 from . import addons, rke2_values
 from .chart_config import CHART, Values, chart_spec, secret_values, values_of
 from .detect import automatic_file
+from .k3s_upstreams import with_override
 
 _ETCD = Toleration("node-role.kubernetes.io/etcd", effect="NoExecute")
 ADDED_KEYS = ("noloop.server", "noloop.override", posixpath.basename(stock.EMPTY_ROOT_FILE))
@@ -96,7 +97,7 @@ class K3sPrediction(RancherPrediction):
 
     def servers(self, cluster: Cluster, plan: Plan) -> list[DnsServer]:
         """A planned Corefile holds what the added keys will, so it doesn't import them too."""
-        servers = super().servers(cluster, plan)
+        servers = (with_override(server, plan.side_files.get(server.key)) for server in super().servers(cluster, plan))
         return [
             replace(server, imports=_planned_imports(server)) if server.key in plan.corefiles else server
             for server in servers

@@ -13,6 +13,7 @@ from ...model import stock
 from ...model.cluster import DnsServer, Zone
 from ...model.messages import Location, Message, message
 from ...model.routing import Block, Forward
+from ...reading.settings import ZONE_VARIABLES
 from ...reading.zones import RECORDS
 from ..forward_edits import common_lines, root_block
 from . import marks
@@ -81,6 +82,16 @@ def adoptions(server: DnsServer, wanted: Sequence[Wanted]) -> list[BlockEdit]:
         (unmarked.get(marks.words(_rendered(server, item, words))), item) for item, words in _distinct(server, wanted)
     )
     return [(block.server, partial(adopted, variable=item.variable)) for block, item in blocks if block]
+
+
+def in_journal(server: DnsServer, added: Collection[str], domain: str) -> list[BlockEdit]:
+    """Marks for the zones' blocks that have none, and whose keys the cluster's journal shows as added."""
+    return [
+        (block.server, partial(adopted, variable=ZONE_VARIABLES[server.program]))
+        for block in server.router.blocks
+        if " ".join(block.server.keys) in added and domain not in block.zones
+        if not marks.owner(server, block) and _may_be_ours(server, block)
+    ]
 
 
 def adopted(text: str, variable: str) -> str:

@@ -13,8 +13,8 @@ upstreams: "outside names go to {found}, and not to {servers}"
 imported-forward-fix: "Change the forward in {file}, which the Corefile imports."
 encrypted-fix: "The forward is encrypted, and would become plain DNS. Write tls:// before each server in {variable}, or
   change the forward by hand."
-fixed-forward-fix: "{installer} restores its forward at each start, so the servers go into each kubelet's resolvConf
-  file. Run with an inventory of the nodes."
+fixed-forward-fix: "{installer} restores its forward at each start, and this Corefile imports no override above it.
+  So the servers must go into each kubelet's resolvConf file. Run with an inventory of the nodes."
 node-file: "{file} gives pods {found}, and not the servers in {variable}: {servers}."
 
 no-zone: "it has no forward of {zones} to {servers}"
@@ -44,7 +44,8 @@ not-a-record: "{where} has the line {value!r}, which is not an address followed 
 other-hosts: "a block has a hosts plugin of its own, and can have only one"
 other-hosts-fix: "Move its entries into dns_etchosts, and remove it."
 no-mount: "its pods don't get the key hosts of their ConfigMap"
-no-mount-fix: "Run Kubespray's cluster.yml with --tags coredns,nodelocaldns."
+no-options: "its default forward lacks {options}"
+by-kubespray-fix: "Run Kubespray's cluster.yml with --tags coredns,nodelocaldns."
 
 export-wins: "The exported inventory overrides {variable}: your inventory has {own}, but Kubespray would get {exported}."
 export-wins-whole: "The exported inventory overrides {variable}, which you have changed since the export."
