@@ -12,6 +12,7 @@ from ..dns.addresses import zone_name
 _WORD = re.compile("[^\t\n\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
 ORIGIN_MARK = "Its servers come from "  # in the header of our own file, before a path
 SEARCH_MARK = "Its search domains come from "  # likewise
+DECLARED_MARK = "Its servers are those of upstream_dns_servers."  # a line of that header
 _MOST_DOTS = 15
 _KEYWORDS = ("nameserver", "search", "domain", "options")
 
@@ -75,6 +76,10 @@ def origin(text: str) -> str:
     """The file from which our own took what the host's set-up doesn't name; else ""."""
     match = re.search(f"^# (?:{ORIGIN_MARK}|{SEARCH_MARK})(/.{{1,1000}})$", text, re.MULTILINE)
     return match[1] if match else ""
+
+
+def is_declared(text: str) -> bool:
+    return f"# {DECLARED_MARK}" in text.split("\n")
 
 
 def significant_lines(text: str) -> str:

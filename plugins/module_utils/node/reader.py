@@ -153,8 +153,11 @@ class NodeReader:
         withheld = not isinstance(found, bytes) and self.is_withheld(path)
         error = "" if isinstance(found, bytes) else "is not in the sosreport" if withheld else found.reason
         ours = OUR_RESOLV_CONF in (path, target)
-        origin = resolv_conf.origin(self.optional_text(path)) if ours else ""
-        return ResolvFile(error=error, withheld=withheld, target=target, text=text, ours=ours, origin=origin)
+        whole = self.optional_text(path) if ours else ""
+        origin, declared = resolv_conf.origin(whole), resolv_conf.is_declared(whole)
+        return ResolvFile(
+            error=error, withheld=withheld, target=target, text=text, ours=ours, origin=origin, declared=declared
+        )
 
     def servers_in(self, path: str) -> list[Upstream]:
         return [upstream(address, path) for address in self.resolv_file(path).nameservers]

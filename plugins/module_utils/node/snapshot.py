@@ -31,6 +31,7 @@ class ResolvFile(TypedDict):
     text: str  # its nameserver, search, domain and options lines; other lines are blank, so numbers hold
     ours: bool  # it is the file that this collection writes
     origin: str  # for ours: the kubelet's earlier file, if it was derived from that (a key of `files`); else ""
+    declared: bool  # for ours: its servers are the operator's
 
 
 class Listener(TypedDict):

@@ -102,6 +102,7 @@ class File:
     target: str = ""
     ours: bool = False
     origin: str = ""  # for ours: the kubelet's earlier file, if it was derived from that
+    declared: bool = False  # for ours: its servers are those of upstream_dns_servers
     unread: bool = False  # nothing on the node named it, so nothing is known
     substitutes: tuple[str, ...] = ()  # the servers that an installer puts in a file of its own making
 

@@ -87,7 +87,10 @@ def _edited(installer: Installer, before: Snapshot, edit: Edit) -> Snapshot:
         after["kubelet"] = {**kubelet, "flags": [*kubelet["flags"], flag]}
     elif path == OUR_RESOLV_CONF:
         text, origin = resolv_conf.significant_lines(edit["content"]), resolv_conf.origin(edit["content"])
-        written = ResolvFile(error="", withheld=False, target=path, text=text, ours=True, origin=origin)
+        declared = resolv_conf.is_declared(edit["content"])
+        written = ResolvFile(
+            error="", withheld=False, target=path, text=text, ours=True, origin=origin, declared=declared
+        )
         after["files"] = {**before["files"], path: written}
     else:
         return installer.after_write(before, edit) if edit["op"] == "write" else before

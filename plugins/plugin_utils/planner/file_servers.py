@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..checks.common import is_passed_over, variable_fix
+from ..checks.lints.drift import still_declared
 from ..model.addresses import is_local, why_unusable, with_port
 from ..model.cluster import MAX_NAMESERVERS, Node
 from ..model.findings import MOMENTS, Finding
@@ -14,9 +15,13 @@ from .draft import Draft
 _LEADS_BACK = message("file-servers.leads-back")
 
 
+def declared_servers(node: Node) -> tuple[str, ...]:
+    return plain_servers(read_upstreams(node.variables)) or still_declared(node)
+
+
 def wanted_servers(draft: Draft, node: Node) -> tuple[str, ...]:
     facts = draft.cluster.facts
-    servers = plain_servers(read_upstreams(node.variables)) or draft.forecast.upstreams(node.name)
+    servers = declared_servers(node) or draft.forecast.upstreams(node.name)
     return servers or (draft.forecast.installer.air_gap_servers(facts) if facts.settings.air_gapped else ())
 
 

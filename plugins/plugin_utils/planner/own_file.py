@@ -9,9 +9,10 @@ from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.paths import OUR_RESOLV_CONF
 from ..model.cluster import Node
 from ..model.names import is_name, zone_name
-from ..reading.settings import dropped_search, plain_servers, read_upstreams
+from ..reading.settings import dropped_search
 from ..trace.forecast import kubelets_own_file
 from .draft import Draft
+from .file_servers import declared_servers
 
 _HEADER = "Written by noloop.dns for the kubelet. Each run of noloop.dns.cluster derives it again, so don't edit it."
 
@@ -22,24 +23,26 @@ def content(draft: Draft, node: Node, servers: tuple[str, ...]) -> str:
     adds_search = {*search} - {*conf.search, *node.host_file.conf.search}
     search += [name for name in installers_search(draft, node) if name not in search]
     options = [option for option in conf.options if re.fullmatch(r"[\w:-]+", option)]
-    origin = "" if plain_servers(read_upstreams(node.variables)) else draft.forecast.origin(node.name)
+    is_declared = bool(declared_servers(node))
+    origin = "" if is_declared else draft.forecast.origin(node.name)
     if adds_search and not origin:  # the next run must read that file again
         note = f"{resolv_conf.SEARCH_MARK}{kubelets_own_file(node)}"
     else:
         note = origin and f"{resolv_conf.ORIGIN_MARK}{origin}"
-    return _rendered(node, ResolvConf(servers, tuple(search), tuple(options)), [note])
+    return _rendered(node, ResolvConf(servers, tuple(search), tuple(options)), [note], is_declared)
 
 
 def as_written(node: Node) -> str:
     """The file as the node has it."""
     file = node.file(OUR_RESOLV_CONF)
     marks = (resolv_conf.ORIGIN_MARK, resolv_conf.SEARCH_MARK)
-    return _rendered(node, file.conf, [file.origin and f"{mark}{file.origin}" for mark in marks])
+    return _rendered(node, file.conf, [file.origin and f"{mark}{file.origin}" for mark in marks], file.declared)
 
 
-def _rendered(node: Node, conf: ResolvConf, notes: list[str]) -> str:
+def _rendered(node: Node, conf: ResolvConf, notes: list[str], is_declared: bool) -> str:
     """With the note that the node's file has, or else with the first."""
-    headers = [f"{_HEADER}\n{note}".rstrip() for note in notes]
+    start = f"{_HEADER}\n{resolv_conf.DECLARED_MARK}" if is_declared else _HEADER
+    headers = [f"{start}\n{note}".rstrip() for note in notes]
     texts = [resolv_conf.render(conf.nameservers, conf.search, conf.options, header) for header in headers]
     digest = node.snapshot["digests"].get(OUR_RESOLV_CONF)
     return next((text for text in texts if hashlib.sha256(text.encode()).hexdigest() == digest), texts[0])

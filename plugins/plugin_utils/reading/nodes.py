@@ -59,12 +59,12 @@ def _lacks_a_file(snapshot: Snapshot) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _file(text: str, error: str, withheld: bool, target: str, ours: bool, origin: str) -> File:
+def _file(text: str, error: str, withheld: bool, target: str, ours: bool, origin: str, declared: bool) -> File:
     if withheld:
         return File(target=target, ours=ours, unread=True)
     conf = resolv_conf.parse(text)
     why = message("model.file-unreadable", why=error) if error else why_unparsable(conf)
-    return File(conf, why, target, ours, origin)
+    return File(conf, why, target, ours, origin, declared=declared)
 
 
 def why_unparsable(conf: resolv_conf.ResolvConf) -> Message | None:

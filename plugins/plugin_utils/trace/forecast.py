@@ -141,5 +141,6 @@ def _under_plan(node: Node, plan: Plan) -> Node:
     files = node.files
     if choice.content is not None:
         conf, origin = resolv_conf.parse(choice.content), resolv_conf.origin(choice.content)
-        files = {**files, choice.path: File(conf, target=choice.path, ours=True, origin=origin)}
+        declared = resolv_conf.is_declared(choice.content)
+        files = {**files, choice.path: File(conf, target=choice.path, ours=True, origin=origin, declared=declared)}
     return replace(node, files=files, kubelet=node.kubelet and KubeletFile(choice.path, message("model.plan")))

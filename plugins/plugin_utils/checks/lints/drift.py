@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ....module_utils.formats.corefile.edits import comment_above
+from ....module_utils.paths import OUR_RESOLV_CONF
 from ...model.addresses import canonical, why_unusable
-from ...model.cluster import MAX_NAMESERVERS, DnsServer
+from ...model.cluster import MAX_NAMESERVERS, DnsServer, Node
 from ...model.findings import Blame, Finding, Severity
 from ...model.messages import Location, Message, message, names_in
 from ...model.routing import Forward
@@ -21,6 +22,13 @@ def is_pinned(server: DnsServer, forward: Forward) -> bool:
     return comment_above(server.text, forward.directive).split() == [*PIN_MARK.split(), *forward.targets]
 
 
+def still_declared(node: Node) -> tuple[str, ...]:
+    """What an earlier run wrote from the variable, while that is not set. The node's own servers may be retired."""
+    file, variables = node.file(OUR_RESOLV_CONF), node.variables
+    is_unset = variables.raw(UPSTREAMS) in (None, "") or variables.is_exported(UPSTREAMS)
+    return file.servers if file.declared and is_unset else ()
+
+
 def check_drift(forecast: Forecast) -> Iterator[Finding]:
     facts, state = forecast.cluster.facts, forecast.now.state
     exported = facts.variables.is_exported(UPSTREAMS)
@@ -28,7 +36,7 @@ def check_drift(forecast: Forecast) -> Iterator[Finding]:
     for host in forecast.cluster.nodes:
         node = forecast.now.hosts[host]
         given = () if exported else plain_servers(read_upstreams(node.variables))
-        wanted = given or forecast.upstreams(host)
+        wanted = given or still_declared(node) or forecast.upstreams(host)
         yield from _against_the_variable(forecast, host, given)
         for path in forecast.our_files(host):
             spare = forecast.installer.air_gap_servers(facts) if facts.settings.air_gapped else ()

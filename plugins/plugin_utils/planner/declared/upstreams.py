@@ -6,6 +6,7 @@ from ....module_utils.formats.corefile.edits import comment_above
 from ....module_utils.paths import ETC_RESOLV_CONF
 from ...checks.common import kubelet_file
 from ...checks.lints.drift import is_pinned
+from ...checks.lints.stale import stale_pods
 from ...model.addresses import why_unusable
 from ...model.cluster import DnsServer, Facts
 from ...model.messages import Message, message
@@ -29,7 +30,8 @@ def follow_upstreams(draft: Draft, server: DnsServer) -> DnsServer:
     astray = [
         forward
         for forward in outward(server, facts)
-        if not has_servers(forward, servers) and not (server.config_map and files_give(draft, forward, servers))
+        if not has_servers(forward, servers)
+        and not (server.config_map and files_give(draft, forward, servers) and not _must_reload(draft, server))
     ]
     if astray and installer.forwards_are_fixed and server.program == "coredns":
         if not draft.cluster.nodes:  # else their files get the servers
@@ -89,6 +91,12 @@ def files_give(draft: Draft, forward: Forward, servers: Sequence[str]) -> bool:
     files = (node.file(kubelet_file(node).path) for node in forecast.now.state.nodes.values())
     in_files = {address for file in files for address in file.servers if not why_unusable(address, network)}
     return in_files <= set(servers) == set(forecast.agreed_upstreams)
+
+
+def _must_reload(draft: Draft, server: DnsServer) -> bool:
+    """A node cache's pod gets a new resolv.conf only if it is recreated, which loses queries. A reload loses none."""
+    is_cache = server.program == "node-cache" and server.router.uses("reload")
+    return is_cache and any(pod.server.key == server.key for pod in stale_pods(draft.forecast.now))
 
 
 def leads_to_coredns(server: DnsServer, facts: Facts, name: str, block: Block | None = None) -> bool:
