@@ -280,6 +280,35 @@ def test_each_cluster_is_checked_separately(audit, name):
     assert audit(TWO[name], cluster="west").passed
 
 
+def test_the_cluster_of_argo_cd_itself_is_one_of_them(audit):
+    apps = {"hub.yaml": argo("hub", path="a"), "edge.yaml": argo("edge", "edge", path="b")}
+    (finding,) = errors(audit(base(BAD, "a") | base(GOOD, "b") | apps))
+    assert finding["clusters"] == ["in-cluster"]
+
+
+def test_the_rule_of_a_built_policy_has_its_line(audit):
+    pod = {
+        "metadata": {"labels": {"app": "web"}},
+        "spec": {
+            "containers": [
+                {"name": "web", "image": "web", "env": [{"name": "URL", "value": "https://api.corp.example"}]}
+            ]
+        },
+    }
+    rules = {"podSelector": {}, "policyTypes": ["Egress"], "egress": [{"ports": [{"port": 443}]}]}
+    objects = [
+        thing("apps/v1", "Deployment", "web", spec={"template": pod}),
+        thing("networking.k8s.io/v1", "NetworkPolicy", "deny", spec=rules),
+    ]
+    files = {
+        "kustomization.yaml": {"namespace": "shop", "resources": ["shop.yaml"]},
+        "shop.yaml": "---\n".join(map(dump, objects)),
+    }
+    (finding,) = [one for one in audit(files).report["findings"] if one["code"] == "dns-blocked"]
+    lines = files["shop.yaml"].split("\n")
+    assert "  egress:" in [lines[place["line"] - 1] for place in finding["locations"]]
+
+
 def test_one_cluster_must_be_named_rightly(audit, tmp_path):
     assert "Choose east or west" in said(audit(TWO["files"], cluster="north"))
     with pytest.raises(api.InvalidInput, match="choose-cluster"):

@@ -10,12 +10,14 @@ from typing import NamedTuple
 from ...module_utils.node.root import FileError, Root
 from ..model.documents import MAX_BYTES, decode, text_at
 from ..model.errors import InvalidInput
+from ..model.field_lines import FIELD
 from ..model.findings import Finding
 from ..model.messages import Location, Message, Source, leaves
 from ..model.objects import KubeObject
 from ..model.origins import Origin, without_hash
 from ..model.releases import Rendered
 from ..pipeline import Result
+from ..reading.faulty_files import contents_of
 from ..reading.manifests import files_of
 from .source_lines import Sources, Wanted, in_corefile, words_of
 
@@ -56,7 +58,9 @@ class Locator:
             self._starts.setdefault(found.path, []).append(found.line)
         self._hosts = {host.name: host for host in result.inputs.hosts}
         contents = dict(result.inputs.manifests)
-        self._sources = Sources(cache(lambda path: _text(path, contents.get(path))))
+        text_of = cache(lambda path: _text(path, contents.get(path)))
+        self._sources = Sources(text_of)
+        self._objects_in = cache(lambda path: contents_of(text_of(path), path).objects)
 
     def of(self, finding: Finding) -> list[Place]:
         """The most telling first. An object's first line is left out where a line inside it is known."""
@@ -99,6 +103,8 @@ class Locator:
         key = location.file.rpartition("/")[2]
         if (line := found.line_of(key, location.line)) != found.line:
             return [Place(found.path, line)]
+        if line := self._as_written(found).blocks.get((FIELD, location.field), 0):
+            return [Place(found.path, line)]
         told = leaves((finding.summary, tuple(link.does for link in finding.cycle[:1])))
         named = [leaf for leaf in told if isinstance(leaf, str) and _NAME_OR_ADDRESS.fullmatch(leaf)]
         wanted = (
@@ -114,6 +120,15 @@ class Locator:
                 is_blamed = not key or not set(words_of(variable.value or "")).isdisjoint(named) or not named
                 places.insert(0 if is_blamed else len(places), Place(defined.path, defined.line))
         return places
+
+    def _as_written(self, found: KubeObject) -> KubeObject:
+        """The source of a built object, with its lines, if no patch has changed its `spec`."""
+        with suppress(InvalidInput):
+            written = self._objects_in(found.path) if found.origin and "spec" in found.body else ()
+            return next(
+                (one for one in written if one.line == found.line and one.body.get("spec") == found.body["spec"]), found
+            )
+        return found
 
     def _bounded(self, origin: Origin) -> Origin:
         """An item of a list ends where the next starts."""
@@ -132,7 +147,7 @@ def _settings(found: KubeObject, location: Location, finding: Finding, named: Se
     """The one that the finding names, else one that holds a name or an address which it speaks of."""
     policy = text_at(found.pod_spec, "dnsPolicy")
     is_by_policy = finding.code == "bootstrap-deadlock" and policy in _OWN_POLICIES
-    field = (location.field or ("dnsPolicy" if is_by_policy else "")).rpartition(".")[2]
+    field = (location.field or ("dnsPolicy" if is_by_policy else "")).rpartition(".")[2].partition("[")[0]
     if words := words_of(field):
         yield Wanted(words + words_of(text_at(found.pod_spec, field) or text_at(found.body, "spec", field)))
         yield Wanted(words)

@@ -35,7 +35,7 @@ class Chart(NamedTuple):
 
 
 class Charts:
-    def __init__(self, tree: Tree, options: programs.Options, stage: str) -> None:
+    def __init__(self, tree: Tree, options: programs.Options, stage: programs.Scratch) -> None:
         self._tree, self._options, self._stage = tree, options, stage
         self._pulled: dict[tuple[str, str, str], Chart | None] = {}
         self._copies: dict[str, tuple[str, set[str]]] = {}
@@ -66,13 +66,13 @@ class Charts:
         return self._pulled[name, version, url]
 
     def _pull(self, name: str, version: str, url: str) -> Chart | None:
-        folder, url = tempfile.mkdtemp(dir=self._stage), url.rstrip("/")
+        folder, url = tempfile.mkdtemp(dir=self._stage()), url.rstrip("/")
         if url.startswith("oci://"):
             source = ["--", url if url.endswith(f"/{name}") else f"{url}/{name}"]
         else:
             source = ["--", url] if url.endswith(".tgz") else [f"--repo={url}", "--", name]
         flags = [f"--destination={folder}", f"--repository-cache={folder}", f"--version={version}"]
-        programs.helm(["pull", *flags, *source], self._stage, self._options)
+        programs.helm(["pull", *flags, *source], self._stage(), self._options)
         return next(_charts_in(folder), None)
 
     @cached_property
@@ -95,7 +95,7 @@ class Charts:
         wanted = records_at(chart.about, "dependencies")
         if not os.path.isdir(chart.path):
             return chart.path, {text_at(entry, "name") for entry in wanted}
-        copy = os.path.join(tempfile.mkdtemp(dir=self._stage), "chart")
+        copy = os.path.join(tempfile.mkdtemp(dir=self._stage()), "chart")
         shutil.copytree(chart.path, copy, ignore=self._unsafe, copy_function=shutil.copyfile)
         for folder, _, _ in os.walk(copy):
             os.chmod(folder, 0o700)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import PurePath
 
 from ...model.documents import mapping_at
@@ -18,7 +19,9 @@ def named_by_folder(folder: str, top: str) -> str:
     names = _below(folder, top)
     pairs = zip([os.path.basename(top), *names], names, strict=False)
     inner = (name for outer, name in pairs if outer in _CLUSTER_FOLDERS and name not in _SHARED)
-    return next(inner, "") or next((name for name in names if name in _STAGES), "")
+    return next(inner, "") or next(
+        (name for name in takewhile(lambda name: name not in _SHARED, names) if name in _STAGES), ""
+    )
 
 
 def _below(path: str, top: str) -> list[str]:
@@ -45,7 +48,7 @@ def clusters_of(parts: Sequence[Part], top: str) -> dict[str, list[Part]]:
 def _variants(name: str, parts: list[Part], top: str) -> Iterator[tuple[str, list[Part]]]:
     """Builds that give the same DNS object can't be for the same cluster, as two overlays of one base."""
     givers: dict[tuple[str, ...], list[Part]] = {}
-    for part in parts:
+    for part in parts if any(part.root for part in parts) else ():
         for identity in set(_identities(part)):
             givers.setdefault(identity, []).append(part)
     rivals: dict[Part, set[Part]] = {}

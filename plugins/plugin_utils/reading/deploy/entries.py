@@ -53,6 +53,14 @@ class Entries:
         elif is_argo(found) and found.kind == "Application":
             yield from (self._argo(found, source) for source in sources_of(found) if text_at(source, "path"))
 
+    def read_values_of(self, found: KubeObject) -> None:
+        """Files that an Application names may lie beside the given folder."""
+        for source in sources_of(found) if is_argo(found) else ():
+            folder = text_at(source, "path")
+            for name in [*texts_at(source, "helm", "valueFiles"), *(["values.yaml"] if folder else [])]:
+                from_top = name.partition("/")[2] if name.startswith("$") else os.path.join(folder, name)
+                self._tree.has(self._tree.from_top(from_top, found.path))
+
     def _folder(self, found: KubeObject, source: str, name: str) -> str:
         """Every repository has a top, so that counts only for a source that is known to be this repository."""
         if os.path.normpath(name.lstrip("/") or ".") == "." and source not in self._own_sources:

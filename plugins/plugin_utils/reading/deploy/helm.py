@@ -19,6 +19,7 @@ from .charts import Chart, Charts
 from .tree import Tree
 
 _KUBERNETES = "1.34.0"  # Helm's own default depends on how it was built, and charts refuse an old one
+_USUAL_APIS = "monitoring.coreos.com/v1,monitoring.coreos.com/v1/ServiceMonitor"  # charts refuse values without them
 _SHORTEST_SECRET = 5
 
 
@@ -48,7 +49,7 @@ class Templated:
 
 
 class Helm:
-    def __init__(self, tree: Tree, options: programs.Options, stage: str) -> None:
+    def __init__(self, tree: Tree, options: programs.Options, stage: programs.Scratch) -> None:
         self._options, self._stage, self._charts = options, stage, Charts(tree, options, stage)
         self._done: dict[tuple[str, ...], Templated | programs.NotRendered] = {}
 
@@ -80,13 +81,14 @@ class Helm:
         wanted = {text_at(entry, "name") for entry in records_at(chart.about, "dependencies")}
         if wanted and not subcharts and not os.path.isdir(os.path.join(path, "templates")):
             return Templated(chart, subcharts, "", [])
-        with tempfile.NamedTemporaryFile("w", dir=self._stage, suffix=".json") as file:
+        with tempfile.NamedTemporaryFile("w", dir=self._stage(), suffix=".json") as file:
             file.write(values)
             file.flush()
             flags = [f"--namespace={release.namespace}", f"--values={file.name}", f"--kube-version={_KUBERNETES}"]
+            flags.append(f"--api-versions={_USUAL_APIS}")
             flags.append("--skip-schema-validation")  # a schema may refer to a URL, which Helm would fetch
             name = re.sub(r"[^a-z0-9.-]", "-", release.name.lower())[:53].strip("-.") or "release"
-            text = programs.helm(["template", *flags, "--", name, path], self._stage, self._options, hidden)
+            text = programs.helm(["template", *flags, "--", name, path], self._stage(), self._options, hidden)
         return Templated(chart, subcharts, text, list(outputs.templated(text, release.object.path)))
 
 

@@ -21,6 +21,7 @@ from .kustomize import Build, is_target
 from .overlays import Overlays
 from .parts import files_with, merged, with_gap, without_patches
 from .staging import targets_of
+from .subjects import is_dns_object
 from .substitution import Substitution
 from .tree import Tree
 
@@ -31,7 +32,7 @@ class Releases:
     overlays: Overlays
     helm: Helm
     options: programs.Options
-    stage: str
+    stage: programs.Scratch
 
     def installed(self, files: Sequence[ManifestFile]) -> tuple[list[ManifestFile], list[Release]]:
         """The files with what their releases add, and the releases that bear on DNS."""
@@ -52,7 +53,7 @@ class Releases:
                 rendered.add(done)
                 used.update(path for path in self.tree.given if path.startswith(f"{done.chart.path}/"))
                 added += self._post_rendered(release, _with_fixes(release, done, is_exact), is_exact=True)
-            if matters(release):
+            if matters(release) or (done and is_exact and any(is_dns_object(one.object) for one in done.printed)):
                 kept.append(replace(release, is_rendered=is_exact))
                 added += [] if is_exact else self._post_rendered(release, list(render(release)), is_exact=False)
             if occm := azimuth.cloud_controller(release):
@@ -127,7 +128,7 @@ class Releases:
         path = release.object.path
         overlay = self.overlays.made(path, os.path.dirname(path), {"patches": patches, "images": images})
         typed = [replace(found, body={"apiVersion": _version(found), **found.body}) for found in objects]
-        build = Build(overlay, self.tree, self.options).prepare(self.stage, given=typed)
+        build = Build(overlay, self.tree, self.options).prepare(self.stage(), given=typed)
         build.run()
         if build.error:
             raise build.error

@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from ...model.documents import records_at, text_at
 from ...model.objects import KubeObject
@@ -21,6 +22,8 @@ from .tree import Tree
 
 _DOCUMENT = re.compile(r"^---[^\n]*\n", re.MULTILINE)
 _CONTENT = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
+_KIND = re.compile(r"^kind: *[\"']?(\w+)", re.MULTILINE)
+_NAME = re.compile(r"^metadata:.*?[\s{]name: *[\"']?([^\s\"',}]*)", re.MULTILINE | re.DOTALL)
 _GIVE_OBJECTS = ("resources", "bases", "configmapgenerator", "secretgenerator", "generators")
 
 
@@ -141,17 +144,20 @@ def _chains(overlay: Overlay, outer: tuple[Spot, ...]) -> Iterator[tuple[str, tu
 
 def _line_of(found: KubeObject, text: str) -> int:
     """Of its document in the source file, where its name may lack a prefix."""
-    documents, starts = [], [0, *(separator.end() for separator in _DOCUMENT.finditer(text))]
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        if (content := _CONTENT.search(text, start, end)) and not text.startswith("---", content.start()):
-            documents.append((content.start(), end))
-    if len(documents) > 1:
-        kind = re.compile(rf"(?m)^kind: *[\"']?{re.escape(found.kind)}\b")
-        name = re.compile(r"(?ms)^metadata:.*?\bname: *[\"']?([^\s\"',}]*)")
+    lines = _lines_by_kind(text).get(found.kind, {})
+    return lines.get(found.name) or next(
+        (lines[name] for name in lines if name in found.name), min(lines.values(), default=1)
+    )
 
-        def likeness(document: tuple[int, int]) -> tuple[bool, bool]:
-            written = named[1] if (named := name.search(text, *document)) else "?"
-            return written == found.name, written in found.name
 
-        documents = [max([span for span in documents if kind.search(text, *span)] or documents[:1], key=likeness)]
-    return text.count("\n", 0, documents[0][0]) + 1 if documents else 1
+@lru_cache(maxsize=64)
+def _lines_by_kind(text: str) -> dict[str, dict[str, int]]:
+    """And by name."""
+    lines: dict[str, dict[str, int]] = {}
+    first = 1
+    for document in _DOCUMENT.split(text):
+        if (content := _CONTENT.search(document)) and (kind := _KIND.search(document)):
+            name = named[1] if (named := _NAME.search(document)) else ""
+            lines.setdefault(kind[1], {}).setdefault(name, first + document.count("\n", 0, content.start()))
+        first += document.count("\n") + 1
+    return lines

@@ -18,6 +18,7 @@ class Part:
     files: Sequence[ManifestFile]
     cluster: str = ""  # "" for each of them
     root: str = ""  # the entry point that led to it; "" for a file that stands alone
+    is_by_argo: bool = False
 
     @cached_property
     def objects(self) -> list[KubeObject]:

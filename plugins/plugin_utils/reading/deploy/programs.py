@@ -16,6 +16,7 @@ from ...model.messages import Location, Message, message
 from ...model.variables import Variables
 from ..paths import absolute
 
+Scratch = Callable[[], str]  # gives a private folder, which is made when it is first needed
 _MAY_QUOTE_INPUT = re.compile(r"(\[patch|from \[|\{|map\[|`|\\n|error calling \w+:).*")
 _MOST_LETTERS = 300
 

@@ -2,10 +2,11 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cache
+from tempfile import TemporaryDirectory
 
 from ...model.documents import load_one, mapping_at, records_at, text_at
 from ...model.errors import InvalidInput
@@ -13,7 +14,7 @@ from ...model.messages import Location, message
 from ...model.objects import KubeObject
 from ...model.releases import Release
 from ..contents import ManifestFile, read_file
-from ..other_files import Gap, Layout
+from ..other_files import Gap, Layout, is_risky_chart
 from ..releases.kinds import WRAPPER, argo_cluster
 from ..workloads import is_awaited_name
 from .clusters import clusters_of, named_by_folder
@@ -22,7 +23,7 @@ from .helm import Helm
 from .installing import Releases
 from .overlays import Overlay, Overlays
 from .parts import Part, merged, with_gap
-from .programs import Options
+from .programs import Options, Scratch
 from .roots import given_overlays, roots_in
 from .subjects import touches_dns
 from .tree import Tree
@@ -44,58 +45,74 @@ class Repository:
 
 
 def deployed(given: Mapping[str, bytes], options: Options) -> Repository:
+    try:
+        with ExitStack() as stack:
+            return _deployed(given, options, cache(lambda: stack.enter_context(TemporaryDirectory(prefix="noloop-"))))
+    except OSError as error:
+        return _refused(InvalidInput(message("deploy.no-room", why=str(error.strerror)), message("deploy.no-room-fix")))
+
+
+def _deployed(given: Mapping[str, bytes], options: Options, stage: Scratch) -> Repository:
     tree, layout = Tree(given), Layout(given)
 
     @cache
     def read(path: str) -> ManifestFile:
         return read_file(path, given[path] if path in given else tree.contents[path], layout, len(given) == 1)
 
-    with tempfile.TemporaryDirectory(prefix="noloop-") as stage:
-        overlays, helm = Overlays(tree, options.download), Helm(tree, options, stage)
-        entries, kustomizations = Entries(tree, overlays), given_overlays(tree, overlays)
-        roots = roots_in(tree, kustomizations, entries, read)
-        included = {path for overlay in kustomizations for path in overlay.files}
-        loose = (path for path in tree.given if roots and path not in included)
-        holders = [path for path in loose if _HOLDS_VARIABLES.search(tree.text(path))]
-        parts = Walk(tree, entries, helm, options, stage, read).parts(roots, holders)
-        parts = [own for part in parts for own in _by_destination(part)]
-        parts += _other_files(given, tree, parts, kustomizations, read)
-        releases = Releases(tree, overlays, helm, options, stage)
-        order = {path: number for number, path in enumerate(given)}  # of two versions, the last given counts
+    overlays, helm = Overlays(tree, options.download), Helm(tree, options, stage)
+    entries, kustomizations = Entries(tree, overlays), given_overlays(tree, overlays)
+    roots = roots_in(tree, kustomizations, entries, read)
+    included = {path for overlay in kustomizations for path in overlay.files}
+    loose = (path for path in tree.given if roots and path not in included)
+    holders = [path for path in loose if _HOLDS_VARIABLES.search(tree.text(path))]
+    parts = Walk(tree, entries, helm, options, stage, read).parts(roots, holders)
+    parts = list(_by_destination(parts))
+    parts += _other_files(given, tree, parts, kustomizations, read)
+    releases = Releases(tree, overlays, helm, options, stage)
+    order = {path: number for number, path in enumerate(given)}  # of two versions, the last given counts
 
-        def of(chosen: Sequence[Part]) -> Repository:
-            files = merged(file for part in chosen for file in part.files)
-            return Repository(*releases.installed(sorted(files, key=lambda file: order.get(file.path, -1))))
+    def of(chosen: Sequence[Part]) -> Repository:
+        files = merged(file for part in chosen for file in part.files)
+        return Repository(*releases.installed(sorted(files, key=lambda file: order.get(file.path, -1))))
 
-        clusters = clusters_of(parts, tree.top) if tree.given else {"": parts}
-        if options.cluster and options.cluster not in clusters:
-            return _unknown_cluster(options.cluster, list(filter(None, clusters)))
-        if options.cluster or len(clusters) == 1:
-            return of(clusters[options.cluster] if options.cluster else parts)
-        each = {name: of(chosen) for name, chosen in clusters.items()}
-        files = merged(file for own in each.values() for file in own.files)
-        return Repository(files, [release for own in each.values() for release in own.releases], each)
+    clusters = clusters_of(parts, tree.top) if tree.given else {"": parts}
+    if options.cluster and options.cluster not in clusters:
+        return _unknown_cluster(options.cluster, list(filter(None, clusters)))
+    if options.cluster or len(clusters) == 1:
+        return of(clusters[options.cluster] if options.cluster else parts)
+    each = {name: of(chosen) for name, chosen in clusters.items()}
+    files = merged(file for own in each.values() for file in own.files)
+    return Repository(files, [release for own in each.values() for release in own.releases], each)
 
 
 def _unknown_cluster(name: str, known: list[str]) -> Repository:
     fix = message("deploy.clusters", names=known) if known else message("deploy.one-cluster")
     error = InvalidInput(message("deploy.unknown-cluster", where=Location("noloop_cluster"), value=name), fix)
+    return _refused(error)
+
+
+def _refused(error: InvalidInput) -> Repository:
     return Repository([ManifestFile("noloop_manifests", gap=message("manifests.not-understood"), error=error)], [])
 
 
-def _by_destination(part: Part) -> Iterator[Part]:
-    """A release that Argo CD installs in another cluster is a part of that one."""
+def _by_destination(parts: list[Part]) -> Iterator[Part]:
+    """An Application is a part of the cluster that it deploys to. Beside others, Argo CD's own needs a name too."""
 
     def destination(found: KubeObject) -> str:
         return argo_cluster(mapping_at(found.body, "spec")) if is_argo(found) else ""
 
-    names = {destination(found) for found in part.objects}
-    for name in sorted(names | {""}):
-        files = [
-            replace(file, objects=[one for one in file.objects if destination(one) == name]) for file in part.files
-        ]
-        own = [file for file in files if file.objects or not name]
-        yield replace(part, files=own, cluster=name or part.cluster) if names - {""} else part
+    own_name = "in-cluster" if any(destination(found) for part in parts for found in part.objects) else ""
+    for part in parts:
+        usual = part.cluster or (own_name if part.is_by_argo else "")
+
+        def cluster(found: KubeObject, usual: str = usual) -> str:
+            return destination(found) or usual or (own_name if is_argo(found) and found.kind == "Application" else "")
+
+        for name in sorted({usual, *map(cluster, part.objects)}):
+            files = [
+                replace(file, objects=[one for one in file.objects if cluster(one) == name]) for file in part.files
+            ]
+            yield replace(part, files=[file for file in files if file.objects or name == usual], cluster=name)
 
 
 def _other_files(
@@ -131,15 +148,18 @@ def _may_name_a_chart(found: KubeObject) -> bool:
 
 
 def _wrapper(path: str, tree: Tree) -> ManifestFile | None:
-    """A chart that only wraps a CNI's or DNS server's, with one set of values, is meant to be installed as it is."""
+    """A chart that wraps others, with one set of values, is meant to be installed as it is. None unless about DNS."""
     folder = os.path.dirname(path)
     try:
         about = load_one(tree.text(path), path)
     except InvalidInput:
         return None
-    wraps = any(is_awaited_name(text_at(entry, "name")) for entry in records_at(about, "dependencies"))
+    wrapped = [text_at(entry, "name") for entry in records_at(about, "dependencies")]
+    templates = tree.manifests_in(os.path.join(folder, "templates"), True, (".yaml", ".yml")) if wrapped else ()
+    wraps = any(map(is_awaited_name, wrapped)) or any(is_risky_chart(tree.text(file)) for file in templates)
     values = [other for other in tree.given if os.path.dirname(other) == folder and "values" in os.path.basename(other)]
     if not wraps or len(values) != 1:
         return None
-    body = {"apiVersion": f"{WRAPPER[0]}/v1", "kind": WRAPPER[1], "metadata": {"name": text_at(about, "name")}}
+    metadata = {"name": text_at(about, "name"), "namespace": os.path.basename(folder)}  # the usual convention
+    body = {"apiVersion": f"{WRAPPER[0]}/v1", "kind": WRAPPER[1], "metadata": metadata}
     return ManifestFile(path, [KubeObject(body, path, 1)])

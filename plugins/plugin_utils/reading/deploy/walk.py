@@ -42,7 +42,7 @@ class Walk:
     entries: Entries
     helm: Helm
     options: programs.Options
-    stage: str
+    stage: programs.Scratch
     read: Callable[[str], ManifestFile]
 
     def __post_init__(self) -> None:
@@ -76,7 +76,7 @@ class Walk:
         new = []
         for job in (job for job in jobs if not (job.entry and job.entry.is_plain)):
             if job.overlay not in self._built:
-                self._built[job.overlay] = Build(job.overlay, self.tree, self.options).prepare(self.stage, self.helm)
+                self._built[job.overlay] = Build(job.overlay, self.tree, self.options).prepare(self.stage(), self.helm)
                 new.append(self._built[job.overlay])
             job.build = self._built[job.overlay]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
@@ -118,7 +118,8 @@ class Walk:
         files = self._rendered(job, job.build) if job.build else list(map(self.read, job.overlay.resources))
         namespace = job.entry.namespace if job.entry else ""
         files = [replace(file, objects=[outputs.placed(found, namespace) for found in file.objects]) for file in files]
-        return self._record(job, Part(job.overlay.folder, files, job.cluster, job.root))
+        is_by_argo = bool(job.entry and is_argo(job.entry.object))
+        return self._record(job, Part(job.overlay.folder, files, job.cluster, job.root, is_by_argo))
 
     def _rendered(self, job: Job, build: Build) -> list[ManifestFile]:
         owner, substitution = job.entry.object if job.entry else None, self._substitution(job)
@@ -143,6 +144,7 @@ class Walk:
             kept = []
             for found in (made for given in file.objects for made in self.entries.expanded(given)):
                 entries = list(self.entries.of(found))
+                self.entries.read_values_of(found)
                 jobs += [new for entry in entries for new in self._jobs(entry, part)]
                 lost = any(not entry.folder for entry in entries) and _patches_dns(found)
                 files += [with_gap(found.path, _LOST, fatal=True)] if lost else []
@@ -167,7 +169,6 @@ class Walk:
 
     def _from_chart(self, entry: Entry, part: Part) -> Iterator[Job]:
         """Only the Applications in it. The rest comes with the cluster's releases."""
-        self.tree.has(os.path.join(entry.folder, "values.yaml"))
         templates = self.tree.manifests_in(os.path.join(entry.folder, "templates"), True, (".yaml", ".yml", ".tpl"))
         if not any("argoproj.io/" in self.tree.text(path) for path in templates):
             return

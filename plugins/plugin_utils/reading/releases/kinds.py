@@ -116,9 +116,10 @@ def _argo(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
 
 
 def argo_cluster(spec: Spec) -> str:
-    """Empty for the one in which Argo CD runs."""
+    """Empty for the one in which Argo CD runs, and for one that a template fills in."""
     cluster = text_at(spec, "destination", "name") or text_at(spec, "destination", "server")
-    return "" if cluster == "in-cluster" or "kubernetes.default.svc" in cluster else without_secrets(cluster)
+    is_own = cluster == "in-cluster" or "kubernetes.default.svc" in cluster
+    return "" if is_own or "{{" in cluster else without_secrets(cluster)
 
 
 def _inflation(spec: Spec, start: Callable[[], Sources]) -> Iterator[Release]:
