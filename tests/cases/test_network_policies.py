@@ -1,6 +1,7 @@
 """Network policies as hops of the trace. tests/differential/policies compares NetworkPolicy's own rules."""
 
 import json
+import textwrap
 
 import pytest
 import yaml
@@ -262,7 +263,8 @@ def test_a_block_that_strikes_nobody_yet_is_a_warning(tmp_path, objects):
     assert told(audit(tmp_path, objects), "dns-blocked")[0] == ["warning"]
 
 
-def test_the_finding_points_at_the_rule(tmp_path):
+@pytest.mark.parametrize("is_built", [False, True])
+def test_the_finding_points_at_the_rule(tmp_path, is_built):
     text = """\
         apiVersion: networking.k8s.io/v1
         kind: NetworkPolicy
@@ -274,7 +276,11 @@ def test_the_finding_points_at_the_rule(tmp_path):
             - to: [{podSelector: {}}]
               ports: [{port: 53, protocol: UDP}]
         """
-    (finding,) = audit(tmp_path, [text, *SHOP]).report["findings"]
+    kustomization = {"manifests/kustomization.yaml": "resources: [0.yaml, 1.yaml]\n"} if is_built else {}
+    manifests = [{"text": textwrap.dedent(text)}, {"text": yaml.safe_dump_all(SHOP)}]
+    fleet = Fleet(tmp_path, {"manifests": manifests, "files": kustomization})
+    report = product.audit(product.gather([], {"noloop_manifests": [str(fleet.folder / "manifests")]})).report
+    (finding,) = (finding for finding in report["findings"] if finding["code"] == "dns-blocked")
     assert finding["locations"][0]["line"] == 8
 
 

@@ -6,8 +6,13 @@ between them: a Corefile's `forward . 10.0.0.1` is found in a patch, and as a ch
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from ..model.documents import Located, dig, load_all
+from ..model.errors import InvalidInput
+from ..model.field_lines import FIELD
+from ..model.objects import KubeObject
 from ..model.origins import Origin, Spot, Variable
 
 Words = tuple[str, ...]
@@ -60,6 +65,16 @@ class Sources:
         spots = list(dict.fromkeys([*own, *origin.sources, *origin.patches]))
         hits = (self._in(spot, words, origin.variables) for words in wanted for spot in spots)
         return next(filter(None, hits), None)
+
+    def item(self, found: KubeObject, field: str) -> Hit | None:
+        """A list's item, such as a policy's rule. Its number holds in the source only if no patch changed the spec."""
+        for spot in found.made_from.sources:
+            with suppress(InvalidInput):
+                for given in load_all("\n".join(line for _, line in self._lines(spot)), spot.path, refuse_joined=True):
+                    is_same = all(dig(given, key) == found.body.get(key) for key in ("spec", "specs"))
+                    if is_same and isinstance(given, Located) and (line := given.blocks.get((FIELD, field))):
+                        return Hit(spot.path, max(spot.line, 1) + line - 1, ())
+        return None
 
     def definition(self, name: str, variable: Variable) -> Hit | None:
         wanted = [Wanted((name, *words_of(variable.value or ""))), Wanted((name,))]

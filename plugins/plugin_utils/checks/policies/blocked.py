@@ -62,7 +62,7 @@ def _finding(state: State, case: Sequence[Stop], proposed: tuple[Proposal, ...])
         where = (
             Location(workload.source, field=stop.need.source) if isinstance(stop.need.source, str) else stop.need.source
         )
-        summary = message("blocked.needs", why=why, who=who, name=stop.need.host, where=where)
+        summary = message("blocked.needs", why=why, who=workload.source, name=stop.need.host, where=where)
         summary = message("blocked.only-with", summary=summary, libraries=stop.only_with) if stop.only_with else summary
     else:
         summary = message("blocked.no-name" if workload.object else "blocked.no-workload", why=why, who=who)
