@@ -22,7 +22,7 @@ def services_in(objects: Objects) -> dict[_Key, Service]:
     for found in objects.of_kind("Service"):
         key, spec = (found.namespace, found.name), mapping_at(found.body, "spec")
         is_known = key in slices or (are_listed and found.live)
-        is_alias = text_at(spec, "type") == "ExternalName" or not (spec.get("type") or spec.get("ports"))
+        is_alias = text_at(spec, "type") == "ExternalName" or spec.keys().isdisjoint(("type", "ports", "clusterIP"))
         services[key] = Service(
             *key,
             found.cluster_ips(),

@@ -9,12 +9,13 @@ from ....model.messages import Decision, message
 from ....model.names import longest_match
 from ....model.routing import Block
 from .. import arguments, words
+from ..endpoints import has_port
 from ..facts import ClusterFacts
 from ..outcomes import CommonDecision, Handler, Outcome, step_of
 from ..plugin import Plugin, open_zones
 from ..problems import Problem
 from ..versions import Build, releases
-from .kubernetes import EXTERNAL_REVERSE, Found, Kubernetes, KubernetesDecision, finds, has_port, typed
+from .kubernetes import EXTERNAL_REVERSE, Found, Kubernetes, KubernetesDecision, finds, typed
 
 _EXTERNAL_ALONE_STARTS = releases("<1.11.0")
 

@@ -8,14 +8,15 @@ from functools import partial
 from typing import NamedTuple
 
 from .....module_utils.formats.corefile.parser import Directive
-from ....model.addresses import canonical, parse_address
-from ....model.messages import Decision, Location, Message, Value, message
+from ....model.addresses import parse_address
+from ....model.messages import Decision, Location, Value, message
 from ....model.names import longest_match, zone_name
 from ....model.routing import Block, zones_in
 from ....model.stock import REVERSE_ZONES
 from .. import arguments, words
 from ..arguments import Form
-from ..facts import ClusterFacts, Endpoint, Members, Ports, Service
+from ..endpoints import has_port, label_of, serves, why_not_among
+from ..facts import ClusterFacts, Service
 from ..outcomes import CommonDecision, End, Handler, Outcome, Step, step_of
 from ..plugin import Plugin, open_zones
 from ..problems import Problem
@@ -161,7 +162,7 @@ class Kubernetes:
         service = self.cluster.by_reverse_name.get(name) or outside.get(name)
         if service and (not self.namespaces or service.namespace in self.namespaces):
             own = name in outside or name in map(words.reverse_name, service.addresses)
-            if "services" not in self.unlisted and (own or self.sees_endpoints):
+            if ("services" not in self.unlisted) if own else self.sees_endpoints:
                 return finds("service", KubernetesDecision.ADDRESS_OF_SERVICE, service=str(service))
         return self.failure or finds("nxdomain", KubernetesDecision.NO_SUCH_ADDRESS)
 
@@ -238,13 +239,14 @@ class Kubernetes:
         """`port` is a name and a protocol."""
         if not self.sees_endpoints:
             return self.failure or finds("nxdomain", KubernetesDecision.NO_SUCH_ENDPOINT, service=str(service))
-        named = (entry for entry in service.endpoints or () if host in ("", self._name_of(entry)))
-        if ready := [entry for entry in named if _serves(entry, service, port)]:
+        by_pod = "endpoint_pod_names" in self.flags
+        named = (entry for entry in service.endpoints or () if host in ("", label_of(entry, by_pod, self.build)))
+        if ready := [entry for entry in named if serves(entry, service, port)]:
             step = step_of(None, KubernetesDecision.ENDPOINTS, service=str(service))
             addresses = tuple(dict.fromkeys(entry.address for entry in ready))
             return Found("service", step, addresses, has_ports=any(entry.ports != () for entry in ready))
         members = [group for group in service.members if not host or group.claims(host)]
-        faults = [self._why_not(group, host) for group in members]
+        faults = [why_not_among(group, host, by_pod) for group in members]
         if faults and all(faults):
             return finds("nxdomain", KubernetesDecision.NO_MEMBER, service=str(service), why=faults[0] or "")
         if service.endpoints is not None:
@@ -257,20 +259,6 @@ class Kubernetes:
             return self.absent("endpoint", f"{service}/{host}")
         return finds("service", KubernetesDecision.ASSUMED_ENDPOINT, f"Service {service}", service=str(service))
 
-    def _name_of(self, endpoint: Endpoint) -> str:
-        by_pod = endpoint.pod if "endpoint_pod_names" in self.flags and len(endpoint.pod) < 64 else ""
-        return endpoint.hostname or by_pod or _dashed(endpoint.address)
-
-    def _why_not(self, members: Members, host: str) -> Message | None:
-        """Why none of these pods is an endpoint with the name. An empty one stands for any."""
-        numbers, by_pod = members.ordinals, "endpoint_pod_names" in self.flags
-        if not members.is_selected or (host and members.fault and not (by_pod and numbers is not None)):
-            return members.fault
-        if host and numbers and int(host.rpartition("-")[2]) not in numbers:
-            where = Location(members.source, field="replicas")
-            return message("records.other-ordinals", workload=where, first=numbers[0], last=numbers[-1])
-        return None
-
 
 def typed(found: Found, kind: str) -> Found:
     """What is left of a Service's or a pod's records for one type of question."""
@@ -280,27 +268,6 @@ def typed(found: Found, kind: str) -> Found:
     if addresses or (kind == "SRV" and found.has_ports) or (kind in ("A", "AAAA") and not found.addresses):
         return found._replace(addresses=addresses)
     return finds("nodata", KubernetesDecision.FOUND_WITHOUT_TYPE, found.step.assumes, found=found.step.says, type=kind)
-
-
-def has_port(service: Service, port: str, protocol: str) -> bool:
-    """A name with two labels before the Service's. Without the ports, only one that is spelt as a port's counts."""
-    if service.ports is None:
-        return port.startswith("_") and protocol in ("_tcp", "_udp", "_sctp")
-    return _is_among(service.ports, port, protocol)
-
-
-def _is_among(ports: Ports, port: str, protocol: str) -> bool:
-    wanted = (port.removeprefix("_"), protocol.removeprefix("_"))
-    return any((name.lower(), its_protocol.lower()) == wanted for name, its_protocol in ports)
-
-
-def _serves(endpoint: Endpoint, service: Service, port: Sequence[str]) -> bool:
-    return not port or (has_port(service, *port) if endpoint.ports is None else _is_among(endpoint.ports, *port))
-
-
-def _dashed(address: str) -> str:
-    label = canonical(address).replace(".", "-").replace(":", "-")
-    return f"{label}0" if label.endswith("-") else label
 
 
 def _is_whole_address(name: str) -> bool:
