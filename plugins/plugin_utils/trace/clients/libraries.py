@@ -51,6 +51,7 @@ class Rules:
     asks_all_servers: bool = False  # at once, and takes the first reply that is no error
     asks_any_family: bool = True  # whether it asks for addresses of a family that the pod lacks
     needs_both_types: bool = False  # whether NXDOMAIN or an error for one of A and AAAA voids the other's answer
+    waits_for_both: bool = False  # whether an error for one of those counts only if the other has one too
     checks_question: bool = True  # whether it ignores a reply for another name
 
     def candidates(self, name: str, conf: ResolvConf) -> list[str]:
@@ -70,6 +71,7 @@ GLIBC = Rules(
     skips_search_at=frozenset((Reply.REFUSED, Reply.SILENCE)),
     knows_no_tld_query=True,
     asks_any_family=False,
+    waits_for_both=True,
 )
 MUSL = Rules(
     "musl",

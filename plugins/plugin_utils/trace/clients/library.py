@@ -1,23 +1,17 @@
-"""A client's resolver library: its hosts file, its search list, ndots, and its servers in turn."""
+"""A client's resolver library: its hosts file, its search list, ndots, and what counts as an answer."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ....module_utils.paths import ETC_RESOLV_CONF
-from ...model.addresses import canonical, is_local
-from ...model.cluster import Node
-from ...model.hops import Actor, Hop, Origin, Place, Send, hop
+from ...model.hops import Actor, Hop, hop
 from ...model.messages import Decision, Location, Value, message
-from ...model.names import zone_name
-from ...model.pod_dns import uses_cluster_dns
+from ...model.names import ANY, zone_name
 from ..coredns.words import of_type
-from ..dns_service import is_gone
-from ..locations import line_of_server, setting_of
-from ..network import Network, Sender, sending
-from ..paths import ANSWERED, Cause, Path, ends, thinned
+from ..locations import setting_of
+from ..paths import Path, ends, thinned, works
 from .client import Client
 from .libraries import ERRORS, GLIBC, Habit, Reply, reply_of
+from .stub import Stub
 from .wildcards import why_wildcard
 
 POD_HOSTS = {"localhost": ["127.0.0.1", "::1"]}
@@ -33,7 +27,6 @@ class Lookup(Decision):
     GIVES_UP = "clients.gives-up"
     TOO_LONG = "clients.too-long"
     WILDCARD = "clients.wildcard"
-    NOBODY_THERE = "clients.nobody-there"
 
 
 def in_hosts_file(client: Client, of_node: Mapping[str, list[str]], name: str, record_type: str) -> Path | None:
@@ -44,27 +37,12 @@ def in_hosts_file(client: Client, of_node: Mapping[str, list[str]], name: str, r
     return None
 
 
-class Library:
+class Library(Stub):
     """That of one client on one node."""
-
-    def __init__(self, network: Network, client: Client, node: Node, record_type: str, is_typed: bool) -> None:
-        """Unless the question `is_typed`, it is for addresses, and the library may ask for both kinds."""
-        self.network, self.topology, self.node, self.record_type = network, network.topology, node, record_type
-        self.rules, self.is_dual_stack = client.rules, len(self.topology.network.families) > 1
-        asks_both = not is_typed and (self.rules.asks_any_family or self.is_dual_stack)
-        self.other_type = ("AAAA" if record_type == "A" else "A") if asks_both else ""
-        self.workload = workload = client.workload
-        self.sender = Sender(client.actor, node, bool(workload and not workload.host_network), workload)
-        self.path = node.kubelet.path if node.kubelet and workload else ETC_RESOLV_CONF
-        self.file = node.file(self.path) if self.path else None
-        self.by_cluster = bool(workload and uses_cluster_dns(workload.dns_policy, workload.host_network))
-        self.conf = client.resolv_conf(node, network.state)
-        if not workload and (domain := _local_domain(node)):
-            self.conf = replace(self.conf, search=(domain,))
 
     def likeness(self) -> object:
         """A pod that asks only the Service has the same paths on any node, whatever resolvers the node has."""
-        places = [self._place(address) for address in self.conf.nameservers]
+        places = [self.place_at(address) for address in self.conf.nameservers]
         asks_the_service = bool(places) and all(place and place.kind == "service" for place in places)
         if not (self.by_cluster and self.sender.on_pod_network and asks_the_service):
             return self.node.name
@@ -99,9 +77,9 @@ class Library:
             paths = self._addresses(candidate, domain)
             first = (*unsearched, *self._passed(passed))
             hops = (*first, self._searching(Lookup.SEARCHES, name=candidate)) if domain else first
-            last = [path for path in paths if _is_found(path, domain) or self._stops_at(path)]
+            last = [path for path in paths if _is_found(path, candidate, domain) or self._stops_at(path)]
             for path in last:
-                if domain and not _is_found(path, domain) and not _shows(path, Habit.NO_ROUTE):
+                if domain and not _is_found(path, candidate, domain) and not _shows(path, Habit.NO_ROUTE):
                     reply, library = message(reply_of(path)), self.rules.name
                     yield path.after(*first, self._searching(Habit.STOPS, name=candidate, reply=reply, library=library))
                 else:
@@ -112,7 +90,7 @@ class Library:
             if not domain:
                 failures = [path.after(*hops) for path in paths if path not in last]
             elif all(reply_of(path) in self.rules.skips_search_at for path in paths):
-                gave_up = True
+                gave_up = not self.is_content_with_the_other_type(candidate, self.record_type, self.servers[-1])
             passed.append(candidate)
         end = hop(self.sender.actor, Lookup.GIVES_UP if passed else Lookup.TOO_LONG)
         yield from voided or failures or [ends("nxdomain", end).after(*self._passed(passed))]
@@ -136,24 +114,27 @@ class Library:
 
     def _addresses(self, name: str, domain: str) -> list[Path]:
         """The paths for its own type, unless the reply for the other one decides."""
-        paths = [_with_wildcard(path, domain) for path in self._asks(name, self.record_type)]
+        paths = [_with_wildcard(path, domain) for path in self.asks(name, self.record_type)]
         actor, rules, other_type = self.sender.actor, self.rules, self.other_type
         if not other_type:
             return paths
-        found = [path for path in paths if _is_found(path, domain)]
+        found = [path for path in paths if _is_found(path, name, domain)]
         missed = [path for path in paths if path not in found and not path.fallback]
         if rules.needs_both_types or len(self.topology.types) == 1:  # then only an empty reply leaves hope
             missed = [path for path in missed if reply_of(path) is Reply.EMPTY]
+        elif self.asks_one_by_one and other_type == "AAAA":
+            missed = [path for path in missed if reply_of(path) not in ERRORS]
         if not missed and not (found and rules.needs_both_types):
             return paths
-        others = [path for path in self._asks(name, other_type) if not path.fallback]
+        others = [path for path in self.asks_beside(missed, name, other_type) if not path.fallback]
         if missed and (instead := [path for path in others if path.end in ("service", "static") and path.addresses]):
+            kept = paths if len(instead) < len(others) else [path for path in paths if path not in missed]
             if self.is_dual_stack:
                 instead = [path.after(hop(actor, Habit.OTHER_TYPE, type=other_type)) for path in instead]
             else:
                 no_route = hop(actor, Habit.NO_ROUTE, type=other_type, library=rules.name)
-                instead = [path.after(no_route) for path in missed]
-            return [path for path in paths if path not in missed] + instead
+                instead = [replace(path, end="nxdomain", servers=()).after(no_route) for path in missed]
+            return kept + instead
         bad = [path for path in others if reply_of(path) in (Reply.NXDOMAIN, *ERRORS) and path.end != "unknown"]
         if not (bad := [path for path in bad if rules.needs_both_types and path not in paths]):
             return paths
@@ -171,82 +152,6 @@ class Library:
             sources.append(setting_of(self.workload, "dnsConfig"))
         return tuple(sources)
 
-    def _asks(self, name: str, record_type: str) -> list[Path]:
-        """With `rotate`, any of its servers may be the first."""
-        servers = self.conf.nameservers or ("127.0.0.1",)
-        if self.rules.asks_all_servers and servers[1:]:
-            return self._at_once(servers, name, record_type)
-        turns = range(len(servers) if "rotate" in self.conf.options else 1)
-        return [path for turn in turns for path in self._in_turn(servers[turn:] + servers[:turn], name, record_type)]
-
-    def _at_once(self, servers: tuple[str, ...], name: str, record_type: str) -> list[Path]:
-        each = [self._at(server, name, record_type) for server in servers]
-        paths = [path for own in each for path in own]
-        if any(all(reply_of(path) not in ERRORS for path in own) for own in each):
-            paths = [path for path in paths if reply_of(path) not in ERRORS or path.end == "loop"]
-        asks = hop(self.sender.actor, Habit.ASKS_ALL, library=self.rules.name, servers=servers)
-        return [path.after(asks) for path in paths]
-
-    def _in_turn(self, servers: tuple[str, ...], name: str, record_type: str) -> Iterator[Path]:
-        paths = self._at(servers[0], name, record_type)
-        failed = [path for path in paths if _tries_the_next_server(path)] if servers[1:] else []
-        yield from (path for path in paths if path not in failed or path.end == "loop" or path.aliased)
-        if failed:
-            causes = tuple(cause for path in failed for cause in path.causes)
-            for path in self._in_turn(servers[1:], name, record_type):
-                yield replace(path.after(*failed[0].hops), causes=causes + path.causes)
-
-    def _at(self, address: str, name: str, record_type: str) -> list[Path]:
-        place = self._place(address)
-        target = self.network.query(self.sender, place, name, record_type)
-        send = Send(None, target, address, 53, *self._origin_of(address), name=name)
-        if self.by_cluster and self._is_nobodys(address, place):
-            path = ends("timeout", hop(Actor("other", address), Lookup.NOBODY_THERE), Cause("nobody", address))
-            return [path.after(sending(self.sender, send))]
-        paths = self.network.send(self.sender, send)
-        return paths if self.rules.checks_question else list(map(self._with_stray_reply, paths))
-
-    def _with_stray_reply(self, path: Path) -> Path:
-        """Only the first server's own: one that forwards checks the question."""
-        servers = (passed.actor for passed in path.hops if passed.actor.kind in ("coredns", "node-cache", "resolver"))
-        if not path.stray or next(servers) != path.hops[-1].actor:
-            return path
-        taken = hop(self.sender.actor, Habit.ANY_QUESTION, library=self.rules.name)
-        return replace(path.stray, hops=(taken, *path.hops[:-1]), aliased=path.aliased, programs=path.programs)
-
-    def _place(self, address: str) -> Place | None:
-        if self.sender.on_pod_network:
-            return None if is_local(address) else self.topology.locate(address, 53, self.node)
-        return self.topology.host_server(address, self.node)
-
-    def _is_nobodys(self, address: str, place: Place | None) -> bool:
-        """The kubelet is trusted on where cluster DNS is, unless the DNS Service, or every Service, was read."""
-        objects, address = self.network.state.facts.objects, canonical(address)
-        is_read = not objects.service_addresses.isdisjoint(objects.dns_addresses)
-        is_read = is_read or is_gone(self.network.state, address)
-        is_kubelets = address in self.node.setup.cluster_dns and place is not None and place.kind == "service"
-        return is_read and is_kubelets and address not in (*objects.dns_addresses, *objects.service_addresses)
-
-    def _origin_of(self, address: str) -> tuple[Origin, Value]:
-        workload = self.workload
-        if workload and workload.dns_config and address in workload.dns_config.nameservers:
-            return Origin.DNS_CONFIG, setting_of(workload, "dnsConfig")
-        if workload and self.by_cluster:
-            return Origin.DNS_POLICY, message("places.cluster-dns", policy=workload.dns_policy)
-        line = line_of_server(self.node, self.path, address)
-        if workload is None:
-            return Origin.HOST, line
-        if workload.dns_policy == "ClusterFirst":
-            return Origin.KUBELET_FILE, message("places.on-host-network", line=line)
-        return Origin.KUBELET_FILE, message("places.by-policy", line=line, policy=workload.dns_policy)
-
-
-def _local_domain(node: Node) -> str:
-    """Unlike the kubelet, libc takes a `domain` line for the search list, if no `search` line follows it."""
-    read = node.snapshot["files"].get(ETC_RESOLV_CONF)
-    lines: list[tuple[str, str]] = re.findall(r"(?m)^(search|domain) (\S+)", read["text"]) if read else []
-    return lines[-1][1] if lines and lines[-1][0] == "domain" else ""
-
 
 def _with_wildcard(path: Path, domain: str) -> Path:
     why = why_wildcard(domain) if domain and path.end == "upstream" else None
@@ -256,18 +161,14 @@ def _with_wildcard(path: Path, domain: str) -> Path:
     return replace(path, hops=(*path.hops, last))
 
 
-def _tries_the_next_server(path: Path) -> bool:
-    """If the look-up behind a CNAME fails, the reply is the CNAME alone, and no error."""
-    return path.end in ("timeout", "loop") or (path.end == "servfail" and not path.aliased)
-
-
 def _shows(path: Path, habit: Habit) -> bool:
     return path.hops[0].decision is habit
 
 
-def _is_found(path: Path, domain: str) -> bool:
-    """`domain` is the search domain that the name was made with, or ""."""
+def _is_found(path: Path, name: str, domain: str) -> bool:
+    """`domain` is the search domain that the name was made with, or "". No outside server knows a single label."""
     if not domain:
-        return path.end in ANSWERED or path.end == "unknown"
+        is_label = "." not in name and name != ANY and (not path.cause.outcome or path.cause.outcome.name == name)
+        return path.end == "unknown" or works(path, is_inside=is_label)
     is_caught = path.end == "upstream" and (path.aliased or path.hops[-1].decision is Lookup.WILDCARD)
     return path.end in ("service", "static") or is_caught
