@@ -147,6 +147,13 @@ record-coredns: namespaces ## Record a current CoreDNS's answers for the unit te
 	@test -n "$(NOLOOP_COREDNS)" || { echo "NOLOOP_COREDNS must name a current CoreDNS." >&2; exit 2; }
 	@$(BIN)/python -m tests.differential.answers --count 400 --record
 
+.PHONY: differential-records differential-libraries
+differential-records: namespaces ## Compare the Service records of COUNT generated namespaces with real CoreDNS's; also SEED (root)
+	@$(BIN)/python -m tests.differential.records --count $(or $(COUNT),50) --seed $(or $(SEED),1)
+
+differential-libraries: namespaces ## Compare look-ups against COUNT generated Corefiles with glibc's, musl's and Go's; also SEED (root)
+	@$(BIN)/python -m tests.differential.libraries --count $(or $(COUNT),20) --seed $(or $(SEED),1)
+
 .PHONY: test-real-parts
 test-real-parts: namespaces ## The real OCCM and node cache; give NOLOOP_OCCM=... NOLOOP_NODE_CACHE=... (root; not in CI)
 	timeout --foreground 1h $(PYTEST) -v tests/real_parts
