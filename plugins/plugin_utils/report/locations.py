@@ -105,8 +105,6 @@ class Locator:
             return [Place(found.path, line)]
         if line := self._as_written(found).blocks.get((FIELD, location.field), 0):
             return [Place(found.path, line)]
-        if "[" in location.field and (item := self._sources.item(found, location.field)):
-            return [Place(item.path, item.line)]
         told = leaves((finding.summary, tuple(link.does for link in finding.cycle[:1])))
         named = [leaf for leaf in told if isinstance(leaf, str) and _NAME_OR_ADDRESS.fullmatch(leaf)]
         wanted = (

@@ -5,14 +5,12 @@ between them: a Corefile's `forward . 10.0.0.1` is found in a patch, and as a ch
 """
 
 import re
+from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
-from ..model.documents import Located, dig, load_all
-from ..model.errors import InvalidInput
-from ..model.field_lines import FIELD
-from ..model.objects import KubeObject
 from ..model.origins import Origin, Spot, Variable
 
 Words = tuple[str, ...]
@@ -50,9 +48,15 @@ def in_corefile(text: str, line: int) -> list[Wanted]:
     return [*whole, *parts, *(Wanted((key,)) for key in ("Corefile", "servers", "customConfig"))]
 
 
+def _line_breaks(text: str) -> Sequence[int]:
+    """With one before the text and one after it. The lines of a whole dump would take twice its size."""
+    return array("i", chain([-1], (found.start() for found in re.finditer("\n", text)), [len(text)]))
+
+
 class Sources:
     def __init__(self, text_of: Callable[[str], str]) -> None:
         self._text_of = text_of
+        self._breaks = cache(lambda path: _line_breaks(text_of(path)))
 
     def find(self, origin: Origin, names: Sequence[str], wanted: Sequence[Wanted]) -> Hit | None:
         """A patch that names another object counts last. `names` are those of this one."""
@@ -66,23 +70,14 @@ class Sources:
         hits = (self._in(spot, words, origin.variables) for words in wanted for spot in spots)
         return next(filter(None, hits), None)
 
-    def item(self, found: KubeObject, field: str) -> Hit | None:
-        """A list's item, such as a policy's rule. Its number holds in the source only if no patch changed the spec."""
-        for spot in found.made_from.sources:
-            with suppress(InvalidInput):
-                for given in load_all("\n".join(line for _, line in self._lines(spot)), spot.path, refuse_joined=True):
-                    is_same = all(dig(given, key) == found.body.get(key) for key in ("spec", "specs"))
-                    if is_same and isinstance(given, Located) and (line := given.blocks.get((FIELD, field))):
-                        return Hit(spot.path, max(spot.line, 1) + line - 1, ())
-        return None
-
     def definition(self, name: str, variable: Variable) -> Hit | None:
         wanted = [Wanted((name, *words_of(variable.value or ""))), Wanted((name,))]
         return next(filter(None, (self._in(spot, words, {}) for words in wanted for spot in variable.spots)), None)
 
     def _lines(self, spot: Spot) -> Iterator[tuple[int, str]]:
-        first = max(spot.line, 1)
-        for number, line in enumerate(self._text_of(spot.path).split("\n")[first - 1 :], first):
+        first, text, breaks = max(spot.line, 1), self._text_of(spot.path), self._breaks(spot.path)
+        for number in range(first, len(breaks)):
+            line = text[breaks[number - 1] + 1 : breaks[number]]
             if spot.line and number > first and re.match(r"---(\s|$)", line):
                 return
             if spot.end and number >= spot.end:
