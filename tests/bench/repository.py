@@ -1,5 +1,6 @@
 """The audit of a Flux repository, against rendering it with the same programs and running an empty playbook."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from plugins.plugin_utils.reading.deploy.programs import GO_SETTINGS
 from tests.bench.cost import cost_of, in_turns, ratio
 from tests.bench.fleets import STOCK_COREFILE
 from tests.cases.fleet import Fleet
@@ -33,7 +35,9 @@ def _render(fleet: Fleet, apps: list[str]) -> None:
     commands = [[tool("kustomize"), "build", f"apps/{app}/live"] for app in ("dns", *apps)]
     commands += [[tool("helm"), "template", app, "charts/worker"] for app in apps[::10]]
     for command in [[tool("kustomize"), "build", "clusters/main"], *commands]:
-        subprocess.run(command, cwd=fleet.folder / "repo", check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            command, cwd=fleet.folder / "repo", check=True, stdout=subprocess.DEVNULL, env=os.environ | GO_SETTINGS
+        )
     assert fleet.launch("empty.yml", "--forks", "5").passed
 
 

@@ -252,6 +252,46 @@ def test_a_file_that_its_kustomization_leaves_out_is_named_and_not_checked(audit
     assert found.passed and "old.yaml (from noloop_manifests) is not named by" in said(found)
 
 
+def test_an_old_rendering_does_not_hide_what_the_release_says_now(audit):
+    cilium = release(
+        {"chart": "cilium", "version": "1.18.0"}, values={"k8sServiceHost": "kubernetes.default.svc.cluster.local"}
+    )
+    pod = {"hostNetwork": True, "containers": [{"name": "agent", "image": "cilium"}]}
+    copy = thing("apps/v1", "DaemonSet", "cilium", spec={"template": {"spec": pod}})
+    found = audit({"cni/kustomization.yaml": {"resources": ["a.yaml"]}, "cni/a.yaml": cilium, "first/cni.yaml": copy})
+    assert "k8sServiceHost" in marked(errors(found)[0])[1] and "other DNS settings than its release" in said(found)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"resources": [None, 3, {"a": 1}, "", "a\0b", "."], "patches": "x", "openapi": 4},
+        {"resources": ["base"], "configMapGenerator": [{"files": 5}, "x", {"name": [1], "files": [None]}]},
+        {"resources": ["base"], "transformers": ["a: [", "x\ny"], "helmCharts": [{"name": "a\0", "valuesFile": 1}]},
+        {"resources": ["base"], "patches": [{"patch": "[", "target": 3}], "namespace": {"a": 1}, "helmGlobals": 2},
+        "a: [",
+        "- a\n",
+    ],
+)
+def test_a_damaged_kustomization_is_named(audit, settings):
+    assert "repo/kustomization.yaml" in said(audit(base(GOOD) | {"kustomization.yaml": settings}))
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        None,
+        "x",
+        {"path": ["a"], "postBuild": 3, "source": [1], "sources": {"a": 1}},
+        {"path": "base", "patches": 3, "images": "x", "components": [1], "source": {"path": "base\0", "kustomize": 2}},
+    ],
+)
+def test_a_damaged_entry_point_gives_a_report(audit, spec):
+    kinds = ((FLUX, "Kustomization"), (ARGO, "Application"), (ARGO, "ApplicationSet"))
+    files = {f"{kind}.yaml": thing(version, kind, "a", spec=spec) for version, kind in kinds}
+    assert not audit(base(BAD) | files).passed
+
+
 TWO = {
     "overlays": (base(GOOD) | overlay("east", BAD) | overlay("west", GOOD)),
     "flux": base("${UP}")

@@ -56,6 +56,10 @@ class Helm:
     def chart_of(self, release: Release) -> Chart | None:
         return self._charts.of(release)
 
+    def absent_subcharts(self, chart: Chart) -> list[str]:
+        wanted = {text_at(entry, "name") for entry in records_at(chart.about, "dependencies")}
+        return sorted(wanted - self._charts.prepared(chart)[1])
+
     def template(self, release: Release) -> Templated | None:
         """None if the chart is not at hand. Raises NotRendered."""
         if not (chart := self._charts.of(release)):
@@ -78,8 +82,7 @@ class Helm:
 
     def _run(self, chart: Chart, release: Release, values: str, hidden: list[str]) -> Templated:
         path, subcharts = self._charts.prepared(chart)
-        wanted = {text_at(entry, "name") for entry in records_at(chart.about, "dependencies")}
-        if wanted and not subcharts and not os.path.isdir(os.path.join(path, "templates")):
+        if self.absent_subcharts(chart) and not subcharts and not os.path.isdir(os.path.join(path, "templates")):
             return Templated(chart, subcharts, "", [])
         with tempfile.NamedTemporaryFile("w", dir=self._stage(), suffix=".json") as file:
             file.write(values)

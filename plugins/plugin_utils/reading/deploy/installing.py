@@ -24,6 +24,7 @@ from .staging import targets_of
 from .subjects import is_dns_object
 from .substitution import Substitution
 from .tree import Tree
+from .twins import without_twins
 
 
 @dataclass
@@ -63,10 +64,7 @@ class Releases:
                 added.append(ManifestFile(release.object.path, machines))
             if matters(release) or done or occm or machines:
                 used.update(layer.holder.path for layer in release.layers if not layer.keys)
-        real = {(found.kind, found.key) for found in given}  # Helm's own output is surer than a prediction
-        added = [
-            replace(file, objects=[one for one in file.objects if (one.kind, one.key) not in real]) for file in added
-        ]
+        files, added = without_twins(files, added, [release for release in kept if release.object.origin])
         return merged([*(self._settled(file, used) for file in files), *added]), kept
 
     def _settled(self, file: ManifestFile, used: set[str]) -> ManifestFile:
@@ -78,17 +76,19 @@ class Releases:
 
     def _failure(self, release: Release, error: programs.NotRendered) -> ManifestFile:
         """The table stands in for a chart that it knows."""
-        is_missing, folder = isinstance(error, programs.NotInstalled), None
+        is_missing, folder, fix = isinstance(error, programs.NotInstalled), None, error.fix
         try:
             chart = self.helm.chart_of(release)
             folder = chart and chart.path
-        except programs.NotRendered:
+            if chart and not is_missing and (names := self.helm.absent_subcharts(chart)):
+                fix = message("deploy.subcharts-fix", names=names)
+        except (programs.NotRendered, OSError):
             is_missing = False
         templates = self.tree.manifests_in(os.path.join(folder, "templates"), True, (".yaml", ".yml")) if folder else ()
         is_risky = any(is_risky_chart(self.tree.text(path)) for path in templates)
         is_known = bool(chart_of(release)) and not (release.prefix and is_risky)
         reason = message("deploy.release", release=release.object.source, why=error.reason)
-        gap = Gap(reason, error.fix, warns=matters(release) and not (is_missing and is_known))
+        gap = Gap(reason, fix, warns=matters(release) and not (is_missing and is_known))
         fatal = (matters(release) or is_risky) and not is_known
         return with_gap(release.object.path, gap, fatal, "helm" if is_missing else "")
 

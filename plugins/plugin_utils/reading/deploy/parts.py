@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 from ...model.documents import mapping_at
 from ...model.objects import KubeObject
@@ -18,7 +19,7 @@ class Part:
     files: Sequence[ManifestFile]
     cluster: str = ""  # "" for each of them
     root: str = ""  # the entry point that led to it; "" for a file that stands alone
-    is_by_argo: bool = False
+    controller: Literal["", "flux", "argo"] = ""  # that which deploys it
 
     @cached_property
     def objects(self) -> list[KubeObject]:

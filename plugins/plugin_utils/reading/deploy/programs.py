@@ -17,6 +17,7 @@ from ...model.variables import Variables
 from ..paths import absolute
 
 Scratch = Callable[[], str]  # gives a private folder, which is made when it is first needed
+GO_SETTINGS = {"GOGC": "400"}  # each program lives for a moment, and would spend much of it on garbage
 _MAY_QUOTE_INPUT = re.compile(r"(\[patch|from \[|\{|map\[|`|\\n|error calling \w+:).*")
 _MOST_LETTERS = 300
 
@@ -70,7 +71,7 @@ def helm(arguments: Sequence[str], stage: str, options: Options, hidden: Sequenc
 def _run(command: list[str], stage: str, options: Options, reworded: Callable[[str], str]) -> str:
     name = os.path.basename(command[0])
     environment = {
-        "GOGC": "400",  # each lives for a moment, and would spend much of it on garbage
+        **GO_SETTINGS,
         **os.environ,
         "HELM_PLUGINS": os.path.join(stage, "no-plugins"),
         "KUBECONFIG": os.devnull,

@@ -69,11 +69,14 @@ def _deployed(given: Mapping[str, bytes], options: Options, stage: Scratch) -> R
     parts = list(_by_destination(parts))
     parts += _other_files(given, tree, parts, kustomizations, read)
     releases = Releases(tree, overlays, helm, options, stage)
-    order = {path: number for number, path in enumerate(given)}  # of two versions, the last given counts
+    order = {path: number for number, path in enumerate(given)}
 
     def of(chosen: Sequence[Part]) -> Repository:
+        """Of two versions of an object, the last counts: a controller's, else the last given."""
         files = merged(file for part in chosen for file in part.files)
-        return Repository(*releases.installed(sorted(files, key=lambda file: order.get(file.path, -1))))
+        applied = {file.path for part in chosen if part.controller for file in part.files}
+        files.sort(key=lambda file: (file.path in applied, order.get(file.path, -1)))
+        return Repository(*releases.installed(files))
 
     clusters = clusters_of(parts, tree.top) if tree.given else {"": parts}
     if options.cluster and options.cluster not in clusters:
@@ -103,7 +106,7 @@ def _by_destination(parts: list[Part]) -> Iterator[Part]:
 
     own_name = "in-cluster" if any(destination(found) for part in parts for found in part.objects) else ""
     for part in parts:
-        usual = part.cluster or (own_name if part.is_by_argo else "")
+        usual = part.cluster or (own_name if part.controller == "argo" else "")
 
         def cluster(found: KubeObject, usual: str = usual) -> str:
             return destination(found) or usual or (own_name if is_argo(found) and found.kind == "Application" else "")

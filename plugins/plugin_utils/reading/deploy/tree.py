@@ -33,8 +33,8 @@ class Tree:
 
     def may_read(self, path: str) -> bool:
         """A pull request must not make the audit read the machine's own files."""
-        if path in self.contents or not self.checkouts:
-            return True
+        if path in self.contents or not self.checkouts or "\0" in path:
+            return "\0" not in path
         real = PurePath(os.path.realpath(path))
         return any(real.is_relative_to(os.path.realpath(checkout)) for checkout in self.checkouts)
 

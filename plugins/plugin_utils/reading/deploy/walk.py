@@ -118,8 +118,10 @@ class Walk:
         files = self._rendered(job, job.build) if job.build else list(map(self.read, job.overlay.resources))
         namespace = job.entry.namespace if job.entry else ""
         files = [replace(file, objects=[outputs.placed(found, namespace) for found in file.objects]) for file in files]
-        is_by_argo = bool(job.entry and is_argo(job.entry.object))
-        return self._record(job, Part(job.overlay.folder, files, job.cluster, job.root, is_by_argo))
+        part = Part(job.overlay.folder, files, job.cluster, job.root)
+        if job.entry:
+            part = replace(part, controller="argo" if is_argo(job.entry.object) else "flux")
+        return self._record(job, part)
 
     def _rendered(self, job: Job, build: Build) -> list[ManifestFile]:
         owner, substitution = job.entry.object if job.entry else None, self._substitution(job)
