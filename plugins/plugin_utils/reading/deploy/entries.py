@@ -62,7 +62,7 @@ class Entries:
                 self._tree.has(self._tree.from_top(from_top, found.path))
 
     def _folder(self, found: KubeObject, source: str, name: str) -> str:
-        """Every repository has a top, so that counts only for this repository's source, or if it has a kustomization."""
+        """Every repository has a top, so that counts only for this one's source, or if it has a kustomization."""
         folder = self._tree.from_top(name, found.path)
         is_top = os.path.normpath(name.lstrip("/") or ".") == "."
         if is_top and source not in self._own_sources and not (folder and self._tree.kustomization_in(folder)):

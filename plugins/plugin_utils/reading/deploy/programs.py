@@ -117,7 +117,9 @@ def _failed(program: str, why: str) -> NotRendered:
 def _complaint(said: str) -> str:
     """Both programs may go on to quote an object or its values."""
     lines = [line for line in said.splitlines() if line.lower().startswith("error")] or said.splitlines() or [""]
-    return _MAY_QUOTE_INPUT.sub("", re.sub(r"(?i)^error:? *", "", lines[0])).strip(" :.")
+    causes = re.findall(r"(?m)^ +(?:template: )?(no template \S+|nil pointer evaluating .*)", said)  # on a later line
+    first = _MAY_QUOTE_INPUT.sub("", re.sub(r"(?i)^error:? *", "", lines[0])).strip(" :.")
+    return ": ".join([first, *causes[-1:]])
 
 
 def _without(hidden: Sequence[str], line: str) -> str:
