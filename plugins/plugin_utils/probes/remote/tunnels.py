@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import IO, cast
 
 from ....module_utils.dns.client import SILENT, WORKING, Endpoint, Heard, ask, endpoint
 from ....module_utils.dns.sampling import tally
@@ -63,11 +64,11 @@ def _tunnel(kubectl: Sequence[str], pod: str, port: int) -> Iterator[Endpoint]:
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     ) as process:
-        assert process.stdout
+        output = cast(IO[bytes], process.stdout)
         printed, deadline = b"", time.monotonic() + _OPEN_SECONDS
         while not (listening := _LISTENING.search(printed)):
-            is_ready = select.select([process.stdout], [], [], max(0, deadline - time.monotonic()))[0]
-            more = os.read(process.stdout.fileno(), 4096) if is_ready and time.monotonic() < deadline else b""
+            is_ready = select.select([output], [], [], max(0, deadline - time.monotonic()))[0]
+            more = os.read(output.fileno(), 4096) if is_ready and time.monotonic() < deadline else b""
             if not more:
                 raise _NoTunnel("no-forward-right" if b"forbidden" in printed.lower() else "no-tunnel")
             printed += more

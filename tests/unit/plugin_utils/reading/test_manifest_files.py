@@ -19,7 +19,7 @@ def test_too_much_in_all_is_refused_before_a_file_is_opened(tmp_path, monkeypatc
     for number in range(75):
         (tmp_path / f"{number}.yaml").touch()
         os.truncate(tmp_path / f"{number}.yaml", 60 << 20)  # it takes no room on the disk
-    monkeypatch.setattr(manifest_files, "deployed", pytest.fail)
+    monkeypatch.setattr(manifest_files, "_read", pytest.fail)
     with refused("more than 256 MiB in all"):
         read(tmp_path)
 
@@ -52,7 +52,7 @@ def test_another_task_gets_the_manifests_without_parsing_them_again(tmp_path, mo
     (tmp_path / "b.yaml").write_text("Corefile: [")
     first = read(tmp_path)
     assert first.repository.objects
-    monkeypatch.setattr(manifests, "_read", pytest.fail)
+    monkeypatch.setattr(manifests, "deployed", pytest.fail)
     hidden, sound, broken = manifests.read_repository(pickle.loads(pickle.dumps(first))).files
     assert "hidden" in render(hidden.gap)
     assert [(found.name, found.line) for found in sound.objects] == [("web", 2)]
