@@ -161,3 +161,8 @@ configuration-is-a-template:
           {% endif %}
   outcome: refused
   finds: [{code: cluster-dns-mismatch, says: [line 8 of]}, {code: not-inspected, says: [nameservers, not filled in]}]
+
+endpoint-is-a-multicast-name:
+  manifests: [*whole, {cluster: {controlPlane: {endpoint: "https://talos.local:6443"}}}]
+  outcome: unchanged
+  finds: [{code: name-unresolved, severity: warning, says: [talos.local, multicast]}]

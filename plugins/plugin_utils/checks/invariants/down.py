@@ -26,13 +26,13 @@ _FAULTS = {
     "memory": {"loop"},
     "corefile": {"corefile"},
     "file": {"file"},
-    "crash": {"loop", "corefile", "file"},
+    "crash": {"loop", "corefile", "file", "port"},
     "starting": {"file"},
     "lookup": {"lookup"},
     "taint": {"taint"},
     "network": {"network", "taint"},
     "unscheduled": {"taint", "network"},
-    "unknown": {"loop", "corefile", "file", "taint"},
+    "unknown": {"loop", "corefile", "file", "port", "taint"},
 }
 _SURE = ("loop", "corefile", "file", "lookup", "taint")
 _WAITS = {"taint": Wait.FOR_TAINT, "network": Wait.FOR_POD_NETWORK, "lookup": Wait.NODE_FOR_DNS}
@@ -134,5 +134,7 @@ def _faults_in(finding: Finding, server: DnsServer) -> Iterator[str]:
         yield "loop"
     elif finding.code == "corefile-broken" and server.key in finding.subject and _is_about_start(finding):
         yield "corefile"
+    elif finding.code == "port-conflict" and server.key in finding.subject:
+        yield "port"
     elif finding.code == "resolv-conf-unusable":
         yield "file"

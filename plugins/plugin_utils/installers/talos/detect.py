@@ -84,7 +84,7 @@ def _node(site: Site, machine: Machine, variables: Variables) -> Node:
     hosts: dict[str, list[str]] = {}
     for address, _, name in (entry.partition(" ") for entry in machine.words(Key.HOSTS)):
         hosts.setdefault(name.lower(), []).append(address)
-    node = replace(node, snapshot={**node.snapshot, "hosts": hosts and {"localhost": ["127.0.0.1"], **hosts}})
+    node = replace(node, snapshot={**node.snapshot, "hosts": {"localhost": ["127.0.0.1"], **hosts}})
     return with_name_servers(node, machine, name_servers(machine))
 
 
