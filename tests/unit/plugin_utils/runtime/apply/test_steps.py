@@ -38,14 +38,14 @@ def statistic(result):
 def begin(state, statuses=()):
     """A server that has no status makes the module fail."""
 
-    def run_module(_name, arguments):
-        if not {query["server"] for order in arguments["orders"] for query in order["queries"]} <= set(statuses):
+    def call(_function, sent):
+        if not {query["server"] for order in sent for query in order["queries"]} <= set(statuses):
             return ModuleReply({"failed": True, "msg": "it broke"})
-        return ModuleReply({"measured": {**answers(statuses, arguments["orders"]), "seconds": 0}})
+        return ModuleReply({"outcome": {**answers(statuses, sent), "seconds": 0}})
 
     step.save(state, [HostProgress("cp")])
     step.STOP.put("")
-    return SimpleNamespace(run_module=run_module, host="cp", delegate="", variables={})
+    return SimpleNamespace(call=call, host="cp", delegate="", variables={})
 
 
 @pytest.mark.parametrize(
