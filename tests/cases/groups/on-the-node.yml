@@ -192,3 +192,17 @@ cache-asks-coredns-for-everything:
   manifests: [*particular, {object: node-cache, corefile: ".:53 {\n bind 169.254.20.10\n forward . 10.96.0.10\n}\n"}]
   outcome: unchanged
   lacks: [setting-ignored]
+
+static-pod-has-the-health-port:
+  hosts:
+    cp1:
+      is: [debian, plain, kubeadm]
+      files:
+        /etc/kubernetes/manifests/check.yaml: |
+          apiVersion: v1
+          kind: Pod
+          metadata: {name: check, namespace: kube-system}
+          spec: {hostNetwork: true, containers: [{name: it, image: check, ports: [{containerPort: 8080}]}]}
+    worker: {is: [debian, plain, kubeadm]}
+  manifests: [*coredns, *cache]
+  steps: [{play: audit, passes: false, finds: [{code: port-conflict, hosts: [cp1], says: [manifests/check.yaml]}]}]
