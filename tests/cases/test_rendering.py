@@ -293,6 +293,7 @@ def test_a_damaged_entry_point_gives_a_report(audit, spec):
 
 
 TWO = {
+    "trees": base(BAD, "k8s/east/dns") | base(GOOD, "k8s/west/dns"),
     "overlays": (base(GOOD) | overlay("east", BAD) | overlay("west", GOOD)),
     "flux": base("${UP}")
     | {
@@ -347,6 +348,16 @@ def test_the_rule_of_a_built_policy_has_its_line(audit):
     (finding,) = [one for one in audit(files).report["findings"] if one["code"] == "dns-blocked"]
     lines = files["shop.yaml"].split("\n")
     assert "  egress:" in [lines[place["line"] - 1] for place in finding["locations"]]
+
+
+def test_a_policy_is_no_error_for_a_port_that_only_a_stray_corefile_has(audit):
+    virtual = thing("v1", "ConfigMap", "coredns", data={"Corefile": corefile(GOOD).replace(":53", ":1053")})
+    rules = {"podSelector": {}, "ingress": [{"ports": [{"port": 53, "protocol": kind} for kind in ("UDP", "TCP")]}]}
+    files = {"dns.yaml": virtual, "policy.yaml": thing("networking.k8s.io/v1", "NetworkPolicy", "dns", spec=rules)}
+    assert (found := audit(files)).passed and "port 1053" in said(found)
+    ports = [{"port": 53, "targetPort": 1053, "protocol": kind} for kind in ("UDP", "TCP")]
+    service = thing("v1", "Service", "kube-dns", spec={"selector": {"k8s-app": "kube-dns"}, "ports": ports})
+    assert "dns-blocked" in [finding["code"] for finding in errors(audit(files | {"service.yaml": service}))]
 
 
 def test_one_cluster_must_be_named_rightly(audit, tmp_path):

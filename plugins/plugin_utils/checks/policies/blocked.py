@@ -7,6 +7,7 @@ from ...model.advice import Proposal
 from ...model.cluster import State
 from ...model.findings import Finding
 from ...model.messages import Location, Message, message, names_in
+from ...model.objects import DNS_NAME
 from ...trace.clients.client import POD
 from ...trace.paths import Path
 from ...trace.policies.verdicts import Filter, Verdict
@@ -50,12 +51,13 @@ def _finding(state: State, case: Sequence[Stop], proposed: tuple[Proposal, ...])
         path=stop.path.witness,
         proposals=proposed,
     )
+    is_guess = _is_port_a_guess(state, verdict)
     if not stop.workloads:
         own = verdict.flow.ends(verdict.direction)[0].workload
         is_assumed = any(
             server.workload is own and not (server.config_map or own.object) for server in state.servers if own
         )
-        return replace(finding, severity="warning") if is_assumed else finding
+        return replace(finding, severity="warning") if is_assumed or is_guess else finding
     workload = stop.workloads[0]
     why, who = _why(verdict), Location(workload.source)
     if stop.need:
@@ -69,12 +71,20 @@ def _finding(state: State, case: Sequence[Stop], proposed: tuple[Proposal, ...])
     return replace(
         finding,
         summary=summary,
-        severity="error" if stop.need and not stop.only_with else "warning",
+        severity="error" if stop.need and not (stop.only_with or is_guess) else "warning",
         subject=(_OF_A_WORKLOAD, *names_in(workload.source)),
         cause=policy,
         aspect=who,
         path=stop.path.witness._replace(client=workload.key if workload.object else f"{workload.namespace}/"),
     )
+
+
+def _is_port_a_guess(state: State, verdict: Verdict) -> bool:
+    """A Corefile on another port than 53, with neither its pods nor their Service, may be a virtual cluster's."""
+    server, flow = state.coredns, verdict.flow
+    if not server or server.workload.object or flow.target.kind != "pod" or flow.port == 53:
+        return False
+    return not any(DNS_NAME.search(service.name) for service in state.facts.objects.of_kind("Service"))
 
 
 def _why(verdict: Verdict, others: Sequence[Verdict] = ()) -> Message:

@@ -30,12 +30,13 @@ def _below(path: str, top: str) -> list[str]:
 
 def clusters_of(parts: Sequence[Part], top: str) -> dict[str, list[Part]]:
     """A part that is for no one cluster goes to each."""
-    names = sorted({part.cluster for part in parts if part.cluster and part.objects})
+    names = sorted({part.cluster for part in parts if part.cluster and part.objects} | set(_side_by_side(parts, top)))
 
     def cluster(part: Part) -> str:
         if part.cluster in names or len(names) < 2:
             return part.cluster if part.cluster in names else ""
-        return next((name for name in _below(part.root or part.path, top) if name in names), "")
+        folders = (name for path in (part.root, part.path) if path for name in _below(path, top))
+        return next((name for name in folders if name in names), "")
 
     owners = {part: cluster(part) for part in parts}
     return {
@@ -45,7 +46,21 @@ def clusters_of(parts: Sequence[Part], top: str) -> dict[str, list[Part]]:
     }
 
 
-def _variants(name: str, parts: list[Part], top: str) -> Iterator[tuple[str, list[Part]]]:
+def _side_by_side(parts: Sequence[Part], top: str) -> Iterator[str]:
+    """Where two rivals' paths differ in one folder alone, that names their clusters, whatever else it holds."""
+    for part, others in _rivals([part for part in parts if part.root and not part.cluster]).items():
+        for other in others:
+            for paths in ((part.root, other.root), (part.path, other.path)):
+                own, theirs = (
+                    _below(os.path.dirname(path) if path in (part.root, other.root) else path, top) for path in paths
+                )
+                differing = [name for name, twin in zip(own, theirs, strict=False) if name != twin]
+                if len(own) == len(theirs) and len(differing) == 1:
+                    yield differing[0]
+                    break
+
+
+def _rivals(parts: Sequence[Part]) -> dict[Part, set[Part]]:
     """Builds that give the same DNS object can't be for the same cluster, as two overlays of one base."""
     givers: dict[tuple[str, ...], list[Part]] = {}
     for part in parts if any(part.root for part in parts) else ():
@@ -56,6 +71,12 @@ def _variants(name: str, parts: list[Part], top: str) -> Iterator[tuple[str, lis
         for part in group:
             if others := {other for other in group if (part.root or other.root) and _differ(part, other)}:
                 rivals.setdefault(part, set()).update(others)
+    return rivals
+
+
+def _variants(name: str, parts: list[Part], top: str) -> Iterator[tuple[str, list[Part]]]:
+    """Each rival gets a cluster, with as many of the other parts as can stand beside it."""
+    rivals = _rivals(parts)
     if not rivals:
         yield name, parts
     covered: set[Part] = set()
