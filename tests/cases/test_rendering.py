@@ -252,6 +252,20 @@ def test_a_file_that_its_kustomization_leaves_out_is_named_and_not_checked(audit
     assert found.passed and "old.yaml (from noloop_manifests) is not named by" in said(found)
 
 
+def test_a_release_that_installs_no_agent_hides_none(audit):
+    values = {"a": {"k8sServiceHost": "kubernetes.default.svc.cluster.local"}, "b": {"preflight": {"enabled": True}}}
+    files = {f"{name}.yaml": argo(name, chart="cilium", helm={"valuesObject": own}) for name, own in values.items()}
+    assert "needs-cluster-dns" in [finding["code"] for finding in errors(audit(files))]
+
+
+def test_a_release_for_bootstrapping_gives_way_to_the_one_of_flux(audit):
+    servers = json.loads(json.dumps(SERVERS).replace(BAD, GOOD))
+    wanted = release({"chart": "coredns"}, releaseName="coredns", values={"servers": servers})
+    first = {"helmCharts": [{"name": "coredns", "namespace": "kube-system", "valuesInline": {"servers": SERVERS}}]}
+    found = audit({"flux.yaml": flux("dns", "./dns"), "dns/a.yaml": wanted, "first/kustomization.yaml": first})
+    assert found.passed and "differing versions" in said(found)
+
+
 def test_an_old_rendering_does_not_hide_what_the_release_says_now(audit):
     cilium = release(
         {"chart": "cilium", "version": "1.18.0"}, values={"k8sServiceHost": "kubernetes.default.svc.cluster.local"}

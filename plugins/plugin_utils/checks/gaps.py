@@ -149,6 +149,8 @@ def _hidden_versions(
     for copies in rival_versions(repository, installers):
         last = copies[-1]
         policies = {str(copy.pod_spec.get("dnsPolicy")) for copy in copies if isinstance(copy, Rendered)}
+        # A copy for bootstrapping gives way to the one that Flux or Argo CD keeps in place.
+        is_settled = [copy for copy in copies if copy.path in repository.controlled] == [last]
         if (last.kind, last.key) not in running:
             name = last.source if last.name else last.kind
             files = {copy.path: Location(copy.path) for copy in copies}
@@ -156,7 +158,7 @@ def _hidden_versions(
                 ("versions", name),
                 message("gaps.versions", object=name, files=files.values()),
                 message("gaps.versions-fix"),
-                fatal=len(set(map(corefile_words, copies))) > 1 or len(policies) > 1,
+                fatal=not is_settled and (len(set(map(corefile_words, copies))) > 1 or len(policies) > 1),
             )
 
 

@@ -20,6 +20,7 @@ def dotted(version: Version) -> str:
 class Chart:
     workload: str  # "" where it is named after the release
     kind: str = "DaemonSet"
+    absent_with: Mapping[str, bool] = field(default_factory=dict)  # each value with which it renders no such workload
     name_value: str = ""
     repeats_name: bool = False  # its own follows the release's, even if that holds it
     daemon_set_switch: str = ""  # where it says "DaemonSet", the pods have the default policy and no dnsConfig
@@ -121,7 +122,13 @@ CHARTS = {
         dns_config="dnsConfig",
     ),
     # cilium/cilium
-    "cilium": Chart("cilium", tolerations="tolerations", default_tolerations=_ANY, api_host="k8sServiceHost"),
+    "cilium": Chart(
+        "cilium",
+        absent_with={"agent": False, "preflight.enabled": True},
+        tolerations="tolerations",
+        default_tolerations=_ANY,
+        api_host="k8sServiceHost",
+    ),
     # projectcalico/calico
     "tigera-operator": Chart(
         "tigera-operator",
@@ -148,6 +155,7 @@ CHARTS = {
     "coredns": Chart(
         "",
         "Deployment",
+        absent_with={"deployment.enabled": False},
         policy="deployment.dnsPolicy",
         default_policy="Default",
         host_network=False,

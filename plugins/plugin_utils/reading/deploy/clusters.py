@@ -42,7 +42,7 @@ def clusters_of(parts: Sequence[Part], top: str) -> dict[str, list[Part]]:
     return {
         variant: chosen
         for name in names or [""]
-        for variant, chosen in _variants(name, [part for part in parts if owners[part] in ("", name)], top)
+        for variant, chosen in _variants(name, [part for part in parts if owners[part] in ("", name)], top, names)
     }
 
 
@@ -74,7 +74,7 @@ def _rivals(parts: Sequence[Part]) -> dict[Part, set[Part]]:
     return rivals
 
 
-def _variants(name: str, parts: list[Part], top: str) -> Iterator[tuple[str, list[Part]]]:
+def _variants(name: str, parts: list[Part], top: str, names: list[str]) -> Iterator[tuple[str, list[Part]]]:
     """Each rival gets a cluster, with as many of the other parts as can stand beside it."""
     rivals = _rivals(parts)
     if not rivals:
@@ -95,7 +95,7 @@ def _variants(name: str, parts: list[Part], top: str) -> Iterator[tuple[str, lis
             place += "+"
         covered |= chosen
         taken.add(place)
-        title = name if is_main else f"{name} with {place}" if name else place
+        title = name if is_main else f"{name} with {place}" if names[1:] else place
         yield title, [part for part in parts if part in chosen or part not in rivals]
 
 

@@ -38,6 +38,7 @@ class Repository:
     files: Sequence[ManifestFile]
     releases: Sequence[Release]  # those that bear on DNS
     clusters: Mapping[str, "Repository"] = field(default_factory=dict)  # empty unless there are several
+    controlled: frozenset[str] = frozenset()  # the files that Flux or Argo CD deploys
 
     @property
     def objects(self) -> list[KubeObject]:
@@ -75,8 +76,9 @@ def _deployed(given: Mapping[str, bytes], options: Options, stage: Scratch) -> R
         """Of two versions of an object, the last counts: a controller's, else the last given."""
         files = merged(file for part in chosen for file in part.files)
         applied = {file.path for part in chosen if part.controller for file in part.files}
+        applied |= {file.path for file in files if any(map(is_argo, file.objects))}
         files.sort(key=lambda file: (file.path in applied, order.get(file.path, -1)))
-        return Repository(*releases.installed(files))
+        return Repository(*releases.installed(files), controlled=frozenset(applied))
 
     clusters = clusters_of(parts, tree.top) if tree.given else {"": parts}
     if options.cluster and options.cluster not in clusters:

@@ -43,7 +43,7 @@ def matters(release: Release) -> bool:
 def render(release: Release) -> Iterator[Rendered]:
     if not (chart := chart_of(release)):
         return
-    if chart.configuration == "coredns" and release.value("deployment.enabled") is False:
+    if any(release.value(path) is value for path, value in chart.absent_with.items()):
         return
     name = _name(release, chart.name_value) or chart.workload or _full_name(release, chart)
     namespace = _name(release, chart.namespace_value) or chart.namespace or release.namespace
