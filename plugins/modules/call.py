@@ -15,7 +15,7 @@ description:
 author: The noloop.dns maintainers (!UNKNOWN)
 options:
   sources:
-    description: The text of each file of the collection's C(module_utils) by its path, as compressed JSON in Base64.
+    description: The files of C(module_utils) that the function needs, by path, as compressed JSON in Base64.
     type: str
     required: true
   function:

@@ -31,8 +31,8 @@ class Steps:
     def __exit__(self, *_):
         self._server.communicate(timeout=60)
 
-    def on_node(self, wanted=None, steps=NODE_STEPS, rechecks=False, **options):
-        return self._take(steps, {"root": "", "wanted": wanted, "rechecks": rechecks}, **options)
+    def on_node(self, wanted=None, steps=NODE_STEPS, written=None, **options):
+        return self._take(steps, {"root": "", "wanted": wanted, "written": written or {}}, **options)
 
     def on_cluster(self, plan=None, steps=CLUSTER_STEPS, restarting=(), nodes=None, **options):
         wanted = {

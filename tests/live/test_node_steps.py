@@ -94,7 +94,8 @@ def test_a_write_that_fails_after_the_preflight_is_finished_later(node):
 
 def test_a_file_that_was_put_back_keeps_the_journal_open_and_frees_the_lock(node):
     work, found = wanted(node.host), node.host.read(CONFIG)
-    node.on_node(work, steps=["lock", "write", "restart"])
+    files = node.on_node(work, steps=["inspect", "lock", "write", "restart"])["inspect"]["files"]
+    written = {file["path"]: file["new"] for file in files}
     node.host.write(CONFIG, found)
-    assert node.on_node(work, steps=["close"], rechecks=True, stops=True)["close"]["changed_file"] == CONFIG
+    assert node.on_node(work, steps=["close"], written=written, stops=True)["close"]["changed_file"] == CONFIG
     assert node.host.exists(UNFINISHED_MARK) and not node.host.exists("/run/noloop-dns.lock")

@@ -119,7 +119,7 @@ class NodeRequest(TypedDict):
 
 
 class NodeCloseRequest(NodeRequest):
-    rechecks: bool  # the journal stays open if something has put the old files back
+    written: dict[str, str]  # digests by path. The journal stays open if something has changed one of them again
     finished: bool  # nothing more is to be done
     verified: bool  # and no failed verification may undo it later
 

@@ -116,7 +116,7 @@ def restarted(repair: Repair, host: HostProgress, reply: Restarted | Stopped) ->
 
 
 def must_recheck(repair: Repair, host: HostProgress) -> bool:
-    return not repair.stop and repair.undo != "latest" and host.written and bool(host.files)
+    return not repair.stop and repair.undo != "latest" and host.written
 
 
 def closed(repair: Repair, host: HostProgress, reply: Done | Stopped) -> None:

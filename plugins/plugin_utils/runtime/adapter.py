@@ -117,7 +117,7 @@ class AnsibleTask:
 
     def call(self, function: str, *arguments: object, secret: bool = False) -> ModuleReply:
         """Run a function of module_utils on the task's host. What it returns is the reply's `outcome`."""
-        request = {"sources": node_code.packed(), "function": function, "arguments": list(arguments)}
+        request = {"sources": node_code.packed(function), "function": function, "arguments": list(arguments)}
         return self.run_module("call", request, secret)
 
     def clean_up(self) -> None:

@@ -6,7 +6,6 @@ import contextlib
 import os
 import posixpath
 import subprocess
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -155,21 +154,23 @@ def _api_url() -> str:
 
 
 def _answers(url: str) -> bool:
-    """It sends no credentials, so the certificate does not matter, and a demand for them counts as an answer."""
-    import http.client  # slow to load, and most steps ask nothing
-    import ssl
+    """It sends no credentials, so the certificate does not matter, and a demand for them counts as an answer.
+
+    Only the status matters, and loading http.client would take much of a step's time.
+    """
+    import socket
 
     parts = urlsplit(url)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    connection = (
-        http.client.HTTPSConnection(parts.netloc, timeout=5, context=context)
-        if parts.scheme == "https"
-        else http.client.HTTPConnection(parts.netloc, timeout=5)
-    )
-    with contextlib.closing(connection), contextlib.suppress(OSError, http.client.HTTPException):
-        connection.request("GET", parts.path)
-        return connection.getresponse().status in (200, 401)
+    with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+        connection = stack.enter_context(socket.create_connection((parts.hostname, parts.port or 0), timeout=5))
+        if parts.scheme == "https":
+            import ssl
+
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            connection = stack.enter_context(context.wrap_socket(connection, server_hostname=parts.hostname))
+        connection.sendall(f"GET {parts.path} HTTP/1.1\r\nHost: {parts.netloc}\r\nConnection: close\r\n\r\n".encode())
+        return stack.enter_context(connection.makefile("rb")).readline(200).split()[1:2] in ([b"200"], [b"401"])
     return False
 
 
@@ -177,9 +178,14 @@ def _processes(program: str) -> dict[str, list[str]]:
     """The command line of each process of the program in the node's own network, by "pid:start time"."""
     found = {}
     network = os.readlink("/proc/self/ns/net")
-    for folder in Path("/proc").glob("[0-9]*"):
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         with contextlib.suppress(OSError):  # it has ended meanwhile
-            words = (folder / "cmdline").read_bytes().decode("utf-8", "replace").split("\0")
-            if posixpath.basename(words[0]) == program and os.readlink(folder / "ns/net") == network:
-                found[f"{folder.name}:{(folder / 'stat').read_text().rpartition(')')[2].split()[19]}"] = words
+            words = _of_process(pid, "cmdline").split("\0")
+            if posixpath.basename(words[0]) == program and os.readlink(f"/proc/{pid}/ns/net") == network:
+                found[f"{pid}:{_of_process(pid, 'stat').rpartition(')')[2].split()[19]}"] = words
     return found
+
+
+def _of_process(pid: str, name: str) -> str:
+    with open(f"/proc/{pid}/{name}", "rb") as file:
+        return file.read().decode("utf-8", "replace")

@@ -121,7 +121,7 @@ class NodeWork:
 
     def close(self) -> Done:
         request = cast(protocol.NodeCloseRequest, self._request)
-        if request.get("rechecks") and (paths := ", ".join(write["path"] for write in self._change().writes)):
+        if paths := ", ".join(path for path, new in request["written"].items() if not holds(self._root, path, new)):
             raise Stop(f"{paths} changed again", Cause(changed_file=paths))
         return self._finish(request["verified"]) if request["finished"] and self._log.exists else {}
 

@@ -65,8 +65,8 @@ def close(step: Step, host: HostProgress) -> TaskResult:
         return SKIPPED
     finished = host.written if step.repair.undo else step.repair.is_finished
     request = NodeCloseRequest(
-        **_as_planned(step, host, may_restart=False),
-        rechecks=nodes.must_recheck(step.repair, host),
+        **step.node_request(host),
+        written={file["path"]: file["new"] for file in host.files if nodes.must_recheck(step.repair, host)},
         finished=finished,
         verified=step.repair.health.verified,
     )
@@ -74,8 +74,8 @@ def close(step: Step, host: HostProgress) -> TaskResult:
     return {}
 
 
-def _as_planned(step: Step, host: HostProgress, may_restart: bool = True) -> NodeRequest:
-    may_restart &= host.name not in (DONE_HOSTS.get() or ())
+def _as_planned(step: Step, host: HostProgress) -> NodeRequest:
+    may_restart = host.name not in (DONE_HOSTS.get() or ())
     return step.node_request(host, nodes.wanted(step.repair, slots.NODE_ORDERS[host.name].get(), may_restart))
 
 
