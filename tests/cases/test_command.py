@@ -78,7 +78,7 @@ def test_it_reads_standard_input(noloop, encoding):
         (["audit", "safe.yaml", "-e", "just-a-word"], "NAME=VALUE"),
         (["audit", "safe.yaml", "--settings", "missing.yml"], "missing.yml"),
         (["explain", "example.com", "-f", "safe.yaml", "--from", "shop/none"], "shop/none"),
-        (["diff", "missing", "safe.yaml"], "missing"),
+        (["diff", "missing", "safe.yaml"], "noloop_base"),
         (["diff", "safe.yaml"], "no kubeconfig"),
     ],
 )
@@ -104,7 +104,9 @@ def test_kubeconfig_may_list_several_files(tmp_path, monkeypatch, context, chose
     (tmp_path / "a").write_text("current-context: two\ncontexts: [{name: one}]\n")
     (tmp_path / "b").write_text("current-context: one\ncontexts: [{name: two}]\n")
     monkeypatch.setenv("KUBECONFIG", f"{tmp_path}/gone:{tmp_path}/a:{tmp_path}/b")
-    values = Options(None, context, (), (), (), None, "text", None).variables((), {}, needs_cluster=False)
+    values = Options(None, context, (), (), None, (), False, (), None, "text", None).variables(
+        (), {}, needs_cluster=False
+    )
     assert values == {"noloop_kubeconfig": str(tmp_path / chosen[0]), "noloop_kube_context": chosen[1]}
 
 

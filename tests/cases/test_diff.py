@@ -66,6 +66,33 @@ def test_a_service_that_changes_its_address_is_listed(tmp_path):
     assert routes(diff(tmp_path, base, head)) == {"db.shop.svc.cluster.local": (["10.96.0.20"], ["10.96.0.21"])}
 
 
+def app(name, **pod):
+    container = {"name": name, "image": "shop.example/app", "env": [{"name": "URL", "value": "https://db.lab.example"}]}
+    template = {"metadata": {"labels": {"app": name}}, "spec": {"containers": [container], **pod}}
+    metadata = {"name": name, "namespace": "shop"}
+    return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": {"template": template}}
+
+
+def policy(name, **rules):
+    spec = {"podSelector": {"matchLabels": {"app": name}}, "policyTypes": ["Egress"], **rules}
+    metadata = {"name": name, "namespace": "shop"}
+    return {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": metadata, "spec": spec}
+
+
+@pytest.mark.parametrize(
+    ("head", "clients", "after"),
+    [
+        ([app("web"), policy("web")], {"shop/web"}, ["timeout"]),
+        ([app("web"), policy("web", egress=[{}])], set(), None),
+        ([app("web", dnsPolicy="None", dnsConfig={"nameservers": ["203.0.113.9"]})], {"shop/web"}, ["203.0.113.9"]),
+    ],
+)
+def test_a_workloads_own_change_is_listed_for_it_alone(tmp_path, head, clients, after):
+    found = diff(tmp_path, [coredns(PLAIN), app("web"), app("cart")], [coredns(PLAIN), *head, app("cart")])
+    assert {entry["from"] for entry in found["reroutes"]} == clients
+    assert routes(found).get("db.lab.example") == (after and (["198.51.100.53"], after))
+
+
 def test_findings_come_and_go(tmp_path):
     loop, broken = PLAIN.replace("198.51.100.53", "127.0.0.1"), PLAIN.replace("forward", "froward")
     found = diff(tmp_path, [coredns(loop)], [coredns(broken)])

@@ -31,6 +31,9 @@ class Options:
     context: str | None
     inventory: Sequence[str]
     ansible_args: Sequence[str]
+    cluster: str | None
+    charts: Sequence[str]
+    download: bool
     pairs: Sequence[str]
     settings: str | None
     output: str
@@ -43,7 +46,8 @@ class Options:
     def variables(self, paths: Sequence[str], own: Mapping[str, Any], needs_cluster: bool) -> dict[str, Any]:
         """An option beats -e, and that beats the file. Raises InvalidInput."""
         by_option = {"noloop_kubeconfig": self.kubeconfig, "noloop_kube_context": self.context, **own}
-        by_option |= {"noloop_output_dir": self.output_dir}
+        by_option |= {"noloop_output_dir": self.output_dir, "noloop_cluster": self.cluster}
+        by_option |= {"noloop_charts": list(self.charts) or None, "noloop_download": self.download or None}
         by_option |= {"noloop_manifests": [path for path in paths if path != "-"] if paths else None}
         values = self._from_file() | dict(map(_pair, self.pairs))
         values |= {name: value for name, value in by_option.items() if value is not None}

@@ -17,26 +17,25 @@ from .paths import absolute, output_dir
 from .talos_templates import is_talos_template
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
-_VARIABLE = Location("noloop_manifests")
 _MAX_FILES = 10_000
 _MAX_TOTAL_BYTES = 256 * 1024 * 1024
 _CI_FOLDERS = {".github", ".gitlab", ".gitea", ".forgejo", ".circleci", ".buildkite", ".woodpecker"}
 
 
-def read_manifests(variables: Variables) -> Manifests:
-    outputs, named = output_dir(variables), variables.items("noloop_manifests", ",")
+def read_manifests(variables: Variables, variable: str = "noloop_manifests") -> Manifests:
+    outputs, named, where = output_dir(variables), variables.items(variable, ","), Location(variable)
     patterns = [str(item) for item in variables.items("noloop_manifests_exclude", ",")]
     files = dict(pair for item in named for pair in _manifests_in(absolute(str(item)), outputs, patterns))
     if len(files) > _MAX_FILES:
         raise InvalidInput(
-            message("manifests.too-many", where=_VARIABLE, most=f"{_MAX_FILES:,}"), message("manifests.too-many-fix")
+            message("manifests.too-many", where=where, most=f"{_MAX_FILES:,}"), message("manifests.too-many-fix")
         )
     sizes = {file: _size(file) for file, unread in files.items() if unread is None}
     if sum(sizes.values()) > _MAX_TOTAL_BYTES:
         largest = str(max(sizes, key=sizes.__getitem__))
-        summary = message("manifests.too-much", where=_VARIABLE, mib=_MAX_TOTAL_BYTES >> 20, largest=largest)
+        summary = message("manifests.too-much", where=where, mib=_MAX_TOTAL_BYTES >> 20, largest=largest)
         raise InvalidInput(summary, message("manifests.too-many-fix"))
-    contents = [(str(file), _read(file) if unread is None else unread) for file, unread in files.items()]
+    contents = [(str(file), _read(file, where) if unread is None else unread) for file, unread in files.items()]
     return Manifests(contents, Options.of(variables))
 
 
@@ -121,7 +120,7 @@ def _size(path: Path) -> int:
     return min(os.path.getsize(path), MAX_BYTES + 1) if os.path.isfile(path) else 0
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, where: Location) -> bytes:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise InvalidInput(message("manifests.no-plain-file", where=Location(str(path))))
@@ -130,8 +129,8 @@ def _read(path: Path) -> bytes:
     except FileNotFoundError:
         if path.is_symlink():
             raise InvalidInput(message("manifests.dead-link", where=Location(str(path)))) from None
-        raise InvalidInput(message("manifests.missing", where=_VARIABLE, value=str(path))) from None
+        raise InvalidInput(message("manifests.missing", where=where, value=str(path))) from None
     except OSError as error:
         raise InvalidInput(
-            message("manifests.not-read", where=_VARIABLE, value=str(path), why=str(error.strerror))
+            message("manifests.not-read", where=where, value=str(path), why=str(error.strerror))
         ) from None

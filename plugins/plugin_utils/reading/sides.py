@@ -20,7 +20,7 @@ def sides(inputs: Inputs) -> tuple[Inputs, Inputs]:
     if not (variables.has(BASE) or inputs.live or inputs.problems):
         raise InvalidInput(message("diff.no-base", where=Location(BASE)), message("diff.no-base-fix"))
     base = replace(variables, values={**variables.values, "noloop_manifests": variables.raw(BASE)})
-    return _applied(replace(inputs, variables=base, manifests=read_manifests(base))), _applied(inputs)
+    return _applied(replace(inputs, variables=base, manifests=read_manifests(variables, BASE))), _applied(inputs)
 
 
 def _applied(inputs: Inputs) -> Inputs:

@@ -1,13 +1,16 @@
 """What a plan or a pull request reroutes: each class of names whose path changes, before and after."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import Any, NamedTuple
 
+from ..model.cluster import Workload
 from ..model.messages import message
 from ..model.names import ANY, any_name_in, describe, inside_name, is_name
 from ..model.stock import REVERSE_ZONES
 from ..pipeline import Planning
-from ..trace.clients.client import POD, pods_of
+from ..trace.clients.client import POD, Client, pods_of
+from ..trace.clients.workloads import alike, client_workloads, needed_names
 from ..trace.coredns.plugins import hosts as hosts_plugin
 from ..trace.forecast import Forecast
 from ..trace.paths import Path
@@ -23,6 +26,9 @@ class Way(NamedTuple):
     end: str
     servers: tuple[str, ...]
     addresses: tuple[str, ...]
+
+
+_Change = tuple[tuple[Way, ...], tuple[Way, ...]]  # before and after
 
 
 class _Reroute(NamedTuple):
@@ -86,28 +92,63 @@ def _changed_records(old: Topology, new: Topology) -> list[str]:
 
 
 def _between(old: Topology, new: Topology) -> Iterator[tuple[_Reroute, str]]:
+    samples = _samples(old, new)
+
+    def changes(old_client: Client, new_client: Client, name: str) -> dict[_Change, list[str]]:
+        nodes = {old_client.host: [old_client.host]} if old_client.host else samples
+        was, will = (_by_host(trace(*side, name), nodes) for side in ((old, old_client), (new, new_client)))
+        found: dict[_Change, list[str]] = {}
+        for sample, hosts in nodes.items():
+            if sample in was and sample in will and was[sample] != will[sample]:
+                found.setdefault((was[sample], will[sample]), []).extend(hosts)
+        return found
+
+    for_pods = {name: changes(POD, POD, f"{name}.") for name in _pod_names(old, new)}
+    found = {("pod", name): own for name, own in for_pods.items()}
+    for before, after in _changed_awaited(old, new):
+        for name in (_service(old), ANY, *(name for _, aliases in after.host_aliases for name in aliases)):
+            for change, hosts in changes(pods_of(before), pods_of(after), f"{name}.").items():
+                found.setdefault((after.key, name), {}).setdefault(change, []).extend(hosts)
+    for group in _alike_in_both(old, new) if old.state.facts.objects is not new.state.facts.objects else ():
+        before, after = group[0]
+        of_group = cache(partial(changes, pods_of(before), pods_of(after)))
+        for _, workload in group:
+            for name in (_service(old), ANY):
+                if (own := of_group(f"{name}.")) != for_pods.get(name):  # or it goes without saying
+                    found.setdefault((workload.key, name), own)
+            found |= {(workload.key, need.host): of_group(need.host) for need in needed_names(workload)}
+    for (client, name), own in found.items():
+        yield from ((_Reroute(client, *change, tuple(sorted(hosts))), name) for change, hosts in own.items())
+
+
+def _pod_names(old: Topology, new: Topology) -> list[str]:
     own = {f"{label}.{old.state.facts.domain}" for label in ("svc", "pod", "dns-version")} | set(REVERSE_ZONES)
     own |= set(map(any_name_in, own - set(REVERSE_ZONES)))  # nobody asks for these: a real Service stands for them
     every = [_service(old), _service(new), *old.names, *new.names, *_changed_records(old, new)]
-    names = (name for name in dict.fromkeys(every) if name not in own)
-    questions = [("pod", POD, POD, name) for name in names]
+    return [name for name in dict.fromkeys(every) if name not in own]
+
+
+def _changed_awaited(old: Topology, new: Topology) -> Iterator[tuple[Workload, Workload]]:
+    """The workloads that the cluster waits for, before and after."""
     earlier = {(workload.key, workload.host): workload for workload in old.state.workloads if workload.role != "DNS"}
-    for after in new.state.workloads:
-        if (before := earlier.get((after.key, after.host), after)) != after:
-            clients = pods_of(before), pods_of(after)
-            pinned = (name for _, aliases in after.host_aliases for name in aliases)
-            questions += [(after.key, *clients, name) for name in (_service(old), ANY, *pinned)]
-    groups: dict[tuple[str, tuple[Way, ...], tuple[Way, ...], str], list[str]] = {}
-    samples = _samples(old, new)
-    for who, old_client, new_client, name in questions:
-        was, will = trace(old, old_client, f"{name}."), trace(new, new_client, f"{name}.")
-        nodes = {old_client.host: [old_client.host]} if old_client.host else samples
-        before_on, after_on = _by_host(was, nodes), _by_host(will, nodes)
-        for sample, hosts in nodes.items():
-            if sample in before_on and sample in after_on and before_on[sample] != after_on[sample]:
-                groups.setdefault((who, before_on[sample], after_on[sample], name), []).extend(hosts)
-    for (who, old_ways, new_ways, name), hosts in groups.items():
-        yield _Reroute(who, old_ways, new_ways, tuple(sorted(hosts))), name
+    pairs = ((earlier.get((after.key, after.host), after), after) for after in new.state.workloads)
+    return (pair for pair in pairs if pair[0] != pair[1])
+
+
+def _alike_in_both(old: Topology, new: Topology) -> list[list[tuple[Workload, Workload]]]:
+    """Each workload that both states have, before and after, in groups whose queries take the same paths."""
+    was, will = (
+        {
+            workload.key: (number, workload)
+            for number, group in enumerate(alike(client_workloads(topology.state), topology.gates.likeness))
+            for workload in group
+        }
+        for topology in (old, new)
+    )
+    groups: dict[tuple[int, int], list[tuple[Workload, Workload]]] = {}
+    for key in filter(was.__contains__, will):
+        groups.setdefault((was[key][0], will[key][0]), []).append((was[key][1], will[key][1]))
+    return list(groups.values())
 
 
 def _samples(old: Topology, new: Topology) -> dict[str, list[str]]:
@@ -123,7 +164,9 @@ def _samples(old: Topology, new: Topology) -> dict[str, list[str]]:
 def _by_host(paths: Iterable[Path], wanted: dict[str, list[str]]) -> dict[str, tuple[Way, ...]]:
     ways: dict[str, set[Way]] = {}
     for path in paths:
-        via = tuple(dict.fromkeys(render(hop.actor.name) for hop in path.hops if hop.actor.kind != "client"))
+        via = tuple(
+            dict.fromkeys(render(hop.actor.name) for hop in path.hops if hop.actor.kind not in ("client", "policy"))
+        )
         way = Way(via, path.end, tuple(sorted(path.servers)), path.addresses)
         for host in wanted.keys() & path.hosts:
             ways.setdefault(host, set()).add(way)
