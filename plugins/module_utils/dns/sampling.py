@@ -38,11 +38,14 @@ class Tally(TypedDict):
 
 
 def sample(server: Endpoint, asked: Question, effort: str, deadline: float) -> dict[str, Tally]:
-    """By way. `effort` is a key of ROUNDS, and `deadline` is on the monotonic clock. Raises OutOfTime."""
+    """By way. `effort` is a key of ROUNDS, and `deadline` is on the monotonic clock. Raises OutOfTime.
+
+    A failure is repeated even past the deadline. Else a busy node would report a dead server as not asked.
+    """
+    if time.monotonic() + ROUND_SECONDS > deadline:
+        raise OutOfTime
     heard: list[tuple[str, Heard]] = []
     for sizes in ROUNDS[effort]:
-        if time.monotonic() + ROUND_SECONDS > deadline:
-            raise OutOfTime
         heard += _round(server, asked, [way for way, size in sizes.items() for _ in range(size)])
         if all(reply.status in (*WORKING, "truncated") and reply.ms < SLOW_MS for _, reply in heard):
             break
