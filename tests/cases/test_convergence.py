@@ -11,7 +11,7 @@ from tests.cases.running import INSTALLERS, KUBEADM, NODES_OWN, Running, drift, 
 
 A, B = "203.0.113.53", "203.0.113.54"
 ZONES, CACHE_ZONES = "coredns_external_zones", "nodelocaldns_external_zones"
-# As release 0.1.0 wrote it.
+# As release 0.2.0 wrote it.
 UNMARKED = f"lab.example {{\n    errors\n    prometheus :9153\n    forward . {A}\n    cache 30\n}}\n"
 
 
@@ -222,6 +222,29 @@ def test_records_join_somebodys_hosts_block_and_leave_it_as_it_was(kubeadm, newl
 def test_a_line_that_is_no_record_is_refused(kubeadm, line):
     (finding,) = kubeadm.audit(dns_etchosts=line).report["findings"]
     assert finding["code"] == "invalid-input" and "dns_etchosts" in finding["message"]
+
+
+def test_under_kubespray_such_a_line_is_a_warning(tmp_path):
+    run = Running(tmp_path, "kubespray").audit(dns_etchosts="192.0.2.8 a.example\nb.example 192.0.2.9\n")
+    (finding,) = (finding for finding in run.report["findings"] if finding["code"] == "setting-ignored")
+    assert run.passed and "line 2 of dns_etchosts" in finding["message"]
+
+
+@pytest.mark.parametrize("chart", ["coredns", "node-local-dns"])
+def test_a_releases_values_keep_the_marks(tmp_path, chart):
+    cluster, key = Running(tmp_path, "kubeconfig"), ("HelmRelease", chart)
+    source = {"chart": chart, "version": "1.45.0" if chart == "coredns" else "2.9.2"}
+    spec = {"chart": {"spec": {**source, "sourceRef": {"kind": "HelmRepository", "name": "charts"}}}, "values": {}}
+    metadata = {"name": chart, "namespace": "kube-system"}
+    release = {"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease", "metadata": metadata, "spec": spec}
+    del cluster.objects["ConfigMap", chart]
+    cluster.objects[key] = release
+    values = {"upstream_dns_servers": [B], "dns_etchosts": "192.0.2.8 n.example"}
+    converge(cluster, **values, **declared(cluster, zone("lab.example", rewrite=["name a.lab.example b.lab.example"])))
+    assert all(word in str(cluster.objects[key]) for word in (A, B, "192.0.2.8"))
+    converge(cluster, upstream_dns_servers=[], dns_etchosts="", **declared(cluster))
+    left = [word for word in (A, B, "192.0.2.8") if word in str(cluster.objects[key])]
+    assert left == ([] if chart == "coredns" else [B])  # config.upstreamServers has no place for a mark
 
 
 def test_the_gauge_counts_the_differences(kubeadm):

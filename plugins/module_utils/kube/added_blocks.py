@@ -1,4 +1,4 @@
-"""The server blocks that repairs have added to a Corefile, by the cluster's journal. The first release marked none."""
+"""The server blocks that repairs have added to a Corefile, by the cluster's journal. Release 0.2.0 marked none."""
 
 from __future__ import annotations
 

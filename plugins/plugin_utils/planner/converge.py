@@ -34,8 +34,9 @@ def converge(draft: Draft) -> None:
 
 def _as_declared(draft: Draft, server: DnsServer) -> DnsServer:
     facts, found = draft.cluster.facts, server
-    if len({read_upstreams(node.variables) for node in draft.cluster.nodes.values()}) <= 1:
-        server = follow_upstreams(draft, server)  # else each node's file gets its own
+    is_shared = len({read_upstreams(node.variables) for node in draft.cluster.nodes.values()}) <= 1
+    if is_shared and (server.config_map or not facts.installer.configures_machines):
+        server = follow_upstreams(draft, server)  # else they are for the nodes' files
     unmarked, server = server, with_edits(server, zones.in_journal(server, _added_blocks(server, facts), facts.domain))
     wanted = list(_wanted(server, facts))
     complete = facts.settings.lists_set & {_OF_COREDNS, ZONE_VARIABLES[server.program]}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ...model.addresses import parse_address
 from ...model.cluster import Cluster, DnsServer
 from ...model.documents import mapping_at, records_at, text_at
 from ...model.objects import KubeObject
@@ -35,7 +36,14 @@ def with_records(server: DnsServer, text: str | None) -> DnsServer:
         template = {**mapping_at(found.body, "spec", "template"), "spec": spec}
         body = {**found.body, "spec": {**mapping_at(found.body, "spec"), "template": template}}
         workload = replace(workload, object=replace(found, body=body))
-    return replace(server, imports={**server.imports, PATH: text}, workload=workload)
+    entries = "".join(f"{line}\n" for line in text.splitlines() if not is_passed_over(line))
+    return replace(server, imports={**server.imports, PATH: entries}, workload=workload)
+
+
+def is_passed_over(line: str) -> bool:
+    """By the hosts plugin, though it is no comment. It may be anything that was pasted there."""
+    words = line.partition("#")[0].split()
+    return bool(words) and not (words[1:] and parse_address(words[0].partition("%")[0]))
 
 
 def changes(cluster: Cluster, plan: Plan) -> Iterator[ObjectChange]:

@@ -9,7 +9,8 @@ from ...model.installer import setting_ignored
 from ...model.messages import Location, message
 from ...model.variables import Variables
 from ...reading.settings import UPSTREAMS, read_upstreams
-from . import secondary
+from ...reading.zones import RECORDS
+from . import hosts_key, secondary
 from .detect import dns_mode, has_cache
 from .hosts import FLAGS, overrides_inventory, rewrites_resolver
 
@@ -23,6 +24,9 @@ def ignored_settings(cluster: Cluster) -> Iterator[Finding]:
         yield from _with_node_cache(cluster.facts)
     elif variables.has("nodelocaldns_external_zones"):
         yield setting_ignored("kubespray.no-cache", "nodelocaldns_external_zones")
+    lines = (cluster.facts.settings.hosts_file or "").splitlines()
+    if numbers := tuple(number for number, line in enumerate(lines, 1) if hosts_key.is_passed_over(line)):
+        yield setting_ignored("declared.passed-over", RECORDS, numbers=numbers)
     if variables.has("manual_dns_server") and dns_mode(variables) != "manual":
         yield setting_ignored("kubespray.not-manual", "manual_dns_server")
     if variables.has("external_cloud_provider") and variables.text("cloud_provider").lower() != "external":
