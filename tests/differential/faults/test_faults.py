@@ -98,5 +98,5 @@ def test_the_playbooks_over_ssh_find_a_node_without_its_service_rule(stage, tmp_
     explanation = json.loads((ansible.output_dir / "explain.json").read_text())
     assert [(entry["hosts"], entry["as_predicted"]) for entry in explanation["probed"]] == [(["w2"], False)]
     assert f"kube-proxy's rule for the DNS Service at {CLUSTER_DNS} on w2" in explanation["cause"]
-    assert f"{explanation['cause']} PLAY RECAP" in output
+    assert f"{explanation['cause']} ok: [cp1] PLAY RECAP" in output
     assert f"cp1 and w1: the upstream {c.UPSTREAMS[0]} answers {c.EXPECTED} with 192.0.2.81" in output
