@@ -67,8 +67,14 @@ class Sources:
 
         own = list(filter(is_own, origin.patches))
         spots = list(dict.fromkeys([*own, *origin.sources, *origin.patches]))
+        if len(spots) == 1 and not origin.variables and self._is_one_line(spots[0].path):
+            return None  # there is nothing to find, and compact JSON has a whole dump in that line
         hits = (self._in(spot, words, origin.variables) for words in wanted for spot in spots)
         return next(filter(None, hits), None)
+
+    def _is_one_line(self, path: str) -> bool:
+        breaks = self._breaks(path)
+        return breaks[1] >= breaks[-1] - 1
 
     def definition(self, name: str, variable: Variable) -> Hit | None:
         wanted = [Wanted((name, *words_of(variable.value or ""))), Wanted((name,))]
