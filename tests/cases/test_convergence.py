@@ -58,8 +58,9 @@ def test_a_zone_is_added_changed_left_and_removed(cluster):
 
 def test_records_are_added_changed_left_and_removed(cluster):
     before = cluster.texts()
-    converge(cluster, dns_etchosts="192.0.2.80 nas.lab.example old.example  # storage\n")
+    added = converge(cluster, dns_etchosts="192.0.2.80 nas.lab.example old.example  # storage\n")
     assert cluster.route("old.example") == {"192.0.2.80"}
+    assert "ip6-localhost" not in added.log  # of the pod's own hosts file
     converge(cluster, dns_etchosts="192.0.2.81 nas.lab.example")
     assert cluster.audit().report["changes"] == []
     converge(cluster, **declared(cluster, zone("lab.example")))

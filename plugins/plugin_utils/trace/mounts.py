@@ -10,7 +10,7 @@ from ..model.messages import Location, Message, message
 from ..model.objects import Objects
 from ..model.releases import Rendered
 
-_GIVEN_TO_EVERY_POD = ("/etc/hosts", "/etc/resolv.conf", "/etc/hostname")
+_GIVEN_TO_EVERY_POD = ("/etc/hosts", "/etc/resolv.conf", "/etc/hostname", "/dev/null")
 
 
 def why_absent(server: DnsServer, objects: Objects, path: str, is_stock: bool) -> Message | None:

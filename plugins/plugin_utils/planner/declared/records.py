@@ -23,6 +23,7 @@ from . import marks
 from .differences import BlockEdit, Difference
 from .upstreams import leads_to_coredns
 
+_WITHOUT_A_FILE = "hosts /dev/null"  # by default it serves /etc/hosts too, which in the node cache is the node's
 _COPIED = ("acl", "rewrite", "template", "k8s_external", "file", "auto", "secondary", "etcd", "cache", "loadbalance")
 
 
@@ -132,7 +133,7 @@ def _lines(records: Sequence[Record]) -> list[str]:
 def _with_records(text: str, records: Sequence[Record]) -> str:
     """The plugin takes no entry after its options."""
     if not marks.named(text, "hosts"):
-        lines = [f"# {marks.LINE}", *stock.block("hosts", [*_lines(records), "fallthrough"])]
+        lines = [f"# {marks.LINE}", *stock.block(_WITHOUT_A_FILE, [*_lines(records), "fallthrough"])]
         return edits.add_directive(text, marks.only_block(text), lines)
     for entry in reversed(marks.named(text, "hosts")[0].children):
         text = edits.remove_line(text, entry) if marks.has_entry_mark(text, entry) else text
@@ -158,7 +159,7 @@ def _copy(server: DnsServer, facts: Facts, block: Block, records: Sequence[Recor
     forwards = (forward for forward in block.forwards if not (facts.settings.air_gapped and ROOT in forward.zones))
     lines += [forward.directive for forward in forwards if overlaps(forward.zones)]
     old = block.named("hosts")[:1]
-    head = " ".join(["hosts", *(word for hosts in old for word in hosts.args[:1])])
+    head = " ".join(["hosts", *old[0].args[:1]]) if old else _WITHOUT_A_FILE
     rest = [" ".join([line.name, *line.args]) for line in _entries(server, block, marked=False)]
     hosts = stock.block(head, [*_lines(records), *(rest if old else ["fallthrough"])])
     body = [*common_lines(block), *hosts, *(row for line in lines for row in source_lines(server, line))]

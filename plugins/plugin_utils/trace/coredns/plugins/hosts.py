@@ -20,7 +20,7 @@ from ..versions import Build, releases, table
 
 _HOSTS_WILDCARDS = releases(">=1.14.5")
 _HOSTS_MISS_IS_SERVFAIL = releases(">=1.6.1")
-_POD_HOSTS = "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback"
+_IN_EVERY_POD = {"/etc/hosts": "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback", "/dev/null": ""}
 
 
 class HostsDecision(Decision):
@@ -36,7 +36,7 @@ class Hosts:
         self.falls_through = words.fallthrough(directive)
         self.flags = {option.name for option in words.options(directive)}
         self.path = words.path_of((directive.args or ["/etc/hosts"])[0], block)
-        text = cluster.files.get(self.path, _POD_HOSTS if self.path == "/etc/hosts" else None)
+        text = cluster.files.get(self.path, _IN_EVERY_POD.get(self.path))
         # k3s fills NodeHosts with the nodes. Of another file that wasn't read that can only be assumed.
         self.assumes = self.path if text is None and posixpath.basename(self.path) != "NodeHosts" else ""
         lines = [line.partition("#")[0].split() for line in (text or "").splitlines()]
