@@ -37,15 +37,15 @@ class KubeObject:
     def made_from(self) -> Origin:
         return self.origin or Origin((Spot(self.path, self.line),))
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return text_at(self.body, "kind")
 
-    @property
+    @cached_property
     def name(self) -> str:
         return text_at(self.body, "metadata", "name")
 
-    @property
+    @cached_property
     def given_namespace(self) -> str:
         """`helm template` leaves it out where the chart does."""
         return text_at(self.body, "metadata", "namespace")

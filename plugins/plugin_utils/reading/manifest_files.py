@@ -105,6 +105,8 @@ def _may_be_lost_folder(file: Path) -> bool:
 
 def _excluded(path: Path, top: Path, patterns: list[str]) -> Unread | None:
     """A pattern matches the end of the path below `top`. It reaches higher only by spelling out the way to `top`."""
+    if not patterns:
+        return None
     below = path.relative_to(top).as_posix()
     ways = [f"{Path(*top.parts[start:])}/" for start in range(len(top.parts))]
     for pattern in patterns:
