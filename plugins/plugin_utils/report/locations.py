@@ -1,5 +1,6 @@
 """Where a finding is: the line to edit in the operator's manifests, or in a node's file."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -74,6 +75,7 @@ class Locator:
         if not (host := self._hosts.get(finding.example_host or next(iter(finding.hosts), ""))):
             return []
         root = str(host.variables.values.get("noloop_root") or "").rstrip("/")
+        root = root if os.path.isdir(root) else ""  # else it is on the host, or is no path at all
         files = host.snapshot["files"] if host.snapshot else {}
         named = [leaf for leaf in finding.summary.leaves() if isinstance(leaf, str)]
         on_path = leaves(tuple(hop.sources for hop in reversed(finding.path.hops))) if finding.path else ()
