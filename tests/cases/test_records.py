@@ -87,6 +87,11 @@ def endpoints(*entries):
 
 
 FIRST = {"addresses": ["10.244.0.5"], "hostname": "db-0"}
+UNREADY = {**FIRST, "conditions": {"ready": False}}
+DNS_WITHOUT_ENDPOINTS = [
+    thing("v1", "Service", "kube-dns", "kube-system", spec={"clusterIP": "10.96.0.10"}),
+    thing("v1", "Endpoints", "kube-dns", "kube-system", subsets=[{"notReadyAddresses": [{"ip": "10.244.0.2"}]}]),
+]
 SCALER = thing(
     "autoscaling/v2", "HorizontalPodAutoscaler", "db", spec={"scaleTargetRef": {"kind": "StatefulSet", "name": "db"}}
 )
@@ -103,13 +108,15 @@ SCALER = thing(
         ([service(), app(serviceName="db-headless")], "db", "service", "assumed"),
         ([service(), app(label="postgres")], "db", "nxdomain", "app=db"),
         ([service(), app(label="postgres")], "db-0.db", "nxdomain", "app=db"),
+        ([service(), thing("v1", "Endpoints", "db", subsets=[])], "db", "service", "assumed"),
+        ([service(), endpoints(UNREADY), *DNS_WITHOUT_ENDPOINTS], "db", "service", "assumed"),
         ([service(), app()], "other-0.db", "unknown", "was read"),
         ([service()], "db-7.db", "service", "assumed"),
         ([service(), app("Deployment", pod={"hostname": "a", "subdomain": "db"})], "a.db", "service", "Deployment"),
         ([service(), app("Deployment", pod={"hostname": "a"})], "a.db", "nxdomain", "subdomain"),
         ([service(), app(), endpoints(FIRST)], "db-0.db", "service", "endpoints"),
         ([service(), app(), endpoints(FIRST)], "db-1.db", "nxdomain", "no such ready endpoint"),
-        ([service(), endpoints({**FIRST, "conditions": {"ready": False}})], "db", "nxdomain", "no such ready"),
+        ([service(), endpoints(UNREADY)], "db", "nxdomain", "no such ready"),
         ([service(), thing("v1", "Endpoints", "db", subsets=[{"addresses": [{"ip": "192.0.2.5"}]}])], "192-0-2-5.db",
          "service", "endpoints"),
         ([service(type="ClusterIP", clusterIP="10.96.4.4", externalName="example.org")], "db", "service", "Service"),

@@ -7,7 +7,7 @@ from ...module_utils.kube.records import SERVICE_NAME
 from ..model.addresses import canonical, parse_address
 from ..model.documents import dig, mapping_at, records_at, text_at, texts_at
 from ..model.messages import Location, Message, message
-from ..model.objects import KubeObject, Objects
+from ..model.objects import DNS_NAME, SYSTEM, KubeObject, Objects
 from .coredns.facts import Endpoint, Members, Ports, Service
 
 _Key = tuple[str, str]  # a namespace and a name
@@ -18,10 +18,13 @@ _ANY_NUMBER = range(2**31)
 def services_in(objects: Objects) -> dict[_Key, Service]:
     slices, members = _slices(objects), _members(objects)
     are_listed = any(found.live for found in objects.of_kind("EndpointSlice"))  # the API server's own is always there
+    # While DNS is down, pods are unready for that reason. What they would serve must not hold up its repair.
+    own = (found for found in objects.of_kind("Service") if found.namespace == SYSTEM and DNS_NAME.search(found.name))
+    is_down = {_ready(slices[SYSTEM, found.name]) for found in own if (SYSTEM, found.name) in slices} == {()}
     services = {}
     for found in objects.of_kind("Service"):
         key, spec = (found.namespace, found.name), mapping_at(found.body, "spec")
-        is_known = key in slices or (are_listed and found.live)
+        ready = _ready(slices.get(key, [])) if key in slices or (are_listed and found.live) else None
         is_alias = text_at(spec, "type") == "ExternalName" or spec.keys().isdisjoint(("type", "ports", "clusterIP"))
         services[key] = Service(
             *key,
@@ -30,7 +33,7 @@ def services_in(objects: Objects) -> dict[_Key, Service]:
             external_name=text_at(spec, "externalName") if is_alias else "",
             external_addresses=found.external_ips(),
             ports=_ports(spec) or None,
-            endpoints=_ready(slices.get(key, [])) if is_known else None,
+            endpoints=None if is_down and not ready else ready,
             members=tuple(members.get(key, ())),
         )
     return services
@@ -50,7 +53,14 @@ def _slices(objects: Objects) -> dict[_Key, list[KubeObject]]:
     slices: dict[_Key, list[KubeObject]] = {}
     for found in objects.of_kind("EndpointSlice"):
         slices.setdefault((found.namespace, text_at(found.body, "metadata", "labels", SERVICE_NAME)), []).append(found)
-    return {(found.namespace, found.name): [found] for found in objects.of_kind("Endpoints")} | slices
+    every = {(found.namespace, found.name): [found] for found in objects.of_kind("Endpoints")} | slices
+    return {key: group for key, group in every.items() if not all(map(_is_placeholder, group))}
+
+
+def _is_placeholder(found: KubeObject) -> bool:
+    """A chart may create an empty one, which a program fills in later."""
+    is_dumped = found.live or dig(found.body, "metadata", "uid")
+    return not (is_dumped or found.body.get("subsets") or found.body.get("endpoints"))
 
 
 def _ready(slices: list[KubeObject]) -> tuple[Endpoint, ...] | None:
