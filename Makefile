@@ -19,7 +19,7 @@ export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/$(VENV)/collections
 CI_TARGETS := test-live test-unit test-wire test-molecule test-compat test-packaging test-sanity lint
 
 .PHONY: help venv demo lint test test-unit test-molecule test-live test-compat test-hosts test-cluster namespaces cores
-.PHONY: test-packaging test-sanity bench
+.PHONY: test-packaging test-sanity bench docs
 .DELETE_ON_ERROR:
 
 help:
@@ -40,6 +40,9 @@ lint: venv ## ruff, mypy, import-linter and ansible-lint
 	mypy
 	lint-imports --no-cache
 	ansible-lint --offline </dev/null
+
+docs: venv ## Write docs/findings.md and docs/variables.md from the code (no root)
+	$(BIN)/python -m tests.docs.reference
 
 test-unit: venv ## Unit, property and playbook tests (no root)
 	$(PYTEST) -n 2 -m "$(UNIT_MARKS)" tests/unit tests/fuzz tests/properties tests/cases tests/playbooks

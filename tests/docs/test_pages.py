@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from plugins.plugin_utils.known_variables import OWN, READ
-from plugins.plugin_utils.model.findings import CODES
+from plugins.plugin_utils.known_variables import OWN
 from plugins.plugin_utils.model.variables import EXPORTED
 from plugins.plugin_utils.report import prometheus, report_json
 from tests.docs.manual import PAGES, anchors, inline
@@ -41,18 +40,3 @@ def test_targets_paths_and_variables_exist(page):
 def test_the_readme_leads_to_every_page():
     linked = {(REPOSITORY / link.attrs["href"].partition("#")[0]) for link in inline(PAGES[0], "link_open")}
     assert set(PAGES[1:]) <= linked
-
-
-def test_each_finding_has_a_symptom_a_cause_and_a_cure():
-    _, *sections = (REPOSITORY / "docs/findings.md").read_text().split("\n## ")
-    assert sorted(section.split()[0] for section in sections) == sorted(CODES)
-    for section in sections:
-        assert re.findall(r"^- \*\*(\w+):", section, re.MULTILINE) == ["Symptom", "Cause", "Fix"], section
-
-
-def test_the_listed_facts_are_read():
-    section = (
-        (REPOSITORY / "docs/variables.md").read_text().partition("## Facts about the cluster")[2].partition("##")[0]
-    )
-    cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
-    assert {"dns_domain"} <= set(re.findall(r"\w+", cells)) <= READ

@@ -1,6 +1,4 @@
-"""A variable is declared in a role's defaults, in its argument spec, in the code and in the manual."""
-
-import re
+"""A variable is declared in a role's defaults, in its argument spec and in the code."""
 
 import pytest
 import yaml
@@ -8,10 +6,11 @@ import yaml
 from plugins.plugin_utils.known_variables import OWN
 from tests.lab.ansible import REPOSITORY
 
-OPTIONS = {
-    role.name: yaml.safe_load((role / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]["options"]
+SPECS = {
+    role.name: yaml.safe_load((role / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]
     for role in sorted(REPOSITORY.glob("roles/*"))
 }
+OPTIONS = {role: spec["options"] for role, spec in SPECS.items()}
 DECLARED = [(name, option) for options in OPTIONS.values() for name, option in options.items()]
 
 
@@ -26,16 +25,16 @@ def test_defaults_agree_with_the_argument_spec(role):
 def test_roles_that_share_a_variable_agree_on_it():
     first = dict(reversed(DECLARED))
     for name, option in DECLARED:
-        assert (option["type"], option.get("default")) == (first[name]["type"], first[name].get("default")), name
+        assert option == first[name], name
 
 
 def test_the_roles_declare_the_variables_that_the_code_knows():
     assert {name for name, _ in DECLARED} == set(OWN)
 
 
-def test_the_manual_gives_each_variable_with_its_default():
-    rows = re.findall(
-        r"^\| `(noloop_\w+)` \| `?(.*?)`? \|", (REPOSITORY / "docs/variables.md").read_text(), re.MULTILINE
-    )
-    documented = {name: None if default == "unset" else yaml.safe_load(default) for name, default in rows}
-    assert documented == {name: option.get("default") for name, option in DECLARED}
+@pytest.mark.parametrize("role", SPECS)
+def test_the_example_uses_the_role_with_real_variables(role):
+    tasks = yaml.safe_load(SPECS[role]["examples"])
+    used = {task["ansible.builtin.import_role"]["name"] for task in tasks if "ansible.builtin.import_role" in task}
+    assert {f"noloop.dns.{role}"} <= used <= {f"noloop.dns.{name}" for name in SPECS}
+    assert {name for task in tasks for name in task.get("vars", {})} <= set(OWN)

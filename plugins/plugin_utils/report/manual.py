@@ -1,17 +1,23 @@
 """The manual's entry for each code, which the reports carry: their readers may not have the collection."""
 
-import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-_FINDINGS = Path(__file__).resolve().parents[3] / "docs/findings.md"
-_ITEM = re.compile(r"^- \*\*(\w+):\*\* (.*(?:\n  .*)*)", re.MULTILINE)
-_LINK = re.compile(r"\[([^]]*)\]\([^)]*\)")
+import yaml
 
 
 @cache
+def codes() -> dict[str, dict[str, Any]]:
+    """The entries as they are written, with Markdown's backticks around code."""
+    text = Path(__file__).with_name("codes.yml").read_text(encoding="utf-8")
+    return dict(yaml.load(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+
+
 def entry(code: str) -> dict[str, str]:
-    """Symptom, Cause and Fix, as plain text. Empty where a packager has left the manual out."""
-    text = _FINDINGS.read_text(encoding="utf-8") if _FINDINGS.is_file() else ""
-    section = text.partition(f"\n## {code}\n")[2].partition("\n## ")[0]
-    return {title: " ".join(_LINK.sub(r"\1", body).replace("`", "").split()) for title, body in _ITEM.findall(section)}
+    """Symptom, Cause and Fix, as plain text. Empty for an unknown code, which a stored report may hold."""
+    if not (written := codes().get(code)):
+        return {}
+    cause = " ".join([written["cause"], *written.get("cases", ())])
+    parts = {"Symptom": written["symptom"], "Cause": cause, "Fix": written["fix"]}
+    return {title: text.replace("`", "") for title, text in parts.items()}

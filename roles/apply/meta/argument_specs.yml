@@ -6,6 +6,16 @@ argument_specs:
       - Does the work of the roles C(kubelet), C(coredns), C(occm) and C(verify) as one change. The role C(plan) must
         have run.
     author: The noloop.dns maintainers (!UNKNOWN)
+    examples: |
+      - name: Make the plan
+        ansible.builtin.import_role:
+          name: noloop.dns.plan
+
+      - name: Apply it, with two workers at a time
+        ansible.builtin.import_role:
+          name: noloop.dns.apply
+        vars:
+          noloop_batch_size: 2
     options:
       noloop_restart_api_server:
         description:
@@ -14,17 +24,18 @@ argument_specs:
         default: false
       noloop_batch_size:
         description:
-          - How many workers restart their kubelet at a time, after the canary. Ansible's forks limit it too.
+          - How many workers restart their kubelet at a time, after a first one has done so alone.
+          - Ansible's forks limit it too.
         type: int
         default: 5
       noloop_timeout:
         description:
-          - Seconds that each health gate waits.
+          - Seconds to wait for a kubelet or pod to become healthy after a change.
         type: int
         default: 180
       noloop_settle_seconds:
         description:
-          - Seconds for which a kubelet or pod must stay healthy to pass its gate.
+          - Seconds for which a kubelet or pod must then stay healthy.
         type: int
         default: 5
       noloop_reconnect_seconds:
@@ -35,7 +46,7 @@ argument_specs:
         default: 120
       noloop_lock_seconds:
         description:
-          - Seconds after its last step at which a dead run's locks expire. A run with many restarts asks for more.
+          - Seconds until the locks of a run that has died expire. A run with many restarts holds them for longer.
         type: int
         default: 900
       noloop_verify:

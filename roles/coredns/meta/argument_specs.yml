@@ -7,15 +7,25 @@ argument_specs:
         answering.
       - Without a running cluster it names the file to apply.
     author: The noloop.dns maintainers (!UNKNOWN)
+    examples: |
+      - name: Make the plan
+        ansible.builtin.import_role:
+          name: noloop.dns.plan
+
+      - name: Apply only its Corefiles
+        ansible.builtin.import_role:
+          name: noloop.dns.coredns
+        vars:
+          noloop_timeout: 300
     options:
       noloop_timeout:
         description:
-          - Seconds that each health gate waits.
+          - Seconds to wait for a kubelet or pod to become healthy after a change.
         type: int
         default: 180
       noloop_settle_seconds:
         description:
-          - Seconds for which a kubelet or pod must stay healthy to pass its gate.
+          - Seconds for which a kubelet or pod must then stay healthy.
         type: int
         default: 5
       noloop_reconnect_seconds:
@@ -26,6 +36,6 @@ argument_specs:
         default: 120
       noloop_lock_seconds:
         description:
-          - Seconds after its last step at which a dead run's locks expire. A run with many restarts asks for more.
+          - Seconds until the locks of a run that has died expire. A run with many restarts holds them for longer.
         type: int
         default: 900

@@ -3,13 +3,20 @@ argument_specs:
   main:
     short_description: Read each node's resolvers and kubelet
     description:
-      - One remote call for each node, which changes nothing. The role C(plan) takes up what was read.
+      - One remote call for each node, which changes nothing. The role C(plan) uses what was read.
       - A node that can't be read doesn't fail here. The plan reports it as C(not-inspected).
     author: The noloop.dns maintainers (!UNKNOWN)
+    examples: |
+      - name: Read the nodes, but for one that is down
+        ansible.builtin.import_role:
+          name: noloop.dns.detect
+        vars:
+          noloop_exclude: [w3]
     options:
       noloop_root:
         description:
-          - Treat this folder as the node's C(/). Only files are then read and written.
+          - Treat this folder, such as an image or a support bundle, as the node's C(/). Links resolve inside it. No
+            command, probe or restart is run.
         type: path
       noloop_exclude:
         description:
@@ -19,6 +26,6 @@ argument_specs:
         default: []
       noloop_output_dir:
         description:
-          - Where the outputs go, on the controller. A relative path starts at the current folder.
+          - Where the outputs go, on the controller.
         type: path
         default: noloop-output

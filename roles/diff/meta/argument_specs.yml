@@ -7,10 +7,17 @@ argument_specs:
         findings that are new and those that are gone, and writes C(diff.json) and C(diff.md).
       - Changes nothing on nodes, and leaves the report as it is. The variables of the role C(plan) hold here too.
     author: The noloop.dns maintainers (!UNKNOWN)
+    examples: |
+      - name: Show what a pull request reroutes
+        ansible.builtin.import_role:
+          name: noloop.dns.diff
+        vars:
+          noloop_base: [base/]
+          noloop_manifests: [head/]
     options:
       noloop_base:
         description:
-          - Files or folders with the manifests before the change. With none, the live cluster.
+          - For a diff, the files or folders with the manifests before the change. With none, the live cluster.
         type: list
         elements: path
         default: []

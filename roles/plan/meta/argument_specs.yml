@@ -1,18 +1,29 @@
 ---
 argument_specs:
   main:
-    short_description: Find what would make cluster DNS loop or fail, and plan the cure
+    short_description: Find what would make cluster DNS loop or fail, and plan the fix
     description:
       - Writes the report and the other outputs on the controller, and changes nothing on nodes.
       - Fails if an error would remain under the plan. Runs the role C(detect) first, unless the play has run it
         since its last plan.
       - Leaves the verdict and the host's own plan in the variable C(noloop_result).
     author: The noloop.dns maintainers (!UNKNOWN)
+    examples: |
+      - name: Check the cluster, and plan the fix
+        ansible.builtin.import_role:
+          name: noloop.dns.plan
+        vars:
+          noloop_expect: [db.corp.example]
+          noloop_accept: [split-dns]
+
+      - name: Show the verdict
+        ansible.builtin.debug:
+          var: noloop_result.verdict
     options:
       noloop_installer:
         description:
           - One of V(auto), V(kubespray), V(kubeadm), V(rke2) and V(k3s).
-          - V(auto) reads the nodes. If none is set up yet, it means V(kubespray).
+          - V(auto) reads the nodes. A fresh node follows the others, and if all are fresh it means V(kubespray).
         type: str
         default: auto
       noloop_manifests:
@@ -28,7 +39,7 @@ argument_specs:
         type: path
       noloop_kube_context:
         description:
-          - The context to use in O(noloop_kubeconfig). By default, its current one.
+          - The context to use in O(noloop_kubeconfig). By default, its current one. An empty value is an error.
         type: str
       noloop_manifests_exclude:
         description:
@@ -38,7 +49,7 @@ argument_specs:
         default: []
       noloop_cluster:
         description:
-          - The one to check of the clusters in O(noloop_manifests). By default, each is checked.
+          - Which of the clusters in O(noloop_manifests) to check. By default, each is checked.
         type: str
       noloop_charts:
         description:
@@ -53,25 +64,26 @@ argument_specs:
         default: false
       noloop_render_seconds:
         description:
-          - How long each run of Kustomize or Helm may take.
+          - Seconds that each run of Kustomize or Helm may take.
         type: float
         default: 60
       noloop_accept:
         description:
-          - Findings that are still reported, but neither cured nor fatal. Each is a code, a finding's id, or a
-            mapping with any of C(code), C(id), C(subject), C(hosts), C(until) and C(reason).
+          - Findings that are still reported, but are not fixed and fail nothing. Each is a code, a finding's id,
+            or a mapping with any of C(code), C(id), C(subject), C(hosts), C(until) and C(reason).
         type: list
         elements: raw
         default: []
       noloop_repair:
         description:
-          - Warnings to cure as well, named as in O(noloop_accept).
+          - Warnings to fix as well, named as in O(noloop_accept).
         type: list
         elements: raw
         default: []
       noloop_drop_search:
         description:
-          - Search domains that pods must not inherit. Each host may have its own.
+          - Search domains that pods must not inherit, each by its whole name. Each host may have its own.
+          - The kubelet of a node that has one is restarted with a file without it. To bring a domain back, roll back.
         type: list
         elements: str
         default: []
@@ -84,7 +96,7 @@ argument_specs:
         default: []
       noloop_unshadow:
         description:
-          - Cure C(domain-shadowed) in the Corefile, instead of refusing.
+          - Fix C(domain-shadowed) in the Corefile, instead of refusing.
         type: bool
         default: false
       noloop_air_gapped:
@@ -100,7 +112,8 @@ argument_specs:
         default: auto
       noloop_probe_pods:
         description:
-          - With a kubeconfig and no inventory, start short-lived pods that show each kubelet's C(resolvConf) file and send the probes.
+          - With a kubeconfig and no inventory, start short-lived pods that show each kubelet's C(resolvConf) file and
+            send the probes.
         type: bool
         default: false
       noloop_probe_image:
@@ -119,7 +132,8 @@ argument_specs:
         type: str
       noloop_fail_on:
         description:
-          - What fails the playbook C(audit). V(error), V(incomplete) as well, or V(warning) and both of those.
+          - What fails an audit. With V(error), errors do. V(incomplete) adds an incomplete check, and V(warning) adds
+            warnings to both.
         type: str
         default: error
       noloop_patch_owned:

@@ -8,6 +8,16 @@ argument_specs:
       - Undoes a change that has not been verified before and that broke DNS, unless the state before it was broken
         too.
     author: The noloop.dns maintainers (!UNKNOWN)
+    examples: |
+      - name: Make the plan
+        ansible.builtin.import_role:
+          name: noloop.dns.plan
+
+      - name: Check that it is in place, and that a name resolves
+        ansible.builtin.import_role:
+          name: noloop.dns.verify
+        vars:
+          noloop_verify_name: registry.corp.example
     options:
       noloop_verify_name:
         description:
@@ -16,12 +26,12 @@ argument_specs:
         default: ""
       noloop_timeout:
         description:
-          - Seconds that each health gate waits.
+          - Seconds to wait for a kubelet or pod to become healthy after a change.
         type: int
         default: 180
       noloop_settle_seconds:
         description:
-          - Seconds for which a kubelet or pod must stay healthy to pass its gate.
+          - Seconds for which a kubelet or pod must then stay healthy.
         type: int
         default: 5
       noloop_reconnect_seconds:
@@ -32,6 +42,6 @@ argument_specs:
         default: 120
       noloop_lock_seconds:
         description:
-          - Seconds after its last step at which a dead run's locks expire. A run with many restarts asks for more.
+          - Seconds until the locks of a run that has died expire. A run with many restarts holds them for longer.
         type: int
         default: 900
