@@ -43,7 +43,7 @@ class _ThroughTheApi(Chooser):
 
     def sender(self, client: Client, node: Node) -> Sender | None:
         """A probe pod speaks only for an ordinary pod. A policy that stops it is no fault of the cluster."""
-        if not (own := self.stand_in(POD, node) if client is POD and node.shown else None):
+        if not (own := self.stand_in(POD, node) if client.name == POD.name and node.shown else None):
             return None
         is_free = self.hops.predicted(pods_of(self._pod), node.name, self.inside) == "works"
         is_restricted = self._pod.namespace in self.restricted or not is_free

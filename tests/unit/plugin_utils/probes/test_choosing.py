@@ -198,3 +198,8 @@ def test_probes_vouch_for_a_policy_only_if_each_workload_under_it_resolves(tmp_p
     report = product.audit(measured(inputs, lambda probe: "timeout" * (silent in probe.sender.pods))).report
     assert [entry["state"] for entry in report["coverage"] if entry["subject"] == "shop/deny"] == [state]
     assert report["verdict"] == ("clean" if state == "judged" else "incomplete")
+
+
+def test_a_running_pod_on_each_node_looks_up_a_name_that_any_pod_is_to_resolve(tmp_path):
+    lookups = [probe for probe in chosen(running(tmp_path, noloop_expect=["db.corp.test"])) if probe.server == LOOKUP]
+    assert [probe.sender.pods for probe in lookups] == [(f"default/web-{number}",) for number in range(3)]
