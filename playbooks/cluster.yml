@@ -73,12 +73,12 @@
         name: noloop.dns.apply
         rolespec_validate: false
 
-- name: Say what still holds
+- name: List the errors that remain
   hosts: "{{ query('noloop.dns.state', 'hosts', 'speaker') }}"
   gather_facts: false
   strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   tags: [always]
   tasks:
-    - name: Name each error that is left, and the command that cures it
+    - name: Name each error that is left, and the command that fixes it
       noloop.dns.survey_step:
         step: close

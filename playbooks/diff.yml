@@ -8,7 +8,7 @@
   strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   tags: [always]
   tasks:
-    - name: Read, compare and tell
+    - name: Read both states, and show the difference
       ansible.builtin.import_role:
         name: noloop.dns.diff
         rolespec_validate: false

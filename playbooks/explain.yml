@@ -8,7 +8,7 @@
   strategy: "{{ lookup('noloop.dns.state', 'strategy') }}"
   tags: [always]
   tasks:
-    - name: Read, follow and tell
+    - name: Read the cluster, and explain the name
       ansible.builtin.import_role:
         name: noloop.dns.explain
         rolespec_validate: false

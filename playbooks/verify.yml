@@ -16,7 +16,7 @@
       vars:
         _noloop_closes: true
 
-    - name: Say what still holds
+    - name: List the errors that remain
       noloop.dns.survey_step:
         step: close
       run_once: true

@@ -8,7 +8,7 @@ DOCUMENTATION:
     - If the zone's server block has no forward, adds one. If the zone has no block, adds one with C(errors),
       C(cache) and the C(bind) lines of the block that served it before.
     - Fails if the forward also serves other zones, through a shared block or snippet.
-    - Doesn't look into imported files, and doesn't judge the upstreams. See P(noloop.dns.usable_upstreams#filter).
+    - Doesn't look into imported files, and doesn't check the upstreams. See P(noloop.dns.usable_upstreams#filter).
   positional: upstreams, zone
   options:
     _input:

@@ -6,7 +6,7 @@ DOCUMENTATION:
   description:
     - Drops loopback and unspecified addresses in any spelling, multicast, IPv6 link-local, the cluster's own
       addresses, addresses of a family that pods lack, and text that is no address.
-    - Judges addresses alone. To learn whether a resolver sends queries back, run the C(noloop.dns.audit) playbook.
+    - Checks only the addresses. To learn whether a resolver sends queries back, run the C(noloop.dns.audit) playbook.
     - Each list may also be a string, with commas or spaces between its items.
   options:
     _input:

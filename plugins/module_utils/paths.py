@@ -5,14 +5,14 @@ DNSMASQ_LEASES = "/run/dnsmasq/resolv.conf"  # from resolvconf
 RESOLVED_UPLINK = "/run/systemd/resolve/resolv.conf"
 RESOLVED_STUB_FILE = "/run/systemd/resolve/stub-resolv.conf"
 
-OUR_RESOLV_CONF = "/etc/kubernetes/noloop-resolv.conf"
-OUR_RANCHER_DROP_IN = "/etc/rancher/{product}/config.yaml.d/zz-noloop.yaml"
+OWN_RESOLV_CONF = "/etc/kubernetes/noloop-resolv.conf"
+OWN_RANCHER_DROP_IN = "/etc/rancher/{product}/config.yaml.d/zz-noloop.yaml"
 KUBEADM_PATCHES = "/etc/kubernetes/patches"
 STATE_DIR = "/var/lib/noloop-dns"
 JOURNAL = f"{STATE_DIR}/journal.json"
 UNFINISHED_MARK = f"{STATE_DIR}/unfinished"
 
-OUR_KUBELET_DROP_IN = "/etc/systemd/system/kubelet.service.d/zz-noloop.conf"
+OWN_KUBELET_DROP_IN = "/etc/systemd/system/kubelet.service.d/zz-noloop.conf"
 DEBIAN_KUBELET_ENV = "/etc/default/kubelet"
 RPM_KUBELET_ENV = "/etc/sysconfig/kubelet"
 KUBEADM_FLAGS_ENV = "/var/lib/kubelet/kubeadm-flags.env"

@@ -11,7 +11,7 @@ version_added: 0.1.0
 description:
   - Parses a Corefile as CoreDNS does, with its snippets, imported files and placeholders.
   - Reads the imported files, and the resolv.conf files that C(forward) names, from the host. A pod has its own
-    C(/etc/resolv.conf), which is a copy of the kubelet's file and may differ from the host's.
+    C(/etc/resolv.conf), which is a copy of the kubelet's C(resolvConf) file and may differ from the host's.
   - Returns the arguments of C(forward) and C(bind) only, since those of other plugins may be secrets.
   - Fails, with the line, on a syntax error.
 author: The noloop.dns maintainers (!UNKNOWN)

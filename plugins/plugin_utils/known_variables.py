@@ -45,11 +45,17 @@ _CLUSTER = (
 )
 NEVER_SECRET = frozenset((*OWN, *_CLUSTER, "apiserver_loadbalancer_domain_name", "searchdomains", "nameservers"))
 READ = frozenset(
-    (*OWN, *_CLUSTER, *ADDRESS_VARIABLES, *NAME_VARIABLES, *(name for one in INSTALLERS for name in one.variables))
+    (
+        *OWN,
+        *_CLUSTER,
+        *ADDRESS_VARIABLES,
+        *NAME_VARIABLES,
+        *(name for installer in INSTALLERS for name in installer.variables),
+    )
 )
 CLUSTER_FACTS = READ.difference(OWN, ADDRESS_VARIABLES)
 _PREFIX = re.compile(r"no[_-]?loop[_-]?(dns[_-]?)?", re.IGNORECASE)
-_RESULTS = ("noloop", "noloop_resolver", "noloop_result")  # our statistic, which AWX hands to the next job, and facts
+_RESULTS = ("noloop", "noloop_resolver", "noloop_result")  # facts, and the statistic that AWX hands to the next job
 _WRITE = "(make|apply|write|change|commit|execute|enforce|fix|repair|modify|remediate|touch|act)s?(changes|files|plan)?"
 _LOOK = "(check|plan|audit|test|validate|detect|scan|inspect|dry)"
 _REHEARSAL = "(dryrun|checkmode|simulat(e|ion)?|preview|whatif|pretend|readonly)"
@@ -84,7 +90,7 @@ def misspellings(names: Iterable[str]) -> list[InvalidInput]:
 
 
 def unknown(names: Iterable[str]) -> list[Finding]:
-    """A name that is like none of ours may be somebody's own, such as a registered result, so it stops nothing."""
+    """A name that is like no setting's may be somebody's own, such as a registered result, so it stops nothing."""
     fix = message("settings.unknown-variable-fix")
     return [
         Finding(

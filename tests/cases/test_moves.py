@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils.paths import OUR_RESOLV_CONF
+from plugins.module_utils.paths import OWN_RESOLV_CONF
 from plugins.plugin_utils import pipeline
 from plugins.plugin_utils.repair import handover
 from tests.cases.fleet import Fleet
@@ -56,7 +56,7 @@ def test_a_nodes_file_keeps_the_declared_servers_until_the_list_is_emptied(tmp_p
     def servers_after(**variables):
         fleet.variables = {"enable_nodelocaldns": False, **variables}
         assert fleet.in_process("cluster").passed
-        lines = (fleet.root("cp1") / OUR_RESOLV_CONF.lstrip("/")).read_text().splitlines()
+        lines = (fleet.root("cp1") / OWN_RESOLV_CONF.lstrip("/")).read_text().splitlines()
         return [line.split()[1] for line in lines if line.startswith("nameserver")]
 
     assert servers_after() == [NODES_OWN]

@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from plugins.module_utils.kube.objects import dig
-from plugins.module_utils.paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
+from plugins.module_utils.paths import KUBEADM_PATCHES, OWN_RESOLV_CONF
 from tests.lab.network import HUB_ADDRESS
 from tests.live import objects
 from tests.live.control_plane import ADMIN_KUBECONFIG
@@ -22,9 +22,9 @@ def edit(host, op, path, **fields):
 
 def kubelet_edits(host, upstream=HUB_ADDRESS):
     return [
-        edit(host, "write", OUR_RESOLV_CONF, content=f"nameserver {upstream}\n"),
-        edit(host, "yaml", CONFIG, keys=["resolvConf"], value=OUR_RESOLV_CONF),
-        edit(host, "write", PATCH, content=f"resolvConf: {OUR_RESOLV_CONF}\n"),
+        edit(host, "write", OWN_RESOLV_CONF, content=f"nameserver {upstream}\n"),
+        edit(host, "yaml", CONFIG, keys=["resolvConf"], value=OWN_RESOLV_CONF),
+        edit(host, "write", PATCH, content=f"resolvConf: {OWN_RESOLV_CONF}\n"),
     ]
 
 

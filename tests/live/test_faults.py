@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from plugins.module_utils.paths import OUR_RESOLV_CONF, UNFINISHED_MARK
+from plugins.module_utils.paths import OWN_RESOLV_CONF, UNFINISHED_MARK
 from tests.lab.process import wait_for
 from tests.live import objects
 from tests.live.control_plane import ADMIN_KUBECONFIG, TOKENS
@@ -79,7 +79,7 @@ def test_a_second_run_is_refused_and_an_edit_in_between_is_kept(world):
 
 def test_a_canary_that_fails_is_put_back_and_no_other_kubelet_restarts(world):
     world.install_dns(real=False)
-    world.w1.write("/run/double/breaks_on", f"{OUR_RESOLV_CONF}\n")
+    world.w1.write("/run/double/breaks_on", f"{OWN_RESOLV_CONF}\n")
     before, pods = world.state(), world.pods().keys()
     output = Plan(world).kubelets().corefile().run(passes=False, noloop_timeout=3, **NO_QUERIES).output
     assert "after its restart, kubelet is failed" in output

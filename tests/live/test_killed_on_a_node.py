@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from plugins.module_utils.paths import OUR_KUBELET_DROP_IN, OUR_RESOLV_CONF, STATE_DIR, UNFINISHED_MARK
+from plugins.module_utils.paths import OWN_KUBELET_DROP_IN, OWN_RESOLV_CONF, STATE_DIR, UNFINISHED_MARK
 from plugins.module_utils.repair.node.journal import JOURNAL
 from tests.live.doubles import on
 from tests.live.plans import edit, kubelet_edits
@@ -26,9 +26,9 @@ def as_found(host):
 
 def plan(host):
     """What a planner would ask of the node as it is now."""
-    edits = [*kubelet_edits(host), edit(host, "write", OUR_KUBELET_DROP_IN, content="[Service]\n")]
+    edits = [*kubelet_edits(host), edit(host, "write", OWN_KUBELET_DROP_IN, content="[Service]\n")]
     pod = edit(host, "yaml", STATIC_POD, keys=["spec", "dnsPolicy"], value="Default")
-    is_set = OUR_RESOLV_CONF in on(host, CONFIG).read_text()
+    is_set = OWN_RESOLV_CONF in on(host, CONFIG).read_text()
     return {**NOTHING, "edits": [] if is_set else edits, "static_pod_edits": [pod], "restart": not is_set}
 
 
@@ -70,13 +70,13 @@ def repaired(node):
 def test_the_next_run_finishes(node, repaired):
     host = node.host
     for number in kills(host, lambda number: node.on_node(plan(host), kill_at=number)):
-        if outside_journal(host).keys() & {OUR_RESOLV_CONF} and not restarts_of(host):
+        if outside_journal(host).keys() & {OWN_RESOLV_CONF} and not restarts_of(host):
             assert on(host, UNFINISHED_MARK).exists(), number
         # In turns the planner sees what is left, or takes the node for healthy so that the journal alone must do.
         is_recorded = on(host, JOURNAL).exists() and CONFIG in on(host, JOURNAL).read_text()
         node.on_node(NOTHING if number % 2 and is_recorded else plan(host))
         assert outside_journal(host) == repaired, number
-        assert (kubelet_file(host), len(restarts_of(host))) == (OUR_RESOLV_CONF, 1), number
+        assert (kubelet_file(host), len(restarts_of(host))) == (OWN_RESOLV_CONF, 1), number
         assert on(host, "/run/double/log").read_text().startswith("daemon-reload"), number
         assert not on(host, UNFINISHED_MARK).exists(), number
 
@@ -106,6 +106,6 @@ def test_a_repair_after_a_killed_rollback_does_not_go_on_undoing(node):
         host, lambda number: node.on_node(undo="all", kill_at=number), lambda: node.on_node(plan(host))
     ):
         node.on_node(plan(host))
-        assert kubelet_file(host) == OUR_RESOLV_CONF, number
+        assert kubelet_file(host) == OWN_RESOLV_CONF, number
         assert "dnsPolicy: Default" in on(host, STATIC_POD).read_text(), number
         assert_pods_can_start(host)

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from plugins.module_utils.kube.objects import ref
-from plugins.module_utils.paths import OUR_RESOLV_CONF
+from plugins.module_utils.paths import OWN_RESOLV_CONF
 from tests.lab.process import wait_for
 from tests.lab.tools import tool
 from tests.live import objects
@@ -91,7 +91,7 @@ def test_a_cluster_with_one_dns_pod_and_a_node_cache_moves_and_loses_no_query(wo
         world.doubles.on_tick = lambda: None
     assert f"the new resolver {NEW} was asked before the move" in output and "keep the old resolvers until" in output
     assert world.restarts() == {"cp": 0, "w1": 1, "w2": 0} and moved_at[0] < restarts_of(world.w1)[0]
-    assert [line for line in world.w1.read(OUR_RESOLV_CONF).splitlines() if "nameserver" in line] == [
+    assert [line for line in world.w1.read(OWN_RESOLV_CONF).splitlines() if "nameserver" in line] == [
         f"nameserver {NEW}"
     ]
     assert world.pods("node-local-dns").keys() == caches and world.doubles.fewest_ready == 1
@@ -111,7 +111,7 @@ def test_a_move_is_refused_if_a_new_resolver_is_silent_or_lacks_an_expected_name
 def test_a_kubelet_that_fails_after_the_corefile_has_moved_goes_back_alone(world, old):
     """Under the old Corefile, a pod that has started on w1 would loop."""
     world.w1.write("/etc/resolv.conf", "nameserver 127.0.0.1\n")
-    world.w1.write("/run/double/breaks_on", f"{OUR_RESOLV_CONF}\n")
+    world.w1.write("/run/double/breaks_on", f"{OWN_RESOLV_CONF}\n")
     world.doubles.schedulable, files = ["w1"], world.files()
     with world.no_query_lost():
         output = world.play("cluster", upstream_dns_servers=[NEW], noloop_timeout=5, passes=False).output

@@ -1,7 +1,7 @@
 """cluster.yml, verify.yml and rollback.yml from end to end, with real CoreDNS."""
 
 from plugins.module_utils.kube.objects import dig, ref
-from plugins.module_utils.paths import OUR_RESOLV_CONF, UNFINISHED_MARK
+from plugins.module_utils.paths import OWN_RESOLV_CONF, UNFINISHED_MARK
 from tests.lab.ansible import MITOGEN, Ansible
 from tests.lab.process import wait_for
 from tests.live import objects
@@ -68,7 +68,7 @@ def test_a_killed_run_is_finished_by_the_next_while_a_node_is_dead(world):
 
     world.play("cluster", **options)
     assert world.restarts() == {"cp": 1, "w1": 1}
-    assert world.cp.read("/run/double/resolv_conf") == f"{OUR_RESOLV_CONF}\n"
+    assert world.cp.read("/run/double/resolv_conf") == f"{OWN_RESOLV_CONF}\n"
     assert not world.cp.exists(UNFINISHED_MARK) and world.resolves()
 
 
@@ -111,6 +111,6 @@ def test_verify_fails_on_a_cluster_that_is_not_as_planned_and_writes_nothing(wor
     world.w1.write("/etc/resolv.conf", "nameserver 127.0.0.1\n")
     before = world.state()
     output = world.play("verify", passes=False).output
-    assert f"{OUR_RESOLV_CONF} is not as planned on w1" in output
+    assert f"{OWN_RESOLV_CONF} is not as planned on w1" in output
     assert "Cluster DNS answers, but the cure is not in place" in output
     assert world.state() == before

@@ -10,7 +10,7 @@ from ..dns.addresses import zone_name
 
 # Go's idea of white space. Python's also takes in the control characters 0x1c to 0x1f.
 _WORD = re.compile("[^\t\n\v\f\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
-ORIGIN_MARK = "Its servers come from "  # in the header of our own file, before a path
+ORIGIN_MARK = "Its servers come from "  # in the header of noloop-resolv.conf, before a path
 SEARCH_MARK = "Its search domains come from "  # likewise
 DECLARED_MARK = "Its servers are those of upstream_dns_servers."  # a line of that header
 _MOST_DOTS = 15
@@ -73,7 +73,7 @@ def render(
 
 
 def origin(text: str) -> str:
-    """The file from which our own took what the host's set-up doesn't name; else ""."""
+    """The file from which noloop-resolv.conf took what the host's set-up doesn't name; else ""."""
     match = re.search(f"^# (?:{ORIGIN_MARK}|{SEARCH_MARK})(/.{{1,1000}})$", text, re.MULTILINE)
     return match[1] if match else ""
 

@@ -32,7 +32,7 @@ def parse(text: str) -> list[Section]:
             words = fields[field[1]] = (field[2] or "").split()
         else:
             words += line.split()
-    return [_section(name, one) for name, one in {"Global": {}, **sections}.items()] if sections else []
+    return [_section(name, section) for name, section in {"Global": {}, **sections}.items()] if sections else []
 
 
 def _section(name: str, fields: dict[str, list[str]]) -> Section:
@@ -41,7 +41,7 @@ def _section(name: str, fields: dict[str, list[str]]) -> Section:
     if {"yes", "no", "+DefaultRoute", "-DefaultRoute"}.intersection(stated):
         default_route = "yes" in stated or "+DefaultRoute" in stated
     else:
-        default_route = name.startswith("Link") and ("~." in domains or not any(one[0] == "~" for one in domains))
+        default_route = name.startswith("Link") and ("~." in domains or not any(domain[0] == "~" for domain in domains))
     return Section(
         servers=fields.get("DNS Servers", fields.get("Current DNS Server", [])),
         fallback=fields.get("Fallback DNS Servers", []),

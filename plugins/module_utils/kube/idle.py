@@ -10,7 +10,7 @@ import re
 
 from .objects import Object, dig
 
-IDLE_POD = "IdlePod"  # the kind of our note on such a pod
+IDLE_POD = "IdlePod"  # the kind of the note that is made of such a pod
 UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized"
 
 _KLOG = r"[0-9]{4} [0-9:.]+ +[0-9]+ [\w.]+:[0-9]+\] "

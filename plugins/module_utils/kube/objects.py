@@ -1,4 +1,4 @@
-"""Kubernetes objects as plain data, and the names of ours."""
+"""Kubernetes objects as plain data, and the names of those that noloop.dns creates."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ SHOWN_NODE = "ShownNode"  # and of that on the resolv.conf files of a Node's pro
 SYSTEM = "kube-system"
 JOURNAL = ref("v1", "ConfigMap", SYSTEM, "noloop-dns-journal")
 LOCK = ref("coordination.k8s.io/v1", "Lease", SYSTEM, "noloop-dns")
-HOLDING = "noloop.dns/holding"  # the label of a Service whose publishNotReadyAddresses is ours to take back
+HOLDING = "noloop.dns/holding"  # the label of a Service whose publishNotReadyAddresses noloop.dns must take back
 
 _EXPRESSIONS = {
     "In": "{key} in ({values})",

@@ -167,7 +167,7 @@ class _Reader:
             yield from (scrub.event(item) for item in events if dig(item, "involvedObject", "uid") in uids)
 
     def _logged(self, pod: Object) -> str:
-        """The last phrase that we know in the log of its failing container, or of that one's previous run."""
+        """The last known phrase in the log of its failing container, or of that one's previous run."""
         failing = [entry for entry in dig(pod, "status", "containerStatuses") or [] if not entry.get("ready")]
         for status in failing[:1]:
             for previous in ("false", "true") if status.get("restartCount") else ("false",):

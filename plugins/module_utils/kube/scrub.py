@@ -171,7 +171,7 @@ def _only(mapping: Object | None, *keys: str) -> Object:
 
 
 def _state(state: Object | None, *keys: str) -> Object:
-    """With its reason, and the phrase that we know of its message."""
+    """With its reason, and the known phrase in its message."""
     message = (state or {}).get("message") or ""
     found = symptoms.in_log(message) or symptoms.in_message(message)
     return {**_only(state, "reason", *keys), **({"message": found.phrase} if found else {})}

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-LOG = "noloop.dns/log"  # the annotation in which a Pod that we read carries the phrase from its log
+LOG = "noloop.dns/log"  # the annotation in which a Pod that was read carries the phrase from its log
 
 
 class Symptom(NamedTuple):
@@ -57,7 +57,7 @@ _IN_MESSAGES = [
 
 
 def in_log(text: str) -> Symptom | None:
-    """The last line that we know. A phrase counts only at a line's start, where no query can put it."""
+    """The last known line. A phrase counts only at a line's start, where no query can put it."""
     for line in reversed(text.splitlines()):
         for kind, pattern in _IN_LOGS:
             found = pattern.match(line)

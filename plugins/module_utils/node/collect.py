@@ -23,14 +23,14 @@ def collect(root: Root, files: list[str]) -> Snapshot:
     reader = NodeReader(root)
     reader.resolv_file(paths.ETC_RESOLV_CONF)
     found = [_read_manager(reader, read) for read in READERS]
-    for path in filter(None, (paths.RESOLVED_UPLINK, paths.OUR_RESOLV_CONF, *files)):
+    for path in filter(None, (paths.RESOLVED_UPLINK, paths.OWN_RESOLV_CONF, *files)):
         reader.resolv_file(path)
     alone = kubelet.read(reader)
     bundles = read_bundles(reader, has_kubelet=bool(alone.kubelet and alone.kubelet["configured"]))
     bundle = next(filter(None, reversed(bundles.values())), None)
     pods = static_pods.read(reader, (bundle or alone).static_pod_path)
     kubeconfig = (bundle or alone).admin_kubeconfig
-    editable = [paths.OUR_RESOLV_CONF, paths.OUR_KUBELET_DROP_IN, paths.DEBIAN_KUBELET_ENV, paths.RPM_KUBELET_ENV]
+    editable = [paths.OWN_RESOLV_CONF, paths.OWN_KUBELET_DROP_IN, paths.DEBIAN_KUBELET_ENV, paths.RPM_KUBELET_ENV]
     for path in editable + reader.listdir(paths.KUBEADM_PATCHES):
         reader.digest(path)
     running = running_pods.find(reader.processes or [])

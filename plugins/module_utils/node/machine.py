@@ -30,7 +30,7 @@ class Process(NamedTuple):
         return self.read("cmdline").split("\0")[:-1]
 
     def shares(self, namespace: str) -> bool:
-        """Whether it is in our own namespace of that kind. True where we may not look."""
+        """Whether it is in this process's namespace of that kind. True if that can't be read."""
         try:
             return os.readlink(f"/proc/{self.pid}/ns/{namespace}") == os.readlink(f"/proc/self/ns/{namespace}")
         except OSError as error:

@@ -11,7 +11,7 @@ from ..dns.addresses import Upstream, is_loopback, upstream
 from ..formats import resolv_conf
 from ..formats.yaml import outline
 from ..formats.yaml.nodes import Mapping, YamlError, YamlNode
-from ..paths import OUR_RESOLV_CONF
+from ..paths import OWN_RESOLV_CONF
 from . import machine
 from .root import FileError, Missing, NotAFile, Root, TooLarge, Unreadable
 from .snapshot import Excerpt, Problem, ResolvFile
@@ -152,7 +152,7 @@ class NodeReader:
             target = path
         withheld = not isinstance(found, bytes) and self.is_withheld(path)
         error = "" if isinstance(found, bytes) else "is not in the sosreport" if withheld else found.reason
-        ours = OUR_RESOLV_CONF in (path, target)
+        ours = OWN_RESOLV_CONF in (path, target)
         whole = self.optional_text(path) if ours else ""
         origin, declared = resolv_conf.origin(whole), resolv_conf.is_declared(whole)
         return ResolvFile(

@@ -31,7 +31,7 @@ class Missing(FileError):
 
 
 class Unreadable(FileError):
-    """We may not read it, or the disk failed. The kubelet, which is root, may see more."""
+    """Permission is denied, or the disk failed. The kubelet, which is root, may see more."""
 
 
 class NotAFile(FileError):
@@ -132,7 +132,7 @@ class Root:
         return self.read_bytes(path, limit).decode("utf-8", "replace")
 
     def exists(self, path: str) -> bool:
-        """False also for a link that leads nowhere, and behind a folder that we may not enter."""
+        """False also for a link that leads nowhere, and behind a folder that may not be entered."""
         return self._mode(path) != 0
 
     def is_file(self, path: str) -> bool:

@@ -30,8 +30,8 @@ class ResolvFile(TypedDict):
     target: str  # the path once links are followed
     text: str  # its nameserver, search, domain and options lines; other lines are blank, so numbers hold
     ours: bool  # it is the file that this collection writes
-    origin: str  # for ours: the kubelet's earlier file, if it was derived from that (a key of `files`); else ""
-    declared: bool  # for ours: its servers are the operator's
+    origin: str  # if `ours`: the earlier resolvConf file, if it derives from that (a key of `files`); else ""
+    declared: bool  # if `ours`: its servers are the operator's
 
 
 class Listener(TypedDict):
@@ -82,7 +82,7 @@ class Resolver(TypedDict):
     listeners: list[Listener]
     upstreams: list[Upstream]  # in the daemon's order
     local_zones: list[str]  # zones that it answers or refuses itself; a longer upstream zone wins
-    local_data: dict[str, LocalZone]  # for those of `local_zones` whose data we have read, and each FORWARDED zone
+    local_data: dict[str, LocalZone]  # for those of `local_zones` whose data was read, and each FORWARDED zone
     recursive: bool  # it resolves from the root what no upstream takes
 
 
@@ -98,7 +98,7 @@ class Manager(TypedDict):
 
 
 class Excerpt(TypedDict):
-    """The keys that we need from a YAML or JSON file, as JSON text with each key on its old line.
+    """The needed keys from a YAML or JSON file, as JSON text with each key on its old line.
 
     Repeated keys stay. A file that can't be read or parsed gives a Problem and "{}".
     """
@@ -118,7 +118,7 @@ class Flag(TypedDict):
 class FlagPlace(TypedDict):
     """Where a kubelet flag beats every other, and lasts."""
 
-    path: str  # an environment file, which need not exist yet; or a systemd drop-in of ours
+    path: str  # an environment file, which need not exist yet; or noloop.dns's systemd drop-in
     variable: str  # "" for the drop-in
 
 
@@ -127,7 +127,7 @@ class Kubelet(TypedDict):
 
     installer: str  # "kubespray", "kubeadm", or "" if nothing tells
     configured: bool  # false while the packages are there, but no installer has written the configuration
-    has_service: bool  # else only its process shows it, and we can neither set it up nor restart it
+    has_service: bool  # else only its process shows it, and it can be neither set up nor restarted
     withheld: str  # its --config file, if a sosreport doesn't hold that; else ""
     version: str  # such as "1.34.3", or ""
     flags: list[Flag]  # in command line order: the last wins
@@ -150,7 +150,7 @@ class Bundle(NamedTuple):
 
 
 class Unmanaged(TypedDict):
-    """A kubelet that none of our installers manages."""
+    """A kubelet that no supported installer manages."""
 
     product: str  # "k0s", "MicroK8s", "Talos" or "another installer"
     evidence: str  # the file or process that shows it
@@ -213,7 +213,7 @@ class Snapshot(MayBeMarked, MayBeRunning, WhereFound):
     addresses: list[str]  # not loopback; under noloop_root, those that /etc/hosts gives for the host name
     os_release: dict[str, str]  # ID, ID_LIKE and VERSION_ID
     hosts: dict[str, list[str]]  # /etc/hosts: lower-case name -> addresses
-    files: dict[str, ResolvFile]  # /etc/resolv.conf, resolved's file, ours, and each that anything names
+    files: dict[str, ResolvFile]  # /etc/resolv.conf, resolved's file, noloop-resolv.conf, and each that anything names
     resolvers: list[Resolver]
     managers: list[Manager]
     kubelet: Kubelet | None
@@ -222,7 +222,7 @@ class Snapshot(MayBeMarked, MayBeRunning, WhereFound):
     names: list[NameInUse]
     kubeconfig: str  # an administrator's kubeconfig on this node, or ""
     dns_pods: list[DnsPod]
-    digests: dict[str, str]  # SHA-256 of each file that a plan may edit, ours included; no key if it is missing
+    digests: dict[str, str]  # SHA-256 of each file that a plan may edit or create; no key if it is missing
     unfinished: bool  # the journal holds a step that an earlier run did not finish
     extra_args_file: str  # where this distribution's kubeadm package reads KUBELET_EXTRA_ARGS, installed or not
     problems: list[Problem]

@@ -175,7 +175,7 @@ class DnsServerOrder(TypedDict):
     corefile: str  # under the plan
     corefile_changes: bool
     reloads: bool  # its present Corefile has the reload plugin
-    reads_resolv_conf: bool  # under the plan it forwards to the pod's copy of the kubelet's file
+    reads_resolv_conf: bool  # under the plan it forwards to the pod's copy of the kubelet's resolvConf file
     stale_pods: list[str]  # names of the pods whose copy differs from the plan's file, where that matters
 
 

@@ -27,7 +27,7 @@ from .lints.bypass import check_bypass
 from .lints.drift import check_drift
 from .lints.idle import check_idle
 from .lints.ignored import check_ignored
-from .lints.limits import check_limits, check_our_files
+from .lints.limits import check_limits, check_own_files
 from .lints.mixed import check_mixed
 from .lints.no_effect import check_no_effect
 from .lints.replies import check_replies
@@ -64,7 +64,7 @@ AT_EACH_MOMENT: tuple[Callable[[Topology], Iterable[Finding]], ...] = (
 ONCE: tuple[Callable[[Forecast], Iterable[Finding]], ...] = (
     check_shadow,
     check_drift,
-    check_our_files,
+    check_own_files,
     check_stale_pods,
     check_idle,
     check_ignored,
@@ -77,7 +77,7 @@ _FOUND: WeakKeyDictionary[Topology, list[Finding]] = WeakKeyDictionary()
 
 
 def check_state(topology: Topology) -> list[Finding]:
-    """The findings of the cluster at one moment, whether or not they are accepted."""
+    """The findings of the cluster in one state, whether or not they are accepted."""
     if topology not in _FOUND:
         _FOUND[topology] = [finding for run in AT_EACH_MOMENT for finding in run(topology)]
     return _FOUND[topology]

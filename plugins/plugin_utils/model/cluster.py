@@ -101,8 +101,8 @@ class File:
     error: Message | None = None  # why it can't be used, to follow its path in a sentence
     target: str = ""
     ours: bool = False
-    origin: str = ""  # for ours: the kubelet's earlier file, if it was derived from that
-    declared: bool = False  # for ours: its servers are those of upstream_dns_servers
+    origin: str = ""  # if `ours`: the earlier resolvConf file, if it derives from that
+    declared: bool = False  # if `ours`: its servers are those of upstream_dns_servers
     unread: bool = False  # nothing on the node named it, so nothing is known
     substitutes: tuple[str, ...] = ()  # the servers that an installer puts in a file of its own making
 
@@ -163,7 +163,7 @@ class Node:
     addresses: frozenset[str]
     files: Mapping[str, File]
     resolvers: tuple[Resolver, ...]
-    kubelet: KubeletFile | None = None  # at this moment; None if it runs no pods
+    kubelet: KubeletFile | None = None  # in this state; None if it runs no pods
     member: bool = True  # false for a host that is only read, in case it is somebody's resolver
     read: bool = True  # false for one that is known only from objects, or that stands in for unknown ones
     basis: Message | None = None  # for one that is known only from objects: a sentence on what they show
@@ -272,7 +272,7 @@ class DnsServer:
     @cached_property
     def router(self) -> Router:
         try:
-            return _router(self.text, *(tuple(one.items()) for one in (self.imports, self.env, self.pillars)))
+            return _router(self.text, *(tuple(part.items()) for part in (self.imports, self.env, self.pillars)))
         except CorefileError as error:
             raise InvalidInput(
                 message("input.corefile-syntax", where=Location(self.source, "Corefile", error.line), why=str(error))
@@ -300,7 +300,7 @@ class Declared:
 
 @dataclass(frozen=True)
 class Facts:
-    """What holds for the whole cluster at every moment."""
+    """What holds for the whole cluster in every state."""
 
     installer: Traits
     settings: Settings
@@ -316,7 +316,7 @@ class Facts:
 
 @dataclass(frozen=True)
 class State:
-    """The cluster at one moment. A cold start begins from one of these, with no pod running."""
+    """The cluster now, or after the next install. A reboot begins from one of these, with no pod running."""
 
     moment: Literal["now", "installed"]
     facts: Facts

@@ -194,7 +194,9 @@ class _Parser:
                 return self.cased(re.compile(_SCRIPTS[name]).match, negated)
             if name != "Any" and not _CATEGORY.fullmatch(name):
                 raise UnsupportedPattern(message("patterns.unknown-unicode-class", name=found[0]))
-            return self.cased(lambda one: name == "Any" or unicodedata.category(one).startswith(name), negated)
+            return self.cased(
+                lambda character: name == "Any" or unicodedata.category(character).startswith(name), negated
+            )
         return None
 
     def character(self) -> str:

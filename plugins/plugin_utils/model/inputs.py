@@ -64,7 +64,7 @@ class LiveInput:
 
     @property
     def whole(self) -> bool:
-        """Whether an object that we might write is missing from the cluster if it is missing here."""
+        """Whether an object that a plan might write is missing from the cluster if it is missing here."""
         written = re.compile(r"configmap|helmchartconfig|deployment|daemonset", re.IGNORECASE)
         return not self.error and not any(written.match(request.partition(" ")[2]) for request in self.forbidden)
 

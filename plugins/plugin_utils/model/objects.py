@@ -99,7 +99,9 @@ class Objects:
         self.every_copy = tuple(objects)
         for found in self.every_copy:
             self._kinds.setdefault(found.kind, {})[found.key] = found
-        self.service_addresses = frozenset(address for one in self.of_kind("Service") for address in one.cluster_ips())
+        self.service_addresses = frozenset(
+            address for service in self.of_kind("Service") for address in service.cluster_ips()
+        )
 
     def of_kind(self, *kinds: str) -> list[KubeObject]:
         return [found for kind in kinds for _, found in sorted(self._kinds.get(kind, {}).items())]
@@ -111,6 +113,11 @@ class Objects:
     def dns_addresses(self) -> tuple[str, ...]:
         """The ClusterIPs of CoreDNS's Services, then the addresses at which they are published outside."""
         services = [service for service in self.of_kind("Service") if service.namespace == SYSTEM]
-        own = [one for one in services if text_at(one.body, "spec", "selector", "k8s-app") == "kube-dns"]
-        inside = [ip for one in services if one in own or DNS_NAME.search(one.name) for ip in one.cluster_ips()]
+        own = [service for service in services if text_at(service.body, "spec", "selector", "k8s-app") == "kube-dns"]
+        inside = [
+            ip
+            for service in services
+            if service in own or DNS_NAME.search(service.name)
+            for ip in service.cluster_ips()
+        ]
         return (*inside, *(address for service in own for address in service.external_ips()))

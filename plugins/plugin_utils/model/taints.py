@@ -33,8 +33,8 @@ STOCK_COREDNS = (CONTROL_PLANE, Toleration("CriticalAddonsOnly"))  # Kubespray g
 def taints_of(node: Mapping[str, Any]) -> list[Taint]:
     """Those that keep pods away."""
     taints = (
-        Taint(text_at(one, "key"), _value(one), text_at(one, "effect") or "NoSchedule")
-        for one in records_at(node, "spec", "taints")
+        Taint(text_at(taint, "key"), _value(taint), text_at(taint, "effect") or "NoSchedule")
+        for taint in records_at(node, "spec", "taints")
     )
     return [taint for taint in taints if taint.effect != "PreferNoSchedule"]
 
@@ -42,11 +42,11 @@ def taints_of(node: Mapping[str, Any]) -> list[Taint]:
 def tolerations_in(records: Iterable[Mapping[str, Any]]) -> tuple[Toleration, ...]:
     return tuple(
         Toleration(
-            text_at(one, "key"),
-            None if text_at(one, "operator") == "Exists" else _value(one),
-            text_at(one, "effect"),
+            text_at(record, "key"),
+            None if text_at(record, "operator") == "Exists" else _value(record),
+            text_at(record, "effect"),
         )
-        for one in records
+        for record in records
     )
 
 

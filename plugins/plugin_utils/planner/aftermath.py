@@ -12,7 +12,7 @@ from typing import Any
 from ...module_utils.formats import resolv_conf
 from ...module_utils.kube.idle import IDLE_POD
 from ...module_utils.node.snapshot import Excerpt, Flag, ResolvFile, Snapshot
-from ...module_utils.paths import OUR_RESOLV_CONF
+from ...module_utils.paths import OWN_RESOLV_CONF
 from ...module_utils.repair.protocol import Edit
 from ..model.documents import load_one
 from ..model.inputs import HostInput, Inputs
@@ -85,7 +85,7 @@ def _edited(installer: Installer, before: Snapshot, edit: Edit) -> Snapshot:
     elif edit["op"] == "flag" and kubelet:
         flag = Flag(name=edit["name"], value=edit["value"], source=path)
         after["kubelet"] = {**kubelet, "flags": [*kubelet["flags"], flag]}
-    elif path == OUR_RESOLV_CONF:
+    elif path == OWN_RESOLV_CONF:
         text, origin = resolv_conf.significant_lines(edit["content"]), resolv_conf.origin(edit["content"])
         declared = resolv_conf.is_declared(edit["content"])
         written = ResolvFile(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from ...module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
+from ...module_utils.paths import ETC_RESOLV_CONF, OWN_RESOLV_CONF
 from ..checks.common import kubelet_file
 from ..checks.registry import check
 from ..model.addresses import why_unusable
@@ -32,13 +32,13 @@ def fix_files(draft: Draft) -> None:
         kubelet = draft.forecast.installed.hosts[host].kubelet
         if host in safe:
             draft.plan.files[host] = FileChoice(safe[host])
-        elif kubelet and kubelet.variable and kubelet.path != OUR_RESOLV_CONF:
+        elif kubelet and kubelet.variable and kubelet.path != OWN_RESOLV_CONF:
             continue  # the operator's choice stands, and so does the error
         elif (servers := servers_to_write(draft, nodes[host])) is not None:
-            draft.plan.files[host] = FileChoice(OUR_RESOLV_CONF, own_file.content(draft, nodes[host], servers))
+            draft.plan.files[host] = FileChoice(OWN_RESOLV_CONF, own_file.content(draft, nodes[host], servers))
 
 
-def keep_our_files(draft: Draft) -> None:
+def keep_own_files(draft: Draft) -> None:
     """An installer that doesn't know of an earlier fix would point the kubelet elsewhere, and restart it again."""
     threatened = {blame.subject for blame in draft.blames("file", "installed", at_first=True)}
     to_check = {}
@@ -46,7 +46,7 @@ def keep_our_files(draft: Draft) -> None:
         running, coming = node.kubelet, draft.forecast.installed.hosts[host].kubelet
         if not (running and coming) or coming.path == running.path or coming.variable or host in draft.plan.files:
             continue
-        if running.path == OUR_RESOLV_CONF:
+        if running.path == OWN_RESOLV_CONF:
             draft.plan.files[host] = FileChoice(running.path)
         elif host in threatened:
             to_check[host] = [running.path]
@@ -68,10 +68,10 @@ def _candidates(draft: Draft, node: Node) -> Iterator[str]:
         yield coming.path
         return
     current = [kubelet.path for kubelet in (node.setup.running, node.setup.next_start, coming) if kubelet]
-    if current[0] == OUR_RESOLV_CONF:  # writing it again needs no restart
-        yield OUR_RESOLV_CONF
+    if current[0] == OWN_RESOLV_CONF:  # writing it again needs no restart
+        yield OWN_RESOLV_CONF
         return
-    yield from (path for path in current if path != OUR_RESOLV_CONF)
+    yield from (path for path in current if path != OWN_RESOLV_CONF)
     if draft.forecast.installer.forwards_are_fixed and plain_servers(read_upstreams(node.variables)):
         return  # only a file of its own can take the operator's upstreams to CoreDNS
     host_files = (topology.hosts[node.name].host_file for topology in draft.forecast.topologies)
@@ -123,7 +123,7 @@ def _is_worth_trying(draft: Draft, host: str, path: str, is_blamed: bool) -> boo
     files, search = [view.file(path) for view in views], node.file(path).conf.search
     if any(file.unread or (file.ours and not set(file.servers) <= set(wanted_servers(draft, node))) for file in files):
         return False
-    if path == OUR_RESOLV_CONF:
+    if path == OWN_RESOLV_CONF:
         return set(own_file.installers_search(draft, node)) <= set(search)
     coming = forecast.installed.hosts[host].kubelet
     is_switch = bool(coming and not coming.variable and path != (node.kubelet or coming).path)

@@ -6,7 +6,7 @@ import re
 from ...module_utils.dns.addresses import is_within
 from ...module_utils.formats import resolv_conf
 from ...module_utils.formats.resolv_conf import ResolvConf
-from ...module_utils.paths import OUR_RESOLV_CONF
+from ...module_utils.paths import OWN_RESOLV_CONF
 from ..model.cluster import Node
 from ..model.names import is_name, zone_name
 from ..reading.settings import dropped_search
@@ -34,7 +34,7 @@ def content(draft: Draft, node: Node, servers: tuple[str, ...]) -> str:
 
 def as_written(node: Node) -> str:
     """The file as the node has it."""
-    file = node.file(OUR_RESOLV_CONF)
+    file = node.file(OWN_RESOLV_CONF)
     marks = (resolv_conf.ORIGIN_MARK, resolv_conf.SEARCH_MARK)
     return _rendered(node, file.conf, [file.origin and f"{mark}{file.origin}" for mark in marks], file.declared)
 
@@ -44,7 +44,7 @@ def _rendered(node: Node, conf: ResolvConf, notes: list[str], is_declared: bool)
     start = f"{_HEADER}\n{resolv_conf.DECLARED_MARK}" if is_declared else _HEADER
     headers = [f"{start}\n{note}".rstrip() for note in notes]
     texts = [resolv_conf.render(conf.nameservers, conf.search, conf.options, header) for header in headers]
-    digest = node.snapshot["digests"].get(OUR_RESOLV_CONF)
+    digest = node.snapshot["digests"].get(OWN_RESOLV_CONF)
     return next((text for text in texts if hashlib.sha256(text.encode()).hexdigest() == digest), texts[0])
 
 

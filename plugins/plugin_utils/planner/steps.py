@@ -22,7 +22,7 @@ def complete(draft: Draft) -> None:
         order.fix_order,
         corefiles.fix_shadow,
         files.fix_files,
-        files.keep_our_files,
+        files.keep_own_files,
         file_servers.refuse_unused_upstreams,
         workloads.fix_names,
         installer.finish,

@@ -17,7 +17,7 @@ class NodeOrders(MayBeMarked):
     static_pod_edits: list[Edit]  # each makes the kubelet restart a control plane component
     service: str  # the unit that runs the kubelet; "" on a node that has none yet
     restart: bool  # the kubelet's setting changes
-    nameservers: list[str]  # what the kubelet's file gives to pods under the plan
+    nameservers: list[str]  # what the kubelet's resolvConf file gives to pods under the plan
     own_nameservers: list[str]  # those that the node itself asks
     pods: list[str]  # NAMESPACE/NAME of running pods that the verification can ask from
     trials: list[Trial]  # of newly declared resolvers

@@ -1,4 +1,4 @@
-"""Judge whether the cluster is as planned and its DNS answers, and decide what a failure undoes."""
+"""Check whether the cluster is as planned and its DNS answers, and decide what a failure undoes."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ from .state import FaultKind, HostProgress, Repair
 
 _PODS_ASKED = 20
 _TOO_EARLY = "no node takes a CoreDNS pod yet, so no query was sent; run noloop.dns.verify once one does"
-_NO_ASKER = (
+_NO_CLIENT = (
     "not verified, as there is no node to send a query from: that cluster DNS answers, for inside names, outside names"
     " and those in noloop_expect. Only objects and pods were checked. noloop.dns.verify with an inventory does the rest"
 )
@@ -61,7 +61,7 @@ def names_to_resolve(repair: Repair, orders: Orders) -> dict[FaultKind, str]:
 
 
 def _cannot_start(repair: Repair, orders: Orders, servers: list[ServerState]) -> bool:
-    """Right after `kubeadm init` no node takes a pod until there is a network plugin, which is not ours to mend."""
+    """Right after `kubeadm init` no node takes a pod until there is a network plugin, which no repair can fix."""
     frees_nodes = orders["idle"] or any(item["role"] == "occm" for item in orders["objects"])
     waiting = all(server["troubles"] and not server["scheduled"] for server in servers)
     return repair.scope.changes and bool(servers) and waiting and not frees_nodes
@@ -92,7 +92,7 @@ def ask(repair: Repair, orders: Orders, send: Send, node: NodeOrders | None, may
     if not host:
         replies = [] if repair.scope.hosts else _through_tunnels(send, orders, pods, names.values())
         if not replies or any(reply.not_run for reply in replies):
-            return Answers(pods_unwell, [_NO_ASKER])
+            return Answers(pods_unwell, [_NO_CLIENT])
     elif not servers:
         return Answers({**pods_unwell, "inside": ["there is no DNS server to ask"]})
     else:
@@ -172,7 +172,7 @@ def note_baseline(repair: Repair, answers: Answers) -> None:
     repair.health.broken_before |= "inside" in answers.faults
 
 
-def judge(repair: Repair, answers: Answers, lacking: list[str]) -> None:
+def conclude(repair: Repair, answers: Answers, lacking: list[str]) -> None:
     """Only a kind of fault that DNS didn't show before is the change's doing."""
     health, found = repair.health, [text for texts in answers.faults.values() for text in texts]
     repair.notes += answers.notes
@@ -189,7 +189,7 @@ def judge(repair: Repair, answers: Answers, lacking: list[str]) -> None:
         health.verified = not repair.stop
 
 
-def judge_files(repair: Repair, lacking: list[str]) -> None:
+def conclude_from_files(repair: Repair, lacking: list[str]) -> None:
     """With no cluster to ask, the files are all that there is to verify."""
     faults = lacking + ([repair.access.api_down] if repair.access.api_down and not repair.scope.changes else [])
     repair.health.found_wanting, repair.health.verified = bool(lacking), not faults

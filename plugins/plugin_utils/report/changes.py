@@ -13,7 +13,7 @@ from ..planner.delivery import is_live, is_patch, patch_file
 
 
 def changes(planning: Planning) -> Iterator[dict[str, Any]]:
-    """Equal changes on many hosts are one. Of a node's file only our own lines are shown: the rest may be secret."""
+    """Equal changes on many hosts are one. Of a node's file only the added lines are shown: the rest may be secret."""
     draft = planning.draft
     on_nodes: dict[tuple[str, str], list[str]] = {}
     for host, change in planning.delivery.nodes.items():
@@ -25,17 +25,17 @@ def changes(planning: Planning) -> Iterator[dict[str, Any]]:
     for server in draft.cluster.servers:
         if diff := _corefile_diff(server.text, planned[server.program].text):
             yield {"kind": "corefile", "target": server.key, "hosts": [], "diff": diff}
-    for one in planning.delivery.objects:
+    for object_change in planning.delivery.objects:
         yield {
             "kind": "object",
-            "target": f"{one.kind} {one.key}",
+            "target": f"{object_change.kind} {object_change.key}",
             "hosts": [],
-            "diff": _object_diff(one),
-            "patch_file": patch_file(one),
-            "live": is_live(draft, one),
-            "owner": one.owner,
-            "by_hand": not is_patch(one),
-            "may_be_missing": one.object is None,
+            "diff": _object_diff(object_change),
+            "patch_file": patch_file(object_change),
+            "live": is_live(draft, object_change),
+            "owner": object_change.owner,
+            "by_hand": not is_patch(object_change),
+            "may_be_missing": object_change.object is None,
         }
 
 

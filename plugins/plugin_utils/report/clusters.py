@@ -17,7 +17,11 @@ def one_report(reports: Mapping[str, Json]) -> Json:
     every = list(reports.values())
     first = every[0]
     findings = _findings({name: report["findings"] for name, report in reports.items()})
-    findings = [one for one in findings if one["id"] != NOTHING_ABOUT_DNS.id or len(one["clusters"]) == len(every)]
+    findings = [
+        finding
+        for finding in findings
+        if finding["id"] != NOTHING_ABOUT_DNS.id or len(finding["clusters"]) == len(every)
+    ]
     plan = {
         **first["plan"],
         "workloads": {key: value for own in every for key, value in own["plan"]["workloads"].items()},

@@ -1,4 +1,4 @@
-"""explain.json: where one name goes from one client, at each moment."""
+"""explain.json: where one name goes from one client, in each state of the cluster."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -150,7 +150,7 @@ def _with_planned_lines(path: Path, server: DnsServer) -> Path:
 
 
 def _clients(text: str, topologies: Mapping[str, Topology]) -> dict[str, list[Client]]:
-    """A workload that the installer has yet to make exists only at some moments."""
+    """A workload that the installer has yet to make exists only in some states."""
     found: dict[str, list[Client]] = {}
     problems = []
     for moment, topology in topologies.items():

@@ -12,7 +12,7 @@ from .explanation_measured import Probed
 def cause_of(
     paths: Mapping[str, Sequence[Path]], is_inside: bool, probed: Sequence[Probed], causes: Sequence[Cause]
 ) -> Message:
-    """`paths` has those of the moments that matter to the client, in their order."""
+    """`paths` has those of the states that matter to the client, in their order."""
     results = [(entry, entry.outcome.result) for entry in probed if entry.outcome.result]
     resolves = bool(results) and all(result.status == "answer" for _, result in results)
     faults = [(moment, path) for moment, own in paths.items() for path in failing(own, is_inside)]

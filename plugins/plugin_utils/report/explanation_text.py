@@ -52,8 +52,8 @@ def paragraphs(explanation: Explanation) -> Iterator[tuple[str, str]]:
         )
         yield "", "\n".join([wrapped(render(hidden)), *_steps(explanation, "", path, seen)])
         seen.append((label, path))
-    for one in explanation.probed:
-        yield "warning" if one.as_predicted is False else "", "\n".join(_probed(one))
+    for probed in explanation.probed:
+        yield "warning" if probed.as_predicted is False else "", "\n".join(_probed(probed))
     for gap in explanation.unread:
         yield "warning", wrapped(gap, "Note: ")
     yield (
@@ -63,7 +63,7 @@ def paragraphs(explanation: Explanation) -> Iterator[tuple[str, str]]:
 
 
 def _telling(explanation: Explanation) -> list[str]:
-    """The moments that tell something which the one before them doesn't."""
+    """The states whose paths differ from those of the state before."""
     paths = explanation.paths
     base = paths["now"] or paths["installed"]
     tells = {
@@ -82,7 +82,7 @@ def _stories(paths: Sequence[Path]) -> set[object]:
 def _steps(explanation: Explanation, moment: str, path: Path, seen: Sequence[tuple[str, Path]]) -> Iterator[str]:
     """The hops that it shares with an earlier path are not told again."""
     shared, label = max(
-        ((_shared(path, other), label) for label, other in seen), key=lambda one: one[0], default=(0, "")
+        ((_shared(path, other), label) for label, other in seen), key=lambda pair: pair[0], default=(0, "")
     )
     shared = min(shared, len(path.hops) - 1) if shared > 1 else 0
     if shared:
@@ -112,7 +112,7 @@ def _works(explanation: Explanation, path: Path) -> bool:
 
 def _tone(explanation: Explanation, paths: Sequence[Path]) -> str:
     ends = {path.end for path in paths if not _works(explanation, path)}
-    is_belied = any(one.as_predicted is False for one in explanation.probed)
+    is_belied = any(probed.as_predicted is False for probed in explanation.probed)
     return "error" if ends - {"unknown"} else "warning" if ends or is_belied else "ok"
 
 
@@ -133,11 +133,10 @@ def _answer(explanation: Explanation, moments: Sequence[str]) -> Iterator[str]:
         yield from (wrapped(why, "  Why: ") for why in list(dict.fromkeys(map(_why, failed)))[:_MOST_PATHS])
     if explanation.is_down and moments[1:]:
         yield "At the later moments, DNS pods are taken to run unless their configuration stops them."
-    for one in explanation.probed:
-        if one.outcome.result:
-            yield wrapped(
-                f"Asked from {listing(one.hosts)}, {render(one.outcome.result.told)}{_VERDICTS[one.as_predicted]}."
-            )
+    for probed in explanation.probed:
+        if probed.outcome.result:
+            reply = render(probed.outcome.result.told)
+            yield wrapped(f"Asked from {listing(probed.hosts)}, {reply}{_VERDICTS[probed.as_predicted]}.")
     if "planned" not in moments:
         yield "The plan doesn't change where it goes."
     elif explanation.refusal:

@@ -12,6 +12,6 @@ def level(variables: Variables) -> str:
 
 def fails(report: Json, fail_on: str) -> bool:
     """Each level includes those before it. An accepted finding fails at none."""
-    severities = {one["severity"] for one in report["findings"] if not one["accepted"]}
+    severities = {finding["severity"] for finding in report["findings"] if not finding["accepted"]}
     found = ("error" in severities, not report["complete"], "warning" in severities)
     return any(found[: _LEVELS.index(fail_on) + 1])

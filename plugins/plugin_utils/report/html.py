@@ -68,9 +68,9 @@ def _headline(report: Json) -> tuple[str, str]:
     if applied and applied["failures"]:
         return "error", "The run failed"
     if applied and not applied["check_mode"] and verdict == "errors":
-        statuses = {one["status"] for one in (*applied["hosts"].values(), applied["cluster"]) if one}
+        statuses = {part["status"] for part in (*applied["hosts"].values(), applied["cluster"]) if part}
         if statuses == {"applied"}:
-            errors = (one for one in report["findings"] if one["severity"] == "error")
+            errors = (finding for finding in report["findings"] if finding["severity"] == "error")
             if all(wording.is_fixed(report, error) for error in errors):
                 return "ok", "Errors were found, and fixed"
             return "warning", "Errors were found, and changes were applied"
@@ -106,7 +106,7 @@ def _node_groups(report: Json) -> list[NodeGroup]:
         groups.setdefault(key, NodeGroup(node, plan, list(own.values()), status, [])).hosts.append(host)
 
     def rank(group: NodeGroup) -> tuple[bool, int]:
-        has_error = any(one["severity"] == "error" and not one["accepted"] for one in group.findings)
+        has_error = any(finding["severity"] == "error" and not finding["accepted"] for finding in group.findings)
         return not has_error, -len(group.hosts)
 
     return sorted(groups.values(), key=rank)

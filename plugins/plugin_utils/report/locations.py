@@ -128,7 +128,12 @@ class Locator:
         with suppress(InvalidInput):
             written = self._objects_in(found.path) if found.origin and "spec" in found.body else ()
             return next(
-                (one for one in written if one.line == found.line and one.body.get("spec") == found.body["spec"]), found
+                (
+                    place
+                    for place in written
+                    if place.line == found.line and place.body.get("spec") == found.body["spec"]
+                ),
+                found,
             )
         return found
 

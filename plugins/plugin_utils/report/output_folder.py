@@ -64,10 +64,10 @@ def replace_files(folder: Path, files: Mapping[str, str], old: Iterable[Path] = 
             whose = (_whose(folder, name, record) for name in in_the_way)
             raise InvalidInput(message("input.output-in-the-way", files=whose), _MOVE_IT)
         kept = [name for name in theirs if name not in files and (name in record or _is_marked(folder / name))]
-        ours = sorted(names.difference(theirs))
-        either = {name: [digests[name] for digests in (found, wanted) if name in digests] for name in ours}
+        writable = sorted(names.difference(theirs))
+        either = {name: [digests[name] for digests in (found, wanted) if name in digests] for name in writable}
         _write(folder / RECORD, json.dumps(record | either).encode())
-        for name in ours:
+        for name in writable:
             if name in files:
                 _write(folder / name, contents[name], 0o600 if private else 0o666)
                 record[name] = [wanted[name]]

@@ -1,4 +1,4 @@
-"""report.prom, for the node exporter's textfile collector. Its labels hold only our own words, and no user's text."""
+"""report.prom, for the node exporter's textfile collector. Its labels hold only fixed words, and no user's text."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -22,19 +22,19 @@ def _gauges(report: Json) -> Iterator[tuple[str, str, Mapping[str, float]]]:
     """A count of 0 is written too, so that a series doesn't come and go."""
     time = datetime.strptime(report["time"], "%Y-%m-%dT%H:%M:%S%z").timestamp()
     yield "last_run_timestamp_seconds", "When the last run made its report.", {"": time}
-    verdicts = {_labels(verdict=one): one == report["verdict"] for one in VERDICTS}
+    verdicts = {_labels(verdict=verdict): verdict == report["verdict"] for verdict in VERDICTS}
     yield "verdict", "1 for the verdict on the cluster as found.", verdicts
     yield "complete", "1 if every node, input and Corefile was read.", {"": report["complete"]}
     yield "refused", "1 if an error would remain under the plan.", {"": report["refused"]}
     yield "remaining_errors", "The errors that still hold now.", {"": len(report["remaining"])}
     yield "apply_failures", "The failures of a repair.", {"": len(report.get("apply", {}).get("failures", []))}
-    findings = Counter((one["code"], wording.level(one)) for one in report["findings"])
+    findings = Counter((finding["code"], wording.level(finding)) for finding in report["findings"])
     levels = ((code, level) for code in CODES for level in ("error", "warning", "accepted"))
     counts = {_labels(code=code, severity=level): findings[code, level] for code, level in levels}
     yield "findings", "The findings on the cluster as found.", counts
     drift = findings["config-drift", "warning"]
     yield "config_drift", "The differences between the variables and what runs, less the accepted ones.", {"": drift}
-    subjects = Counter((one["kind"], one["state"]) for one in report.get("coverage", []))
+    subjects = Counter((entry["kind"], entry["state"]) for entry in report.get("coverage", []))
     states = ((kind, state) for kind in wording.NOUNS for state in STATES)
     counts = {_labels(kind=kind, state=state): subjects[kind, state] for kind, state in states}
     yield "coverage", "What was checked, assumed, not evaluated and not read.", counts

@@ -85,14 +85,16 @@ def statistics(report: Json) -> Json:
     findings = report["findings"]
     return {
         **{key: report[key] for key in ("verdict", "complete", "refused", "time")},
-        "errors": _ids(one for one in findings if one["severity"] == "error"),
-        "warnings": _ids(one for one in findings if one["severity"] == "warning" and not one["accepted"]),
-        "accepted": _ids(one for one in findings if one["accepted"]),
+        "errors": _ids(finding for finding in findings if finding["severity"] == "error"),
+        "warnings": _ids(
+            finding for finding in findings if finding["severity"] == "warning" and not finding["accepted"]
+        ),
+        "accepted": _ids(finding for finding in findings if finding["accepted"]),
     }
 
 
 def _ids(findings: Iterable[Json]) -> list[str]:
-    return [each for one in findings for each in (one["id"], *one["same_as"])]
+    return [each for finding in findings for each in (finding["id"], *finding["same_as"])]
 
 
 def _finding(finding: Finding, locator: Locator) -> Json:
@@ -156,7 +158,9 @@ def _node(planning: Planning, node: Node) -> Json:
             "host_nameservers": list(at.host_file.conf.nameservers),
         }
 
-    programs = [one["name"] for one in node.snapshot["managers"]] + [one["name"] for one in node.resolvers]
+    programs = [manager["name"] for manager in node.snapshot["managers"]] + [
+        resolver["name"] for resolver in node.resolvers
+    ]
     return {
         "control_plane": node.control_plane,
         "addresses": sorted(node.addresses),
@@ -184,7 +188,7 @@ def _plan(planning: Planning) -> Json:
             "nameservers": servers,
             "writes": list(dict.fromkeys(edit["path"] for edit in change.edits + change.static_pod_edits)),
             "restart": change.restart,
-            "kubespray": {name: one.added for name, one in draft.plan.host_settings.get(host, {}).items()},
+            "kubespray": {name: setting.added for name, setting in draft.plan.host_settings.get(host, {}).items()},
         }
     workloads = {
         new.key: {"dns_policy": new.dns_policy, "host_aliases": new.alias_specs}
@@ -195,5 +199,5 @@ def _plan(planning: Planning) -> Json:
     return {
         "hosts": hosts,
         "workloads": dict(sorted(workloads.items())),
-        "kubespray": {name: one.added for name, one in sorted(draft.plan.settings.items())},
+        "kubespray": {name: setting.added for name, setting in sorted(draft.plan.settings.items())},
     }

@@ -175,8 +175,10 @@ def has_changed(report: Json) -> bool:
 def _done(run: Json, status: str) -> list[str]:
     """Hosts with the same work are named together."""
     hosts: dict[str, list[str]] = {}
-    for host, one in run["hosts"].items():
-        if one["status"] == status and (work := [*one["files"], *(f"a restart of {name}" for name in one["restarts"])]):
+    for host, outcome in run["hosts"].items():
+        if outcome["status"] == status and (
+            work := [*outcome["files"], *(f"a restart of {name}" for name in outcome["restarts"])]
+        ):
             hosts.setdefault(listing(work, 4), []).append(host)
     parts = [f"{work} on {listing(names)}" for work, names in hosts.items()]
     parts[3:] = ["more on other nodes"] if parts[3:] else []

@@ -20,7 +20,7 @@ _NOT_IN_A_PLAN = (
 
 
 def may_reuse(served: Sequence[str], role: str, repaired: bool = False) -> bool:
-    """A survey serves each role that applies it once. Whoever asks for a judgement gets one of the present."""
+    """A survey serves each role that applies it once. A role that checks the cluster gets a new one."""
     if role in ("detect", "verify") or (role in QUESTIONS and repaired):
         return False
     return not (served if role == "plan" else role in served)
@@ -51,7 +51,11 @@ def api_hosts(read: Callable[[], Iterable[HostInput]], unread_control_plane: Seq
     """Up to three nodes to ask the API server from, since one may be the broken one. Each has its kubeconfig."""
 
     def machines() -> Iterator[tuple[str, Snapshot]]:  # one at a time: a fleet's snapshots are large
-        return ((one.name, one.snapshot) for one in read() if one.snapshot and not one.variables.has("noloop_root"))
+        return (
+            (found.name, found.snapshot)
+            for found in read()
+            if found.snapshot and not found.variables.has("noloop_root")
+        )
 
     chosen = dict(islice(((host, found["kubeconfig"]) for host, found in machines() if found["kubeconfig"]), 3))
     if chosen or not unread_control_plane or not any(machines()):

@@ -126,7 +126,7 @@ def _checked_settings(task: AnsibleTask, role: str, earlier: Survey | None) -> r
 
 
 def _clear(folder: Path, continues: bool) -> None:
-    """A survey in the middle of a repair no longer sees what has been cured, so that is kept for its report."""
+    """A survey in the middle of a repair no longer sees what has been fixed, so that is kept for its report."""
     Lifetime.SURVEY.end()
     if not continues:
         Lifetime.REPAIR.end()
@@ -214,7 +214,7 @@ def read_cluster(task: AnsibleTask) -> dict[str, Any]:
 
 def _node_names(hosts: list[str]) -> list[str]:
     """All that the inventory's nodes may be called in the cluster. Their kubelets need not be asked for settings."""
-    return sorted({*hosts, *(one.snapshot["hostname"].lower() for one in _read(hosts) if one.snapshot)})
+    return sorted({*hosts, *(reading.snapshot["hostname"].lower() for reading in _read(hosts) if reading.snapshot)})
 
 
 def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
@@ -230,7 +230,7 @@ def gathered(task_vars: Mapping[str, Any], may_write: bool) -> Inputs:
         found = _HOST[name].get()
         host = found.host if found else HostInput(name, absence=absence, error="an earlier task failed.")
         if found:
-            spelt.update(found.given.ours)
+            spelt.update(found.given.prefixed)
             dry.update(found.given.dry_runs)
         if found and found.invalid:
             summary = message("input.on-host", host=Location(name), problem=found.invalid.summary)

@@ -40,8 +40,8 @@ Groups = Mapping[str, Sequence[str]]
 @dataclass(frozen=True)
 class HostVariables:
     variables: Variables
-    ours: list[str]  # each name with our prefix, known or not
-    dry_runs: list[str]  # those of them that ask us not to write
+    prefixed: list[str]  # each name with the noloop prefix, known or not
+    dry_runs: list[str]  # those of them that ask for a run without writes
 
 
 def is_grouped(groups: Groups) -> bool:
@@ -96,10 +96,10 @@ def command_like(
     words = [word for source in sources for word in ("-i", str(source))]
     words += [flag for key, flag in _FLAGS.items() if given.get(key)]
     words += [word for key, flag in _OPTIONS.items() if given.get(key) for word in (flag, given[key])]
-    words += [word for key, flag in _REPEATED.items() for one in given.get(key) or () for word in (flag, one)]
+    words += [word for key, flag in _REPEATED.items() for extra in given.get(key) or () for word in (flag, extra)]
     extras = given.get("extra_vars", ())
-    words += [word for one in extras if one.startswith("@") for word in ("-e", one)]
-    spoken = set(re.findall(r"\w+", " ".join(one for one in extras if not one.startswith("@"))))
+    words += [word for extra in extras if extra.startswith("@") for word in ("-e", extra)]
+    spoken = set(re.findall(r"\w+", " ".join(extra for extra in extras if not extra.startswith("@"))))
     typed = [name for name in extra if name in spoken]
     harmless = {name: _plain(extra[name]) for name in typed if name in NEVER_SECRET}
     return repeating(words, harmless, typed, kubeconfig)._replace(is_check=bool(given.get("check")))
@@ -111,9 +111,9 @@ def read_variables(
     """Those of the task's host, or those in `task_vars`. For the settings of the whole run, see run_settings.py."""
     task_vars = task.variables if task_vars is None else task_vars
     present = task_vars if only is None else only
-    ours = [name for name in present if is_meant_for_noloop(name)]
+    prefixed = [name for name in present if is_meant_for_noloop(name)]
     names = {name for name in READ if name in present and name in task_vars} | {
-        name for name in ours if name.startswith(EXPORTED)
+        name for name in prefixed if name.startswith(EXPORTED)
     }
     values, broken, scope = {}, {}, _Scope(task, task_vars)
     for name in sorted(name for name in names if dialect.is_read(name, task_vars[name], task_vars["group_names"])):
@@ -131,7 +131,7 @@ def read_variables(
         with task.without_files(is_exported_file):
             others = task.variables_of(task_vars["inventory_hostname"], dialect.late_groups)
         variables = replace(variables, beneath=read_variables(task, others, only=exported).variables.values)
-    return HostVariables(variables, ours, [name for name in ours if forbids_writing(name, scope.value_or_none)])
+    return HostVariables(variables, prefixed, [name for name in prefixed if forbids_writing(name, scope.value_or_none)])
 
 
 class _Scope:

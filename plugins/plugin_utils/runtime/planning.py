@@ -90,7 +90,7 @@ def _continued(earlier: report_json.Json, found: report_json.Json, only_verifies
 
 
 def close(task: AnsibleTask) -> dict[str, Any]:
-    """Say what still holds, and the command that cures it."""
+    """List the errors that remain, and the command that fixes it."""
     survey = gathering.SURVEY.require()
     written = revisions.read(survey.output_dir)
     has_failed = written["remaining"] or written["refused"] or written.get("apply", {}).get("failures")

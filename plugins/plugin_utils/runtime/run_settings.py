@@ -46,7 +46,7 @@ def read(task: AnsibleTask) -> RunSettings:
     everywhere = (own, *given.values())
     return RunSettings(
         variables,
-        sorted({name for found in everywhere for name in found.ours}),
+        sorted({name for found in everywhere for name in found.prefixed}),
         sorted({name for found in everywhere for name in found.dry_runs}),
         frozenset(of_role),
     )

@@ -12,7 +12,9 @@ from .coredns.words import is_open
 
 def lists_all_services(objects: Objects) -> bool:
     """Every cluster has the API server's, so without it the list was not read."""
-    return objects.live and any(one.live and one.key == "default/kubernetes" for one in objects.of_kind("Service"))
+    return objects.live and any(
+        service.live and service.key == "default/kubernetes" for service in objects.of_kind("Service")
+    )
 
 
 def is_gone(state: State, address: str) -> bool:
@@ -47,8 +49,8 @@ def unserved_ports(server: DnsServer, service: KubeObject) -> Iterator[tuple[str
         target = text_at(port, "targetPort")
         if not target or text_at(port, "port") != "53":
             continue
-        target = next((text_at(one, "containerPort") for one in declared if text_at(one, "name") == target), target)
+        target = next((text_at(port, "containerPort") for port in declared if text_at(port, "name") == target), target)
         protocol = text_at(port, "protocol") or "UDP"
-        is_misnamed = protocol == "UDP" and any(text_at(one, "containerPort") in served for one in declared)
+        is_misnamed = protocol == "UDP" and any(text_at(port, "containerPort") in served for port in declared)
         if target not in served and (target.isdecimal() or is_misnamed):
             yield protocol, target

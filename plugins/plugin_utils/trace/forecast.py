@@ -41,7 +41,7 @@ class Forecast:
             self._upstreams[host] = next(filter(None, map(tuple, map(dict.fromkeys, self._sources(node)))), ())
         return self._upstreams[host]
 
-    def our_files(self, host: str) -> set[str]:
+    def own_files(self, host: str) -> set[str]:
         """The files that noloop.dns wrote, and that the host's kubelet reads now or after the next install."""
         kubelets = (topology.hosts[host].kubelet for topology in self.topologies)
         return {kubelet.path for kubelet in kubelets if kubelet and self.now.hosts[host].file(kubelet.path).ours}

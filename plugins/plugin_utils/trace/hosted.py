@@ -19,10 +19,16 @@ class Hosted:
     def __init__(self, state: State) -> None:
         objects = state.facts.objects
         services = objects.of_kind("Service")
-        self.by_address = {address: one.source for one in services for address in one.cluster_ips()}
-        self.by_address |= {ip: one.source for one in services if _has_port_53(one) for ip in one.external_ips()}
+        self.by_address = {address: service.source for service in services for address in service.cluster_ips()}
+        self.by_address |= {
+            ip: service.source for service in services if _has_port_53(service) for ip in service.external_ips()
+        }
         own = {server.workload.source for server in state.servers}
-        workloads = (one for one in objects.of_kind("DaemonSet", "Deployment", "StatefulSet") if one.source not in own)
+        workloads = (
+            workload
+            for workload in objects.of_kind("DaemonSet", "Deployment", "StatefulSet")
+            if workload.source not in own
+        )
         self.host_ports = [port for workload in workloads for port in _host_ports(workload)]
 
     def on_node(self, address: str, has_listener: bool, cold: bool) -> str:

@@ -42,7 +42,7 @@ def names_maybe_pinned(facts: Facts) -> list[str]:
 
 def names_to_start_on(node: Node) -> list[str]:
     """Without its runtime's mirrors: a pull goes on to the next."""
-    endpoints = [one["name"] for one in node.snapshot["names"] if one["purpose"] == "API endpoint"]
+    endpoints = [use["name"] for use in node.snapshot["names"] if use["purpose"] == "API endpoint"]
     endpoints += _load_balancer(node.variables) if node.deployed else []  # it would have been pinned by now
     return endpoints + [host_of(use.name) for use in node.setup.names if use.purpose != "API certificate"]
 
@@ -89,5 +89,5 @@ def _uses_on(node: Node) -> Iterator[NameUse]:
         str(node.variables.values.get("ansible_host", "")),
     ):
         yield NameUse(name, "node", "", node.name)
-    yield from (NameUse(one["name"], one["purpose"], one["source"], node.name) for one in node.snapshot["names"])
+    yield from (NameUse(use["name"], use["purpose"], use["source"], node.name) for use in node.snapshot["names"])
     yield from (use._replace(host=node.name) for use in node.setup.names)

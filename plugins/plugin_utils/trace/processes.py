@@ -101,9 +101,9 @@ def with_aliases(outcome: Outcome | None) -> Iterator[Outcome]:
 
 
 def _all_volumes_read(server: DnsServer, objects: Objects) -> bool:
-    """Else a file that it imports may be missing only from what we were given."""
+    """Else a file that it imports may be missing only from the input."""
     found = server.workload.object
-    names = [text_at(one, "configMap", "name") for one in records_at(found.pod_spec, "volumes")] if found else []
+    names = [text_at(volume, "configMap", "name") for volume in records_at(found.pod_spec, "volumes")] if found else []
     return bool(found and names) and all(objects.get("ConfigMap", name, server.key.partition("/")[0]) for name in names)
 
 

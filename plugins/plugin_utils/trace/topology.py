@@ -1,4 +1,4 @@
-"""The cluster at one moment, as the trace sees it: which server is at which address."""
+"""The cluster in one state, as the trace sees it: which server is at which address."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property

@@ -24,7 +24,7 @@
     step: look_up
   run_once: "{{ not _noloop_api.probes }}"  # with nothing to send, one task skips for all hosts
 
-- name: Tell where it goes
+- name: Show where the name goes
   noloop.dns.survey_step:
     step: explain
   run_once: true

@@ -7,7 +7,7 @@
   vars:
     _noloop_role: kubelet
 
-- name: Change the kubelets' files, and restart them
+- name: Change the kubelets' resolvConf files, and restart them
   ansible.builtin.import_role:
     name: noloop.dns.apply
     rolespec_validate: false

@@ -1,5 +1,5 @@
 ---
-- name: Find the faults, plan their cure, and write the report
+- name: Find the faults, plan their fix, and write the report
   noloop.dns.survey_step:
     step: plan
   run_once: true

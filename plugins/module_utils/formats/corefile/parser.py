@@ -129,7 +129,7 @@ class _Stream:
         return token if token and not token.starts_line else None
 
     def value(self, token: Token) -> str:
-        """Return a token's text with the placeholders that we know filled in."""
+        """Return a token's text with the known placeholders filled in."""
 
         def fill(match: re.Match[str]) -> str:
             value = self._env.get(match.group(1) or match.group(2), match.group())

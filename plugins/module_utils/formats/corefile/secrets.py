@@ -25,8 +25,8 @@ _KNOWN = _OPEN | frozenset(
 _OPEN_KEYS = re.compile(r"\s*(- )?(port|use_tcp|zone): ")
 _SERVER_KEYS = re.compile(r"\s*([\w/:-]*[.:][\w.:/-]*,?\s+)+\{\s*(#.*)?")
 _MAY_BE_SECRET = re.compile(r'(?i)[#"@]|^edns0$|://[^/]+/.')  # and so may the rest of the directive
-_OUR_COMMENT = re.compile(r"\s*# noloop\.dns ((pinned|declared):|manages this block: \w+$|manages the next line\.$)")
-_OUR_ENTRY = " # noloop.dns"
+_OWN_COMMENT = re.compile(r"\s*# noloop\.dns ((pinned|declared):|manages this block: \w+$|manages the next line\.$)")
+_OWN_ENTRY = " # noloop.dns"
 
 _URL = re.compile(r"(?<![\w+])([A-Za-z][\w+]*://|(?:https?|oci):/)(\S+)")  # as a path, it has lost a slash
 _HOST = re.compile(r"(?:\[[\w:.%]*\]|[\w.${}*%-]*(?::[0-9a-fA-F.]*)+(?![\w-])|[\w.${}*%-]*)")
@@ -52,10 +52,10 @@ def masked_diff(lines: Iterable[str]) -> list[str]:
 
 def _masked(line: str) -> str:
     words = line.split()
-    if not words or _OUR_COMMENT.match(line):
+    if not words or _OWN_COMMENT.match(line):
         return line
-    if line.endswith(_OUR_ENTRY):
-        return _masked(line[: -len(_OUR_ENTRY)]) + _OUR_ENTRY
+    if line.endswith(_OWN_ENTRY):
+        return _masked(line[: -len(_OWN_ENTRY)]) + _OWN_ENTRY
     is_open = any((words[0] in _OPEN, _is_address(words[0]), _OPEN_KEYS.match(line), _SERVER_KEYS.fullmatch(line)))
     shown = []
     for word in words:

@@ -1,11 +1,11 @@
-"""A stand-alone kubelet's service, and the place where a flag of ours would win."""
+"""A stand-alone kubelet's service, and the place where an added flag would win."""
 
 from __future__ import annotations
 
 import posixpath
 
 from ...formats import env_file
-from ...paths import DEBIAN_KUBELET_ENV, KUBEADM_FLAGS_ENV, KUBESPRAY_KUBELET_ENV, OUR_KUBELET_DROP_IN, RPM_KUBELET_ENV
+from ...paths import DEBIAN_KUBELET_ENV, KUBEADM_FLAGS_ENV, KUBESPRAY_KUBELET_ENV, OWN_KUBELET_DROP_IN, RPM_KUBELET_ENV
 from ..reader import MAX_SHORT_TEXT, NodeReader
 from ..snapshot import FlagPlace
 from ..systemd import Service, drop_in_paths, flags_in, unit_path
@@ -38,7 +38,7 @@ def load(reader: NodeReader) -> Service | None:
     path = unit_path(reader, "kubelet")
     if path and not reader.text(path):
         return None
-    drop_ins = sorted({*drop_in_paths(reader, "kubelet"), OUR_KUBELET_DROP_IN}, key=posixpath.basename)
+    drop_ins = sorted({*drop_in_paths(reader, "kubelet"), OWN_KUBELET_DROP_IN}, key=posixpath.basename)
     files = [(each, reader.short_text(each)) for each in filter(None, [path, *drop_ins])]
     service = Service(reader, files)
     if not service.exec_start.text:
@@ -72,7 +72,7 @@ def flag_place(service: Service) -> FlagPlace:
         path = _file_for(service, variable)
         if path:
             return FlagPlace(path=path, variable=variable)
-    return FlagPlace(path=OUR_KUBELET_DROP_IN, variable="")
+    return FlagPlace(path=OWN_KUBELET_DROP_IN, variable="")
 
 
 def _file_for(service: Service, variable: str) -> str:

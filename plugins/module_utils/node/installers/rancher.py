@@ -11,7 +11,7 @@ from ...dns.addresses import origin
 from ...formats import resolv_conf
 from ...formats.yaml.nodes import Scalar, Sequence, YamlNode
 from ...formats.yaml.outline import Rule, keys, word, words
-from ...paths import ADMIN_KUBECONFIGS, ETC_RESOLV_CONF, OUR_RANCHER_DROP_IN, RESOLVED_UPLINK
+from ...paths import ADMIN_KUBECONFIGS, ETC_RESOLV_CONF, OWN_RANCHER_DROP_IN, RESOLVED_UPLINK
 from .. import machine
 from ..reader import NodeReader
 from ..snapshot import Bundle, Excerpt, Flag
@@ -55,7 +55,7 @@ class Rancher(TypedDict):
     skipped: list[str]  # the add-ons there that a .skip file keeps from being applied
     generated: list[str]  # the servers in the resolv.conf that it made up, unless that is known to be out of use
     kubelet_configs: list[Excerpt]  # the operator's KubeletConfiguration files, in order; flags beat them
-    drop_in: str  # where our drop-in belongs: OUR_RANCHER_DROP_IN, unless the unit names another --config
+    drop_in: str  # where the drop-in belongs: OWN_RANCHER_DROP_IN, unless the unit names another --config
 
 
 def read(reader: NodeReader, product: str) -> Bundle:
@@ -85,7 +85,7 @@ def read(reader: NodeReader, product: str) -> Bundle:
     settings = _settings(configs) + [(flag["name"], flag["value"]) for flag in environment + flags]
     roles = [each.text for each in command if each.text in ("server", "agent")]
     is_server = roles[0] == "server" if roles else unit == UNITS[product][0]
-    drop_in = f"{config}.d/{posixpath.basename(OUR_RANCHER_DROP_IN)}"
+    drop_in = f"{config}.d/{posixpath.basename(OWN_RANCHER_DROP_IN)}"
     reader.digest(drop_in)
     manifests = rancher_manifests.read(reader, f"{data_dir}/server/manifests", product) if is_server else None
     kubelet_configs = _follow(reader, settings, data_dir)

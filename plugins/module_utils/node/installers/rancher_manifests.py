@@ -45,7 +45,9 @@ def read(reader: NodeReader, folder: str, product: str) -> Manifests:
         reader.digest(path)
         for named in item.get("spec", "valuesSecrets").items:
             wanted = [key.text for key in named.get("keys").items]
-            excerpts += [_secret(reader, one, wanted) for one in _find(reader, paths, "Secret", named.get("name").text)]
+            excerpts += [
+                _secret(reader, secret, wanted) for secret in _find(reader, paths, "Secret", named.get("name").text)
+            ]
     return Manifests(excerpts, sorted(name.partition(".")[0] for name in skips))
 
 

@@ -30,7 +30,7 @@ def read(reader: NodeReader, location: str) -> list[Excerpt]:
 
 
 def _may_be_pod(reader: NodeReader, path: str) -> bool:
-    """The kubelet passes over other files with a line in its log, so they are no problem of ours."""
+    """The kubelet passes over other files with a line in its log, so they are not reported."""
     return reader.root.is_file(path) and b"Pod" in (reader.content(path) or b"").replace(b"\0", b"")
 
 

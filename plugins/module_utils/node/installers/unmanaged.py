@@ -1,4 +1,4 @@
-"""A kubelet that none of our installers manages. Nothing that we write would reach it."""
+"""A kubelet that no supported installer manages. Nothing that is written would reach it."""
 
 from __future__ import annotations
 
@@ -41,11 +41,13 @@ _PRODUCTS = (
 
 
 def read(reader: NodeReader, kubelet: Kubelet | None, bundle: Bundle | None) -> Unmanaged | None:
-    """Beside a kubelet that we do manage, files that start nothing are taken for leftovers."""
+    """Beside a kubelet of a supported installer, files that start nothing are taken for leftovers."""
     if kubelet_unit.os_release(reader).get("ID") == "talos":
-        setting = "Talos fixes the kubelet's file: set the name servers in the machine configuration"
+        setting = "Talos fixes the kubelet's resolvConf file: set the name servers in the machine configuration"
         return Unmanaged(product="Talos", evidence="/etc/os-release", setting=setting)
-    running = [word for name in ("kubelet", "kubelite") for one in reader.running(name) for word in one.arguments()[:1]]
+    running = [
+        word for name in ("kubelet", "kubelite") for process in reader.running(name) for word in process.arguments()[:1]
+    ]
     unit = bundle.service if bundle else "kubelet" if kubelet and kubelet["configured"] else ""
     for product in _PRODUCTS:
         signs = [program for program in running if product.folder in program]

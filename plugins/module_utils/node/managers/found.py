@@ -47,7 +47,7 @@ def manager(
 def resolver(
     name: str, own: list[Listener], servers: list[Upstream], zones: Mapping[str, LocalZone | None], recursive: bool
 ) -> Resolver:
-    """A local zone is None if we haven't read its data."""
+    """A local zone is None if its data was not read."""
     kept = list(zones)[:MAX_LOCAL_ZONES]
     data = {zone: known for zone in kept if (known := zones[zone]) and len(known["records"]) <= MAX_RECORDS}
     whole = [zone for zone in kept if zone not in data or data[zone]["otherwise"] != FORWARDED]

@@ -1,4 +1,4 @@
-"""Every resolver manager that we can read. A reader gives nothing unless its program runs.
+"""Every resolver manager that can be read. A reader gives nothing unless its program runs.
 
 A node compiles each file that is imported, at each run. So the large readers are imported only where they are needed.
 """

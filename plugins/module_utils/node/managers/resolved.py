@@ -65,7 +65,7 @@ def read(reader: NodeReader, runs: bool) -> Found:
     listed = reader.servers_in(RESOLVED_UPLINK)
     search = reader.resolv_file(RESOLVED_UPLINK).search
     default = _default_route(listed, scopes, tls)
-    if not has_links:  # the search list is all that we know of them
+    if not has_links:  # the search list is all that is known of them
         taken = {zone for scope in scopes for zone in scope.zones}
         scopes.append(_Scope(default, [zone for zone in map(_zone, search) if zone not in taken], False))
     stubs = _stubs(config)
@@ -96,10 +96,10 @@ def _printed_scope(section: resolvectl.Section, source: str, tls: str) -> _Scope
 
 def _rebuild_files(reader: NodeReader, status: list[resolvectl.Section]) -> None:
     """As the daemon writes them. sos copies one only if /etc/resolv.conf is a link to it."""
-    named = [text for one in status if one.default_route for text in one.servers]
-    named = named if any(one.servers for one in status) else status[0].fallback
+    named = [text for link in status if link.default_route for text in link.servers]
+    named = named if any(link.servers for link in status) else status[0].fallback
     servers = [address for address, port in map(_split, named) if port in ("", "53", "853")]
-    search = list(dict.fromkeys(domain for one in status for domain in one.domains if not domain.startswith("~")))
+    search = list(dict.fromkeys(domain for link in status for domain in link.domains if not domain.startswith("~")))
     reader.rebuild(RESOLVED_UPLINK, servers, search, "resolvectl")
     target = reader.files[ETC_RESOLV_CONF]["target"]
     if target in (RESOLVED_UPLINK, RESOLVED_STUB_FILE):
@@ -111,7 +111,9 @@ def _rebuild_files(reader: NodeReader, status: list[resolvectl.Section]) -> None
 
 def _configuration(reader: NodeReader) -> dict[str, list[Word]]:
     main = [path for path in (f"{folder}/resolved.conf" for folder in _FOLDERS) if reader.root.exists(path)]
-    return _settings(reader, main[:1] + reader.drop_ins([f"{one}/resolved.conf.d" for one in _FOLDERS]), "Resolve")
+    return _settings(
+        reader, main[:1] + reader.drop_ins([f"{parent}/resolved.conf.d" for parent in _FOLDERS]), "Resolve"
+    )
 
 
 def _delegates(reader: NodeReader, tls: str) -> list[_Scope]:
@@ -195,7 +197,10 @@ def _default_route(listed: list[Upstream], scopes: list[_Scope], tls: str) -> li
         return distinct(claimed)
     configured = [server for scope in scopes if scope.default_route for server in scope.servers]
     by_address = {unscoped(server["address"]): server for server in reversed(configured)}
-    known = [by_address.get(unscoped(one["address"])) or _server(one["address"], one["source"], tls) for one in listed]
+    known = [
+        by_address.get(unscoped(entry["address"])) or _server(entry["address"], entry["source"], tls)
+        for entry in listed
+    ]
     return distinct(known + configured)
 
 

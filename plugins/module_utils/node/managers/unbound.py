@@ -156,7 +156,7 @@ def _apply_local_zones(server: _Clause, servers: list[Upstream]) -> tuple[list[U
 
 
 def _local_data(server: _Clause, zones: list[str]) -> dict[str, LocalZone]:
-    """Left out are the kinds that we don't know, and the loopback zones with their built-in records."""
+    """Left out are unknown kinds, and the loopback zones with their built-in records."""
     declared = {zone_name(each.values[0]): each for each in server.named("local-zone")}
     data = {}
     for zone in zones:

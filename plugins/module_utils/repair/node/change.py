@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ... import atomic_files
 from ...node.root import NotAFile, Root
 from ...node.sosreport import is_sosreport
-from ...paths import KUBEADM_PATCHES, OUR_RESOLV_CONF
+from ...paths import KUBEADM_PATCHES, OWN_RESOLV_CONF
 from .. import journal
 from ..journal import About, Entry
 from ..protocol import FIRST, LAST, STATIC_POD, Cause, Edit, NodeWanted, Stop, Terms, Write, edited_meanwhile
@@ -59,9 +59,9 @@ def forward(root: Root, log: NodeJournal, wanted: NodeWanted) -> Change:
 def _require_basis(root: Root, log: NodeJournal, change: Change) -> None:
     """What the change needs and does not write: the backups, and noloop-resolv.conf, which a rollback may remove."""
     edits = [edit for entry in change.entries for edit in entry["about"]["edits"]]
-    named = any(OUR_RESOLV_CONF in str(edit.get("value", edit.get("content"))) for edit in edits)
-    if named and not root.exists(OUR_RESOLV_CONF) and change.writes[0]["path"] != OUR_RESOLV_CONF:
-        raise edited_meanwhile(OUR_RESOLV_CONF)
+    named = any(OWN_RESOLV_CONF in str(edit.get("value", edit.get("content"))) for edit in edits)
+    if named and not root.exists(OWN_RESOLV_CONF) and change.writes[0]["path"] != OWN_RESOLV_CONF:
+        raise edited_meanwhile(OWN_RESOLV_CONF)
     for entry in journal.in_scope(log.data, "all") if change.writes else []:
         if entry["before"] not in change.contents:
             log.copy(entry["before"])
@@ -119,19 +119,19 @@ def backward(root: Root, log: NodeJournal, terms: Terms) -> Change:
             continue
         change.results[path] = digest(original)
         if original != current:
-            goes_last = original is None if path == OUR_RESOLV_CONF else _rank(path) == 1
+            goes_last = original is None if path == OWN_RESOLV_CONF else _rank(path) == 1
             change.add(path, current, original, LAST if goes_last else chain[-1]["about"]["stage"])
     change.writes.sort(key=lambda write: -_rank(write["path"]))
     change.restart = root.live and _has_read(log, change, entries)
 
     restored = {write["path"]: change.contents[write["new"]] for write in change.writes}
-    if restored.get(OUR_RESOLV_CONF, b"") is None:
-        from .references import to_our_file  # as for `collect`
+    if restored.get(OWN_RESOLV_CONF, b"") is None:
+        from .references import to_own_file  # as for `collect`
 
-        users = to_our_file(root, restored, list(refusals), change.restart)
+        users = to_own_file(root, restored, list(refusals), change.restart)
         if users:
-            refusals[OUR_RESOLV_CONF] = f"{OUR_RESOLV_CONF} can't be removed while {' and '.join(users)} names it"
-            change.writes = [write for write in change.writes if write["path"] != OUR_RESOLV_CONF]
+            refusals[OWN_RESOLV_CONF] = f"{OWN_RESOLV_CONF} can't be removed while {' and '.join(users)} names it"
+            change.writes = [write for write in change.writes if write["path"] != OWN_RESOLV_CONF]
     if refusals and not terms["keep_edits"]:
         raise Stop("; ".join(refusals.values()), Cause(edited=True))
     change.kept, change.notes = list(refusals), [f"left as it is: {reason}" for reason in refusals.values()]
@@ -172,4 +172,4 @@ def _rank(path: str) -> int:
 
     A planner takes a setting or a static pod that is right for done, and would not miss its kubeadm patch.
     """
-    return 0 if path == OUR_RESOLV_CONF else 1 if path.startswith(f"{KUBEADM_PATCHES}/") else 2
+    return 0 if path == OWN_RESOLV_CONF else 1 if path.startswith(f"{KUBEADM_PATCHES}/") else 2

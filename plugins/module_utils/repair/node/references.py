@@ -9,7 +9,7 @@ from ...node.installers.registry import read_bundles
 from ...node.reader import NodeReader
 from ...node.root import MAX_FILE_BYTES, Missing, NotAFile, Root
 from ...node.snapshot import Excerpt, Flag
-from ...paths import ETC_RESOLV_CONF, KUBEADM_PATCHES, OUR_RESOLV_CONF
+from ...paths import ETC_RESOLV_CONF, KUBEADM_PATCHES, OWN_RESOLV_CONF
 
 
 class _Undone(Root):
@@ -27,7 +27,7 @@ class _Undone(Root):
         return content
 
 
-def to_our_file(root: Root, restored: dict[str, bytes | None], kept: list[str], restarts: bool) -> list[str]:
+def to_own_file(root: Root, restored: dict[str, bytes | None], kept: list[str], restarts: bool) -> list[str]:
     """The places that name it. One that another setting overrides counts too: it is one edit away from use."""
     reader = NodeReader(_Undone(root, restored))
     flags: list[Flag] = []
@@ -42,7 +42,7 @@ def to_our_file(root: Root, restored: dict[str, bytes | None], kept: list[str], 
     settings = [(flag["source"], json.dumps(flag["value"])) for flag in flags]
     settings += [(config["path"], config["text"]) for config in configs]
 
-    written = root.resolve(OUR_RESOLV_CONF)
+    written = root.resolve(OWN_RESOLV_CONF)
     names = [name for name, file in reader.files.items() if file["target"] == written]
     users = {place for place, text in settings for name in names if f'"{name}"' in text or f'={name}"' in text}
     reader.resolv_file(ETC_RESOLV_CONF)  # the kubelet's default
@@ -57,4 +57,4 @@ def _mentions(root: Root, path: str) -> bool:
         lines = root.read_text(path).splitlines()
     except (Missing, NotAFile):
         return False
-    return any(OUR_RESOLV_CONF in line and not line.lstrip().startswith("#") for line in lines)
+    return any(OWN_RESOLV_CONF in line and not line.lstrip().startswith("#") for line in lines)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ....module_utils.formats.corefile.edits import comment_above
-from ....module_utils.paths import OUR_RESOLV_CONF
+from ....module_utils.paths import OWN_RESOLV_CONF
 from ...model.addresses import canonical, why_unusable
 from ...model.cluster import MAX_NAMESERVERS, DnsServer, Node
 from ...model.findings import Blame, Finding, Severity
@@ -24,7 +24,7 @@ def is_pinned(server: DnsServer, forward: Forward) -> bool:
 
 def still_declared(node: Node) -> tuple[str, ...]:
     """What an earlier run wrote from the variable, while that is not set. The node's own servers may be retired."""
-    file, variables = node.file(OUR_RESOLV_CONF), node.variables
+    file, variables = node.file(OWN_RESOLV_CONF), node.variables
     is_unset = variables.raw(UPSTREAMS) in (None, "") or variables.is_exported(UPSTREAMS)
     return file.servers if file.declared and is_unset else ()
 
@@ -38,7 +38,7 @@ def check_drift(forecast: Forecast) -> Iterator[Finding]:
         given = () if exported else plain_servers(read_upstreams(node.variables))
         wanted = given or still_declared(node) or forecast.upstreams(host)
         yield from _against_the_variable(forecast, host, given)
-        for path in forecast.our_files(host):
+        for path in forecast.own_files(host):
             spare = forecast.installer.air_gap_servers(facts) if facts.settings.air_gapped else ()
             yield from _drift(
                 host, Location(path), node.file(path).servers, wanted + spare, _FOLLOW, Blame("file", host)

@@ -39,11 +39,11 @@ def check_limits(topology: Topology) -> Iterator[Finding]:
             )
 
 
-def check_our_files(forecast: Forecast) -> Iterator[Finding]:
+def check_own_files(forecast: Forecast) -> Iterator[Finding]:
     """A file that noloop.dns wrote holds only the servers that the kubelet keeps, so the others do not show in it."""
     for host in forecast.cluster.nodes:
         node = forecast.now.hosts[host]
-        for path in forecast.our_files(host):
+        for path in forecast.own_files(host):
             kept = node.file(path).servers
             wanted = plain_servers(read_upstreams(node.variables)) or forecast.upstreams(host)
             if len(kept) == MAX_NAMESERVERS and set(kept) < set(wanted):

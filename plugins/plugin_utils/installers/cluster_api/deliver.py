@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ....module_utils.formats import resolv_conf
 from ....module_utils.formats.resolv_conf import ResolvConf
-from ....module_utils.paths import KUBEADM_PATCHES, OUR_RESOLV_CONF, RESOLVED_UPLINK
+from ....module_utils.paths import KUBEADM_PATCHES, OWN_RESOLV_CONF, RESOLVED_UPLINK
 from ...model.addresses import why_unusable
 from ...model.cluster import MAX_NAMESERVERS, Cluster, File
 from ...model.findings import MOMENTS, Finding
@@ -33,11 +33,11 @@ class ClusterApiFixes(Fixes, OwnSteps):
             if not choice:
                 summary, fix = message("cluster-api-fixes.no-upstream"), message("cluster-api-fixes.no-upstream-fix")
                 draft.refuse(Finding("no-upstream", summary, fix, (pool.name,), moments=MOMENTS, subject=("pool",)))
-            elif not (subnet and choice.content) or choice.path == OUR_RESOLV_CONF or subnet.can_change:
+            elif not (subnet and choice.content) or choice.path == OWN_RESOLV_CONF or subnet.can_change:
                 draft.plan.files[pool.name] = choice
             elif pool.config.keys and pool.name not in hosts and _usable(draft.cluster, subnet.addresses):
                 # The machines themselves resolve, and a shipped file works under every version of the provider.
-                draft.plan.files[pool.name] = FileChoice(OUR_RESOLV_CONF, choice.content)
+                draft.plan.files[pool.name] = FileChoice(OWN_RESOLV_CONF, choice.content)
             elif subnet.can_change is None:  # only the subnet helps, and its patch names the version that it needs
                 draft.plan.files[pool.name] = choice
             else:
@@ -71,7 +71,7 @@ def _choice(cluster: Cluster, pool: Pool) -> FileChoice | None:
     conf = pool.files.get(path, File()).conf
     conf = ResolvConf() if conf.error else conf
     if servers := given or _usable(cluster, conf.nameservers) or _usable(cluster, of_subnet):
-        return FileChoice(OUR_RESOLV_CONF, resolv_conf.render(servers, conf.search, conf.options))
+        return FileChoice(OWN_RESOLV_CONF, resolv_conf.render(servers, conf.search, conf.options))
     is_only_a_flag = "resolv-conf" in pool.flags and "resolvConf" not in pool.configured and not of_subnet
     return FileChoice(UNKNOWN_KUBELET.path) if is_only_a_flag and path not in pool.shipped else None
 
@@ -86,7 +86,7 @@ def _edits(cluster: Cluster, plan: Plan) -> Iterator[Edits]:
             if choice.path != pool.kubelet.path:
                 path = None if choice.path == UNKNOWN_KUBELET.path else choice.path
                 edits.flags.update(dict.fromkeys(pool.sections, path))
-            if choice.content and choice.path == OUR_RESOLV_CONF:
+            if choice.content and choice.path == OWN_RESOLV_CONF:
                 edits.files[choice.path] = choice.content
             elif choice.content:
                 edits.name_servers = resolv_conf.parse(choice.content).nameservers

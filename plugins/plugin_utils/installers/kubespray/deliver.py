@@ -5,7 +5,7 @@ from typing import Any
 
 from ....module_utils.formats.corefile.forwards import MAX_UPSTREAMS
 from ....module_utils.formats.corefile.words import parse_target
-from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF, RESOLVED_UPLINK
+from ....module_utils.paths import ETC_RESOLV_CONF, OWN_RESOLV_CONF, RESOLVED_UPLINK
 from ....module_utils.repair.protocol import Edit
 from ...model.addresses import is_public, why_unusable
 from ...model.cluster import Cluster, DnsServer, Node, Workload
@@ -188,7 +188,7 @@ def _name_upstreams(draft: Draft) -> None:
         _carry(draft, by_hand)
         return
     blamed = (kubelet_file(draft.cluster.nodes[blame.subject]).path for blame in draft.blames("file", "installed"))
-    if all(path == OUR_RESOLV_CONF for path in blamed):
+    if all(path == OWN_RESOLV_CONF for path in blamed):
         return  # where the operator names noloop.dns's file, writing it is the whole fix, now and at the next run
     servers = _already_named(draft) if draft.cluster.absent else draft.forecast.agreed_upstreams[:MAX_UPSTREAMS]
     if servers:

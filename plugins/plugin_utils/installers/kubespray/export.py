@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from ....module_utils.paths import OUR_RESOLV_CONF
+from ....module_utils.paths import OWN_RESOLV_CONF
 from ...model.errors import InvalidInput
 from ...model.exported import HEADER, NOTES, Own, Render
 from ...model.messages import Message, Value, message
@@ -24,7 +24,7 @@ NODE_FILE = EXPORTED + "node_file"
 _NAME = "zz-noloop.yml"  # of the files in one folder, Ansible reads this one last
 _GROUPS = ("kube_control_plane", "kube_node")
 _EXTENSIONS = ("", ".yml", ".yaml", ".json")  # Ansible reads only the first that exists, and a folder counts as ""
-_COPY_ARGUMENTS = f'{{"dest": "{OUR_RESOLV_CONF}", "mode": "0644", "content": "{{{{ {NODE_FILE} }}}}"}}'
+_COPY_ARGUMENTS = f'{{"dest": "{OWN_RESOLV_CONF}", "mode": "0644", "content": "{{{{ {NODE_FILE} }}}}"}}'
 
 
 def inventory(draft: Draft, own: Own, kept: Mapping[str, Setting], render: Render) -> dict[str, str]:
@@ -32,7 +32,7 @@ def inventory(draft: Draft, own: Own, kept: Mapping[str, Setting], render: Rende
     node_files = {
         host: choice.content or as_written(draft.cluster.nodes[host])
         for host, choice in draft.plan.files.items()
-        if choice.path == OUR_RESOLV_CONF
+        if choice.path == OWN_RESOLV_CONF
     }
     return files({**kept, **draft.plan.settings}, draft.plan.host_settings, node_files, own, render)
 

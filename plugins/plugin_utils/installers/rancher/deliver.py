@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ....module_utils.node.installers.rancher_signs import KEY
 from ....module_utils.node.snapshot import Excerpt, Snapshot, section, with_section
-from ....module_utils.paths import ETC_RESOLV_CONF, OUR_RANCHER_DROP_IN
+from ....module_utils.paths import ETC_RESOLV_CONF, OWN_RANCHER_DROP_IN
 from ....module_utils.repair.protocol import Edit
 from ...model import stock
 from ...model.cluster import Cluster, DnsServer, Node
@@ -52,7 +52,7 @@ class RancherFixes(Fixes, OwnSteps):
     def _drop_in(self, node: Node) -> str:
         """The last by name wins."""
         rancher = rancher_on(node)
-        own = rancher["drop_in"] if rancher else OUR_RANCHER_DROP_IN.format(product=self.name)
+        own = rancher["drop_in"] if rancher else OWN_RANCHER_DROP_IN.format(product=self.name)
         paths = [excerpt["path"] for excerpt in rancher["configs"]] if rancher else []
         last = max([own, *(path for path in paths if posixpath.dirname(path) == posixpath.dirname(own))])
         return last if last.endswith("noloop.yaml") else f"{posixpath.splitext(last)[0]}z-noloop.yaml"

@@ -29,7 +29,7 @@ _COPIED = ("acl", "rewrite", "template", "k8s_external", "file", "auto", "second
 
 def found_records(server: DnsServer) -> list[Record]:
     """Those that noloop.dns wrote."""
-    return list(dict.fromkeys(record for block in server.router.blocks for record in _ours(server, block)))
+    return list(dict.fromkeys(record for block in server.router.blocks for record in _managed(server, block)))
 
 
 def difference(
@@ -45,7 +45,7 @@ def difference(
         if own and (is_fixed(block) or not all(marks.is_inside(block, line) for line in block.named("hosts"))):
             new_copies.append(_copy(server, facts, block, own))
             own = []
-        if set(own) != set(_ours(server, block)) and not block.server.origin:
+        if set(own) != set(_managed(server, block)) and not block.server.origin:
             changes.append((block.server, partial(_with_records, records=own)))
     old = {marks.words(marks.source_of(server, block)): block for block in copies}
     kept = set(map(marks.words, new_copies))
@@ -110,7 +110,7 @@ def _entries(server: DnsServer, block: Block, marked: bool) -> Iterator[Directiv
             yield line
 
 
-def _ours(server: DnsServer, block: Block) -> list[Record]:
+def _managed(server: DnsServer, block: Block) -> list[Record]:
     return records_in([line.name, *line.args] for line in _entries(server, block, marked=True))
 
 

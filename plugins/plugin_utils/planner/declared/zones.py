@@ -45,22 +45,22 @@ def differences(server: DnsServer, wanted: Sequence[Wanted], complete: Collectio
         keys = {key for word in words for key in keys_of(server, word)}
         declared |= keys
         held = list(dict.fromkeys(block for key in sorted(keys) for block in holders.get(key, ())))
-        ours = [block for block in held if owners[block] in complete or (owners[block] and set(block.keys) == keys)]
-        own = next((block for block in ours if block not in claimed), None)
+        managed = [block for block in held if owners[block] in complete or (owners[block] and set(block.keys) == keys)]
+        own = next((block for block in managed if block not in claimed), None)
         claimed |= {own} if own else set()
-        theirs = [(block, _forward_for(block, keys)) for block in held if block not in ours]
+        theirs = [(block, _forward_for(block, keys)) for block in held if block not in managed]
         if not (item.zone.cache or item.zone.rewrite or own):
             theirs += [inline[key] for key in sorted(keys) if key in inline and key not in holders]
         taken = {key for block, forward in theirs for key in (*block.keys, *(forward.keys if forward else ()))}
         free = _without(server, words, taken)
         parts = [part for block, forward in theirs if (part := _of_theirs(server, item, keys, block, forward))]
-        parts += _of_ours(server, item, free, own) if own else [_missing(server, item, free)] if free else []
+        parts += _of_managed(server, item, free, own) if own else [_missing(server, item, free)] if free else []
         if parts:
             yield _joined(parts)
     for block in blocks:
         if owners[block] in complete and block not in claimed:
             yield _undeclared(server, block, owners[block])
-        elif complete and not owners[block] and declared.isdisjoint(block.keys) and _may_be_ours(server, block):
+        elif complete and not owners[block] and declared.isdisjoint(block.keys) and _may_be_managed(server, block):
             detail = message("declared.unmarked-zone", zones=block.zones)
             fix = message("declared.unmarked-zone-fix", mark=f"# {marks.BLOCK} {max(complete)}")
             yield Difference(max(complete), block.zones, detail, by_hand=fix)
@@ -90,7 +90,7 @@ def in_journal(server: DnsServer, added: Collection[str], domain: str) -> list[B
         (block.server, partial(adopted, variable=ZONE_VARIABLES[server.program]))
         for block in server.router.blocks
         if " ".join(block.server.keys) in added and domain not in block.zones
-        if not marks.owner(server, block) and _may_be_ours(server, block)
+        if not marks.owner(server, block) and _may_be_managed(server, block)
     ]
 
 
@@ -167,7 +167,7 @@ def _rule_lines(rules: Sequence[str]) -> list[str]:
     return [line for rule in rules for line in (f"# {marks.LINE}", f"rewrite {rule}")]
 
 
-def _of_ours(server: DnsServer, item: Wanted, words: Sequence[str], block: Block) -> list[Difference]:
+def _of_managed(server: DnsServer, item: Wanted, words: Sequence[str], block: Block) -> list[Difference]:
     if not words:
         return [_undeclared(server, block, item.variable)]
     item = item._replace(zone=replace(item.zone, cache=item.zone.cache or _DEFAULT_CACHE))
@@ -193,7 +193,7 @@ def _of_theirs(
     if parts and not set(forward.keys) <= keys:
         return _stuck(parts[0], message("declared.shared-block-fix", zones=forward.zones))
     rules = {marks.words(rule) for rule in item.zone.rewrite}
-    if _may_be_ours(server, block) and any(rule.args not in rules for rule in block.named("rewrite")):
+    if _may_be_managed(server, block) and any(rule.args not in rules for rule in block.named("rewrite")):
         fix = message("declared.unmarked-rule-fix")
         parts.append(Difference(item.variable, _about(item), message("declared.rules", zones=block.zones), by_hand=fix))
     return _joined(parts) if parts else None
@@ -218,11 +218,11 @@ def _options(server: DnsServer, item: Wanted, block: Block, forward: Forward | N
     if zone.cache and zone.cache != seconds:
         detail = message("declared.cache", zones=zones, found=seconds, seconds=zone.cache)
         yield part(detail, partial(_with_cache, seconds=zone.cache), *caches)
-    ours = [rule for rule in block.named("rewrite") if marks.has_line_mark(marks.file_of(server, rule), rule)]
-    theirs = {rule.args for rule in block.named("rewrite") if rule not in ours}
+    managed = [rule for rule in block.named("rewrite") if marks.has_line_mark(marks.file_of(server, rule), rule)]
+    theirs = {rule.args for rule in block.named("rewrite") if rule not in managed}
     rules = [rule for rule in zone.rewrite if marks.words(rule) not in theirs]
-    if [rule.args for rule in ours] != [*map(marks.words, rules)]:
-        yield part(message("declared.rules", zones=zones), partial(_with_rules, rules=rules), *ours)
+    if [rule.args for rule in managed] != [*map(marks.words, rules)]:
+        yield part(message("declared.rules", zones=zones), partial(_with_rules, rules=rules), *managed)
 
 
 def has_servers(forward: Forward, servers: Sequence[str]) -> bool:
@@ -281,7 +281,7 @@ def _is_written(server: DnsServer, line: Directive) -> bool:
     return line.name in _WRITTEN and not line.children and (line.name != "forward" or line.args[:1] == (".",))
 
 
-def _may_be_ours(server: DnsServer, block: Block) -> bool:
+def _may_be_managed(server: DnsServer, block: Block) -> bool:
     lines = block.server.directives
     names = " ".join(line.name for line in lines)
     if block.server.origin or not _UNMARKED_SHAPE.fullmatch(names) or any(line.children for line in lines):

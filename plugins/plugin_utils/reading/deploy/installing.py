@@ -54,7 +54,9 @@ class Releases:
                 rendered.add(done)
                 used.update(path for path in self.tree.given if path.startswith(f"{done.chart.path}/"))
                 added += self._post_rendered(release, _with_fixes(release, done, is_exact), is_exact=True)
-            if matters(release) or (done and is_exact and any(is_dns_object(one.object) for one in done.printed)):
+            if matters(release) or (
+                done and is_exact and any(is_dns_object(printed.object) for printed in done.printed)
+            ):
                 kept.append(replace(release, is_rendered=is_exact))
                 added += [] if is_exact else self._post_rendered(release, list(render(release)), is_exact=False)
             if occm := azimuth.cloud_controller(release):
@@ -72,7 +74,13 @@ class Releases:
             return ManifestFile(file.path)
         if self._patched.isdisjoint(file.objects):
             return file
-        return replace(file, objects=[without_patches(one) if one in self._patched else one for one in file.objects])
+        return replace(
+            file,
+            objects=[
+                without_patches(kube_object) if kube_object in self._patched else kube_object
+                for kube_object in file.objects
+            ],
+        )
 
     def _failure(self, release: Release, error: programs.NotRendered) -> ManifestFile:
         """The table stands in for a chart that it knows."""
@@ -159,8 +167,8 @@ def _with_fixes(release: Release, done: Templated, is_exact: bool) -> list[KubeO
 def _is_foreseen(found: KubeObject, twin: Rendered) -> bool:
     """Another chart may have the same name."""
 
-    def settings(one: KubeObject) -> tuple[object, ...]:
-        return sorted(one.data("Corefile").split()), one.pod_spec.get("dnsPolicy") or "ClusterFirst"
+    def settings(kube_object: KubeObject) -> tuple[object, ...]:
+        return sorted(kube_object.data("Corefile").split()), kube_object.pod_spec.get("dnsPolicy") or "ClusterFirst"
 
     return settings(found) == settings(twin)
 

@@ -1,4 +1,4 @@
-"""Run Kustomize and Helm on files that nobody has vouched for."""
+"""Run Kustomize and Helm on untrusted files."""
 
 import os
 import re

@@ -115,7 +115,8 @@ def _by_destination(parts: list[Part]) -> Iterator[Part]:
 
         for name in sorted({usual, *map(cluster, part.objects)}):
             files = [
-                replace(file, objects=[one for one in file.objects if cluster(one) == name]) for file in part.files
+                replace(file, objects=[kube_object for kube_object in file.objects if cluster(kube_object) == name])
+                for file in part.files
             ]
             yield replace(part, files=[file for file in files if file.objects or name == usual], cluster=name)
 
@@ -139,7 +140,11 @@ def _other_files(
             file = with_gap(path, Gap(message("deploy.unused"), message("deploy.left-out-fix")))
         else:
             file = read(path)
-        if folder in listing and file.objects and not any(_NEVER_APPLIED.fullmatch(one.kind) for one in file.objects):
+        if (
+            folder in listing
+            and file.objects
+            and not any(_NEVER_APPLIED.fullmatch(kube_object.kind) for kube_object in file.objects)
+        ):
             warns = any(map(touches_dns, file.objects))
             file = with_gap(path, Gap(message("deploy.left-out"), message("deploy.left-out-fix"), warns))
         elif path.endswith("/Chart.yaml") and path in tree.contents and f"{os.path.basename(folder)}'" not in paths:

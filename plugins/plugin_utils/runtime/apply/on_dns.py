@@ -35,10 +35,10 @@ def ask_after(step: Step) -> TaskResult:
         return SKIPPED
     lacking = verification.lacking(step.repair, step.hosts, _has_errors())
     if not verification.asks_cluster(step.repair):
-        verification.judge_files(step.repair, lacking)
+        verification.conclude_from_files(step.repair, lacking)
         return SKIPPED
     answers = _ask(step, min(_patience(step), _MOST_SECONDS_TO_ANSWER), may_excuse=True)
-    verification.judge(step.repair, answers, lacking)
+    verification.conclude(step.repair, answers, lacking)
     return {}
 
 
@@ -74,7 +74,7 @@ def expect_after(step: Step) -> TaskResult:
 
 
 def _expectations(step: Step) -> list[expected.Expectation]:
-    return [one for one in slots.EXPECTATIONS.require() if one.host == step.task.delegate]
+    return [expectation for expectation in slots.EXPECTATIONS.require() if expectation.host == step.task.delegate]
 
 
 def _patience(step: Step) -> int:
@@ -85,7 +85,7 @@ def _patience(step: Step) -> int:
 def _has_errors() -> bool:
     """Those that this play's repair has said it would leave don't count."""
     repaired, planned = slots.REPAIRED.get(), slots.PLANNED.get()
-    are_left = repaired and planned and set(planned.now) <= {one["id"] for one in repaired.left}
+    are_left = repaired and planned and set(planned.now) <= {finding["id"] for finding in repaired.left}
     is_measured = bool(planned and any(finding["evidence"] == "probed" for finding in planned.left))
     return (slots.ORDERS.require()["broken_before"] or is_measured) and not are_left
 

@@ -174,7 +174,7 @@ def read_settings(task: AnsibleTask) -> tuple[Variables, list[str]]:
     read = inventory.read_variables(task)
     for problem in (
         *dry_runs(() if task.check_mode or inventory.only_verifies(task) else read.dry_runs),
-        *misspellings(read.ours),
+        *misspellings(read.prefixed),
     ):
         raise problem
-    return read.variables, [render(finding.summary) for finding in unknown(read.ours)]
+    return read.variables, [render(finding.summary) for finding in unknown(read.prefixed)]

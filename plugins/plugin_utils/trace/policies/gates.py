@@ -17,7 +17,7 @@ from .verdicts import Applying, Filter, Flow, Verdict, decide
 
 
 class Gates:
-    """All policies of the cluster at one moment."""
+    """All policies of the cluster in one state."""
 
     def __init__(self, state: State) -> None:
         self.state, self.enforcement = state, enforcement(state)

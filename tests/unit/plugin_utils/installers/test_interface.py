@@ -6,7 +6,7 @@ import pytest
 
 from plugins.module_utils.node.installers import registry as node_registry
 from plugins.module_utils.node.snapshot import Bundle, Excerpt, section, with_section
-from plugins.module_utils.paths import ETC_RESOLV_CONF, OUR_RESOLV_CONF
+from plugins.module_utils.paths import ETC_RESOLV_CONF, OWN_RESOLV_CONF
 from plugins.module_utils.repair.protocol import Edit
 from plugins.plugin_utils.installers import registry
 from plugins.plugin_utils.model.cluster import KubeletFile, KubeletSetup
@@ -95,8 +95,8 @@ def test_it_is_repaired_and_rolled_back(root):
 
     assert run.passed, run.log
     assert run.report["remaining"] == []
-    assert json.loads(product.node_file(root, OVERRIDE)) == {"dnsFile": OUR_RESOLV_CONF}
-    assert f"nameserver {UPSTREAM}\n" in product.node_file(root, OUR_RESOLV_CONF)
+    assert json.loads(product.node_file(root, OVERRIDE)) == {"dnsFile": OWN_RESOLV_CONF}
+    assert f"nameserver {UPSTREAM}\n" in product.node_file(root, OWN_RESOLV_CONF)
     again = product.audit(gathered(root)).report
     assert again["changes"] == []
     assert [finding["code"] for finding in again["findings"]] == ["not-inspected"]  # the host still asks 127.0.0.1

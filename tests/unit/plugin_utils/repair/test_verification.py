@@ -70,7 +70,7 @@ def test_a_query_that_cannot_be_sent_says_nothing_about_dns():
         raise NotSent("it is down")
 
     state = repair()
-    verification.judge(state, verification.ask(state, orders(), send, node_orders(), True), [])
+    verification.conclude(state, verification.ask(state, orders(), send, node_orders(), True), [])
     assert (state.health.verdict, state.health.found_wanting) == ("Cluster DNS could not be asked.", False)
     assert "it is down" in state.failures[0]
 
@@ -101,7 +101,7 @@ def test_pods_that_are_not_ready_are_a_fault_unless_no_node_takes_them_yet(sched
 )
 def test_only_a_new_fault_in_a_cluster_that_worked_undoes_the_change(fields, undone):
     state, hosts = repair(**fields), [host("w1", written=True, status="applied")]
-    verification.judge(state, Answers({"outside": ["it does not resolve"]}), [])
+    verification.conclude(state, Answers({"outside": ["it does not resolve"]}), [])
     assert state.failures and not state.health.verified
     assert verification.start_undo(state, hosts) == undone
     assert (state.undo == "latest", not state.stop, not hosts[0].written) == (undone,) * 3

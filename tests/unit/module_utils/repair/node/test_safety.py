@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 from plugins.module_utils.node.root import Root
-from plugins.module_utils.paths import DEBIAN_KUBELET_ENV, KUBEADM_PATCHES, OUR_RESOLV_CONF, STATE_DIR
+from plugins.module_utils.paths import DEBIAN_KUBELET_ENV, KUBEADM_PATCHES, OWN_RESOLV_CONF, STATE_DIR
 from plugins.module_utils.repair import journal
 from plugins.module_utils.repair.cluster.journal import ClusterJournal
 from plugins.module_utils.repair.node.journal import COPIES, JOURNAL, UNFINISHED_MARK, digest
@@ -24,9 +24,9 @@ from tests.unit.module_utils.repair.node.test_steps import CONFIG, at, take
 POD = "/etc/kubernetes/manifests/kube-apiserver.yaml"
 PATCH = f"{KUBEADM_PATCHES}/kube-apiserver-noloop+strategic.yaml"
 ENV = "KUBELET_EXTRA_ARGS=--v=2\n"
-OWN_FILE = {"op": "write", "path": OUR_RESOLV_CONF, "content": "nameserver 192.0.2.53\n"}
+OWN_FILE = {"op": "write", "path": OWN_RESOLV_CONF, "content": "nameserver 192.0.2.53\n"}
 FLAG = {"op": "flag", "path": DEBIAN_KUBELET_ENV, "variable": "KUBELET_EXTRA_ARGS", "name": "resolv-conf"}
-FLAG["value"] = OUR_RESOLV_CONF
+FLAG["value"] = OWN_RESOLV_CONF
 
 
 def tree(root):
@@ -52,8 +52,8 @@ def lay_out(root, files):
 
 def plan(root):
     """As the planner does, it leaves out what looks done."""
-    edits = [] if at(root, OUR_RESOLV_CONF).exists() else [OWN_FILE]
-    edits += [] if OUR_RESOLV_CONF in Root(str(root)).read_text(DEBIAN_KUBELET_ENV) else [FLAG]
+    edits = [] if at(root, OWN_RESOLV_CONF).exists() else [OWN_FILE]
+    edits += [] if OWN_RESOLV_CONF in Root(str(root)).read_text(DEBIAN_KUBELET_ENV) else [FLAG]
     if "Default" in at(root, POD).read_text():
         return {"edits": edits}
     edits += [] if at(root, PATCH).exists() else [{"op": "write", "path": PATCH, "content": "spec: {}\n"}]
@@ -109,7 +109,7 @@ def make_odd(root, path, kind):
 
 
 @pytest.mark.parametrize("kind", ODD)
-@pytest.mark.parametrize("path", [DEBIAN_KUBELET_ENV, OUR_RESOLV_CONF, POD, JOURNAL, UNFINISHED_MARK])
+@pytest.mark.parametrize("path", [DEBIAN_KUBELET_ENV, OWN_RESOLV_CONF, POD, JOURNAL, UNFINISHED_MARK])
 def test_only_a_regular_file_is_written(root, path, kind):
     work = plan(root)
     make_odd(root, path, kind)
@@ -172,7 +172,7 @@ def test_a_config_map_without_a_whole_journal_stops_the_run(data):
     assert journal.is_empty(ClusterJournal(SimpleNamespace(get=lambda target: None)).data)
 
 
-NAMES_IT = f"kind: KubeletConfiguration\nresolvConf: {OUR_RESOLV_CONF}\n"
+NAMES_IT = f"kind: KubeletConfiguration\nresolvConf: {OWN_RESOLV_CONF}\n"
 DROP_IN = "/run/systemd/system/kubelet.service.d/20-own.conf"
 READS_ENV = {DROP_IN: "[Service]\nEnvironmentFile=/opt/env\n"}
 
@@ -184,17 +184,17 @@ def arguments(text):
 USERS = [  # the first file of each is the one that names ours
     {"/opt/k/config": NAMES_IT, **arguments("--config=/opt/k/config")},
     {"/opt/k/a/9.conf": NAMES_IT, **arguments(f"--config={CONFIG} --config-dir=/opt/k")},
-    {"/opt/k.yaml": f"resolvConf: {OUR_RESOLV_CONF}\nmaxPods: [\n", **arguments("--config=/opt/k.yaml")},
+    {"/opt/k.yaml": f"resolvConf: {OWN_RESOLV_CONF}\nmaxPods: [\n", **arguments("--config=/opt/k.yaml")},
     {"/etc/kubernetes/k": "resolvConf: noloop-resolv.conf\n", **arguments("--config=/etc/kubernetes/k")},
-    arguments(f"--resolv-conf {OUR_RESOLV_CONF}"),
-    {"/opt/env": f"KUBELET_KUBEADM_ARGS=--resolv-conf={OUR_RESOLV_CONF}\n", **READS_ENV},
-    {CONFIG: "resolvConf: /etc/pods.conf\n", "/etc/pods.conf": f"-> {OUR_RESOLV_CONF}"},
-    {"/etc/resolv.conf": f"-> {OUR_RESOLV_CONF}"},
+    arguments(f"--resolv-conf {OWN_RESOLV_CONF}"),
+    {"/opt/env": f"KUBELET_KUBEADM_ARGS=--resolv-conf={OWN_RESOLV_CONF}\n", **READS_ENV},
+    {CONFIG: "resolvConf: /etc/pods.conf\n", "/etc/pods.conf": f"-> {OWN_RESOLV_CONF}"},
+    {"/etc/resolv.conf": f"-> {OWN_RESOLV_CONF}"},
     {f"{KUBEADM_PATCHES}/kubeletconfiguration.yaml": NAMES_IT},
-    {"/etc/rancher/rke2/config.yaml": f"kubelet-arg:\n- resolv-conf={OUR_RESOLV_CONF}\n"},
+    {"/etc/rancher/rke2/config.yaml": f"kubelet-arg:\n- resolv-conf={OWN_RESOLV_CONF}\n"},
     {"/opt/k": NAMES_IT, "/etc/rancher/rke2/config.yaml": "kubelet-arg: [config=/opt/k]\n"},
     {"/var/lib/rancher/k3s/agent/etc/kubelet.conf.d/50.conf": NAMES_IT, "/etc/rancher/k3s/config.yaml": ""},
-    {"/etc/default/k3s": f"K3S_RESOLV_CONF={OUR_RESOLV_CONF}\n", "/etc/rancher/k3s/config.yaml": ""},
+    {"/etc/default/k3s": f"K3S_RESOLV_CONF={OWN_RESOLV_CONF}\n", "/etc/rancher/k3s/config.yaml": ""},
 ]  # fmt: skip
 
 
@@ -202,9 +202,9 @@ USERS = [  # the first file of each is the one that names ours
 def test_our_file_stays_while_the_kubelet_would_name_it(root, make_root, files):
     repair(root)
     make_root(files)
-    assert refusal(root, undo="all") == f"{OUR_RESOLV_CONF} can't be removed while {next(iter(files))} names it"
+    assert refusal(root, undo="all") == f"{OWN_RESOLV_CONF} can't be removed while {next(iter(files))} names it"
     assert roll_back(root, keep_edits=True) == {}
-    assert at(root, OUR_RESOLV_CONF).exists() and not at(root, PATCH).exists()
+    assert at(root, OWN_RESOLV_CONF).exists() and not at(root, PATCH).exists()
 
 
 @pytest.mark.parametrize(
@@ -212,8 +212,8 @@ def test_our_file_stays_while_the_kubelet_would_name_it(root, make_root, files):
     [
         {"/var/lib/kubelet/config-old.yaml": NAMES_IT},
         {f"{KUBEADM_PATCHES}/.kubeletconfiguration.yaml.noloop-draft": NAMES_IT},
-        {CONFIG: f"# resolvConf: {OUR_RESOLV_CONF}\n"},
-        {CONFIG: f"resolvConf: {OUR_RESOLV_CONF}.mine\n"},
+        {CONFIG: f"# resolvConf: {OWN_RESOLV_CONF}\n"},
+        {CONFIG: f"resolvConf: {OWN_RESOLV_CONF}.mine\n"},
         {"/opt/env": f"-> {DEBIAN_KUBELET_ENV}", **READS_ENV},
     ],
 )
@@ -221,14 +221,14 @@ def test_our_file_goes_if_no_kubelet_would_read_its_name(root, make_root, files)
     repair(root)
     make_root(files)
     assert roll_back(root) == {}
-    assert not at(root, OUR_RESOLV_CONF).exists()
+    assert not at(root, OWN_RESOLV_CONF).exists()
 
 
 def test_no_setting_is_written_for_a_file_that_a_rollback_has_taken_since_the_plan(root):
     take(root, edits=[OWN_FILE])
     work = plan(root)
     roll_back(root)
-    assert f"{OUR_RESOLV_CONF} has been changed since it was read" in refusal(root, **work)
+    assert f"{OWN_RESOLV_CONF} has been changed since it was read" in refusal(root, **work)
 
 
 def test_a_folder_that_another_run_holds_is_left_alone(root):
@@ -240,7 +240,7 @@ def test_a_folder_that_another_run_holds_is_left_alone(root):
 
 
 def assert_whole(root):
-    assert at(root, OUR_RESOLV_CONF).exists() or OUR_RESOLV_CONF not in at(root, DEBIAN_KUBELET_ENV).read_text()
+    assert at(root, OWN_RESOLV_CONF).exists() or OWN_RESOLV_CONF not in at(root, DEBIAN_KUBELET_ENV).read_text()
     assert at(root, PATCH).exists() or "Default" not in at(root, POD).read_text()
 
 
@@ -321,7 +321,7 @@ def test_after_a_kill_at_any_point_a_repair_and_a_rollback_each_end_as_if_there_
 def test_a_repair_by_an_earlier_release_rolls_back_byte_for_byte(tmp_path, installer, release):
     """Each file has a node as that release's noloop.dns.cluster found it, and what it wrote. Never make one anew."""
     stored = json.loads((Path(__file__).with_name("released_repairs") / f"{installer}{release}.json").read_text())
-    assert {OUR_RESOLV_CONF, JOURNAL} < stored["written"].keys()
+    assert {OWN_RESOLV_CONF, JOURNAL} < stored["written"].keys()
     lay_out(tmp_path / "root", {**stored["found"], **stored["written"]})
     assert roll_back(tmp_path / "root") == {}
     assert tree(tmp_path / "root") == stored["found"]

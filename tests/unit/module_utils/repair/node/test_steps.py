@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.paths import OUR_RESOLV_CONF, STATE_DIR, UNFINISHED_MARK
+from plugins.module_utils.paths import OWN_RESOLV_CONF, STATE_DIR, UNFINISHED_MARK
 from plugins.module_utils.repair.node import steps
 from plugins.module_utils.repair.node.journal import JOURNAL
 
 CONFIG = "/var/lib/kubelet/config.yaml"
 ORIGINAL = "kind: KubeletConfiguration\nresolvConf: /etc/resolv.conf # stock\n"
 EDITS = [
-    {"op": "write", "path": OUR_RESOLV_CONF, "content": "nameserver 192.0.2.53\n"},
-    {"op": "yaml", "path": CONFIG, "keys": ["resolvConf"], "value": OUR_RESOLV_CONF},
+    {"op": "write", "path": OWN_RESOLV_CONF, "content": "nameserver 192.0.2.53\n"},
+    {"op": "yaml", "path": CONFIG, "keys": ["resolvConf"], "value": OWN_RESOLV_CONF},
 ]
 
 
@@ -48,15 +48,15 @@ def test_a_folder_gets_its_files_and_no_pending_restart(root):
         assert take(root, edits=EDITS) == {}
     finally:
         os.umask(umask)
-    modes = {path: at(root, path).stat().st_mode & 0o777 for path in (CONFIG, OUR_RESOLV_CONF, STATE_DIR, JOURNAL)}
-    assert modes == {CONFIG: 0o604, OUR_RESOLV_CONF: 0o644, STATE_DIR: 0o700, JOURNAL: 0o600}
+    modes = {path: at(root, path).stat().st_mode & 0o777 for path in (CONFIG, OWN_RESOLV_CONF, STATE_DIR, JOURNAL)}
+    assert modes == {CONFIG: 0o604, OWN_RESOLV_CONF: 0o644, STATE_DIR: 0o700, JOURNAL: 0o600}
     assert not at(root, UNFINISHED_MARK).exists()
     assert not take(root, "inspect")["restart"]
 
 
 def test_inspecting_writes_nothing(root):
     before = tree(root)
-    assert [file["path"] for file in take(root, "inspect", EDITS)["files"]] == [OUR_RESOLV_CONF, CONFIG]
+    assert [file["path"] for file in take(root, "inspect", EDITS)["files"]] == [OWN_RESOLV_CONF, CONFIG]
     assert tree(root) == before
 
 
@@ -64,7 +64,7 @@ def test_a_link_stays_a_link_and_leads_nowhere_outside_the_root(root):
     at(root, CONFIG).rename(root / "real.yaml")
     at(root, CONFIG).symlink_to("/real.yaml")
     take(root, edits=EDITS)
-    assert at(root, CONFIG).is_symlink() and OUR_RESOLV_CONF in (root / "real.yaml").read_text()
+    assert at(root, CONFIG).is_symlink() and OWN_RESOLV_CONF in (root / "real.yaml").read_text()
 
 
 def test_a_rollback_goes_back_to_an_edit_made_between_two_repairs(root):
@@ -91,10 +91,10 @@ def own_file(number):
 def test_a_run_on_top_of_format_1_is_undone_alone(root, tmp_path_factory):
     repaired = tmp_path_factory.mktemp("format") / "root"
     shutil.copytree(Path(__file__).with_name("state_format_1"), repaired)
-    stored = at(repaired, OUR_RESOLV_CONF).read_text()
+    stored = at(repaired, OWN_RESOLV_CONF).read_text()
     take(repaired, edits=own_file(99), run=2000)
     assert take(repaired, undo="last", run=2000) == {}
-    assert at(repaired, OUR_RESOLV_CONF).read_text() == stored
+    assert at(repaired, OWN_RESOLV_CONF).read_text() == stored
     assert take(repaired, "inspect")["last_run"]["several"]
     assert (take(repaired, undo="all"), tree(repaired)) == ({}, tree(root))
 
@@ -106,7 +106,7 @@ def test_old_runs_are_joined_and_still_roll_back(root):
     for number in range(25, 6, -1):
         assert take(root, "inspect")["last_run"] == {"began": number, "verified": True, "several": False}
         take(root, undo="last", run=number)
-        assert at(root, OUR_RESOLV_CONF).read_text() == own_file(number - 1)[0]["content"]
+        assert at(root, OWN_RESOLV_CONF).read_text() == own_file(number - 1)[0]["content"]
     assert take(root, "inspect")["last_run"]["several"]
     assert (take(root, undo="all"), tree(root)) == ({}, found)
 
@@ -121,7 +121,7 @@ def test_unrelated_edits_between_and_after_runs_outlast_a_rollback(root):
     append(b"# f\xfcr uns\n")
     assert take(root, undo="all") == {}
     assert at(root, CONFIG).read_bytes() == ORIGINAL.encode() + b"maxPods: 50\n# f\xfcr uns\n"
-    assert not at(root, OUR_RESOLV_CONF).exists() and not at(root, STATE_DIR).exists()
+    assert not at(root, OWN_RESOLV_CONF).exists() and not at(root, STATE_DIR).exists()
 
 
 @pytest.mark.parametrize(
@@ -141,4 +141,4 @@ def test_a_damaged_backup_is_not_restored(root):
     for copy in at(root, f"{STATE_DIR}/copies").iterdir():
         copy.write_text("")
     assert "is missing or damaged" in take(root, undo="all")["stopped"]
-    assert OUR_RESOLV_CONF in at(root, CONFIG).read_text()
+    assert OWN_RESOLV_CONF in at(root, CONFIG).read_text()
