@@ -9,11 +9,13 @@ from typing import Any
 from ..model.documents import decode, load_all, records_at, text_at
 from ..model.errors import InvalidInput
 from ..model.messages import Location, message
+from ..model.variables import Variables
+from ..reading.paths import absolute, checkout_of, lies_in
 
 Settings = Mapping[str, Any]
 REPOSITORY_FILE = ".noloop.yml"
 # A repository may come from anybody. Its own file only says what to check: it can't pick a kubeconfig, whose plugins
-# are programs, and it can't make the command write, download or start anything.
+# are programs, and it can't make the command write, download or start anything, or read outside the repository.
 _OWN_IN_A_REPOSITORY = frozenset(
     f"noloop_{name}"
     for name in (
@@ -65,11 +67,21 @@ class Options:
             return _read(self.settings)
         if self.inventory or not os.path.lexists(REPOSITORY_FILE):
             return {}
+        _refuse_outside(REPOSITORY_FILE)
         values = _read(REPOSITORY_FILE)
         if others := sorted(name for name in values if name.startswith("noloop_") and name not in _OWN_IN_A_REPOSITORY):
             summary = message("command.not-in-repository", where=Location(REPOSITORY_FILE), names=others)
             raise InvalidInput(summary, message("command.not-in-repository-fix", file=REPOSITORY_FILE))
+        for name in ("noloop_manifests", "noloop_charts"):
+            for path in Variables(values).items(name, ","):
+                _refuse_outside(str(path))
         return values
+
+
+def _refuse_outside(path: str) -> None:
+    if "\0" in path or not lies_in(absolute(path), checkout_of(Path.cwd()) or Path.cwd()):
+        summary = message("confined.setting", where=Location(REPOSITORY_FILE), value=path)
+        raise InvalidInput(summary, message("command.not-in-repository-fix", file=REPOSITORY_FILE))
 
 
 def _read(path: str) -> dict[str, Any]:

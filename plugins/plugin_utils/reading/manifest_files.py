@@ -13,7 +13,7 @@ from ..model.messages import Location, message
 from ..model.variables import Variables
 from .deploy.programs import Options
 from .manifests import Manifests
-from .paths import absolute, output_dir
+from .paths import absolute, checkout_of, lies_in, output_dir
 from .talos_templates import is_talos_template
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
@@ -50,6 +50,13 @@ def _manifests_in(path: Path, outputs: Path, patterns: list[str]) -> list[tuple[
 
 def _walk(top: Path, passed: set[Path], patterns: list[str]) -> Iterator[tuple[Path, Unread | None]]:
     """Follows links, and enters no folder twice, nor one that is in `passed` or above `top`."""
+    checkout = checkout_of(top)
+
+    def passed_over(path: Path) -> Unread | None:
+        """A link in a pull request must not make the audit read the machine's own files."""
+        leads_out = checkout and path.is_symlink() and not (lies_in(path, checkout) or lies_in(path, top))
+        outside = Unread(message("confined.link"), message("confined.link-fix")) if leads_out else None
+        return outside if (excluded := _excluded(path, top, patterns)) is None else excluded
 
     def refuse(error: OSError) -> None:
         raise InvalidInput(
@@ -67,11 +74,11 @@ def _walk(top: Path, passed: set[Path], patterns: list[str]) -> Iterator[tuple[P
             continue
         passed.add(real)
         entered = sorted(child for child in subfolders if child[0] != "." or child in _CI_FOLDERS)
-        left_out = {child: _excluded(folder / child, top, patterns) for child in entered}
+        left_out = {child: passed_over(folder / child) for child in entered}
         yield from ((folder / child, unread) for child, unread in left_out.items() if unread is not None)
         subfolders[:] = [child for child in entered if left_out[child] is None]
         for file in (folder / child for child in sorted(names)):
-            unread = _excluded(file, top, patterns)
+            unread = passed_over(file)
             if (
                 file.suffix.lower() in _MANIFEST_SUFFIXES
                 or file.name == "Kustomization"

@@ -12,6 +12,17 @@ def absolute(path: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(path)))
 
 
+def lies_in(path: str | Path, folder: str | Path) -> bool:
+    """With links followed. Git's own files are no part of a folder: in CI they hold a token."""
+    real, top = Path(os.path.realpath(path)), os.path.realpath(folder)
+    return real.is_relative_to(top) and ".git" not in real.relative_to(top).parts
+
+
+def checkout_of(path: Path) -> Path | None:
+    """The outermost Git work tree that holds it."""
+    return next((folder for folder in reversed((path, *path.parents)) if os.path.exists(folder / ".git")), None)
+
+
 def output_dir(variables: Variables) -> Path:
     return absolute(variables.path("noloop_output_dir", "noloop-output"))
 

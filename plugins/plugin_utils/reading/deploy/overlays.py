@@ -126,7 +126,9 @@ class Overlays:
         return found
 
     def _file_or_text(self, overlay: Overlay, item: str) -> File | str | None:
-        return item if re.search(r"\n|^\s*\{|: ", item) and not _REMOTE.match(item) else self._file(overlay, item)
+        """Kustomize opens a text that it can't parse as a path, so that must not lead out of the stage."""
+        is_text = re.search(r"\n|^\s*\{|: ", item) and not os.path.normpath(item).startswith(("/", "../"))
+        return item if is_text and not _REMOTE.match(item) else self._file(overlay, item)
 
     def _file(self, overlay: Overlay, name: str, is_edit: bool = True, is_secret: bool = False) -> File | str | None:
         path = os.path.normpath(os.path.join(overlay.folder, name))
@@ -198,7 +200,8 @@ class Overlays:
         else:
             texts = [found] if found else []
         for document in (document for text in texts for document in load_all(text, overlay.file)):
-            kind, is_builtin = text_at(document, "kind"), text_at(document, "apiVersion") == "builtin"
+            kind = text_at(document, "kind")  # a list may hold any plugin, with any path
+            is_builtin = text_at(document, "apiVersion") == "builtin" and not kind.endswith("List")
             if is_builtin and kind == "HelmChartInflationGenerator":
                 self._chart(overlay, document)
             elif is_builtin and "config.kubernetes.io/function" not in str(document):

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from ...model.documents import MAX_BYTES, decode
 from ...model.errors import InvalidInput
 from ...model.inputs import Unread
+from ..paths import lies_in
 
 KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
@@ -33,10 +34,19 @@ class Tree:
 
     def may_read(self, path: str) -> bool:
         """A pull request must not make the audit read the machine's own files."""
-        if path in self.contents or not self.checkouts or "\0" in path:
+        if path in self.contents or "\0" in path:
             return "\0" not in path
-        real = PurePath(os.path.realpath(path))
-        return any(real.is_relative_to(os.path.realpath(checkout)) for checkout in self.checkouts)
+        if self.checkouts or not self.given:
+            return any(lies_in(path, checkout) for checkout in self.checkouts)
+        return lies_in(path, self.top) or self._may_be_beside(os.path.realpath(path))
+
+    def _may_be_beside(self, real: str) -> bool:
+        """Without Git, nothing says where the repository ends. A base or a chart may lie beside the given folder."""
+        shared = os.path.commonpath([real, os.path.realpath(self.top)])
+        if any(name[0] == "." for name in PurePath(real).relative_to(shared).parts):
+            return False
+        marks = (os.path.join(folder, name) for folder in _up_from(real) for name in (*KUSTOMIZATIONS, "Chart.yaml"))
+        return real.endswith((".yaml", ".yml", ".tgz")) or not os.path.isfile(real) or any(map(os.path.isfile, marks))
 
     def has(self, path: str) -> bool:
         if path not in self.contents and os.path.isfile(path) and self.may_read(path) and not self.is_excluded(path):
