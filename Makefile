@@ -1,4 +1,4 @@
-# docs/testing.md describes each target. `make help` lists them.
+# docs/contributing/testing.md describes each target. `make help` lists them.
 PYTHON ?= python3
 VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
@@ -131,13 +131,13 @@ test-helm: venv ## Upstream charts and templates; give CHART_CLONES, OCCM_CHART_
 test-wire: namespaces ## Probes, and a sample of the differential test, against real resolvers (root)
 	$(PYTEST) -n 2 tests/probes tests/differential
 
-differential: namespaces ## Judge COUNT generated clusters by real resolvers; also SEED and OPTIONS (root)
+differential: namespaces ## Compare COUNT generated clusters with real resolvers; also SEED and OPTIONS (root)
 	@$(BIN)/python -m tests.differential --count $(or $(COUNT),100) --seed $(or $(SEED),1) $(OPTIONS)
 
-differential-ends: namespaces ## Judge where names end in COUNT generated clusters; also SEED and OPTIONS (root)
+differential-ends: namespaces ## Check where names end in COUNT generated clusters; also SEED and OPTIONS (root)
 	@$(BIN)/python -m tests.differential.ends --count $(or $(COUNT),100) --seed $(or $(SEED),1) $(OPTIONS)
 
-differential-answers: namespaces ## Judge the model of one CoreDNS by COUNT generated Corefiles; also SEED (root)
+differential-answers: namespaces ## Check the model of one CoreDNS on COUNT generated Corefiles; also SEED (root)
 	@$(BIN)/python -m tests.differential.answers --count $(or $(COUNT),100) --seed $(or $(SEED),1)
 
 differential-faults: namespaces ## Inject a fault that no file shows into COUNT clusters, and probe them; also SEED and OPTIONS (root)

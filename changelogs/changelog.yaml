@@ -9,21 +9,6 @@ releases:
           ``verify`` and ``apply``.
         - '``report.json`` and the journals on nodes and in the cluster are in format
           1.'
-      minor_changes:
-        - A cloud controller's deadlock is an error, and is repaired, where the only
-          initialised nodes are cordoned, down or tainted against CoreDNS.
-        - A manifest whose ``kind`` is missing or mistyped, or whose list has broken
-          ``items``, is refused.
-        - A repair keeps DNS answering while it restarts the kubelets of all DNS pods,
-          or an API server. It may set ``publishNotReadyAddresses`` on the DNS Service
-          for that time, and may wait up to ``noloop_reconnect_seconds`` (120) before
-          it replaces a serving DNS pod. Both use optional rights, which ``docs/state.md``
-          lists.
-        - A run that writes kubeadm patches says that ``kubeadm upgrade`` needs ``--patches``.
-        - DNS pods that a restarted kubelet has yet to probe are not deleted together
-          as unready.
-        - '``nameserver-limit`` names the upstreams that our own file has no room
-          for. It and ``search-list`` also cover planned files.'
       release_summary: The first release, for clusters set up by Kubespray, kubeadm,
         RKE2 or k3s.
     modules:
@@ -61,16 +46,16 @@ releases:
         - A ``cluster-domain`` in the ``kubelet-arg`` of k3s and RKE2 is read.
         - A failed repair or verification no longer leaves the verdict ``clean`` in
           the reports and the statistic.
-        - A file in ``noloop_output_dir`` that we didn't write, or that was edited
+        - A file in ``noloop_output_dir`` that noloop.dns didn't write, or that was edited
           since, is never replaced or removed. If it is in the way of an output, the
           run fails and names it.
         - A killed run no longer leads to a stray draft, a folder with the wrong mode,
           or a static pod without its kubeadm patch.
         - A later play keeps the time of an API server's restart, and the hosts that
           were applied.
-        - A link in the place of one of our files is refused. The file that it led
+        - A link in the place of a file of noloop.dns is refused. The file that it led
           to was overwritten.
-        - A loop that holds now is mended in the kubelets' files where the Corefile
+        - A loop that holds now is fixed in the kubelets' files where the Corefile
           can't be changed at once. Kubespray's next run keeps those files.
         - A node's resolver with many zones of its own gives one ``split-dns`` warning.
         - A play with ``serial``, or with the strategy ``free`` or ``host_pinned``,
@@ -78,7 +63,7 @@ releases:
           ``verify`` run under ``serial``.
         - A request that gets 429 is repeated, and a request that fails no longer
           discards what was read of the cluster.
-        - A rollback keeps our resolv.conf while the kubelet's set-up names it, wherever
+        - A rollback keeps ``noloop-resolv.conf`` while the kubelet's set-up names it, wherever
           that configuration is.
         - A rollback no longer warns that a fault will return if the repair had left
           that fault in force.
@@ -103,7 +88,7 @@ releases:
           is refused.
         - An upstream of an address family that pods lack is only a warning beside
           a usable one, and restarts no kubelet. That finding has a new id. ``noloop_repair``
-          cures it on request.
+          fixes it on request.
         - Diffs hide the data of ``rewrite edns0``, and URLs with a path.
         - Hosts with a space, a colon or another pattern character in their names
           are repaired, and can be excluded.
@@ -115,12 +100,12 @@ releases:
           pairs or several objects in a row.
         - Manifests that are joined without ``---``, or that misspell the kind of
           a webhook or a HelmChartConfig, are refused.
-        - No cure names a server key twice. RKE2's air-gap cure did, and CoreDNS could
+        - No fix names a server key twice. RKE2's air-gap fix did, and CoreDNS could
           not start.
         - Nodes of k0s, MicroK8s and Talos are no longer taken for fresh Kubespray
           hosts, and are never written to.
-        - OCCM - the audit says that pinning Keystone alone is no cure. While no Node
-          is initialised, that is an error and is cured.
+        - OCCM - the audit says that pinning Keystone alone is no fix. While no Node
+          is initialised, that is an error and is fixed.
         - Only regular files are written on a node. A link to ``/dev/null``, a FIFO,
           a socket or a folder stops the run before its first write.
         - Patterns of ``rewrite`` are read as Go reads them, and a nested repeat no
@@ -139,22 +124,22 @@ releases:
         - Runs on one ``noloop_root`` wait for each other, instead of losing the journal.
         - Switching the current context of ``noloop_kubeconfig`` during a run no longer
           moves it to another cluster.
-        - The air-gap cure adds no ``template`` to a node cache that lacks the plugin.
+        - The air-gap fix adds no ``template`` to a node cache that lacks the plugin.
         - The command for an object that may not exist yet falls back to ``kubectl
           create``.
         - The roles ``plan`` and ``verify`` see what has changed since the play's
           first survey.
-        - The summary no longer says that the plan cures every error where a part
+        - The summary no longer says that the plan fixes every error where a part
           is Kubespray's to install or yours to commit.
         - The verdict is ``incomplete``, not ``clean``, if the Corefile of an installed
           cluster was only assumed.
         - Under Kubespray, a forward that you pinned by hand is a warning, and its
           servers go into ``upstream_dns_servers``.
         - Under ``--limit``, ``cp10`` in ``noloop_exclude`` no longer hides ``cp1``.
-        - Under k3s, our keys in ``coredns-custom`` follow a changed setting, and
+        - Under k3s, the ``noloop`` keys in ``coredns-custom`` follow a changed setting, and
           go when no setting asks for them.
-        - Under k3s, the air-gap cure keeps node names and the operator's rewrites.
-          The next run replaces the older cure.
+        - Under k3s, the air-gap fix keeps node names and the operator's rewrites.
+          The next run replaces the older fix.
         - Verification no longer passes when a query can't be sent, or when no other
           resolver confirms that an outside name never resolved.
         - With ``noloop_unshadow``, rewrites, templates and acls for names under the
@@ -189,13 +174,13 @@ releases:
         - An image that comes from a registry with a Service's name gets a ``needs-cluster-dns``
           warning.
         - An unknown ``noloop_`` variable draws a warning.
-        - Cluster API's objects are judged pool by pool, before any machine exists.
-          The cure is a patch or Azimuth's values in ``changes/``.
-        - Helm releases of Flux, Argo CD, Cluster API, k3s and Azimuth are judged
-          by their values, and the cure in ``changes/`` is for the release.
-        - Kubespray - the secondary node cache is judged and cured, and ``coredns_version``
+        - Cluster API's objects are checked pool by pool, before any machine exists.
+          The fix is a patch or Azimuth's values in ``changes/``.
+        - Helm releases of Flux, Argo CD, Cluster API, k3s and Azimuth are checked
+          by their values, and the fix in ``changes/`` is for the release.
+        - Kubespray - the secondary node cache is checked and fixed, and ``coredns_version``
           and ``nodelocaldns_version`` are heeded.
-        - Reports - ``coverage`` says what was judged, assumed and not read, and ``reroutes``
+        - Reports - ``coverage`` says what was checked, assumed and not read, and ``reroutes``
           shows the names whose path a plan changes.
         - Reports - a finding names its manifest's file and line, and has the failed
           query's ``path``.
@@ -208,7 +193,6 @@ releases:
         - The error ``dns-down`` says that no pod of a DNS server is ready, why, and
           which other finding explains it. It never holds up the repair of other errors,
           or Kubespray's run.
-        - The manual shows each role in a playbook of your own.
         - The new finding ``cloud-controller-idle`` shows a cloud controller that
           is ready but initialises no Node, after a failed look-up at its start. ``noloop.dns.cluster``
           recreates its pod.
@@ -224,7 +208,7 @@ releases:
           ``noloop_result``.
         - The time to add or repair zones in a Corefile grows with their number, no
           longer with its square.
-        - The verification looks up each name in ``noloop_expect`` as its asker would.
+        - The verification looks up each name in ``noloop_expect`` as its client would.
           One that failed before a change doesn't undo it.
         - The zones in ``dns-delegate.d`` of systemd 258 are read.
         - There are examples of a pull-request gate and of a nightly job for ansible-runner
@@ -237,24 +221,24 @@ releases:
           ``rollback`` work on the cluster's objects, and say what could not be verified
           without a node.
         - With no inventory, the objects name the installer. The running settings
-          of kubelets that no host stands for are judged, and their cure is advice.
+          of kubelets that no host stands for are checked, and their fix is advice.
         - '``noloop.dns.cluster`` ends with the errors that still hold, and the command
-          that cures them.'
+          that fixes them.'
         - '``noloop_accept`` takes a finding''s id or subject, and warns of an entry
           that fits nothing.'
         - '``noloop_expect`` names what must resolve, and for whom.'
         - '``noloop_manifests`` or ``noloop_kubeconfig`` is enough for an audit, with
           no inventory.'
-        - '``noloop_repair`` cures warnings on request, and ``noloop_drop_search``
+        - '``noloop_repair`` fixes warnings on request, and ``noloop_drop_search``
           keeps search domains out of pods.'
         - '``setting-ignored`` also names a ``hosts`` entry that doesn''t start with
           an address, ``tls_servername`` without ``tls://``, and a ``kube-dns`` ConfigMap
           that CoreDNS doesn''t read.'
         - report.json has ``remaining`` and ``remaining_findings``, the errors that
           still hold after ``noloop.dns.cluster``. The run ends with them, and with
-          the command that cures them.
+          the command that fixes them.
       release_summary: '``clean`` now means that names were followed to their answers,
-        and the report says what was judged. Adds ``noloop.dns.explain``, audits with
+        and the report says what was checked. Adds ``noloop.dns.explain``, audits with
         no inventory, and reviewed plans.'
       security_fixes:
         - A Corefile's credentials no longer reach the reports, and every other output
@@ -271,7 +255,7 @@ releases:
       - local-zones.yml
       - mend.yml
       - node-safety.yml
-      - outputs-and-corefile-cures.yml
+      - outputs-and-corefile-fixes.yml
       - prove-names.yml
       - reports.yml
       - repositories.yml

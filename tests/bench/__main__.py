@@ -1,4 +1,4 @@
-"""`make bench`. docs/performance.md has the method."""
+"""`make bench`. docs/contributing/performance.md has the method."""
 
 import argparse
 import json

@@ -1,6 +1,6 @@
 """A case's hosts as folders for noloop_root, and the two ways to run the collection on them.
 
-The keys of a case are described in docs/testing.md. Its expectations are model-labelled.
+The keys of a case are described in docs/contributing/testing.md. Its expectations are model-labelled.
 """
 
 import json

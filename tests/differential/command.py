@@ -1,4 +1,4 @@
-"""Generate clusters, run them on real daemons, and compare. docs/differential.md describes the method."""
+"""Generate clusters, run them on real daemons, and compare. docs/contributing/differential.md describes the method."""
 
 import argparse
 import contextlib

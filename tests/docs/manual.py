@@ -7,7 +7,8 @@ from markdown_it import MarkdownIt
 
 from tests.lab.ansible import REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+FOR_OPERATORS = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [*FOR_OPERATORS, *sorted(REPOSITORY.glob("docs/contributing/*.md"))]
 
 
 def tokens(page: Path):

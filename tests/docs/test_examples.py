@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -9,105 +10,124 @@ import subprocess
 import pytest
 import yaml
 
-from tests.docs.manual import PAGES, blocks
+from tests.cases.fleet import CASES, Fleet
+from tests.docs.manual import FOR_OPERATORS, PAGES, blocks
 from tests.lab.ansible import COLLECTIONS, REPOSITORY, VENV
 
-FLEET = ["-i", "fleet/inventory.yml", "-e", "ansible_become=false"]
-FOUND_ERRORS = 2
+INVENTORY = "examples/fleet/inventory.yml"
+PLAYBOOK_FAILED, COMMAND_FAILED, COMMAND_DID_NOT_RUN = 2, 1, 2
 # It stands for Kubespray's playbook.
 INSTALLER = [{"hosts": "all", "gather_facts": False, "tasks": [{"debug": {"msg": "the installer runs"}}]}]
+# tests/live has a real cluster. Here a command gets as far as the kubeconfig, which names no server.
+NO_SERVER = {"current-context": "staging", "contexts": [{"name": "staging", "context": {"cluster": "gone"}}]}
 
 
-# What the README says that a command prints, by the command's last word.
-QUOTED = dict(
-    zip(("noloop_manifests=rendered.yaml", "noloop_name=example.com"), blocks("text", PAGES[:1]), strict=False)
-)
-SHOP = {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": "agent", "namespace": "shop"}}
-
-
-def commands():
-    """Each distinct one, less its way to become root. tests/live has those that need a kubeconfig."""
-    lines = [line for block in blocks("sh") + blocks("text") for line in block.replace("\\\n", " ").splitlines()]
-    found = set()
-    for line in lines:
-        if "noloop.dns." in line and line.startswith(("ansible", "ANSIBLE_")) and "noloop_kubeconfig" not in line:
-            words = [word for word in shlex.split(line, comments=True) if word not in ("-b", "--become")]
-            if "-i" in words:
-                words[words.index("-i") + 1] = "fleet/inventory.yml"
-            found.add(shlex.join(words))
-    return sorted(found)
+def commands(program):
+    """Each distinct one. The fleet is folders, so it needs no root."""
+    lines = [shlex.split(line, comments=True) for block in blocks("sh") for line in block.splitlines()]
+    found = {shlex.join(word for word in words if not word.endswith("--become")) for words in lines}
+    return sorted(line.replace("inventory.ini", INVENTORY) for line in found if line.startswith(f"{program} "))
 
 
 @pytest.fixture
 def run(tmp_path):
-    shutil.copytree(REPOSITORY / "examples/fleet", tmp_path / "fleet", symlinks=True)
-    shutil.copytree(tmp_path / "fleet/manifests", tmp_path / "gitops")
-    shutil.copy(tmp_path / "gitops/occm.yaml", tmp_path / "rendered.yaml")
+    shutil.copytree(REPOSITORY / "examples/fleet", tmp_path / "examples/fleet", symlinks=True)
+    shutil.copytree(tmp_path / "examples/fleet/manifests", tmp_path / "gitops")
+    shutil.copytree(tmp_path / "gitops", tmp_path / "base", ignore=shutil.ignore_patterns("occm.yaml"))
     (tmp_path / "cluster.yml").write_text(yaml.safe_dump(INSTALLER))
-    environment = {"ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS), "ANSIBLE_HOME": str(tmp_path / "home")}
-    environment |= {"LC_ALL": "C.UTF-8", "PATH": f"{VENV}/bin:{os.environ['PATH']}"}
+    (tmp_path / "kubeconfig").write_text(yaml.safe_dump(NO_SERVER))
+    environment = {
+        "ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS),
+        "ANSIBLE_HOME": str(tmp_path / "home"),
+        "KUBECONFIG": str(tmp_path / "kubeconfig"),
+        "LC_ALL": "C.UTF-8",
+        "PATH": f"{VENV}/bin:{REPOSITORY}/.venv/bin:{os.environ['PATH']}",
+    }
 
-    def command(*words, status=0):
+    def command(line, status=0):
         options = {"cwd": tmp_path, "env": os.environ | environment, "input": "", "capture_output": True, "text": True}
-        done = subprocess.run(["env", *words], check=False, **options)
+        done = subprocess.run(["env", *shlex.split(line)], check=False, **options)
         assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout
+        return done.stdout or done.stderr
 
     return command
 
 
-@pytest.mark.parametrize("command", commands())
-def test_a_command(command, run, tmp_path):
-    words = shlex.split(command)
-    if words[0] == "ansible-doc":
-        assert words[-1].upper() in run(*words).upper()
-    elif words[0] == "ansible":
-        assert "198.51.100.53" in run(*words, *FLEET, "-a", "root={{noloop_root}}")
+@pytest.mark.parametrize("text", blocks("console"), ids=lambda text: text.partition("\n")[0])
+def test_quoted_output_is_real(text, run):
+    command, _, quoted = text.removeprefix("$ ").partition("\n")
+    rest = run(command, status=COMMAND_FAILED if " audit " in command else 0)
+    for passage in filter(None, (part.strip() for part in quoted.split("[...]"))):
+        assert passage in rest
+        rest = rest.partition(passage)[2]
+
+
+@pytest.mark.parametrize("command", [line for line in commands("noloop") if " -i " not in line])
+def test_the_command(command, run):
+    if "gitops/" in command:
+        assert "ERROR bootstrap-deadlock" in run(command, status=COMMAND_FAILED)
     else:
-        assert "-i" in words or "noloop_manifests" in command, "without an inventory, it must not read this machine"
-        _prepare(command, run, tmp_path)
-        output = run(*words, status=FOUND_ERRORS if "noloop.dns.audit" in words else 0)
-        playbook = next(word for word in words if word.startswith("noloop.dns.")).rpartition(".")[2]
-        assert {"rollback": "reverted: ", "explain": "Where does"}.get(playbook, "yours to") in output
-        assert ("the installer runs" in output) == ("cluster.yml" in words)
-        assert ('"verdict": "errors"' in output) == words[0].startswith("ANSIBLE_SHOW_CUSTOM_STATS")
-        for passage in QUOTED.get(words[-1], "").split("[...]"):
-            assert " ".join(passage.split()) in " ".join(output.split())
+        assert "The cluster can't be read: the kubeconfig" in run(command, status=COMMAND_DID_NOT_RUN)
 
 
-def _prepare(command, run, folder):
-    if "noloop.dns.rollback" in command:
-        run("ansible-playbook", *FLEET, "noloop.dns.cluster")
-    if "reviewed.json" in command:
-        run("ansible-playbook", *FLEET, "noloop.dns.audit", status=FOUND_ERRORS)
-        shutil.copy(folder / "noloop-output/report.json", folder / "reviewed.json")
-    if "shop/agent" in command:
-        (folder / "fleet/manifests/shop.yaml").write_text(yaml.safe_dump(SHOP))
+def test_the_readme_s_way_for_an_old_kubespray(run, tmp_path):
+    """An audit exports the fix, and Kubespray's playbook gets it from the second inventory."""
+    fleet = Fleet(tmp_path / "fresh", CASES["kubespray/node-cache-address-lands-in-host-file"])
+    fleet.write_inventory()
+    (audit,) = (line for line in commands("noloop") if " -i " in line)
+    (copy,) = (line for line in commands("cp") if "noloop-inventory" in line)
+    (install,) = (line for line in commands("ansible-playbook") if "noloop.dns." not in line)
+    play = {"hosts": "all", "gather_facts": False, "tasks": [{"debug": {"var": "upstream_dns_servers"}}]}
+    (tmp_path / "cluster.yml").write_text(yaml.safe_dump([play]))
+    assert "forward-loop" in run(audit.replace(INVENTORY, "fresh/inventory/hosts.yml"), status=COMMAND_FAILED)
+    run(copy)
+    assert "198.51.100.53" in run(install.replace(INVENTORY, "fresh/inventory/hosts.yml"))
 
 
-def test_the_readme_s_outputs_belong_to_commands_that_are_run():
-    assert set(QUOTED) <= {shlex.split(command)[-1] for command in commands()}
+def test_the_playbooks_in_the_order_of_a_repair(run, tmp_path):
+    """One fleet serves them all, so that no example needs runs of its own to prepare it."""
+    playbook = f"ansible-playbook -i {INVENTORY} noloop.dns."
+    story = {
+        "audit": "ERROR forward-loop",
+        "cluster --check --diff": "/run/systemd/resolve/resolv.conf",
+        "cluster -e noloop_approved=reviewed.json": "applied: ",
+        "rollback -e noloop_undo=last": "reverted: ",
+        "cluster": "applied: ",
+        "cluster cluster.yml": "the installer runs",
+        "rollback": "reverted: ",
+    }
+    assert {line for line in commands("ansible-playbook") if "noloop.dns." in line} == {playbook + end for end in story}
+    for end, expected in story.items():
+        assert expected in run(playbook + end, status=PLAYBOOK_FAILED if end == "audit" else 0), end
+        if end == "audit":
+            shutil.copy(tmp_path / "noloop-output/report.json", tmp_path / "reviewed.json")
 
 
-@pytest.mark.parametrize("text", blocks("yaml"), ids=lambda text: text.partition("\n")[0])
+@pytest.mark.parametrize("command", commands("ansible-doc"))
+def test_a_page_of_ansible_doc(command, run):
+    assert "noloop_manifests" in run(command)
+
+
+@pytest.mark.parametrize("command", commands("ansible"))
+def test_a_module_alone(command, run):
+    on_the_fleet = command.replace("-i inventory ", f"-i {INVENTORY} ")
+    assert "198.51.100.53" in run(on_the_fleet + " -a root={{noloop_root}}")
+
+
+@pytest.mark.parametrize("text", blocks("yaml", FOR_OPERATORS), ids=lambda text: text.partition("\n")[0])
 def test_a_yaml_example(text, run, tmp_path):
-    example, path = yaml.safe_load(text), tmp_path / "example.yml"
-    if isinstance(example, dict):
-        path.write_text(text)
-        run("ansible-playbook", *FLEET, "-e", f"@{path}", "noloop.dns.cluster", "--check")
-        assert json.loads((tmp_path / "noloop-output/report.json").read_text())["complete"]
-    elif "import_playbook" in text:
-        path.write_text(text.replace("kubernetes_sigs.kubespray.cluster", "cluster.yml"))
-        assert "the installer runs" in run("ansible-playbook", *FLEET, path)
-    elif "hosts" in example[0]:
-        path.write_text(text)
-        run("ansible-playbook", *FLEET, path)
-    else:  # tests/probes sends queries, in a network of its own
-        path.write_text(yaml.safe_dump([{"hosts": "cp1", "gather_facts": False, "tasks": example}]))
-        run("ansible-playbook", *FLEET, path, *["--syntax-check"] * ("dns_probe" in text))
+    example = yaml.safe_load(text)
+    (tmp_path / "example.yml").write_text(text.replace("kubernetes_sigs.kubespray.cluster", "cluster.yml"))
+    if isinstance(example, list):
+        output = run(f"ansible-playbook -i {INVENTORY} example.yml")
+        assert "applied: " in output and ("the installer runs" in output) == ("import_playbook" in text)
+    else:
+        source = f"-i {INVENTORY}" if re.search(r"\b(cp1|w1|w2)\b", text) else "gitops/"
+        report = json.loads(run(f"noloop audit {source} --settings example.yml -o json", status=COMMAND_FAILED))
+        assert report["plan"]["id"] and "invalid-input" not in {finding["code"] for finding in report["findings"]}
 
 
 def test_the_readme_s_inventory_has_the_node_groups(run, tmp_path):
     (tmp_path / "inventory.ini").write_text(blocks("ini", PAGES[:1])[0])
-    groups = json.loads(run("ansible-inventory", "-i", "inventory.ini", "--list"))
+    groups = json.loads(run("ansible-inventory -i inventory.ini --list"))
     assert groups["kube_control_plane"]["hosts"] and groups["kube_node"]["hosts"]

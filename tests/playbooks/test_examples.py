@@ -1,4 +1,4 @@
-"""The examples for a team's routine, run as docs/review.md says."""
+"""The examples for a team's routine, run as docs/pull-requests.md and docs/check.md say."""
 
 import json
 import os

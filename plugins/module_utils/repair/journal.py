@@ -1,4 +1,4 @@
-"""What the journals of nodes and of the cluster have in common. docs/state.md describes the format."""
+"""What the journals of nodes and of the cluster have in common. docs/contributing/state.md describes the format."""
 
 from __future__ import annotations
 

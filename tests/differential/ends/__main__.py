@@ -1,4 +1,4 @@
-"""Judge `resolve` by whole generated clusters. It needs root. docs/differential.md describes the method."""
+"""Compare the trace with whole generated clusters. It needs root. See docs/contributing/differential.md."""
 
 import argparse
 import sys

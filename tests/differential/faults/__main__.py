@@ -1,4 +1,4 @@
-"""Inject faults that no file shows, and see whether probes find them. It needs root. See docs/differential.md."""
+"""Inject faults that no file shows, for probes to find. It needs root. See docs/contributing/differential.md."""
 
 import argparse
 import sys
