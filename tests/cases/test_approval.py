@@ -127,8 +127,8 @@ def test_an_empty_approval_is_no_licence(tmp_path):
 def test_an_id_may_have_blanks_and_capitals_but_must_be_whole(tmp_path):
     fleet = Fleet(tmp_path, {"hosts": HOSTS})
     whole = plan_id(fleet)
-    assert "no whole id: it has 12 digits" in objection(apply(fleet, given(whole[:12], tmp_path)))["message"]
-    assert "no whole id" in objection(apply(fleet, given(123456789, tmp_path)))["message"]
+    assert "incomplete: it has 12 digits" in objection(apply(fleet, given(whole[:12], tmp_path)))["message"]
+    assert "id is incomplete" in objection(apply(fleet, given(123456789, tmp_path)))["message"]
     assert apply(fleet, given(f" {whole.upper()}\n", tmp_path)).passed
 
 

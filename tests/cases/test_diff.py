@@ -8,6 +8,7 @@ import yaml
 from plugins.plugin_utils import api
 from plugins.plugin_utils.model.inputs import LiveInput
 from plugins.plugin_utils.model.variables import Variables
+from plugins.plugin_utils.report import wording
 from tests.cases.fleet import Fleet
 from tests.refusals import refused
 
@@ -120,3 +121,9 @@ def test_the_playbook_writes_the_same_and_no_report(tmp_path):
     assert run.passed and "198.51.100.53 -> 203.0.113.53" in run.log and not run.report
     assert json.loads(run.outputs["diff.json"]) == diff(tmp_path, [coredns(PLAIN)], [coredns(ZONE)])
     assert "lab.example" in run.outputs["diff.md"]
+
+
+def test_with_no_node_read_a_forward_to_its_file_is_said_to_go_to_the_node_s_upstreams(tmp_path):
+    document = diff(tmp_path, [coredns(PLAIN.replace("198.51.100.53", "/etc/resolv.conf"))], [coredns(PLAIN)])
+    (change,) = wording.route_changes({"nodes": [], **document})
+    assert (change["before"], change["after"]) == ("the node's own upstream servers", "198.51.100.53")

@@ -29,7 +29,7 @@ def test_a_repair_is_foreseen_verified_and_rolled_back(tmp_path):
     assert fleet.by_playbook("verify").passed
 
     rollback = fleet.by_playbook("rollback", "-e", "noloop_colour=blue")
-    assert "noloop_colour is no variable" in rollback.log
+    assert "noloop_colour is not a variable" in rollback.log
     assert rollback.passed and "this fault will return: forward-loop" in rollback.log
     assert fleet.contents() == found
 

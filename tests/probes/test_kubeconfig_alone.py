@@ -68,7 +68,7 @@ def what_cannot_be_sent_is_no_failure(cluster, patch):
     assert any("cannot create resource" in found["summary"] for found in denied["findings"])
     cluster.apply("probe-role.yaml")
     broken = audit(cluster)
-    assert "the tunnel may be to blame" in why_not_run(broken)
+    assert "may be the tunnel's fault" in why_not_run(broken)
     patch.setenv("PATH", "/none")
     lacking = audit(cluster, **PODS, noloop_probe_image=MISSING_IMAGE)
     assert "kubectl was not found" in why_not_run(lacking)

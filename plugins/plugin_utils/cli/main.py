@@ -32,7 +32,7 @@ _SHARED = (
     click.option("-e", "--set", "pairs", multiple=True, metavar="NAME=VALUE", help="A variable of the playbooks."),
     click.option("--settings", metavar="FILE", help="Variables as YAML. By default .noloop.yml, if it is here."),
     click.option("-o", "--output", type=click.Choice(["text", "json"]), default="text", help="What to print."),
-    click.option("--output-dir", metavar="FOLDER", help="Write the reports and fixes there. Without it, no file."),
+    click.option("--output-dir", metavar="FOLDER", help="Write reports and fixes there. By default, write nothing."),
 )
 _LEVELS = click.Choice(["error", "incomplete", "warning"])
 
@@ -67,7 +67,7 @@ def main() -> None:
 @main.command()
 @click.argument("paths", nargs=-1)
 @_shared_options
-@click.option("--fail-on", type=_LEVELS, help="The least that gives exit code 1. By default, an error.")
+@click.option("--fail-on", type=_LEVELS, help="What gives exit code 1. By default, only an error.")
 def audit(paths: Sequence[str], fail_on: str | None, **given: Any) -> None:
     """Find DNS faults in a cluster, or in its manifests.
 
@@ -93,7 +93,7 @@ def audit(paths: Sequence[str], fail_on: str | None, **given: Any) -> None:
 @main.command()
 @click.argument("name")
 @click.option("--from", "client", metavar="CLIENT", help="NAMESPACE/WORKLOAD, NAMESPACE/POD or node/NAME.")
-@click.option("-n", "--namespace", metavar="NAME", help="The client's. Alone, it means any pod there.")
+@click.option("-n", "--namespace", metavar="NAME", help="The client's namespace. Without --from: any pod there.")
 @click.option("-t", "--type", "record_type", metavar="TYPE", help="The record type, such as AAAA.")
 @click.option("-f", "--filename", "paths", multiple=True, metavar="PATH", help="Manifests, in place of a cluster.")
 @_shared_options
@@ -123,7 +123,7 @@ def explain(
 @main.command()
 @click.argument("paths", nargs=-1, required=True, metavar="[BASE] HEAD")
 @_shared_options
-@click.option("--fail-on", type=_LEVELS, help="The least new finding that gives exit code 1.")
+@click.option("--fail-on", type=_LEVELS, help="How severe a new finding must be for exit code 1.")
 def diff(paths: Sequence[str], fail_on: str | None, **given: Any) -> None:
     """List the names whose route changes, and the findings that come and go.
 

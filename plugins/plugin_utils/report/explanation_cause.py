@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from ..model.messages import Message, message
 from ..probes.diagnosis import Cause
 from ..probes.findings import values_of
+from ..trace.dns_pods import ends_at_node_upstreams
 from ..trace.paths import Path, failing
 from .explanation_measured import Probed
 
@@ -29,6 +30,8 @@ def cause_of(
         return message(key, reply=result.told, nodes=entry.hosts)
     reasons = dict.fromkeys(entry.outcome.not_sent for entry in probed if entry.outcome.not_sent)
     for path in (path for own in paths.values() for path in own if path.end == "unknown"):
+        if ends_at_node_upstreams(path):
+            return message("causes.node-upstreams")
         return message("causes.unknown", why=_deciding(path))
     if not any(paths.values()):
         return message("causes.no-client")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..model.findings import listing
 from ..model.messages import message
+from ..trace.dns_pods import ends_at_node_upstreams
 from ..trace.folding import story
 from ..trace.paths import Path, works
 from .explanation import Explanation
@@ -15,8 +16,8 @@ from .wording import wrapped
 _MOST_PATHS = 8
 _WHEN = {
     "now": "Now",
-    "installed": "After the installer's next run",
-    "cold-start": "At a cold start, while no pod runs",
+    "installed": "After the next install",
+    "cold-start": "After a reboot, while no pod runs",
     "planned": "Under the plan",
 }
 _ENDS = {
@@ -27,7 +28,7 @@ _ENDS = {
     "servfail": "fails with an error from a server",
     "timeout": "gets no reply",
     "loop": "goes round in a loop",
-    "unknown": "reaches something that can't be predicted",
+    "unknown": "can't be followed to its end",
 }
 _VERDICTS = {True: ", as predicted", False: ", which is NOT what was predicted", None: ""}
 
@@ -103,6 +104,8 @@ def _end(explanation: Explanation, path: Path) -> str:
     if path.end == "upstream" and path.servers:
         outside = f"goes to the outside server{'s' * (len(path.servers) > 1)} {listing(path.servers)}"
         return outside if _works(explanation, path) else f"{outside}, though only the cluster knows it"
+    if ends_at_node_upstreams(path):
+        return "goes to the node's own upstream servers, which were not read"
     return _ENDS[path.end] + (f" ({listing(path.addresses)})" if path.addresses else "")
 
 
@@ -132,7 +135,7 @@ def _answer(explanation: Explanation, moments: Sequence[str]) -> Iterator[str]:
         failed = [path for path in explanation.paths[moment] if not _works(explanation, path)]
         yield from (wrapped(why, "  Why: ") for why in list(dict.fromkeys(map(_why, failed)))[:_MOST_PATHS])
     if explanation.is_down and moments[1:]:
-        yield "At the later moments, DNS pods are taken to run unless their configuration stops them."
+        yield "For the later answers, DNS pods are assumed to run unless their configuration stops them."
     for probed in explanation.probed:
         if probed.outcome.result:
             reply = render(probed.outcome.result.told)
@@ -140,7 +143,7 @@ def _answer(explanation: Explanation, moments: Sequence[str]) -> Iterator[str]:
     if "planned" not in moments:
         yield "The plan doesn't change where it goes."
     elif explanation.refusal:
-        yield wrapped(f"That plan is refused, as it can't cure {listing(explanation.refusal)}: see noloop.dns.audit.")
+        yield wrapped(f"That plan is refused, as it can't fix {listing(explanation.refusal)}: see noloop.dns.audit.")
 
 
 def _why(path: Path) -> str:

@@ -42,7 +42,7 @@ def _finding(report: Json, finding: Json) -> Iterator[str]:
     yield from map(escaped, finding["also"])
     facts = {
         "Where": ", ".join(wording.places(finding)),
-        "When": ", ".join(finding["moments"]),
+        "When": ", ".join(wording.when(finding)),
         "Fix": finding["fix"],
         "Accepted": finding["accepted_because"],
         "Id": finding["id"],

@@ -12,6 +12,7 @@ from ..pipeline import Planning
 from ..trace.clients.client import POD, Client, pods_of
 from ..trace.clients.workloads import alike, client_workloads, needed_names
 from ..trace.coredns.plugins import hosts as hosts_plugin
+from ..trace.dns_pods import ends_at_node_upstreams
 from ..trace.forecast import Forecast
 from ..trace.paths import Path
 from ..trace.topology import Topology
@@ -26,6 +27,7 @@ class Way(NamedTuple):
     end: str
     servers: tuple[str, ...]
     addresses: tuple[str, ...]
+    to_node_upstreams: bool
 
 
 _Change = tuple[tuple[Way, ...], tuple[Way, ...]]  # before and after
@@ -167,7 +169,7 @@ def _by_host(paths: Iterable[Path], wanted: dict[str, list[str]]) -> dict[str, t
         via = tuple(
             dict.fromkeys(render(hop.actor.name) for hop in path.hops if hop.actor.kind not in ("client", "policy"))
         )
-        way = Way(via, path.end, tuple(sorted(path.servers)), path.addresses)
+        way = Way(via, path.end, tuple(sorted(path.servers)), path.addresses, ends_at_node_upstreams(path))
         for host in wanted.keys() & path.hosts:
             ways.setdefault(host, set()).add(way)
     return {host: tuple(sorted(own)) for host, own in ways.items()}
@@ -182,4 +184,5 @@ def _described(names: list[str], topology: Topology) -> tuple[str, ...]:
 
 
 def _shown(way: Way) -> dict[str, Any]:
-    return {"via": list(way.via), "end": way.end, "servers": list(way.servers), "addresses": list(way.addresses)}
+    shown = {"via": list(way.via), "end": way.end, "servers": list(way.servers), "addresses": list(way.addresses)}
+    return {**shown, "to_node_upstreams": True} if way.to_node_upstreams else shown

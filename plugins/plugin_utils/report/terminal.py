@@ -22,6 +22,7 @@ from .wording import (
     places,
     rerouted,
     visible,
+    when,
     where,
     wrapped,
 )
@@ -241,7 +242,7 @@ def _to_commit(report: Json) -> list[Json]:
 
 def finding_text(finding: Json) -> str:
     title = f"{level(finding).upper()} {finding['code']}{where(finding)}"
-    notes = [*finding["moments"], *(["probed"] if finding["evidence"] == "probed" else [])]
+    notes = [*when(finding), *(["probed"] if finding["evidence"] == "probed" else [])]
     lines = [wrapped(f"{title} ({', '.join(notes)})" if notes else title, "")]
     lines.append(wrapped(introduction(finding), "  "))
     lines += [wrapped(f"{step['who']} {step['does']}", "    -> ") for step in finding["cycle"]]
@@ -274,4 +275,4 @@ def _changes(report: Json, output_dir: str) -> Iterator[str]:
             yield f"{change['target']} is changed in the cluster"
         elif change["kind"] == "object":
             file = f": {output_dir}/{change['patch_file']}" if output_dir else ""
-            yield f"{change['target']} is yours to change, as no live one was read{file}"
+            yield f"{change['target']} is yours to change, as no live object was read{file}"

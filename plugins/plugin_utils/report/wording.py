@@ -29,6 +29,8 @@ _PLURALS = {"network policy": "network policies", "mutating policy": "mutating p
 _ESSENTIALS = {"node": "node", "dns-server": "Corefile"}
 _NOT_CHECKED = {"not-judged": "Not evaluated", "assumed": "Assumed", "not-read": "Not read"}
 _STATUSES = {"applied": "Changed", "pending": "Pending", "reverted": "Undone", "unknown": "State unknown"}
+_WHEN = {"now": "now", "installed": "after the next install", "cold-start": "after a reboot"}
+_STATES = {"judged": "checked", "assumed": "assumed", "not-judged": "not evaluated", "not-read": "not read"}
 _ENDS = {
     "service": "the Service",
     "static": "a fixed answer",
@@ -37,8 +39,17 @@ _ENDS = {
     "servfail": "an error",
     "timeout": "no reply",
     "loop": "a loop",
-    "unknown": "an unknown end",
+    "unknown": "somewhere that can't be predicted",
 }
+
+
+def when(finding: Json) -> list[str]:
+    """When a finding or a reroute holds, in words."""
+    return [_WHEN.get(name, name) for name in finding["moments"]]
+
+
+def coverage_state(state: str) -> str:
+    return _STATES.get(state, state)
 
 
 def count(number: int, noun: str) -> str:
@@ -128,6 +139,8 @@ def _named(by_kind: dict[str, list[str]]) -> list[str]:
 def end_of(way: Json) -> str:
     if way["servers"]:
         return listing(way["servers"])
+    if way.get("to_node_upstreams"):
+        return "the node's own upstream servers"
     return _ENDS.get(way["end"], _ENDS["unknown"]) + (f" ({listing(way['addresses'])})" if way["addresses"] else "")
 
 
@@ -147,8 +160,8 @@ def route_changes(report: Json, detours: bool = False) -> list[Reroute]:
         who = "pods" if entry["from"] == "pod" else entry["from"]
         hosts = where(entry) if len(entry["hosts"]) < len(report["nodes"]) else ""
         cluster = f" in {entry['cluster']}" if "cluster" in entry else ""
-        when = "" if "now" in entry["moments"] else ", once installed"
-        names = f"{listing(entry['names'], 4)}, from {who}{hosts}{cluster}{when}"
+        later = "" if "now" in entry["moments"] else f", {_WHEN['installed']}"
+        names = f"{listing(entry['names'], 4)}, from {who}{hosts}{cluster}{later}"
         if detours and before == after:
             before, after = (" or ".join(dict.fromkeys(map(_whole_way, entry[side]))) for side in ("before", "after"))
         if before != after:

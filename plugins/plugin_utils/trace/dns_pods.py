@@ -184,6 +184,11 @@ def _without_address(sender: Sender, attempt: Attempt, has_addresses: bool) -> I
             yield Choice([Path((), "upstream", file.substitutes)], message("dns-pods.installers-fallback"))
 
 
+def ends_at_node_upstreams(path: Path) -> bool:
+    """Whether its end is unknown only because the node's resolvConf file, which names the servers, was not read."""
+    return path.end == "unknown" and bool(path.hops) and path.hops[-1].decision is DnsPod.FILE_NOT_READ
+
+
 def _source(server: DnsServer, node: Node, address: str, origin: Origin) -> Value:
     """Nothing for an address in the Corefile, whose line the hop before has."""
     if origin is Origin.KUBELET_FILE and node.kubelet:

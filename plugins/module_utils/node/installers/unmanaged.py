@@ -43,7 +43,7 @@ _PRODUCTS = (
 def read(reader: NodeReader, kubelet: Kubelet | None, bundle: Bundle | None) -> Unmanaged | None:
     """Beside a kubelet of a supported installer, files that start nothing are taken for leftovers."""
     if kubelet_unit.os_release(reader).get("ID") == "talos":
-        setting = "Talos fixes the kubelet's resolvConf file: set the name servers in the machine configuration"
+        setting = "Talos writes the kubelet's resolvConf file itself: set the name servers in the machine configuration"
         return Unmanaged(product="Talos", evidence="/etc/os-release", setting=setting)
     running = [
         word for name in ("kubelet", "kubelite") for process in reader.running(name) for word in process.arguments()[:1]

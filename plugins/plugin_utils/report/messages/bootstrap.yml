@@ -1,10 +1,10 @@
 deadlock: "{workload} ({source}) and CoreDNS wait for each other."
-needs-no-name: "{workload} ({source}) starts only while it needs no name."
-hidden: "{deadlock} Only nodes that are already initialised hide it: a rebuilt cluster would not start."
+needs-no-name: "{workload} ({source}) can start only as long as it looks up no name."
+hidden: "{deadlock} It works today only because some nodes are already initialised: a rebuilt cluster would not start."
 on-some-nodes: "{deadlock} That holds on some nodes only, so the cluster starts if the pod runs on another."
 pin-is-no-fix: >-
   {summary} Pinning {keystone} in /etc/hosts or hostAliases is no fix: Keystone's catalog gives it more names, such as
-  Nova's and Neutron's, and it exits on those.
+  Nova's and Neutron's, and it exits when it can't resolve those.
 asks: "asks {servers} ({policy}) for {names}"
 asks-by-node: "uses the node's DNS for {names}, which sends that on to {servers} at {address} ({at})"
 policy: "dnsPolicy {policy}"
@@ -33,6 +33,6 @@ inside: "{workload} ({source}) needs {name}, which only the cluster answers: {wh
 dead-end: "{needs} It uses the node's DNS, as it must in order to start first."
 moved: "{needs} Its hostAliases say {pinned}, but the Service is at {address}."
 pin-fix: >-
-  Pin the name to the ClusterIP {address} in the node's /etc/hosts, or with hostAliases. noloop.dns.cluster adds those
-  where the installer lets it.
+  Pin the name to the ClusterIP {address} in the node's /etc/hosts, or with hostAliases. noloop.dns.cluster adds
+  hostAliases where the installer allows.
 no-address-fix: Give the Service a fixed ClusterIP and add it to noloop_manifests, or publish the name in outside DNS.

@@ -10,6 +10,7 @@ surprise: "The cause is outside the files that were read: from {nodes}, {reply}.
 resolves: "Nothing is wrong: from {nodes}, {reply}."
 reply: "The cause: from {nodes}, {reply}."
 unknown: "Only a real query can tell whether it resolves, because {why}."
+node-upstreams: Whether it resolves depends on the node's upstream servers. To check them, give an inventory with -i.
 no-client: The client runs on no node that was read, so there is no path to follow.
 none: "No fault is predicted, and no real query was sent: {why:; }."
 

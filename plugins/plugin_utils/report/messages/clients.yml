@@ -2,8 +2,8 @@ in-hosts-file: Its hosts file lists the name.
 in-host-aliases: "Its hostAliases give {addresses}."
 cannot-start: "It can't start: the kubelet's resolvConf file {problem}."
 file-not-read: Its servers come from a file that was not read.
-tries-others-first: "It first tries {names}. Nothing that is known answers {names:it|them}."
-searches: "Its search list makes {name} of the name."
+tries-others-first: "It first tries {names}. No known record or rule answers {names:it|them}."
+searches: "Its search list turns the name into {name}."
 gives-up: It asks for no other name.
 too-long: The name is too long to be asked for.
 wildcard: "It has a wildcard: {why}."
@@ -11,5 +11,5 @@ nobody-there: No Service of the cluster, and no node cache, has that address.
 alias-not-searched: "No search list applies to the target of a CNAME, and no outside server is assumed to know {name}."
 searched-later: >-
   By its ndots, the name went out first as it stands. The reply is assumed to be NXDOMAIN, and then its search list
-  makes {name} of the name. musl, as in Alpine, doesn't go on.
-searched-first: "Its search list makes {name} of the name. It tries others too, which nobody is assumed to know."
+  turns the name into {name}. musl, as in Alpine, doesn't go on.
+searched-first: "Its search list turns the name into {name}. The other names that it tries are assumed not to exist."

@@ -5,7 +5,7 @@ no-cause: No other finding explains that.
 denied: "No other finding explains that. The kubeconfig may not {requests: or }, which might tell more."
 cause-fix: "Fix {ids:3}. If the pods stay down, run the audit again."
 network-fix: Install the network plugin, or fix it. Until then, this is to be expected.
-replicas-fix: "Give it replicas. If an autoscaler does, add that to noloop_manifests, or accept the finding."
+replicas-fix: "Raise its replicas. If an autoscaler sets them, add it to noloop_manifests, or accept the finding."
 events-fix: "See `kubectl -n {namespace} get pods,events`. An audit with a kubeconfig reads those."
 describe-fix: "See `kubectl -n {namespace} describe pod {pod}`."
 logs-fix: "See `kubectl -n {namespace} describe pod {pod}` and `kubectl -n {namespace} logs --previous {pod}`."
@@ -20,7 +20,7 @@ too-few: >-
   a node without one resolve no name.
 local-fix: "Remove that internalTrafficPolicy, or run CoreDNS as a DaemonSet that tolerates every taint."
 no-pod-there: "it has no pod there"
-no-pod-there-fix: "Give its DaemonSet the tolerations and the node selector that take in every node."
+no-pod-there-fix: "Give its DaemonSet the tolerations and the node selector that cover every node."
 cut-off: "Pods there have no other DNS server."
 not-cut-off: "Pods there are not known to depend on it."
 some-nodes: some nodes

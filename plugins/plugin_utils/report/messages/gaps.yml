@@ -16,7 +16,7 @@ api-fix: "Run again once the API server answers."
 forbidden: "The kubeconfig may not {requests:, }, so part of the cluster was not read."
 forbidden-fix: "Use a kubeconfig with those rights."
 manifest: "{file} (from noloop_manifests) {gap}."
-manifest-fix: "Give a file with objects."
+manifest-fix: "Give a file with Kubernetes objects."
 several-clusters: "noloop_manifests seems to hold several clusters, which were checked as one: {clusters:10}."
 several-clusters-fix: >-
   Choose one with noloop_cluster, name its folders, or leave the others out with noloop_manifests_exclude.

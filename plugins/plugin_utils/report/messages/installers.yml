@@ -7,7 +7,8 @@ resolv-conf-unused: "{name} has no effect under {installer}."
 resolv-conf-unused-fix: "Remove it: the plan picks the file."
 
 cluster-api-file-fix: >-
-  A file on a Machine dies with it, so correct the objects that make the pool. Where the fix is known, changes/ has
+  A file on a Machine is lost when the Machine is replaced, so correct the objects that make the pool. Where the fix is
+  known, changes/ has
   it. That rolls the machines, and a worker template needs a new name.
 cluster-api-host-fix: " Under Cluster API, correct the subnet's dnsNameservers."
 no-name-servers: >-
@@ -19,7 +20,7 @@ unused-templates-fix: "Add the MachineDeployment that uses it, or delete it."
 class-patches: "The patches of {owner} are not applied, and these may bear on DNS: {names}."
 class-patches-fix: "Give the objects that the class makes for a cluster."
 pool-files: >-
-  {owner} ships {files}, which a Secret, a command or the image decides, or which is broken. It is not checked.
+  {owner} ships {files}, whose content is broken, or comes from a Secret, a command or the image. It is not checked.
 pool-files-fix: "Give the whole text in `content`, or audit a machine."
 pool-names-host-file: "{owner} gives the kubelet {file}. If the image runs systemd-resolved, CoreDNS then loops."
 pool-names-host-file-fix: "Take that setting out, so that kubeadm picks the file that suits the image."

@@ -1,4 +1,4 @@
-no-object: "{where} (from noloop_manifests) holds text that is no Kubernetes object."
+no-object: "{where} (from noloop_manifests) holds text that is not a Kubernetes object."
 no-object-fix: >-
   Give YAML from `kubectl get -o yaml`, `helm template` or kubeadm. A Corefile goes inside its ConfigMap.
 named: "{where.source} (from noloop_manifests) holds an object named {name}"

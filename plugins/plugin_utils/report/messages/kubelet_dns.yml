@@ -14,9 +14,9 @@ without-domain: "find no Service by its short name"
 derived: >-
   Without cluster-dns, {installer} gives pods {address}, where they find no Service. Cluster DNS is at {served}.
 derived-fix: "Compare it with a pod's /etc/resolv.conf, and set cluster-dns to {served} on every server."
-dropped: "The kubelet drops {word} from its clusterDNS, since that is no plain address."
+dropped: "The kubelet drops {word} from its clusterDNS, since that is not a plain address."
 all-dropped: >-
-  The kubelet drops {word} from its clusterDNS, since that is no plain address. So pods get the node's own resolvers,
+  The kubelet drops {word} from its clusterDNS, since that is not a plain address. So pods get the node's own resolvers,
   and find no Service.
 stranger: "The kubelet's clusterDNS has {address}, {what}, where pods find no Service."
 later-stranger: >-

@@ -33,14 +33,14 @@ plugin-dropped-fix: To keep it, declare it with {variable}.
 
 # Its advice for other checks' findings
 file-fix: >-
-  Run noloop.dns.cluster in front of each Kubespray run, or commit the exported inventory: it sets
+  Run noloop.dns.cluster before each Kubespray run, or commit the exported inventory: it sets
   upstream_dns_servers or the kubelet's resolvConf file. A plain Kubespray run undoes any other fix.
 diverted-fix: "In coredns_external_zones, name the zones beside {domain} instead of {zone}."
 bypass-fix: "Add each to nodelocaldns_external_zones, with the nameserver {address}."
 host-fix: " Under Kubespray, set nameservers (with systemd-resolved, DNS on the link),
   switch off disable_host_nameservers, or set resolvconf_mode to none."
 domain-fix: >-
-  Pick another dns_domain, or another name: Kubespray's Corefile has no variable by which noloop_unshadow could free
+  Pick another dns_domain, or another name: under Kubespray, noloop_unshadow can free names below the domain, but not
   the domain itself.
 
 # Who sets a value

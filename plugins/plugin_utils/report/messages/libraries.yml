@@ -1,5 +1,5 @@
 # What one resolver library does, and the others don't.
-searches-and-stops: "Its search list makes {name} of the name. After {reply}, {library} asks for no other."
+searches-and-stops: "Its search list turns the name into {name}. After {reply}, {library} asks for no other."
 asks-both: "It asks for {type} as well. {library} drops the other answer after {reply} to that."
 other-type: "It asks for {type} as well, and the name has only such an address."
 no-route: "It asks for {type} as well. The name has only such an address, which pods can't reach, and {library} stops."

@@ -19,10 +19,10 @@ no-client-pod: the client has no running pod there
 no-probe-pod: no probe pod ran (noloop_probe_pods)
 no-kubectl: kubectl was not found, so the DNS pods could not be asked through a port-forward
 no-forward-right: the kubeconfig may not port-forward to the DNS pods (see deploy/probe-role.yaml)
-no-tunnel: no reply came through `kubectl port-forward`, for which the tunnel may be to blame
+no-tunnel: no reply came through `kubectl port-forward`, which may be the tunnel's fault
 not-ready: the node is not ready
 pod-refused: "the probe pod could not be run: {detail}"
 pod-failed: "the probe pod failed ({detail})"
 pod-late: "the probe pod did not finish in time ({detail})"
 no-log: "the probe pod's log could not be read: {detail}"
-bad-log: the probe pod printed something else than its result
+bad-log: the probe pod printed something other than its result

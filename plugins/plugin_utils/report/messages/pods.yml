@@ -3,9 +3,9 @@ unproven: "It is not proven that {what} resolves. {end}"
 unproven-fix: Run noloop.dns.verify to send real queries. If it works, accept the finding.
 ends-at: "It ends at {who}: {says}"
 ends-at-source: "It ends at {who} ({source:; }): {says}"
-kept: "Pods get no outside name's answer, since their queries end at a node's {resolver}. {says}"
+kept: "Pods can't resolve outside names, since their queries end at a node's {resolver}. {says}"
 kept-fix: Forward to a resolver that answers such names, or set noloop_air_gapped if the site has none.
-rewritten: "The rewrite on {where} also takes {names}, so pods get another name's answer or none."
+rewritten: "The rewrite on {where} also takes {names}, so pods get the wrong answer or none."
 rewritten-fix: Narrow the rule to the names that it is meant for.
 keeps: "{plugin} on {where} keeps names that are not its own, so pods can't resolve them. {says}"
 fallthrough-fix: "Add the line `fallthrough` to {plugin}, so that other names go on."

@@ -17,7 +17,7 @@ labels-unknown: a rule depends on labels, port names or addresses that were not 
 may-select: it is not known whether the policy applies to those pods
 may-be-allowed: "no rule that was evaluated allows it, but {other} may"
 target-unknown: the input doesn't show for sure where that traffic arrives
-unlisted: "a policy that would show if the kubeconfig could {request}"
+unlisted: "a policy that was not read, as the kubeconfig may not {request}"
 
 idle: "{object} has no effect, since {why}."
 not-enforced: "{plugins} {plugins:enforces|enforce} no network policies here"
@@ -38,7 +38,7 @@ not-understood-fix: >-
 malformed: doesn't have the form that the API asks for
 unknown-key: "has the unknown key {value!r}"
 unknown-value: "has the unknown value {value!r}"
-unquoted: has a label value that is no string, and needs quotes
+unquoted: has a label value that is not a string, and needs quotes
 bad-cidr: has an address block that is no CIDR
 placeholder: has a name that is filled in later
 for-nodes: makes it a policy for nodes

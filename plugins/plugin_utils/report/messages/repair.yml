@@ -2,7 +2,7 @@
 # What a repair, an undo or a rollback says on the controller. The modules word their own replies.
 
 # Before the first write
-partial-rollback: the cluster's objects were left, since --limit covers only a part of it
+partial-rollback: the cluster's objects were left as they are, since --limit covers only a part of the cluster
 objects-only: with no inventory only objects are rolled back; a node keeps whatever was changed on it
 excluded: "not rolled back, as in noloop_exclude: {hosts}"
 fault-returns: "warning: this fault will return: {fault}"
@@ -12,7 +12,7 @@ last-unknown: >-
   {reason}. Without the cluster's journal it is not known which run was the last. Run again once the API server answers,
   or undo every run with noloop_undo=all
 last-not-apart: >-
-  the journals hold the remaining runs as one, since these are old or were made by an earlier release. Undo them
+  the remaining runs can't be told apart, since they are old or were made by an earlier release. Undo them
   together with noloop_undo=all
 only-api-server: >-
   this restarts the cluster's only API server, on {hosts}. Pods keep running, but the API is away until it is back.

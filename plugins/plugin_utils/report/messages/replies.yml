@@ -7,7 +7,7 @@ servfail: failed every query when the node probed it
 malformed: sent only broken replies when the node probed it
 truncated: sent only truncated replies when the node probed it
 
-disagree: "The cluster needs {name}, and gets {views:, but }. Which one a pod sees is chance."
+disagree: "The cluster needs {name}, and gets {views:, but }. A pod gets either at random."
 disagree-fix: Name resolvers that agree in upstream_dns_servers, or name the zone's own in coredns_external_zones.
 view-public: a public address from {servers}
 view-private: a private address from {servers}

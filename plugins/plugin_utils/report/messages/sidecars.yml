@@ -1,6 +1,7 @@
 ---
 summary: >-
-  The init {names:container|containers} {names} ({where}) can't count on any name: {names:it starts|they start} before
+  The init {names:container|containers} {names} ({where}) may fail to resolve any name: {names:it starts|they start}
+  before
   {sidecar}.
 own: "the sidecar that serves the pod's DNS at {address}"
 own-fix: "Make the DNS sidecar the first of the initContainers, with restartPolicy: Always."

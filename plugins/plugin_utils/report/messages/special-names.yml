@@ -2,7 +2,7 @@
 # Names that no outside server answers, and names that a boot takes out of /etc/hosts.
 reserved: "The name is reserved, so no DNS server has it."
 service: "Only the cluster answers a name that ends in .svc."
-one-label: "No hosts entry or search domain completes the name, and no outside server is assumed to know one label."
+one-label: "No hosts entry or search domain completes the name, and no outside server is assumed to know a name of one label."
 one-label-searched: >-
   No outside server is assumed to know a name of one label. It resolves only if it exists in {domains:or}.
 multicast: "Names under .local belong to multicast DNS, so no outside server is assumed to know this one."

@@ -4,7 +4,7 @@ setting: "{where}"
 always: "Talos"
 from-servers: "Talos, from the name servers in {where}"
 predicted: "It is predicted from Talos's machine configuration."
-no-address: "The name server {value!r} in {where} is no IP address."
+no-address: "The name server {value!r} in {where} is not an IP address."
 file-fix: >-
   Name only real upstreams as the machine configuration's name servers. Where those are known, changes/ has the new
   list. Else set upstream_dns_servers.

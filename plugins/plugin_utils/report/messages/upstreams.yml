@@ -24,4 +24,4 @@ import-fix: Add its ConfigMap and the workload to noloop_manifests. If it doesn'
 air-gap: >-
   noloop_air_gapped says that no upstream exists, but {server} forwards outside names to {word} ({where}), so they time
   out.
-air-gap-fix: Forward nothing. noloop.dns.cluster plans that Corefile.
+air-gap-fix: Remove the forward. noloop.dns.cluster plans that Corefile.

@@ -62,7 +62,7 @@ def said(result):
         ("error: You must be logged in to the server (Unauthorized)\n", "error message"),
         ("Error: chart not found\n", "error message"),
         ("Error: INSTALLATION FAILED: no chart\n", "not valid YAML"),
-        ("No resources found in kube-system namespace.\n", "no Kubernetes object"),
+        ("No resources found in kube-system namespace.\n", "not a Kubernetes object"),
         (SERVICE + "Error from server (Forbidden): nodes is forbidden\n", "error message"),
         ('{"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": 403}', "error message"),
         ("dnsPolicy: ClusterFirst\n", "no Kubernetes object"),

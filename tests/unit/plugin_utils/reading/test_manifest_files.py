@@ -25,7 +25,7 @@ def test_too_much_in_all_is_refused_before_a_file_is_opened(tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize(
-    ("make", "words"), [(os.mkfifo, "is no plain file"), (lambda path: path.symlink_to("gone"), "leads nowhere")]
+    ("make", "words"), [(os.mkfifo, "is not a regular file"), (lambda path: path.symlink_to("gone"), "leads nowhere")]
 )
 def test_a_file_that_cannot_be_opened_stops_the_run_only_if_it_is_named(tmp_path, make, words):
     make(tmp_path / "a.yaml")

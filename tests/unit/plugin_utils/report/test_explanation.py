@@ -57,8 +57,8 @@ def test_a_fault_ends_in_its_cause_and_its_cure(tmp_path):
 def test_a_cold_start_is_told_only_where_it_matters(tmp_path):
     hosts = {"cp1": PLAIN, "w1": RESOLVED | {"dns": ["10.96.0.10"]}}
     text, document = told(tmp_path, hosts, asker="node/w1")
-    assert "At a cold start, while no pod runs, it gets no reply" in text and document["refused"]
-    assert "cold start" not in told(tmp_path, hosts, asker="node/cp1")[0] + told(tmp_path, hosts)[0]
+    assert "After a reboot, while no pod runs, it gets no reply" in text and document["refused"]
+    assert "After a reboot" not in told(tmp_path, hosts, asker="node/cp1")[0] + told(tmp_path, hosts)[0]
 
 
 def test_a_services_name_that_leaves_the_cluster_is_no_success(tmp_path):
@@ -69,7 +69,7 @@ def test_a_services_name_that_leaves_the_cluster_is_no_success(tmp_path):
 def test_a_cluster_that_is_not_deployed_has_no_path_now(tmp_path):
     text, document = told(tmp_path, {"cp1": {"is": ["debian", "plain"]}})
     assert at("now", document) == [] and at("cold-start", document)
-    assert "After the installer's next run, example.com sometimes goes round in a loop" in text and "Now," not in text
+    assert "After the next install, example.com sometimes goes round in a loop" in text and "Now," not in text
 
 
 def test_without_nodes_it_tells_what_the_objects_decide(tmp_path):
@@ -97,7 +97,7 @@ def test_lines_under_the_plan_are_those_of_the_planned_corefile(tmp_path):
         ({"noloop_name": "https://db.shop/"}, "not a domain name"),
         ({"noloop_name": ["a", "b"]}, "must be one value"),
         ({"noloop_name": "db", "noloop_from": "node/cp2"}, "Did you mean node/cp1"),
-        ({"noloop_name": "db", "noloop_from": "shop/agent"}, "no node and no workload that was read"),
+        ({"noloop_name": "db", "noloop_from": "shop/agent"}, "neither a node nor a workload that was read"),
     ],
 )
 def test_a_bad_question_is_named(tmp_path, values, says):

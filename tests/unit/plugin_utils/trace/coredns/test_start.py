@@ -81,7 +81,7 @@ def test_installers_corefiles_raise_no_alarm(installer):
         ("forwrad . 192.0.2.1", Build("1.20.0"), 2, ["Write forward."]),
         ("cache {; disable denial; }", Build("1.8.4"), 3, ["disable", "1.9.4"]),
         ("cache {; disable denial; }", Build("1.22.13", node_cache=True), 3, ["the node cache 1.22.13"]),
-        ("kubernetes a {; upstream; }", Build("1.7.0"), 3, ["went with release 1.7.0"]),
+        ("kubernetes a {; upstream; }", Build("1.7.0"), 3, ["removed in release 1.7.0"]),
         ("kubernetes a {; falthrough; }", Build(stock=False), 3, ["Write fallthrough."]),
         ("ready", Build("1.26.4", node_cache=True), 2, ["no plugin ready"]),
         ("acl", Build(node_cache=True), 2, ["no plugin acl"]),
