@@ -62,6 +62,12 @@ def is_open(value: Any) -> bool:
     return any(mark in str(value) for mark in (_FILLED_LATER, "${", "ENC["))
 
 
+def has_only_open_words(corefile: str) -> bool:
+    """Whether all that is open is Flux's variables for zones and arguments, so that the rest can be checked."""
+    lines = (line.split() for line in re.sub(r"\$\{\w+\}", "\0", corefile).splitlines())
+    return all(not is_open(words) and ("\0" not in words[0] or words[-1] == "{") for words in lines if words)
+
+
 def awaits_template(value: Any) -> bool:
     return _FILLED_LATER in str(value)
 

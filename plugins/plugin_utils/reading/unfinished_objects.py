@@ -9,6 +9,7 @@ from ..model.documents import dig, mapping_at, text_at
 from ..model.errors import InvalidInput
 from ..model.messages import Location, message
 from ..model.objects import KubeObject
+from ..model.values import has_only_open_words
 from .faulty_files import Salvage
 from .kinds import EDITABLE
 from .other_files import RENDER, Gap, bears_on_dns
@@ -29,7 +30,10 @@ def finished(objects: Iterable[KubeObject]) -> Salvage:
             keys = [*mapping_at(found.body, "data"), *mapping_at(found.body, "stringData")]
             kept.append(replace(found, body={"kind": ENCRYPTED, "metadata": found.body.get("metadata"), "keys": keys}))
             gaps.append(_encrypted(found))
-        elif gap := _bad_name(found) or _open_setting(found):
+        elif gap := _bad_name(found):
+            gaps.append(gap)
+        elif gap := _open_setting(found):
+            kept += [found] if _is_partly_open(found) else []
             gaps.append(gap)
         elif redacted := _redacted_keys(found):
             data = {key: value for key, value in mapping_at(found.body, "data").items() if key not in redacted}
@@ -78,6 +82,12 @@ def _open_setting(found: KubeObject) -> Gap | None:
         if _OPEN_VALUE.search(value):
             return Gap(message("manifests.open-setting", object=found.source, setting=name), RENDER, warns=True)
     return None
+
+
+def _is_partly_open(found: KubeObject) -> bool:
+    """A Corefile that Flux deploys with a variable whose value is encrypted or kept elsewhere."""
+    corefile = found.data("Corefile")
+    return bool(found.origin) and "${" in corefile and has_only_open_words(corefile)
 
 
 def _redacted_keys(found: KubeObject) -> list[str]:

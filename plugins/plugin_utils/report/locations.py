@@ -120,7 +120,9 @@ class Locator:
         for name in hit.variables:
             if defined := self._sources.definition(name, variable := origin.variables[name]):
                 is_blamed = not key or not set(words_of(variable.value or "")).isdisjoint(named) or not named
-                places.insert(0 if is_blamed else len(places), Place(defined.path, defined.line))
+                places.insert(
+                    0 if is_blamed and variable.value is not None else len(places), Place(defined.path, defined.line)
+                )
         return places
 
     def _as_written(self, found: KubeObject) -> KubeObject:

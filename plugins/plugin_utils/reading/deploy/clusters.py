@@ -11,16 +11,16 @@ from .subjects import is_dns_object
 
 _CLUSTER_FOLDERS = ("clusters", "environments", "envs", "overlays", "sites")
 _STAGES = ("prod", "production", "staging", "stage", "dev", "development", "qa")
-_SHARED = ("base", "bases", "common", "shared", "components", "_base")
+SHARED = ("base", "bases", "common", "shared", "components", "_base")
 
 
 def named_by_folder(folder: str, top: str) -> str:
     """The cluster that a folder is for, or "". The folders above the given ones say nothing."""
     names = _below(folder, top)
     pairs = zip([os.path.basename(top), *names], names, strict=False)
-    inner = (name for outer, name in pairs if outer in _CLUSTER_FOLDERS and name not in _SHARED)
+    inner = (name for outer, name in pairs if outer in _CLUSTER_FOLDERS and name not in SHARED)
     return next(inner, "") or next(
-        (name for name in takewhile(lambda name: name not in _SHARED, names) if name in _STAGES), ""
+        (name for name in takewhile(lambda name: name not in SHARED, names) if name in _STAGES), ""
     )
 
 

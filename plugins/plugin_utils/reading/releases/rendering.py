@@ -13,7 +13,7 @@ from ...model.findings import Finding
 from ...model.messages import Location, Message, Value, message
 from ...model.names import host_of
 from ...model.releases import Release, Rendered
-from ...model.values import is_open
+from ...model.values import has_only_open_words, is_open
 from ..workloads import is_awaited_name
 from .chart_pods import pod_spec
 
@@ -92,7 +92,8 @@ def doubts(release: Release) -> Iterator[Finding]:
         yield gap("missing", message("releases.missing-fix"), missing=release.missing)
     paths = (chart.policy, chart.host_network_switch, chart.dns_config, chart.host_aliases, chart.api_host)
     left: list[Value] = [path for path in paths if is_open(release.value(path))]
-    left += [message("releases.corefile")] if chart.image and _corefile(release, chart) is None else []
+    if chart.image and ((corefile := _corefile(release, chart)) is None or is_open(corefile)):
+        left.append(message("releases.corefile"))
     if left:
         yield gap("open", _RENDER, values=tuple(left))
     yield from _ignored_values(release, chart)
@@ -143,6 +144,8 @@ def _corefile(release: Release, chart: Chart) -> str | None:
         text = cache_corefile(release)
         return None if is_open(text) or "{{" in text else text
     text = coredns_corefile(with_stock_servers(release))
+    if release.object.origin and "${" in text and has_only_open_words(text):
+        return text
     return None if is_open(text) or is_open(release.value("servers")) else text
 
 

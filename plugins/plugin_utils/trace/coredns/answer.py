@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ...model.messages import Decision, message
-from ...model.names import ROOT
+from ...model.names import ANY, ROOT
 from ...model.routing import Block, Router
 from . import words
 from .chain import Chain
@@ -86,7 +86,8 @@ class _Process:
     def _in_blocks(self, zones: Zones, question: Question, port: int) -> Iterator[Outcome]:
         query = Outcome(question.name, question.type, question.client)
         candidates = [(zone, block) for zone in words.parents(question.name) for block in zones.get(zone, ())]
-        if OPEN in zones and all(zone == ROOT for zone, _ in candidates):
+        is_for_root = question.name == ANY and candidates  # a placeholder can't stand for the root a second time
+        if OPEN in zones and not is_for_root and all(zone == ROOT for zone, _ in candidates):
             server = zones[OPEN][0].server
             yield query.ends("unknown", step_of(server, ServerDecision.OPEN_BLOCK, keys=server.keys))
             return

@@ -6,6 +6,7 @@ from functools import partial
 
 from ....module_utils.formats.corefile.parser import Directive
 from ...model.messages import Decision
+from ...model.names import ANY
 from ...model.routing import Block
 from . import words
 from .arguments import Form
@@ -48,11 +49,13 @@ def open_zones(directives: Iterable[Directive], zone_words: int | None = None) -
     for directive in directives:
         if words.is_open(*directive.args[:zone_words]):
             step = step_of(directive, CommonDecision.OPEN_ZONES, words=(directive.name, *directive.args))
-            yield partial(_unknown, step)
+            is_secret_domain = "${" in " ".join(directive.args) and directive.name not in ("forward", "grpc")
+            yield partial(_unknown, step, is_secret_domain)
 
 
-def _unknown(step: Step, query: Outcome) -> list[Outcome]:
-    return [query.ends("unknown", step)]
+def _unknown(step: Step, spares_other_names: bool, query: Outcome) -> list[Outcome]:
+    """What Flux fills in there is a site's own domain, which does not hold every name."""
+    return [query if spares_other_names and query.name == ANY else query.ends("unknown", step)]
 
 
 def assumption(directive: Directive, decision: Decision) -> Step:

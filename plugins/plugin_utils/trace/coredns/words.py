@@ -50,7 +50,7 @@ def values(directive: Directive, name: str) -> list[str]:
 
 def is_open(*texts: str) -> bool:
     """Whether any holds a placeholder whose value is not known."""
-    return any(re.search(r"\{[$%]|__pillar__", text, re.IGNORECASE) for text in texts)
+    return any(re.search(r"\{[$%]|\$\{[a-z_]|__pillar__", text, re.IGNORECASE) for text in texts)
 
 
 def zones_after(skipped: int, directive: Directive, block: Block) -> tuple[str, ...]:
