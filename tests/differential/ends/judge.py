@@ -41,10 +41,14 @@ def graph_for(bench, case):
     objects = [*files.objects_of(case.cluster, case.corefiles), *map(service_object, SERVICES)]
     next(one for one in objects if one["kind"] == "Service")["spec"]["ports"] = [{"port": 53, "targetPort": 53}]
     pod = next(one for one in objects if one["kind"] == "Deployment")["spec"]["template"]["spec"]
-    for name, folder in (("site", "/etc/coredns/"), ("custom", "/etc/coredns/custom/")):
+    own = next(one for one in objects if one["kind"] == "ConfigMap" and one["metadata"]["name"] == "coredns")
+    metadata = {"name": "custom", "namespace": "kube-system"}
+    objects.append(custom := {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {}})
+    pod["volumes"] = []
+    for config_map, folder in ((own, "/etc/coredns/"), (custom, "/etc/coredns/custom/")):
+        name = config_map["metadata"]["name"]
         data = {key: text for path, text in MOUNTED.items() if "/" not in (key := path.removeprefix(folder))}
-        metadata = {"name": name, "namespace": "kube-system"}
-        objects.append({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data})
+        config_map["data"] |= data
         pod["volumes"].append({"name": name, "configMap": {"name": name}})
         pod["containers"][0].setdefault("volumeMounts", []).append({"name": name, "mountPath": folder[:-1]})
     count = len(case.cluster["nodes"])
