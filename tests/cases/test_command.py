@@ -150,3 +150,10 @@ def test_the_playbook_prints_the_same_and_blames_no_node(tmp_path):
     assert [line.partition(":")[2].split(":")[0] for line in run.log.splitlines() if line.startswith("fatal:")] == [
         " [localhost]"
     ]
+
+
+def test_diff_blames_the_side_that_is_missing(tmp_path):
+    (tmp_path / "base.yaml").write_text("{apiVersion: v1, kind: Namespace, metadata: {name: shop}}")
+    done = CliRunner().invoke(main, ["diff", str(tmp_path / "base.yaml"), str(tmp_path / "absent")])
+    assert done.exit_code == 2
+    assert "base" not in done.output.replace(str(tmp_path), "")

@@ -16,10 +16,10 @@ _MOST_LINES = 50
 
 def document(before: Result | None, after: Result | None) -> Json:
     """None stands for a cluster that only the other state has. Raises InvalidInput if either was not understood."""
-    if stopped := next((state for state in (before, after) if state and not state.planning), None):
-        reasons = [part for finding in stopped.errors or stopped.findings for part in (finding.summary, finding.fix)]
+    if stopped := next((state for state in (after, before) if state and not state.planning), None):
+        *reasons, fix = (part for found in stopped.errors or stopped.findings for part in (found.summary, found.fix))
         side = message("diff.base") if stopped is before else message("diff.head")
-        raise InvalidInput(message("diff.not-understood", side=side, reasons=reasons))
+        raise InvalidInput(message("diff.not-understood", side=side, reasons=reasons), fix)
     old, new = (findings_of(state) if state else [] for state in (before, after))
     was, becomes = (state and state.planning for state in (before, after))
     return {
