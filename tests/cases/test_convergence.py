@@ -248,6 +248,75 @@ def test_a_releases_values_keep_the_marks(tmp_path, chart):
     assert left == ([] if chart == "coredns" else [B])  # config.upstreamServers has no place for a mark
 
 
+def edit(data, key, old, new):
+    assert old in data[key]
+    data[key] = data[key].replace(old, new)
+
+
+@pytest.mark.parametrize("installer", ["kubeconfig", "k3s"])
+def test_comments_outlast_the_block_that_they_were_in(tmp_path, installer):
+    cluster = Running(tmp_path, installer)
+    converge(cluster, **declared(cluster, zone("lab.example"), zone("b.example", to=B)))
+    place = (
+        (cluster.data("coredns-custom"), "noloop.server")
+        if installer == "k3s"
+        else (cluster.data("coredns"), "Corefile")
+    )
+    edit(*place, f"forward . {A}", f"# ask the lab\n    forward . {A} # ticket 7")
+    converge(cluster, **declared(cluster, zone("b.example", to=B)))
+    converge(cluster, **declared(cluster))
+    assert "# ask the lab\n# ticket 7\n" in cluster.texts() and "noloop" not in cluster.texts()
+
+
+def test_somebodys_block_in_our_k3s_key_stays(tmp_path):
+    cluster, block = Running(tmp_path, "k3s"), f"# ticket 7\nmine.example {{\n    log\n    forward . {B}\n}}\n"
+    cluster.data("coredns-custom")["noloop.server"] = block
+    assert cluster.audit().report["changes"] == []
+    converge(cluster, **declared(cluster, zone("lab.example")))
+    converge(cluster, **declared(cluster))
+    assert cluster.data("coredns-custom") == {"noloop.server": block}
+
+
+@pytest.mark.parametrize(("above", "line"), [("    loadbalance", "log"), ("        ttl 60", "192.0.2.9 mine.example")])
+def test_somebodys_line_in_the_block_of_a_record_stays(tmp_path, above, line):
+    cluster = Running(tmp_path, "k3s")
+    converge(cluster, dns_etchosts="192.0.2.8 n.example")
+    edit(cluster.data("coredns-custom"), "noloop.server", above, f"    {line}\n{above}")
+    same = cluster.audit(dns_etchosts="192.0.2.8 n.example")
+    assert (drift(same), same.report["changes"]) == ([], [])
+    (finding,) = drift(cluster.run(dns_etchosts=""))
+    assert line.split()[0] in finding["fix"] and line in cluster.texts()
+    assert cluster.run(dns_etchosts="192.0.2.7 n.example").codes() == ["change-blocked"]
+
+
+@pytest.mark.parametrize(
+    "head", [".:5353 {", ".:53 {\n    view lab {\n        expr incidr(client_ip(), '10.9.0.0/16')\n    }"]
+)
+@pytest.mark.parametrize(("server", "stays"), [("203.0.113.9", True), (NODES_OWN, False)])
+def test_a_view_or_a_port_with_servers_of_its_own_keeps_them(kubeadm, head, server, stays):
+    block = f"{head}\n    kubernetes cluster.local\n    forward . {server}\n}}\n"
+    kubeadm.data("coredns")["Corefile"] = block + KUBEADM.replace("/etc/resolv.conf", NODES_OWN)
+    assert kubeadm.run(upstream_dns_servers=[A]).passed
+    again = kubeadm.audit(upstream_dns_servers=[A])
+    assert (block in kubeadm.texts(), len(drift(again)), again.report["changes"]) == (stays, stays, [])
+    assert NODES_OWN not in kubeadm.texts()
+
+
+def test_a_root_zone_that_contradicts_the_upstreams_is_refused(kubeadm):
+    assert kubeadm.run(upstream_dns_servers=[B], **declared(kubeadm, zone("."))).codes() == ["change-blocked"]
+
+
+@pytest.mark.parametrize(
+    ("servers", "reached", "ignored"),
+    [([A], A, 0), (["2001:db8::53", A], A, 0), ([f"{A}:5353"], f"{A}:5353", 0), ([A, f"tls://{B}"], A, 1)],
+)
+def test_k3s_warns_only_of_the_upstreams_that_it_does_not_get(tmp_path, servers, reached, ignored):
+    cluster = Running(tmp_path, "k3s")
+    converge(cluster, upstream_dns_servers=servers)
+    assert cluster.route("example.com") == {reached}
+    assert cluster.audit(upstream_dns_servers=servers).codes("warning").count("setting-ignored") == ignored
+
+
 def test_the_gauge_counts_the_differences(kubeadm):
     report = kubeadm.audit(**declared(kubeadm, zone("lab.example"))).report
     assert "\nnoloop_config_drift 2\n" in prometheus.render(report)

@@ -8,7 +8,7 @@ from ...module_utils.kube.objects import JOURNAL
 from ..model.addresses import is_local
 from ..model.cluster import DnsServer, Facts
 from ..model.messages import message
-from ..model.names import any_name_in, longest_match
+from ..model.names import ROOT, any_name_in, longest_match
 from ..model.releases import Rendered
 from ..model.routing import Block
 from ..reading.settings import ZONE_VARIABLES, read_upstreams
@@ -35,6 +35,7 @@ def converge(draft: Draft) -> None:
 def _as_declared(draft: Draft, server: DnsServer) -> DnsServer:
     facts, found = draft.cluster.facts, server
     is_shared = len({read_upstreams(node.variables) for node in draft.cluster.nodes.values()}) <= 1
+    _refuse_two_defaults(draft, server)
     if is_shared and (server.config_map or not facts.installer.configures_machines):
         server = follow_upstreams(draft, server)  # else they are for the nodes' files
     unmarked, server = server, with_edits(server, zones.in_journal(server, _added_blocks(server, facts), facts.domain))
@@ -49,6 +50,15 @@ def _as_declared(draft: Draft, server: DnsServer) -> DnsServer:
     if edited.text == found.text:
         return found
     return with_edits(edited, zones.adoptions(edited, wanted))  # a mark alone is not worth a restart
+
+
+def _refuse_two_defaults(draft: Draft, server: DnsServer) -> None:
+    settings, variable = draft.cluster.facts.settings, ZONE_VARIABLES[server.program]
+    for zone in settings.zones[server.program] if settings.upstreams else ():
+        keys = (key for word in zone.zones for key in zones.keys_of(server, word))
+        if (ROOT, server.router.main_port) in keys and set(zone.nameservers) != set(settings.upstreams):
+            why = message("declared.two-defaults", variable=variable)
+            draft.block(why, message("declared.two-defaults-fix", variable=variable), subject=(variable, ROOT))
 
 
 def _added_blocks(server: DnsServer, facts: Facts) -> list[str]:

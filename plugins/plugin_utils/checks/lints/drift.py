@@ -73,7 +73,8 @@ def _against_the_variable(forecast: Forecast, host: str, declared: Sequence[str]
         return
     file = node.file(node.kubelet.path)
     found = [canonical(address) for address in file.servers if not why_unusable(address, forecast.now.network)]
-    if not found or set(found) == set(declared[:MAX_NAMESERVERS]):
+    usable = {address for address in declared[:MAX_NAMESERVERS] if not why_unusable(address, forecast.now.network)}
+    if not found or set(found) == usable:
         return  # a file without a usable server has its own finding
     default = next((forward for forward in coredns.router.forwards if forward.is_default), None)
     shared = read_upstreams(node.variables)

@@ -7,6 +7,7 @@ from ...model.documents import mapping_at
 from ...model.findings import Finding
 from ...model.messages import message
 from ...reading.kubelet import EXTRA_ARGS, unknown_keys
+from ...reading.settings import plain_servers
 from ...trace.forecast import Forecast
 
 
@@ -19,10 +20,10 @@ def check_ignored(forecast: Forecast) -> Iterator[Finding]:
         yield from (_kubelet_setting(setting, node.name) for setting in unknown_keys(extra_args, EXTRA_ARGS))
     shared, source = cluster.facts.declared.kubelet
     yield from map(_kubelet_setting, unknown_keys(mapping_at(shared), source))
-    if forecast.installer.forwards_are_fixed and cluster.facts.settings.upstreams:
+    if forecast.installer.forwards_are_fixed and (lacking := _in_no_file(forecast)):
         yield Finding(
             code="setting-ignored",
-            summary=message("ignored.upstreams", installer=forecast.installer.name),
+            summary=message("ignored.upstreams", servers=lacking, installer=forecast.installer.name),
             fix=message("ignored.upstreams-fix"),
             severity="warning",
             moments=("installed",),
@@ -30,6 +31,13 @@ def check_ignored(forecast: Forecast) -> Iterator[Finding]:
         )
     yield from forecast.installer.ignored(cluster)
     yield from forecast.installer.unread(cluster)
+
+
+def _in_no_file(forecast: Forecast) -> list[str]:
+    """The declared upstreams that a resolv.conf can't name, and that CoreDNS doesn't get in another way."""
+    coredns = forecast.now.state.coredns
+    named = {word for forward in coredns.router.forwards for word in forward.targets} if coredns else set()
+    return [word for word in forecast.cluster.facts.settings.upstreams if not (word in named or plain_servers([word]))]
 
 
 def _kubelet_setting(setting: Ignored, *hosts: str) -> Finding:

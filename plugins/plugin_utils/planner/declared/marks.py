@@ -16,7 +16,8 @@ LINE = "noloop.dns manages the next line."
 ENTRY = "# noloop.dns"  # at the end of an entry of the hosts plugin
 _BLOCK_LINE = re.compile(rf"^[ \t]*# {re.escape(BLOCK)} (\w+)[ \t]*\r?\n", re.MULTILINE)
 _LINE_LINE = re.compile(rf"^[ \t]*# {re.escape(LINE)}[ \t]*\r?\n", re.MULTILINE)
-_COMMENT_LINE = re.compile(r"^[ \t]*(#(?! noloop\.dns ).*?)\r?$", re.MULTILINE)
+_COMMENT = re.compile(r"#[^\r\n]*")
+_OWN_COMMENT = re.compile(r"# noloop\.dns( |$)")
 
 
 def file_of(server: DnsServer, item: Server | Directive) -> str:
@@ -61,7 +62,9 @@ def without_marked(text: str, directive: Directive) -> str:
 
 def others_comments(text: str) -> str:
     """What stays of a block that is removed."""
-    return "\n".join(_COMMENT_LINE.findall(text))
+    edges = [0, *(edge for token in tokenize(text) for edge in (token.start, token.end)), len(text)]
+    gaps = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return "\n".join(found for gap in gaps for found in _COMMENT.findall(gap) if not _OWN_COMMENT.match(found))
 
 
 def words(text: str) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from ...model.addresses import canonical, parse_address
 from ...model.cluster import DnsServer, Facts
 from ...model.messages import Message, message
 from ...model.names import ROOT, longest_match, zone_name
-from ...model.routing import Block
+from ...model.routing import FORWARDERS, Block
 from ...reading.zones import RECORDS, Record
 from ...trace.processes import Process
 from ..forward_edits import common_lines, source_lines
@@ -25,6 +25,7 @@ from .upstreams import leads_to_coredns
 
 _WITHOUT_A_FILE = "hosts /dev/null"  # by default it serves /etc/hosts too, which in the node cache is the node's
 _COPIED = ("acl", "rewrite", "template", "k8s_external", "file", "auto", "secondary", "etcd", "cache", "loadbalance")
+_OF_A_COPY = {*_COPIED, *FORWARDERS, "errors", "bind", "prometheus", "hosts", "kubernetes"}
 
 
 def found_records(server: DnsServer) -> list[Record]:
@@ -47,7 +48,8 @@ def difference(
             own = []
         if set(own) != set(_managed(server, block)) and not block.server.origin:
             changes.append((block.server, partial(_with_records, records=own)))
-    old = {marks.words(marks.source_of(server, block)): block for block in copies}
+    added = {block: _added_to(server, block, blocks) for block in copies}
+    old = {_words_without(server, block, added[block]): block for block in copies}
     kept = set(map(marks.words, new_copies))
     changes += [(old[words].server, marks.others_comments) for words in old if words not in kept]
     changes = [(block, edit) for block, edit in changes if not block.origin]
@@ -55,7 +57,26 @@ def difference(
     if not (changes or appended):
         return None
     needed = [record for own in wanted.values() for record in own]
-    return Difference(RECORDS, (), describe(found_records(server), needed), tuple(changes), appended)
+    detail = describe(found_records(server), needed)
+    if lost := [line.name for words, block in old.items() if words not in kept for line in added[block]]:
+        return Difference(RECORDS, (), detail, by_hand=message("declared.edited-block-fix", plugins=lost))
+    return Difference(RECORDS, (), detail, tuple(changes), appended)
+
+
+def _added_to(server: DnsServer, copy: Block, originals: Sequence[Block]) -> list[Directive]:
+    """The lines of a copy that no run can have written."""
+    known = {(line.name, line.args) for block in originals for line in _entries(server, block, marked=False)}
+    entries = (line for line in _entries(server, copy, marked=False) if parse_address(line.name))
+    lines = [line for line in copy.server.directives if line.name not in _OF_A_COPY]
+    return [*lines, *(line for line in entries if (line.name, line.args) not in known)]
+
+
+def _words_without(server: DnsServer, block: Block, lines: Sequence[Directive]) -> tuple[str, ...]:
+    text, start = marks.source_of(server, block), block.server.span.start
+    spans = (line.span for line in lines if line.origin == block.server.origin and line.span.start > start)
+    for span in sorted(spans, key=lambda span: -span.start):
+        text = text[: span.start - start] + text[span.end - start :]
+    return marks.words(text)
 
 
 def describe(found: Sequence[Record], wanted: Sequence[Record]) -> Message:

@@ -10,11 +10,11 @@ from ...checks.lints.stale import stale_pods
 from ...model.addresses import why_unusable
 from ...model.cluster import DnsServer, Facts
 from ...model.messages import Message, message
-from ...model.names import longest_match
+from ...model.names import ROOT, longest_match
 from ...model.routing import Block, Forward
 from ...reading.settings import UPSTREAMS
 from ..draft import Draft
-from ..forward_edits import DECLARED_MARK, Targets, set_targets
+from ..forward_edits import DECLARED_MARK, Targets, root_block, set_targets
 from .differences import Difference, admit
 from .zones import has_servers
 
@@ -33,12 +33,28 @@ def follow_upstreams(draft: Draft, server: DnsServer) -> DnsServer:
         if not has_servers(forward, servers)
         and not (server.config_map and files_give(draft, forward, servers) and not _must_reload(draft, server))
     ]
+    if apart := [forward for forward in astray if _is_apart(server, forward)]:
+        fix = message("declared.apart-fix")
+        admit(draft, server, Difference(UPSTREAMS, ("apart",), _detail(apart, servers), by_hand=fix))
+        astray = [forward for forward in astray if forward not in apart]
     if astray and installer.forwards_are_fixed and server.program == "coredns":
         if not draft.cluster.nodes:  # else their files get the servers
             fix = message("declared.fixed-forward-fix", installer=installer.title)
             admit(draft, server, Difference(UPSTREAMS, (), _detail(astray, servers), by_hand=fix, refuses=True))
         return server
     return point(draft, server, astray, Targets(servers, DECLARED_MARK))
+
+
+def _is_apart(server: DnsServer, forward: Forward) -> bool:
+    """Whether somebody has given a view, or another port, servers that the other clients don't get."""
+    main = root_block(server)
+    if main is None or forward in main.forwards or forward.reads_resolv_conf:
+        return False
+    if is_pinned(server, forward) or is_declared(server, forward):
+        return False
+    block = next(block for block in server.router.blocks if forward in block.forwards)
+    is_special = block.named("view") or (ROOT, server.router.main_port) not in block.keys
+    return bool(is_special) and all(forward.targets.keys().isdisjoint(other.targets) for other in main.forwards)
 
 
 def point(draft: Draft, server: DnsServer, forwards: Sequence[Forward], targets: Targets) -> DnsServer:

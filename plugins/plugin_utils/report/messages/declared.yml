@@ -15,6 +15,10 @@ encrypted-fix: "The forward is encrypted, and would become plain DNS. Write tls:
   change the forward by hand."
 fixed-forward-fix: "{installer} restores its forward at each start, and this Corefile imports no override above it.
   So the servers must go into each kubelet's resolvConf file. Run with an inventory of the nodes."
+apart-fix: "That forward serves a view or another port, so it is left to you. Change it by hand, or accept this
+  finding."
+two-defaults: "{variable} has the root zone, with other servers than those in upstream_dns_servers."
+two-defaults-fix: "Take the zone . out of {variable}."
 node-file: "{file} gives pods {found}, and not the servers in {variable}: {servers}."
 
 no-zone: "it has no forward of {zones} to {servers}"

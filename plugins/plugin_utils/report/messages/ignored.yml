@@ -1,5 +1,6 @@
 ---
 # Settings that have no effect.
 kubelet-fix: "Correct or remove it."
-upstreams: "upstream_dns_servers reaches only the nodes whose file needs a repair: {installer} rewrites its Corefile."
-upstreams-fix: "To send all queries there, set resolv-conf on each node to a file that names them."
+upstreams: "upstream_dns_servers has no effect for {servers}: {installer} takes its upstreams from a resolv.conf, which
+  has no ports and no TLS."
+upstreams-fix: "Name plain servers on port 53, or write the forward in an override of the ConfigMap coredns-custom."
