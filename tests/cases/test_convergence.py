@@ -7,6 +7,7 @@ import pytest
 from plugins.module_utils.kube.added_blocks import added_blocks
 from plugins.module_utils.kube.objects import JOURNAL
 from plugins.plugin_utils.report import prometheus
+from tests.cases.fleet import Fleet
 from tests.cases.running import INSTALLERS, KUBEADM, NODES_OWN, Running, drift, kubesprays
 
 A, B = "203.0.113.53", "203.0.113.54"
@@ -315,6 +316,12 @@ def test_k3s_warns_only_of_the_upstreams_that_it_does_not_get(tmp_path, servers,
     converge(cluster, upstream_dns_servers=servers)
     assert cluster.route("example.com") == {reached}
     assert cluster.audit(upstream_dns_servers=servers).codes("warning").count("setting-ignored") == ignored
+
+
+def test_k3s_says_that_the_upstreams_wait_for_its_install(tmp_path):
+    variables = {"noloop_installer": "k3s", "upstream_dns_servers": [NODES_OWN]}
+    fleet = Fleet(tmp_path, {"hosts": {"cp1": {"is": ["debian", "plain"]}}, "vars": variables})
+    assert fleet.in_process("audit").codes("warning") == ["setting-ignored"]
 
 
 def test_the_gauge_counts_the_differences(kubeadm):

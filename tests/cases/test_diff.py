@@ -62,6 +62,15 @@ def test_only_the_names_that_change_are_listed(tmp_path, base, head, changes):
     assert routes(found) == changes and found["new_findings"] == found["gone_findings"] == []
 
 
+def test_a_name_that_is_rewritten_to_another_is_listed(tmp_path):
+    base, head = (
+        PLAIN.replace("    forward", f"    rewrite name a.example {to}\n    forward") for to in ("b.test", "c.test")
+    )
+    assert wording.rerouted(diff(tmp_path, [coredns(base)], [coredns(head)])) == [
+        "a.example, from pods: 198.51.100.53 (as b.test) -> 198.51.100.53 (as c.test)"
+    ]
+
+
 def test_a_service_that_changes_its_address_is_listed(tmp_path):
     base, head = ([coredns(PLAIN), service(clusterIP=address)] for address in ("10.96.0.20", "10.96.0.21"))
     assert routes(diff(tmp_path, base, head)) == {"db.shop.svc.cluster.local": (["10.96.0.20"], ["10.96.0.21"])}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..model.cluster import Workload
 from ..model.messages import message
-from ..model.names import ANY, any_name_in, describe, inside_name, is_name
+from ..model.names import ANY, any_name_in, describe, inside_name, is_name, zone_name
 from ..model.stock import REVERSE_ZONES
 from ..pipeline import Planning
 from ..trace.clients.client import POD, Client, pods_of
@@ -28,6 +28,7 @@ class Way(NamedTuple):
     servers: tuple[str, ...]
     addresses: tuple[str, ...]
     to_node_upstreams: bool
+    renamed: str  # what the outside servers are asked for, after a rewrite or a CNAME
 
 
 _Change = tuple[tuple[Way, ...], tuple[Way, ...]]  # before and after
@@ -98,7 +99,7 @@ def _between(old: Topology, new: Topology) -> Iterator[tuple[_Reroute, str]]:
 
     def changes(old_client: Client, new_client: Client, name: str) -> dict[_Change, list[str]]:
         nodes = {old_client.host: [old_client.host]} if old_client.host else samples
-        was, will = (_by_host(trace(*side, name), nodes) for side in ((old, old_client), (new, new_client)))
+        was, will = (_by_host(trace(*side, name), name, nodes) for side in ((old, old_client), (new, new_client)))
         found: dict[_Change, list[str]] = {}
         for sample, hosts in nodes.items():
             if sample in was and sample in will and was[sample] != will[sample]:
@@ -163,16 +164,29 @@ def _samples(old: Topology, new: Topology) -> dict[str, list[str]]:
     return {hosts[0]: hosts for hosts in groups.values()}
 
 
-def _by_host(paths: Iterable[Path], wanted: dict[str, list[str]]) -> dict[str, tuple[Way, ...]]:
+def _by_host(paths: Iterable[Path], name: str, wanted: dict[str, list[str]]) -> dict[str, tuple[Way, ...]]:
     ways: dict[str, set[Way]] = {}
     for path in paths:
         via = tuple(
             dict.fromkeys(render(hop.actor.name) for hop in path.hops if hop.actor.kind not in ("client", "policy"))
         )
-        way = Way(via, path.end, tuple(sorted(path.servers)), path.addresses, ends_at_node_upstreams(path))
+        way = Way(
+            via,
+            path.end,
+            tuple(sorted(path.servers)),
+            path.addresses,
+            ends_at_node_upstreams(path),
+            _renamed(path, name),
+        )
         for host in wanted.keys() & path.hosts:
             ways.setdefault(host, set()).add(way)
     return {host: tuple(sorted(own)) for host, own in ways.items()}
+
+
+def _renamed(path: Path, name: str) -> str:
+    sent = [send.name for send in path.sends if send.name] if path.end == "upstream" else []
+    last, first = (zone_name(sent[-1]), zone_name(sent[0])) if sent else ("", "")
+    return "" if last in (first, zone_name(name)) else render(describe(last))
 
 
 def _described(names: list[str], topology: Topology) -> tuple[str, ...]:
@@ -185,4 +199,5 @@ def _described(names: list[str], topology: Topology) -> tuple[str, ...]:
 
 def _shown(way: Way) -> dict[str, Any]:
     shown = {"via": list(way.via), "end": way.end, "servers": list(way.servers), "addresses": list(way.addresses)}
+    shown |= {"renamed": way.renamed} if way.renamed else {}
     return {**shown, "to_node_upstreams": True} if way.to_node_upstreams else shown

@@ -137,6 +137,10 @@ def _named(by_kind: dict[str, list[str]]) -> list[str]:
 
 
 def end_of(way: Json) -> str:
+    return _end(way) + (f" (as {way['renamed']})" if "renamed" in way else "")
+
+
+def _end(way: Json) -> str:
     if way["servers"]:
         return listing(way["servers"])
     if way.get("to_node_upstreams"):

@@ -29,6 +29,17 @@ def check_ignored(forecast: Forecast) -> Iterator[Finding]:
             moments=("installed",),
             subject=("upstream_dns_servers", forecast.installer.name),
         )
+    waiting = tuple(host for host in cluster.nodes if not forecast.now.hosts[host].kubelet)
+    if forecast.installer.forwards_are_fixed and plain_servers(cluster.facts.settings.upstreams) and waiting:
+        yield Finding(
+            code="setting-ignored",
+            summary=message("ignored.upstreams-early", installer=forecast.installer.name),
+            fix=message("ignored.upstreams-early-fix", installer=forecast.installer.name),
+            hosts=waiting,
+            severity="warning",
+            moments=("installed",),
+            subject=("upstream_dns_servers", forecast.installer.name, "not installed"),
+        )
     yield from forecast.installer.ignored(cluster)
     yield from forecast.installer.unread(cluster)
 
