@@ -125,7 +125,7 @@ BLOCKED = {
 }
 OPEN = {
     "a second policy": [*SHOP, egress(), egress(f"{{to: [{{{SYSTEM}}}], {DNS}}}", "shop/dns")],
-    "a port's name": [*coredns(port=1053), *SHOP[3:], egress("{ports: [{port: dns, protocol: UDP}]}")],
+    "a port's name": [*coredns(port=1053), *SHOP[3:], egress("{ports: [{port: dns, protocol: UDP}, {port: dns-tcp}]}")],
     "all addresses": [*SHOP, egress("{to: [{ipBlock: {cidr: 0.0.0.0/0}}]}")],
     "another namespace": [*SHOP, egress(key="lab/guard")],
     "other pods": [*SHOP, policy("podSelector: {matchLabels: {app: batch}}, policyTypes: [Egress]")],
@@ -144,7 +144,7 @@ OPEN = {
         egress(),
     ],
     "Cilium only audits": [*SHOP, CILIUM, settings(policy_audit_mode="true"), egress()],
-    "Cilium's ports alone": [*SHOP, cilium("egress: [{toPorts: [{ports: [{port: '53', protocol: UDP}]}]}]")],
+    "Cilium's ports alone": [*SHOP, cilium("egress: [{toPorts: [{ports: [{port: '53', protocol: ANY}]}]}]")],
     "Cilium's cluster": [*SHOP, cilium("egress: [{toEntities: [cluster]}]")],
     "Cilium's Service": [
         *SHOP,
@@ -247,6 +247,29 @@ def test_an_api_server_elsewhere_is_not_taken_for_the_clusters(tmp_path):
     elsewhere = coredns(COREFILE.replace("local", "local {\n endpoint http://192.0.2.9:80\n }"))
     run = audit(tmp_path, [*elsewhere, egress(f"{{{DNS}}}", SERVER)])
     assert run.passed and "where that traffic arrives" in told(run, "not-inspected")[1]
+
+
+UDP = "{ports: [{port: 53, protocol: UDP}]}"
+TO_API = "{ports: [{port: 6443}]}"
+TWO_UPSTREAMS = [*coredns(COREFILE.replace("/etc/resolv.conf", "198.51.100.53 203.0.113.53")), *SHOP[3:]]
+
+
+@pytest.mark.parametrize(
+    ("objects", "says"),
+    [
+        ([*SHOP, app("shop/api", image="alpine:3.20"), egress(UDP)], "none allows TCP"),
+        ([*SHOP, policy(f"ingress: [{UDP}]", SERVER)], "none allows TCP"),
+        ([*SHOP, egress(f"{TO_API}, {UDP}", SERVER)], "none allows TCP"),
+        ([*SHOP, egress(UDP), egress("{ports: [{port: 53}]}", "shop/tcp")], None),
+        ([*SHOP, egress(UDP), CALICO], None),
+        ([*TWO_UPSTREAMS, egress(TO_API + ", {to: [{ipBlock: {cidr: 198.51.100.0/24}}]}", SERVER)], "203.0.113.53"),
+        ([*TWO_UPSTREAMS, egress(f"{TO_API}, {{{DNS}}}", SERVER)], None),
+    ],
+)
+def test_a_block_of_tcp_or_of_one_upstream_is_one_warning(tmp_path, objects, says):
+    run = audit(tmp_path, objects, nodes=2)
+    severities, text = told(run, "dns-blocked")
+    assert severities == (["warning"] if says else []) and (says or "") in text, run.log
 
 
 def test_a_denying_rule_gets_no_proposal(tmp_path):

@@ -10,6 +10,7 @@ SERVICES = [
     service("shop/payments", "10.96.4.6"),
 ]
 FULL = "db.shop.svc.cluster.local"
+PUBLIC = {"nameservers": ["9.9.9.9"]}
 LOCAL = {"dnsPolicy": "None", "dnsConfig": {"nameservers": ["127.0.0.1"]}}
 WAIT, NATIVE = {"name": "wait", "image": "debian:12"}, {"name": "dns", "image": "dnsmasq:2", "restartPolicy": "Always"}
 CAPTURE = made("v1", "ConfigMap", "istio-system/istio", data={"mesh": "ISTIO_META_DNS_CAPTURE: 'true'"})
@@ -27,6 +28,14 @@ MESHED = [CAPTURE, made("v1", "Namespace", "shop", {"istio-injection": "enabled"
         (app(url="http://db.shop.svc.cluster"), ["domain is cluster.local"]),
         (app(url="http://db.shop.cluster.local"), ["`svc`", f"Use {FULL}"]),
         (app(url=f"http://{FULL}", hostNetwork=True), ["host's network", "ClusterFirstWithHostNet"]),
+        (app(url="http://shop.db.svc"), ["comes first", f"Use {FULL}"]),
+        *(
+            (app(url=f"http://db.{between}cluster.local"), ["SERVICE.NAMESPACE.svc", f"Use {FULL}"])
+            for between in ("svc.", "shop.scv.")
+        ),
+        (app(url=f"http://{FULL}", dnsPolicy="None", dnsConfig=PUBLIC), ["9.9.9.9", "dnsPolicy ClusterFirst"]),
+        (app(url="http://db", image="alpine:3.20", dnsConfig=PUBLIC), ["musl", "at once"]),
+        ({**app("front/web", "http://db"), "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}, ["Rollout"]),
         (app(url="http://db", dnsPolicy="Default"), ["dnsPolicy ClusterFirst."]),
         (
             app(url="http://db.shop", image="alpine:3.20", dnsConfig={"options": [{"name": "ndots", "value": "1"}]}),
@@ -46,6 +55,10 @@ def test_a_name_that_can_not_resolve_is_a_warning_with_its_cause(tmp_path, clien
         *(app(url=f"http://{host}") for host in ("db", "db.shop", "db.shop.svc", f"{FULL}.", "example.org")),
         *(app(url=f"http://{host}") for host in ("mail", "cache-2", "mail.shop.svc", "db.billing.svc.cluster.local")),
         *(app(url=f"http://{host}") for host in ("db.example", "example.shop", "db.shop.svc.clusterset.local")),
+        *(app(url=f"http://{host}.cluster.local") for host in ("node1", "shop.svc", "db.mail.billing.svc")),
+        app(url="http://db", dnsConfig=PUBLIC),
+        app(url="http://example.org", dnsPolicy="None", dnsConfig=PUBLIC),
+        app(url=f"http://{FULL}", dnsPolicy="None", dnsConfig={"nameservers": ["10.1.1.1"]}),
         app("web", "http://db"),
         app(url=f"http://{FULL}", hostNetwork=True, dnsPolicy="ClusterFirstWithHostNet"),
         app("front/web", "http://db", hostAliases=[{"ip": "192.0.2.7", "hostnames": ["db"]}]),
@@ -54,6 +67,16 @@ def test_a_name_that_can_not_resolve_is_a_warning_with_its_cause(tmp_path, clien
 )
 def test_a_name_that_resolves_or_may_only_be_missing_from_the_input_is_left_alone(tmp_path, client):
     assert audit(tmp_path, [*coredns(), *SERVICES, client]).report["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("target", "severities"),
+    [("db.shop", ["warning"]), ("db.shop.svc", ["warning"]), (FULL, []), ("mail.lab.svc.cluster.local", [])],
+)
+def test_an_external_name_must_be_a_full_name(tmp_path, target, severities):
+    alias = made("v1", "Service", "front/store", spec={"type": "ExternalName", "externalName": target})
+    run = audit(tmp_path, [*coredns(), *SERVICES, alias, app("front/web", "http://store")])
+    assert told(run, "name-unresolved")[0] == severities, run.log
 
 
 def test_a_rewrite_may_serve_another_domain(tmp_path):

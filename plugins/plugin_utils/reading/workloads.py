@@ -23,7 +23,7 @@ from ..model.taints import tolerates_uninitialized, tolerations_in
 from ..model.variables import Variables
 
 KINDS = ("DaemonSet", "Deployment", "StatefulSet", "Pod")
-CLIENT_KINDS = (*KINDS, "Job", "CronJob")
+CLIENT_KINDS = (*KINDS, "Job", "CronJob", "Rollout", "DeploymentConfig")
 Spec = Mapping[str, Any]
 API_SERVER = f"{SYSTEM}/kube-apiserver"
 OCCM = f"{SYSTEM}/openstack-cloud-controller-manager"

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from ...model.addresses import is_public
 from ...model.cluster import Need, Workload
 from ...model.findings import Finding
 from ...model.messages import Location, Message, message, names_in
@@ -12,6 +13,7 @@ from ...model.names import zone_name
 from ...model.objects import Objects
 from ...model.pod_dns import uses_cluster_dns
 from ...trace.clients.client import pods_of
+from ...trace.clients.libraries import Habit
 from ...trace.clients.workloads import alike, client_workloads
 from ...trace.dns_service import lists_all_services
 from ...trace.paths import Path
@@ -107,7 +109,13 @@ class _Reader:
         failed = [path for path in paths if _is_not_found(path) and not is_unsynced(path)]
         if not failed or any(path.conditional for path in paths):
             return None
-        faults = (self._by_domain(meant, name), self._by_policy(meant, name), self._by_service(meant, failed[0]))
+        faults = (
+            self._by_domain(meant, name),
+            self._by_policy(meant, name),
+            self._by_server(meant, failed[0]),
+            self._by_service(meant, failed[0]),
+            self._by_form(zone_name(name), failed[0]),
+        )
         return next(((fault, failed[0]) for fault in faults if fault), None)
 
     @property
@@ -123,6 +131,7 @@ class _Reader:
         if len(labels) == 1 or (len(labels) == 2 and self.services.has(labels[1], self.namespace) and "-" in labels[0]):
             return Meant(labels[-1], "", tuple(labels[:-1]))
         is_known = labels[-1] in self.services.in_namespace or labels[-2] in self.services.homes
+        is_known |= name.endswith(f".{self.facts.domain}") and labels[0] in self.services.homes
         return Meant(labels[-2], labels[-1], tuple(labels[:-2])) if len(labels) <= 3 and is_known else None
 
     def _resolves(self, name: str, workload: Workload | None = None) -> bool:
@@ -149,13 +158,43 @@ class _Reader:
             return self._renamed(why, meant)
         return None
 
-    def _by_policy(self, meant: Meant, name: str) -> Fault | None:
-        workload = self.workload
-        is_known = self.services.has(meant.service, meant.namespace or self.namespace)
-        is_clusters = meant.domain in ("", self.facts.domain) or (is_known and meant.domain is None)
-        if self._asks_the_cluster or workload.dns_policy == "None" or not is_clusters:
+    def _by_form(self, name: str, path: Path) -> Fault | None:
+        """A known Service's name in front of the cluster domain, with something else than NAMESPACE.svc between."""
+        domain, (service, *between) = self.facts.domain, name.removesuffix(f".{self.facts.domain}").split(".")
+        homes = self.services.homes.get(service, [])
+        is_denied = name.endswith(f".{domain}") and path.programs and path.end != "upstream"
+        if not (homes and is_denied) or between[1:][-1:] in (["svc"], ["pod"]):
             return None
-        policy = "ClusterFirstWithHostNet" if workload.host_network else "ClusterFirst"
+        if between == ["svc"] and service in self.services.in_namespace:  # a namespace's suffix, for other names
+            return None
+        home = next((home for home in (*between, self.namespace) if home in homes), homes[0])
+        return self._renamed(message("workload-names.form", domain=domain), Meant(service, home))
+
+    def _is_clusters(self, meant: Meant) -> bool:
+        is_known = self.services.has(meant.service, meant.namespace or self.namespace)
+        return meant.domain in ("", self.facts.domain) or (is_known and meant.domain is None)
+
+    @property
+    def _cluster_policy(self) -> str:
+        return "ClusterFirstWithHostNet" if self.workload.host_network else "ClusterFirst"
+
+    def _by_server(self, meant: Meant, path: Path) -> Fault | None:
+        """A public server in the pod's dnsConfig. A private one may forward to the cluster."""
+        config, server = self.workload.dns_config, path.sends[-1].address if path.sends else ""
+        if path.programs or not (config and server in config.nameservers and is_public(server)):
+            return None
+        if not self._is_clusters(meant):
+            return None
+        if race := next((hop for hop in path.hops if hop.decision is Habit.ASKS_ALL), None):
+            return Fault(race.says, message("libraries.asks-all-fix"))
+        fix = message("workload-names.own-server-fix", policy=self._cluster_policy)
+        why = message("workload-names.own-server", server=server)
+        return Fault(why, message("workload-names.address-fix") if self.workload.role else fix)
+
+    def _by_policy(self, meant: Meant, name: str) -> Fault | None:
+        workload, policy = self.workload, self._cluster_policy
+        if self._asks_the_cluster or workload.dns_policy == "None" or not self._is_clusters(meant):
+            return None
         key = (
             "workload-names.host-network" if workload.dns_policy == "ClusterFirst" else "workload-names.default-policy"
         )
@@ -173,6 +212,9 @@ class _Reader:
             return Fault(why, message("workload-names.fix")) if path.end == "nxdomain" else None
         if meant.service in services.unplaced:
             return None
+        if meant.domain is not None and services.has(namespace, meant.service):
+            swapped = meant._replace(service=namespace, namespace=meant.service)
+            return self._renamed(message("workload-names.swapped"), swapped)
         missing = message(
             "workload-names.missing" if services.are_all else "workload-names.not-given",
             service=meant.service,
@@ -201,7 +243,7 @@ def _is_not_found(path: Path) -> bool:
     """A DNS server's own faults have their findings. A forward for one zone shows that somebody there knows it."""
     if path.end == "upstream":
         return not path.aliased and all(send.forward.is_default for send in path.sends if send.forward)
-    return path.end in ("nxdomain", "unknown") and not path.aliased
+    return path.end == "nxdomain" or (path.end == "unknown" and not path.aliased)
 
 
 def _is_typo(word: str, real: str) -> bool:

@@ -13,6 +13,7 @@ from ...trace.paths import Path
 from ...trace.policies.verdicts import Filter, Verdict
 from ...trace.topology import Topology
 from ..common import moments
+from .partial import partly_blocked
 from .proposals import kind_of_stop, proposals
 from .survey import Stop, survey
 
@@ -32,6 +33,7 @@ def check_blocked(topology: Topology) -> Iterator[Finding]:
     for case, proposed in zip(cases, proposals(topology, cases), strict=True):
         yield _finding(topology.state, case, proposed)
     yield from (_on_one_node(topology.state, path) for path in found.same_node[:1])
+    yield from partly_blocked(topology)
 
 
 def is_a_workloads_own(finding: Finding) -> bool:

@@ -6,13 +6,14 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ...model.cluster import Need, Workload
+from ...model.hops import Actor, Hop, Send
 from ...model.messages import Location, Message, Source
 from ...model.names import ANY
 from ...model.pod_dns import uses_cluster_dns
 from ...trace.clients.client import ORDINARY_POD, POD, Client, pods_of
 from ...trace.clients.libraries import libraries_of
 from ...trace.clients.workloads import alike, client_workloads, needed_names
-from ...trace.paths import Path
+from ...trace.paths import ANSWERED, Path
 from ...trace.policies.rules import Policy, is_folder
 from ...trace.policies.selectors import NAMESPACE_NAME
 from ...trace.policies.verdicts import Filter, Verdict
@@ -37,6 +38,8 @@ class Survey:
     stops: list[Stop] = field(default_factory=list)
     doubts: dict[Source, Message] = field(default_factory=dict)  # by policy
     same_node: list[Path] = field(default_factory=list)  # they pass only since the cluster has one node
+    without_tcp: dict[Actor, tuple[Hop, Path]] = field(default_factory=dict)  # by policy
+    forwarded: dict[Send, Path] = field(default_factory=dict)  # what the servers try, for queries that get through
     used: set[Policy] = field(default_factory=set)  # those that select a pod that was read
 
 
@@ -48,6 +51,10 @@ def stops_of(topology: Topology, client: Client, name: str, found: Survey | None
                 found.doubts.setdefault(hop.actor.name.source, hop.says)
             if found and hop.decision is Filter.SAME_NODE:
                 found.same_node.append(path)
+            if found and hop.decision is Filter.ALLOWS_UDP and not path.cause.verdict:
+                found.without_tcp.setdefault(hop.actor, (hop, path))
+        if found and client is POD and path.end in ANSWERED:
+            found.forwarded |= {send: path for send in (*path.sends, *path.unanswered) if send.forward}
         verdicts = [cause.verdict for cause in path.causes if cause.verdict] if path.cause.verdict else []
         for verdict in verdicts[:1]:
             if (topology.gates.number_of(verdict.flow.source.workload) is not None) == (client is POD):

@@ -23,3 +23,11 @@ deny-fix: "Take DNS out of the rule at {where}: no policy can allow what another
 no-proposal-fix: >-
   An allowing policy was tried on a copy of the cluster, and the query still didn't get through. Follow it with
   noloop.dns.explain.
+no-tcp: >-
+  The rule at {where} allows {traffic}, but none allows TCP. A reply that is too large for UDP is asked for again over
+  TCP, so such a look-up fails.
+no-tcp-fix: "Add the same port to that rule for TCP."
+one-upstream: >-
+  The policy at {where} stops {traffic}. Names still resolve through another upstream, but a query that tries this one
+  first waits for a timeout.
+one-upstream-fix: Allow that upstream in the policy, or stop forwarding to it.

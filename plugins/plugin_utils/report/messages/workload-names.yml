@@ -13,3 +13,7 @@ absent: "{missing}."
 name-fix: "Use {name}."
 address-fix: Give the name a fixed address with hostAliases, or use the Service's address.
 fix: Correct the name, or create its Service. noloop.dns.explain shows where the query goes.
+form: "A Service's full name is SERVICE.NAMESPACE.svc.{domain}."
+swapped: "The Service's name comes first, and then its namespace."
+own-server: "Their dnsConfig sends the query to {server}, which knows none of the cluster's names."
+own-server-fix: "Use dnsPolicy {policy} with no `nameservers`. CoreDNS can forward other names to that server."

@@ -128,7 +128,7 @@ class Gates:
         pod, everywhere = flow.ends(direction)[0], self.enforcement.isolates_all
         verdict = decide(flow, direction, applying, everywhere)
         if verdict and verdict.decision is Filter.ALLOWS and flow.protocol == "UDP":
-            over_tcp = decide(flow._replace(protocol="TCP"), direction, applying, everywhere)
+            over_tcp = self._weighed(flow._replace(protocol="TCP"), direction, applying)
             return verdict._replace(decision=Filter.ALLOWS_UDP) if over_tcp and over_tcp.stops else verdict
         if not (verdict and verdict.stops):
             return verdict
