@@ -68,6 +68,17 @@ service-misses-the-corefiles-port:
   outcome: refused
   finds: [{code: corefile-broken, says: [targetPort, 1053], at_most: 1}]
 
+service-without-a-target-port-aims-at-its-own:
+  hosts: *one
+  manifests:
+    - *high
+    - apiVersion: v1
+      kind: Service
+      metadata: {name: kube-dns, namespace: kube-system}
+      spec: {clusterIP: 10.96.0.10, ports: [{port: 53, protocol: UDP}, {port: 53}]}
+  outcome: refused
+  finds: [{code: corefile-broken, says: [targetPort, 1053], at_most: 1}]
+
 service-has-the-corefiles-port:
   hosts: *one
   manifests:
