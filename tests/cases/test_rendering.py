@@ -437,6 +437,12 @@ def test_an_error_of_helm_shows_no_value(audit):
     assert not found.passed and "helm fails" in said(found) and "SECRET-" not in json.dumps(found.report)
 
 
+def test_an_error_of_kustomize_shows_no_literal(audit):
+    generator = {"name": "db", "literals": ["password=SECRET-1", "token:SECRET-2"]}
+    found = audit(base(GOOD) | {"kustomization.yaml": {"resources": ["base"], "secretGenerator": [generator]}})
+    assert "literal sources" in said(found) and "SECRET-" not in json.dumps(found.report)
+
+
 def test_a_render_has_a_deadline(audit):
     endless = "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"
     files = chart("chart") | {"chart/templates/slow.yaml": endless, "dns.yaml": release(LOCAL)}

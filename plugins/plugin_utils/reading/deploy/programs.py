@@ -18,7 +18,7 @@ from ..paths import absolute
 
 Scratch = Callable[[], str]  # gives a private folder, which is made when it is first needed
 GO_SETTINGS = {"GOGC": "400"}  # each program lives for a moment, and would spend much of it on garbage
-_MAY_QUOTE_INPUT = re.compile(r"(\[patch|from \[|\{|map\[|`|\\n|error calling \w+:).*")
+_MAY_QUOTE_INPUT = re.compile(r"(\[patch|from \[|(?<=literal sources) \[|\{|map\[|`|\\n|error calling \w+:).*")
 _MOST_LETTERS = 300
 
 
