@@ -8,7 +8,7 @@ from ..model.findings import Finding
 from ..model.messages import Message, Value, message
 from ..pipeline import Planning, Result
 from ..report import identity
-from ..report.plan_id import FINISH, RECREATE, PlanStep, plan_id, steps_of
+from ..report.plan_id import FINISH, RECREATE, PlanStep, id_of, plan_id, steps_of
 
 _MOST_LINES = 12
 
@@ -28,7 +28,7 @@ def held_to(approval: Approval | None, result: Result, cluster_unfinished: bool 
     present = identity.described(result.inputs, result.planning.found.cluster)["name"]
     if approval.cluster not in ("", present):
         details.insert(0, message("settings.other-cluster", reviewed=approval.cluster, present=present))
-    finding = _finding(approval, steps_of(result.planning), concerned, details)
+    finding = _finding(approval, id_of(result.planning, steps_of(result.planning)), concerned, details)
     return replace(result, findings=[finding, *result.findings])
 
 
@@ -40,10 +40,12 @@ def _objection(
     begun = {host: mark for host, mark in marks.items() if mark["id"] == approval.id}
     due = _due(steps, begun)
     whole = {step.digest for step in due}.union(*(mark["steps"] for mark in begun.values()))
-    if approval.id in (plan_id(step.digest for step in steps), plan_id(whole)):
+    if approval.id in (id_of(planning, steps), plan_id(whole)):
         return None
     if approval.steps is None:
         return steps, [message("settings.whole-plan", steps=list(_grouped(steps)) or message("settings.nothing-to-do"))]
+    if not (approval.steps or steps):  # only the cluster differs
+        return [], []
     approved, present = {step.digest for step in approval.steps}, {(step.host, step.action) for step in steps}
     done = {digest for mark in marks.values() for digest in mark["steps"]}
     unapproved = [step for step in due if step.digest not in approved]
@@ -63,7 +65,7 @@ def _objection(
 def marks_to_leave(approval: Approval | None, planning: Planning) -> dict[str, PlanMark]:
     """What each node's journal is to remember, so that any controller can tell the rest of this plan from another."""
     steps = steps_of(planning)
-    own_id = plan_id(step.digest for step in steps)
+    own_id = id_of(planning, steps)
     wanted = approval.id if approval else own_id
     begun = {host: mark for host, mark in _marks(planning).items() if mark["id"] == wanted}
     digests: dict[str, set[str]] = {host: set(mark["steps"]) for host, mark in begun.items()}
@@ -93,8 +95,7 @@ def _grouped(steps: Sequence[PlanStep]) -> Iterator[Value]:
         yield message("settings.more-steps", count=len(hosts) - _MOST_LINES)
 
 
-def _finding(approval: Approval, steps: list[PlanStep], concerned: list[PlanStep], details: list[Message]) -> Finding:
-    present = plan_id(step.digest for step in steps)
+def _finding(approval: Approval, present: str, concerned: list[PlanStep], details: list[Message]) -> Finding:
     if len(approval.id) != len(present):
         details = [message("settings.short-id", digits=len(approval.id), wanted=len(present)), *details]
     summary = message("settings.plan-changed", id=present, approved=approval.id, details=details)

@@ -79,7 +79,8 @@ def _plan(report: Json, key: str, path: Path) -> Approval:
                 PlanStep(str(step["host"]), str(step["what"]), str(step["digest"]), str(step.get("action", "")))
                 for step in part["steps"]
             )
-            if plan_id(step.digest for step in steps) == part["id"]:
+            was_empty = not steps and (key == "approved" or "checksum" in part)  # its id is that of its cluster
+            if was_empty or plan_id(step.digest for step in steps) == part["id"]:
                 return Approval(part["id"], steps, cluster)
     summary = message("settings.edited-review", where=_VARIABLE, path=str(path))
     raise InvalidInput(summary, message("settings.edited-review-fix"))

@@ -5,7 +5,7 @@ Each step's digest takes in the node or the cluster that it acts on, so that no 
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...module_utils.repair.protocol import Edit
@@ -41,10 +41,20 @@ def plan_id(digests: Iterable[str]) -> str:
     return _digest(sorted(set(digests)))
 
 
+def id_of(planning: Planning, steps: Sequence[PlanStep]) -> str:
+    """With no step to take in the cluster, the id does so itself."""
+    cluster = planning.draft.cluster
+    return (
+        plan_id(step.digest for step in steps)
+        if steps
+        else _digest([cluster_uid(cluster) or first_node_marks(cluster)])
+    )
+
+
 def identity(planning: Planning) -> dict[str, object]:
     """As the report has it."""
     steps = steps_of(planning)
-    return {"id": plan_id(step.digest for step in steps), "steps": [step._asdict() for step in steps]}
+    return {"id": id_of(planning, steps), "steps": [step._asdict() for step in steps]}
 
 
 def steps_of(planning: Planning) -> list[PlanStep]:
