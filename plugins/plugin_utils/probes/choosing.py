@@ -130,7 +130,9 @@ class Chooser:
             yield from self.of_dns_pods(node, [at_hops._replace(name=f"{asked}.") for asked in arriving])
 
     def lookup(self, client: Client, sender: Sender, name: str, even_in_a_loop: bool = False) -> Probe | None:
-        """None if the name can loop, or if the client finds it in a file and sends no query."""
+        """None if the name can loop or cross an air gap, or if the client finds it in a file and sends no query."""
+        if self.hops.crosses_air_gap(client, name):
+            return None
         by_host, loops = self.hops.traced(client, name)
         paths = by_host.get(sender.node, [])
         if (loops and not even_in_a_loop) or all(path.end == "static" and not path.sends for path in paths):

@@ -57,7 +57,12 @@ class Hops:
     def paths(self, client: Client, name: str, host: str) -> list[Path]:
         """Empty for a name that can loop: each query for it would load the servers until they give up."""
         paths, loops = self.traced(client, name)
-        return [] if loops else paths.get(host, [])
+        return [] if loops or self.crosses_air_gap(client, name) else paths.get(host, [])
+
+    def crosses_air_gap(self, client: Client, name: str) -> bool:
+        """Whether the site is air-gapped, and cluster DNS would still send the name to its default upstreams."""
+        paths = (path for own in self.traced(client, name)[0].values() for path in own)
+        return self.topology.state.facts.settings.air_gapped and any(map(leaves_by_default, paths))
 
     def predicted(self, client: Client, host: str, question: Question) -> Prediction | None:
         """None if the name is not to be sent."""
@@ -93,6 +98,8 @@ class Hops:
         if not self._speaks_plain_dns(send):
             return
         server = self._server(send, self.topology.hosts[sender.node])
+        if server.hop in ("node-resolver", "upstream") and self._is_assumed(send):
+            return
         effort = "thorough" if server.hop in question.thorough and prediction != "fails" else "brief"
         only_tcp = bool(send.forward and send.forward.has_option("force_tcp"))
         effort = "brief-tcp" if only_tcp and effort == "brief" else effort
@@ -102,6 +109,11 @@ class Hops:
         yield (probe := probe._replace(is_spare=path.fallback, only_tcp=only_tcp))
         if server.hop == "service" and prediction != "fails" and "dns-pod" in question.thorough:
             yield from (probe._replace(server=pod) for pod in self._sample(sender.node, server.address))
+
+    def _is_assumed(self, send: Send) -> bool:
+        """An inventory may name a server that the running Corefile, which was not read, doesn't have."""
+        servers = self.topology.state.servers
+        return send.origin is Origin.COREFILE and servers[sender_of(send).place.number].config_map is None
 
     def _speaks_plain_dns(self, send: Send) -> bool:
         """A link-local address is of no use without its interface."""
@@ -138,6 +150,12 @@ class Hops:
             hosts = self.topology.hosts
             keys = {pod.pod for pod in self.dns_pods if (pod.node if pod.node in hosts else ANY_NODE) == node.name}
         return list({pod.pod: pod for pod in reversed(self.dns_pods) if pod.pod in keys}.values()) if keys else []
+
+
+def leaves_by_default(path: Path) -> bool:
+    """To the default upstreams of cluster DNS, and not to those of a zone."""
+    forwards = [send.forward for send in path.sends if send.forward]
+    return path.end == "upstream" and bool(forwards) and forwards[-1].is_default
 
 
 def _cannot_start(path: Path) -> bool:

@@ -11,6 +11,7 @@ from ..model.measurements import LOOKUP, Measurement, Server, probe_mode
 from ..model.messages import Message, message
 from ..model.names import zone_name
 from ..probes.findings import described
+from ..probes.hops import leaves_by_default
 from ..trace.clients.wildcards import why_wildcard
 from ..trace.paths import Path, by_host
 from .measured import why_silent
@@ -85,6 +86,8 @@ def _why_not_sent(node: Node, own: Sequence[Path], paths: Sequence[Path]) -> Mes
         return why_silent(node)
     if any(path.end == "loop" for path in paths):
         return message("not_run.loops")
+    if node.variables.boolean("noloop_air_gapped") and any(map(leaves_by_default, paths)):
+        return message("not_run.air-gap")
     return message("not_run.no-client-pod" if any(path.sends for path in own) else "not_run.no-query")
 
 

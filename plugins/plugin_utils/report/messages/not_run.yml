@@ -14,6 +14,7 @@ no-pod: no running pod was found on the node, or this user can't see them
 no-client: no pod on the node uses cluster DNS from the pod network
 restricted: the node's only pods are under network policies, and got no reply
 loops: the name can loop, and each query for it would load the servers
+air-gap: the name would leave an air-gapped site
 no-query: the client sends no query for it
 no-client-pod: the client has no running pod there
 no-probe-pod: no probe pod ran (noloop_probe_pods)

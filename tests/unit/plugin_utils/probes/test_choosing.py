@@ -203,3 +203,22 @@ def test_probes_vouch_for_a_policy_only_if_each_workload_under_it_resolves(tmp_p
 def test_a_running_pod_on_each_node_looks_up_a_name_that_any_pod_is_to_resolve(tmp_path):
     lookups = [probe for probe in chosen(running(tmp_path, noloop_expect=["db.corp.test"])) if probe.server == LOOKUP]
     assert [probe.sender.pods for probe in lookups] == [(f"default/web-{number}",) for number in range(3)]
+
+
+def test_no_server_is_asked_on_the_word_of_an_assumed_corefile(tmp_path):
+    zones = [{"zones": ["lab.example"], "nameservers": ["203.0.113.7"]}]
+    declared = {"upstream_dns_servers": ["203.0.113.9"], "coredns_external_zones": zones}
+    inputs = running(tmp_path, host={"is": ["debian", "plain", "kubespray"]}, **declared)
+    asked = {probe.server.address for probe in chosen(replace(inputs, manifests=()))}
+    assert "10.244.0.2" in asked and not asked & {"203.0.113.7", "203.0.113.9"}
+
+
+def test_an_air_gapped_site_sends_an_expected_name_only_if_it_stays_inside(tmp_path):
+    corefile = f"{COREFILE}lab.example {{\n  forward . 203.0.113.7\n}}\n"
+    expected = ["example.org.", "git.lab.example."]
+    inputs = running(tmp_path, corefile=corefile, noloop_air_gapped=True, noloop_expect=expected)
+    names = {probe.name.rstrip(".") for probe in chosen(inputs)}
+    assert "git.lab.example" in names and not names & {"example.org", "example.com"}
+    inside_only = [found for found in measured(inputs).measurements if found.probe.purpose == "inside"]
+    explained = product.explain(replace(inputs, measurements=inside_only), "example.org.")
+    assert "would leave an air-gapped site" in " ".join(explained.log.split())
