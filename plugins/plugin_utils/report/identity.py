@@ -58,7 +58,11 @@ def described(inputs: Inputs, cluster: Cluster | None) -> dict[str, Any]:
     }
 
 
+def name_in(report: Mapping[str, Any]) -> str:
+    return text_at(report, "cluster", "name")
+
+
 def cluster_line(report: Mapping[str, Any]) -> list[str]:
     """None for a run that stopped before it knew its cluster."""
-    name = text_at(report, "cluster", "name")
+    name = name_in(report)
     return [render(message("settings.cluster", name=name))] if name else []

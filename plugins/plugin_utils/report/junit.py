@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from . import terminal, wording
+from . import identity, terminal, wording
 from .report_json import GAPS, Json
 
 _VERDICTS = {"clean": "", "errors": "failure", "incomplete": "skipped"}
@@ -13,7 +13,8 @@ def render(report: Json) -> str:
     outcomes = [_outcome(report, finding) for finding in report["findings"]]
     is_repaired = report["verdict"] == "errors" and "failure" not in outcomes
     verdict = _VERDICTS[("clean" if report["complete"] else "incomplete") if is_repaired else report["verdict"]]
-    _add(suite, "verdict", "cluster DNS", verdict, terminal.verdict(report), "\n".join(wording.covered(report)))
+    checked = "\n".join([*identity.cluster_line(report), *wording.covered(report)])
+    _add(suite, "verdict", "cluster DNS", verdict, terminal.verdict(report), checked)
     for failure in report.get("apply", {}).get("failures", []):
         _add(suite, "apply", failure, "error", failure)
     names = wording.distinct_ids(report["findings"])

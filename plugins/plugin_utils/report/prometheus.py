@@ -1,13 +1,15 @@
-"""report.prom, for the node exporter's textfile collector. Its labels hold only fixed words, and no user's text."""
+"""report.prom, for the node exporter's textfile collector. Of a user's text, it has only the cluster's name."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from ..model.findings import CODES
-from . import wording
+from . import identity, wording
 from .coverage import STATES
 from .report_json import VERDICTS, Json
+
+_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 
 
 def render(report: Json) -> str:
@@ -22,6 +24,8 @@ def _gauges(report: Json) -> Iterator[tuple[str, str, Mapping[str, float]]]:
     """A count of 0 is written too, so that a series doesn't come and go."""
     time = datetime.strptime(report["time"], "%Y-%m-%dT%H:%M:%S%z").timestamp()
     yield "last_run_timestamp_seconds", "When the last run made its report.", {"": time}
+    name = wording.visible(identity.name_in(report))
+    yield "cluster_info", "The cluster that the report is about.", {_labels(name=name): 1}
     verdicts = {_labels(verdict=verdict): verdict == report["verdict"] for verdict in VERDICTS}
     yield "verdict", "1 for the verdict on the cluster as found.", verdicts
     yield "complete", "1 if every node, input and Corefile was read.", {"": report["complete"]}
@@ -59,4 +63,4 @@ def _probes(measured: Json) -> Iterator[tuple[str, str, Mapping[str, float]]]:
 
 
 def _labels(**values: str) -> str:
-    return "{" + ",".join(f'{name}="{value}"' for name, value in values.items()) + "}"
+    return "{" + ",".join(f'{name}="{value.translate(_ESCAPES)}"' for name, value in values.items()) + "}"

@@ -4,7 +4,7 @@ import json
 from itertools import accumulate
 from urllib.parse import quote
 
-from . import manual, wording
+from . import identity, manual, wording
 from .report_json import GAPS, Json
 
 
@@ -16,13 +16,14 @@ def render(report: Json) -> str:
     codes = list(dict.fromkeys(finding["code"] for finding in findings))
     has_failed = any(finding["code"] in GAPS and finding["severity"] == "error" for finding in findings)
     has_failed = has_failed or bool(report.get("apply", {}).get("failures"))
+    properties = {key: report[key] for key in ("verdict", "complete", "refused")}
     run = {
         "tool": {"driver": {"name": "noloop.dns", "rules": [_rule(code) for code in codes]}},
         "invocations": [{"executionSuccessful": not has_failed, "endTimeUtc": report["time"]}],
         "results": [
             _result(report, finding, name, line, codes.index(finding["code"])) for finding, name, line in listed
         ],
-        "properties": {key: report[key] for key in ("verdict", "complete", "refused")},
+        "properties": {**properties, "cluster": wording.visible(identity.name_in(report))},
     }
     log = {"version": "2.1.0", "properties": {"comment": "Written by noloop.dns."}, "runs": [run]}
     return json.dumps(log, indent=2) + "\n"

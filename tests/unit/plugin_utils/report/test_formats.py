@@ -126,3 +126,10 @@ def test_entries_that_share_an_id_get_distinct_names(looping):
     second = f"{first['id']}-2"
     assert f'name="{second}"' in junit.render(report) and f'"noloopId/v1": "{second}"' in sarif.render(report)
     assert f'id="{second}"' in html.render(report)
+
+
+def test_each_names_the_cluster(looping):
+    name = 'context a\\b "c"\nd'
+    suite, run, gauges, _ = parsed(formats.files(looping | {"cluster": looping["cluster"] | {"name": name}}))
+    assert name in next(iter(suite)).result[0].text
+    assert (run["properties"]["cluster"], gauges["noloop_cluster_info", name]) == (name, 1)
