@@ -170,7 +170,7 @@ DOUBTED = {
     "two versions": ([egress(), egress("{}")], "shop/guard"),
     "a misspelt key": ([egress("{port: [{port: 53}]}")], "unknown key 'port'"),
     "a misspelt type": ([policy("policyTypes: [egress]")], "unknown value 'egress'"),
-    "no CIDR": ([egress("{to: [{ipBlock: {cidr: 10.0.0.0/33}}]}")], "no CIDR"),
+    "no CIDR": ([egress("{to: [{ipBlock: {cidr: 10.0.0.0/33}}]}")], "not a CIDR"),
     "no list": ([policy("egress: {to: []}")], "spec.egress"),
     "a placeholder": ([egress("{to: [{ipBlock: {cidr: '${PODS}'}}]}")], "not read"),
     "a redirect to other pods": ([redirect("other")], "another way"),

@@ -39,7 +39,7 @@ malformed: doesn't have the form that the API asks for
 unknown-key: "has the unknown key {value!r}"
 unknown-value: "has the unknown value {value!r}"
 unquoted: has a label value that is not a string, and needs quotes
-bad-cidr: has an address block that is no CIDR
+bad-cidr: has an address block that is not a CIDR
 placeholder: has a name that is filled in later
 for-nodes: makes it a policy for nodes
 requires: puts a requirement on all other rules
