@@ -58,7 +58,7 @@ test-compat: cores ## A sample on the oldest and the newest ansible-core (no roo
 	.venv-oldest/bin/ansible --version </dev/null | sed -n 1p
 	NOLOOP_TEST_VENV=$(CURDIR)/.venv-oldest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.8) $(PYTEST) -m compat tests/cases tests/playbooks
 	.venv-newest/bin/ansible --version </dev/null | sed -n 1p
-	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.12) $(PYTEST) -m compat \
+	NOLOOP_TEST_VENV=$(CURDIR)/.venv-newest NOLOOP_TEST_PYTHON=$$($(TOOL) python3.13) $(PYTEST) -m compat \
 		$(if $(NEWEST_FILTER),-k "$(NEWEST_FILTER)") tests/cases tests/playbooks
 
 test-packaging: cores ## Both installs, ansible-doc pages, and the manual's examples and links (no root)
@@ -109,8 +109,10 @@ $(LINKS):
 
 .venv-oldest/.core: CORE := ansible-core==2.16.*
 .venv-newest/.core: CORE := ansible-core
+.venv-oldest/.core: CORE_PYTHON := python3.12
+.venv-newest/.core: CORE_PYTHON := python3.13
 .venv-%/.core: requirements-dev.txt | venv
-	$$($(TOOL) python3.12) -m venv $(@D)
+	$$($(TOOL) $(CORE_PYTHON)) -m venv $(@D)
 	$(@D)/bin/python $(PIP) --upgrade --constraint $< '$(CORE)'
 	@touch $@
 

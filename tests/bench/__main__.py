@@ -22,6 +22,7 @@ LIMITS_AND_GOALS = {
     "policies_5000_vs_500": (11, 6),
     "dump_peak_mib": (400, 100),
     "manifests_vs_empty": (2.5, 1.5),
+    "cli_vs_empty": (0.7, 0.4),
     "repo_vs_render": (1.5, 1.1),
     "whole_peak_mib": (1024, 1024),
 }

@@ -12,6 +12,7 @@ import yaml
 from tests.bench.cost import cost_of, in_turns, ratio
 from tests.bench.fleets import STOCK_COREFILE
 from tests.cases.fleet import Fleet
+from tests.lab.ansible import VENV
 
 _EMPTY = [{"hosts": "localhost", "gather_facts": False, "tasks": [{"ansible.builtin.debug": {"msg": "nothing"}}]}]
 _PEAK = """
@@ -26,9 +27,10 @@ print(json.dumps([int(peak.split()[1]) // 1024, resource.getrusage(resource.RUSA
 def measure_chart(rounds: int) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         fleet = Fleet(Path(folder), {"manifests": [_chart()], "files": {"empty.yml": yaml.safe_dump(_EMPTY)}})
-        runs = {"empty": partial(_empty, fleet), "manifests": partial(_audit, fleet)}
+        runs = {"empty": partial(_empty, fleet), "manifests": partial(_audit, fleet), "cli": partial(_command, fleet)}
+        _command(fleet)  # the first run compiles it, as an install does
         costs = in_turns({name: partial(cost_of, run) for name, run in runs.items()}, rounds)
-    return {"manifests_vs_empty": ratio(costs, "manifests", "empty"), "chart": costs}
+    return {f"{name}_vs_empty": ratio(costs, name, "empty") for name in ("manifests", "cli")} | {"chart": costs}
 
 
 def _empty(fleet: Fleet) -> None:
@@ -38,6 +40,11 @@ def _empty(fleet: Fleet) -> None:
 def _audit(fleet: Fleet) -> None:
     run = fleet.by_playbook("audit", "--forks", "5")
     assert "forward-loop" in {finding["code"] for finding in run.report["findings"]}, run.log
+
+
+def _command(fleet: Fleet) -> None:
+    done = subprocess.run([VENV / "bin/noloop", "audit", fleet.folder / "manifests"], capture_output=True, check=False)
+    assert done.returncode == 1 and b"forward-loop" in done.stdout, done
 
 
 def _chart() -> dict:

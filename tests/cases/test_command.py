@@ -104,7 +104,7 @@ def test_kubeconfig_may_list_several_files(tmp_path, monkeypatch, context, chose
     (tmp_path / "a").write_text("current-context: two\ncontexts: [{name: one}]\n")
     (tmp_path / "b").write_text("current-context: one\ncontexts: [{name: two}]\n")
     monkeypatch.setenv("KUBECONFIG", f"{tmp_path}/gone:{tmp_path}/a:{tmp_path}/b")
-    values = Options(None, context, (), (), None, (), False, (), None, "text", None).variables(
+    values = Options(None, context, (), False, (), None, (), False, (), None, "text", None).variables(
         (), {}, needs_cluster=False
     )
     assert values == {"noloop_kubeconfig": str(tmp_path / chosen[0]), "noloop_kube_context": chosen[1]}

@@ -40,6 +40,7 @@ CONDA = {
     "kustomize": "kustomize>=5",
     "python3.8": "python=3.8",
     "python3.12": "python=3.12",
+    "python3.13": "python=3.13",
     **dict.fromkeys(
         ["kubeadm", "kubelet", "kube-proxy", "kube-apiserver", "kube-controller-manager", "kube-scheduler"],
         f"kubernetes-server={KUBERNETES_VERSION} kubernetes-node={KUBERNETES_VERSION}",

@@ -91,7 +91,7 @@ def _cluster_gaps(inputs: Inputs) -> Iterator[Finding]:
     live, again = inputs.live, message("gaps.api-fix")
     if live and live.error and live.objects:
         yield _gap(("api", "partial"), message("gaps.api-partial", error=live.error), again)
-    elif live and live.error:
+    elif live and live.error and inputs.hosts:  # with no node either, it is bad input
         yield _gap(("api",), message("gaps.api-unread", error=live.error), again)
     if live and live.forbidden:
         summary = message("gaps.forbidden", requests=live.forbidden)

@@ -25,6 +25,7 @@ _SHARED = (
     click.option("--kubeconfig", metavar="FILE", help="With no files to check: $KUBECONFIG, then ~/.kube/config."),
     click.option("--context", metavar="NAME", help="The kubeconfig's context. By default, its current one."),
     click.option("-i", "--inventory", multiple=True, metavar="FILE", help="Read the nodes too, with Ansible."),
+    click.option("-b", "--become", is_flag=True, help="With -i: read the nodes as root."),
     click.option("--ansible-arg", "ansible_args", multiple=True, metavar="ARG", help="Pass ARG to ansible-playbook."),
     click.option("--cluster", metavar="NAME", help="One of a repository's clusters. By default, each."),
     click.option("--charts", multiple=True, metavar="FOLDER", help="Helm charts for the repository's releases."),

@@ -32,6 +32,7 @@ class Options:
     kubeconfig: str | None
     context: str | None
     inventory: Sequence[str]
+    become: bool
     ansible_args: Sequence[str]
     cluster: str | None
     charts: Sequence[str]
@@ -43,7 +44,8 @@ class Options:
 
     @property
     def for_ansible(self) -> list[str]:
-        return [*(word for inventory in self.inventory for word in ("-i", inventory)), *self.ansible_args]
+        inventories = [word for inventory in self.inventory for word in ("-i", inventory)]
+        return [*inventories, *["--become"] * self.become, *self.ansible_args]
 
     def variables(self, paths: Sequence[str], own: Mapping[str, Any], needs_cluster: bool) -> dict[str, Any]:
         """An option beats -e, and that beats the file. Raises InvalidInput."""

@@ -1,5 +1,5 @@
-nothing-to-check: There is no kubeconfig in KUBECONFIG or ~/.kube/config, and no file was named.
-nothing-to-check-fix: Name files or folders to check, or give --kubeconfig or -i.
+nothing-to-check: There is no kubeconfig in KUBECONFIG or ~/.kube/config.
+nothing-to-check-fix: Give one with --kubeconfig. To check no live cluster, name only files or folders, or give -i.
 not-in-repository: "{where} sets {names}, which a repository's own file may not."
 not-in-repository-fix: "Give that on the command line. If you trust the file, name it with --settings {file}."
 no-mapping: "{where} is not one YAML mapping."
