@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+_SHORTEST_SECRET = 8  # a shorter value, such as a port, may stand in a text for other reasons
+
 
 class Spot(NamedTuple):
     """A YAML document or a whole file."""
@@ -19,6 +21,7 @@ class Variable(NamedTuple):
 
     value: str | None  # None if it is encrypted
     spots: tuple[Spot, ...]  # where it may be defined
+    is_secret: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,13 @@ class Origin:
     @property
     def spots(self) -> tuple[Spot, ...]:
         return *self.patches, *self.sources
+
+    def without_secrets(self, text: str) -> str:
+        """With ${NAME} where Flux has put in the value from a Secret."""
+        secrets = {known.value: name for name, known in self.variables.items() if known.is_secret and known.value}
+        values = sorted((value for value in secrets if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
+        whole = rf"(?<!\w)(?:{'|'.join(map(re.escape, values))})(?!\w)"
+        return re.sub(whole, lambda found: f"${{{secrets[found[0]]}}}", text) if values else text
 
 
 def without_hash(name: str) -> str:

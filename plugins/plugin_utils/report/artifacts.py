@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ..model import stock
 from ..model.advice import Proposal
 from ..model.installer import WrittenChange
+from ..model.plan import ObjectChange
 from ..model.yaml_writer import dump
 from ..pipeline import Planning
 from ..planner.delivery import patch_file
@@ -26,6 +27,7 @@ def files(planning: Planning) -> dict[str, str]:
     found.setdefault("Corefile", _NO_COREDNS + stock.coredns(facts.domain))
     if facts.openstack:
         found[OCCM_VALUES] = _occm_values(planning)
+    has_loop = any(finding.fatal and finding.code == "forward-loop" for finding in draft.findings)
     for change in planning.delivery.objects:
         if isinstance(change, WrittenChange):
             found[patch_file(change)] = change.text
@@ -33,15 +35,27 @@ def files(planning: Planning) -> dict[str, str]:
         if isinstance(change, ValuesChange):
             found[patch_file(change)] = _values_to_set(change)
             continue
-        namespace, _, name = change.key.partition("/")
-        metadata = {"name": name} if isinstance(change, UnplacedChange) else {"name": name, "namespace": namespace}
-        namespace = metadata.get("namespace", "ITS_NAMESPACE")
-        command = f"kubectl -n {namespace} patch {change.kind.lower()} {name} --type merge --patch-file THIS_FILE"
-        command += "" if change.object else " || kubectl create -f THIS_FILE"
-        head = {"apiVersion": change.api_version, "kind": change.kind, "metadata": metadata}
-        note = "Merge it into the object's source, whose other settings it doesn't show, or run:"
-        found[patch_file(change)] = f"# Planned by noloop.dns. {note}\n# {command}\n{dump({**head, **change.patch})}"
+        found[patch_file(change)] = _patch(change, has_loop)
     return found | _proposed(planning.proposals)
+
+
+def _patch(change: ObjectChange, has_loop: bool) -> str:
+    """`has_loop`: queries would loop under the plan, as when the operator's variables ask for that."""
+    namespace, _, name = change.key.partition("/")
+    metadata = {"name": name} if isinstance(change, UnplacedChange) else {"name": name, "namespace": namespace}
+    text = dump({"apiVersion": change.api_version, "kind": change.kind, "metadata": metadata, **change.patch})
+    body = change.object.made_from.without_secrets(text) if change.object else text
+    if has_loop and change.kind == "ConfigMap":
+        return (
+            f"# Planned by noloop.dns. Don't apply it yet: queries would loop under this plan. See the report.\n{body}"
+        )
+    note = "# Planned by noloop.dns. Merge it into the object's source, whose other settings it doesn't show"
+    if body != text:
+        return f"{note}.\n# It has Flux's variables in it, so it is no patch for kubectl.\n{body}"
+    namespace = metadata.get("namespace", "ITS_NAMESPACE")
+    command = f"kubectl -n {namespace} patch {change.kind.lower()} {name} --type merge --patch-file THIS_FILE"
+    command += "" if change.object else " || kubectl create -f THIS_FILE"
+    return f"{note}, or run:\n# {command}\n{body}"
 
 
 def _proposed(proposals: Iterable[Proposal]) -> dict[str, str]:

@@ -34,9 +34,15 @@ def changes(planning: Planning) -> Iterator[dict[str, Any]]:
             "patch_file": patch_file(object_change),
             "live": is_live(draft, object_change),
             "owner": object_change.owner,
-            "by_hand": not is_patch(object_change),
+            "by_hand": not is_patch(object_change) or _has_secret_variables(object_change),
             "may_be_missing": object_change.object is None,
         }
+
+
+def _has_secret_variables(change: ObjectChange) -> bool:
+    """Its file has them as ${NAME}, which only Flux fills in."""
+    text = dump(change.patch)
+    return change.object is not None and change.object.made_from.without_secrets(text) != text
 
 
 def _corefile_diff(old: str, new: str) -> str:

@@ -64,7 +64,8 @@ def substitution_of(kustomization: KubeObject, find: Find) -> Substitution:
         holder = next(filter(None, (find(other, name) for other in kinds)), None)
         values = _values(holder) if holder else {}
         if holder:
-            found.variables |= {key: Variable(value, holder.made_from.spots) for key, value in values.items()}
+            spots = holder.made_from.spots
+            found.variables |= {key: Variable(value, spots, kind == "Secret") for key, value in values.items()}
         found.waits |= holder is None
         found.is_whole &= bool(values) or (holder.kind == kind if holder else source.get("optional") is True)
     inline = mapping_at(settings, "substitute")
