@@ -2,9 +2,12 @@
 
 from functools import partial
 
-from ..plugin_utils.runtime.adapter import StepAction
-from ..plugin_utils.runtime.apply import ending, on_cluster, on_controller, on_dns, on_nodes
-from ..plugin_utils.runtime.apply.step import once, per_host
+from ..plugin_utils.runtime.bytecode import cached_bytecode
+
+with cached_bytecode():
+    from ..plugin_utils.runtime.adapter import StepAction
+    from ..plugin_utils.runtime.apply import ending, on_cluster, on_controller, on_dns, on_nodes
+    from ..plugin_utils.runtime.apply.step import once, per_host
 
 
 class ActionModule(StepAction):

@@ -42,8 +42,11 @@ from typing import Any
 from ansible import constants
 from ansible.plugins.lookup import LookupBase
 
-from ..plugin_utils.model.host_patterns import pattern_for
-from ..plugin_utils.runtime import inventory, slots
+from ..plugin_utils.runtime.bytecode import cached_bytecode
+
+with cached_bytecode():
+    from ..plugin_utils.model.host_patterns import pattern_for
+    from ..plugin_utils.runtime import inventory, slots
 
 _GROUP = "k8s_cluster"
 _OLD_GROUPS = ("kube-master", "kube-node", "calico-rr")

@@ -1,6 +1,16 @@
-"""`python -m`, for a checkout that is not installed."""
+"""Where the command starts."""
 
-from .main import main
+import gc
+
+
+def run() -> None:
+    gc.disable()  # imports make many objects and no garbage, and they are most of a small run
+    from .main import main
+
+    gc.freeze()
+    gc.enable()
+    main(prog_name="noloop")
+
 
 if __name__ == "__main__":
-    main(prog_name="noloop")
+    run()

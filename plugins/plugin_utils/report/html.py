@@ -4,11 +4,11 @@ import base64
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..model.yaml_writer import dump
 from . import identity, manual, terminal, wording
@@ -40,7 +40,7 @@ def render(report: Json) -> str:
     tone, headline = _headline(report)
     first_findings, further_findings = _split(report["findings"])
     anchors = dict(zip(map(id, report["findings"]), wording.distinct_ids(report["findings"]), strict=True))
-    return _PAGE.render(
+    return page()(
         report=report,
         style=style,
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
@@ -147,8 +147,18 @@ def _visible(value: object) -> object:
     return wording.visible(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
 
 
-_FILES = FileSystemLoader(Path(__file__).parent)
-_JINJA = Environment(
-    loader=_FILES, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
-)
-_PAGE = _JINJA.get_template("report.html.j2")  # here, or the process of each task would compile it anew
+@cache
+def page() -> Callable[..., str]:
+    """Only a run that writes the page pays for Jinja."""
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    files = FileSystemLoader(Path(__file__).parent)
+    jinja = Environment(
+        loader=files,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_visible,
+    )
+    return jinja.get_template("report.html.j2").render
