@@ -41,6 +41,7 @@ CAN_TOUCH = [
     ("kubeovn.io/v1 Subnet", "x", "{acls: [{action: drop}]}"),
     ("cilium.io/v2 CiliumLocalRedirectPolicy", "shop/x", "{redirectBackend: {toPorts: [{port: '53'}]}}"),
     ("networking.istio.io/v1beta1 ProxyConfig", "shop/x", "{environmentVariables: {ISTIO_META_DNS_CAPTURE: 'true'}}"),
+    ("operator.openshift.io/v1 DNS", "x", "{servers: [{zones: [lab.example], forwardPlugin: {}}]}"),
     ("kuma.io/v1alpha1 Mesh", "x", "{}"),
     (KYVERNO, "x", "{rules: [{mutate: {patchStrategicMerge: {spec: {dnsConfig: {searches: [SECRET-a]}}}}}]}"),
     ("mutations.gatekeeper.sh/v1 Assign", "x", "{location: spec.dnsPolicy}"),
@@ -57,6 +58,7 @@ CAN_NOT = [
     ("networking.istio.io/v1beta1 ProxyConfig", "shop/x", "{environmentVariables: {ISTIO_META_DNS_CAPTURE: 'false'}}"),
     (KYVERNO, "x", "{rules: [{validate: {pattern: {spec: {dnsPolicy: ClusterFirst}}}}]}"),
     (FLUX, "flux-system/x", "{path: apps/coredns, patches: [{target: {name: web}}]}"),
+    ("operator.openshift.io/v1 DNS", "x", "{upstreamResolvers: {upstreams: [{type: SystemResolvConf}]}}"),
     ("compute.example.com/v1 NetworkPolicy", "x", "{egress: [{}]}"),
 ]
 

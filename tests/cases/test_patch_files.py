@@ -19,6 +19,7 @@ def test_a_value_that_flux_takes_from_a_secret_stays_a_variable(tmp_path):
     patch = found.files[PATCH]
     assert [change["by_hand"] for change in found.report["changes"] if change["kind"] == "object"] == [True]
     assert "credentials dns ${PASSWORD}" in patch and "SECRET-" not in patch and "kubectl -n" not in patch
+    assert "SECRET-" not in f"{found.files} {found.report}"
 
 
 def test_no_command_is_offered_for_a_patch_that_makes_a_loop(tmp_path):

@@ -67,6 +67,7 @@ KINDS = (
     Kind("OVN-Kubernetes", POLICY, _OVN, "EgressFirewall", "egressfirewalls"),
     Kind("OVN-Kubernetes", REDIRECT, _OVN, "AdminPolicyBasedExternalRoute", "adminpolicybasedexternalroutes"),
     Kind("OpenShift SDN", POLICY, ("network.openshift.io",), "EgressNetworkPolicy", "egressnetworkpolicies"),
+    Kind("OpenShift", REDIRECT, ("operator.openshift.io",), "DNS", "dnses", sign="forwardPlugin|'type': 'Network'"),
     Kind("Kube-OVN", POLICY, _KUBE_OVN, "SecurityGroup", "security-groups"),
     Kind("Kube-OVN", POLICY, _KUBE_OVN, "Subnet", "subnets", sign=r"'acls': \[\{|'private': True"),
     Kind("Kube-OVN", REDIRECT, _KUBE_OVN, "VpcDns", "vpc-dnses"),

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from ...module_utils.formats.corefile.routing import Forward
 from ...module_utils.formats.corefile.words import parse_target, zones_of
 from ..model.addresses import canonical, has_no_route, why_unusable
 from ..model.cluster import DnsServer, KubeletFile, Node, Settings, State
 from ..model.findings import Finding
 from ..model.hops import Hop
 from ..model.messages import Location, Message, message, names_in
-from ..model.routing import Forward
 from ..reading.settings import UPSTREAMS, ZONE_VARIABLES
 from ..trace.coredns.plugins.kubernetes import KubernetesDecision
 from ..trace.paths import Path

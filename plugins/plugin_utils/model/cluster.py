@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from ...module_utils.formats.corefile import parser
 from ...module_utils.formats.corefile.lexer import CorefileError
+from ...module_utils.formats.corefile.routing import Router
 from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.node.snapshot import Excerpt, Manager, Resolver, Snapshot
 from ...module_utils.paths import ETC_RESOLV_CONF
@@ -15,7 +16,6 @@ from .errors import InvalidInput
 from .messages import Location, Message, Source, Value, message
 from .objects import KubeObject, Objects
 from .replies import Replies
-from .routing import Router
 from .selectors import Selector
 from .taints import STOCK_COREDNS, Toleration
 from .traits import Traits

@@ -8,9 +8,9 @@ from enum import Enum
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from ...module_utils.formats.corefile.routing import Forward
 from .messages import Decision, Message, Value, message
 from .names import ROOT
-from .routing import Forward
 
 End = Literal["service", "static", "upstream", "nxdomain", "servfail", "timeout", "loop", "unknown"]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...module_utils.formats.corefile.routing import Block
 from ...module_utils.formats.corefile.words import parse_target
 from ...module_utils.kube.objects import JOURNAL
 from ..model.addresses import is_local
@@ -10,7 +11,6 @@ from ..model.cluster import DnsServer, Facts
 from ..model.messages import message
 from ..model.names import ROOT, any_name_in, longest_match
 from ..model.releases import Rendered
-from ..model.routing import Block
 from ..reading.settings import ZONE_VARIABLES, read_upstreams
 from ..reading.zones import RECORDS, read_records
 from ..trace.processes import Process

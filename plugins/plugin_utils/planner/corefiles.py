@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...module_utils.dns.addresses import is_within
 from ...module_utils.formats.corefile.forwards import MAX_UPSTREAMS
+from ...module_utils.formats.corefile.routing import Forward
 from ...module_utils.paths import ETC_RESOLV_CONF
 from ..checks.invariants.diverted import cluster_block
 from ..checks.lints.drift import PIN_MARK, is_pinned
@@ -12,7 +13,6 @@ from ..model.addresses import is_local
 from ..model.cluster import DnsServer
 from ..model.findings import Blame
 from ..model.names import any_name_in
-from ..model.routing import Forward
 from ..model.stock import REVERSE_ZONES
 from . import forward_edits
 from .declared.upstreams import outward

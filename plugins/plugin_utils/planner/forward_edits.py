@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from ...module_utils.formats.corefile import edits
 from ...module_utils.formats.corefile.parser import Directive
+from ...module_utils.formats.corefile.routing import FORWARDERS, Block, Forward
 from ...module_utils.formats.corefile.words import parse_key, zones_of
 from ..checks.invariants.diverted import cluster_block
 from ..checks.lints.drift import PIN_MARK
 from ..model import stock
 from ..model.cluster import DnsServer
 from ..model.names import ANY, ROOT, any_name_in, longest_match
-from ..model.routing import FORWARDERS, Block, Forward
 from ..trace.coredns.examples import example_names
 from ..trace.coredns.outcomes import Outcome
 from ..trace.coredns.plugins.rewrite import read_rule

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from ...module_utils.formats.corefile import edits
+from ...module_utils.formats.corefile.routing import Forward
 from ..checks.common import kubelet_file
 from ..checks.lints.drift import PIN_MARK
 from ..model.addresses import is_public
 from ..model.cluster import DnsServer
-from ..model.routing import Forward
 from . import forward_edits
 from .corefiles import editable, keep
 from .draft import Draft

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ..model import stock
 from ..model.advice import Proposal
+from ..model.cluster import DnsServer
 from ..model.installer import WrittenChange
 from ..model.plan import ObjectChange
 from ..model.yaml_writer import dump
@@ -23,7 +24,7 @@ def files(planning: Planning) -> dict[str, str]:
     draft = planning.draft
     facts = draft.cluster.facts
     servers = (*draft.forecast.installed.state.servers, *draft.forecast.now.state.servers)
-    found = {COREFILES[server.program]: server.text for server in servers}
+    found = {COREFILES[server.program]: _corefile(server) for server in servers}
     found.setdefault("Corefile", _NO_COREDNS + stock.coredns(facts.domain))
     if facts.openstack:
         found[OCCM_VALUES] = _occm_values(planning)
@@ -37,6 +38,10 @@ def files(planning: Planning) -> dict[str, str]:
             continue
         found[patch_file(change)] = _patch(change, has_loop)
     return found | _proposed(planning.proposals)
+
+
+def _corefile(server: DnsServer) -> str:
+    return server.config_map.made_from.without_secrets(server.text) if server.config_map else server.text
 
 
 def _patch(change: ObjectChange, has_loop: bool) -> str:

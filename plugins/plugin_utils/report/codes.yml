@@ -118,7 +118,8 @@ dns-down:
     meanwhile, and refuses only if the pods crash and it has nothing to change.
 
 dns-blocked:
-  severity: Error. A warning for a workload that is not known to need a name.
+  severity: >-
+    Error. A warning for a workload that is not known to need a name, for UDP without TCP, and for one upstream of several.
   symptom: Look-ups time out or are refused, in some pods or in all.
   cause: A network policy keeps a workload from its DNS server, or a DNS server from its clients, its upstreams or the API.
   fix: >-

@@ -1,8 +1,8 @@
 """Where the lines and settings that decide a hop stand."""
 
+from ...module_utils.formats.corefile.routing import Forward
 from ..model.cluster import DnsServer, Node, Workload
 from ..model.messages import Location, Value, message
-from ..model.routing import Forward
 
 
 def line_in(server: DnsServer, file: str = "Corefile", line: int = 0) -> Location:

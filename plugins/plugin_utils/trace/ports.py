@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...module_utils.formats.corefile.parser import Directive, Server
+from ...module_utils.formats.corefile.routing import Block
 from ..model.addresses import canonical, parse_address
 from ..model.cluster import DnsServer, Node, State
 from ..model.documents import dig, load_one, mapping_at, records_at, text_at
 from ..model.messages import Location, Value, message
 from ..model.objects import KubeObject
-from ..model.routing import Block
 
 EVERY_ADDRESS = "*"
 _HTTP_PLUGINS = {"health": ":8080", "ready": ":8181", "prometheus": "localhost:9153"}  # with their default address

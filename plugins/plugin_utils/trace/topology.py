@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from ...module_utils.formats.corefile.parser import Span
+from ...module_utils.formats.corefile.routing import Forward
 from ...module_utils.formats.resolv_conf import ResolvConf
 from ...module_utils.node.snapshot import Resolver
 from ...module_utils.paths import ETC_RESOLV_CONF
@@ -12,7 +13,6 @@ from ..model.cluster import Node, State
 from ..model.hops import Origin, Place
 from ..model.names import ANY, ROOT, any_name_in, specificity
 from ..model.pod_dns import pod_resolv_conf, uses_cluster_dns
-from ..model.routing import Forward
 from .coredns.examples import example_names
 from .hosted import Hosted
 from .policies.gates import Gates

@@ -5,7 +5,7 @@ from ipaddress import ip_address, ip_network
 
 from plugins.module_utils.formats.corefile.lexer import CorefileError
 from plugins.module_utils.formats.corefile.parser import parse
-from plugins.plugin_utils.model.routing import Router
+from plugins.module_utils.formats.corefile.routing import Router
 from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.coredns.answer import answer
 from plugins.plugin_utils.trace.coredns.no_effect import lines_without_effect

@@ -1,11 +1,11 @@
 """domain-diverted: a server block for a zone above the cluster domain takes the cluster's own names."""
 
 from ....module_utils.dns.addresses import is_within
+from ....module_utils.formats.corefile.routing import Block
 from ...model.cluster import DnsServer
 from ...model.findings import Blame, Finding
 from ...model.messages import message
 from ...model.names import any_name_in, longest_match
-from ...model.routing import Block
 from ...trace.locations import line_in
 from ...trace.topology import Topology
 from ..common import moments

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ....module_utils.formats.corefile.parser import CONFIG_DIR
+from ....module_utils.formats.corefile.routing import Forward
 from ....module_utils.formats.corefile.words import Target, parse_target
 from ....module_utils.paths import ETC_RESOLV_CONF
 from ...model.addresses import canonical, is_local, is_public, parse_address, subnet_of, why_unusable
@@ -13,7 +14,6 @@ from ...model.findings import Blame, Finding
 from ...model.hops import Origin
 from ...model.messages import Message, Value, message
 from ...model.names import ANY, is_name, zone_name
-from ...model.routing import Forward
 from ...trace.clients.client import pods_of
 from ...trace.cluster_names import cluster_name
 from ...trace.coredns.words import values

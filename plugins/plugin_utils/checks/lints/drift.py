@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ....module_utils.formats.corefile.edits import comment_above
+from ....module_utils.formats.corefile.routing import Forward
 from ....module_utils.paths import OWN_RESOLV_CONF
 from ...model.addresses import canonical, why_unusable
 from ...model.cluster import MAX_NAMESERVERS, DnsServer, Node
 from ...model.findings import Blame, Finding, Severity
 from ...model.messages import Location, Message, message, names_in
-from ...model.routing import Forward
 from ...reading.settings import UPSTREAMS, carries_operators_pin, plain_servers, read_upstreams
 from ...trace.forecast import Forecast
 from ...trace.loops import loops

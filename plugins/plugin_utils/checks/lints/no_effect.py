@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+from ....module_utils.formats.corefile.routing import Forward
 from ....module_utils.formats.corefile.words import parse_target
 from ...model.cluster import DnsServer, State
 from ...model.documents import mapping_at, records_at, text_at, texts_at
@@ -13,7 +14,6 @@ from ...model.findings import Finding
 from ...model.messages import Location, Message, message
 from ...model.names import ANY, any_name_in, is_name, zone_name
 from ...model.objects import SYSTEM
-from ...model.routing import Forward
 from ...model.stock import CUSTOM
 from ...trace.coredns.no_effect import lines_without_effect
 from ...trace.locations import line_in

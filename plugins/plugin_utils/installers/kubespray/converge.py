@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....module_utils.formats.corefile import edits
+from ....module_utils.formats.corefile.routing import Block
 from ....module_utils.paths import ETC_RESOLV_CONF
 from ...model.cluster import DnsServer, Zone
 from ...model.messages import message
 from ...model.names import ROOT
-from ...model.routing import Block
 from ...planner.converge import starts
 from ...planner.corefiles import keep
 from ...planner.declared import marks, records, upstreams, zones

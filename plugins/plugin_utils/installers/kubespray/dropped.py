@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from ....module_utils.formats.corefile.parser import Directive
+from ....module_utils.formats.corefile.routing import Block, Forward
 from ...model.addresses import why_unusable
 from ...model.cluster import DnsServer, Facts
 from ...model.findings import Finding
 from ...model.messages import Location, Message, message
 from ...model.names import ROOT, longest_match
-from ...model.routing import Block, Forward
 from ...planner.declared.upstreams import is_encrypted
 from ...planner.draft import Draft
 from ...reading.settings import UPSTREAMS, ZONE_VARIABLES

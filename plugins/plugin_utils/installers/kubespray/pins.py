@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from ....module_utils.formats.corefile.routing import Forward
 from ...model.cluster import DnsServer
-from ...model.routing import Forward
 
 
 def named_upstreams(servers: Sequence[DnsServer]) -> tuple[str, ...]:

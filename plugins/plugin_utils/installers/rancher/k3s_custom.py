@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from ....module_utils.formats.corefile.routing import FORWARDERS, Block
 from ...model import stock
 from ...model.cluster import DnsServer
-from ...model.routing import FORWARDERS, Block
 from ...planner.declared import marks, zones
 from ...reading.settings import ZONE_VARIABLES
 from .predict import ADDED_KEYS

@@ -8,8 +8,8 @@ import re
 from ....module_utils.formats.corefile import edits, parser
 from ....module_utils.formats.corefile.lexer import tokenize
 from ....module_utils.formats.corefile.parser import Directive, Server
+from ....module_utils.formats.corefile.routing import Block
 from ...model.cluster import DnsServer
-from ...model.routing import Block
 
 BLOCK = "noloop.dns manages this block:"  # the variable follows
 LINE = "noloop.dns manages the next line."

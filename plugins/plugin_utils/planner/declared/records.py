@@ -10,12 +10,12 @@ from functools import partial
 from ....module_utils.dns.addresses import is_within
 from ....module_utils.formats.corefile import edits
 from ....module_utils.formats.corefile.parser import CONFIG_DIR, Directive
+from ....module_utils.formats.corefile.routing import FORWARDERS, Block
 from ...model import stock
 from ...model.addresses import canonical, parse_address
 from ...model.cluster import DnsServer, Facts
 from ...model.messages import Message, message
 from ...model.names import ROOT, longest_match, zone_name
-from ...model.routing import FORWARDERS, Block
 from ...reading.zones import RECORDS, Record
 from ...trace.processes import Process
 from ..forward_edits import common_lines, source_lines

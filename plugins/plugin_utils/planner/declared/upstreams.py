@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ....module_utils.formats.corefile.edits import comment_above
+from ....module_utils.formats.corefile.routing import Block, Forward
 from ....module_utils.paths import ETC_RESOLV_CONF
 from ...checks.common import kubelet_file
 from ...checks.lints.drift import is_pinned
@@ -11,7 +12,6 @@ from ...model.addresses import why_unusable
 from ...model.cluster import DnsServer, Facts
 from ...model.messages import Message, message
 from ...model.names import ROOT, longest_match
-from ...model.routing import Block, Forward
 from ...reading.settings import UPSTREAMS
 from ..draft import Draft
 from ..forward_edits import DECLARED_MARK, Targets, root_block, set_targets

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from ....module_utils.formats.corefile import edits
 from ....module_utils.formats.corefile.parser import Directive
+from ....module_utils.formats.corefile.routing import Block, Forward
 from ....module_utils.formats.corefile.words import parse_key, zones_of
 from ...model import stock
 from ...model.cluster import DnsServer, Zone
 from ...model.messages import Location, Message, message
-from ...model.routing import Block, Forward
 from ...reading.settings import ZONE_VARIABLES
 from ...reading.zones import RECORDS
 from ..forward_edits import common_lines, root_block

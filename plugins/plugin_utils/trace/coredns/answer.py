@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from ....module_utils.formats.corefile.routing import Block, Router
 from ...model.messages import Decision, message
 from ...model.names import ANY, ROOT
-from ...model.routing import Block, Router
 from . import words
 from .chain import Chain
 from .clients import ANYONE

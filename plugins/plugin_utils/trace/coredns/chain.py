@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ....module_utils.formats.corefile.routing import Block
 from ...model.messages import Decision
-from ...model.routing import Block
 from .facts import ClusterFacts
 from .outcomes import Handler, Outcome, step_of
 from .plugin import passing

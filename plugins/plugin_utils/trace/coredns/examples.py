@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ....module_utils.formats.corefile.routing import Block, Router
 from ...model.names import ROOT, any_name_in, is_name
-from ...model.routing import Block, Router
 from . import words
 from .registry import plugin_named, plugins_of
 

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from ....module_utils.formats.corefile.routing import Block, Router
 from ....module_utils.formats.corefile.words import parse_key
 from ...model.addresses import canonical, is_local, parse_address
-from ...model.routing import Block, Router
 from .versions import Build, releases
 from .words import is_open
 

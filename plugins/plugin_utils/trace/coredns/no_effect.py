@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ....module_utils.dns.addresses import is_within
+from ....module_utils.formats.corefile.routing import Block, Forward, Router
 from ...model.addresses import parse_address
 from ...model.messages import message
 from ...model.names import ROOT, any_name_in, is_name
-from ...model.routing import Block, Forward, Router
 from . import words
 from .answer import answer
 from .clients import ANYONE

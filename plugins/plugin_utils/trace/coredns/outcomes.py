@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from ....module_utils.formats.corefile.parser import Directive, Server
+from ....module_utils.formats.corefile.routing import Forward
 from ...model.addresses import Subnet
 from ...model.messages import Decision, Message, Value, message
-from ...model.routing import Forward
 
 End = Literal[
     "service", "static", "nodata", "nxdomain", "servfail", "refused", "dropped", "unknown", "forwarded", "alias"

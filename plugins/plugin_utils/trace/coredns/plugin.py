@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ....module_utils.formats.corefile.parser import Directive
+from ....module_utils.formats.corefile.routing import Block
 from ...model.messages import Decision
 from ...model.names import ANY
-from ...model.routing import Block
 from . import words
 from .arguments import Form
 from .facts import ClusterFacts

@@ -6,7 +6,7 @@ plugins that kubernetes/dns links into the node cache.
 
 from functools import lru_cache
 
-from ...model.routing import Block
+from ....module_utils.formats.corefile.routing import Block
 from .arguments import LISTEN, NOTHING, SOME, Form
 from .plugin import Plugin
 from .plugins import (

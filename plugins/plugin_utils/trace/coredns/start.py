@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from ....module_utils.formats.corefile.lexer import tokenize
 from ....module_utils.formats.corefile.parser import Directive
+from ....module_utils.formats.corefile.routing import Block, Router
 from ...model.messages import Message, message
-from ...model.routing import Block, Router
 from . import words
 from .arguments import argument_errors
 from .listeners import keys_of

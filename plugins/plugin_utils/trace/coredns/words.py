@@ -9,9 +9,9 @@ from typing import Generic, TypeVar
 
 from ....module_utils.dns.addresses import is_within
 from ....module_utils.formats.corefile.parser import Directive
+from ....module_utils.formats.corefile.routing import Block, zones_in
 from ...model.addresses import parse_address
 from ...model.names import ROOT
-from ...model.routing import Block, zones_in
 
 T = TypeVar("T")
 _TYPES = {4: "A", 6: "AAAA"}

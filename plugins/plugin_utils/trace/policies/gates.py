@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
+from ....module_utils.formats.corefile.routing import Forward
 from ...model.addresses import canonical, is_local, parse_address
 from ...model.cluster import Node, State, Workload
 from ...model.hops import Send
 from ...model.messages import Value, message
-from ...model.routing import Forward
 from .catalog import catalog
 from .enforcement import enforcement
 from .peers import Peers

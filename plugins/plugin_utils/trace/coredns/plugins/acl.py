@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block
 from ....model.messages import Decision, message
-from ....model.routing import Block
 from .. import arguments, words
 from ..clients import ANYONE, split, subnet
 from ..facts import ClusterFacts

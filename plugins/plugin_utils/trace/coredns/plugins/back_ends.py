@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block, zones_in
 from ....model.messages import message
 from ....model.names import ROOT, longest_match
-from ....model.routing import Block, zones_in
 from .. import words
 from ..facts import ClusterFacts
 from ..outcomes import CommonDecision, Handler, Outcome, step_of

@@ -1,9 +1,9 @@
 """A plugin that only a custom build has. Nothing is known of it but the zones that it names."""
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block, zones_in
 from ....model.messages import Decision
 from ....model.names import ROOT, is_name, zone_name
-from ....model.routing import Block, zones_in
 from ..clients import subnet
 from ..outcomes import Handler
 from ..plugin import Plugin, passing

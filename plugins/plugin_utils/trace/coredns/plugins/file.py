@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block
 from ....model.messages import Decision
 from ....model.names import longest_match
-from ....model.routing import Block
 from .. import arguments, words
 from ..facts import ClusterFacts
 from ..outcomes import Handler, Outcome, step_of

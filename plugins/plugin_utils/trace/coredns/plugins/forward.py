@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from .....module_utils.formats.corefile.forwards import MAX_UPSTREAMS
+from .....module_utils.formats.corefile.routing import Block, Forward
 from .....module_utils.formats.corefile.words import Target
 from ....model.messages import Decision, Message, message
 from ....model.names import is_name, longest_match
-from ....model.routing import Block, Forward
 from .. import arguments, words
 from ..arguments import Form
 from ..facts import ClusterFacts

@@ -6,10 +6,10 @@ from functools import partial
 from itertools import dropwhile
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block
 from ....model.addresses import parse_address
 from ....model.messages import Decision, message
 from ....model.names import longest_match, zone_name
-from ....model.routing import Block
 from .. import arguments, words
 from ..arguments import Form
 from ..facts import ClusterFacts

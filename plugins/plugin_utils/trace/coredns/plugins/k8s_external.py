@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block
 from ....model.addresses import parse_address
 from ....model.messages import Decision, message
 from ....model.names import longest_match
-from ....model.routing import Block
 from .. import arguments, words
 from ..endpoints import has_port
 from ..facts import ClusterFacts

@@ -8,10 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block, zones_in
 from ....model.addresses import parse_address
 from ....model.messages import Decision, Location, Value, message
 from ....model.names import longest_match, zone_name
-from ....model.routing import Block, zones_in
 from ....model.stock import REVERSE_ZONES
 from .. import arguments, words
 from ..arguments import Form

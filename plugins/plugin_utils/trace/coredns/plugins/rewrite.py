@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block
 from ....model import go_regex
 from ....model.messages import Decision, Message, message
 from ....model.names import any_name_in, longest_match, zone_name
-from ....model.routing import Block
 from .. import arguments, patterns, words
 from ..facts import ClusterFacts
 from ..outcomes import CommonDecision, Handler, Outcome, step_of

@@ -1,7 +1,7 @@
 """Plugins that take one line to evaluate, or about which one thing is assumed."""
 
+from .....module_utils.formats.corefile.routing import Block
 from ....model.messages import Decision
-from ....model.routing import Block
 from .. import arguments
 from ..facts import ClusterFacts
 from ..outcomes import Handler, step_of

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block
 from ....model import go_regex
 from ....model.messages import Decision, message
 from ....model.names import longest_match, zone_name
-from ....model.routing import Block
 from .. import arguments, patterns, words
 from ..arguments import Form
 from ..facts import ClusterFacts

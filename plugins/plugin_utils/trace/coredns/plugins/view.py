@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from .....module_utils.formats.corefile.parser import Directive
+from .....module_utils.formats.corefile.routing import Block
 from ....model import go_regex
 from ....model.messages import Decision
 from ....model.names import any_name_in, zone_name
-from ....model.routing import Block
 from .. import patterns, words
 from ..arguments import Form
 from ..clients import Clients, split, subnet

@@ -6,7 +6,7 @@ from unittest import mock
 import pytest
 
 from plugins.module_utils.formats.corefile.parser import parse
-from plugins.plugin_utils.model.routing import Router
+from plugins.module_utils.formats.corefile.routing import Router
 from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.coredns import chain
 from plugins.plugin_utils.trace.coredns.answer import answer, assumed_plugins

@@ -3,7 +3,7 @@
 import pytest
 
 from plugins.module_utils.formats.corefile.parser import parse
-from plugins.plugin_utils.model.routing import Router
+from plugins.module_utils.formats.corefile.routing import Router
 from plugins.plugin_utils.report.sentences import render
 from plugins.plugin_utils.trace.coredns.facts import ClusterFacts
 from plugins.plugin_utils.trace.coredns.no_effect import lines_without_effect
