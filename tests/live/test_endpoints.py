@@ -82,7 +82,8 @@ def test_the_run_after_a_killed_one_releases_it_though_it_has_nothing_else_to_do
     install(world, ["w1"])
     before = service(world)
     cluster.on_cluster(steps=HOLD, restarting=["w1"], lock_seconds=1)
-    assert "still has publishNotReadyAddresses" in world.play("verify", passes=False, noloop_timeout=1).output
+    output = world.play("verify", passes=False, noloop_timeout=1).output
+    assert "still has publishNotReadyAddresses" in " ".join(output.split()), output
     assert is_held(world)
     assert world.play("cluster", noloop_verify=False).changed == 1
     assert service(world) == before
@@ -93,7 +94,7 @@ def test_a_hold_that_we_may_not_end_is_a_note_and_stops_no_repair(world, cluster
     cluster.on_cluster(steps=HOLD, restarting=["w1"])
     (tmp_path / "config").write_text(world.plane.kubeconfig_text({"token": TOKENS["reader"]}))
     reader = Client(str(tmp_path / "config"))
-    for (note,) in (endpoints.hold(reader, []), endpoints.release(reader, patient=False)):
+    for (note,) in (endpoints.hold(reader, [], patch_owned=False), endpoints.release(reader, patient=False)):
         assert note.startswith("remove publishNotReadyAddresses") and "forbidden" in note
     assert endpoints.release(world.client, patient=False) == [] and not is_held(world)
 

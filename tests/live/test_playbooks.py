@@ -112,5 +112,5 @@ def test_verify_fails_on_a_cluster_that_is_not_as_planned_and_writes_nothing(wor
     before = world.state()
     output = world.play("verify", passes=False).output
     assert f"{OWN_RESOLV_CONF} is not as planned on w1" in output
-    assert "Cluster DNS answers, but the cure is not in place" in output
+    assert "Cluster DNS answers, but the fix is not in place" in output
     assert world.state() == before
