@@ -135,4 +135,4 @@ def test_the_playbook_writes_the_same_and_no_report(tmp_path):
 def test_with_no_node_read_a_forward_to_its_file_is_said_to_go_to_the_node_s_upstreams(tmp_path):
     document = diff(tmp_path, [coredns(PLAIN.replace("198.51.100.53", "/etc/resolv.conf"))], [coredns(PLAIN)])
     (change,) = wording.route_changes({"nodes": [], **document})
-    assert (change["before"], change["after"]) == ("the node's own upstream servers", "198.51.100.53")
+    assert (change["before"], change["after"]) == ("the node's own resolvers", "198.51.100.53")

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import Any
@@ -13,6 +13,7 @@ from .documents import dig, load_one
 from .errors import InvalidInput
 from .yaml_writer import dump
 
+ANY_VARIABLE = "*"  # stands for the variables of a Secret that hides even their names
 _FILLED_LATER = "FILLED-LATER"
 _ACTION = r"(?:\{\{(?:(?!\}\}).)*\}\}|\{%(?:(?!%\}).)*%\})"
 _ACTION_LINES = re.compile(rf"^(?:[ \t]*{_ACTION})+[ \t]*$", re.MULTILINE | re.DOTALL)
@@ -66,6 +67,13 @@ def has_only_open_words(corefile: str) -> bool:
     """Whether all that is open is Flux's variables for zones and arguments, so that the rest can be checked."""
     lines = (line.split() for line in re.sub(r"\$\{\w+\}", "\0", corefile).splitlines())
     return all(not is_open(words) and ("\0" not in words[0] or words[-1] == "{") for words in lines if words)
+
+
+def unknown_lines(corefile: str, known: Collection[str]) -> list[str]:
+    """The Flux variables that keep a Corefile from being checked, but for those whose value is merely hidden."""
+    lines = (line for line in corefile.splitlines() if ANY_VARIABLE not in known and not has_only_open_words(line))
+    used = (name for line in lines for name in re.findall(r"\$\{([A-Za-z_]\w*)", line.partition("#")[0]))
+    return sorted(set(used).difference(known))
 
 
 def awaits_template(value: Any) -> bool:

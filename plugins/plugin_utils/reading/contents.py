@@ -10,6 +10,7 @@ from ..model.errors import InvalidInput
 from ..model.inputs import Unread
 from ..model.messages import Message, message
 from ..model.objects import SYSTEM, KubeObject
+from ..model.values import unknown_lines
 from .faulty_files import contents_of, salvage
 from .kinds import EDITABLE, is_unknown
 from .other_files import Gap, Layout, without_objects
@@ -54,6 +55,10 @@ def settled(path: str, given: Sequence[KubeObject], gaps: Sequence[Gap] = ()) ->
         return ManifestFile(path, gap=message("manifests.not-understood"), error=error)
     gaps = [*gaps, *(Gap(fault, _AGAIN, warns=True) for fault in map(_fault, objects) if fault), *unfinished]
     objects = list(map(set_aside_if_partial, objects))
+    for found in given:
+        if found.origin and (names := unknown_lines(found.data("Corefile"), found.origin.variables)):
+            reason = message("deploy.unknown-lines", object=found.source, names=names)
+            return ManifestFile(path, objects, reason, message("deploy.unknown-lines-fix"), warns=True, fatal=True)
     if not gaps:
         return ManifestFile(path, objects)
     return ManifestFile(path, objects, *max(gaps, key=lambda gap: gap.warns))

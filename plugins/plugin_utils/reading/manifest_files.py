@@ -1,6 +1,7 @@
 """The files that noloop_manifests names, on the controller."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -13,7 +14,8 @@ from ..model.messages import Location, message
 from ..model.variables import Variables
 from .deploy.programs import Options
 from .manifests import Manifests
-from .paths import absolute, checkout_of, lies_in, output_dir
+from .other_files import bears_on_dns
+from .paths import absolute, checkout_of, glance_at, is_deployable, lies_in, output_dir
 from .talos_templates import is_talos_template
 
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
@@ -73,12 +75,15 @@ def _walk(top: Path, passed: set[Path], patterns: list[str]) -> Iterator[tuple[P
             subfolders.clear()
             continue
         passed.add(real)
+        is_outside = not lies_in(real, top)
         entered = sorted(child for child in subfolders if child[0] != "." or child in _CI_FOLDERS)
         left_out = {child: passed_over(folder / child) for child in entered}
         yield from ((folder / child, unread) for child, unread in left_out.items() if unread is not None)
         subfolders[:] = [child for child in entered if left_out[child] is None]
         for file in (folder / child for child in sorted(names)):
             unread = passed_over(file)
+            if unread is None and not checkout and (is_outside or file.is_symlink()):
+                unread = _private(file, top)
             if (
                 file.suffix.lower() in _MANIFEST_SUFFIXES
                 or file.name == "Kustomization"
@@ -95,6 +100,19 @@ def _walk(top: Path, passed: set[Path], patterns: list[str]) -> Iterator[tuple[P
                 )
             elif unread is None and _may_be_lost_folder(file):
                 yield file, _unopenable(file)
+
+
+def _private(file: Path, top: Path) -> Unread | None:
+    """Without Git a link is followed, but only to what a cluster could get."""
+    if file.suffix.lower() not in _MANIFEST_SUFFIXES or lies_in(file, top) or is_deployable(file):
+        return None
+    if _unopenable(file) is not None:
+        return None
+    text = glance_at(file)
+    matters = file.is_symlink() or bears_on_dns(text) or re.search(r"(?m)^(machine|cluster|clusterName):", text)
+    return (
+        Unread(message("confined.link"), message("confined.link-fix")) if matters else Unread(message("confined.link"))
+    )
 
 
 def _unopenable(file: Path) -> Unread | None:

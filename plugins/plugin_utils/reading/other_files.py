@@ -80,6 +80,11 @@ class Layout:
         return without_objects(message("manifests.values"), path, text) if _VALUES.fullmatch(file.name) else None
 
 
+def is_manifest(text: str) -> bool:
+    """By its looks. A kubeconfig is none."""
+    return _has_objects(text) and not re.search(r"\bkind\W{1,4}Config\b", text)
+
+
 def _has(signs: re.Pattern[str], text: str) -> bool:
     return bool(signs.search(_COMMENT.sub("", text)))
 

@@ -2,9 +2,15 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from ..model.documents import MAX_BYTES, decode
+from ..model.errors import InvalidInput
 from ..model.variables import Variables
+from .other_files import is_manifest
+
+KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
 def absolute(path: str) -> Path:
@@ -16,6 +22,22 @@ def lies_in(path: str | Path, folder: str | Path) -> bool:
     """With links followed. Git's own files are no part of a folder: in CI they hold a token."""
     real, top = Path(os.path.realpath(path)), os.path.realpath(folder)
     return real.is_relative_to(top) and ".git" not in real.relative_to(top).parts
+
+
+def is_deployable(file: str | Path) -> bool:
+    """It holds Kubernetes objects, or belongs to an overlay or a chart."""
+    real = Path(os.path.realpath(file))
+    marks = (folder / name for folder in real.parents for name in (*KUSTOMIZATIONS, "Chart.yaml"))
+    return any(map(os.path.isfile, marks)) or is_manifest(glance_at(real))
+
+
+def glance_at(file: Path) -> str:
+    """Empty if it can't be read."""
+    with suppress(OSError, InvalidInput):
+        if file.is_file():
+            with file.open("rb") as stream:
+                return decode(stream.read(MAX_BYTES), str(file))
+    return ""
 
 
 def checkout_of(path: Path) -> Path | None:

@@ -10,6 +10,7 @@ from ..model.names import ANY, any_name_in, describe, inside_name, is_name, zone
 from ..model.stock import REVERSE_ZONES
 from ..pipeline import Planning
 from ..trace.clients.client import POD, Client, pods_of
+from ..trace.clients.library import Lookup
 from ..trace.clients.workloads import alike, client_workloads, needed_names
 from ..trace.coredns.plugins import hosts as hosts_plugin
 from ..trace.dns_pods import ends_at_node_upstreams
@@ -175,12 +176,17 @@ def _by_host(paths: Iterable[Path], name: str, wanted: dict[str, list[str]]) -> 
             path.end,
             tuple(sorted(path.servers)),
             path.addresses,
-            ends_at_node_upstreams(path),
+            ends_at_node_upstreams(path) or _ends_at_nodes_file(path),
             _renamed(path, name),
         )
         for host in wanted.keys() & path.hosts:
             ways.setdefault(host, set()).add(way)
     return {host: tuple(sorted(own)) for host, own in ways.items()}
+
+
+def _ends_at_nodes_file(path: Path) -> bool:
+    """As for a pod with dnsPolicy Default, on a node that was not read."""
+    return path.end == "unknown" and bool(path.hops) and path.hops[-1].decision is Lookup.FILE_NOT_READ
 
 
 def _renamed(path: Path, name: str) -> str:

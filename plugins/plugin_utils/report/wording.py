@@ -144,7 +144,7 @@ def _end(way: Json) -> str:
     if way["servers"]:
         return listing(way["servers"])
     if way.get("to_node_upstreams"):
-        return "the node's own upstream servers"
+        return "the node's own resolvers"
     return _ENDS.get(way["end"], _ENDS["unknown"]) + (f" ({listing(way['addresses'])})" if way["addresses"] else "")
 
 

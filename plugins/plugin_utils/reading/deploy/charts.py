@@ -7,13 +7,14 @@ import tarfile
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from ...model.documents import decode, load_one, records_at, text_at
 from ...model.errors import InvalidInput
 from ...model.releases import Release, allows
 from ...model.yaml_writer import dump
+from ..paths import lies_in
 from ..workloads import is_awaited_name
 from . import programs
 from .tree import Tree
@@ -96,7 +97,7 @@ class Charts:
         if not os.path.isdir(chart.path):
             return chart.path, {text_at(entry, "name") for entry in wanted}
         copy = os.path.join(tempfile.mkdtemp(dir=self._stage()), "chart")
-        shutil.copytree(chart.path, copy, ignore=self._unsafe, copy_function=shutil.copyfile)
+        shutil.copytree(chart.path, copy, ignore=partial(self._unsafe, chart), copy_function=shutil.copyfile)
         for folder, _, _ in os.walk(copy):
             os.chmod(folder, 0o700)
         os.makedirs(inner := os.path.join(copy, "charts"), exist_ok=True)
@@ -120,12 +121,14 @@ class Charts:
         is_named = path.startswith(self._options.chart_folders)
         return _chart_at(path) if is_named or self._tree.may_read(path) else None
 
-    def _unsafe(self, folder: str, names: list[str]) -> list[str]:
+    def _unsafe(self, chart: Chart, folder: str, names: list[str]) -> list[str]:
         """A template can print any file of its chart, also through a link."""
 
         def is_safe(path: str) -> bool:
             if not os.path.islink(path):
                 return os.path.isfile(path) or os.path.isdir(path)
+            if self._tree.is_beside(path) and not (lies_in(path, chart.path) or _chart_at(path)):
+                return False
             leads_up = f"{os.path.realpath(folder)}/".startswith(f"{os.path.realpath(path)}/")
             return os.path.exists(path) and self._tree.may_read(os.path.realpath(path)) and not leads_up
 

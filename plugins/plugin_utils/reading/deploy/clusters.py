@@ -6,8 +6,11 @@ from itertools import takewhile
 from pathlib import PurePath
 
 from ...model.documents import mapping_at
+from ...model.machine_configs import MachineConfig
 from .parts import Part
-from .subjects import is_dns_object
+from .siblings import forks
+from .subjects import is_dns_object, touches_dns
+from .tree import KUSTOMIZATIONS
 
 _CLUSTER_FOLDERS = ("clusters", "environments", "envs", "overlays", "sites")
 _STAGES = ("prod", "production", "staging", "stage", "dev", "development", "qa")
@@ -30,7 +33,8 @@ def _below(path: str, top: str) -> list[str]:
 
 def clusters_of(parts: Sequence[Part], top: str) -> dict[str, list[Part]]:
     """A part that is for no one cluster goes to each."""
-    names = sorted({part.cluster for part in parts if part.cluster and part.objects} | set(_side_by_side(parts, top)))
+    named = {part.cluster for part in parts if part.cluster and part.objects}
+    names = sorted(named | set(_side_by_side(parts, top)) | _siblings(parts, top, only_unnamed=True))
 
     def cluster(part: Part) -> str:
         if part.cluster in names or len(names) < 2:
@@ -40,10 +44,38 @@ def clusters_of(parts: Sequence[Part], top: str) -> dict[str, list[Part]]:
 
     owners = {part: cluster(part) for part in parts}
     return {
-        variant: chosen
+        inner: own
         for name in names or [""]
         for variant, chosen in _variants(name, [part for part in parts if owners[part] in ("", name)], top, names)
+        for inner, own in _divided(variant, chosen, [part for part in chosen if owners[part]], top)
     }
+
+
+def _siblings(parts: Sequence[Part], top: str, only_unnamed: bool = False) -> set[str]:
+    """The topmost folders side by side whose plain files rule each other out."""
+    plain = {
+        part: tuple(_below(part.path, top))
+        for part in parts
+        if not part.root and any(isinstance(found, MachineConfig) or is_dns_object(found) for found in part.objects)
+    }
+    found: dict[tuple[str, ...], set[str]] = {}
+    for parent, sides in forks(plain):
+        names = {name for part, name in sides.items() if not (only_unnamed and part.cluster)}
+        if names and not set(sides.values()).intersection(SHARED):
+            found.setdefault(parent, set()).update(names)
+    return found[min(found, key=lambda parent: (len(parent), parent))] if found else set()
+
+
+def _divided(name: str, parts: list[Part], own: list[Part], top: str) -> Iterator[tuple[str, list[Part]]]:
+    """A folder that was taken for one cluster may hold several, as eu/a and eu/b."""
+    names = _siblings(own, top)
+    owners = {part: next(filter(names.__contains__, _below(part.path, top)), "") for part in own if names}
+    if len(set(owners.values()) - {""}) < 2:
+        yield name, parts
+        return
+    for inner in sorted(set(owners.values()) - {""}):
+        chosen = [part for part in parts if owners.get(part, "") in ("", inner)]
+        yield from _divided(f"{name}/{inner}", chosen, [part for part in own if owners[part] == inner], top)
 
 
 def _side_by_side(parts: Sequence[Part], top: str) -> Iterator[str]:
@@ -71,7 +103,26 @@ def _rivals(parts: Sequence[Part]) -> dict[Part, set[Part]]:
         for part in group:
             if others := {other for other in group if (part.root or other.root) and _differ(part, other)}:
                 rivals.setdefault(part, set()).update(others)
+    for inner, outer in _nested(parts):
+        rivals.setdefault(inner, set()).add(outer)
+        rivals.setdefault(outer, set()).add(inner)
     return rivals
+
+
+def _nested(parts: Sequence[Part]) -> Iterator[tuple[Part, Part]]:
+    """Two deployed overlays of which one includes the other, where both give an object that bears on DNS."""
+    deployed: dict[str, list[Part]] = {}
+    for part in (part for part in parts if part.controller):
+        deployed.setdefault(part.path, []).append(part)
+
+    def subjects(part: Part) -> set[tuple[str, str]]:
+        return {(found.kind, found.key) for found in part.objects if touches_dns(found)}
+
+    for outer in (part for group in deployed.values() for part in group):
+        folders = {os.path.dirname(file.path) for file in outer.files if file.path.endswith(KUSTOMIZATIONS)}
+        for inner in (part for folder in sorted(folders - {outer.path}) for part in deployed.get(folder, ())):
+            if _differ(inner, outer) and subjects(inner) & subjects(outer):
+                yield inner, outer
 
 
 def _variants(name: str, parts: list[Part], top: str, names: list[str]) -> Iterator[tuple[str, list[Part]]]:

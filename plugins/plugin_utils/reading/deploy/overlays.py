@@ -13,7 +13,8 @@ from ...model.documents import load_all, load_one, records_at, text_at
 from ...model.errors import InvalidInput
 from ...model.messages import Message, message
 from ...model.objects import KubeObject
-from ..other_files import Gap
+from ..other_files import Gap, is_manifest
+from ..paths import lies_in
 from ..releases.kinds import INFLATION
 from .tree import Tree
 
@@ -130,8 +131,16 @@ class Overlays:
         is_text = re.search(r"\n|^\s*\{|: ", item) and not os.path.normpath(item).startswith(("/", "../"))
         return item if is_text and not _REMOTE.match(item) else self._file(overlay, item)
 
-    def _file(self, overlay: Overlay, name: str, is_edit: bool = True, is_secret: bool = False) -> File | str | None:
+    def _file(
+        self, overlay: Overlay, name: str, is_edit: bool = True, is_secret: bool = False, is_data: bool = False
+    ) -> File | str | None:
+        """`is_data` if its text goes into an object as it stands."""
         path = os.path.normpath(os.path.join(overlay.folder, name))
+        is_beside = (is_data or path not in self._tree.named) and self._tree.is_beside(path)
+        is_foreign = is_beside and not lies_in(path, overlay.folder) and self._tree.has(path)
+        if is_foreign and (is_data or not is_manifest(self._tree.text(path))):
+            self._omit(overlay, message("deploy.outside", name=name), changes=True)
+            return None
         if not os.path.isabs(name) and self._tree.has(path):
             (overlay.edits if is_edit else overlay.resources).append(path)
             return File(path)
@@ -159,14 +168,15 @@ class Overlays:
         for given, value in record.items():
             key, items = str(given).casefold(), value if isinstance(value, list) else [value] if value else []
             if key in ("path", "env", "targetfilepath") and value:
-                if (value := self._file(overlay, str(value), is_secret=is_secret)) is None:
+                if (value := self._file(overlay, str(value), is_secret=is_secret, is_data=key == "env")) is None:
                     return None
             elif key in ("paths", "envs"):
-                value = list(filter(None, (self._file(overlay, str(item), is_secret=is_secret) for item in items)))
+                paths = (self._file(overlay, str(item), is_secret=is_secret, is_data=key == "envs") for item in items)
+                value = list(filter(None, paths))
             elif key == "files":
                 pairs = (str(item).partition("=") for item in items)
                 named = ((first if file else os.path.basename(first), file or first) for first, _, file in pairs)
-                files = ((name, self._file(overlay, file, is_secret=is_secret)) for name, file in named)
+                files = ((name, self._file(overlay, file, is_secret=is_secret, is_data=True)) for name, file in named)
                 value = [KeyedFile(name, file) for name, file in files if file]
             elif key == "patch" and str(value).startswith("["):
                 value = self._as_json(overlay, str(value))

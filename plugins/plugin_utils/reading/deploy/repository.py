@@ -24,7 +24,7 @@ from .installing import Releases
 from .overlays import Overlay, Overlays
 from .parts import Part, merged, with_gap
 from .programs import Options, Scratch
-from .roots import given_overlays, roots_in
+from .roots import given_overlays, roots_in, self_deployed
 from .subjects import touches_dns
 from .tree import Tree
 from .walk import Walk
@@ -66,7 +66,8 @@ def _deployed(given: Mapping[str, bytes], options: Options, stage: Scratch) -> R
     included = {path for overlay in kustomizations for path in overlay.files}
     loose = (path for path in tree.given if roots and path not in included)
     holders = [path for path in loose if _HOLDS_VARIABLES.search(tree.text(path))]
-    parts = Walk(tree, entries, helm, options, stage, read).parts(roots, holders)
+    inner = list(self_deployed(tree, kustomizations, entries, read))
+    parts = Walk(tree, entries, helm, options, stage, read).parts(roots, holders, inner)
     parts = list(_by_destination(parts))
     parts += _other_files(given, tree, parts, kustomizations, read)
     releases = Releases(tree, overlays, helm, options, stage)

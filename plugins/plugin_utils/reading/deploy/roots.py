@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..contents import ManifestFile
+from .clusters import SHARED
 from .entries import MENTION, Entries
 from .overlays import Overlay, Overlays
 from .tree import KUSTOMIZATIONS, Tree
@@ -18,6 +19,19 @@ class Root(NamedTuple):
 def given_overlays(tree: Tree, overlays: Overlays) -> list[Overlay]:
     paths = (path for path in tree.given if os.path.basename(path) in KUSTOMIZATIONS and os.path.isfile(path))
     return [overlays.at(folder) for path in paths if tree.kustomization_in(folder := os.path.dirname(path)) == path]
+
+
+def self_deployed(
+    tree: Tree, given: list[Overlay], entries: Entries, read: Callable[[str], ManifestFile]
+) -> Iterator[Root]:
+    """Included overlays that hold the object that deploys them, as a cluster's folder does after `flux bootstrap`."""
+    children = {child for overlay in given for child in overlay.children}
+    for overlay in given:
+        if overlay in children and not overlay.is_component and os.path.basename(overlay.folder) not in SHARED:
+            own = (path for path in overlay.files if path.startswith(f"{overlay.folder}/"))
+            objects = (found for path in own if MENTION.search(tree.text(path)) for found in read(path).objects)
+            if any(entry.folder == overlay.folder for found in objects for entry in entries.of(found)):
+                yield Root(overlay.file, overlay)
 
 
 def roots_in(tree: Tree, given: list[Overlay], entries: Entries, read: Callable[[str], ManifestFile]) -> list[Root]:

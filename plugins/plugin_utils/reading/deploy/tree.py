@@ -10,15 +10,15 @@ from pathlib import PurePath
 from ...model.documents import MAX_BYTES, decode
 from ...model.errors import InvalidInput
 from ...model.inputs import Unread
-from ..paths import lies_in
-
-KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+from ..paths import KUSTOMIZATIONS as KUSTOMIZATIONS
+from ..paths import is_deployable, lies_in
 
 
 class Tree:
     def __init__(self, given: Mapping[str, bytes]) -> None:
         self.given = [path for path, content in given.items() if not isinstance(content, Unread)]
         self.contents = {path: given[path] for path in self.given}  # grows as more is read
+        self.named = frozenset(self.given)
         self._excluded = {path for path, content in given.items() if _is_excluded(content)}
         self._texts: dict[str, str] = {}
         self._kustomizations: dict[str, str] = {}
@@ -40,13 +40,16 @@ class Tree:
             return any(lies_in(path, checkout) for checkout in self.checkouts)
         return lies_in(path, self.top) or self._may_be_beside(os.path.realpath(path))
 
+    def is_beside(self, path: str) -> bool:
+        """Outside the given folder, with no Git to say whether it is the repository's. It may be private."""
+        return not self.checkouts and bool(self.given) and not lies_in(path, self.top)
+
     def _may_be_beside(self, real: str) -> bool:
         """Without Git, nothing says where the repository ends. A base or a chart may lie beside the given folder."""
         shared = os.path.commonpath([real, os.path.realpath(self.top)])
         if any(name[0] == "." for name in PurePath(real).relative_to(shared).parts):
             return False
-        marks = (os.path.join(folder, name) for folder in _up_from(real) for name in (*KUSTOMIZATIONS, "Chart.yaml"))
-        return real.endswith((".yaml", ".yml", ".tgz")) or not os.path.isfile(real) or any(map(os.path.isfile, marks))
+        return real.endswith(".tgz") or not os.path.isfile(real) or is_deployable(real)
 
     def has(self, path: str) -> bool:
         if path not in self.contents and os.path.isfile(path) and self.may_read(path) and not self.is_excluded(path):

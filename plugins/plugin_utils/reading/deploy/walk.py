@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from ...model.documents import records_at, text_at
 from ...model.messages import message
 from ...model.objects import KubeObject
+from ...model.origins import Variable
+from ...model.values import ANY_VARIABLE
 from ..contents import ManifestFile
 from ..other_files import Gap, has_dns_setting, names_dns_object
 from ..releases.kinds import releases_in
@@ -51,10 +53,19 @@ class Walk:
         self._holders: dict[tuple[str, str], list[tuple[str, KubeObject]]] = {}  # with their cluster
         self._built: dict[Overlay, Build] = {}
 
-    def parts(self, roots: list[Root], loose: Iterable[str]) -> list[Part]:
-        """`loose` are files that may hold variables, though no build gives them."""
+    def parts(self, roots: list[Root], loose: Iterable[str], inner: list[Root]) -> list[Part]:
+        """`loose` are files that may hold variables, though no build gives them.
+
+        `inner` are entry points too, if the overlays that include them patch away the path to them.
+        """
         for path in loose:
             self._remember(named_by_folder(os.path.dirname(path), self.tree.top), self.read(path).objects)
+        self._follow(roots)
+        reached = {job.overlay.folder for job, _ in self._done if job and job.entry}
+        self._follow(alone := [root for root in inner if os.path.dirname(root.path) not in reached])
+        return self._without_false_roots({root.path for root in alone})
+
+    def _follow(self, roots: list[Root]) -> None:
         jobs = [job for root in roots for job in self._start(root)]
         waiting: list[Job] = []
         while jobs or waiting:
@@ -63,7 +74,6 @@ class Walk:
             ready = [job for job in waiting if not self._substitution(job).waits] or self._least_stuck(waiting)
             waiting = [job for job in waiting if job not in ready]
             jobs = [new for job in ready for new in self._finish(job)]
-        return self._without_false_roots()
 
     def _start(self, root: Root) -> list[Job]:
         cluster = named_by_folder(os.path.dirname(root.path), self.tree.top)
@@ -100,7 +110,11 @@ class Walk:
             ]
             return max(fitting)[-1] if fitting else None
 
-        return substitution_of(owner, find)
+        found = substitution_of(owner, find)
+        sources = records_at(owner.body, "spec", "postBuild", "substituteFrom")
+        if not found.is_whole and any(find("ExternalSecret", text_at(source, "name")) for source in sources):
+            found.variables[ANY_VARIABLE] = Variable(None, ())
+        return found
 
     def _least_stuck(self, waiting: list[Job]) -> list[Job]:
         """Each lacks a source of variables, which may be in its own build or in one that another leads to."""
@@ -180,14 +194,14 @@ class Walk:
                 inner = [found for found in done.objects(release) if is_argo(found)] if done else []
                 yield from self._record(None, Part(entry.folder, list(files_with(inner)), part.cluster, part.root))
 
-    def _without_false_roots(self) -> list[Part]:
+    def _without_false_roots(self, certain: set[str]) -> list[Part]:
         """An entry point that a build turns out to use is none."""
         users: dict[str, set[str]] = {}
         for job, part in self._done:
             for file in part.files if job and job.entry else ():
                 users.setdefault(file.path, set()).add(part.root)
         false: set[str] = set()
-        for root in dict.fromkeys(part.root for _, part in self._done):
+        for root in dict.fromkeys(part.root for _, part in self._done if part.root not in certain):
             false |= {root} if users.get(root, set()) - false - {root} else set()
         return [
             part

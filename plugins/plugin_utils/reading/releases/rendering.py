@@ -13,9 +13,10 @@ from ...model.findings import Finding
 from ...model.messages import Location, Message, Value, message
 from ...model.names import host_of
 from ...model.releases import Release, Rendered
-from ...model.values import has_only_open_words, is_open
+from ...model.values import has_only_open_words, is_open, unknown_lines
 from ..workloads import is_awaited_name
 from .chart_pods import pod_spec
+from .sources import BROKEN
 
 _RENDER = message("releases.render")
 _OTHER_CACHE_CHARTS = {"zones", "localDnsIp"}  # keys under `config` of other charts with the same name
@@ -82,17 +83,22 @@ def doubts(release: Release) -> Iterator[Finding]:
             "not-inspected", release, key, message(f"releases.{key}", release=release.location, **values), fix
         )
 
+    if broken := tuple(source for source in release.missing if source.key == BROKEN):
+        yield replace(gap("unusable", message("releases.unusable-fix"), places=broken), severity="error")
+    missing = tuple(source for source in release.missing if source.key != BROKEN)
     if release.is_rendered and not chart_of(release):
-        yield from [gap("missing", message("releases.missing-fix"), missing=release.missing)] if release.missing else []
+        yield from [gap("missing", message("releases.missing-fix"), missing=missing)] if missing else []
         return
     if not (chart := chart_of(release)):
         yield gap("unknown-chart", _RENDER, chart=release.chart)
         return
-    if release.missing:
-        yield gap("missing", message("releases.missing-fix"), missing=release.missing)
+    if missing:
+        yield gap("missing", message("releases.missing-fix"), missing=missing)
     paths = (chart.policy, chart.host_network_switch, chart.dns_config, chart.host_aliases, chart.api_host)
     left: list[Value] = [path for path in paths if is_open(release.value(path))]
-    if chart.image and ((corefile := _corefile(release, chart)) is None or is_open(corefile)):
+    if names := _unknown_lines(release, chart):
+        yield replace(gap("unknown-lines", message("deploy.unknown-lines-fix"), names=tuple(names)), severity="error")
+    elif chart.image and ((corefile := _corefile(release, chart)) is None or is_open(corefile)):
         left.append(message("releases.corefile"))
     if left:
         yield gap("open", _RENDER, values=tuple(left))
@@ -147,6 +153,15 @@ def _corefile(release: Release, chart: Chart) -> str | None:
     if release.object.origin and "${" in text and has_only_open_words(text):
         return text
     return None if is_open(text) or is_open(release.value("servers")) else text
+
+
+def _unknown_lines(release: Release, chart: Chart) -> list[str]:
+    """What Helm has rendered is reported with its file."""
+    if not (chart.image and release.object.origin) or release.is_rendered:
+        return []
+    is_cache = chart.configuration == "node-cache"
+    text = cache_corefile(release) if is_cache else coredns_corefile(with_stock_servers(release))
+    return unknown_lines(text, release.origin.variables)
 
 
 def _keystone(release: Release) -> str:

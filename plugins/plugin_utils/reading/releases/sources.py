@@ -18,11 +18,21 @@ from ...model.values import read_values, set_by_path
 from .nearby import Nearby
 
 FILE = "File"  # the kind of a holder that is a values file
+BROKEN = "releases.broken"  # the message for values that Helm would refuse too
 _GLOB = re.compile(r"[*?\[]")
 
 
 def _ending(name: str) -> tuple[str, ...]:
     return tuple(part for part in PurePath(name).parts if part not in ("..", "/") and part[0] != "$")
+
+
+def _awaits_variables(text: str) -> bool:
+    """Whether it is YAML but for Flux's variables, and for tags, which Helm ignores."""
+    text = re.sub(r"(?m)^[ \t]*\$\{.*|(?<=\s)![\w!/:.-]+", "", text)
+    with suppress(InvalidInput):
+        load_one(re.sub(r"\$\{[^}\n]*\}", "x", text), "values")
+        return True
+    return False
 
 
 class Sources:
@@ -112,7 +122,8 @@ class Sources:
             values = read_values(text, is_template)
         except InvalidInput:
             place = Location(holder.source, field=".".join(keys)) if keys else Location(holder.path)
-            self.missing.append(message("releases.not-yaml", place=place))
+            is_unfinished = is_template or _awaits_variables(text)
+            self.missing.append(message("releases.not-yaml" if is_unfinished else BROKEN, place=place))
             return
         is_secret = holder.kind in ("Secret", FILE)
         self.layers.append(Layer(holder, keys, values) if is_secret else Layer(holder, keys, values, "text", text))

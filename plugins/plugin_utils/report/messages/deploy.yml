@@ -18,6 +18,10 @@ too-slow-fix: "Raise noloop_render_seconds, or leave it out with noloop_manifest
 too-large: "renders more than {mib} MiB"
 bad-output: "renders output that can't be understood ({why})"
 bad-substitution: "renders text that is not YAML once Flux's variables are put in"
+unknown-lines: "holds {object}, whose Corefile can't be checked without the {names:variable|variables} {names}"
+unknown-lines-fix: >-
+  Add the Flux Kustomization and each source in its substituteFrom to noloop_manifests, or give the output of
+  `flux envsubst`.
 chart-not-read: "has a chart that can't be read: {why}"
 open-values: "has values that a template fills in later"
 post-renderer: "has a post-renderer with a DNS setting, which is not applied without the chart"

@@ -6,7 +6,11 @@ missing-fix: Add that to noloop_manifests, decrypted if need be, or give the out
 missing-key: the key {key} of {kind} {name}
 missing-file: the file {name}
 missing-chart-file: the chart's own file {name}
-not-yaml: "{place}, which is not YAML with keys"
+not-yaml: "{place}, which is not YAML until it is filled in"
+broken: "{place}, which is not YAML with keys"
+unusable: "{release} can't be installed, since it takes values from {places}."
+unusable-fix: Correct the YAML there.
+unknown-lines: "{release} has a Corefile that can't be checked without the {names:variable|variables} {names}."
 open: "{release} leaves {values} to be filled in later, so that is not checked."
 corefile: the Corefile
 ignored: "{release} sets {path}, which version {version} of its chart ignores."
