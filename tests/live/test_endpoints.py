@@ -11,6 +11,7 @@ from tests.live.plans import Plan
 from tests.live.world import machine_id
 
 PROBE = {"httpGet": {"path": "/ready", "port": 8181}, "periodSeconds": 1}
+COREFILE = objects.COREFILE.replace("    health", "    ready\n    health")
 HOLD = ("inspect", "lock", "hold_endpoints")
 
 
@@ -25,7 +26,7 @@ def is_held(world):
 
 def install(world, hosts, **options):
     world.doubles.schedulable = hosts
-    world.install_dns(real=False, replicas=len(hosts), **{"readinessProbe": PROBE, **options})
+    world.install_dns(COREFILE, real=False, replicas=len(hosts), **{"readinessProbe": PROBE, **options})
 
 
 @pytest.mark.parametrize("workers", [["w1"], ["w1", "w2"]], ids=["as the canary", "after the other workers"])
