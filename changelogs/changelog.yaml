@@ -46,15 +46,15 @@ releases:
         - A ``cluster-domain`` in the ``kubelet-arg`` of k3s and RKE2 is read.
         - A failed repair or verification no longer leaves the verdict ``clean`` in
           the reports and the statistic.
-        - A file in ``noloop_output_dir`` that noloop.dns didn't write, or that was edited
-          since, is never replaced or removed. If it is in the way of an output, the
-          run fails and names it.
+        - A file in ``noloop_output_dir`` that noloop.dns didn't write, or that was
+          edited since, is never replaced or removed. If it is in the way of an output,
+          the run fails and names it.
         - A killed run no longer leads to a stray draft, a folder with the wrong mode,
           or a static pod without its kubeadm patch.
         - A later play keeps the time of an API server's restart, and the hosts that
           were applied.
-        - A link in the place of a file of noloop.dns is refused. The file that it led
-          to was overwritten.
+        - A link in the place of a file of noloop.dns is refused. The file that it
+          led to was overwritten.
         - A loop that holds now is fixed in the kubelets' files where the Corefile
           can't be changed at once. Kubespray's next run keeps those files.
         - A node's resolver with many zones of its own gives one ``split-dns`` warning.
@@ -63,8 +63,8 @@ releases:
           ``verify`` run under ``serial``.
         - A request that gets 429 is repeated, and a request that fails no longer
           discards what was read of the cluster.
-        - A rollback keeps ``noloop-resolv.conf`` while the kubelet's set-up names it, wherever
-          that configuration is.
+        - A rollback keeps ``noloop-resolv.conf`` while the kubelet's set-up names
+          it, wherever that configuration is.
         - A rollback no longer warns that a fault will return if the repair had left
           that fault in force.
         - A running kubelet with no ``clusterDNS`` or ``clusterDomain`` is an error,
@@ -136,8 +136,8 @@ releases:
         - Under Kubespray, a forward that you pinned by hand is a warning, and its
           servers go into ``upstream_dns_servers``.
         - Under ``--limit``, ``cp10`` in ``noloop_exclude`` no longer hides ``cp1``.
-        - Under k3s, the ``noloop`` keys in ``coredns-custom`` follow a changed setting, and
-          go when no setting asks for them.
+        - Under k3s, the ``noloop`` keys in ``coredns-custom`` follow a changed setting,
+          and go when no setting asks for them.
         - Under k3s, the air-gap fix keeps node names and the operator's rewrites.
           The next run replaces the older fix.
         - Verification no longer passes when a query can't be sent, or when no other
@@ -180,8 +180,8 @@ releases:
           by their values, and the fix in ``changes/`` is for the release.
         - Kubespray - the secondary node cache is checked and fixed, and ``coredns_version``
           and ``nodelocaldns_version`` are heeded.
-        - Reports - ``coverage`` says what was checked, assumed and not read, and ``reroutes``
-          shows the names whose path a plan changes.
+        - Reports - ``coverage`` says what was checked, assumed and not read, and
+          ``reroutes`` shows the names whose path a plan changes.
         - Reports - a finding names its manifest's file and line, and has the failed
           query's ``path``.
         - Reports - every run also writes ``report.md``, ``report.junit.xml``, ``report.sarif``
@@ -238,8 +238,8 @@ releases:
           still hold after ``noloop.dns.cluster``. The run ends with them, and with
           the command that fixes them.
       release_summary: '``clean`` now means that names were followed to their answers,
-        and the report says what was checked. Adds ``noloop.dns.explain``, audits with
-        no inventory, and reviewed plans.'
+        and the report says what was checked. Adds ``noloop.dns.explain``, audits
+        with no inventory, and reviewed plans.'
       security_fixes:
         - A Corefile's credentials no longer reach the reports, and every other output
           is created with mode 0600.
@@ -271,3 +271,121 @@ releases:
       - truth.yml
       - unroutable-upstream.yml
     release_date: '2026-12-26'
+  0.3.0:
+    changes:
+      breaking_changes:
+        - A name of one label, or under ``.localhost``, ``.invalid``, ``.svc`` or
+          ``.local``, no longer counts as resolved by an outside server. Write such
+          a name in full in ``noloop_expect``.
+        - A network policy that blocks DNS fails the audit. A policy, mesh or VPN
+          daemon that is not evaluated makes it ``incomplete``. Add those that you
+          have checked to ``noloop_accept``.
+        - A program that read the example host from a finding's ``summary`` finds
+          it in ``example_host``. A failure of the whole cluster is reported on ``localhost``,
+          and no longer on the first node.
+        - An empty ``noloop_kube_context`` is an error, and so is an empty ``subject``,
+          ``id`` or ``code`` in ``noloop_accept`` or ``noloop_repair``. Leave them
+          out.
+        - Apply ``deploy/audit-role.yaml`` again, or a live audit is ``incomplete``.
+          It now lists Namespaces, Jobs, CronJobs, EndpointSlices, cluster roles and
+          policies.
+        - Audits send DNS queries from running pods by default, and can fail on them.
+          To send none, set ``noloop_probe`` to ``false``.
+        - Declared DNS now reaches healthy clusters too, which can recreate CoreDNS's
+          pods and, on k3s, restart each node's service. Accept ``config-drift`` to
+          keep things as they are.
+        - Every ``noloop_`` setting but ``noloop_root`` and ``noloop_drop_search``
+          holds for the whole run, and two nodes with different values are refused.
+          Set each in one place. To accept a finding on one host only, give the entry
+          ``hosts``.
+        - Every ``plan.id`` changes. Finish an interrupted approved run before you
+          upgrade, and review any other plan again.
+        - Every finding's ``id`` changes. Run an audit, and replace the ids in ``noloop_accept``
+          and ``noloop_repair``. Entries that name a code, a subject or hosts need
+          no change. Code scanning reopens each alert once, under its new id.
+        - For a repository with several clusters, planned files go to ``clusters/NAME/``
+          in the output folder. Set ``noloop_cluster`` to get one cluster's files
+          in their old place.
+        - Grant a repair's kubeconfig ``create`` on ``pods/eviction`` in the DNS servers'
+          namespaces, since a repair now obeys disruption budgets. Set ``noloop_patch_owned``
+          if it should still patch a DNS Service that Helm or another tool owns.
+        - Install ``helm``, and ``kustomize`` or ``kubectl``, wherever a repository
+          with charts or overlays is audited. The audit fails if it can't apply a
+          change to a DNS object.
+        - Journals are written in format 2, which earlier releases can't roll back,
+          so upgrade every machine that runs repairs. Runs of earlier releases can
+          be undone only together.
+        - Manifests may hold 256 MiB in all, so leave large files out with ``noloop_manifests_exclude``.
+          An invalid byte is read as U+FFFD, so save Latin-1 files as UTF-8.
+        - Move an output folder that lacks ``.noloop-outputs`` aside once, or the
+          run stops at its first file. If you commit the folder, commit that file
+          too.
+        - The pull-request example needs the ``noloop`` command, and exits with 1
+          on an error. Its second argument is the base branch's folder, so put settings
+          in ``.noloop.yml``.
+        - To remove all zones on k3s, set ``coredns_external_zones`` to ``[]``. To
+          put a node's own servers back into ``noloop-resolv.conf``, set ``upstream_dns_servers``
+          to ``[]``. Unsetting them no longer does that.
+        - Under Kubespray, a string in place of a list or mapping is refused, also
+          in ``kubelet_custom_flags``. Give a list, or JSON on the command line.
+      bugfixes:
+        - A kubeadm patch is applied after your own patches for the same pod.
+        - A repair fails if it could read only a part of the cluster.
+        - A reviewed plan is refused if it was edited, or was made for another cluster.
+        - A template, an encrypted Corefile or an unrelated broken file no longer
+          stops a repository's audit or gives a false error.
+        - Accepted findings are left out of ``report.sarif``, so that their alerts
+          close.
+        - Advice that would cause a new error is no longer printed.
+        - Fixes for Helm releases set only values that the chart's version has, and
+          keep the rest of the node cache's Corefile.
+        - Serving DNS pods stay while a new one could start on a node that was not
+          checked.
+        - Settings are no longer lost under ``--limit``, or when they are given to
+          a later role.
+        - The audit, the plan and ``explain`` no longer disagree. A deadlock through
+          a node's resolver, or a resolver that could not be read, was called ``clean``.
+        - Under Kubespray, the plan no longer overrides a later playbook's variable,
+          and an unmanaged NetworkManager gives no false loop.
+      major_changes:
+        - A repository is checked as Kustomize, Helm, Flux and Argo CD deploy it,
+          one cluster at a time. Talos's machine configurations are checked too.
+        - NetworkPolicy and Cilium's policies are evaluated. One that blocks DNS is
+          ``dns-blocked``, and the policy that lifts the block is written to ``changes/``.
+        - On a running cluster, the audit sends real queries to each hop, and reports
+          the first that fails as ``probe-failed``. Without ssh, ``noloop_probe_pods``
+          does that from short-lived pods.
+        - The command ``noloop`` runs ``audit``, ``explain`` and ``diff`` without
+          Ansible. Install it with ``pipx``, or use its pre-commit hook.
+        - Upstreams, zones and ``dns_etchosts`` are added, changed and removed to
+          match the variables. Each difference is the warning ``config-drift``. New
+          resolvers are tested before pods move to them.
+        - '``noloop diff`` and the playbook ``noloop.dns.diff`` list the names whose
+          route a change alters, and the findings that it brings or removes.'
+      minor_changes:
+        - A kubeconfig's ``proxy-url`` may be ``https`` or ``socks5``.
+        - A repair takes less CPU time for each host. Its steps write no "Invoked
+          with" line to a node's log.
+        - A run ends with its verdict and the cause. Findings point at the line to
+          edit, and reports name the cluster.
+        - The audit also checks CoreDNS's rights, the cluster names in workloads'
+          settings, the records of headless Services, and names that fail only under
+          musl, glibc or Go.
+        - The new finding ``port-conflict`` names a program that holds a DNS server's
+          port, and ``lost-at-next-run`` an edit that the installer's next run would
+          drop.
+        - '``noloop_expect`` takes ``via`` and ``address``, and ``noloop_accept``
+          takes ``until``. ``explain`` takes a record type, and a pod or a namespace
+          as the client.'
+        - '``noloop_undo=last`` rolls back only the latest run. A rollback keeps later
+          edits to other parts of a file.'
+      release_summary: Adds the ``noloop`` command, real queries on running clusters,
+        network policies, rendered repositories, and changes to a running cluster's
+        DNS. An audit that passed may now fail, so follow the steps under "Breaking
+        Changes" and run an audit before the next repair.
+      security_fixes:
+        - Reports and the terminal show only the scheme, host and port of a URL, and
+          never quote a rejected value that looks like a key or a kubeconfig.
+    fragments:
+      - 0.3.0.yml
+    release_date: '2026-12-31'
