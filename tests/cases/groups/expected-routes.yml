@@ -86,3 +86,16 @@ until-is-no-date:
   vars: {noloop_accept: [{code: split-dns, until: next week}]}
   hosts: *healthy
   steps: [{play: audit, passes: false, finds: [{code: invalid-input, says: [until]}]}]
+
+name-is-a-typo-of-a-service:
+  vars: {noloop_expect: [dbb.shop]}
+  manifests:
+    - &typo-corefile {object: coredns, corefile: ".:53 {\n kubernetes cluster.local\n forward . 198.51.100.53\n}\n"}
+    - &typo-service {text: "{apiVersion: v1, kind: Service, metadata: {name: db, namespace: shop}, spec: {clusterIP: 10.96.0.20}}"}
+  steps:
+    - {play: audit, passes: true, finds: [{code: name-unresolved, severity: warning, says: [dbb.shop, db.shop.svc]}]}
+
+names-that-are-no-typos:
+  vars: {noloop_expect: [db.shop, flowers.shop, {name: dbb.shop, via: [198.51.100.53]}]}
+  manifests: [*typo-corefile, *typo-service]
+  steps: [{play: audit, passes: true, lacks: [name-unresolved]}]

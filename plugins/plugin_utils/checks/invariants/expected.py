@@ -16,6 +16,7 @@ from ...trace.paths import ANSWERED, Path, failing
 from ...trace.topology import Topology
 from ...trace.trace import trace
 from ..common import last_word, moments, unproven
+from .workload_names import NameReader
 
 _HOW = {
     "nxdomain": message("expected.nxdomain"),
@@ -35,7 +36,9 @@ def check_expected(topology: Topology) -> Iterator[Finding]:
             paths = expected_paths(topology, client, route)
             yield from _astray(topology, route, paths)
             yield from unproven(state, message("expected.what", name=name, client=whose), paths, every=True)
-            for path in failing(paths, is_inside):
+            failed = list(failing(paths, is_inside))
+            yield from () if failed else _misspelt(topology, client, route)
+            for path in failed:
                 fix, advice = _fix(client, path, message("expected.fix", name=name, client=whose))
                 yield Finding(
                     code="name-unresolved",
@@ -49,6 +52,23 @@ def check_expected(topology: Topology) -> Iterator[Finding]:
                     moments=moments(state),
                     path=path.witness,
                 )
+
+
+def _misspelt(topology: Topology, client: Client, route: ExpectedRoute) -> Iterator[Finding]:
+    """A name that looks like a Service's, and finds none. Only a warning, since an outside server may know it."""
+    if route.via or not (client.workload and topology.state.coredns):
+        return
+    if found := NameReader(topology, client.workload).fault(route.name):
+        fault, path = found
+        yield Finding(
+            code="name-unresolved",
+            summary=message("expected.misspelt", name=route.name, client=route.client, why=fault.why),
+            fix=fault.fix,
+            subject=(route.name, route.client, "misspelt"),
+            severity="warning",
+            moments=moments(topology.state),
+            path=path.witness,
+        )
 
 
 def expected_paths(topology: Topology, client: Client, route: ExpectedRoute) -> list[Path]:

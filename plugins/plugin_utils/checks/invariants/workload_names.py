@@ -63,7 +63,7 @@ def check_workload_names(topology: Topology) -> Iterator[Finding]:
     state = topology.state
     workloads = [workload for workload in client_workloads(state) if workload.host_names] if state.coredns else []
     for group in alike(workloads, _is_placed):
-        fault_of = cache(_Reader(topology, group[0]).fault)
+        fault_of = cache(NameReader(topology, group[0]).fault)
         for workload in group:
             awaited = {need.host for need in workload.needs}
             for need in (need for need in workload.host_names if need.host not in awaited):
@@ -93,7 +93,7 @@ def _finding(topology: Topology, workload: Workload, need: Need, fault: Fault, p
     )
 
 
-class _Reader:
+class NameReader:
     """Looks names up as the pods of one workload do. A name or a setting is advised only if the trace resolves it."""
 
     def __init__(self, topology: Topology, workload: Workload) -> None:

@@ -16,3 +16,4 @@ stays: "noloop_expect has {name} go to {via}, but from {client} it reaches no ou
 other-address: "noloop_expect has {addresses} for {name}, but {client} gets {found}. {end}"
 empty: "An entry of noloop_expect has via or address with no value."
 empty-fix: "Give it one, or remove the key. via: [] means that no outside server may get the name."
+misspelt: "{name}, which noloop_expect lists for {client}, finds no Service. {why:^}"
