@@ -331,3 +331,28 @@ def test_what_a_live_read_keeps_is_enough_and_holds_no_secret(tmp_path):
     ]
     assert "SECRET-" not in json.dumps(served)
     assert told(audit(tmp_path, [], live=served), "dns-blocked")[0] == ["error"]
+
+
+@pytest.mark.parametrize("nodes", [0, 1])
+@pytest.mark.parametrize(
+    ("host", "more", "severities"),
+    [
+        ("db", [], ["error"]),
+        ("db", ["db.shop.svc.cluster.local"], []),
+        ("db.shop", ["db.shop.svc.cluster.local"], ["error"]),
+        ("db.shop", ["**.cluster.local"], []),
+    ],
+)
+def test_a_rule_for_a_short_name_does_not_allow_what_the_search_list_makes_of_it(
+    tmp_path, host, more, severities, nodes
+):
+    run = audit(tmp_path, [*SHOP[:4], app(url=f"https://{host}"), names(host, *more)], nodes)
+    found, text = told(run, "dns-blocked")
+    assert found == severities and ("changes/" in text) == bool(severities), run.log
+
+
+def test_a_workload_needs_the_names_that_are_expected_from_it(tmp_path):
+    expected = [{"name": "db.shop", "from": "shop/web"}]
+    run = audit(tmp_path, [*SHOP[:4], app(url=""), names("*.example.org")], noloop_expect=expected)
+    severities, text = told(run, "dns-blocked")
+    assert severities == ["error"] and "noloop_expect" in text and "changes/" in text, run.log

@@ -137,8 +137,14 @@ def binding(name="system:coredns"):
     return thing("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", name, "", roleRef=reference, subjects=[subject])
 
 
+WITHOUT_ACCOUNT = coredns()
+del WITHOUT_ACCOUNT["spec"]["template"]["spec"]["serviceAccountName"]
+IMAGE_ONLY = {"object": "coredns-image", "version": "1.11.3"}
 EVERYBODY = {**binding("slices"), "subjects": [{"kind": "Group", "name": "system:serviceaccounts"}]}
 ELSEWHERE = {**binding(), "subjects": [{"kind": "ServiceAccount", "name": "coredns", "namespace": "dns"}]}
+LOCALLY = {**binding(), "kind": "RoleBinding", "metadata": {"name": "system:coredns", "namespace": "kube-system"}}
+FOR_LEASES = {**LOCALLY, "roleRef": {"kind": "Role", "name": "leases"}}
+MISNAMED = {**binding("coredns"), "subjects": [{"kind": "ServiceAccount", "name": "dns", "namespace": "shop"}]}
 
 
 @pytest.mark.parametrize(
@@ -159,6 +165,15 @@ ELSEWHERE = {**binding(), "subjects": [{"kind": "ServiceAccount", "name": "cored
         ([coredns(), binding(), role(CORE), binding("not-given")], "", ()),
         ([coredns(), role(CORE)], "", ("warning dns-down", "not read")),
         ([coredns(), ELSEWHERE, role(CORE, SLICES)], "", ("warning dns-down", "kube-system/coredns")),
+        ([coredns(), LOCALLY, role(CORE, SLICES)], "", ("warning dns-down", "RoleBinding", "one namespace only")),
+        ([coredns(), LOCALLY, binding(), role(CORE, SLICES)], "", ()),
+        ([coredns(), FOR_LEASES, role(CORE, SLICES)], "", ()),
+        ([coredns(), MISNAMED, role(CORE, SLICES, name="coredns")], "", ("warning dns-down", "another account")),
+        ([coredns(), MISNAMED, role(CORE, name="coredns"), app(pod={"serviceAccountName": "dns"})], "", ()),
+        ([coredns(), MISNAMED, role(CORE, name="coredns"), binding(), role(CORE, SLICES)], "", ()),
+        ([WITHOUT_ACCOUNT, binding(), role(CORE, SLICES)], "", ("warning dns-down", "kube-system/default")),
+        ([IMAGE_ONLY, binding(), role(CORE, SLICES)], "", ()),
+        ([IMAGE_ONLY, binding(), role(CORE)], "", ("warning dns-down", "endpointslices")),
     ],
 )
 def test_the_role_grants_what_the_version_watches(tmp_path, objects, option, words):
@@ -259,3 +274,8 @@ def test_musl_races_an_outside_server_against_cluster_dns(tmp_path, image, ends)
     topology = audit(tmp_path, service(clusterIP="10.96.4.4"), client).planning.observed
     (pods,) = clients_named("shop/db", topology.state, "")
     assert {path.end for path in trace(topology, pods, "db")} == ends
+
+
+@pytest.mark.parametrize(("name", "words"), [("db-1.db.shop", ()), ("www.db.shop", ()), ("db-2.db.shop", ("0 to 1",))])
+def test_a_members_short_name_is_judged_like_its_full_name(tmp_path, name, words):
+    expect(audit(tmp_path, service(), app(), vars={"noloop_expect": [name]}), *words)

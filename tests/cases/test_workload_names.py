@@ -69,13 +69,17 @@ def test_a_name_that_resolves_or_may_only_be_missing_from_the_input_is_left_alon
     assert audit(tmp_path, [*coredns(), *SERVICES, client]).report["findings"] == []
 
 
+@pytest.mark.parametrize("nodes", [0, 1])
 @pytest.mark.parametrize(
     ("target", "severities"),
-    [("db.shop", ["warning"]), ("db.shop.svc", ["warning"]), (FULL, []), ("mail.lab.svc.cluster.local", [])],
+    [
+        *((bad, ["warning"]) for bad in ("db.shop", "db.shop.svc", "db", "192.0.2.5", "https://example.org")),
+        *((good, []) for good in (FULL, "mail.lab.svc.cluster.local", "example.org.", "localhost")),
+    ],
 )
-def test_an_external_name_must_be_a_full_name(tmp_path, target, severities):
+def test_an_external_name_must_be_a_full_name(tmp_path, target, severities, nodes):
     alias = made("v1", "Service", "front/store", spec={"type": "ExternalName", "externalName": target})
-    run = audit(tmp_path, [*coredns(), *SERVICES, alias, app("front/web", "http://store")])
+    run = audit(tmp_path, [*coredns(), *SERVICES, alias, app("front/web", "http://store")], nodes)
     assert told(run, "name-unresolved")[0] == severities, run.log
 
 
@@ -125,3 +129,21 @@ def test_an_init_container_before_its_dns_sidecar(tmp_path, objects, warns):
     assert (
         "init container wait" in told(audit(tmp_path, [*coredns(), *SERVICES, *objects]), "name-unresolved")[1]
     ) == warns
+
+
+@pytest.mark.parametrize("nodes", [0, 1])
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [("db.shop.svc.cluster", "domain is cluster.local"), ("db", "shop has one"), ("shop.db.svc", "first")],
+)
+def test_an_expected_name_gets_its_cause(tmp_path, name, says, nodes):
+    text = told(audit(tmp_path, [*coredns(), *SERVICES], nodes, noloop_expect=[name]), "name-unresolved")[1]
+    assert says in text and f"Use {FULL}" in text
+
+
+@pytest.mark.parametrize("nodes", [0, 1])
+@pytest.mark.parametrize("name", ["db.shop.svc.east.example", "db.shop.svc"])
+def test_a_name_with_svc_is_not_taken_for_one_of_its_search_candidates(tmp_path, name, nodes):
+    client = app(url="", dnsConfig={"options": [{"name": "ndots", "value": "1"}]})
+    run = audit(tmp_path, [*coredns(), *SERVICES, client], nodes, noloop_expect=[{"name": name, "from": "shop/web"}])
+    assert told(run, "name-unresolved")[0] == [], run.log

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...module_utils.kube.records import Account, account_of, binds, names
 from ..model.cluster import DnsServer
 from ..model.documents import records_at, text_at, texts_at
-from ..model.objects import KubeObject, Objects
+from ..model.objects import SYSTEM, KubeObject, Objects
 from .coredns import words
 from .coredns.versions import Build, releases
 
@@ -27,6 +27,7 @@ class Rights(NamedTuple):
     roles: tuple[KubeObject, ...]
     lacks: tuple[Lack, ...]
     is_proven: bool  # false if the manifests show no binding that names the account
+    astray: KubeObject | None = None  # a binding that seems to be meant to give it its role, and doesn't
 
     @property
     def unlisted(self) -> tuple[str, ...]:
@@ -38,17 +39,19 @@ def rights_of(server: DnsServer, build: Build, objects: Objects) -> Rights | Non
     """None where the objects don't show them."""
     found, namespace = server.workload.object, server.key.partition("/")[0]
     account = account_of(found.pod_spec, found.given_namespace) if found else Account(namespace, "coredns")
+    if found and account.name == "default" and not (found.live or found.pod_spec.get("volumes")):
+        found, account = None, Account(namespace, "coredns")  # a part of the workload, which leaves the account out
     bindings = objects.of_kind("ClusterRoleBinding")
     own = [binding for binding in bindings if binds(binding.body, account)]
     is_named = any(names(binding.body, account) for binding in own)
     # A cluster whose DNS runs as `default` with no role is more likely to have another authorizer.
     is_whole = bool(found and found.live) and account.name != "default" and any(binding.live for binding in bindings)
     wanted = [text_at(binding.body, "roleRef", "name") for binding in own]
+    astray = next(_astray(objects, account, server.workload.name if found else ""), None)
     if not (is_named or is_whole):
-        is_anothers = any(binding.name == _STOCK for binding in bindings)
-        if is_anothers and not (found and account.name != "default"):
+        if not found and any(binding.name == _STOCK for binding in bindings):
             return None
-        wanted += [] if is_anothers else [_STOCK]
+        wanted += [] if astray else [_STOCK]
     known = {role.name: role for role in objects.of_kind("ClusterRole")}
     roles = tuple(known[name] for name in dict.fromkeys(wanted) if name in known)
     are_listed = any(role.live for role in known.values())
@@ -59,7 +62,31 @@ def rights_of(server: DnsServer, build: Build, objects: Objects) -> Rights | Non
         min((_lack(resource, rules) for resource in choices), key=lambda lack: len(lack.verbs))
         for choices in dict.fromkeys(_watched(server, build))
     )
-    return Rights(account, roles, tuple(lack for lack in lacks if lack.verbs), bool(found) and (is_named or is_whole))
+    is_proven = bool(found) and (is_named or is_whole)
+    return Rights(account, roles, tuple(lack for lack in lacks if lack.verbs), is_proven, astray)
+
+
+def _astray(objects: Objects, account: Account, workload: str) -> Iterator[KubeObject]:
+    """Bindings of CoreDNS's role for one namespace only, or for another account. `workload` is "" if it wasn't read."""
+    for binding in (binding for binding in objects.of_kind("RoleBinding") if names(binding.body, account)):
+        kind, name = (text_at(binding.body, "roleRef", key) for key in ("kind", "name"))
+        role = objects.get(kind, name, binding.namespace if kind == "Role" else SYSTEM)
+        if name == _STOCK or (role and not _lack(("", "services"), list(records_at(role.body, "rules"))).verbs):
+            yield binding
+    for binding in objects.of_kind("ClusterRoleBinding") if workload else ():
+        name = text_at(binding.body, "roleRef", "name")
+        is_its_role = name.removeprefix("system:") in ("coredns", workload, account.name)
+        if not binds(binding.body, account) and (
+            binding.name == _STOCK
+            or (is_its_role and objects.get("ClusterRole", name) and not _is_used(binding, objects))
+        ):
+            yield binding
+
+
+def _is_used(binding: KubeObject, objects: Objects) -> bool:
+    """A second DNS server may share the role."""
+    others = objects.of_kind("Deployment", "DaemonSet", "StatefulSet")
+    return any(names(binding.body, account_of(other.pod_spec, other.given_namespace)) for other in others)
 
 
 def _is_unfinished(role: KubeObject) -> bool:

@@ -16,7 +16,7 @@ from ...trace.paths import ANSWERED, Path, failing
 from ...trace.topology import Topology
 from ...trace.trace import trace
 from ..common import last_word, moments, unproven
-from .workload_names import NameReader
+from .workload_names import Fault, NameReader
 
 _HOW = {
     "nxdomain": message("expected.nxdomain"),
@@ -37,14 +37,18 @@ def check_expected(topology: Topology) -> Iterator[Finding]:
             yield from _astray(topology, route, paths)
             yield from unproven(state, message("expected.what", name=name, client=whose), paths, every=True)
             failed = list(failing(paths, is_inside))
-            yield from () if failed else _misspelt(topology, client, route)
+            found = _fault(topology, client, route)
+            if found and not failed:
+                yield _misspelt(topology, route, *found)
             for path in failed:
                 fix, advice = _fix(client, path, message("expected.fix", name=name, client=whose))
+                end = last_word(path)
+                if found and not advice and found[0].why != last_word(found[1]):
+                    end = message("expected.with-cause", end=end, why=found[0].why)
+                    fix = message("expected.advised-fix", advice=found[0].fix, explain=fix)
                 yield Finding(
                     code="name-unresolved",
-                    summary=message(
-                        "expected.summary", name=name, client=whose, how=_HOW[path.end], end=last_word(path)
-                    ),
+                    summary=message("expected.summary", name=name, client=whose, how=_HOW[path.end], end=end),
                     fix=fix,
                     advice=advice,
                     subject=(name, whose),
@@ -54,21 +58,24 @@ def check_expected(topology: Topology) -> Iterator[Finding]:
                 )
 
 
-def _misspelt(topology: Topology, client: Client, route: ExpectedRoute) -> Iterator[Finding]:
-    """A name that looks like a Service's, and finds none. Only a warning, since an outside server may know it."""
+def _fault(topology: Topology, client: Client, route: ExpectedRoute) -> tuple[Fault, Path] | None:
+    """The cause that the name would get if it stood in the client's own environment."""
     if route.via or not (client.workload and topology.state.coredns):
-        return
-    if found := NameReader(topology, client.workload).fault(route.name):
-        fault, path = found
-        yield Finding(
-            code="name-unresolved",
-            summary=message("expected.misspelt", name=route.name, client=route.client, why=fault.why),
-            fix=fault.fix,
-            subject=(route.name, route.client, "misspelt"),
-            severity="warning",
-            moments=moments(topology.state),
-            path=path.witness,
-        )
+        return None
+    return NameReader(topology, client.workload).fault(route.name)
+
+
+def _misspelt(topology: Topology, route: ExpectedRoute, fault: Fault, path: Path) -> Finding:
+    """A name that looks like a Service's, and finds none. Only a warning, since an outside server may know it."""
+    return Finding(
+        code="name-unresolved",
+        summary=message("expected.misspelt", name=route.name, client=route.client, why=fault.why),
+        fix=fault.fix,
+        subject=(route.name, route.client, "misspelt"),
+        severity="warning",
+        moments=moments(topology.state),
+        path=path.witness,
+    )
 
 
 def expected_paths(topology: Topology, client: Client, route: ExpectedRoute) -> list[Path]:

@@ -22,10 +22,15 @@ def check_role(topology: Topology) -> Iterator[Finding]:
         else:
             effect = message("records.never-ready") if rights.unlisted else message("records.lags")
         where = roles[0] if roles else message("records.a-bound-role", account=account)
+        fix = message("records.denied-fix", rules=rules, role=where)
+        if binding := rights.astray:
+            key = "records.one-namespace" if binding.kind == "RoleBinding" else "records.other-account"
+            effect = message(key, binding=Location(binding.source), effect=effect)
+            fix = message("records.bind-fix", account=account, rules=rules)
         yield Finding(
             code="dns-down",
             summary=message("records.denied", build=process.build.title, account=account, lacks=lacks, effect=effect),
-            fix=message("records.denied-fix", rules=rules, role=where),
+            fix=fix,
             severity="error" if rights.unlisted else "warning",
             moments=("now", "cold-start"),
             subject=(process.server.key, "role"),

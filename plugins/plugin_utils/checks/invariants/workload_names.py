@@ -75,7 +75,7 @@ def check_workload_names(topology: Topology) -> Iterator[Finding]:
 
 
 def _is_placed(workload: Workload) -> bool:
-    return bool(workload.object and workload.object.given_namespace)
+    return not workload.object or bool(workload.object.given_namespace)
 
 
 def _finding(topology: Topology, workload: Workload, need: Need, fault: Fault, path: Path) -> Finding:

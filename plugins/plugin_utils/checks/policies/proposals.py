@@ -63,7 +63,8 @@ def _openings(
     if workload and any(verdict.decision is Filter.REFUSES for verdict in verdicts):
         nodes = (node for node, _ in topology.alike if node.kubelet)
         confs = dict.fromkeys(pods_of(workload).resolv_conf(node, topology.state) for node in nodes)
-        names = [name for need in needed_names(workload) for conf in confs for name in candidates(need.host, conf)]
+        needs = needed_names(workload, topology.state.facts.settings.routes)
+        names = [name for need in needs for conf in confs for name in candidates(need.host, conf)]
     groups: dict[object, list[Verdict]] = {}
     for verdict in verdicts:
         if workload and verdict.flow.source.kind == "pod":  # the trace had another of its group

@@ -108,7 +108,8 @@ def _of_group(topology: Topology, group: list[Workload], sample: str, found: Sur
         return
     nameless = []
     for workload in group:
-        stops = (stop._replace(need=need) for need in needed_names(workload) if (stop := first_stop(need.host)))
+        needs = needed_names(workload, topology.state.facts.settings.routes)
+        stops = (stop._replace(need=need) for need in needs if (stop := first_stop(need.host)))
         if own := next(stops, None):
             yield own._replace(workloads=(workload,))
         else:

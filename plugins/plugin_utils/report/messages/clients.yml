@@ -8,6 +8,7 @@ gives-up: It asks for no other name.
 too-long: The name is too long to be asked for.
 wildcard: "It has a wildcard: {why}."
 nobody-there: No Service of the cluster, and no node cache, has that address.
+alias-is-no-name: "The target of a CNAME must be a host name, with no scheme, port or path, and {name} is none."
 alias-not-searched: "No search list applies to the target of a CNAME, and no outside server is assumed to know {name}."
 searched-later: >-
   By its ndots, the name went out first as it stands. The reply is assumed to be NXDOMAIN, and then its search list

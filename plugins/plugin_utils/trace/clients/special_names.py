@@ -45,7 +45,7 @@ def without_outside_answer(library: Library, name: str, path: Path) -> Path:
     last = path.hops[-1]
     if (last.decision, last.actor.name) == (Resolving.OWN_DATA_NOT_READ, _RESOLVED) and _resolved_refuses(name):
         return replace(path, hops=(*path.hops[:-1], hop(last.actor, Kept.NOT_SENT_OUT)), end="servfail")
-    if path.end != "upstream" or path.aliased or last.decision is Lookup.WILDCARD or _is_routed(name, path):
+    if path.end != "upstream" or path.aliased or last.decision is Lookup.WILDCARD or is_routed(name, path):
         return path
     own = library.network.state.facts.domain
     domains = [
@@ -63,7 +63,7 @@ def _resolved_refuses(name: str) -> bool:
     return name.endswith(".invalid") or (name.endswith(".local") and name.count(".") > 1)
 
 
-def _is_routed(name: str, path: Path) -> bool:
+def is_routed(name: str, path: Path) -> bool:
     """Whether somebody has named a server for its zone, or has rewritten it."""
     outcome = path.cause.outcome
     if outcome and (outcome.name != name or any(not forward.is_default for forward in outcome.forwards)):

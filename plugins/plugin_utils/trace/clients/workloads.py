@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from ...model.addresses import parse_address
-from ...model.cluster import Need, State, Workload
+from ...model.cluster import ExpectedRoute, Need, State, Workload
+from ...model.messages import message
 from ...reading.workloads import every_workload
 from .libraries import libraries_of
 
@@ -28,6 +29,7 @@ def alike(
     return list(groups.values())
 
 
-def needed_names(workload: Workload) -> list[Need]:
-    named = {need.host: need for need in reversed((*workload.host_names, *workload.needs))}
+def needed_names(workload: Workload, routes: Iterable[ExpectedRoute] = ()) -> list[Need]:
+    expected = (Need(route.name, message("expected.source")) for route in routes if route.client == workload.key)
+    named = {need.host: need for need in reversed((*workload.host_names, *workload.needs, *expected))}
     return [need for host, need in reversed(named.items()) if host and not parse_address(host)]
