@@ -279,3 +279,15 @@ def test_musl_races_an_outside_server_against_cluster_dns(tmp_path, image, ends)
 @pytest.mark.parametrize(("name", "words"), [("db-1.db.shop", ()), ("www.db.shop", ()), ("db-2.db.shop", ("0 to 1",))])
 def test_a_members_short_name_is_judged_like_its_full_name(tmp_path, name, words):
     expect(audit(tmp_path, service(), app(), vars={"noloop_expect": [name]}), *words)
+
+
+@pytest.mark.parametrize(("rcode", "words"), [("NXDOMAIN", ("musl", "example.org", "rcode NOERROR")), ("NOERROR", ())])
+def test_a_template_for_aaaa_in_one_zone(tmp_path, rcode, words):
+    expect(audit(tmp_path, text=corefile(f"template IN AAAA example.org {{\nrcode {rcode}\n}}")), *words)
+
+
+@pytest.mark.parametrize(("image", "words"), [("alpine:3.20", ("musl", "api.example.org", "shop/db")), ("debian", ())])
+def test_a_known_musl_image_loses_an_outside_name_that_it_needs(tmp_path, image, words):
+    container = {"name": "db", "image": image, "env": [{"name": "API_URL", "value": "https://api.example.org"}]}
+    text = corefile("template IN AAAA example.org {\nrcode SERVFAIL\n}")
+    expect(audit(tmp_path, app("Deployment", pod={"containers": [container]}), text=text), *words)

@@ -113,6 +113,7 @@ dns-down:
     - "No pod of CoreDNS or of the node cache is ready, or it has `replicas: 0` and no autoscaler."
     - "A node lacks the node cache's pod, or CoreDNS's under `internalTrafficPolicy: Local`."
     - CoreDNS may not list Services, Namespaces, EndpointSlices (Endpoints before 1.8.1) or, with `pods verified`, Pods.
+    - CoreDNS's role is bound by a RoleBinding, or to another account. In manifests that is a warning.
   fix: >-
     If the finding names another error, fix that one. Otherwise it is yours to fix. A repair does its other work
     meanwhile, and refuses only if the pods crash and it has nothing to change.
@@ -146,7 +147,7 @@ name-unresolved:
     - >-
       Those that the cluster needs in order to start, if no outside server answers them or cloud-init drops them from
       `/etc/hosts` at boot. That is an error only for an endpoint or Keystone whose name is reserved or never leaves the node.
-    - Cluster names in a workload's environment and arguments.
+    - Cluster names in a workload's environment and arguments, and the targets of their ExternalName Services.
     - Those of an init container that starts before its pod's DNS sidecar.
   fix: Follow the path in the finding. If it names another error, fix that one.
   see: {Find out why a name fails: explain.md}

@@ -13,6 +13,7 @@ from ...trace.clients.client import POD, Client, clients_named
 from ...trace.clients.libraries import MUSL, Habit, Rules, libraries_of
 from ...trace.cluster_names import cluster_name
 from ...trace.coredns import words
+from ...trace.coredns.examples import example_names
 from ...trace.locations import line_in
 from ...trace.paths import Path, failing
 from ...trace.topology import Topology
@@ -36,9 +37,28 @@ def check_libraries(topology: Topology) -> Iterator[Finding]:
     if state.coredns and not failing(trace(topology, POD, _API), is_inside=True):
         for name in (_API,) if state.facts.settings.air_gapped else (_API, ANY):
             yield from for_other_libraries(topology, POD, name)
+        for name in _denied_for_aaaa(topology):
+            yield from for_other_libraries(topology, POD, f"{name}.")
     for route in state.facts.settings.routes:
         for client in clients_named(route.client, state, "noloop_expect"):
             yield from for_other_libraries(topology, client, route.name)
+
+
+def _denied_for_aaaa(topology: Topology) -> Iterator[str]:
+    """Examples of the names to which a template for AAAA alone says NXDOMAIN."""
+    coredns = topology.processes[0]
+    templates = (line for block in coredns.server.router.blocks for line in block.named("template"))
+    if not coredns.start_errors and any(line.args[1:2] == ("AAAA",) for line in templates):
+        for name in example_names(coredns.server.router):
+            if any((found.plugin, found.end) == ("template", "nxdomain") for found in coredns.outcomes(name, "AAAA")):
+                yield name
+
+
+def for_known_musl(topology: Topology, client: Client, name: str) -> Iterator[Finding]:
+    """The image shows musl, and the reply for the other type of address voids the answer."""
+    for path in failing(trace(topology, client, name), is_inside=False) if client.rules is MUSL else ():
+        if habit := next((passed for passed in path.hops if passed.decision is Habit.ASKS_BOTH), None):
+            yield _finding(topology, client, MUSL, path, habit)
 
 
 def for_other_libraries(topology: Topology, client: Client, name: str) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ from ...trace.paths import Path
 from ...trace.topology import Topology
 from ...trace.trace import trace
 from ..common import is_unsynced, last_word, moments
-from .libraries import for_other_libraries
+from .libraries import for_known_musl, for_other_libraries
 
 _USUAL_DOMAIN = "cluster.local"
 
@@ -70,7 +70,8 @@ def check_workload_names(topology: Topology) -> Iterator[Finding]:
                 if found := fault_of(need.host):
                     yield _finding(topology, workload, need, *found)
         for name, workload in {need.host: own for own in reversed(group) for need in own.host_names}.items():
-            others = for_other_libraries(topology, pods_of(workload), name)
+            others = [*for_other_libraries(topology, pods_of(workload), name)]
+            others += () if fault_of(name) else for_known_musl(topology, pods_of(workload), name)
             yield from (other for other in others if not (other.path and other.path.hops[-1].actor.kind == "policy"))
 
 
