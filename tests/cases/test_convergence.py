@@ -293,7 +293,7 @@ def test_somebodys_line_in_the_block_of_a_record_stays(tmp_path, above, line):
 @pytest.mark.parametrize(
     "head", [".:5353 {", ".:53 {\n    view lab {\n        expr incidr(client_ip(), '10.9.0.0/16')\n    }"]
 )
-@pytest.mark.parametrize(("server", "stays"), [("203.0.113.9", True), (NODES_OWN, False)])
+@pytest.mark.parametrize(("server", "stays"), [("203.0.113.9", True), (f"203.0.113.9 {A}", True), (NODES_OWN, False)])
 def test_a_view_or_a_port_with_servers_of_its_own_keeps_them(kubeadm, head, server, stays):
     block = f"{head}\n    kubernetes cluster.local\n    forward . {server}\n}}\n"
     kubeadm.data("coredns")["Corefile"] = block + KUBEADM.replace("/etc/resolv.conf", NODES_OWN)

@@ -40,7 +40,7 @@ def test_pods_that_ask_the_same_service_keep_their_nodes_search_lists(tmp_path):
     hosts = {"cp1": NODE, "w1": {**NODE, "search": "lab.example"}, "w2": {**NODE, "dns": ["198.51.100.54"]}}
     case = {"hosts": hosts, "manifests": [{"object": "coredns", "corefile": corefile}]}
     paths = trace(pipeline.run(Fleet(tmp_path, case).inputs()).planning.found.now, POD, "db")
-    assert {(path.end, path.hosts) for path in paths} == {("static", ("w1",)), ("upstream", ("cp1", "w2"))}
+    assert {(path.end, path.hosts) for path in paths} == {("static", ("w1",)), ("nxdomain", ("cp1", "w2"))}
 
 
 def test_shared_hosts_files_keep_each_nodes_addresses(tmp_path, monkeypatch):

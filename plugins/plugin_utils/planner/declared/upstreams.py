@@ -33,7 +33,7 @@ def follow_upstreams(draft: Draft, server: DnsServer) -> DnsServer:
         if not has_servers(forward, servers)
         and not (server.config_map and files_give(draft, forward, servers) and not _must_reload(draft, server))
     ]
-    if apart := [forward for forward in astray if _is_apart(server, forward)]:
+    if apart := [forward for forward in astray if _is_apart(server, forward, servers)]:
         fix = message("declared.apart-fix")
         admit(draft, server, Difference(UPSTREAMS, ("apart",), _detail(apart, servers), by_hand=fix))
         astray = [forward for forward in astray if forward not in apart]
@@ -45,8 +45,11 @@ def follow_upstreams(draft: Draft, server: DnsServer) -> DnsServer:
     return point(draft, server, astray, Targets(servers, DECLARED_MARK))
 
 
-def _is_apart(server: DnsServer, forward: Forward) -> bool:
-    """Whether somebody has given a view, or another port, servers that the other clients don't get."""
+def _is_apart(server: DnsServer, forward: Forward, declared: Sequence[str]) -> bool:
+    """Whether somebody has given a view, or another port, servers that the other clients don't get.
+
+    That both have a declared server shows nothing: a run may have just given it to the others.
+    """
     main = root_block(server)
     if main is None or forward in main.forwards or forward.reads_resolv_conf:
         return False
@@ -54,7 +57,8 @@ def _is_apart(server: DnsServer, forward: Forward) -> bool:
         return False
     block = next(block for block in server.router.blocks if forward in block.forwards)
     is_special = block.named("view") or (ROOT, server.router.main_port) not in block.keys
-    return bool(is_special) and all(forward.targets.keys().isdisjoint(other.targets) for other in main.forwards)
+    own, usual = set(forward.targets), [set(other.targets) for other in main.forwards]
+    return bool(is_special) and not any(own == other or (own & other) - set(declared) for other in usual)
 
 
 def point(draft: Draft, server: DnsServer, forwards: Sequence[Forward], targets: Targets) -> DnsServer:
