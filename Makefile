@@ -98,7 +98,7 @@ $(RENDERERS): | $(VENV)/.dev
 
 # The command, run from the checkout's own files.
 $(VENV)/bin/noloop: | $(BIN)/python
-	@printf '%s\n' '#!/bin/sh' 'bin=$$(dirname "$$0")' 'export PYTHONPATH="$$(dirname "$$bin")/collections$${PYTHONPATH:+:$$PYTHONPATH}"' \
+	@printf '%s\n' '#!/bin/sh' 'bin=$${0%/*}' 'export PYTHONPATH="$${bin%bin}collections$${PYTHONPATH:+:$$PYTHONPATH}"' \
 		'exec "$$bin/python" -m ansible_collections.noloop.dns.plugins.plugin_utils.cli "$$@"' >$@
 	@chmod +x $@
 

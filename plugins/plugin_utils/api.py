@@ -10,14 +10,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.kube import reading
 from . import known_variables, pipeline
 from .model.errors import InvalidInput
 from .model.inputs import HostInput, Inputs, LiveInput
 from .model.measurements import Probe
 from .model.messages import message
 from .model.variables import Variables
-from .probes.remote import survey
 from .probes.remote.settings import IGNORED, pod_settings
 from .reading import kubeconfig, manifest_files
 from .reading.manifests import Manifests, as_manifests, by_cluster
@@ -114,7 +112,11 @@ def read_cluster(variables: Variables, known_nodes: Collection[str] = ()) -> Liv
         path, context = kubeconfig.chosen(variables)
     except InvalidInput:
         return None
-    return replace(LiveInput.of(reading.read(path, context, known_nodes)), context=context) if path else None
+    if not path:
+        return None
+    from ..module_utils.kube import reading  # here, so that an audit of files doesn't wait for TLS and HTTP to load
+
+    return replace(LiveInput.of(reading.read(path, context, known_nodes)), context=context)
 
 
 def gather(
@@ -148,6 +150,10 @@ def gather(
 
 def probed(inputs: Inputs, question: tuple[str, str] | None = None, may_create: bool = True) -> Inputs:
     """With what port-forwards and probe pods show of a cluster that has a kubeconfig and no inventory."""
+    if inputs.hosts or not inputs.live:
+        return inputs
+    from .probes.remote import survey  # as in read_cluster
+
     return survey.probed(inputs, pipeline.observed, question, may_create)
 
 

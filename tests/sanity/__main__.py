@@ -53,7 +53,7 @@ def copy_collection() -> None:
         shutil.copy(REPOSITORY / name, COPY / name)
     ignored = COPY / f"tests/sanity/ignore-{'.'.join(core_version.split('.')[:2])}.txt"
     ignored.parent.mkdir(parents=True)
-    shutil.copy(Path(__file__).with_name("ignore.txt"), ignored)
+    ignored.write_text(Path(__file__).with_name("ignore.txt").read_text().format(python=CONTROLLER))
     # Otherwise ansible-test asks the checkout's git, which ignores build/, and finds no file to test.
     call("git", "init", "-q", COPY)
 

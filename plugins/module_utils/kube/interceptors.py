@@ -6,10 +6,8 @@ from typing import Any, Iterator
 
 from ..dns.interceptors import KINDS, POLICY, kind_of
 from .client import ApiError, Client, tolerating
-from .objects import NOT_READ, Object, note, ref
+from .objects import INTERCEPTOR, NOT_READ, UNLISTED, Object, note, ref
 
-INTERCEPTOR = "Interceptor"  # the kind of the note on one that is no policy. Its content may be secret, and stays
-UNLISTED = "interceptors"  # the purpose in the note on a request that failed
 _SECRET_KEYS = ("http", "kafka", "l7", "l7Protocols", "originatingTLS", "terminatingTLS", "description")
 
 

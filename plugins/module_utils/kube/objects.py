@@ -52,6 +52,8 @@ def note(kind: str, name: str, **fields: Any) -> Object:
     return {"apiVersion": "noloop.dns/v1", "kind": kind, "metadata": {"name": name}, **fields}
 
 
+INTERCEPTOR = "Interceptor"  # the kind of the note on one that is no policy. Its content may be secret, and stays
+UNLISTED = "interceptors"  # the purpose in the note on a request that failed
 NOT_READ = "NotRead"  # the kind of the note on an optional request that was forbidden
 RUNNING_KUBELET = "RunningKubelet"  # and of that on the kubelets of Nodes that are alike
 SHOWN_NODE = "ShownNode"  # and of that on the resolv.conf files of a Node's probe pods, by dnsPolicy

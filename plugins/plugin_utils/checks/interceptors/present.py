@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ....module_utils.dns.addresses import endpoint, parse_address, unscoped
 from ....module_utils.dns.interceptors import DAEMONS, PARTIAL, POLICY
-from ....module_utils.kube.interceptors import UNLISTED
-from ....module_utils.kube.objects import NOT_READ
+from ....module_utils.kube.objects import NOT_READ, UNLISTED
 from ...model.cluster import Node
 from ...model.documents import text_at
 from ...model.findings import Finding

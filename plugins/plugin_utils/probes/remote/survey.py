@@ -26,7 +26,7 @@ Observe = Callable[[Inputs], Topology | None]  # the cluster as it is now, unles
 
 def probed(inputs: Inputs, observe: Observe, question: tuple[str, str] | None, may_create: bool) -> Inputs:
     """With what the probes show. `question` is a name and its client; without one, the probes are an audit's."""
-    if inputs.hosts or inputs.problems or not ((live := inputs.live) and live.objects):
+    if inputs.problems or not ((live := inputs.live) and live.objects):
         return inputs
     try:
         settings, may_send = pod_settings(inputs.variables), probe_mode(inputs.variables) != "false"

@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ....module_utils.dns.interceptors import KINDS, POLICY, Kind, kind_of
-from ....module_utils.kube.interceptors import INTERCEPTOR, UNLISTED
-from ....module_utils.kube.objects import NOT_READ
+from ....module_utils.kube.objects import INTERCEPTOR, NOT_READ, UNLISTED
 from ...model.documents import dig, text_at
 from ...model.messages import Location, Value, message
 from ...model.objects import KubeObject, Objects
