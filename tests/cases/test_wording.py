@@ -2,6 +2,7 @@
 
 import copy
 import re
+from fnmatch import fnmatch
 from functools import cache
 from hashlib import sha256
 
@@ -20,11 +21,12 @@ NOTE = "# A note.\n\n"
 
 
 @cache
-def scrambled_texts():
+def scrambled_texts(file_name="*"):
     """Each keeps its fields, in reverse order, and none of its words."""
     return {
         key: " ".join([sha256(key.encode()).hexdigest()[:6], *reversed(re.findall(r"(?<!{){\w[^{}]*}", text))])
         for key, text in REAL_TEXTS.items()
+        if fnmatch(key, f"{file_name}.*")
     }
 
 

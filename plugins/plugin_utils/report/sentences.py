@@ -25,9 +25,9 @@ _PLAIN_WORDS = ("the ", "a ", "an ", "any ", "cluster ", "line ")
 
 
 @cache
-def texts() -> dict[str, str]:
-    """By key. A key starts with its file's name: `loops.summary` is `summary` in loops.yml."""
-    files = sorted((Path(__file__).parent / "messages").rglob("*.yml"))
+def texts(file_name: str = "*") -> dict[str, str]:
+    """Those of one file or of all, by key: `loops.summary` is `summary` in loops.yml."""
+    files = sorted((Path(__file__).parent / "messages").glob(f"{file_name}.yml"))
     return {
         f"{file.stem}.{key}": text
         for file in files
@@ -65,7 +65,7 @@ class _Writer(Formatter):
         if isinstance(value, Location):
             value = _place(value)
         if isinstance(value, Message):
-            return self.vformat(texts()[value.key], (), dict(value.values))
+            return self.vformat(texts(value.key.partition(".")[0])[value.key], (), dict(value.values))
         if not isinstance(value, tuple):
             return without_secrets(str(value))
         items = list(filter(None, (self.format_field(item, "") for item in value)))
