@@ -65,5 +65,5 @@ class LoadBalancerUnderClusterDomain(Fault):
                 dig = ("dig", "+short", *question.split())
                 eventually(lambda dig=dig, answer=answer: answer in cluster.execute(pod, *dig).split(), question)
             assert "status: NXDOMAIN" in cluster.execute(pod, "dig", f"missing.{SERVICES}")
-        (probe,) = cluster.explain(BALANCER)["probed"]
+            (probe,) = cluster.explain(BALANCER)["probed"]  # while the pod runs, since the probe may pick it
         assert (probe["result"]["addresses"], probe["as_predicted"]) == ([BALANCER_ADDRESS], True)
