@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Callable, Iterable, Iterator
 
 from .host_names import in_container
-from .objects import Object, Ref, dig, ref
+from .objects import Object, Ref, dig, only, ref
 
 HOST_NAMES = "noloop.dns/hostNames"  # in a container, in the place of its environment and arguments
 NATIVE_SIDECARS = "ENABLE_NATIVE_SIDECARS"  # a variable of Istio's control plane
@@ -23,7 +23,7 @@ _NOT_ENDED = "status.phase!=Succeeded,status.phase!=Failed"
 def listed(each: Callable[[Ref, str, str, str], Iterable[Object]]) -> Iterator[Object]:
     """Beside the kinds that may serve DNS. `each` lists a kind by labels and fields, for a purpose."""
     for item in each(ref("v1", "Namespace"), "", "", "namespaces"):
-        yield {**_only(item, "apiVersion", "kind"), "metadata": _only(item["metadata"], "name", "labels")}
+        yield {**only(item, "apiVersion", "kind"), "metadata": only(item["metadata"], "name", "labels")}
     yield from map(client, each(ref("batch/v1", "CronJob"), "", "", "workloads"))
     for job in each(ref("batch/v1", "Job"), "", "", "workloads"):
         ends = (entry for entry in dig(job, "status", "conditions") or [] if entry["type"] in ("Complete", "Failed"))
@@ -40,7 +40,7 @@ def listed(each: Callable[[Ref, str, str, str], Iterable[Object]]) -> Iterator[O
 def client(item: Object) -> Object:
     keys = TEMPLATES.get(item["kind"], ("spec", "template"))
     template = dig(item, *keys)
-    spec = _only(template["spec"], *_POD_KEYS)
+    spec = only(template["spec"], *_POD_KEYS)
     for key in ("containers", "initContainers"):
         if template["spec"].get(key):
             spec[key] = [_container(container) for container in template["spec"][key]]
@@ -48,14 +48,14 @@ def client(item: Object) -> Object:
     for key in reversed(keys):
         kept = {key: kept}
     if keys:
-        kept["spec"].update(_only(item["spec"], "selector", "replicas", "serviceName", "ordinals"))
-    metadata = {**kept.get("metadata", {}), **_only(item["metadata"], "name", "namespace")}
-    return {**_only(item, "apiVersion", "kind"), **kept, "metadata": metadata}
+        kept["spec"].update(only(item["spec"], "selector", "replicas", "serviceName", "ordinals"))
+    metadata = {**kept.get("metadata", {}), **only(item["metadata"], "name", "namespace")}
+    return {**only(item, "apiVersion", "kind"), **kept, "metadata": metadata}
 
 
 def _pod_metadata(template: Object) -> Object:
-    annotations = _only(dig(template, "metadata", "annotations"), *INJECTION)
-    return {**_only(template.get("metadata"), "labels"), **({"annotations": annotations} if annotations else {})}
+    annotations = only(dig(template, "metadata", "annotations"), *INJECTION)
+    return {**only(template.get("metadata"), "labels"), **({"annotations": annotations} if annotations else {})}
 
 
 def _container(container: Object) -> Object:
@@ -63,10 +63,10 @@ def _container(container: Object) -> Object:
     named: dict[str, list[str]] = {}
     for setting, host in in_container(env, [*(container.get("command") or []), *(container.get("args") or [])]):
         named.setdefault(setting, []).append(host)
-    kept = _only(container, "name", "image", "restartPolicy")
+    kept = only(container, "name", "image", "restartPolicy")
     if env.get(NATIVE_SIDECARS) in ("true", "false"):
         kept["env"] = [{"name": NATIVE_SIDECARS, "value": env[NATIVE_SIDECARS]}]
-    user = _only(container.get("securityContext"), "runAsUser")
+    user = only(container.get("securityContext"), "runAsUser")
     return {**kept, HOST_NAMES: named, **({"securityContext": user} if user else {})}
 
 
@@ -74,7 +74,3 @@ def _owner(item: Object) -> tuple[str, str]:
     """Its own name if it has none."""
     owners = item["metadata"].get("ownerReferences") or []
     return (owners[0]["kind"], owners[0]["name"]) if owners else ("", item["metadata"]["name"])
-
-
-def _only(mapping: Object | None, *keys: str) -> Object:
-    return {key: mapping[key] for key in keys if mapping and key in mapping}

@@ -85,3 +85,7 @@ def belongs(pod: Object, workload: Object) -> bool:
     if workload["kind"] == "Deployment":
         owner += f"-{dig(pod, 'metadata', 'labels', 'pod-template-hash')}"
     return any(reference["name"] == owner for reference in pod["metadata"].get("ownerReferences") or [])
+
+
+def only(mapping: Object | None, *keys: str) -> Object:
+    return {key: mapping[key] for key in keys if mapping and key in mapping}

@@ -13,7 +13,7 @@ from ..formats import chart_values
 from ..formats.yaml import outline
 from ..formats.yaml.nodes import YamlError
 from . import symptoms
-from .objects import Object, dig
+from .objects import Object, dig, only
 
 _OWNERSHIP = re.compile(
     r"meta\.helm\.sh/|argocd\.argoproj\.io/(tracking-id|instance)|(helm|kustomize)\.toolkit\.fluxcd\.io/"
@@ -69,16 +69,16 @@ _KUBEADM_KEYS = ("apiVersion", "kind", "networking", "controlPlaneEndpoint", "im
 
 def node(item: Object) -> Object:
     status = item.get("status") or {}
-    ready = [_only(entry, "type", "status") for entry in status.get("conditions") or [] if entry["type"] == "Ready"]
+    ready = [only(entry, "type", "status") for entry in status.get("conditions") or [] if entry["type"] == "Ready"]
     # Their values may hold an installer's whole command line.
     marks = dict.fromkeys(filter(_INSTALLER_MARK.match, item["metadata"].get("annotations") or {}), "")
     return {
-        **_only(item, "apiVersion", "kind"),
-        "metadata": {**_only(item["metadata"], "name", "labels"), "annotations": marks},
-        "spec": _only(item.get("spec"), "taints", "podCIDRs", "unschedulable", "providerID"),
+        **only(item, "apiVersion", "kind"),
+        "metadata": {**only(item["metadata"], "name", "labels"), "annotations": marks},
+        "spec": only(item.get("spec"), "taints", "podCIDRs", "unschedulable", "providerID"),
         "status": {
-            **_only(status, "addresses"),
-            "nodeInfo": _only(status.get("nodeInfo"), *_NODE_INFO),
+            **only(status, "addresses"),
+            "nodeInfo": only(status.get("nodeInfo"), *_NODE_INFO),
             "conditions": ready,
         },
     }
@@ -86,10 +86,10 @@ def node(item: Object) -> Object:
 
 def service(item: Object) -> Object:
     return {
-        **_only(item, "apiVersion", "kind"),
-        "metadata": _only(item["metadata"], "name", "namespace", "uid", "labels"),
-        "spec": _only(item.get("spec"), *_SERVICE_KEYS),
-        "status": _only(item.get("status"), "loadBalancer"),
+        **only(item, "apiVersion", "kind"),
+        "metadata": only(item["metadata"], "name", "namespace", "uid", "labels"),
+        "spec": only(item.get("spec"), *_SERVICE_KEYS),
+        "status": only(item.get("status"), "loadBalancer"),
     }
 
 
@@ -99,11 +99,11 @@ def pod(item: Object, logged: str = "") -> Object:
     status["conditions"] = _conditions(item, "Ready", "PodScheduled")
     for key in ("initContainerStatuses", "containerStatuses"):
         status[key] = [_container_status(entry) for entry in dig(item, "status", key) or []]
-    metadata = _only(item["metadata"], "name", "namespace", "uid", "labels", "ownerReferences")
+    metadata = only(item["metadata"], "name", "namespace", "uid", "labels", "ownerReferences")
     return {
-        **_only(item, "apiVersion", "kind"),
+        **only(item, "apiVersion", "kind"),
         "metadata": {**metadata, "annotations": {symptoms.LOG: logged} if logged else {}},
-        "spec": _only(item.get("spec"), "nodeName"),
+        "spec": only(item.get("spec"), "nodeName"),
         "status": status,
     }
 
@@ -111,21 +111,21 @@ def pod(item: Object, logged: str = "") -> Object:
 def event(item: Object) -> Object:
     return {
         **_state(item, "apiVersion", "kind", "type", "lastTimestamp", "eventTime"),
-        "metadata": _only(item["metadata"], "name", "namespace"),
-        "involvedObject": _only(item["involvedObject"], "kind", "name"),
+        "metadata": only(item["metadata"], "name", "namespace"),
+        "involvedObject": only(item["involvedObject"], "kind", "name"),
     }
 
 
 def workload(item: Object) -> Object:
     template = item["spec"]["template"]
-    spec = _only(template["spec"], *_POD_KEYS)
-    spec["volumes"] = [_only(volume, *_VOLUME_KEYS) for volume in template["spec"].get("volumes") or []]
+    spec = only(template["spec"], *_POD_KEYS)
+    spec["volumes"] = [only(volume, *_VOLUME_KEYS) for volume in template["spec"].get("volumes") or []]
     for key in ("containers", "initContainers"):
         if template["spec"].get(key):
             spec[key] = [_container(container) for container in template["spec"][key]]
-    template = {"metadata": _only(template.get("metadata"), "labels"), "spec": spec}
-    status = {**_only(item.get("status"), *_COUNTS), "conditions": _conditions(item, "Progressing", "ReplicaFailure")}
-    spec = {**_only(item["spec"], "selector", *_SET_KEYS), "template": template}
+    template = {"metadata": only(template.get("metadata"), "labels"), "spec": spec}
+    status = {**only(item.get("status"), *_COUNTS), "conditions": _conditions(item, "Progressing", "ReplicaFailure")}
+    spec = {**only(item["spec"], "selector", *_SET_KEYS), "template": template}
     return {**_head(item), "spec": spec, "status": status}
 
 
@@ -134,23 +134,23 @@ def config_map(item: Object) -> Object:
     if item["metadata"]["name"] == "kubeadm-config":
         data = {"ClusterConfiguration": _cluster_configuration(data.get("ClusterConfiguration", ""))}
     elif item["metadata"]["name"] == "cilium-config":
-        data = _only(data, *_CILIUM_KEYS)
+        data = only(data, *_CILIUM_KEYS)
     elif item["metadata"]["name"] == "kubernetes-services-endpoint":
         data = {name: _value(name, text) for name, text in data.items() if _value(name, text)}
     return {**_head(item), "data": data}
 
 
 def helm_chart_config(item: Object) -> Object:
-    return {**_head(item), "spec": _only(item.get("spec"), "valuesContent", "values", "valuesSecrets")}
+    return {**_head(item), "spec": only(item.get("spec"), "valuesContent", "values", "valuesSecrets")}
 
 
 def values_secret(item: Object, keys: list[str]) -> Object:
     """A stand-in that holds nothing but a chart's values for DNS. A key that can't be read is left out."""
     values = {}
-    for key, encoded in _only(item.get("data"), *keys).items():
+    for key, encoded in only(item.get("data"), *keys).items():
         with suppress(YamlError):
             values[key] = chart_values.cut(base64.b64decode(encoded).decode("utf-8", "replace"))
-    metadata = _only(item["metadata"], "name", "namespace")
+    metadata = only(item["metadata"], "name", "namespace")
     return {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": values}
 
 
@@ -162,19 +162,15 @@ def secret(item: Object) -> Object:
         url = _value("url", found[1]) if found else ""
         if url:
             lines[key] = f"[Global]\nauth-url={url}\n"
-    metadata = _only(item["metadata"], "name", "namespace")
+    metadata = only(item["metadata"], "name", "namespace")
     return {"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": lines}
-
-
-def _only(mapping: Object | None, *keys: str) -> Object:
-    return {key: mapping[key] for key in keys if mapping and key in mapping}
 
 
 def _state(state: Object | None, *keys: str) -> Object:
     """With its reason, and the known phrase in its message."""
     message = (state or {}).get("message") or ""
     found = symptoms.in_log(message) or symptoms.in_message(message)
-    return {**_only(state, "reason", *keys), **({"message": found.phrase} if found else {})}
+    return {**only(state, "reason", *keys), **({"message": found.phrase} if found else {})}
 
 
 def _conditions(item: Object, *kinds: str) -> list[Object]:
@@ -183,7 +179,7 @@ def _conditions(item: Object, *kinds: str) -> list[Object]:
 
 
 def _container_status(status: Object) -> Object:
-    kept = _only(status, "name", "image", "ready", "restartCount")
+    kept = only(status, "name", "image", "ready", "restartCount")
     for key in ("state", "lastState"):
         kept[key] = {name: _state(state, "exitCode") for name, state in (status.get(key) or {}).items()}
     return kept
@@ -191,23 +187,23 @@ def _container_status(status: Object) -> Object:
 
 def _head(item: Object) -> Object:
     whole = item["metadata"]
-    metadata = _only(whole, "name", "namespace", "labels", "ownerReferences", "resourceVersion", "generation")
+    metadata = only(whole, "name", "namespace", "labels", "ownerReferences", "resourceVersion", "generation")
     annotations = whole.get("annotations") or {}
     metadata["annotations"] = {name: text for name, text in annotations.items() if _OWNERSHIP.match(name)}
     managers = whole.get("managedFields") or []
-    metadata["managedFields"] = [_only(entry, "manager", "operation", "subresource") for entry in managers]
-    return {**_only(item, "apiVersion", "kind"), "metadata": metadata}
+    metadata["managedFields"] = [only(entry, "manager", "operation", "subresource") for entry in managers]
+    return {**only(item, "apiVersion", "kind"), "metadata": metadata}
 
 
 def _container(container: Object) -> Object:
-    kept = _only(container, *_CONTAINER_KEYS)
+    kept = only(container, *_CONTAINER_KEYS)
     for key in ("command", "args"):
         if container.get(key):
             kept[key] = _arguments(container[key])
     for key in _PROBES:
         request = dig(container, key, "httpGet")
         if request:  # its headers and its query may hold a token
-            kept[key] = {"httpGet": {**_only(request, "port"), "path": request.get("path", "/").partition("?")[0]}}
+            kept[key] = {"httpGet": {**only(request, "port"), "path": request.get("path", "/").partition("?")[0]}}
     kept["env"] = []
     for variable in container.get("env") or []:
         value = _value(variable["name"], variable.get("value", ""))
@@ -267,11 +263,11 @@ def _cluster_configuration(text: str) -> str:
         return ""
     if not isinstance(whole, dict):
         return ""
-    kept = _only(whole, *_KUBEADM_KEYS, "dns")
+    kept = only(whole, *_KUBEADM_KEYS, "dns")
     for component in ("apiServer", "controllerManager", "scheduler"):
-        kept[component] = _only(whole.get(component), "certSANs")
+        kept[component] = only(whole.get(component), "certSANs")
         kept[component]["extraArgs"] = _extra_arguments(dig(whole, component, "extraArgs"))
-    kept["etcd"] = {"external": _only(dig(whole, "etcd", "external"), "endpoints")}
+    kept["etcd"] = {"external": only(dig(whole, "etcd", "external"), "endpoints")}
     return json.dumps(kept, indent=1)
 
 

@@ -14,7 +14,7 @@ import yaml
 
 from .. import api
 from ..model.errors import InvalidInput
-from ..report import revisions
+from ..report import gate, revisions
 from . import outcomes, playbook
 from .outcomes import Outcome
 from .settings import Options, Settings
@@ -35,7 +35,7 @@ _SHARED = (
     click.option("-o", "--output", type=click.Choice(["text", "json"]), default="text", help="What to print."),
     click.option("--output-dir", metavar="FOLDER", help="Write reports and fixes there. By default, write nothing."),
 )
-_LEVELS = click.Choice(["error", "incomplete", "warning"])
+_LEVELS = click.Choice(gate.LEVELS)
 
 
 def _shared_options(command: _Command) -> _Command:
